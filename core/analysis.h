@@ -1,0 +1,44 @@
+/* core/analysis.h: runs queries on one profile, and redoes only the stages whose input changed:
+ *
+ *   scope, marker filters -> weight per stack -> each transform -> idle, implementation, search
+ *   -> calls -> tree or function list
+ *
+ * The analysis borrows the profile. One thread at a time may use it. */
+#ifndef PTOP_CORE_ANALYSIS_H
+#define PTOP_CORE_ANALYSIS_H
+
+#include "core/functions.h"
+#include "core/tree.h"
+
+struct ptop_result {
+    const struct ptop_profile *profile;
+    struct ptop_completeness completeness;
+    struct ptop_scope scope;
+    struct ptop_calls calls;
+    double scope_weight; /* before any transform or filter */
+    double weight;       /* what is kept */
+    bool inverted;
+    uint64_t serial; /* changes whenever the ids of the calls or of the tree do */
+};
+
+struct ptop_analysis;
+
+/* On failure *out is NULL. */
+bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key key,
+                       struct ptop_analysis **out, struct ptop_error *err);
+void ptop_analysis_free(struct ptop_analysis *analysis); /* accepts NULL */
+
+/* A name in a transform that the profile lacks matches nothing: ptop_names_check reports those.
+ * After a PTOP_E_QUERY the previous result still stands; after any other failure there is none
+ * until a run succeeds. */
+bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
+                       struct ptop_error *err);
+
+/* All three belong to the analysis, and hold until the result's serial changes. */
+const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis);
+bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
+                        struct ptop_error *err);
+bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,
+                             struct ptop_error *err);
+
+#endif

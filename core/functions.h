@@ -1,0 +1,30 @@
+/* core/functions.h: weight by function. */
+#ifndef PTOP_CORE_FUNCTIONS_H
+#define PTOP_CORE_FUNCTIONS_H
+
+#include "core/calls.h"
+#include "core/scope.h"
+#include "core/statistics.h"
+
+struct ptop_function_weight {
+    double self, total; /* a stack adds to the total once, however often it holds the function */
+    ptop_function_id function;
+    ptop_category_id category;
+};
+
+struct ptop_function_list {
+    struct ptop_function_weight *at; /* by absolute self weight, then total, then name */
+    uint32_t len, cap;
+};
+
+/* The caller frees out->at, even on failure. */
+bool ptop_functions_list(const struct ptop_profile *profile, const struct ptop_calls *calls,
+                         struct ptop_function_list *out, struct ptop_error *err);
+
+/* The durations of the function's own spans that touch the scope, before any transform.
+ * Takes time in proportion to the spans in range. The count is 0 for a measure of samples. */
+bool ptop_function_spans(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                         ptop_function_id function, struct ptop_distribution *out,
+                         struct ptop_error *err);
+
+#endif

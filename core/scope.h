@@ -1,0 +1,32 @@
+/* core/scope.h: a query's threads, measure, frames and range, looked up in one profile. */
+#ifndef PTOP_CORE_SCOPE_H
+#define PTOP_CORE_SCOPE_H
+
+#include "core/profile.h"
+#include "core/query.h"
+
+struct ptop_scope {
+    PTOP_ARRAY(ptop_thread_id) threads; /* in file order */
+    ptop_measure_id measure_id;         /* PTOP_NO_ROW when the profile has no measure */
+    struct ptop_measure measure;        /* zeroed in that case */
+
+    /* The profile's own frames, unless markers make them: those of --frame-marker, or else
+     * Firefox's RefreshDriverTick, on the selected thread that has the most. Owned. */
+    struct ptop_frames frames;
+    ptop_string_id frame_marker; /* 0 for the profile's own frames */
+    ptop_frame_row frame;        /* the one that --frame-id chose, or PTOP_NO_ROW */
+
+    struct ptop_range query_range; /* --range on the profile's clock, or all time */
+    struct ptop_range range;       /* the part of that within the chosen frame */
+};
+
+/* Fails on a thread, measure, frame or frame marker that the profile lacks. On failure *out is
+ * zeroed. */
+bool ptop_scope_resolve(const struct ptop_profile *profile, const struct ptop_query *query,
+                        struct ptop_scope *out, struct ptop_error *err);
+void ptop_scope_free(struct ptop_scope *scope);
+
+/* Whether any of the frame lies in --range. */
+bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_frame *frame);
+
+#endif

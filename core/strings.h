@@ -1,0 +1,27 @@
+/* core/strings.h: every distinct text of a capture, stored once.
+ * Stored text is UTF-8, ends in a NUL, holds no other NUL, and never moves. It may hold control
+ * characters: whoever shows it must make it safe. */
+#ifndef PTOP_CORE_STRINGS_H
+#define PTOP_CORE_STRINGS_H
+
+#include "core/array.h"
+#include "core/hash.h"
+#include "core/ids.h"
+#include "core/text.h"
+
+struct ptop_strings {
+    PTOP_ARRAY(struct ptop_text) texts;
+    PTOP_ARRAY(char *) pages;
+    char *free_at;
+    size_t free_bytes;
+    struct ptop_index index;
+};
+
+bool ptop_strings_init(struct ptop_strings *strings, struct ptop_error *err);
+void ptop_strings_free(struct ptop_strings *strings);
+bool ptop_strings_intern(struct ptop_strings *strings, struct ptop_text text, ptop_string_id *out,
+                         struct ptop_error *err);
+bool ptop_strings_find(const struct ptop_strings *strings, struct ptop_text text,
+                       ptop_string_id *out);
+
+#endif

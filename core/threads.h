@@ -1,0 +1,27 @@
+/* core/threads.h: naming threads, and finding the one that did the work. */
+#ifndef PTOP_CORE_THREADS_H
+#define PTOP_CORE_THREADS_H
+
+#include "core/profile.h"
+
+struct ptop_thread_load {
+    uint32_t events;     /* samples or spans */
+    double weight, busy; /* all of it, and the part that is not idle */
+    double cpu;          /* nanoseconds; 0 when the capture does not say */
+};
+
+/* Takes time in proportion to the thread's events: keep the answer. */
+struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, ptop_thread_id thread,
+                                         ptop_measure_id measure);
+
+/* By CPU time, else by weight that is not idle. PTOP_NO_ROW when there are no threads. */
+ptop_thread_id ptop_busiest_thread(const struct ptop_profile *profile, ptop_measure_id measure);
+
+/* A selector is PID:TID, #N (from 0, in file order), or part of the thread's or process's name. */
+bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thread,
+                         const char *selector);
+/* Appends a selector for this thread alone. */
+bool ptop_thread_spell(const struct ptop_profile *profile, ptop_thread_id thread,
+                       struct ptop_buffer *out, struct ptop_error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* importers/load.h: from what the user typed to a profile. */
+#ifndef PTOP_IMPORTERS_LOAD_H
+#define PTOP_IMPORTERS_LOAD_H
+
+#include "core/profile.h"
+#include "core/query.h"
+#include "importers/source/source.h"
+
+struct ptop_load_options {
+    struct ptop_progress progress;
+    bool keep_addresses; /* --no-symbolicate */
+};
+
+struct ptop_capture {
+    struct ptop_profile *profile;
+    struct ptop_query query; /* what a Firefox Profiler link asks for; else a zeroed query */
+    char *name;              /* short, for headings; never holds a URL's credentials */
+};
+
+/* `source` is a path, "-", an http(s) URL or a Firefox Profiler link. On failure *out is zeroed. */
+bool ptop_load(const char *source, const struct ptop_load_options *options,
+               struct ptop_capture *out, struct ptop_error *err);
+void ptop_capture_free(struct ptop_capture *capture);
+
+#endif

@@ -1,0 +1,17 @@
+/* tui/explore.h: the full-screen viewer. */
+#ifndef PTOP_TUI_EXPLORE_H
+#define PTOP_TUI_EXPLORE_H
+
+#include "importers/load.h"
+
+struct explore_options {
+    const struct ptop_query *query; /* to start with: the link's, overlaid with the user's */
+    int64_t frame_budget;           /* nanoseconds */
+};
+
+/* Takes over the terminal until the user quits, and leaves it as it was. Keys come from /dev/tty.
+ * Borrows the capture. */
+bool explore(const struct ptop_capture *capture, const struct explore_options *options,
+             struct ptop_error *err);
+
+#endif
