@@ -3,17 +3,31 @@
 #ifndef PTOP_IMPORTERS_SOURCE_SOURCE_H
 #define PTOP_IMPORTERS_SOURCE_SOURCE_H
 
-#include "importers/stream.h"
+#include "importers/source/http.h"
 
-/* Called on the loading thread as bytes arrive, and about ten times a second while none do.
- * Bytes are counted before decompression; `total` is 0 when unknown. False cancels the load. */
-struct ptop_progress {
-    bool (*report)(void *context, uint64_t done, uint64_t total); /* may be NULL */
-    void *context;
+struct ptop_source_options {
+    struct ptop_progress progress;
+    struct ptop_http_policy http;
 };
 
-/* On failure *out is NULL. */
-bool ptop_source_open(const char *source, struct ptop_progress progress, struct ptop_stream **out,
-                      struct ptop_error *err);
+/* Has either a stream or, when the policy stopped at a redirect, that redirect's target. */
+struct ptop_input {
+    struct ptop_stream *stream;
+    char *redirect;
+    bool is_compressed;
+};
+
+/* On failure *out is zeroed. */
+bool ptop_source_open(const char *location, const struct ptop_source_options *options,
+                      struct ptop_input *out, struct ptop_error *err);
+void ptop_input_close(struct ptop_input *input);
+
+/* Damaged compression can yield nonsense long before its checksum says so. After a reader has
+ * refused the content, this reads on for a while, and replaces the error if it finds such damage.
+ */
+void ptop_input_find_cause(struct ptop_input *input, struct ptop_error *err);
+
+/* The last part of the path, else the host. Borrowed from `location`; holds no credentials. */
+struct ptop_text ptop_source_title(const char *location);
 
 #endif

@@ -1,0 +1,11 @@
+/* importers/source/encoding.h: text that starts with a byte-order mark, as plain UTF-8. */
+#ifndef PTOP_IMPORTERS_SOURCE_ENCODING_H
+#define PTOP_IMPORTERS_SOURCE_ENCODING_H
+
+#include "importers/stream.h"
+
+/* Bytes without a mark pass unchanged. Broken UTF-16 becomes the replacement character.
+ * The caller closes *stream whether this fails or not. */
+bool ptop_decode_text(struct ptop_stream **stream, struct ptop_error *err);
+
+#endif

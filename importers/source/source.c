@@ -1,0 +1,88 @@
+#include "importers/source/source.h"
+
+#include <stdlib.h>
+
+#include "importers/source/decompress.h"
+#include "importers/source/encoding.h"
+#include "importers/source/file.h"
+#include "importers/source/read_ahead.h"
+#include "importers/source/url.h"
+
+/* About half a second of gzip, so that an error still comes quickly. */
+enum { DAMAGE_SEARCH_BYTES = 256 << 20 };
+
+static bool decompress(struct ptop_input *input, struct ptop_error *err) {
+    return ptop_decompress(&input->stream, PTOP_MAX_DECOMPRESSED_BYTES, &input->is_compressed, err);
+}
+
+static bool open_url(const char *url, const struct ptop_source_options *options,
+                     struct ptop_input *out, struct ptop_error *err) {
+    TRY(ptop_http_open(url, options->http, options->progress, &out->stream, &out->redirect, err));
+    return out->redirect || decompress(out, err);
+}
+
+static bool open_file(const char *path, struct ptop_progress progress, struct ptop_input *out,
+                      struct ptop_error *err) {
+    struct ptop_file *file;
+    TRY(ptop_file_open(path, progress, &file, err));
+    out->stream = &file->stream;
+    TRY(decompress(out, err));
+    /* Reading ahead in a pipe would hold back bytes that have come until more do. */
+    if (out->is_compressed && file->is_regular)
+        ptop_read_ahead(&out->stream, &file->progress);
+    return true;
+}
+
+bool ptop_source_open(const char *location, const struct ptop_source_options *options,
+                      struct ptop_input *out, struct ptop_error *err) {
+    *out = (struct ptop_input){0};
+    struct ptop_url url;
+    bool opened = ptop_url_parse(location, &url) ? open_url(location, options, out, err)
+                                                 : open_file(location, options->progress, out, err);
+    if (opened && (out->redirect || ptop_decode_text(&out->stream, err)))
+        return true;
+    ptop_input_close(out);
+    return false;
+}
+
+void ptop_input_close(struct ptop_input *input) {
+    ptop_stream_close(input->stream);
+    free(input->redirect);
+    *input = (struct ptop_input){0};
+}
+
+static bool blames_content(enum ptop_code code) {
+    return code == PTOP_E_JSON || code == PTOP_E_UNKNOWN_FORMAT || code == PTOP_E_INVALID ||
+           code == PTOP_E_INCOMPATIBLE;
+}
+
+void ptop_input_find_cause(struct ptop_input *input, struct ptop_error *err) {
+    if (!input->is_compressed || !blames_content(err->code))
+        return;
+    char discarded[32 << 10];
+    struct ptop_error cause;
+    size_t got = 1;
+    for (size_t seen = 0; got && seen < DAMAGE_SEARCH_BYTES; seen += got) {
+        if (!input->stream->read(input->stream, discarded, sizeof discarded, &got, &cause)) {
+            if (cause.code == PTOP_E_COMPRESSION || cause.code == PTOP_E_CANCELLED)
+                *err = cause;
+            return;
+        }
+    }
+}
+
+static struct ptop_text last_segment(struct ptop_text path) {
+    struct ptop_text last = {"", 0}, segment;
+    while (ptop_text_split(&path, '/', &segment))
+        if (segment.len)
+            last = segment;
+    return last;
+}
+
+struct ptop_text ptop_source_title(const char *location) {
+    struct ptop_url url;
+    if (!ptop_url_parse(location, &url))
+        return last_segment(ptop_text_of(ptop_file_label(location)));
+    struct ptop_text name = last_segment(url.path);
+    return name.len ? name : url.host;
+}

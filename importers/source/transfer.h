@@ -1,0 +1,27 @@
+/* importers/source/transfer.h: one HTTP request, with its response pulled through libcurl.
+ * PTOP_HTTP_TIMEOUT gives the seconds that connecting, or any silence after that, may last. */
+#ifndef PTOP_IMPORTERS_SOURCE_TRANSFER_H
+#define PTOP_IMPORTERS_SOURCE_TRANSFER_H
+
+#include "importers/source/progress.h"
+#include "importers/stream.h"
+
+struct ptop_request {
+    const char *url; /* http or https */
+    struct ptop_progress progress;
+    /* Left off where possible: our own decompression has limits and finds data cut short. */
+    bool curl_decodes;
+};
+
+struct ptop_response {
+    struct ptop_stream *body; /* to be closed always, and read only when the status is 2xx */
+    long status;
+    const char *redirect;    /* absolute, or NULL; holds until the body is closed */
+    bool has_other_encoding; /* a Content-Encoding that is neither gzip nor zstd */
+};
+
+/* Returns once the status is known. Redirects are not followed. On failure *out is zeroed. */
+bool ptop_transfer_start(const struct ptop_request *request, struct ptop_response *out,
+                         struct ptop_error *err);
+
+#endif
