@@ -3,18 +3,67 @@
 #include <stdlib.h>
 
 #include "importers/import.h"
+#include "importers/link/link.h"
+#include "importers/link/view.h"
+
+/* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
+static bool read_source(const char *source, const struct ptop_source_options *options,
+                        struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
+                        struct ptop_error *err) {
+    struct ptop_input input;
+    TRY(ptop_source_open(source, options, &input, err));
+    *link = input.redirect;
+    if (*link)
+        return true;
+    bool ok = ptop_import(&input.stream, numbering, &out->profile, err);
+    if (!ok)
+        ptop_input_find_cause(&input, err);
+    ptop_input_close(&input);
+    return ok && (out->name = ptop_text_copy(ptop_source_title(source), err)) != NULL;
+}
+
+static bool read_linked_profile(const struct ptop_link *link, struct ptop_progress progress,
+                                struct ptop_numbering *numbering, struct ptop_capture *out,
+                                struct ptop_error *err) {
+    struct ptop_source_options options = {progress, link->policy};
+    char *another_link;
+    TRY(read_source(link->download.at, &options, numbering, out, &another_link, err));
+    if (!another_link)
+        return true;
+    free(another_link);
+    return PTOP_FAIL(err, PTOP_E_READ, "a link to a profile", "give ptop the link that it leads to",
+                     "the link leads to another link");
+}
+
+static bool load_link(const char *url, struct ptop_progress progress, struct ptop_capture *out,
+                      struct ptop_error *err) {
+    struct ptop_link link;
+    struct ptop_numbering numbering = {0};
+    bool ok = ptop_link_parse(url, &link, err) &&
+              read_linked_profile(&link, progress, &numbering, out, err) &&
+              ptop_link_read_view(ptop_buffer_text(&link.settings), &numbering, out->profile,
+                                  &out->query, err);
+    ptop_numbering_free(&numbering);
+    ptop_link_free(&link);
+    return ok;
+}
+
+static bool load(const char *source, struct ptop_progress progress, struct ptop_capture *out,
+                 struct ptop_error *err) {
+    if (ptop_is_link(source))
+        return load_link(source, progress, out, err);
+    struct ptop_source_options options = {progress, {.stops_at = ptop_is_link}};
+    char *link = NULL;
+    bool ok = read_source(source, &options, NULL, out, &link, err) &&
+              (!link || load_link(link, progress, out, err));
+    free(link);
+    return ok;
+}
 
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
     *out = (struct ptop_capture){0};
-    struct ptop_input opened;
-    TRY(ptop_source_open(source, &(struct ptop_source_options){.progress = options->progress},
-                         &opened, err));
-    bool ok = ptop_import(&opened.stream, NULL, &out->profile, err);
-    if (!ok)
-        ptop_input_find_cause(&opened, err);
-    ptop_input_close(&opened);
-    if (ok && (out->name = ptop_text_copy(ptop_source_title(source), err)) != NULL)
+    if (load(source, options->progress, out, err))
         return true;
     ptop_capture_free(out);
     return false;

@@ -1,0 +1,15 @@
+/* importers/link/view.h: the view that a Firefox Profiler link asks for, as a query. */
+#ifndef PTOP_IMPORTERS_LINK_VIEW_H
+#define PTOP_IMPORTERS_LINK_VIEW_H
+
+#include "core/profile.h"
+#include "core/query.h"
+#include "importers/firefox/numbering.h"
+
+/* `settings` is the link's query string. One that cannot be applied is left out, and becomes a
+ * warning of the profile. The caller frees the query even on failure. */
+bool ptop_link_read_view(struct ptop_text settings, const struct ptop_numbering *numbering,
+                         struct ptop_profile *profile, struct ptop_query *query,
+                         struct ptop_error *err);
+
+#endif
