@@ -1,0 +1,222 @@
+#include "tui/commands/cli/arguments.h"
+
+#include <unistd.h>
+
+#include "tui/commands/cli/spelling.h"
+
+enum { DEFAULT_FRAME_RATE = 60 };
+
+static const char see_help[] = "'ptop --help' lists the commands and options";
+static const char see_command_help[] = "'ptop COMMAND --help' shows what a command takes";
+
+struct parser {
+    char *const *words; /* those not yet read */
+    struct arguments *out;
+    const char *operands[SIDE_COUNT];
+    size_t operand_count;     /* may be more than are kept */
+    uint32_t options;         /* an OPTION_BIT for each that was given */
+    const char *query_option; /* the name of one that was given */
+};
+
+/* A word that starts with a dash, taken apart. */
+struct option_word {
+    const char *text;
+    struct ptop_text name; /* without dashes; one letter for a short option */
+    const char *value;     /* NULL unless the word holds one */
+    bool is_short;
+};
+
+static struct option_word split_option(const char *text) {
+    if (text[1] != '-')
+        return (struct option_word){text, {text + 1, 1}, text[2] ? text + 2 : NULL, true};
+    const size_t len = strcspn(text + 2, "=");
+    return (struct option_word){
+        text, {text + 2, len}, text[2 + len] ? text + 3 + len : NULL, false};
+}
+
+static bool spells(const struct option_word *word, const char *name, char letter) {
+    return word->is_short ? word->name.at[0] == letter : ptop_text_is(word->name, name);
+}
+
+static bool take_value(struct parser *parser, const struct ptop_option_info *option,
+                       struct option_word *word, struct ptop_error *err) {
+    if (!option->placeholder && word->value)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "the option by itself", see_help,
+                         "--%s takes no value", option->name);
+    if (!option->placeholder || word->value)
+        return true;
+    if (!*parser->words)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a value after the option", see_help,
+                         "--%s lacks its %s", option->name, option->placeholder);
+    word->value = *parser->words++;
+    return true;
+}
+
+static bool fail_unknown_option(const struct option_word *word, struct ptop_error *err) {
+    static const char expected[] = "one of ptop's options; put -- before a file name like this";
+    const char *name = word->name.at;
+    struct guess guess = {.typed = {name, strcspn(name, "=")}};
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        guess_consider(&guess, option_table[option].spelling.name);
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
+        guess_consider(&guess, ptop_option_table[option].name);
+    const struct ptop_text shown = {word->text, strcspn(word->text, "=")};
+    if (guess.best)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
+                         "unknown option %.*s; did you mean --%s?", PTOP_TEXT_ARG(shown),
+                         guess.best);
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help, "unknown option %.*s",
+                     PTOP_TEXT_ARG(shown));
+}
+
+static bool read_option(struct parser *parser, const char *text, struct ptop_error *err) {
+    struct option_word word = split_option(text);
+    struct settings *settings = &parser->out->settings;
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++) {
+        const struct ptop_option_info *info = &ptop_option_table[option];
+        if (spells(&word, info->name, query_option_letter(option))) {
+            parser->query_option = info->name;
+            TRY(take_value(parser, info, &word, err));
+            return ptop_query_set(&settings->query, option, word.value, err);
+        }
+    }
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const struct option_info *info = &option_table[option];
+        if (spells(&word, info->spelling.name, info->letter)) {
+            parser->options |= OPTION_BIT(option);
+            TRY(take_value(parser, &info->spelling, &word, err));
+            return info->set(settings, word.value, err);
+        }
+    }
+    return fail_unknown_option(&word, err);
+}
+
+static void add_operand(struct parser *parser, const char *word) {
+    if (parser->operand_count < SIDE_COUNT)
+        parser->operands[parser->operand_count] = word;
+    parser->operand_count++;
+}
+
+/* A bare word that names no file was more likely meant as a command. */
+static bool refuse_unknown_command(const char *word, struct ptop_error *err) {
+    static const char expected[] = "a command, a file or a URL";
+    if (strcmp(word, "-") == 0 || strpbrk(word, "./:") || access(word, F_OK) == 0)
+        return true;
+    struct guess guess = {.typed = ptop_text_of(word)};
+    for (const struct command *const *command = commands; *command; command++)
+        guess_consider(&guess, (*command)->name);
+    if (guess.best)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
+                         "unknown command '%s'; did you mean '%s'?", word, guess.best);
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
+                     "'%s' is neither a command nor a file", word);
+}
+
+static bool read_operand(struct parser *parser, const char *word, struct ptop_error *err) {
+    struct arguments *out = parser->out;
+    if (!out->command && parser->operand_count == 0) {
+        if (strcmp(word, "help") == 0) {
+            out->settings.wants_help = true;
+            return true;
+        }
+        out->command = command_named(word);
+        if (out->command)
+            return true;
+        TRY(refuse_unknown_command(word, err));
+    }
+    add_operand(parser, word);
+    return true;
+}
+
+static bool read_words(struct parser *parser, struct ptop_error *err) {
+    for (bool options_ended = false; *parser->words;) {
+        const char *word = *parser->words++;
+        if (options_ended)
+            add_operand(parser, word);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (word[0] == '-' && word[1] != '\0')
+            TRY(read_option(parser, word, err));
+        else
+            TRY(read_operand(parser, word, err));
+    }
+    return true;
+}
+
+static size_t count_sources(const struct parser *parser) {
+    const char *const *sources = parser->out->settings.sources;
+    return parser->operand_count + (sources[SIDE_LEFT] != NULL) + (sources[SIDE_RIGHT] != NULL);
+}
+
+static bool check_options(const struct parser *parser, struct ptop_error *err) {
+    const struct command *command = parser->out->command;
+    const char *refused = command->takes_query ? NULL : parser->query_option;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if ((parser->options & OPTION_BIT(option)) && !command_takes(command, option))
+            refused = option_table[option].spelling.name;
+    if (refused)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only the options of this command",
+                         see_command_help, "%s does not take --%s", command->name, refused);
+    return true;
+}
+
+static bool place_sources(const struct parser *parser, struct ptop_error *err) {
+    const struct command *command = parser->out->command;
+    const char **sources = parser->out->settings.sources;
+    const size_t given = count_sources(parser);
+    if (given == 0 && command->source_count == 1) {
+        sources[0] = "-";
+        return true;
+    }
+    if (given != command->source_count)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
+                         "%s takes %u source%s, not %zu", command->name, command->source_count,
+                         plural(command->source_count), given);
+    size_t operand = 0, from_stdin = 0;
+    for (size_t side = 0; side < given; side++) {
+        if (!sources[side])
+            sources[side] = parser->operands[operand++];
+        from_stdin += sources[side] && strcmp(sources[side], "-") == 0;
+    }
+    if (from_stdin > 1)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "at most one source that is -",
+                         "save one of them to a file", "standard input cannot be read twice");
+    return true;
+}
+
+/* Parsing stops at the first fault, which may come before --json. */
+static bool mentions_json(char *const *words) {
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (strcmp(*words, "--json") == 0)
+            return true;
+    return false;
+}
+
+bool arguments_parse(char *const *words, bool stdin_is_terminal, struct arguments *out,
+                     struct ptop_error *err) {
+    *out = (struct arguments){0};
+    struct settings *settings = &out->settings;
+    /* Rounded up to the microsecond, in which a frame that is on time may be written. */
+    settings->frame_budget = (PTOP_NS_PER_MS / DEFAULT_FRAME_RATE + 1) * PTOP_NS_PER_US;
+    struct parser parser = {.words = words, .out = out};
+    if (!read_words(&parser, err)) {
+        settings->json = mentions_json(words);
+        return false;
+    }
+    const size_t source_count = count_sources(&parser);
+    if (settings->wants_help || settings->wants_version)
+        return true;
+    if (source_count == 0 && stdin_is_terminal) {
+        settings->wants_help = true;
+        return true;
+    }
+    if (!out->command)
+        out->command = source_count > 1 ? &compare_command : &explore_command;
+    TRY(check_options(&parser, err));
+    TRY(place_sources(&parser, err));
+    return !out->command->check || out->command->check(settings, err);
+}
+
+void arguments_free(struct arguments *arguments) {
+    ptop_query_free(&arguments->settings.query);
+}

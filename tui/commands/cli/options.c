@@ -1,0 +1,127 @@
+#include "tui/commands/cli/options.h"
+
+#define DEFINE_FLAG(field)                                                \
+    static bool set_##field(struct settings *settings, const char *value, \
+                            struct ptop_error *err) {                     \
+        (void)value;                                                      \
+        (void)err;                                                        \
+        settings->field = true;                                           \
+        return true;                                                      \
+    }
+DEFINE_FLAG(json)
+DEFINE_FLAG(slowest_first)
+DEFINE_FLAG(keep_addresses)
+DEFINE_FLAG(wants_help)
+DEFINE_FLAG(wants_version)
+
+static bool set_limit(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t limit;
+    if (!ptop_text_to_u64(ptop_text_of(value), &limit))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number, 0 for no limit",
+                         "write it as in --limit 20", "--limit cannot be '%s'", value);
+    settings->limit = limit == 0 ? NO_LIMIT : limit;
+    return true;
+}
+
+static bool set_budget(struct settings *settings, const char *value, struct ptop_error *err) {
+    int64_t budget;
+    if (!ptop_time_parse_ms(ptop_text_of(value), &budget) || budget <= 0)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0",
+                         "write it as in --budget 8.33", "--budget cannot be '%s'", value);
+    settings->frame_budget = budget;
+    return true;
+}
+
+static bool set_phase_source(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
+        if (strcmp(value, ptop_source_name(source)) == 0) {
+            settings->phase_source = source;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_QUERY, "app or render", "'ptop summary' lists each phase's source",
+                     "--source cannot be '%s'", value);
+}
+
+static bool set_phase(struct settings *settings, const char *value, struct ptop_error *err) {
+    if (!*value)
+        return PTOP_FAIL(err, PTOP_E_QUERY, "the name of a phase",
+                         "'ptop summary' lists the phases", "--phase is empty");
+    settings->phase = value;
+    return true;
+}
+
+static bool set_source(const char **source, const char *value, struct ptop_error *err) {
+    if (*source)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
+                         "leave one of the two options out", "a source is named twice");
+    *source = value;
+    return true;
+}
+
+static bool set_left(struct settings *settings, const char *value, struct ptop_error *err) {
+    return set_source(&settings->sources[SIDE_LEFT], value, err);
+}
+
+static bool set_right(struct settings *settings, const char *value, struct ptop_error *err) {
+    return set_source(&settings->sources[SIDE_RIGHT], value, err);
+}
+
+const struct option_info option_table[OPTION_COUNT] = {
+    [OPTION_JSON] = {{"json", NULL, "Print the result, or the error, as JSON"},
+                     FOR_EVERY_COMMAND,
+                     set_json,
+                     0},
+    [OPTION_LIMIT] = {{"limit", "N", "Print at most N rows; 0 prints all"},
+                      FOR_THOSE_THAT_ASK,
+                      set_limit,
+                      0},
+    [OPTION_BUDGET] = {{"budget", "MS", "The time a frame may take; by default 1000/60"},
+                       FOR_THOSE_THAT_ASK,
+                       set_budget,
+                       0},
+    [OPTION_SLOWEST] = {{"slowest", NULL, "List the slowest frames first"},
+                        FOR_THOSE_THAT_ASK,
+                        set_slowest_first,
+                        0},
+    [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
+                             FOR_THOSE_THAT_ASK,
+                             set_phase_source,
+                             0},
+    [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"}, FOR_THOSE_THAT_ASK, set_phase, 0},
+    [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
+                               FOR_EVERY_COMMAND,
+                               set_keep_addresses,
+                               0},
+    [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
+                     FOR_ONE_SOURCE,
+                     set_left,
+                     0},
+    [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"}, FOR_ONE_SOURCE, set_left, 0},
+    [OPTION_LEFT_FILE] = {{"left-file", "SOURCE", "Another way to name the left source"},
+                          FOR_TWO_SOURCES,
+                          set_left,
+                          0},
+    [OPTION_RIGHT_FILE] = {{"right-file", "SOURCE", "Another way to name the right source"},
+                           FOR_TWO_SOURCES,
+                           set_right,
+                           0},
+    [OPTION_HELP] = {{"help", NULL, "Print help, on the command if one is named"},
+                     FOR_EVERY_COMMAND,
+                     set_wants_help,
+                     'h'},
+    [OPTION_VERSION] = {{"version", NULL, "Print the version"},
+                        FOR_EVERY_COMMAND,
+                        set_wants_version,
+                        'V'},
+};
+
+char query_option_letter(enum ptop_option option) {
+    return option == PTOP_OPTION_TRANSFORM ? 't' : 0;
+}
+
+uint64_t settings_limit(const struct settings *settings, uint64_t text_limit) {
+    if (settings->limit != 0)
+        return settings->limit;
+    return settings->json ? NO_LIMIT : text_limit;
+}

@@ -1,0 +1,60 @@
+/* tui/commands/cli/options.h: the options that are not part of a query, and what they set. */
+#ifndef PTOP_TUI_COMMANDS_CLI_OPTIONS_H
+#define PTOP_TUI_COMMANDS_CLI_OPTIONS_H
+
+#include "core/phases.h"
+#include "core/query.h"
+
+enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
+
+#define NO_LIMIT UINT64_MAX
+
+/* Owns the query, and borrows its strings from argv. */
+struct settings {
+    const char *sources[SIDE_COUNT]; /* a single source is the first */
+    struct ptop_query query;
+    uint64_t limit;       /* 0 when not given */
+    int64_t frame_budget; /* nanoseconds */
+    enum ptop_source phase_source;
+    const char *phase;
+    bool json, slowest_first, keep_addresses, wants_help, wants_version;
+};
+
+enum option {
+    OPTION_JSON,
+    OPTION_LIMIT,
+    OPTION_BUDGET,
+    OPTION_SLOWEST,
+    OPTION_PHASE_SOURCE,
+    OPTION_PHASE,
+    OPTION_NO_SYMBOLICATE,
+    OPTION_FILE,
+    OPTION_ARTIFACT,
+    OPTION_LEFT_FILE,
+    OPTION_RIGHT_FILE,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT,
+};
+#define OPTION_BIT(option) (UINT32_C(1) << (option))
+_Static_assert(OPTION_COUNT <= 32, "a set of options is 32 bits");
+
+enum audience { FOR_EVERY_COMMAND, FOR_ONE_SOURCE, FOR_TWO_SOURCES, FOR_THOSE_THAT_ASK };
+
+struct option_info {
+    struct ptop_option_info spelling;
+    enum audience audience;
+    /* `value` is NULL for a flag. */
+    bool (*set)(struct settings *settings, const char *value, struct ptop_error *err);
+    char letter; /* of its short form, or 0 */
+};
+
+extern const struct option_info option_table[OPTION_COUNT];
+
+/* The letter of a query option's short form, or 0. */
+char query_option_letter(enum ptop_option option);
+
+/* --limit if it was given; else all rows for JSON, and `text_limit` for text. */
+uint64_t settings_limit(const struct settings *settings, uint64_t text_limit);
+
+#endif

@@ -1,0 +1,60 @@
+#include "tui/commands/cli/run.h"
+
+#include "core/names.h"
+#include "tui/commands/cli/progress.h"
+
+static bool load(const char *source, const struct settings *settings, struct ptop_capture *out,
+                 struct ptop_error *err) {
+    struct progress_bar bar;
+    const struct ptop_load_options options = {.progress = progress_begin(&bar),
+                                              .keep_addresses = settings->keep_addresses};
+    const bool loaded = ptop_load(source, &options, out, err);
+    progress_end(&bar);
+    return loaded;
+}
+
+static bool open_input(const struct command *command, const struct settings *settings,
+                       const char *source, struct input *input, struct ptop_error *err) {
+    struct ptop_capture *capture = &input->capture;
+    TRY(load(source, settings, capture, err));
+    if (command->needs_phases && !capture->profile->phase_log.present)
+        return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "a ProfileCapture",
+                         "'ptop tree' and 'ptop functions' read every format",
+                         "%s needs phases, and this format (%s) has none", command->name,
+                         capture->profile->format);
+    if (!command->takes_query)
+        ptop_query_free(&capture->query);
+    return ptop_query_overlay(&capture->query, &settings->query, err);
+}
+
+static bool open_inputs(const struct command *command, struct request *request,
+                        struct failure *failure) {
+    const struct ptop_profile *profiles[SIDE_COUNT] = {0};
+    const struct settings *settings = request->settings;
+    for (enum side side = SIDE_LEFT; side < command->source_count; side++) {
+        struct input *input = &request->inputs[side];
+        if (!open_input(command, settings, settings->sources[side], input, &failure->error)) {
+            failure->source = settings->sources[side];
+            if (command->source_count == SIDE_COUNT)
+                failure->side = side == SIDE_LEFT ? "left" : "right";
+            return false;
+        }
+        profiles[side] = input->capture.profile;
+    }
+    for (uint32_t i = 0; i < settings->query.transforms.len; i++)
+        TRY(ptop_names_check(profiles, command->source_count, &settings->query.transforms.at[i],
+                             &failure->error));
+    return true;
+}
+
+bool run_command(const struct command *command, const struct settings *settings,
+                 struct failure *failure) {
+    struct request request = {.settings = settings, .page = page_on(stdout), .json.out = stdout};
+    const bool done =
+        open_inputs(command, &request, failure) && command->run(&request, &failure->error);
+    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+        ptop_analysis_free(request.inputs[side].analysis);
+        ptop_capture_free(&request.inputs[side].capture);
+    }
+    return done;
+}

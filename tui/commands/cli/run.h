@@ -1,0 +1,11 @@
+/* tui/commands/cli/run.h: loads a command's sources, runs it, and frees them. */
+#ifndef PTOP_TUI_COMMANDS_CLI_RUN_H
+#define PTOP_TUI_COMMANDS_CLI_RUN_H
+
+#include "tui/commands/cli/failure.h"
+#include "tui/commands/command.h"
+
+bool run_command(const struct command *command, const struct settings *settings,
+                 struct failure *failure);
+
+#endif

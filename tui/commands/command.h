@@ -1,0 +1,64 @@
+/* tui/commands/command.h: what a command is, and what it is given.
+ * A new command is a file that defines ID_command, and a row in COMMANDS. The parser, --help and
+ * the manual all read these. */
+#ifndef PTOP_TUI_COMMANDS_COMMAND_H
+#define PTOP_TUI_COMMANDS_COMMAND_H
+
+#include "core/analysis.h"
+#include "importers/load.h"
+#include "tui/commands/cli/options.h"
+#include "tui/commands/output/json.h"
+#include "tui/commands/output/page.h"
+
+#define COMMANDS(X) \
+    X(summary)      \
+    X(threads)      \
+    X(frames)       \
+    X(frame)        \
+    X(phase)        \
+    X(tree)         \
+    X(functions)    \
+    X(stacks)       \
+    X(compare)      \
+    X(validate)
+
+/* A loaded source. Whoever runs the command frees all of it. */
+struct input {
+    struct ptop_capture capture;    /* its query is the link's, overlaid with the user's */
+    struct ptop_analysis *analysis; /* NULL until input_analyse */
+};
+
+struct request {
+    const struct settings *settings;
+    struct input inputs[SIDE_COUNT]; /* a single source is the first */
+    struct page page;                /* both of these write to standard output */
+    struct emitter json;
+};
+
+struct command {
+    const char *name;
+    const char *operands;    /* as in the usage line */
+    const char *summary;     /* one short line */
+    const char *description; /* sentences, for the command's --help and the manual */
+    uint32_t source_count;
+    uint32_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
+    bool takes_query, needs_phases;
+    /* Finds wrong arguments before a long load does. May be NULL. */
+    bool (*check)(const struct settings *settings, struct ptop_error *err);
+    bool (*run)(struct request *request, struct ptop_error *err);
+};
+
+#define DECLARE_COMMAND(id) extern const struct command id##_command;
+COMMANDS(DECLARE_COMMAND)
+/* What runs when one source and no command is named. */
+DECLARE_COMMAND(explore)
+
+extern const struct command *const commands[]; /* ends in NULL */
+/* NULL when there is none of that name. */
+const struct command *command_named(const char *name);
+bool command_takes(const struct command *command, enum option option);
+
+/* Runs the input's query. Call it once. */
+bool input_analyse(struct input *input, enum ptop_merge_key key, struct ptop_error *err);
+
+#endif

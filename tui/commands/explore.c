@@ -1,0 +1,27 @@
+#include "tui/explore.h"
+
+#include <unistd.h>
+
+#include "tui/commands/command.h"
+
+static bool run(struct request *request, struct ptop_error *err) {
+    if (request->settings->json || !isatty(STDOUT_FILENO))
+        return summary_command.run(request, err);
+    const struct ptop_capture *capture = &request->inputs[0].capture;
+    const struct explore_options options = {.query = &capture->query,
+                                            .frame_budget = request->settings->frame_budget};
+    return explore(capture, &options, err);
+}
+
+const struct command explore_command = {
+    .name = "the viewer",
+    .operands = "SOURCE",
+    .summary = "Explore a profile",
+    .description = "A SOURCE is a file, an http(s) URL, a Firefox Profiler link, or - for standard "
+                   "input. Its format and compression are found from its content. In the viewer, "
+                   "? lists the keys; without a terminal the summary is printed instead.",
+    .source_count = 1,
+    .options = OPTION_BIT(OPTION_BUDGET),
+    .takes_query = true,
+    .run = run,
+};

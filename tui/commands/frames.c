@@ -1,0 +1,59 @@
+#include "tui/commands/output/context.h"
+#include "tui/commands/output/frame_set.h"
+
+static bool print(struct request *request, const struct frame_set *set, uint64_t limit,
+                  struct ptop_error *err) {
+    struct page *page = &request->page;
+    TRY(context_print(page, "Capture", &request->inputs[0], err));
+    if (set->frames.len == 0) {
+        page_field(page, "Frames", "%s",
+                   set->result->scope.frames.len > 0
+                       ? "none in this range"
+                       : "none; --frame-marker NAME makes frames of markers or spans");
+        return true;
+    }
+    frame_set_print_statistics(page, set);
+    frame_set_print_rows(page, set, limit);
+    if (set->frames.len > limit)
+        page_truncation(page, limit);
+    return true;
+}
+
+static bool emit(struct request *request, const struct frame_set *set, uint64_t limit,
+                 struct ptop_error *err) {
+    struct emitter *json = &request->json;
+    TRY(context_begin_result(json, &frames_command, &request->inputs[0], err));
+    frame_set_emit_statistics(json, set);
+    emit_bool(json, "truncated", set->frames.len > limit);
+    frame_set_emit_rows(json, "frames", set, limit);
+    emit_end_object(json);
+    return true;
+}
+
+static bool run(struct request *request, struct ptop_error *err) {
+    const struct settings *settings = request->settings;
+    struct input *input = &request->inputs[0];
+    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
+    struct frame_set set;
+    bool done =
+        frame_set_select(ptop_analysis_result(input->analysis), settings->frame_budget, &set, err);
+    if (done && settings->slowest_first)
+        frame_set_sort_slowest_first(&set);
+    const uint64_t limit = settings_limit(settings, NO_LIMIT);
+    done = done && (settings->json ? emit : print)(request, &set, limit, err);
+    frame_set_free(&set);
+    return done;
+}
+
+const struct command frames_command = {
+    .name = "frames",
+    .operands = "SOURCE",
+    .summary = "Each frame's duration against the budget",
+    .description = "Lists the frames with their start and duration, and marks those that are over "
+                   "the budget or lost events. The percentiles leave out frames that lost events. "
+                   "Transforms and filters do not change a frame's duration.",
+    .source_count = 1,
+    .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SLOWEST),
+    .takes_query = true,
+    .run = run,
+};

@@ -1,0 +1,30 @@
+/* tui/commands/output/frame_set.h: the frames that a query shows, held against the budget. */
+#ifndef PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
+#define PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
+
+#include "tui/commands/command.h"
+
+struct frame_set {
+    const struct ptop_result *result;   /* borrowed */
+    struct ptop_frames frames;          /* in order of id until they are sorted */
+    struct ptop_distribution durations; /* of the frames that lost no events */
+    int64_t budget;
+    uint32_t over_budget, affected;
+};
+
+/* Free *out even on failure. */
+bool frame_set_select(const struct ptop_result *result, int64_t budget, struct frame_set *out,
+                      struct ptop_error *err);
+void frame_set_free(struct frame_set *set);
+void frame_set_sort_slowest_first(struct frame_set *set);
+
+void frame_set_print_statistics(struct page *page, const struct frame_set *set);
+void frame_set_print_rows(struct page *page, const struct frame_set *set, uint64_t limit);
+
+void frame_set_emit_statistics(struct emitter *json, const struct frame_set *set);
+void frame_set_emit_frame(struct emitter *json, const char *key, const struct frame_set *set,
+                          uint32_t position);
+void frame_set_emit_rows(struct emitter *json, const char *key, const struct frame_set *set,
+                         uint64_t limit);
+
+#endif

@@ -1,0 +1,123 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "tui/commands/output/context.h"
+#include "tui/commands/output/number.h"
+#include "tui/text/safe.h"
+
+struct weighted_call {
+    double weight;
+    ptop_call_id call;
+};
+
+struct stack_list {
+    PTOP_ARRAY(struct weighted_call) ends; /* heaviest first */
+    PTOP_ARRAY(const char *) names;        /* of the stack being written, leaf first */
+};
+
+static int compare_heaviest_first(const void *left, const void *right) {
+    const struct weighted_call *a = left, *b = right;
+    if (fabs(a->weight) != fabs(b->weight))
+        return fabs(a->weight) > fabs(b->weight) ? -1 : 1;
+    return (a->call.i > b->call.i) - (a->call.i < b->call.i);
+}
+
+static bool gather(const struct ptop_calls *calls, struct stack_list *list,
+                   struct ptop_error *err) {
+    for (ptop_call_id call = {1}; call.i < calls->len; call.i++)
+        if (calls->self[call.i] != 0)
+            TRY(PTOP_PUSH(&list->ends, err, (struct weighted_call){calls->self[call.i], call}));
+    if (list->ends.len > 1)
+        qsort(list->ends.at, list->ends.len, sizeof *list->ends.at, compare_heaviest_first);
+    /* No stack is deeper than this, so writing cannot fail halfway. */
+    return PTOP_RESERVE(&list->names, calls->len, err);
+}
+
+static void trace(const struct ptop_result *result, ptop_call_id call, struct stack_list *list) {
+    list->names.len = 0;
+    for (; call.i != 0; call = result->calls.parent[call.i])
+        list->names.at[list->names.len++] =
+            ptop_function_name(result->profile, result->calls.function[call.i]);
+}
+
+static const char *name_at(const struct stack_list *list, uint32_t position, bool leaf_first) {
+    return list->names.at[leaf_first ? position : list->names.len - 1 - position];
+}
+
+/* Readers of folded stacks know no escape for the separator, so a colon stands in for it. */
+static void print_folded_name(FILE *out, const char *name) {
+    struct ptop_text rest = ptop_text_of(name), part;
+    for (bool is_first = true; ptop_text_split(&rest, ';', &part); is_first = false) {
+        if (!is_first)
+            fputc(':', out);
+        safe_print(out, part);
+    }
+}
+
+static void print_stack(FILE *out, const struct stack_list *list, double weight, bool leaf_first) {
+    for (uint32_t i = 0; i < list->names.len; i++) {
+        if (i > 0)
+            fputc(';', out);
+        print_folded_name(out, name_at(list, i, leaf_first));
+    }
+    fputc(' ', out);
+    number_print(out, weight);
+    fputc('\n', out);
+}
+
+static void emit_stack(struct emitter *json, const struct stack_list *list, double weight,
+                       bool leaf_first) {
+    emit_object(json, NULL);
+    emit_list(json, "stack");
+    for (uint32_t i = 0; i < list->names.len; i++)
+        emit_string(json, NULL, name_at(list, i, leaf_first));
+    emit_end_list(json);
+    emit_number(json, "weight", weight);
+    emit_end_object(json);
+}
+
+static void write_stacks(struct request *request, const struct ptop_result *result,
+                         struct stack_list *list) {
+    const bool as_json = request->settings->json;
+    const uint64_t limit = settings_limit(request->settings, NO_LIMIT);
+    if (as_json)
+        emit_list(&request->json, NULL);
+    for (uint32_t i = 0; i < list->ends.len && i < limit && !ferror(request->page.out); i++) {
+        trace(result, list->ends.at[i].call, list);
+        if (as_json)
+            emit_stack(&request->json, list, list->ends.at[i].weight, result->inverted);
+        else
+            print_stack(request->page.out, list, list->ends.at[i].weight, result->inverted);
+    }
+    if (as_json)
+        emit_end_list(&request->json);
+}
+
+static bool run(struct request *request, struct ptop_error *err) {
+    struct input *input = &request->inputs[0];
+    TRY(input_analyse(input, PTOP_MERGE_BY_NAME, err));
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
+    struct stack_list list = {0};
+    const bool done = gather(&result->calls, &list, err);
+    if (done) {
+        context_warn(input);
+        write_stacks(request, result, &list);
+    }
+    free(list.ends.at);
+    free(list.names.at);
+    return done;
+}
+
+const struct command stacks_command = {
+    .name = "stacks",
+    .operands = "SOURCE",
+    .summary = "Folded stacks, for scripts and flame graph tools",
+    .description = "Prints each stack and its self weight, heaviest first: whole names, root first "
+                   "(leaf first with --invert), and times in nanoseconds. Functions of one name "
+                   "are one. In text a semicolon within a name becomes a colon. An incomplete "
+                   "capture is reported on standard error.",
+    .source_count = 1,
+    .options = OPTION_BIT(OPTION_LIMIT),
+    .takes_query = true,
+    .run = run,
+};

@@ -1,0 +1,178 @@
+#include "core/threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "tui/commands/output/context.h"
+#include "tui/text/quantity.h"
+
+enum { WIDEST_IDS = 24 };
+
+struct thread_row {
+    ptop_thread_id thread;
+    struct ptop_thread_load load;
+    double kept;
+};
+
+struct thread_rows {
+    struct thread_row *at;
+    uint32_t len, cap;
+    bool is_filtered; /* whether the query may keep less than a whole thread */
+};
+
+static bool filters_events(const struct ptop_query *query) {
+    return query->has_range || query->frame_id != 0 || query->transforms.len > 0 ||
+           query->implementation != PTOP_COMBINED || query->search || query->hide_idle;
+}
+
+/* Markers make frames on one thread only, so the other threads are given that frame's time. */
+static void pin_marker_frame(const struct ptop_result *result, struct ptop_query *query) {
+    const struct ptop_scope *scope = &result->scope;
+    if (scope->frame_marker.i == 0)
+        return;
+    if (query->frame_id != 0) {
+        const int64_t origin = result->profile->extent.start;
+        query->has_range = true;
+        query->range = (struct ptop_range){ptop_time_subtract(scope->range.start, origin),
+                                           ptop_time_subtract(scope->range.end, origin)};
+    }
+    ptop_query_clear(query, PTOP_OPTION_FRAME_ID);
+    ptop_query_clear(query, PTOP_OPTION_FRAME_MARKER);
+}
+
+static bool weigh_kept(struct ptop_analysis *analysis, struct ptop_query *query,
+                       struct thread_row *row, struct ptop_error *err) {
+    char selector[16];
+    snprintf(selector, sizeof selector, "#%" PRIu32, row->thread.i);
+    ptop_query_clear(query, PTOP_OPTION_THREAD);
+    TRY(ptop_query_set(query, PTOP_OPTION_THREAD, selector, err));
+    TRY(ptop_analysis_run(analysis, query, err));
+    row->kept = ptop_analysis_result(analysis)->weight;
+    return true;
+}
+
+static bool apply_filters(const struct input *input, struct thread_rows *rows,
+                          struct ptop_error *err) {
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
+    struct ptop_analysis *analysis = NULL;
+    struct ptop_query query;
+    bool done = ptop_query_copy(&input->capture.query, &query, err) &&
+                ptop_analysis_new(result->profile, PTOP_MERGE_BY_FUNCTION, &analysis, err);
+    if (done)
+        pin_marker_frame(result, &query);
+    for (uint32_t i = 0; done && i < rows->len; i++)
+        done = rows->at[i].load.events == 0 || weigh_kept(analysis, &query, &rows->at[i], err);
+    ptop_analysis_free(analysis);
+    ptop_query_free(&query);
+    return done;
+}
+
+static bool gather(const struct input *input, uint64_t limit, struct thread_rows *rows,
+                   struct ptop_error *err) {
+    const struct ptop_scope *scope = &ptop_analysis_result(input->analysis)->scope;
+    for (uint32_t i = 0; i < scope->threads.len && i < limit; i++) {
+        const ptop_thread_id thread = scope->threads.at[i];
+        const struct ptop_thread_load load =
+            ptop_thread_load(input->capture.profile, thread, scope->measure_id);
+        TRY(PTOP_PUSH(rows, err, (struct thread_row){thread, load, load.weight}));
+    }
+    rows->is_filtered = filters_events(&input->capture.query);
+    return !rows->is_filtered || apply_filters(input, rows, err);
+}
+
+struct thread_ids {
+    char text[128];
+};
+
+static struct thread_ids ids_of(const struct ptop_profile *profile, ptop_thread_id id) {
+    const struct ptop_thread *thread = &profile->threads.at[id.i];
+    struct thread_ids ids;
+    snprintf(ids.text, sizeof ids.text, "%s:%s", ptop_string(profile, thread->pid),
+             ptop_string(profile, thread->tid));
+    return ids;
+}
+
+static bool print(struct page *page, const struct input *input, const struct thread_rows *rows,
+                  struct ptop_error *err) {
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
+    const struct ptop_profile *profile = result->profile;
+    const enum ptop_unit unit = result->scope.measure.unit;
+    size_t ids_width = strlen("PID:TID");
+    for (uint32_t i = 0; i < rows->len; i++)
+        ids_width = PTOP_MAX(ids_width, strlen(ids_of(profile, rows->at[i].thread).text));
+    ids_width = PTOP_MIN(ids_width, WIDEST_IDS);
+
+    TRY(context_print(page, "Capture", input, err));
+    page_end_line(page);
+    page_cells(page, "%4s  %-*s %9s %9s %9s  %s", "#", (int)ids_width, "PID:TID", "Weight",
+               rows->is_filtered ? "Kept" : "Not idle", "CPU", "Thread (process)");
+    page_end_line(page);
+    for (uint32_t i = 0; i < rows->len; i++) {
+        const struct thread_row *row = &rows->at[i];
+        const struct ptop_thread *thread = &profile->threads.at[row->thread.i];
+        page_cells(page, "%4" PRIu32 "  ", row->thread.i);
+        page_column(page, ids_of(profile, row->thread).text, ids_width);
+        page_cells(page, " %9s %9s %9s  ", quantity_of(row->load.weight, unit).text,
+                   quantity_of(rows->is_filtered ? row->kept : row->load.busy, unit).text,
+                   row->load.cpu > 0 ? quantity_time(row->load.cpu).text : "-");
+        page_name(page, ptop_string(profile, thread->name),
+                  ptop_string(profile, thread->process_name));
+    }
+    if (rows->len < result->scope.threads.len)
+        page_truncation(page, rows->len);
+    return true;
+}
+
+static bool emit(struct emitter *json, const struct input *input, const struct thread_rows *rows,
+                 struct ptop_error *err) {
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
+    const struct ptop_profile *profile = result->profile;
+    TRY(context_begin_result(json, &threads_command, input, err));
+    emit_bool(json, "truncated", rows->len < result->scope.threads.len);
+    emit_list(json, "threads");
+    for (uint32_t i = 0; i < rows->len; i++) {
+        const struct thread_row *row = &rows->at[i];
+        const struct ptop_thread *thread = &profile->threads.at[row->thread.i];
+        emit_object(json, NULL);
+        emit_count(json, "index", row->thread.i);
+        emit_string(json, "pid", ptop_string(profile, thread->pid));
+        emit_string(json, "tid", ptop_string(profile, thread->tid));
+        emit_string(json, "name", ptop_string(profile, thread->name));
+        emit_optional_string(json, "processName", ptop_string(profile, thread->process_name));
+        emit_count(json, "eventCount", row->load.events);
+        emit_count(json, "markerCount", thread->markers.len);
+        emit_number(json, "weight", row->load.weight);
+        emit_number(json, "busyWeight", row->load.busy);
+        emit_number(json, "keptWeight", row->kept);
+        if (row->load.cpu > 0)
+            emit_number(json, "cpuNanos", row->load.cpu);
+        emit_end_object(json);
+    }
+    emit_end_list(json);
+    emit_end_object(json);
+    return true;
+}
+
+static bool run(struct request *request, struct ptop_error *err) {
+    struct input *input = &request->inputs[0];
+    struct thread_rows rows = {0};
+    const bool done = input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) &&
+                      gather(input, settings_limit(request->settings, NO_LIMIT), &rows, err) &&
+                      (request->settings->json ? emit(&request->json, input, &rows, err)
+                                               : print(&request->page, input, &rows, err));
+    free(rows.at);
+    return done;
+}
+
+const struct command threads_command = {
+    .name = "threads",
+    .operands = "SOURCE",
+    .summary = "The threads, and how busy each was",
+    .description = "Lists the threads in file order, with the number and the ids that --thread "
+                   "takes, and the weight and CPU time of each. Under a range, a transform or a "
+                   "filter it also gives the weight that the query keeps.",
+    .source_count = 1,
+    .options = OPTION_BIT(OPTION_LIMIT),
+    .takes_query = true,
+    .run = run,
+};

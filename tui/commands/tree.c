@@ -1,0 +1,38 @@
+#include "tui/commands/output/context.h"
+#include "tui/commands/output/outline.h"
+
+static bool report(struct request *request, const struct outline *outline, struct ptop_error *err) {
+    if (request->settings->json) {
+        TRY(context_begin_result(&request->json, &tree_command, &request->inputs[0], err));
+        outline_emit(&request->json, outline);
+        emit_end_object(&request->json);
+    } else {
+        TRY(context_print(&request->page, "Capture", &request->inputs[0], err));
+        outline_print(&request->page, outline);
+    }
+    return true;
+}
+
+static bool run(struct request *request, struct ptop_error *err) {
+    struct input *input = &request->inputs[0];
+    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
+    const uint64_t limit = settings_limit(request->settings, OUTLINE_TEXT_ROWS);
+    struct outline outline;
+    const bool done =
+        outline_build(input->analysis, limit, &outline, err) && report(request, &outline, err);
+    outline_free(&outline);
+    return done;
+}
+
+const struct command tree_command = {
+    .name = "tree",
+    .operands = "SOURCE",
+    .summary = "The call tree",
+    .description = "Prints the call tree, heaviest call first. --limit keeps the heaviest nodes; "
+                   "text stops at 100 by default. A name after +N is N levels deeper than it is "
+                   "indented.",
+    .source_count = 1,
+    .options = OPTION_BIT(OPTION_LIMIT),
+    .takes_query = true,
+    .run = run,
+};
