@@ -1,53 +1,138 @@
 VERSION := 0.1.0
 BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+export CC PKG_CONFIG
 
 LIBRARIES := ncursesw libcurl libzstd zlib jansson
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla
-PTOP_CPPFLAGS = -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' \
-                $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
-PTOP_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-sources = $(sort $(shell find $(1) -name '*.c'))
+# Asked once, and only when a recipe needs the answer: `make deps` may have to run first.
+late = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
+LIBRARY_CFLAGS = $(call late,LIBRARY_CFLAGS,--cflags $(LIBRARIES))
+LIBRARY_LIBS = $(call late,LIBRARY_LIBS,--libs $(LIBRARIES))
+CMOCKA_CFLAGS = $(call late,CMOCKA_CFLAGS,--cflags cmocka)
+CMOCKA_LIBS = $(call late,CMOCKA_LIBS,--libs cmocka)
+
+PTOP_CPPFLAGS = -std=c11 -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS)
+PTOP_LDLIBS = $(LIBRARY_LIBS) -lm -pthread
+
+Q := $(if $(filter 1,$(V)),,@)
+say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+MAKEFLAGS += --no-print-directory
+
+find = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SOURCES := $(call sources,core importers tui)
-TEST_SOURCES := $(filter %_test.c,$(call sources,tests))
-SUPPORT_SOURCES := $(call sources,tests/support)
+LAYERS := $(wildcard core importers record tui)
+SOURCES := $(call find,core importers tui,*.c)
+SUPPORT_SOURCES := $(call find,tests/support,*.c)
+TEST_SOURCES := $(call find,tests,*_test.c)
+TOOL_SOURCES := man/generate.c tests/demo/write_capture.c
+ALL_SOURCES := $(SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES)
+C_FILES := $(call find,$(LAYERS) tests man,*.[ch])
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
+MANUALS := $(wildcard man/*.[1-8])
+SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all test format clean
+.PHONY: all deps demo test sanitize man format install uninstall clean help
+.PHONY: have-build have-test have-lint
 .SECONDARY:
+.DELETE_ON_ERROR:
+.SUFFIXES:
 
-all: $(BUILD)/ptop ## Build ptop
+all: $(BUILD)/ptop ## Build build/ptop; V=1 shows the commands
 
-$(BUILD)/obj/tests/%.o: WARNINGS := -Wall
-$(BUILD)/obj/%.o: %.c
+deps: ## Install what building and testing need; with lint or format, their tools too
+	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint)
+
+have-build have-test have-lint: $(filter deps,$(MAKECMDGOALS))
+	$(Q)sh .make/deps.sh check $(@:have-%=%)
+
+$(call objects,$(TEST_SOURCES) $(SUPPORT_SOURCES)): private WARNINGS := -Wall
+$(call objects,$(TEST_SOURCES) $(SUPPORT_SOURCES)): private PTOP_CPPFLAGS += $(CMOCKA_CFLAGS)
+$(call objects,$(TEST_SOURCES) $(SUPPORT_SOURCES)): | have-test
+$(BUILD)/obj/%.o: %.c Makefile | have-build
+	$(call say,CC,$<)
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(PTOP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/internal.a: $(call objects,$(filter-out tui/main.c,$(SOURCES)))
 $(BUILD)/support.a: $(call objects,$(SUPPORT_SOURCES))
 $(BUILD)/%.a:
-	$(RM) $@
-	$(AR) qcs $@ $^
+	$(call say,AR,$@)
+	$(Q)$(RM) $@
+	$(Q)$(AR) qcs $@ $^
+
+define link
+$(call say,LINK,$@)
+@mkdir -p $(@D)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) $(LDLIBS) -o $@
+endef
 
 $(BUILD)/ptop: $(BUILD)/obj/tui/main.o $(BUILD)/internal.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PTOP_LDLIBS) -o $@
+	$(call link,$(PTOP_LDLIBS))
 
-$(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/support.a $(BUILD)/internal.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PTOP_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka) -o $@
+$(patsubst %.c,$(BUILD)/%,$(TOOL_SOURCES)): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/internal.a
+	$(call link,$(PTOP_LDLIBS))
 
-test: all $(TESTS) ## Run the tests
-	@set -e; for test in $(TESTS); do PTOP_BUILD=$(BUILD) $$test; done
+$(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/support.a $(BUILD)/internal.a
+	$(call link,$(PTOP_LDLIBS) $(CMOCKA_LIBS))
 
-format: ## Format every C file
-	clang-format -i $(shell find core importers tui tests -name '*.[ch]')
+$(BUILD)/demo.json: $(BUILD)/tests/demo/write_capture
+	$(call say,GEN,$@)
+	$(Q)$< >$@
+
+$(BUILD)/man/ptop.1: man/ptop.1 $(BUILD)/man/generate
+	$(call say,GEN,$@)
+	$(Q)$(BUILD)/man/generate <$< >$@
+
+demo: $(BUILD)/ptop $(BUILD)/demo.json ## Open a made-up capture of a game that stutters
+	$(Q)if [ -t 1 ]; then $^; else $< summary $(word 2,$^) && echo && $< tree $(word 2,$^); fi
+
+test: all $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
+	$(Q)PTOP_BUILD=$(BUILD) sh .make/run-tests.sh $(SUITES)
+
+# The sanitizers get an exit status of their own, since 1 is one of ptop's.
+sanitize: | have-build have-test ## Run the tests under ASan and UBSan
+	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+	    $(MAKE) $(JOBS) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+
+include .make/lint.mk
+
+format: | have-lint ## Format every C file
+	$(Q)clang-format -i $(C_FILES)
+
+man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from tables
+	$(Q)cmp -s $< man/ptop.1 || cp $< man/ptop.1
+
+installed_manual = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
+INSTALLED_DATA = $(DESTDIR)$(DATADIR)/ptop
+
+install: all ## Install the program, manual and schemas; honours PREFIX and DESTDIR
+	$(call say,COPY,$(DESTDIR)$(BINDIR)/ptop)
+	$(Q)install -D -m 755 $(BUILD)/ptop "$(DESTDIR)$(BINDIR)/ptop"
+	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
+	$(Q)install -d "$(INSTALLED_DATA)/schema"
+	$(Q)install -m 644 $(SCHEMAS) "$(INSTALLED_DATA)/schema"
+
+uninstall: ## Remove what install put in place
+	$(Q)$(RM) "$(DESTDIR)$(BINDIR)/ptop" $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
+	$(Q)$(RM) $(foreach schema,$(SCHEMAS),"$(INSTALLED_DATA)/$(schema)")
+	$(Q)rmdir "$(INSTALLED_DATA)/schema" "$(INSTALLED_DATA)" 2>/dev/null || true
 
 clean: ## Remove what the build made
-	$(RM) -r $(BUILD)
+	$(Q)$(RM) -r $(BUILD)
 
--include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES)))
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile .make/*.mk
+
+-include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1,0 +1,145 @@
+#!/bin/sh
+# What ptop needs, in the groups build, test, lint and conform.
+#
+#   deps.sh check GROUP...    fail, naming each thing that is missing and its package
+#   deps.sh install GROUP...  install those packages
+#   deps.sh python MODULE     print a Python that has the module
+set -eu
+
+needs() {
+    cat <<'TABLE'
+build    program   cc            gcc                   gcc                 gcc                gcc
+build    header    stdio.h       libc6-dev             glibc-devel         glibc              musl-dev
+build    program   pkg-config    pkg-config            pkgconf-pkg-config  pkgconf            pkgconf
+build    library   ncursesw      libncurses-dev        ncurses-devel       ncurses            ncurses-dev
+build    library   libcurl       libcurl4-openssl-dev  libcurl-devel       curl               curl-dev
+build    library   libzstd       libzstd-dev           libzstd-devel       zstd               zstd-dev
+build    library   zlib          zlib1g-dev            zlib-devel          zlib               zlib-dev
+build    library   jansson       libjansson-dev        jansson-devel       jansson            jansson-dev
+test     library   cmocka        libcmocka-dev         libcmocka-devel     cmocka             cmocka-dev
+test     program   tmux          tmux                  tmux                tmux               tmux
+test     program   bash          bash                  bash                bash               bash
+test     program   cmp           diffutils             diffutils           diffutils          diffutils
+test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema
+lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
+lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
+lint     program   mandoc        mandoc                mandoc              mandoc             mandoc
+lint     program   shellcheck    shellcheck            ShellCheck          shellcheck         shellcheck
+lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
+conform  program   zstd          zstd                  zstd                zstd               zstd
+TABLE
+}
+
+CC=${CC:-cc}
+PKG_CONFIG=${PKG_CONFIG:-pkg-config}
+
+exists() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+# A version manager's Python may come first on the PATH, and not see the system's packages.
+python_with() {
+    for python in "${PYTHON:-python3}" /usr/bin/python3; do
+        if "$python" -c "import $1" >/dev/null 2>&1; then
+            echo "$python"
+            return
+        fi
+    done
+    return 1
+}
+
+is_present() {
+    case $1:$2 in
+    program:cc) exists "${CC%% *}" ;;
+    program:pkg-config) exists "${PKG_CONFIG%% *}" ;;
+    program:*) exists "$2" ;;
+    header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
+    library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
+    module:*) python_with "$2" >/dev/null ;;
+    esac
+}
+
+package_manager() {
+    for manager in apt-get dnf pacman apk; do
+        if exists "$manager"; then
+            echo "$manager"
+            return
+        fi
+    done
+}
+
+# Prints "KIND NAME PACKAGE" for each thing that these groups lack.
+missing() {
+    manager=$(package_manager)
+    needs | while read -r group kind name apt dnf pacman apk; do
+        case " $* " in *" $group "*) ;; *) continue ;; esac
+        is_present "$kind" "$name" && continue
+        case $manager in
+        dnf) echo "$kind $name $dnf" ;;
+        pacman) echo "$kind $name $pacman" ;;
+        apk) echo "$kind $name $apk" ;;
+        *) echo "$kind $name $apt" ;;
+        esac
+    done
+}
+
+check() {
+    lacking=$(missing "$@")
+    [ -n "$lacking" ] || return 0
+    echo "$lacking" | while read -r kind name package; do
+        echo "The $kind $name is missing: install the package $package." >&2
+    done
+    return 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif exists sudo; then
+        sudo "$@"
+    else
+        echo "There is no sudo. Run this as root: $*" >&2
+        return 1
+    fi
+}
+
+install_packages() {
+    echo "Installing $*"
+    case $(package_manager) in
+    apt-get)
+        # One unreachable source fails the update, though the packages may still be had.
+        as_root apt-get update -qq || true
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+        ;;
+    dnf) as_root dnf install -y "$@" ;;
+    pacman) as_root pacman -S --needed --noconfirm "$@" ;;
+    apk) as_root apk add "$@" ;;
+    *) echo "Found none of apt, dnf, pacman and apk. The names below are Debian's." >&2 ;;
+    esac
+}
+
+action=$1
+shift
+case $action in
+check)
+    if ! check "$@"; then
+        case " $* " in
+        *" lint "*) echo "'make deps lint' installs what is missing." >&2 ;;
+        *) echo "'make deps' installs what is missing." >&2 ;;
+        esac
+        exit 1
+    fi
+    ;;
+install)
+    packages=$(missing "$@" | cut -d ' ' -f 3 | sort -u)
+    [ -n "$packages" ] || exit 0
+    # shellcheck disable=SC2086 # one word a package
+    install_packages $packages
+    check "$@"
+    ;;
+python) python_with "$1" ;;
+*)
+    echo "deps.sh: unknown action $action" >&2
+    exit 2
+    ;;
+esac

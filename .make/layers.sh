@@ -1,0 +1,35 @@
+#!/bin/sh
+# Checks that includes point one way, tui > record > importers > core, and that core/ needs libc
+# only and neither prints nor exits. The arguments are the objects of core/.
+set -eu
+
+status=0
+
+forbid() {
+    folder=$1 headers=$2 rule=$3
+    if [ -d "$folder" ] && grep -rnE "^ *# *include *[\"<]($headers)" "$folder"; then
+        echo "$folder/ $rule" >&2
+        status=1
+    fi
+}
+
+curses='(ncursesw/)?n?curses\.h|term\.h'
+forbid core 'importers/|record/|tui/|tests/|\.\./' 'may include no other layer'
+forbid core "$curses|curl/|zstd|zlib|jansson" 'may use libc only'
+forbid importers "record/|tui/|tests/|\.\./|$curses" 'may include only core/, and not curses'
+forbid record "tui/|tests/|\.\./|$curses" 'may not include tui/ or curses'
+forbid tui 'tests/|\.\./' 'may not include tests, or by a relative path'
+
+program=$(mktemp)
+trap 'rm -f "$program"' EXIT
+if ! echo 'int main(void) { return 0; }' | ${CC:-cc} "$@" -x c - -lm -o "$program"; then
+    echo 'core/ must link with libc alone' >&2
+    status=1
+fi
+
+if nm -A -u "$@" | grep -E ' (_?exit|abort|stdout|stderr|(__)?v?printf(_chk)?|puts|putchar|perror)$'; then
+    echo 'core/ may not print or exit' >&2
+    status=1
+fi
+
+exit "$status"
