@@ -44,9 +44,9 @@ enum audience { FOR_EVERY_COMMAND, FOR_ONE_SOURCE, FOR_TWO_SOURCES, FOR_THOSE_TH
 struct option_info {
     struct ptop_option_info spelling;
     enum audience audience;
+    char letter; /* of its short form, or 0 */
     /* `value` is NULL for a flag. */
     bool (*set)(struct settings *settings, const char *value, struct ptop_error *err);
-    char letter; /* of its short form, or 0 */
 };
 
 extern const struct option_info option_table[OPTION_COUNT];
