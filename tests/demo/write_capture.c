@@ -11,31 +11,31 @@ enum { FRAME_COUNT = 600, FRAME_PERIOD_US = 16667, COLLECTION_PERIOD = 140, SHAD
 enum habit { STEADY, GROWS_WITH_CROWD, COLLECTS, COMPILES, SKIPS_OFF_SCREEN };
 
 struct phase {
-    uint32_t depth;
     const char *source, *name;
-    int64_t self_us;
+    uint32_t depth;
+    int32_t self_us;
     enum habit habit;
 };
 
 /* Depth first, in the order in which they run. */
 static const struct phase phases[] = {
-    {0, "app", "frame", 60, STEADY},
-    {1, "app", "input", 140, STEADY},
-    {1, "app", "update", 180, STEADY},
-    {2, "app", "physics", 210, STEADY},
-    {3, "app", "find-contacts", 650, GROWS_WITH_CROWD},
-    {3, "app", "solve-constraints", 900, GROWS_WITH_CROWD},
-    {2, "app", "scripts", 1100, STEADY},
-    {3, "app", "find-paths", 420, GROWS_WITH_CROWD},
-    {3, "app", "collect-garbage", 21000, COLLECTS},
-    {2, "app", "animation", 780, GROWS_WITH_CROWD},
-    {1, "app", "draw", 90, STEADY},
-    {2, "render", "cull", 520, GROWS_WITH_CROWD},
-    {2, "render", "shadow-pass", 1150, STEADY},
-    {2, "render", "main-pass", 1900, STEADY},
-    {3, "render", "compile-shader", 38000, COMPILES},
-    {3, "render", "water", 700, SKIPS_OFF_SCREEN},
-    {2, "render", "post-process", 610, STEADY},
+    {"app", "frame", 0, 60, STEADY},
+    {"app", "input", 1, 140, STEADY},
+    {"app", "update", 1, 180, STEADY},
+    {"app", "physics", 2, 210, STEADY},
+    {"app", "find-contacts", 3, 650, GROWS_WITH_CROWD},
+    {"app", "solve-constraints", 3, 900, GROWS_WITH_CROWD},
+    {"app", "scripts", 2, 1100, STEADY},
+    {"app", "find-paths", 3, 420, GROWS_WITH_CROWD},
+    {"app", "collect-garbage", 3, 21000, COLLECTS},
+    {"app", "animation", 2, 780, GROWS_WITH_CROWD},
+    {"app", "draw", 1, 90, STEADY},
+    {"render", "cull", 2, 520, GROWS_WITH_CROWD},
+    {"render", "shadow-pass", 2, 1150, STEADY},
+    {"render", "main-pass", 2, 1900, STEADY},
+    {"render", "compile-shader", 3, 38000, COMPILES},
+    {"render", "water", 3, 700, SKIPS_OFF_SCREEN},
+    {"render", "post-process", 2, 610, STEADY},
 };
 
 struct game {
