@@ -1,0 +1,140 @@
+#include "tui/screen/heading.h"
+
+#include <math.h>
+
+#include "tui/screen/steps.h"
+#include "tui/text/cells.h"
+#include "tui/text/quantity.h"
+#include "tui/text/shorten.h"
+
+static void draw_completeness(const struct ptop_completeness *completeness, struct pen *pen) {
+    enum { ROOM_FOR_LOSSES = 70 };
+    static const enum role roles[] = {
+        [PTOP_COMPLETE] = ROLE_GOOD, [PTOP_PARTIAL] = ROLE_ALARM, [PTOP_OVERFLOW] = ROLE_ALARM};
+    const char *status = ptop_status_name(completeness->status);
+    char text[80];
+    if (completeness->dropped && pen_room(pen) >= ROOM_FOR_LOSSES)
+        snprintf(text, sizeof text, " %s: %s lost ", status,
+                 quantity_count((double)completeness->dropped).text);
+    else
+        snprintf(text, sizeof text, " %s ", status);
+    pen_put_last(pen, roles[completeness->status], text);
+}
+
+static void describe_threads(const struct side *side, char *out, size_t size) {
+    const struct ptop_profile *profile = side->profile;
+    const struct ptop_scope *scope = &side->result->scope;
+    if (scope->threads.len == 1) {
+        const struct ptop_thread *thread = &profile->threads.at[scope->threads.at[0].i];
+        const char *name = ptop_string(profile, thread->name.i ? thread->name : thread->tid);
+        if (profile->threads.len == 1)
+            snprintf(out, size, "%.100s", name);
+        else
+            snprintf(out, size, "%.100s (1 of %u)", name, profile->threads.len);
+    } else if (scope->threads.len == profile->threads.len) {
+        snprintf(out, size, "%u threads", scope->threads.len);
+    } else {
+        snprintf(out, size, "%u of %u threads", scope->threads.len, profile->threads.len);
+    }
+}
+
+static void add_if_room(struct pen *pen, const char *text) {
+    if (*text && cells_width(ptop_text_of(text)) + 3 <= pen_room(pen))
+        pen_format(pen, ROLE_QUIET, " · %s", text);
+}
+
+void heading_draw_title(const struct workspace *workspace, struct pen pen) {
+    const struct side *side = &workspace->side;
+    draw_completeness(&side->result->completeness, &pen);
+    char threads[128], frames[48] = "";
+    describe_threads(side, threads, sizeof threads);
+    if (side->frames.kept)
+        snprintf(frames, sizeof frames, "%s frame%s", quantity_count(side->frames.kept).text,
+                 side->frames.kept == 1 ? "" : "s");
+
+    pen_put(&pen, ROLE_ACCENT, " ptop  ");
+    const int spare = pen_room(&pen) - cells_width(ptop_text_of(threads)) - 3;
+    struct pen name = pen_take(&pen, PTOP_MIN(cells_width(ptop_text_of(side->capture->name)),
+                                              PTOP_MAX(spare, pen_room(&pen) / 2)));
+    pen_put(&name, ROLE_STRONG, side->capture->name);
+    pen_format(&pen, ROLE_PLAIN, "   %s", threads);
+    add_if_room(&pen, ptop_string(side->profile, side->result->scope.measure.name));
+    add_if_room(&pen, frames);
+    add_if_room(&pen, side->profile->format ? side->profile->format : "");
+}
+
+void heading_draw_alerts(const struct workspace *workspace, enum context context, struct pen pen) {
+    const uint32_t warnings = workspace->side.profile->warnings.len;
+    const uint32_t matches = workspace->side.matches.list.len;
+    char text[96];
+    if (warnings) {
+        snprintf(text, sizeof text, " %u warning%s ", warnings, warnings == 1 ? "" : "s");
+        pen_put_last(&pen, ROLE_WARNING, text);
+    }
+    if (!workspace->find || !(context & IN_CALLS))
+        return;
+    if (workspace->match < matches)
+        snprintf(text, sizeof text, " %u of %u ", workspace->match + 1, matches);
+    else
+        snprintf(text, sizeof text, " %u found ", matches);
+    pen_put_last(&pen, ROLE_PLAIN, text);
+    struct pen sought = pen_take_end(&pen, cells_width(ptop_text_of(workspace->find)) + 1);
+    pen_format(&sought, ROLE_MATCH, "/%s", workspace->find);
+}
+
+static void draw_kept(const struct ptop_result *result, struct pen *pen) {
+    const enum ptop_unit unit = result->scope.measure.unit;
+    const char *noun = unit != PTOP_UNIT_SAMPLES ? ""
+                       : result->weight == 1     ? " sample"
+                                                 : " samples";
+    const double percent = result->scope_weight ? 100 * result->weight / result->scope_weight : 100;
+    /* Rounding must not make a part look like all, or like nothing. */
+    const bool is_near_an_end = (percent > 0 && percent < 1) || (percent > 99 && percent < 99.995);
+    char text[96];
+    snprintf(text, sizeof text, "  %s%s · %.*f%% kept ", quantity_of(result->weight, unit).text,
+             noun, is_near_an_end ? 2 : 0, fmax(-9999, fmin(9999, percent)));
+    pen_put_last(pen, ROLE_QUIET, text);
+}
+
+struct crumb {
+    struct step step;
+    struct short_name storage;
+    int subject_width, width;
+};
+
+static void make_crumb(const struct ptop_query *query, uint32_t position, int most,
+                       struct crumb *out) {
+    out->step = steps_get(query, position);
+    out->step.subject = out->step.detail[0] ? ptop_text_of(out->step.detail)
+                                            : shorten_name(out->step.subject, most, &out->storage);
+    out->subject_width = PTOP_MIN(cells_width(out->step.subject), most);
+    out->width = 3 + (int)strlen(out->step.verb) + (out->subject_width > 0) + out->subject_width;
+}
+
+void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen) {
+    enum { LEAD_COLUMNS = 5, LEAST_SUBJECT = 24 };
+    const struct ptop_query *query = workspace_query(workspace);
+    const uint32_t count = steps_count(query);
+    draw_kept(workspace->side.result, &pen);
+    const int most = PTOP_MAX(LEAST_SUBJECT, pen_room(&pen) / (int)(count + 1));
+    struct crumb crumb;
+    uint32_t first = count;
+    for (int room = pen_room(&pen) - LEAD_COLUMNS; first > 0; first--) {
+        make_crumb(query, first - 1, most, &crumb);
+        room -= crumb.width;
+        if (room < 0 && first < count)
+            break;
+    }
+    if (first)
+        pen_format(&pen, ROLE_QUIET, " +%u", first);
+    else
+        pen_put(&pen, ROLE_QUIET, " all");
+    for (uint32_t position = first; position < count; position++) {
+        make_crumb(query, position, most, &crumb);
+        pen_put(&pen, ROLE_QUIET, " › ");
+        pen_put(&pen, ROLE_PLAIN, crumb.step.verb);
+        pen_take(&pen, crumb.subject_width > 0);
+        struct pen subject = pen_take(&pen, crumb.subject_width);
+        pen_text(&subject, ROLE_STRONG, crumb.step.subject);
+    }
+}

@@ -1,0 +1,15 @@
+/* tui/screen/heading.h: the rows that say what is being looked at. */
+#ifndef PTOP_TUI_SCREEN_HEADING_H
+#define PTOP_TUI_SCREEN_HEADING_H
+
+#include "tui/screen/canvas.h"
+#include "tui/screen/workspace.h"
+
+/* Completeness has first claim on the row. */
+void heading_draw_title(const struct workspace *workspace, struct pen pen);
+/* The find and the count of warnings, aligned right. */
+void heading_draw_alerts(const struct workspace *workspace, enum context context, struct pen pen);
+/* The latest steps that fit, and how much of the weight they keep. */
+void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen);
+
+#endif

@@ -1,0 +1,27 @@
+/* tui/screen/prompt.h: the line at the bottom, for a command, a find or a filter.
+ * A zeroed prompt is closed. */
+#ifndef PTOP_TUI_SCREEN_PROMPT_H
+#define PTOP_TUI_SCREEN_PROMPT_H
+
+#include "tui/views/view.h"
+#include "tui/widgets/line_edit.h"
+
+enum prompt_kind { PROMPT_COMMAND, PROMPT_FIND, PROMPT_FILTER, PROMPT_KIND_COUNT };
+
+struct prompt {
+    bool is_open;
+    enum prompt_kind kind;
+    struct line_edit lines[PROMPT_KIND_COUNT];
+};
+
+bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct workspace *workspace,
+                 struct ptop_error *err);
+/* A line that fails stays open, to be corrected. */
+enum reaction prompt_key(struct prompt *prompt, struct workspace *workspace,
+                         const struct user_input *key, struct ptop_error *err);
+/* Draws on the last row, and lists the commands that fit on those above. Returns the caret's
+ * column. */
+int prompt_draw(const struct prompt *prompt, struct canvas area);
+void prompt_free(struct prompt *prompt);
+
+#endif

@@ -1,0 +1,97 @@
+#include "tui/screen/side.h"
+
+#include <stdlib.h>
+
+void place_free(struct place *place) {
+    free(place->cursor.at);
+    free(place->expansion.at);
+    *place = (struct place){0};
+}
+
+bool side_init(struct side *side, const struct ptop_capture *capture, struct ptop_error *err) {
+    *side = (struct side){.capture = capture, .profile = capture->profile};
+    return ptop_analysis_new(side->profile, PTOP_MERGE_BY_FUNCTION, &side->analysis, err);
+}
+
+static void forget_caches(struct side *side) {
+    ptop_matches_free(&side->matches);
+    ptop_map_free(&side->span_rows);
+    side->span_rows = (struct ptop_map){0};
+    side->spans.len = 0;
+}
+
+void side_free(struct side *side) {
+    forget_caches(side);
+    free(side->spans.at);
+    free(side->expansion.open.at);
+    ptop_frame_list_free(&side->frames);
+    ptop_analysis_free(side->analysis);
+}
+
+bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err) {
+    const bool ran = ptop_analysis_run(side->analysis, query, err);
+    if (!ran && err->code == PTOP_E_QUERY)
+        return false;
+    side->revision++;
+    side->result = NULL;
+    side->cursor = PTOP_TOP_NODE;
+    expansion_clear(&side->expansion);
+    forget_caches(side);
+    TRY(ran && ptop_analysis_tree(side->analysis, &side->tree, err));
+    side->result = ptop_analysis_result(side->analysis);
+    return true;
+}
+
+bool side_list_frames(struct side *side, struct ptop_error *err) {
+    side->frames_revision++;
+    ptop_frame_list_free(&side->frames);
+    if (ptop_frame_list_build(&side->result->scope, &side->result->completeness, &side->frames,
+                              err))
+        return true;
+    ptop_frame_list_free(&side->frames);
+    return false;
+}
+
+bool side_save_place(const struct side *side, struct place *out, struct ptop_error *err) {
+    return ptop_path_of_node(side->tree, side->result->inverted, side->cursor, &out->cursor, err) &&
+           expansion_save(&side->expansion, side->tree, &out->expansion, err);
+}
+
+bool side_go_to(struct side *side, ptop_node_id node, struct ptop_error *err) {
+    if (node.i == 0) {
+        struct ptop_children roots;
+        TRY(ptop_tree_open(side->tree, PTOP_TOP_NODE, &roots, err));
+        if (roots.count)
+            node = roots.first;
+    }
+    TRY(expansion_reveal(&side->expansion, side->tree, node, err));
+    side->cursor = node;
+    return true;
+}
+
+bool side_go_to_path(struct side *side, const struct ptop_path *path, struct ptop_error *err) {
+    ptop_node_id node;
+    return ptop_locate_path(side->result, side->tree, path, &node, err) &&
+           side_go_to(side, node, err);
+}
+
+bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
+                        struct ptop_error *err) {
+    struct ptop_hot_path path;
+    TRY(ptop_locate_hot_path(side->result, side->tree, from, &path, err));
+    *hottest = path.hottest;
+    return expansion_reveal(&side->expansion, side->tree, path.end, err);
+}
+
+bool side_spans(struct side *side, ptop_function_id function, struct ptop_distribution *out,
+                struct ptop_error *err) {
+    uint32_t *row = ptop_map_slot(&side->span_rows, function.i, err);
+    TRY(row);
+    if (*row == 0) {
+        TRY(ptop_function_spans(side->profile, &side->result->scope, function, out, err));
+        TRY(PTOP_PUSH(&side->spans, err, *out));
+        *row = side->spans.len;
+    }
+    *out = side->spans.at[*row - 1];
+    return true;
+}

@@ -1,0 +1,67 @@
+/* tui/screen/side.h: one capture under the current query, and the user's place in it. */
+#ifndef PTOP_TUI_SCREEN_SIDE_H
+#define PTOP_TUI_SCREEN_SIDE_H
+
+#include "core/find.h"
+#include "core/frame_list.h"
+#include "core/locate.h"
+#include "importers/load.h"
+#include "tui/screen/expansion.h"
+
+/* The cursor and what is open, in a form that outlives a result. A zeroed one is nowhere. */
+struct place {
+    struct ptop_path cursor;
+    struct saved_expansion expansion;
+};
+
+void place_free(struct place *place);
+
+struct side {
+    const struct ptop_capture *capture;
+    const struct ptop_profile *profile;
+    struct ptop_analysis *analysis;
+
+    const struct ptop_result *result; /* NULL after a failure that left none */
+    struct ptop_tree *tree;
+    uint64_t revision;   /* rises with each run, which ends the life of all node ids */
+    ptop_node_id cursor; /* the top node only when the tree is empty */
+    struct expansion expansion;
+
+    struct ptop_frame_list frames;
+    uint64_t frames_revision;
+
+    struct ptop_matches matches;
+    struct ptop_map span_rows; /* function to 1 more than its row in `spans` */
+    PTOP_ARRAY(struct ptop_distribution) spans;
+};
+
+/* Borrows the capture. Free the side even on failure. */
+bool side_init(struct side *side, const struct ptop_capture *capture, struct ptop_error *err);
+void side_free(struct side *side);
+
+/* Leaves the cursor nowhere. After a PTOP_E_QUERY nothing has changed. */
+bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err);
+/* Lists the frames of the last run. */
+bool side_list_frames(struct side *side, struct ptop_error *err);
+
+bool side_save_place(const struct side *side, struct place *out, struct ptop_error *err);
+/* Moves the cursor and opens its ancestors. The top node stands for the first root. */
+bool side_go_to(struct side *side, ptop_node_id node, struct ptop_error *err);
+bool side_go_to_path(struct side *side, const struct ptop_path *path, struct ptop_error *err);
+/* Opens the heaviest path under a node, and gives the hottest node on it. */
+bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
+                        struct ptop_error *err);
+
+/* The function's spans in the scope. Worked out once for each run. */
+bool side_spans(struct side *side, ptop_function_id function, struct ptop_distribution *out,
+                struct ptop_error *err);
+
+static inline struct ptop_node side_node(const struct side *side, ptop_node_id node) {
+    return ptop_tree_node(side->tree, node);
+}
+
+static inline bool side_matches(const struct side *side, ptop_function_id function) {
+    return side->matches.of_function && side->matches.of_function[function.i];
+}
+
+#endif

@@ -1,0 +1,265 @@
+#include "tui/screen/viewer.h"
+
+#include <stdlib.h>
+
+#include "tui/screen/query_keys.h"
+
+/* The tabs in their order, then the panels. */
+static const struct view_ops *const all_views[] = {
+    &frames_view, &tree_view, &flame_view, &info_view, &help_panel, &threads_panel, &steps_panel,
+};
+
+enum { VIEW_COUNT = PTOP_COUNT(all_views) };
+
+static bool is_panel(const struct view_ops *ops) {
+    return (ops->context & IN_PANELS) != 0;
+}
+
+static size_t tab_count(void) {
+    size_t count = 0;
+    while (count < VIEW_COUNT && !is_panel(all_views[count]))
+        count++;
+    return count;
+}
+
+static struct view *view_shown_by(const struct viewer *viewer, enum action_id action) {
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        if (all_views[i]->shown_by == action)
+            return &viewer->views[i];
+    return NULL;
+}
+
+static struct view *front(const struct viewer *viewer) {
+    return viewer->panel ? viewer->panel : viewer->tab;
+}
+
+/* Asking for the panel that is open closes it. */
+static bool show(struct viewer *viewer, struct view *view, struct ptop_error *err) {
+    if (view == viewer->panel) {
+        viewer->panel = NULL;
+        return true;
+    }
+    if (view->ops->show)
+        TRY(view->ops->show(view->state, &viewer->workspace, err));
+    viewer->panel = is_panel(view->ops) ? view : NULL;
+    if (!viewer->panel)
+        viewer->tab = view;
+    if (view->ops->context & IN_CALLS)
+        viewer->calls_tab = view;
+    return true;
+}
+
+static void announce_warnings(struct workspace *workspace) {
+    const struct ptop_profile *profile = workspace->side.profile;
+    if (profile->warnings.len)
+        workspace_say(workspace, TONE_WARNING, "warning: %s%s",
+                      ptop_string(profile, profile->warnings.at[0]),
+                      profile->warnings.len > 1 ? " (Info has more)" : "");
+}
+
+static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
+                   const struct explore_options *options, struct ptop_error *err) {
+    TRY(workspace_init(&viewer->workspace, capture, options, err));
+    TRY(PTOP_NEW(viewer->views, VIEW_COUNT, err));
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        viewer->views[i].ops = all_views[i];
+        TRY(viewer->views[i].state = ptop_allocate(1, all_views[i]->state_size, err));
+    }
+    viewer->chrome.tabs = all_views;
+    viewer->chrome.tab_count = tab_count();
+    viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
+    announce_warnings(&viewer->workspace);
+    const bool on_frames = workspace_opens_on_frames(&viewer->workspace);
+    return show(viewer, view_shown_by(viewer, on_frames ? ACT_SHOW_FRAMES : ACT_SHOW_TREE), err);
+}
+
+bool viewer_new(const struct ptop_capture *capture, const struct explore_options *options,
+                struct viewer **out, struct ptop_error *err) {
+    TRY(PTOP_NEW(*out, 1, err));
+    if (set_up(*out, capture, options, err))
+        return true;
+    viewer_free(*out);
+    *out = NULL;
+    return false;
+}
+
+void viewer_free(struct viewer *viewer) {
+    if (!viewer)
+        return;
+    for (size_t i = 0; viewer->views && i < VIEW_COUNT; i++) {
+        if (viewer->views[i].state && all_views[i]->release)
+            all_views[i]->release(viewer->views[i].state);
+        free(viewer->views[i].state);
+    }
+    free(viewer->views);
+    prompt_free(&viewer->prompt);
+    chrome_free(&viewer->chrome);
+    workspace_free(&viewer->workspace);
+    free(viewer);
+}
+
+void viewer_attach(struct viewer *viewer) {
+    theme_start(&viewer->theme);
+    input_start();
+    idlok(stdscr, TRUE); /* lets the terminal scroll, rather than be sent each row again */
+}
+
+static struct canvas whole_screen(const struct viewer *viewer) {
+    return (struct canvas){&viewer->theme, 0, 0, getmaxx(stdscr), getmaxy(stdscr)};
+}
+
+static bool layout(struct viewer *viewer, struct ptop_error *err) {
+    const struct view *view = front(viewer);
+    TRY(chrome_layout(&viewer->chrome, &viewer->workspace, view->ops, whole_screen(viewer), err));
+    return view->ops->layout(view->state, &viewer->workspace, viewer->chrome.body, err);
+}
+
+bool viewer_draw(struct viewer *viewer, struct ptop_error *err) {
+    TRY(layout(viewer, err));
+    const struct workspace *workspace = &viewer->workspace;
+    const struct view *view = front(viewer);
+    struct canvas screen = whole_screen(viewer);
+    erase();
+    chrome_draw(&viewer->chrome, workspace, view->ops);
+    view->ops->draw(view->state, workspace);
+    const bool is_typing = viewer->prompt.is_open;
+    int caret = 0;
+    if (is_typing)
+        caret = prompt_draw(&viewer->prompt,
+                            canvas_take_bottom(&screen, workspace->notice.text[0]
+                                                            ? 1
+                                                            : PTOP_MAX(1, screen.height - 1)));
+    else
+        chrome_draw_footer(&viewer->chrome, workspace, view->ops);
+    chrome_draw_notice(&viewer->chrome, &workspace->notice);
+    move(getmaxy(stdscr) - 1, caret);
+    leaveok(stdscr, !is_typing);
+    refresh();
+    curs_set(is_typing);
+    return true;
+}
+
+static bool go_back(struct viewer *viewer, struct ptop_error *err) {
+    struct workspace *workspace = &viewer->workspace;
+    if (workspace->find && (viewer->tab->ops->context & IN_CALLS))
+        return workspace_find(workspace, "", err);
+    if (workspace_query(workspace)->frame_id == 0)
+        return true;
+    /* Frames comes up first, to put its cursor on the frame that is being left. */
+    if (viewer->came_from_frames)
+        TRY(show(viewer, view_shown_by(viewer, ACT_SHOW_FRAMES), err));
+    viewer->came_from_frames = false;
+    return workspace_set(workspace, PTOP_OPTION_FRAME_ID, NULL, err);
+}
+
+static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
+                                   struct ptop_error *err) {
+    struct view *wanted = view_shown_by(viewer, action);
+    if (wanted)
+        return done_if(show(viewer, wanted, err));
+    const size_t tabs = viewer->chrome.tab_count, tab = (size_t)(viewer->tab - viewer->views);
+    switch (action) {
+    case ACT_NEXT_VIEW:
+        return done_if(show(viewer, &viewer->views[tab + 1 == tabs ? 0 : tab + 1], err));
+    case ACT_PREVIOUS_VIEW:
+        return done_if(show(viewer, &viewer->views[(tab ? tab : tabs) - 1], err));
+    case ACT_BACK:
+        return viewer->panel ? REACTION_CLOSE_PANEL : done_if(go_back(viewer, err));
+    case ACT_QUIT:
+        return viewer->panel ? REACTION_CLOSE_PANEL : REACTION_QUIT;
+    case ACT_COMMAND:
+        return done_if(prompt_open(&viewer->prompt, PROMPT_COMMAND, &viewer->workspace, err));
+    case ACT_FIND:
+        return done_if(prompt_open(&viewer->prompt, PROMPT_FIND, &viewer->workspace, err));
+    case ACT_FILTER:
+        return done_if(prompt_open(&viewer->prompt, PROMPT_FILTER, &viewer->workspace, err));
+    default:
+        return query_keys_act(&viewer->workspace, action, err);
+    }
+}
+
+static enum reaction act(struct viewer *viewer, enum action_id action, struct ptop_error *err) {
+    const struct view *view = front(viewer);
+    const enum reaction reaction = view->ops->act(view->state, &viewer->workspace, action, err);
+    return reaction == REACTION_IGNORED ? act_on_viewer(viewer, action, err) : reaction;
+}
+
+static enum reaction press(struct viewer *viewer, const struct user_input *key,
+                           struct ptop_error *err) {
+    struct workspace *workspace = &viewer->workspace;
+    const enum context context = viewer->prompt.is_open ? IN_PROMPT : front(viewer)->ops->context;
+    const enum action_id action = keymap_find(&workspace->keymap, context, key->key);
+    if (action == ACT_REPAINT) {
+        clearok(curscr, TRUE);
+        return REACTION_DONE;
+    }
+    if (context == IN_PROMPT)
+        return prompt_key(&viewer->prompt, workspace, key, err);
+    if (action != ACT_NONE)
+        return act(viewer, action, err);
+    const enum action_id elsewhere = keymap_find(&workspace->keymap, IN_TREE, key->key);
+    if (elsewhere != ACT_NONE && key->typed[0] > ' ' && !viewer->panel && !(context & IN_CALLS))
+        workspace_say(workspace, TONE_PLAIN, "%s (%s) works on calls: go to Tree first", key->key,
+                      actions[elsewhere].label);
+    return REACTION_IGNORED;
+}
+
+static enum reaction point(struct viewer *viewer, const struct user_input *mouse,
+                           struct ptop_error *err) {
+    const struct view *view = front(viewer);
+    if (viewer->prompt.is_open)
+        return REACTION_IGNORED;
+    if (mouse->kind != INPUT_CLICK || canvas_holds(viewer->chrome.body, mouse->x, mouse->y))
+        return view->ops->point(view->state, &viewer->workspace, mouse, err);
+    const uint64_t frame_id = chrome_frame_at(&viewer->chrome, &viewer->workspace, mouse);
+    if (frame_id)
+        return done_if(workspace_enter_frame(&viewer->workspace, frame_id, err));
+    const enum action_id action =
+        chrome_action_at(&viewer->chrome, &viewer->workspace, view->ops, mouse);
+    return actions[action].contexts & view->ops->context ? act(viewer, action, err)
+                                                         : REACTION_IGNORED;
+}
+
+/* Hints are left out: they are written for the command line. */
+static void report(struct workspace *workspace, const struct ptop_error *err) {
+    const bool has_more = err->expected && *err->expected && err->code == PTOP_E_QUERY;
+    workspace_say(workspace, TONE_ERROR, "%s%s%s%s", err->message, has_more ? " (expected " : "",
+                  has_more ? err->expected : "", has_more ? ")" : "");
+}
+
+static bool handle(struct viewer *viewer, const struct user_input *input, struct ptop_error *err) {
+    TRY(layout(viewer, err));
+    viewer->workspace.notice.text[0] = '\0';
+    switch (input->kind == INPUT_KEY ? press(viewer, input, err) : point(viewer, input, err)) {
+    case REACTION_FAILED:
+        TRY(viewer->workspace.side.result);
+        report(&viewer->workspace, err);
+        break;
+    case REACTION_CLOSE_PANEL:
+        viewer->panel = NULL;
+        break;
+    case REACTION_SHOW_CALLS:
+        viewer->came_from_frames = true;
+        return show(viewer, viewer->calls_tab, err);
+    case REACTION_QUIT:
+        viewer->is_done = true;
+        break;
+    case REACTION_IGNORED:
+    case REACTION_DONE:
+        break;
+    }
+    return true;
+}
+
+bool viewer_read_input(struct viewer *viewer, struct ptop_error *err) {
+    for (struct user_input input; !viewer->is_done && input_read(&input);)
+        if (input.kind != INPUT_UNKNOWN)
+            TRY(handle(viewer, &input, err));
+    return true;
+}
+
+void viewer_interrupt(struct viewer *viewer) {
+    viewer->is_done = !viewer->prompt.is_open;
+    viewer->prompt.is_open = false;
+    viewer->workspace.notice.text[0] = '\0';
+}

@@ -1,0 +1,41 @@
+/* tui/screen/viewer.h: the views, and the routing of input to them. It draws on the current curses
+ * screen, and knows nothing of how that was opened. */
+#ifndef PTOP_TUI_SCREEN_VIEWER_H
+#define PTOP_TUI_SCREEN_VIEWER_H
+
+#include "tui/screen/chrome.h"
+#include "tui/screen/prompt.h"
+
+struct view {
+    const struct view_ops *ops;
+    void *state;
+};
+
+struct viewer {
+    struct workspace workspace;
+    struct theme theme;
+    struct chrome chrome;
+    struct prompt prompt;
+    struct view *views;
+    struct view *tab, *panel; /* the panel is NULL when none is open */
+    struct view *calls_tab;   /* the last one used of those that show calls */
+    bool came_from_frames, is_done;
+};
+
+/* Runs the query, and needs no terminal yet. Borrows the capture. On failure *out is NULL. */
+bool viewer_new(const struct ptop_capture *capture, const struct explore_options *options,
+                struct viewer **out, struct ptop_error *err);
+void viewer_free(struct viewer *viewer); /* accepts NULL */
+
+/* Call once, when curses has started. */
+void viewer_attach(struct viewer *viewer);
+
+/* These fail only when the viewer cannot go on. */
+bool viewer_draw(struct viewer *viewer, struct ptop_error *err);
+/* Acts on the input that is waiting, so that a burst of keys is drawn once. */
+bool viewer_read_input(struct viewer *viewer, struct ptop_error *err);
+
+/* Ctrl-C: gives up the line being typed, or else quits. */
+void viewer_interrupt(struct viewer *viewer);
+
+#endif

@@ -1,0 +1,272 @@
+#include "tui/screen/workspace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/threads.h"
+
+enum { LONGEST_HISTORY = 500 };
+
+static void moment_free(struct moment *moment) {
+    ptop_query_free(&moment->query);
+    place_free(&moment->place);
+}
+
+static bool same_query(const struct ptop_query *a, const struct ptop_query *b) {
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
+        if (!ptop_query_agree(a, b, option))
+            return false;
+    return true;
+}
+
+static bool same_frames(const struct ptop_query *a, const struct ptop_query *b) {
+    return ptop_query_agree(a, b, PTOP_OPTION_THREAD) &&
+           ptop_query_agree(a, b, PTOP_OPTION_RANGE) &&
+           ptop_query_agree(a, b, PTOP_OPTION_FRAME_MARKER);
+}
+
+static bool same_scope(const struct ptop_query *a, const struct ptop_query *b) {
+    return same_frames(a, b) && ptop_query_agree(a, b, PTOP_OPTION_FRAME_ID) &&
+           ptop_query_agree(a, b, PTOP_OPTION_MEASURE);
+}
+
+static bool mark_matches(struct workspace *workspace, struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    ptop_matches_free(&side->matches);
+    workspace->match = PTOP_NO_ROW;
+    return !workspace->find ||
+           ptop_find(side->result, ptop_text_of(workspace->find), &side->matches, err);
+}
+
+/* An inverted tree leads with the hottest functions as it is. */
+static bool show_hot_path(struct side *side, bool move_there, struct ptop_error *err) {
+    ptop_node_id hottest = PTOP_TOP_NODE;
+    if (!side->result->inverted)
+        TRY(side_open_hot_path(side, PTOP_TOP_NODE, &hottest, err));
+    return !move_there || side_go_to(side, hottest, err);
+}
+
+static bool return_to(struct side *side, const struct place *place, struct ptop_error *err) {
+    return expansion_restore(&side->expansion, side->tree, &place->expansion, err) &&
+           side_go_to_path(side, &place->cursor, err);
+}
+
+/* Runs a query in place of the current one, whose place it saves. After a failure that took the
+ * result with it, tries to get the old one back. */
+static bool run(struct workspace *workspace, const struct ptop_query *query,
+                struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    struct moment *current = &workspace->history.at[workspace->now];
+    TRY(side_save_place(side, &current->place, err));
+    if (side_run(side, query, err))
+        return true;
+    struct ptop_error second;
+    if (!side->result && side_run(side, &current->query, &second))
+        return_to(side, &current->place, &second);
+    return false;
+}
+
+static bool after_run(struct workspace *workspace, const struct ptop_query *before,
+                      struct ptop_error *err) {
+    workspace->cursor_has_moved = false;
+    if (!same_frames(before, workspace_query(workspace)))
+        TRY(side_list_frames(&workspace->side, err));
+    return mark_matches(workspace, err);
+}
+
+/* The latest place that had a cursor, in a tree the same way up if that is asked for. */
+static const struct place *latest_place(const struct workspace *workspace, bool same_way_up) {
+    static const struct place nowhere;
+    for (uint32_t i = workspace->now; i-- > 0;) {
+        const struct place *place = &workspace->history.at[i].place;
+        if (place->cursor.len &&
+            (!same_way_up || place->cursor.inverted == workspace_query(workspace)->invert))
+            return place;
+    }
+    return &nowhere;
+}
+
+static bool carry_place(struct workspace *workspace, const struct ptop_path *aim,
+                        struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    const struct moment *now = &workspace->history.at[workspace->now];
+    const bool rescoped = !same_scope(&now[-1].query, &now->query);
+    if (rescoped && !workspace->cursor_is_chosen)
+        return show_hot_path(side, true, err);
+    if (!rescoped && !aim && !workspace->cursor_has_moved && workspace->now >= 2 &&
+        same_query(&now[-2].query, &now->query))
+        return return_to(side, &now[-2].place, err);
+
+    const struct ptop_path *path = aim ? aim : &latest_place(workspace, false)->cursor;
+    TRY(expansion_restore(&side->expansion, side->tree, &latest_place(workspace, true)->expansion,
+                          err));
+    TRY(side_go_to_path(side, path, err));
+    const bool found =
+        path->len && side_node(side, side->cursor).function.i == path->at[path->len - 1].i;
+    return !rescoped || show_hot_path(side, !found, err);
+}
+
+static void append_moment(struct workspace *workspace, struct ptop_query *query) {
+    struct moment *history = workspace->history.at;
+    while (workspace->history.len > workspace->now + 1)
+        moment_free(&history[--workspace->history.len]);
+    if (workspace->history.len == LONGEST_HISTORY) {
+        moment_free(&history[0]);
+        memmove(history, history + 1, --workspace->history.len * sizeof *history);
+    }
+    workspace->now = workspace->history.len++;
+    history[workspace->now] = (struct moment){.query = *query};
+    *query = (struct ptop_query){0};
+}
+
+static bool adopt(struct workspace *workspace, struct ptop_query *draft,
+                  const struct ptop_path *aim, struct ptop_error *err) {
+    const struct ptop_query *current = workspace_query(workspace);
+    if (same_query(current, draft))
+        return true;
+    /* Another thread's markers make other frames, in which the id means nothing. */
+    if (!ptop_query_agree(current, draft, PTOP_OPTION_FRAME_MARKER) ||
+        (workspace->side.result->scope.frame_marker.i &&
+         !ptop_query_agree(current, draft, PTOP_OPTION_THREAD)))
+        ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
+    TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
+    TRY(run(workspace, draft, err));
+    append_moment(workspace, draft);
+    const bool placed = carry_place(workspace, aim, err);
+    return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
+}
+
+bool workspace_draft(const struct workspace *workspace, struct ptop_query *draft,
+                     struct ptop_error *err) {
+    return ptop_query_copy(workspace_query(workspace), draft, err);
+}
+
+bool workspace_commit(struct workspace *workspace, struct ptop_query *draft, bool edited,
+                      const struct ptop_path *aim, struct ptop_error *err) {
+    const bool ok = edited && adopt(workspace, draft, aim, err);
+    ptop_query_free(draft);
+    return ok;
+}
+
+bool workspace_set(struct workspace *workspace, enum ptop_option option, const char *value,
+                   struct ptop_error *err) {
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    ptop_query_clear(&draft, option);
+    const bool edited = !value || ptop_query_set(&draft, option, value, err);
+    return workspace_commit(workspace, &draft, edited, NULL, err);
+}
+
+bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, id);
+    return workspace_set(workspace, PTOP_OPTION_FRAME_ID, text, err);
+}
+
+static bool travel(struct workspace *workspace, uint32_t to, struct ptop_error *err) {
+    const struct ptop_query *before = workspace_query(workspace);
+    const struct moment *moment = &workspace->history.at[to];
+    TRY(run(workspace, &moment->query, err));
+    workspace->now = to;
+    return after_run(workspace, before, err) && return_to(&workspace->side, &moment->place, err);
+}
+
+bool workspace_undo(struct workspace *workspace, struct ptop_error *err) {
+    if (workspace->now == 0)
+        return REFUSE(err, "nothing to undo");
+    return travel(workspace, workspace->now - 1, err);
+}
+
+bool workspace_redo(struct workspace *workspace, struct ptop_error *err) {
+    if (workspace->now + 1 == workspace->history.len)
+        return REFUSE(err, "nothing to redo");
+    return travel(workspace, workspace->now + 1, err);
+}
+
+void workspace_move(struct workspace *workspace, ptop_node_id node) {
+    if (workspace->side.cursor.i != node.i)
+        workspace->cursor_is_chosen = workspace->cursor_has_moved = true;
+    workspace->side.cursor = node;
+}
+
+bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_error *err) {
+    TRY(expansion_reveal(&workspace->side.expansion, workspace->side.tree, node, err));
+    workspace_move(workspace, node);
+    return true;
+}
+
+bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err) {
+    char *copy = NULL;
+    if (*text)
+        TRY(copy = ptop_text_copy(ptop_text_of(text), err));
+    free(workspace->find);
+    workspace->find = copy;
+    return mark_matches(workspace, err);
+}
+
+bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    const uint32_t count = side->matches.list.len;
+    if (!workspace->find)
+        return REFUSE(err, "nothing is being sought: start a find first");
+    if (count == 0)
+        return REFUSE(err, "no function here matches \"%.200s\"", workspace->find);
+    if (step > 0)
+        workspace->match = workspace->match >= count - 1 ? 0 : workspace->match + 1;
+    else
+        workspace->match = workspace->match - 1 >= count ? count - 1 : workspace->match - 1;
+    ptop_node_id node;
+    TRY(ptop_locate_call(side->result, side->tree, side->matches.list.at[workspace->match].call,
+                         &node, err));
+    return node.i == 0 || workspace_jump(workspace, node, err);
+}
+
+void workspace_say(struct workspace *workspace, enum tone tone, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(workspace->notice.text, sizeof workspace->notice.text, format, arguments);
+    va_end(arguments);
+    workspace->notice.tone = tone;
+}
+
+bool workspace_opens_on_frames(const struct workspace *workspace) {
+    return workspace->side.profile->frames.len || workspace_query(workspace)->frame_marker;
+}
+
+static bool choose_busiest_thread(const struct ptop_profile *profile, struct ptop_query *query,
+                                  struct ptop_error *err) {
+    struct ptop_scope scope;
+    TRY(ptop_scope_resolve(profile, query, &scope, err));
+    const ptop_thread_id busiest = ptop_busiest_thread(profile, scope.measure_id);
+    ptop_scope_free(&scope);
+    struct ptop_buffer selector = {0};
+    const bool ok =
+        busiest.i == PTOP_NO_ROW || (ptop_thread_spell(profile, busiest, &selector, err) &&
+                                     ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err));
+    ptop_buffer_free(&selector);
+    return ok;
+}
+
+bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,
+                    const struct explore_options *options, struct ptop_error *err) {
+    *workspace =
+        (struct workspace){.frame_budget = options->frame_budget, .keymap = keymap_default()};
+    struct side *side = &workspace->side;
+    TRY(side_init(side, capture, err));
+    TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
+    struct ptop_query *query = &workspace->history.at[0].query;
+    TRY(ptop_query_copy(options->query, query, err));
+    if (!workspace_opens_on_frames(workspace) && query->threads.len == 0 && query->frame_id == 0 &&
+        side->profile->threads.len > 1)
+        TRY(choose_busiest_thread(side->profile, query, err));
+    return side_run(side, query, err) && side_list_frames(side, err) &&
+           show_hot_path(side, true, err);
+}
+
+void workspace_free(struct workspace *workspace) {
+    for (uint32_t i = 0; i < workspace->history.len; i++)
+        moment_free(&workspace->history.at[i]);
+    free(workspace->history.at);
+    free(workspace->find);
+    side_free(&workspace->side);
+}

@@ -1,0 +1,79 @@
+/* tui/screen/workspace.h: what all views share: the query, its history, and what it yields.
+ * Every change to the query goes through here, so each can be undone and each keeps the cursor. */
+#ifndef PTOP_TUI_SCREEN_WORKSPACE_H
+#define PTOP_TUI_SCREEN_WORKSPACE_H
+
+#include "tui/actions.h"
+#include "tui/explore.h"
+#include "tui/screen/side.h"
+
+enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
+
+/* Shown until the next key. */
+struct notice {
+    char text[1024];
+    enum tone tone;
+};
+
+struct moment {
+    struct ptop_query query;
+    struct place place; /* as the user left it */
+};
+
+struct workspace {
+    struct side side;
+    PTOP_ARRAY(struct moment) history;
+    uint32_t now;
+    bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
+    bool cursor_has_moved; /* since the query last changed */
+
+    int64_t frame_budget;
+    char *find;     /* NULL when nothing is sought */
+    uint32_t match; /* the one last gone to */
+    struct keymap keymap;
+    struct notice notice;
+};
+
+/* Free the workspace even on failure. */
+bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,
+                    const struct explore_options *options, struct ptop_error *err);
+void workspace_free(struct workspace *workspace);
+bool workspace_opens_on_frames(const struct workspace *workspace);
+
+/* Valid until the query changes. */
+static inline const struct ptop_query *workspace_query(const struct workspace *workspace) {
+    return &workspace->history.at[workspace->now].query;
+}
+
+/* To change the query: take a draft, edit it, and commit it, passing whether the edits worked.
+ * The commit uses up the draft in any case; when it fails the query is as it was. The cursor goes
+ * to `aim` if that is not NULL. */
+bool workspace_draft(const struct workspace *workspace, struct ptop_query *draft,
+                     struct ptop_error *err);
+bool workspace_commit(struct workspace *workspace, struct ptop_query *draft, bool edited,
+                      const struct ptop_path *aim, struct ptop_error *err);
+
+/* Replaces one option; a NULL value clears it. A flag takes "". */
+bool workspace_set(struct workspace *workspace, enum ptop_option option, const char *value,
+                   struct ptop_error *err);
+bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err);
+bool workspace_undo(struct workspace *workspace, struct ptop_error *err);
+bool workspace_redo(struct workspace *workspace, struct ptop_error *err);
+
+/* A move that the user made, to a node whose ancestors are open. */
+void workspace_move(struct workspace *workspace, ptop_node_id node);
+/* The same, to any node. */
+bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_error *err);
+
+/* Marks the matches; an empty text ends the find. */
+bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err);
+/* `step` is 1 or -1. */
+bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err);
+
+void workspace_say(struct workspace *workspace, enum tone tone, const char *format, ...)
+    PTOP_PRINTF(3, 4);
+
+/* Fails with a message for the user, about a key that cannot do its work here. */
+#define REFUSE(err, ...) PTOP_FAIL(err, PTOP_E_QUERY, "", "", __VA_ARGS__)
+
+#endif

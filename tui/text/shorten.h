@@ -1,0 +1,15 @@
+/* tui/text/shorten.h: a function's name in less room. */
+#ifndef PTOP_TUI_TEXT_SHORTEN_H
+#define PTOP_TUI_TEXT_SHORTEN_H
+
+#include "core/text.h"
+
+struct short_name {
+    char bytes[2048];
+};
+
+/* Takes away template arguments, then parameters, then leading namespaces, until the name fits.
+ * What is left may still be too wide. The result lies in `name` or in `storage`. */
+struct ptop_text shorten_name(struct ptop_text name, int width, struct short_name *storage);
+
+#endif

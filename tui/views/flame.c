@@ -1,0 +1,299 @@
+/* tui/views/flame.c: calls as boxes, each under its caller and as wide as its weight. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tui/text/quantity.h"
+#include "tui/views/view.h"
+#include "tui/widgets/call_status.h"
+#include "tui/widgets/flame_boxes.h"
+#include "tui/widgets/list.h"
+
+struct flame {
+    uint64_t revision;
+    struct flame_window window, placed;
+    ptop_function_id zoom_function; /* finds the zoomed node again after a change of query */
+    struct flame_boxes boxes;
+    struct canvas header, graph;
+    struct call_status status;
+};
+
+static void zoom_to(struct flame *flame, const struct side *side, ptop_node_id node) {
+    flame->window.zoom = node;
+    flame->zoom_function = side_node(side, node).function;
+}
+
+static ptop_node_id common_ancestor(const struct side *side, ptop_node_id a, ptop_node_id b) {
+    while (a.i != b.i) {
+        if (side_node(side, a).depth > side_node(side, b).depth)
+            a = side_node(side, a).parent;
+        else
+            b = side_node(side, b).parent;
+    }
+    return a;
+}
+
+/* The zoomed node is always an ancestor of the cursor, or under it. */
+static void keep_zoom_in_line(struct flame *flame, const struct side *side) {
+    if (flame->revision != side->revision) {
+        ptop_node_id node = side->cursor;
+        while (node.i && side_node(side, node).function.i != flame->zoom_function.i)
+            node = side_node(side, node).parent;
+        zoom_to(flame, side, node);
+        flame->revision = side->revision;
+        flame->placed = (struct flame_window){0};
+    }
+    if (flame->window.zoom.i == 0)
+        return;
+    const ptop_node_id shared = common_ancestor(side, flame->window.zoom, side->cursor);
+    if (shared.i != side->cursor.i)
+        zoom_to(flame, side, shared);
+}
+
+static void scroll_to(struct flame_window *window, uint32_t depth) {
+    const int64_t rows = window->rows, margin = PTOP_MIN(2, (rows - 1) / 2);
+    int64_t first = window->first_depth;
+    if (depth < first - WHEEL_ROWS || depth >= first + rows + WHEEL_ROWS)
+        first = depth < rows ? 1 : depth - rows * 2 / 3;
+    first = PTOP_MAX(PTOP_MIN(first, depth - margin), depth + margin - rows + 1);
+    window->first_depth = (uint32_t)PTOP_MAX(first, 1);
+}
+
+static bool place(struct flame *flame, struct side *side, struct ptop_error *err) {
+    const struct flame_window a = flame->window, b = flame->placed;
+    if (a.zoom.i == b.zoom.i && a.first_depth == b.first_depth && a.rows == b.rows &&
+        a.width == b.width)
+        return true;
+    flame->placed = a;
+    return flame_boxes_place(&flame->boxes, side->tree, a, err);
+}
+
+/* The highest ancestor in which the cursor has a few cells. */
+static ptop_node_id zoom_that_shows_cursor(const struct side *side, int width) {
+    enum { CELLS = 4 };
+    const double most = fabs(side_node(side, side->cursor).total) * width / CELLS;
+    ptop_node_id node = side->cursor;
+    while (node.i && fabs(side_node(side, side_node(side, node).parent).total) < most)
+        node = side_node(side, node).parent;
+    return node;
+}
+
+static bool layout(void *state, struct workspace *workspace, struct canvas area,
+                   struct ptop_error *err) {
+    struct flame *flame = state;
+    struct side *side = &workspace->side;
+    TRY(call_status_layout(&flame->status, side, &area, err));
+    flame->header = canvas_take_top(&area, area.height > 2);
+    canvas_take_left(&area, 1);
+    canvas_take_right(&area, 1);
+    flame->graph = area;
+    flame->window.rows = (uint32_t)PTOP_MAX(area.height, 1);
+    flame->window.width = PTOP_MAX(area.width, 1);
+    keep_zoom_in_line(flame, side);
+    scroll_to(&flame->window, side_node(side, side->cursor).depth);
+    TRY(place(flame, side, err));
+    for (int attempt = 0; attempt < 2 && side->cursor.i; attempt++) {
+        if (flame_boxes_find(&flame->boxes, side->cursor))
+            break;
+        zoom_to(flame, side, attempt ? side->cursor : zoom_that_shows_cursor(side, area.width));
+        TRY(place(flame, side, err));
+    }
+    return true;
+}
+
+static void draw_box(const struct flame *flame, const struct workspace *workspace, uint32_t index) {
+    enum { NARROWEST_NAMED = 4 };
+    const struct side *side = &workspace->side;
+    const struct flame_box *box = &flame->boxes.at[index];
+    const struct ptop_node node = side_node(side, box->node);
+    const bool is_cursor = box->node.i == side->cursor.i;
+    const bool is_match = side_matches(side, node.function);
+    const bool is_backdrop =
+        workspace->find ? !is_match : node.depth < side_node(side, flame->window.zoom).depth;
+    const enum role fill =
+        role_in_color(node.depth % 2 ? ROLE_FILL : ROLE_OTHER_FILL,
+                      theme_color_of(side->profile, node.function, node.category));
+    const enum role role = is_backdrop ? ROLE_QUIET : fill;
+
+    struct pen row = canvas_pen(flame->graph, (int)(box->depth - flame->window.first_depth));
+    pen_take(&row, box->x);
+    struct pen pen = pen_take(&row, box->width);
+    pen.is_cursor = is_cursor;
+    pen_put(&pen, role, is_cursor ? "▸" : "▏");
+    if (box->width >= NARROWEST_NAMED)
+        pen_name(&pen, role, ptop_function_name(side->profile, node.function));
+    pen_finish(&pen, role);
+}
+
+static void draw_header(const struct flame *flame, const struct side *side) {
+    struct pen pen = canvas_pen(flame->header, 0);
+    char depths[64];
+    snprintf(depths, sizeof depths, " depth %u-%u%s ", flame->window.first_depth,
+             flame->boxes.at[flame->boxes.len - 1].depth,
+             flame->boxes.continues_below ? ", more below" : "");
+    pen_put_last(&pen, ROLE_QUIET, depths);
+    if (flame->window.zoom.i == 0) {
+        pen_put(&pen, ROLE_QUIET,
+                side->result->inverted ? " Callers are below" : " Callees are below");
+        return;
+    }
+    const struct ptop_node zoom = side_node(side, flame->window.zoom);
+    pen_format(&pen, ROLE_QUIET,
+               " Zoomed to %s%%: ", quantity_percent(zoom.total, side->result->weight).text);
+    pen_name(&pen, ROLE_PLAIN, ptop_function_name(side->profile, zoom.function));
+}
+
+static void draw(const void *state, const struct workspace *workspace) {
+    const struct flame *flame = state;
+    if (flame->boxes.len == 0) {
+        call_status_draw_empty(&workspace->side, flame->graph);
+        return;
+    }
+    draw_header(flame, &workspace->side);
+    for (uint32_t i = 0; i < flame->boxes.len; i++)
+        draw_box(flame, workspace, i);
+    call_status_draw(&flame->status, &workspace->side, true);
+}
+
+/* Going down keeps to the line of the zoomed node until it has passed it. */
+static bool climb(const struct flame *flame, struct workspace *workspace, int64_t rows,
+                  struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    const int64_t wanted = PTOP_MAX(1, side_node(side, side->cursor).depth + rows);
+    ptop_node_id node = side->cursor;
+    if (side_node(side, flame->window.zoom).depth > side_node(side, node).depth)
+        node = flame->window.zoom;
+    while (side_node(side, node).depth > wanted)
+        node = side_node(side, node).parent;
+    while (side_node(side, node).depth < wanted && side_node(side, node).has_children) {
+        struct ptop_children children;
+        TRY(ptop_tree_open(side->tree, node, &children, err));
+        node = children.first;
+    }
+    workspace_move(workspace, node);
+    return true;
+}
+
+/* To the next box of the row; where the row ends, to a sibling that has no box yet. */
+static bool sidestep(struct flame *flame, struct workspace *workspace, int step,
+                     struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    const struct flame_box *box = flame_boxes_find(&flame->boxes, side->cursor);
+    const int64_t next = box ? box - flame->boxes.at + step : -1;
+    if (box && next >= 0 && next < flame->boxes.len && flame->boxes.at[next].depth == box->depth) {
+        workspace_move(workspace, flame->boxes.at[next].node);
+        return true;
+    }
+    struct ptop_children siblings;
+    TRY(ptop_tree_open(side->tree, side_node(side, side->cursor).parent, &siblings, err));
+    const int64_t sibling = (int64_t)side->cursor.i + step;
+    if (sibling < siblings.first.i || sibling >= siblings.first.i + siblings.count)
+        return true;
+    if (flame->window.zoom.i == side->cursor.i)
+        zoom_to(flame, side, (ptop_node_id){(uint32_t)sibling});
+    workspace_move(workspace, (ptop_node_id){(uint32_t)sibling});
+    return true;
+}
+
+/* Passes the ancestors that are no wider, since zooming to those would change nothing. */
+static ptop_node_id wider_than(const struct side *side, ptop_node_id node) {
+    const double total = side_node(side, node).total;
+    while (node.i && side_node(side, node).total == total)
+        node = side_node(side, node).parent;
+    return side_node(side, node).total == side->result->weight ? PTOP_TOP_NODE : node;
+}
+
+/* A cursor that is left without a box goes to its nearest ancestor that has one. */
+static bool zoom_out_to(struct flame *flame, struct workspace *workspace, ptop_node_id zoom,
+                        struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    zoom_to(flame, side, zoom);
+    const double least = fabs(side_node(side, zoom).total) / flame->window.width;
+    TRY(place(flame, side, err));
+    if (flame_boxes_find(&flame->boxes, side->cursor))
+        return true;
+    ptop_node_id node = side->cursor;
+    while (node.i != zoom.i && fabs(side_node(side, node).total) < least)
+        node = side_node(side, node).parent;
+    if (node.i)
+        workspace_move(workspace, node);
+    return node.i || side_go_to(side, PTOP_TOP_NODE, err);
+}
+
+static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
+                         struct ptop_error *err) {
+    struct flame *flame = state;
+    const struct side *side = &workspace->side;
+    const int64_t page = flame->window.rows;
+    if (side->cursor.i == 0 || (action == ACT_BACK && flame->window.zoom.i == 0))
+        return REACTION_IGNORED;
+    switch (action) {
+    case ACT_UP:
+    case ACT_DOWN:
+        return done_if(climb(flame, workspace, action == ACT_UP ? -1 : 1, err));
+    case ACT_PAGE_UP:
+    case ACT_PAGE_DOWN:
+        return done_if(climb(flame, workspace, action == ACT_PAGE_UP ? -page : page, err));
+    case ACT_FIRST:
+    case ACT_LAST:
+        return done_if(climb(flame, workspace, action == ACT_FIRST ? INT32_MIN : INT32_MAX, err));
+    case ACT_LEFT:
+    case ACT_RIGHT:
+        return done_if(sidestep(flame, workspace, action == ACT_LEFT ? -1 : 1, err));
+    case ACT_ZOOM_IN:
+        zoom_to(flame, side, side->cursor);
+        return REACTION_DONE;
+    case ACT_ZOOM_OUT:
+        return done_if(zoom_out_to(flame, workspace, wider_than(side, flame->window.zoom), err));
+    case ACT_BACK:
+    case ACT_ZOOM_RESET:
+        return done_if(zoom_out_to(flame, workspace, PTOP_TOP_NODE, err));
+    default:
+        return REACTION_IGNORED;
+    }
+}
+
+/* A click on the box that has the cursor zooms to it. */
+static enum reaction point(void *state, struct workspace *workspace, const struct user_input *mouse,
+                           struct ptop_error *err) {
+    struct flame *flame = state;
+    const struct side *side = &workspace->side;
+    if (mouse->kind != INPUT_CLICK && side->cursor.i)
+        return done_if(
+            climb(flame, workspace, mouse->kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS, err));
+    const int x = mouse->x - flame->graph.x;
+    const int64_t depth = (int64_t)flame->window.first_depth + mouse->y - flame->graph.y;
+    for (uint32_t i = 0; i < flame->boxes.len; i++) {
+        const struct flame_box *box = &flame->boxes.at[i];
+        if (box->depth != depth || x < box->x || x >= box->x + box->width)
+            continue;
+        if (box->node.i == side->cursor.i)
+            zoom_to(flame, side, box->node);
+        workspace_move(workspace, box->node);
+        return REACTION_DONE;
+    }
+    return REACTION_IGNORED;
+}
+
+static void release(void *state) {
+    const struct flame *flame = state;
+    free(flame->boxes.at);
+}
+
+static const enum action_id footer[] = {
+    ACT_ZOOM_IN, ACT_ZOOM_OUT, ACT_FOCUS_FUNCTION, ACT_MERGE_FUNCTION, ACT_UNDO,
+    ACT_INVERT,  ACT_FIND,     ACT_ZOOM_RESET,     ACT_DROP_FUNCTION,  ACT_COLLAPSE_SUBTREE,
+    ACT_THREADS, ACT_FILTER,   ACT_STEPS,          ACT_COMMAND,        ACT_NONE,
+};
+
+const struct view_ops flame_view = {
+    .name = "Flame",
+    .context = IN_FLAME,
+    .shown_by = ACT_SHOW_FLAME,
+    .footer = footer,
+    .state_size = sizeof(struct flame),
+    .layout = layout,
+    .draw = draw,
+    .act = act,
+    .point = point,
+    .release = release,
+};

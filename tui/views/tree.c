@@ -1,0 +1,300 @@
+/* tui/views/tree.c: calls as an outline. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tui/text/quantity.h"
+#include "tui/views/view.h"
+#include "tui/widgets/call_status.h"
+#include "tui/widgets/list.h"
+
+enum { WEIGHT_COLUMNS = 9, PERCENT_COLUMNS = 6, MOST_OPENED_AT_ONCE = 250000 };
+
+struct row {
+    ptop_node_id node;
+    float start; /* of its bar, as a part of the whole */
+};
+
+struct tree {
+    PTOP_ARRAY(struct row) rows;
+    uint64_t expansion_revision;
+    uint32_t deepest;
+    double whole;
+
+    struct list list;
+    struct canvas header;
+    struct call_status status;
+    int total_columns, self_columns, bar_columns, name_columns;
+    /* Indentation: the columns of a level, and the depths that can be told apart. */
+    int step;
+    uint32_t first_depth, levels;
+};
+
+/* The rows that are still to come at one depth. */
+struct level {
+    struct ptop_children rest;
+    double start;
+};
+
+static bool list_rows(struct tree *tree, struct side *side, struct ptop_error *err) {
+    PTOP_ARRAY(struct level) levels = {0};
+    struct level level = {0};
+    tree->rows.len = tree->deepest = 0;
+    tree->whole = 0;
+    bool ok = ptop_tree_open(side->tree, PTOP_TOP_NODE, &level.rest, err);
+    for (uint32_t i = 0; ok && i < level.rest.count; i++)
+        tree->whole += fabs(side_node(side, (ptop_node_id){level.rest.first.i + i}).total);
+    while (ok && (level.rest.count || levels.len)) {
+        if (level.rest.count == 0) {
+            level = levels.at[--levels.len];
+            continue;
+        }
+        const ptop_node_id id = {level.rest.first.i++};
+        const struct ptop_node node = side_node(side, id);
+        const double start = level.start;
+        level.rest.count--;
+        level.start += tree->whole > 0 ? fabs(node.total) / tree->whole : 0;
+        tree->deepest = PTOP_MAX(tree->deepest, node.depth);
+        ok = PTOP_PUSH(&tree->rows, err, (struct row){id, (float)start});
+        if (ok && node.has_children && expansion_is_open(&side->expansion, id)) {
+            ok = PTOP_PUSH(&levels, err, level) && ptop_tree_open(side->tree, id, &level.rest, err);
+            level.start = start;
+        }
+    }
+    free(levels.at);
+    return ok;
+}
+
+static bool find_cursor(struct tree *tree, ptop_node_id cursor) {
+    if (tree->list.cursor < tree->rows.len && tree->rows.at[tree->list.cursor].node.i == cursor.i)
+        return true;
+    for (uint32_t row = 0; row < tree->rows.len; row++) {
+        if (tree->rows.at[row].node.i == cursor.i) {
+            tree->list.cursor = row;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool update_rows(struct tree *tree, struct side *side, struct ptop_error *err) {
+    if (tree->expansion_revision == side->expansion.revision && find_cursor(tree, side->cursor))
+        return true;
+    TRY(expansion_reveal(&side->expansion, side->tree, side->cursor, err));
+    TRY(list_rows(tree, side, err));
+    tree->expansion_revision = side->expansion.revision;
+    find_cursor(tree, side->cursor);
+    return true;
+}
+
+static void choose_columns(struct tree *tree, const struct ptop_result *result) {
+    enum { FOR_TOTAL = 36, FOR_SELF = 50, FOR_BAR = 70, WIDEST_BAR = 24, SMALL_COUNT = 99999 };
+    const int width = tree->list.rows.width;
+    const enum ptop_unit unit = result->scope.measure.unit;
+    const bool is_short = unit == PTOP_UNIT_SAMPLES && tree->whole <= SMALL_COUNT;
+    const int weight = WEIGHT_COLUMNS + (unit == PTOP_UNIT_BYTES) - 2 * is_short;
+    tree->total_columns = width >= FOR_TOTAL ? weight : 0;
+    tree->self_columns = width >= FOR_SELF ? weight : 0;
+    tree->bar_columns = width >= FOR_BAR ? PTOP_MIN(WIDEST_BAR, (width - 24) / 6) : 0;
+    tree->name_columns = width - tree->total_columns - PERCENT_COLUMNS - tree->self_columns -
+                         tree->bar_columns - (tree->bar_columns ? 3 : 1);
+}
+
+static uint32_t depth_at(const struct tree *tree, const struct side *side, uint32_t row) {
+    return side_node(side, tree->rows.at[row].node).depth;
+}
+
+/* Shifting moves every name on screen, so it happens only when it must, and then by a long way. */
+static void scroll_indentation(struct tree *tree, const struct side *side) {
+    enum { WIDEST_INDENT = 48 };
+    const int room = PTOP_MAX(0, PTOP_MIN(tree->name_columns * 9 / 20, WIDEST_INDENT));
+    tree->step = tree->deepest * 2 <= (uint32_t)room + 2 ? 2 : 1;
+    tree->levels = (uint32_t)(room / tree->step);
+    const uint32_t cursor = depth_at(tree, side, tree->list.cursor), levels = tree->levels;
+    uint32_t low = cursor, high = cursor;
+    for (uint32_t row = tree->list.top; row < list_end(&tree->list); row++) {
+        low = PTOP_MIN(low, depth_at(tree, side, row));
+        high = PTOP_MAX(high, depth_at(tree, side, row));
+    }
+    uint32_t first = tree->first_depth;
+    if (high <= levels + 1)
+        first = 1;
+    else if (high - low <= levels && (low < first || high > first + levels))
+        first = low < first ? high - levels : low;
+    else if (cursor < first || cursor > first + levels)
+        first = PTOP_MIN(high - levels, cursor > low + levels / 2 ? cursor - levels / 2 : low);
+    tree->first_depth = first;
+}
+
+static bool layout(void *state, struct workspace *workspace, struct canvas area,
+                   struct ptop_error *err) {
+    struct tree *tree = state;
+    struct side *side = &workspace->side;
+    TRY(update_rows(tree, side, err));
+    TRY(call_status_layout(&tree->status, side, &area, err));
+    tree->header = canvas_take_top(&area, area.height > 2);
+    list_layout(&tree->list, area, tree->rows.len);
+    choose_columns(tree, side->result);
+    if (tree->rows.len)
+        scroll_indentation(tree, side);
+    return true;
+}
+
+static int indent_of(const struct tree *tree, uint32_t depth) {
+    const uint32_t level = depth > tree->first_depth ? depth - tree->first_depth : 0;
+    return (int)PTOP_MIN(level, tree->levels) * tree->step;
+}
+
+static void draw_header(const struct tree *tree, const struct ptop_result *result) {
+    struct pen pen = canvas_pen(tree->header, 0);
+    pen_right(&pen, ROLE_QUIET, tree->total_columns, "Total");
+    pen_right(&pen, ROLE_QUIET, PERCENT_COLUMNS, "%");
+    pen_right(&pen, ROLE_QUIET, tree->self_columns, "Self");
+    pen_take(&pen, pen_room(&pen) - tree->name_columns - 1);
+    pen_put(&pen, ROLE_QUIET, result->inverted ? "Function, then its callers" : "Function");
+    if (tree->first_depth > 1)
+        pen_format(&pen, ROLE_QUIET, " ‹ from depth %u", tree->first_depth);
+}
+
+static void draw_name(const struct tree *tree, const struct side *side, ptop_node_id id,
+                      enum role ink, struct pen *pen) {
+    enum { ROOM_FOR_LIBRARY = 80, LIBRARY_COLUMNS = 22 };
+    const struct ptop_node node = side_node(side, id);
+    const char *library = ptop_function_library(side->profile, node.function);
+    if (tree->name_columns >= ROOM_FOR_LIBRARY && *library) {
+        struct pen field = pen_take_end(pen, LIBRARY_COLUMNS);
+        pen_put(&field, ROLE_PLAIN, "  ");
+        pen_name(&field, ROLE_QUIET, library);
+        pen_finish(&field, ROLE_PLAIN);
+    }
+    pen_repeat(pen, ROLE_PLAIN, " ", indent_of(tree, node.depth));
+    pen_put(pen, ink,
+            !node.has_children                        ? " "
+            : expansion_is_open(&side->expansion, id) ? "▾"
+                                                      : "▸");
+    /* A row that is not indented to its true depth says which way it would lie. */
+    pen_put(pen, ROLE_QUIET,
+            node.depth < tree->first_depth                  ? "‹"
+            : node.depth > tree->first_depth + tree->levels ? "›"
+                                                            : " ");
+    pen_name(pen, side_matches(side, node.function) ? ROLE_MATCH : ROLE_PLAIN,
+             ptop_function_name(side->profile, node.function));
+    pen_finish(pen, ROLE_PLAIN);
+}
+
+static void draw_row(const struct tree *tree, const struct side *side, uint32_t index) {
+    const struct row row = tree->rows.at[index];
+    const struct ptop_node node = side_node(side, row.node);
+    const enum ptop_unit unit = side->result->scope.measure.unit;
+    const enum role ink =
+        role_in_color(ROLE_INK, theme_color_of(side->profile, node.function, node.category));
+    struct pen pen = list_pen(&tree->list, index);
+    pen_right(&pen, ROLE_PLAIN, tree->total_columns, quantity_of(node.total, unit).text);
+    pen_right(&pen, ROLE_PLAIN, PERCENT_COLUMNS,
+              quantity_percent(node.total, side->result->weight).text);
+    pen_right(&pen, node.self != 0 ? ROLE_PLAIN : ROLE_QUIET, tree->self_columns,
+              quantity_of(node.self, unit).text);
+    pen_put(&pen, ROLE_PLAIN, " ");
+    if (tree->bar_columns) {
+        pen_take(&pen, 1);
+        pen_bar(&pen, ink, tree->bar_columns, row.start,
+                tree->whole > 0 ? fabs(node.total) / tree->whole : 0);
+        pen_take(&pen, 1);
+    }
+    draw_name(tree, side, row.node, ink, &pen);
+}
+
+static void draw(const void *state, const struct workspace *workspace) {
+    const struct tree *tree = state;
+    const struct side *side = &workspace->side;
+    if (tree->rows.len == 0) {
+        call_status_draw_empty(side, tree->list.rows);
+        return;
+    }
+    draw_header(tree, side->result);
+    for (uint32_t row = tree->list.top; row < list_end(&tree->list); row++)
+        draw_row(tree, side, row);
+    list_draw_scrollbar(&tree->list);
+    call_status_draw(&tree->status, side, false);
+}
+
+static void follow_list(const struct tree *tree, struct workspace *workspace) {
+    workspace_move(workspace, tree->rows.at[tree->list.cursor].node);
+}
+
+static bool toggle(struct side *side, struct ptop_error *err) {
+    return !side_node(side, side->cursor).has_children ||
+           expansion_set(&side->expansion, side->cursor,
+                         !expansion_is_open(&side->expansion, side->cursor), err);
+}
+
+static bool open_all(struct workspace *workspace, struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    bool stopped;
+    TRY(expansion_open_all(&side->expansion, side->tree, side->cursor, MOST_OPENED_AT_ONCE,
+                           &stopped, err));
+    if (stopped)
+        workspace_say(workspace, TONE_PLAIN, "opened the first %s nodes",
+                      quantity_count(MOST_OPENED_AT_ONCE).text);
+    return true;
+}
+
+static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
+                         struct ptop_error *err) {
+    struct tree *tree = state;
+    struct side *side = &workspace->side;
+    if (tree->rows.len == 0)
+        return REACTION_IGNORED;
+    const struct ptop_node node = side_node(side, side->cursor);
+    const bool is_open = node.has_children && expansion_is_open(&side->expansion, side->cursor);
+    if (action == ACT_TOGGLE || action == (is_open ? ACT_LEFT : ACT_RIGHT))
+        return done_if(toggle(side, err));
+    if (action == ACT_OPEN_ALL)
+        return done_if(open_all(workspace, err));
+    if (action == ACT_LEFT && node.parent.i)
+        workspace_move(workspace, node.parent);
+    else if (list_act(&tree->list, action == ACT_RIGHT ? ACT_DOWN : action))
+        follow_list(tree, workspace);
+    else
+        return REACTION_IGNORED;
+    return REACTION_DONE;
+}
+
+/* A click on the triangle, or on the row that has the cursor, opens or closes. */
+static enum reaction point(void *state, struct workspace *workspace, const struct user_input *mouse,
+                           struct ptop_error *err) {
+    struct tree *tree = state;
+    struct side *side = &workspace->side;
+    const enum list_hit hit = tree->rows.len ? list_point(&tree->list, mouse) : LIST_MISSED;
+    if (hit == LIST_MISSED)
+        return REACTION_IGNORED;
+    follow_list(tree, workspace);
+    const int triangle = tree->list.scrollbar.x - tree->name_columns +
+                         indent_of(tree, side_node(side, side->cursor).depth);
+    if (hit == LIST_CLICKED_CURSOR || (mouse->kind == INPUT_CLICK && mouse->x == triangle))
+        return done_if(toggle(side, err));
+    return REACTION_DONE;
+}
+
+static void release(void *state) {
+    const struct tree *tree = state;
+    free(tree->rows.at);
+}
+
+static const enum action_id footer[] = {
+    ACT_FOCUS_FUNCTION, ACT_MERGE_FUNCTION, ACT_DROP_FUNCTION,    ACT_UNDO,   ACT_INVERT,
+    ACT_FIND,           ACT_THREADS,        ACT_COLLAPSE_SUBTREE, ACT_FILTER, ACT_STEPS,
+    ACT_COMMAND,        ACT_OPEN_ALL,       ACT_HOTTEST,          ACT_NONE,
+};
+
+const struct view_ops tree_view = {
+    .name = "Tree",
+    .context = IN_TREE,
+    .shown_by = ACT_SHOW_TREE,
+    .footer = footer,
+    .state_size = sizeof(struct tree),
+    .layout = layout,
+    .draw = draw,
+    .act = act,
+    .point = point,
+    .release = release,
+};

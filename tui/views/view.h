@@ -1,0 +1,49 @@
+/* tui/views/view.h: what fills the middle of the screen. A view draws the visible rows and answers
+ * actions, never keys. A panel is a view that stands over another until it is closed. */
+#ifndef PTOP_TUI_VIEWS_VIEW_H
+#define PTOP_TUI_VIEWS_VIEW_H
+
+#include "tui/screen/canvas.h"
+#include "tui/screen/input.h"
+#include "tui/screen/workspace.h"
+
+enum reaction {
+    REACTION_IGNORED,
+    REACTION_DONE,
+    REACTION_FAILED, /* the error is shown, and the viewer goes on */
+    REACTION_CLOSE_PANEL,
+    REACTION_SHOW_CALLS,
+    REACTION_QUIT,
+};
+
+static inline enum reaction done_if(bool ok) {
+    return ok ? REACTION_DONE : REACTION_FAILED;
+}
+
+/* `state` is `state_size` bytes, zeroed at first and kept for as long as the viewer. */
+struct view_ops {
+    const char *name;
+    enum context context;
+    enum action_id shown_by;
+    const enum action_id *footer; /* the most useful first; ends with ACT_NONE */
+    size_t state_size;
+
+    /* Optional: called each time that the view comes up. */
+    bool (*show)(void *state, struct workspace *workspace, struct ptop_error *err);
+    /* Catches up with the workspace. Called before each of the next three, so it must be cheap
+     * when nothing has changed. */
+    bool (*layout)(void *state, struct workspace *workspace, struct canvas area,
+                   struct ptop_error *err);
+    void (*draw)(const void *state, const struct workspace *workspace);
+    enum reaction (*act)(void *state, struct workspace *workspace, enum action_id action,
+                         struct ptop_error *err);
+    enum reaction (*point)(void *state, struct workspace *workspace, const struct user_input *mouse,
+                           struct ptop_error *err);
+    /* Optional: frees what the state holds. */
+    void (*release)(void *state);
+};
+
+extern const struct view_ops frames_view, tree_view, flame_view, info_view;
+extern const struct view_ops help_panel, threads_panel, steps_panel;
+
+#endif

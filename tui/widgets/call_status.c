@@ -1,0 +1,87 @@
+#include "tui/widgets/call_status.h"
+
+#include "tui/text/cells.h"
+#include "tui/text/quantity.h"
+
+enum { ROWS_FOR_STATUS = 7 };
+
+bool call_status_layout(struct call_status *status, struct side *side, struct canvas *area,
+                        struct ptop_error *err) {
+    *status = (struct call_status){.name.theme = area->theme, .facts.theme = area->theme};
+    if (side->cursor.i == 0 || area->height < ROWS_FOR_STATUS)
+        return true;
+    const ptop_function_id function = side_node(side, side->cursor).function;
+    const struct ptop_text name = ptop_text_of(ptop_function_name(side->profile, function));
+    const int name_rows = cells_count_lines(name, area->width - 2, area->height / 2);
+    status->facts = canvas_take_bottom(area, 1);
+    status->name = canvas_take_bottom(area, PTOP_MAX(1, name_rows));
+    canvas_take_left(&status->name, 1);
+    canvas_take_right(&status->name, 1);
+    return side->result->scope.measure.kind != PTOP_SPANS ||
+           side_spans(side, function, &status->spans, err);
+}
+
+static void draw_weights(struct pen *pen, const struct ptop_result *result, struct ptop_node node) {
+    const enum ptop_unit unit = result->scope.measure.unit;
+    pen_format(pen, ROLE_PLAIN, " · %s (%s%%) · self %s", quantity_of(node.total, unit).text,
+               quantity_percent(node.total, result->weight).text,
+               quantity_of(node.self, unit).text);
+}
+
+static void draw_spans(struct pen *pen, const struct ptop_distribution *spans) {
+    enum { ROOM_FOR_ONE = 14 };
+    const struct {
+        const char *label;
+        int64_t duration;
+    } figures[] = {{"mean", spans->mean}, {"p95", spans->p95}, {"max", spans->max}};
+    pen_format(pen, ROLE_QUIET, " · %s call%s", quantity_count((double)spans->count).text,
+               spans->count == 1 ? "" : "s");
+    for (size_t i = 0; i < PTOP_COUNT(figures) && spans->count > 1; i++)
+        if (pen_room(pen) > ROOM_FOR_ONE)
+            pen_format(pen, ROLE_QUIET, " · %s %s", figures[i].label,
+                       quantity_time((double)figures[i].duration).text);
+}
+
+static void draw_origin(struct pen *pen, const struct ptop_profile *profile, ptop_function_id id) {
+    const struct ptop_function *function = &profile->functions.at[id.i];
+    const char *library = ptop_function_library(profile, id);
+    const char *file = ptop_string(profile, function->file);
+    if (*library && !strstr(file, library))
+        pen_format(pen, ROLE_QUIET, " · %s", library);
+    if (!*file)
+        return;
+    char line[16] = "";
+    if (function->line)
+        snprintf(line, sizeof line, ":%u", function->line);
+    const char *base = strrchr(file, '/');
+    const bool is_long = cells_width(ptop_text_of(file)) + (int)strlen(line) + 3 > pen_room(pen);
+    pen_format(pen, ROLE_QUIET, " · %s%s%s", is_long && base ? "…" : "",
+               is_long && base ? base : file, line);
+}
+
+void call_status_draw(const struct call_status *status, const struct side *side,
+                      bool with_weights) {
+    if (status->facts.height == 0)
+        return;
+    const struct ptop_profile *profile = side->profile;
+    const struct ptop_node node = side_node(side, side->cursor);
+    canvas_wrap(status->name, ROLE_STRONG,
+                ptop_text_of(ptop_function_name(profile, node.function)));
+    struct pen pen = canvas_pen(status->facts, 0);
+    pen_format(&pen, role_in_color(ROLE_INK, theme_color_of(profile, node.function, node.category)),
+               " %s", ptop_category_name(profile, node.category));
+    if (with_weights)
+        draw_weights(&pen, side->result, node);
+    if (status->spans.count)
+        draw_spans(&pen, &status->spans);
+    draw_origin(&pen, profile, node.function);
+}
+
+void call_status_draw_empty(const struct side *side, struct canvas area) {
+    const bool was_filtered = side->result->scope_weight != 0;
+    const int row = area.height / 3;
+    canvas_center(area, row, ROLE_STRONG, was_filtered ? "Nothing is left" : "No samples here");
+    canvas_center(area, row + 1, ROLE_QUIET,
+                  was_filtered ? "Undo, or remove a step from the transform stack."
+                               : "Try another thread, range or frame.");
+}

@@ -1,0 +1,22 @@
+/* tui/widgets/call_status.h: the rows under a view of calls, with the whole name of the function at
+ * the cursor and what is known of it. */
+#ifndef PTOP_TUI_WIDGETS_CALL_STATUS_H
+#define PTOP_TUI_WIDGETS_CALL_STATUS_H
+
+#include "tui/screen/canvas.h"
+#include "tui/screen/side.h"
+
+struct call_status {
+    struct canvas name, facts;
+    struct ptop_distribution spans;
+};
+
+/* Takes its rows off the bottom of `area`. */
+bool call_status_layout(struct call_status *status, struct side *side, struct canvas *area,
+                        struct ptop_error *err);
+void call_status_draw(const struct call_status *status, const struct side *side, bool with_weights);
+
+/* Says why a view of calls is empty. */
+void call_status_draw_empty(const struct side *side, struct canvas area);
+
+#endif
