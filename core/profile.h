@@ -146,6 +146,10 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_fact) facts;
     struct ptop_string_list warnings;
 
+    /* The functions of one name form a chain, from the last back to the first. */
+    struct ptop_map last_of_name;
+    PTOP_ARRAY(ptop_function_id) previous_of_name;
+
     struct ptop_index library_index, function_index, location_index;
     struct ptop_map category_index, resource_index, stack_index;
 };

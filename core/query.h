@@ -20,6 +20,7 @@ struct ptop_query {
     bool invert, hide_idle;
 };
 
+/* In the order of the stages that they feed. */
 enum ptop_option {
     PTOP_OPTION_THREAD,
     PTOP_OPTION_MEASURE,

@@ -29,4 +29,11 @@ void ptop_scope_free(struct ptop_scope *scope);
 /* Whether any of the frame lies in --range. */
 bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_frame *frame);
 
+/* Whether the span lies at least partly in the scope, and that part of its time. */
+bool ptop_scope_clip_span(const struct ptop_scope *scope, const struct ptop_series *series,
+                          uint32_t row, struct ptop_range *out);
+/* The range to give ptop_series_next_rows for this series. */
+struct ptop_range ptop_scope_reach(const struct ptop_scope *scope,
+                                   const struct ptop_series *series);
+
 #endif

@@ -1,0 +1,112 @@
+#include "core/calls.h"
+
+#include <stdlib.h>
+
+#include "core/forest.h"
+
+static bool allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
+                     struct ptop_error *err) {
+    calls->cap = rows;
+    calls->len = 1;
+    return PTOP_NEW(calls->parent, rows, err) && PTOP_NEW(calls->first_child, rows, err) &&
+           PTOP_NEW(calls->next_sibling, rows, err) && PTOP_NEW(calls->function, rows, err) &&
+           PTOP_NEW(calls->category, rows, err) && PTOP_NEW(calls->self, rows, err) &&
+           PTOP_NEW(calls->total, rows, err) && PTOP_NEW(calls->events, rows, err) &&
+           PTOP_NEW(calls->of_leaf, leaves, err);
+}
+
+/* Marks the nodes that still lead to a leaf, and counts them with the top one. */
+static uint32_t mark_live(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                          ptop_call_id *call_of) {
+    uint32_t live = 1;
+    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++)
+        call_of[stage->node_of_leaf[leaf]].i = 1;
+    for (ptop_forest_node n = forest->len - 1; n > 0; n--) {
+        call_of[stage->parent[n]].i |= call_of[n].i;
+        live += call_of[n].i;
+    }
+    call_of[0].i = 0;
+    return live;
+}
+
+static uint32_t key_of(const struct ptop_profile *profile, ptop_function_id function,
+                       enum ptop_merge_key key) {
+    return key == PTOP_MERGE_BY_NAME ? profile->functions.at[function.i].name.i : function.i;
+}
+
+static bool merge(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                  enum ptop_merge_key key, ptop_call_id *call_of, struct ptop_calls *calls,
+                  struct ptop_error *err) {
+    /* Most calls have one child. The list's head holds it; only the others need the map. */
+    struct ptop_map later_children = {0};
+    bool ok = true;
+    for (ptop_forest_node n = 1; n < forest->len; n++) {
+        if (!call_of[n].i)
+            continue;
+        const ptop_call_id parent = call_of[stage->parent[n]], head = calls->first_child[parent.i];
+        const uint32_t wanted = key_of(forest->profile, stage->function[n], key);
+        uint32_t *row = &calls->first_child[parent.i].i;
+        if (head.i && key_of(forest->profile, calls->function[head.i], key) != wanted)
+            row = ptop_map_slot(&later_children, ptop_pair(parent.i, wanted), err);
+        if (!row) {
+            ok = false;
+            break;
+        }
+        if (!*row) {
+            *row = calls->len++;
+            calls->parent[*row] = parent;
+            calls->function[*row] = stage->function[n];
+            calls->category[*row] = ptop_forest_category(forest, n);
+            if (head.i) {
+                calls->next_sibling[*row] = calls->next_sibling[head.i];
+                calls->next_sibling[head.i].i = *row;
+            }
+        }
+        call_of[n].i = *row;
+    }
+    ptop_map_free(&later_children);
+    return ok;
+}
+
+static void weigh(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                  const ptop_call_id *call_of, struct ptop_calls *calls) {
+    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+        const ptop_call_id call = calls->of_leaf[leaf] = call_of[stage->node_of_leaf[leaf]];
+        if (call.i) {
+            calls->self[call.i] += forest->leaves.at[leaf].weight;
+            calls->events[call.i] += forest->leaves.at[leaf].events;
+        }
+    }
+    for (uint32_t call = calls->len - 1; call > 0; call--) {
+        calls->total[call] += calls->self[call];
+        calls->total[calls->parent[call].i] += calls->total[call];
+    }
+}
+
+bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                      enum ptop_merge_key key, struct ptop_calls *out, struct ptop_error *err) {
+    ptop_call_id *call_of;
+    *out = (struct ptop_calls){0};
+    TRY(PTOP_NEW(call_of, forest->len, err));
+    const bool ok = allocate(out, mark_live(forest, stage, call_of), forest->leaves.len, err) &&
+                    merge(forest, stage, key, call_of, out, err);
+    if (ok)
+        weigh(forest, stage, call_of, out);
+    else
+        ptop_calls_free(out);
+    free(call_of);
+    return ok;
+}
+
+void ptop_calls_free(struct ptop_calls *calls) {
+    free(calls->parent);
+    free(calls->first_child);
+    free(calls->next_sibling);
+    free(calls->function);
+    free(calls->category);
+    free(calls->self);
+    free(calls->total);
+    free(calls->events);
+    free(calls->of_leaf);
+    *calls = (struct ptop_calls){0};
+}
