@@ -22,6 +22,7 @@ void fixture_fail(const char *call, const char *file, int line) __attribute__((n
 
 /* Has `release(pointer)` called at teardown, last registered first. Returns the pointer. */
 void *own(void *pointer, void (*release)(void *));
+void release_profile(void *profile);
 char *format_text(const char *format, ...) PTOP_PRINTF(1, 2);
 
 /* Each column is one sample, root on top; columns are at least two spaces apart. Samples are 1 ms
