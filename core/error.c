@@ -10,6 +10,7 @@ const char *ptop_code_name(enum ptop_code code) {
         [PTOP_E_ARGUMENTS] = "cli-arguments-invalid",
         [PTOP_E_QUERY] = "cli-query-invalid",
         [PTOP_E_READ] = "cli-input-file-read-failed",
+        [PTOP_E_WRITE] = "cli-output-write-failed",
         [PTOP_E_EMPTY] = "cli-input-empty",
         [PTOP_E_JSON] = "cli-input-invalid-json",
         [PTOP_E_COMPRESSION] = "profile-compression-invalid",

@@ -15,6 +15,7 @@ enum ptop_code {
     PTOP_E_ARGUMENTS,
     PTOP_E_QUERY,
     PTOP_E_READ,
+    PTOP_E_WRITE,
     PTOP_E_EMPTY,
     PTOP_E_JSON,
     PTOP_E_COMPRESSION,

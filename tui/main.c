@@ -26,7 +26,7 @@ static bool finish_output(struct ptop_error *err) {
         signal(SIGPIPE, SIG_DFL);
         raise(SIGPIPE);
     }
-    return PTOP_FAIL(err, PTOP_E_READ, "a standard output that takes the whole result",
+    return PTOP_FAIL(err, PTOP_E_WRITE, "a standard output that takes the whole result",
                      "free some space, or send the output elsewhere", "cannot write the output: %s",
                      strerror(cause));
 }

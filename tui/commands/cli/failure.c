@@ -89,6 +89,7 @@ enum exit_status failure_status(const struct failure *failure) {
     case PTOP_E_ARGUMENTS:
     case PTOP_E_QUERY:
     case PTOP_E_READ:
+    case PTOP_E_WRITE:
     case PTOP_E_EMPTY:
     case PTOP_E_JSON:
         return EXIT_BAD_USE;
