@@ -6,16 +6,28 @@
 #include "tui/actions.h"
 #include "tui/commands/command.h"
 
+enum { LINE_WIDTH = 80 };
+
 static const char begin_mark[] = ".\\\" BEGIN GENERATED ", end_mark[] = ".\\\" END GENERATED\n";
 
-/* One sentence a line, and dashes of options that can be copied into a shell. */
+/* Each sentence starts a line, and options get dashes that can be copied into a shell. */
 static void write_sentences(FILE *out, const char *text) {
-    for (const char *at = text; *at; at++) {
-        if (at[0] == '-' && (at[1] == '-' || (at > text && at[-1] == '-')))
-            fputc('\\', out);
-        fputc(at[0] == ' ' && at > text && at[-1] == '.' ? '\n' : at[0], out);
+    struct ptop_text rest = ptop_text_of(text), word;
+    size_t column = 0;
+    bool sentence_ended = false;
+    while (ptop_text_split(&rest, ' ', &word)) {
+        const char *dashes = ptop_text_strip_prefix(&word, "--") ? "\\-\\-" : "";
+        const size_t width = strlen(dashes) + word.len;
+        if (column > 0) {
+            const bool breaks = sentence_ended || column + 1 + width >= LINE_WIDTH;
+            fputc(breaks ? '\n' : ' ', out);
+            column = breaks ? 0 : column + 1;
+        }
+        fprintf(out, "%s%.*s", dashes, (int)word.len, word.at);
+        column += width;
+        sentence_ended = ptop_text_strip_suffix(&word, ".");
     }
-    fputs(text[strlen(text) - 1] == '.' ? "\n" : ".\n", out);
+    fputs(sentence_ended ? "\n" : ".\n", out);
 }
 
 static void write_option(FILE *out, const struct ptop_option_info *option, char letter) {
@@ -31,9 +43,10 @@ static void write_option(FILE *out, const struct ptop_option_info *option, char 
 
 static void write_operands(FILE *out, const char *operands) {
     struct ptop_text rest = ptop_text_of(operands), word;
-    while (ptop_text_split(&rest, ' ', &word))
-        fprintf(out, ptop_text_strip_prefix(&word, "--") ? " Fl \\-%.*s" : " Ar %.*s",
-                (int)word.len, word.at);
+    while (ptop_text_split(&rest, ' ', &word)) {
+        const bool is_option = ptop_text_strip_prefix(&word, "--");
+        fprintf(out, " %s%.*s", is_option ? "Fl \\-" : "Ar ", (int)word.len, word.at);
+    }
 }
 
 static void write_commands(FILE *out) {

@@ -27,8 +27,8 @@ static bool finish_output(struct ptop_error *err) {
         raise(SIGPIPE);
     }
     return PTOP_FAIL(err, PTOP_E_WRITE, "a standard output that takes the whole result",
-                     "free some space, or send the output elsewhere", "cannot write the output: %s",
-                     strerror(cause));
+                     "Free some space, or send the output elsewhere.",
+                     "cannot write the output: %s", strerror(cause));
 }
 
 int main(int argc, char **argv) {

@@ -18,7 +18,7 @@ struct frame_report {
 static bool check(const struct settings *settings, struct ptop_error *err) {
     if (settings->query.frame_id == 0)
         return PTOP_FAIL(err, PTOP_E_QUERY, "--frame-id N, with N from 1",
-                         "'ptop frames' lists the ids", "frame needs --frame-id");
+                         "ptop frames lists the ids.", "frame needs --frame-id");
     return true;
 }
 

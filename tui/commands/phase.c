@@ -4,7 +4,7 @@
 static bool check(const struct settings *settings, struct ptop_error *err) {
     if (settings->phase_source == PTOP_SOURCE_NONE || !settings->phase)
         return PTOP_FAIL(err, PTOP_E_QUERY, "--source app|render and --phase NAME",
-                         "'ptop summary' lists the phases and their sources", "phase needs --%s",
+                         "ptop summary lists the phases and their sources.", "phase needs --%s",
                          settings->phase ? "source" : "phase");
     return true;
 }

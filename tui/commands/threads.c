@@ -60,6 +60,10 @@ static bool apply_filters(const struct input *input, struct thread_rows *rows,
                 ptop_analysis_new(result->profile, PTOP_MERGE_BY_FUNCTION, &analysis, err);
     if (done)
         pin_marker_frame(result, &query);
+    /* Alone, a thread might default to another measure. */
+    if (done && result->scope.measure_id.i != PTOP_NO_ROW)
+        done = ptop_query_set(&query, PTOP_OPTION_MEASURE,
+                              ptop_string(result->profile, result->scope.measure.name), err);
     for (uint32_t i = 0; done && i < rows->len; i++)
         done = rows->at[i].load.events == 0 || weigh_kept(analysis, &query, &rows->at[i], err);
     ptop_analysis_free(analysis);

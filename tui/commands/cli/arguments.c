@@ -6,8 +6,8 @@
 
 enum { DEFAULT_FRAME_RATE = 60 };
 
-static const char see_help[] = "'ptop --help' lists the commands and options";
-static const char see_command_help[] = "'ptop COMMAND --help' shows what a command takes";
+static const char see_help[] = "ptop --help lists the commands and options.";
+static const char see_command_help[] = "ptop COMMAND --help shows what a command takes.";
 
 struct parser {
     char *const *words; /* those not yet read */
@@ -180,7 +180,7 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     }
     if (from_stdin > 1)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "at most one source that is -",
-                         "save one of them to a file", "standard input cannot be read twice");
+                         "Save one of them to a file.", "standard input cannot be read twice");
     return true;
 }
 

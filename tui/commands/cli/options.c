@@ -18,7 +18,7 @@ static bool set_limit(struct settings *settings, const char *value, struct ptop_
     uint64_t limit;
     if (!ptop_text_to_u64(ptop_text_of(value), &limit))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number, 0 for no limit",
-                         "write it as in --limit 20", "--limit cannot be '%s'", value);
+                         "Write it as in --limit 20.", "--limit cannot be '%s'", value);
     settings->limit = limit == 0 ? NO_LIMIT : limit;
     return true;
 }
@@ -27,7 +27,7 @@ static bool set_budget(struct settings *settings, const char *value, struct ptop
     int64_t budget;
     if (!ptop_time_parse_ms(ptop_text_of(value), &budget) || budget <= 0)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0",
-                         "write it as in --budget 8.33", "--budget cannot be '%s'", value);
+                         "Write it as in --budget 8.33.", "--budget cannot be '%s'", value);
     settings->frame_budget = budget;
     return true;
 }
@@ -39,14 +39,14 @@ static bool set_phase_source(struct settings *settings, const char *value, struc
             return true;
         }
     }
-    return PTOP_FAIL(err, PTOP_E_QUERY, "app or render", "'ptop summary' lists each phase's source",
+    return PTOP_FAIL(err, PTOP_E_QUERY, "app or render", "ptop summary lists each phase's source.",
                      "--source cannot be '%s'", value);
 }
 
 static bool set_phase(struct settings *settings, const char *value, struct ptop_error *err) {
     if (!*value)
-        return PTOP_FAIL(err, PTOP_E_QUERY, "the name of a phase",
-                         "'ptop summary' lists the phases", "--phase is empty");
+        return PTOP_FAIL(err, PTOP_E_QUERY, "the name of a phase", "ptop summary lists the phases.",
+                         "--phase is empty");
     settings->phase = value;
     return true;
 }
@@ -54,7 +54,7 @@ static bool set_phase(struct settings *settings, const char *value, struct ptop_
 static bool set_source(const char **source, const char *value, struct ptop_error *err) {
     if (*source)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
-                         "leave one of the two options out", "a source is named twice");
+                         "Leave one of the two options out.", "a source is named twice");
     *source = value;
     return true;
 }

@@ -19,7 +19,7 @@ static bool open_input(const struct command *command, const struct settings *set
     TRY(load(source, settings, capture, err));
     if (command->needs_phases && !capture->profile->phase_log.present)
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "a ProfileCapture",
-                         "'ptop tree' and 'ptop functions' read every format",
+                         "ptop tree and ptop functions read every format.",
                          "%s needs phases, and this format (%s) has none", command->name,
                          capture->profile->format);
     if (!command->takes_query)

@@ -42,7 +42,7 @@ void function_rows_print(struct page *page, const struct ptop_result *result,
                    quantity_percent(row->self, result->weight).text,
                    quantity_of(row->total, unit).text,
                    quantity_percent(row->total, result->weight).text);
-        page_name(page, ptop_function_name(result->profile, row->function),
-                  ptop_function_library(result->profile, row->function));
+        page_function(page, ptop_function_name(result->profile, row->function),
+                      ptop_function_library(result->profile, row->function));
     }
 }

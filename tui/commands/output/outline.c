@@ -129,7 +129,7 @@ void outline_print(struct page *page, const struct outline *outline) {
                    quantity_percent(node.total, result->weight).text,
                    quantity_of(node.self, unit).text);
         print_indent(page, node.depth - 1);
-        page_name(page, ptop_function_name(result->profile, node.function), "");
+        page_function(page, ptop_function_name(result->profile, node.function), "");
     }
     if (outline->is_truncated)
         page_truncation(page, outline->rows.len);

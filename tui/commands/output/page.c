@@ -6,6 +6,7 @@
 
 #include "core/array.h"
 #include "tui/text/safe.h"
+#include "tui/text/shorten.h"
 
 enum {
     DEFAULT_WIDTH = 80,
@@ -23,7 +24,7 @@ struct page page_on(FILE *out) {
         const bool is_known = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
         width = is_known ? window.ws_col : DEFAULT_WIDTH;
     }
-    return (struct page){.out = out, .width = PTOP_MAX(PTOP_MIN(width, UINT32_MAX), LEAST_WIDTH)};
+    return (struct page){.out = out, .width = PTOP_MAX(PTOP_MIN(width, INT32_MAX), LEAST_WIDTH)};
 }
 
 void page_cells(struct page *page, const char *format, ...) {
@@ -46,15 +47,28 @@ void page_end_line(struct page *page) {
     page->column = 0;
 }
 
-void page_name(struct page *page, const char *name, const char *remark) {
-    const size_t room = PTOP_MAX(page->width, page->column + LEAST_NAME_WIDTH) - page->column;
-    const size_t taken = safe_print_within(page->out, ptop_text_of(name), room);
+static size_t room_left(const struct page *page) {
+    return PTOP_MAX(page->width, page->column + LEAST_NAME_WIDTH) - page->column;
+}
+
+static void end_with(struct page *page, struct ptop_text name, const char *remark) {
+    const size_t room = room_left(page);
+    const size_t taken = safe_print_within(page->out, name, room);
     if (*remark && taken + sizeof " ()" - 1 + safe_width(page->out, ptop_text_of(remark)) <= room) {
         fputs(" (", page->out);
         safe_print(page->out, ptop_text_of(remark));
         fputc(')', page->out);
     }
     page_end_line(page);
+}
+
+void page_name(struct page *page, const char *name, const char *remark) {
+    end_with(page, ptop_text_of(name), remark);
+}
+
+void page_function(struct page *page, const char *name, const char *remark) {
+    struct short_name storage;
+    end_with(page, shorten_name(ptop_text_of(name), (int)room_left(page), &storage), remark);
 }
 
 PTOP_PRINTF(2, 0) static void wrap(struct page *page, const char *format, va_list arguments) {

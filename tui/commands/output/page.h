@@ -20,6 +20,8 @@ void page_cells(struct page *page, const char *format, ...) PTOP_PRINTF(2, 3);
 void page_column(struct page *page, const char *name, size_t columns);
 /* Ends the line with a name, shortened to fit, and with the remark if there is room for it. */
 void page_name(struct page *page, const char *name, const char *remark);
+/* The same, but first leaves out template arguments, parameters and namespaces. */
+void page_function(struct page *page, const char *name, const char *remark);
 void page_end_line(struct page *page);
 
 /* Ends the line with text that wraps at spaces, hanging at the present column. */
