@@ -7,15 +7,11 @@ struct term {
     bool excludes;
 };
 
-static bool is_word_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
 static struct term parse_term(struct ptop_text whole) {
     struct ptop_text rest = whole;
     const bool excludes = ptop_text_strip_prefix(&rest, "-");
     size_t len = 0;
-    while (len < rest.len && is_word_character(rest.at[len]))
+    while (len < rest.len && ptop_is_word_byte(rest.at[len]))
         len++;
     if (len == 0 || len + 1 >= rest.len || rest.at[len] != ':')
         return (struct term){.whole = whole};

@@ -145,3 +145,20 @@ void ptop_buffer_free(struct ptop_buffer *buffer) {
     free(buffer->at);
     *buffer = (struct ptop_buffer){0};
 }
+
+bool ptop_buffer_append_json(struct ptop_buffer *out, struct ptop_text text,
+                             struct ptop_error *err) {
+    TRY(ptop_buffer_append(out, ptop_text_of("\""), err));
+    size_t done = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        const unsigned char byte = (unsigned char)text.at[i];
+        if (byte >= ' ' && byte != '"' && byte != '\\')
+            continue;
+        TRY(ptop_buffer_append(out, ptop_text_slice(text, done, i), err));
+        TRY(byte < ' ' ? ptop_buffer_printf(out, err, "\\u%04x", byte)
+                       : ptop_buffer_printf(out, err, "\\%c", byte));
+        done = i + 1;
+    }
+    return ptop_buffer_append(out, ptop_text_slice(text, done, text.len), err) &&
+           ptop_buffer_append(out, ptop_text_of("\""), err);
+}

@@ -32,6 +32,11 @@ static inline struct ptop_text ptop_text_slice(struct ptop_text text, size_t fro
     return (struct ptop_text){text.at + from, to - from};
 }
 
+/* A letter of ASCII, a digit or an underscore. */
+static inline bool ptop_is_word_byte(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
 /* These remove the affix when it is there, and say whether it was. */
 bool ptop_text_strip_prefix(struct ptop_text *text, const char *prefix);
 bool ptop_text_strip_suffix(struct ptop_text *text, const char *suffix);
@@ -59,6 +64,9 @@ bool ptop_buffer_reserve(struct ptop_buffer *buffer, size_t more, struct ptop_er
 bool ptop_buffer_append(struct ptop_buffer *buffer, struct ptop_text text, struct ptop_error *err);
 bool ptop_buffer_printf(struct ptop_buffer *buffer, struct ptop_error *err, const char *format, ...)
     PTOP_PRINTF(3, 4);
+/* As a JSON string, with its quotes. */
+bool ptop_buffer_append_json(struct ptop_buffer *out, struct ptop_text text,
+                             struct ptop_error *err);
 void ptop_buffer_free(struct ptop_buffer *buffer);
 
 static inline struct ptop_text ptop_buffer_text(const struct ptop_buffer *buffer) {

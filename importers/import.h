@@ -6,10 +6,26 @@
 #include "importers/firefox/numbering.h"
 #include "importers/stream.h"
 
+#define PTOP_KNOWN_FORMATS \
+    "a ProfileCapture or a Firefox Profiler file (Gecko, processed, JSLB or samply)"
+#define PTOP_FORMATS_HINT \
+    "Check that this is the right file; man ptop-formats lists what ptop reads."
+
+enum ptop_match { PTOP_MATCH_NO, PTOP_MATCH_MAYBE, PTOP_MATCH_SURE };
+
+struct ptop_slabs;
+
 /* What a format's reader fills. */
 struct ptop_import {
     struct ptop_profile *profile;
     struct ptop_numbering *numbering; /* NULL unless a Firefox Profiler link needs it */
+    const struct ptop_slabs *slabs;   /* NULL unless the JSON came out of a JSLB container */
+};
+
+/* A format, or a family of them, that can be told from its first bytes. */
+struct ptop_importer {
+    enum ptop_match (*sniff)(struct ptop_text head);
+    bool (*read)(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err);
 };
 
 /* Finds the format from the content, reads all of it into a new profile, and publishes that.

@@ -1,0 +1,77 @@
+#include "importers/json/document.h"
+
+#include <stdlib.h>
+
+struct candidate {
+    const struct ptop_json_format *format;
+    void *state;
+    struct ptop_error foreign;
+};
+
+/* The first of those that match best; NULL when none matches at least as well as `least`. */
+static struct candidate *best_of(struct candidate *candidates, size_t count,
+                                 enum ptop_match least) {
+    for (enum ptop_match match = PTOP_MATCH_SURE; match >= least; match--)
+        for (size_t i = 0; i < count; i++)
+            if (candidates[i].format->match(candidates[i].state) == match)
+                return &candidates[i];
+    return NULL;
+}
+
+static bool read_member(struct ptop_json *json, struct ptop_text key, struct candidate *candidates,
+                        size_t count, struct ptop_import *import) {
+    const struct candidate *sure = best_of(candidates, count, PTOP_MATCH_SURE);
+    struct candidate *taker = NULL;
+    for (struct candidate *next = candidates; next < candidates + count; next++) {
+        if (!taker && (!sure || sure == next) && next->format->claims(key, ptop_json_peek(json)))
+            taker = next;
+        else if (!next->foreign.has_path)
+            ptop_json_locate(json, &next->foreign);
+    }
+    return taker ? taker->format->read(taker->state, import, json, key) : ptop_json_skip(json);
+}
+
+static bool read_document(struct ptop_json *json, struct candidate *candidates, size_t count,
+                          struct ptop_import *import) {
+    if (ptop_json_at_end(json))
+        return PTOP_FAIL(json->err, PTOP_E_EMPTY, "a capture",
+                         "Check the program that wrote it, or the pipe that it came through.",
+                         "the input is empty");
+    if (ptop_json_peek(json) == PTOP_JSON_OBJECT) {
+        TRY(ptop_json_enter_object(json));
+        for (struct ptop_text key; ptop_json_next_key(json, &key);)
+            TRY(read_member(json, key, candidates, count, import));
+    } else {
+        TRY(ptop_json_skip(json));
+    }
+    TRY(ptop_json_finish(json));
+
+    const struct candidate *best = best_of(candidates, count, PTOP_MATCH_MAYBE);
+    if (!best)
+        return PTOP_FAIL(json->err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
+                         "the input is JSON, but not a profile that ptop reads");
+    return best->format->finish(best->state, import, best->foreign.has_path ? &best->foreign : NULL,
+                                json->err);
+}
+
+bool ptop_json_import(struct ptop_stream *in, const struct ptop_json_format *const *formats,
+                      size_t count, struct ptop_import *import, struct ptop_error *err) {
+    struct candidate *candidates;
+    TRY(PTOP_NEW(candidates, count, err));
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        candidates[i].format = formats[i];
+        candidates[i].state = ptop_allocate(1, formats[i]->state_size, err);
+        ok = candidates[i].state != NULL;
+    }
+    struct ptop_json json;
+    ptop_json_open(&json, in, err);
+    ok = ok && read_document(&json, candidates, count, import);
+    ptop_json_close(&json);
+    for (size_t i = 0; i < count && candidates[i].state; i++) {
+        formats[i]->release(candidates[i].state);
+        free(candidates[i].state);
+    }
+    free(candidates);
+    return ok;
+}

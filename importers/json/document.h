@@ -1,0 +1,28 @@
+/* importers/json/document.h: the one entry point of the JSON formats. The key that tells the format
+ * may come last, so each top-level member is offered to every format as it comes. Needs libc only.
+ */
+#ifndef PTOP_IMPORTERS_JSON_DOCUMENT_H
+#define PTOP_IMPORTERS_JSON_DOCUMENT_H
+
+#include "importers/import.h"
+#include "importers/json/scanner.h"
+
+struct ptop_json_format {
+    size_t state_size; /* the state starts zeroed */
+    /* Whether the member is this format's. `type` is that of its value. */
+    bool (*claims)(struct ptop_text key, enum ptop_json_type type);
+    /* Reads the value. Until `finish`, it adds nothing to the profile that a view would show. */
+    bool (*read)(void *state, struct ptop_import *import, struct ptop_json *json,
+                 struct ptop_text key);
+    /* Once a format is sure, no other is offered anything. */
+    enum ptop_match (*match)(const void *state);
+    /* `foreign` has the place of the first member that the format did not get, or is NULL. */
+    bool (*finish)(void *state, struct ptop_import *import, const struct ptop_error *foreign,
+                   struct ptop_error *err);
+    void (*release)(void *state);
+};
+
+bool ptop_json_import(struct ptop_stream *in, const struct ptop_json_format *const *formats,
+                      size_t count, struct ptop_import *import, struct ptop_error *err);
+
+#endif

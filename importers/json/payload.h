@@ -1,0 +1,10 @@
+/* importers/json/payload.h: reading the JSON of marker payloads. Needs libc only. */
+#ifndef PTOP_IMPORTERS_JSON_PAYLOAD_H
+#define PTOP_IMPORTERS_JSON_PAYLOAD_H
+
+#include "core/markers.h"
+
+/* For a profile's parse_payload. */
+ptop_payload_parser ptop_payload_parse;
+
+#endif

@@ -1,0 +1,216 @@
+#include "importers/json/scanner.h"
+
+#include "core/array.h"
+#include "importers/json/window.h"
+
+static enum ptop_json_type type_of(char first) {
+    static const uint8_t types[256] = {
+        ['n'] = PTOP_JSON_NULL,   ['t'] = PTOP_JSON_BOOLEAN, ['f'] = PTOP_JSON_BOOLEAN,
+        ['"'] = PTOP_JSON_STRING, ['['] = PTOP_JSON_ARRAY,   ['{'] = PTOP_JSON_OBJECT,
+        ['-'] = PTOP_JSON_NUMBER, ['0'] = PTOP_JSON_NUMBER,  ['1'] = PTOP_JSON_NUMBER,
+        ['2'] = PTOP_JSON_NUMBER, ['3'] = PTOP_JSON_NUMBER,  ['4'] = PTOP_JSON_NUMBER,
+        ['5'] = PTOP_JSON_NUMBER, ['6'] = PTOP_JSON_NUMBER,  ['7'] = PTOP_JSON_NUMBER,
+        ['8'] = PTOP_JSON_NUMBER, ['9'] = PTOP_JSON_NUMBER};
+    return types[(unsigned char)first];
+}
+
+const char *ptop_json_type_name(enum ptop_json_type type) {
+    static const char *const names[] = {"nothing",  "null",     "a boolean", "a number",
+                                        "a string", "an array", "an object"};
+    return names[type];
+}
+
+enum ptop_json_type ptop_json_peek(struct ptop_json *json) {
+    return type_of(ptop_json_next_byte(json));
+}
+
+bool ptop_json_at_end(struct ptop_json *json) {
+    ptop_json_next_byte(json);
+    return json->at == json->end && !json->failed;
+}
+
+bool ptop_json_finish(struct ptop_json *json) {
+    return ptop_json_at_end(json) || ptop_json_unexpected(json, "the end of the file");
+}
+
+static bool scan_word(struct ptop_json *json) {
+    const struct ptop_text word = *json->at == 'n'   ? ptop_text_of("null")
+                                  : *json->at == 't' ? ptop_text_of("true")
+                                                     : ptop_text_of("false");
+    if (ptop_json_have(json, word.len) && memcmp(json->at, word.at, 4) == 0 &&
+        json->at[word.len - 1] == word.at[word.len - 1]) {
+        json->at += word.len;
+        return true;
+    }
+    for (const char *letter = word.at; *letter && *letter == *json->at; letter++)
+        json->at++;
+    return ptop_json_unexpected(json, "the rest of null, true or false");
+}
+
+static bool mismatch(struct ptop_json *json, enum ptop_json_type wanted) {
+    const enum ptop_json_type found = ptop_json_peek(json);
+    if (found == PTOP_JSON_NONE)
+        return ptop_json_unexpected(json, "a value");
+    /* "nope" starts like null, and is broken JSON rather than a wrong type. */
+    TRY((found != PTOP_JSON_NULL && found != PTOP_JSON_BOOLEAN) || scan_word(json));
+    return PTOP_JSON_REFUSE(json, ptop_json_type_name(wanted), "found %s where %s belongs",
+                            ptop_json_type_name(found), ptop_json_type_name(wanted));
+}
+
+static bool require(struct ptop_json *json, enum ptop_json_type type) {
+    return type_of(ptop_json_next_byte(json)) == type || mismatch(json, type);
+}
+
+static struct ptop_json_level *current_level(struct ptop_json *json) {
+    return &json->levels[PTOP_MIN(json->depth - 1, PTOP_JSON_NAMED_LEVELS)];
+}
+
+static bool too_deep(struct ptop_json *json) {
+    return ptop_json_over_limit(json, "at most 4,096 levels of nesting",
+                                "the JSON is nested too deeply");
+}
+
+static bool enter(struct ptop_json *json, enum ptop_json_type type) {
+    TRY(require(json, type));
+    if (json->depth == PTOP_JSON_MAX_DEPTH)
+        return too_deep(json);
+    json->at++;
+    json->depth++;
+    json->at_first = true;
+    current_level(json)->count = 0;
+    current_level(json)->is_object = type == PTOP_JSON_OBJECT;
+    return true;
+}
+
+bool ptop_json_enter_object(struct ptop_json *json) {
+    return enter(json, PTOP_JSON_OBJECT);
+}
+
+bool ptop_json_enter_array(struct ptop_json *json) {
+    return enter(json, PTOP_JSON_ARRAY);
+}
+
+bool ptop_json_string(struct ptop_json *json, struct ptop_text *out) {
+    return require(json, PTOP_JSON_STRING) && ptop_json_scan_string(json, out);
+}
+
+bool ptop_json_number(struct ptop_json *json, double *out) {
+    return require(json, PTOP_JSON_NUMBER) && ptop_json_scan_number(json, out);
+}
+
+bool ptop_json_boolean(struct ptop_json *json, bool *out) {
+    TRY(require(json, PTOP_JSON_BOOLEAN));
+    *out = *json->at == 't';
+    return scan_word(json);
+}
+
+static bool lacks_separator(struct ptop_json *json, char closer) {
+    return ptop_json_unexpected(json, closer == '}' ? "',' or '}'" : "',' or ']'");
+}
+
+static bool next_member(struct ptop_json *json, char closer) {
+    const char byte = ptop_json_next_byte(json);
+    const bool at_first = json->at_first;
+    json->at_first = false;
+    if (byte == closer) {
+        json->at++;
+        json->depth--;
+        return false;
+    }
+    if (at_first)
+        return !json->failed;
+    if (byte != ',')
+        return lacks_separator(json, closer);
+    json->at++;
+    return true;
+}
+
+bool ptop_json_next_item(struct ptop_json *json) {
+    TRY(next_member(json, ']'));
+    current_level(json)->count++;
+    return true;
+}
+
+static bool scan_key(struct ptop_json *json, struct ptop_text *key) {
+    if (ptop_json_next_byte(json) != '"')
+        return ptop_json_unexpected(json, "a key in double quotes");
+    return ptop_json_scan_string(json, key);
+}
+
+static bool scan_colon(struct ptop_json *json) {
+    if (ptop_json_next_byte(json) != ':')
+        return ptop_json_unexpected(json, "':'");
+    json->at++;
+    return true;
+}
+
+bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key) {
+    TRY(next_member(json, '}') && scan_key(json, key));
+    struct ptop_json_level *level = current_level(json);
+    level->count++;
+    level->key_len = (uint8_t)PTOP_MIN(key->len, PTOP_JSON_SHORT_KEY);
+    /* A copy of fixed size is much the faster, where the window has that many bytes. */
+    if (key->at + key->len + 1 == json->at && json->end - key->at >= PTOP_JSON_SHORT_KEY)
+        memcpy(level->key, key->at, PTOP_JSON_SHORT_KEY);
+    else
+        memcpy(level->key, key->at, level->key_len);
+    if (key->len <= PTOP_JSON_SHORT_KEY) {
+        key->at = level->key;
+    } else {
+        json->long_key.len = 0;
+        TRY(ptop_buffer_append(&json->long_key, *key, json->err) || ptop_json_stop(json));
+        key->at = json->long_key.at;
+    }
+    return scan_colon(json);
+}
+
+static bool skip_scalar(struct ptop_json *json, enum ptop_json_type type) {
+    if (type == PTOP_JSON_STRING)
+        return ptop_json_scan_string(json, NULL);
+    if (type == PTOP_JSON_NUMBER)
+        return ptop_json_scan_number(json, NULL);
+    return type == PTOP_JSON_NONE ? ptop_json_unexpected(json, "a value") : scan_word(json);
+}
+
+static bool skip_container(struct ptop_json *json) {
+    char closers[PTOP_JSON_MAX_DEPTH];
+    uint32_t open = 0;
+    for (;;) {
+        const char first = ptop_json_next_byte(json);
+        bool has_member = false;
+        if (first == '{' || first == '[') {
+            if (json->depth + open == PTOP_JSON_MAX_DEPTH)
+                return too_deep(json);
+            closers[open++] = first == '{' ? '}' : ']';
+            json->at++;
+            has_member = ptop_json_next_byte(json) != closers[open - 1];
+        } else {
+            TRY(skip_scalar(json, type_of(first)));
+        }
+        while (open && !has_member) {
+            const char byte = ptop_json_next_byte(json);
+            has_member = byte == ',';
+            if (!has_member && byte != closers[--open])
+                return lacks_separator(json, closers[open]);
+            json->at++;
+        }
+        if (!open)
+            return true;
+        if (closers[open - 1] == '}')
+            TRY(scan_key(json, NULL) && scan_colon(json));
+    }
+}
+
+bool ptop_json_skip(struct ptop_json *json) {
+    const enum ptop_json_type type = ptop_json_peek(json);
+    return type >= PTOP_JSON_ARRAY ? skip_container(json) : skip_scalar(json, type);
+}
+
+bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out) {
+    ptop_json_next_byte(json);
+    json->kept = json->at;
+    TRY(ptop_json_skip(json));
+    *out = (struct ptop_text){json->kept, (size_t)(json->at - json->kept)};
+    json->kept = NULL;
+    return true;
+}

@@ -1,0 +1,85 @@
+/* importers/json/scanner.h: a pull scanner that checks all of RFC 8259 and builds nothing.
+ *
+ * The first failure fills the error, with its place, and sticks: every later call returns false.
+ * So a loop over keys or items needs one check of `failed` after it. Text that a call returns is
+ * borrowed until the next call. Bytes that are not UTF-8 pass through. Needs libc only. */
+#ifndef PTOP_IMPORTERS_JSON_SCANNER_H
+#define PTOP_IMPORTERS_JSON_SCANNER_H
+
+#include "importers/stream.h"
+
+enum {
+    PTOP_JSON_MAX_DEPTH = 4096,
+    PTOP_JSON_MAX_TOKEN = 256 * 1024 * 1024, /* a string, or a value that is kept whole */
+    PTOP_JSON_NAMED_LEVELS = 16,             /* an error's path stops at this depth */
+    PTOP_JSON_SHORT_KEY = 48,
+};
+
+enum ptop_json_type {
+    PTOP_JSON_NONE, /* the end of the input, a stray byte, or an earlier failure */
+    PTOP_JSON_NULL,
+    PTOP_JSON_BOOLEAN,
+    PTOP_JSON_NUMBER,
+    PTOP_JSON_STRING,
+    PTOP_JSON_ARRAY,
+    PTOP_JSON_OBJECT,
+};
+
+struct ptop_json_level {
+    uint64_t count; /* of the items or keys begun */
+    bool is_object;
+    uint8_t key_len;
+    char key[PTOP_JSON_SHORT_KEY];
+};
+
+/* Users read `failed` and `err`, and leave the rest alone. */
+struct ptop_json {
+    const char *at, *end; /* what is left of the window; *end is a NUL */
+    const char *start;    /* of the window */
+    const char *kept;     /* a refill keeps the bytes from here on; NULL: from `at` */
+    bool failed, at_first, ended;
+    uint32_t depth;
+    struct ptop_error *err;
+    struct ptop_stream *in;
+    uint64_t start_offset, line;
+    struct ptop_buffer window, decoded, long_key;
+    struct ptop_json_level levels[PTOP_JSON_NAMED_LEVELS + 1];
+};
+
+/* Both borrow their input. A NUL must follow the text. */
+void ptop_json_open(struct ptop_json *json, struct ptop_stream *in, struct ptop_error *err);
+void ptop_json_open_text(struct ptop_json *json, struct ptop_text text, struct ptop_error *err);
+void ptop_json_close(struct ptop_json *json);
+
+enum ptop_json_type ptop_json_peek(struct ptop_json *json);
+/* Whether only white space is left. */
+bool ptop_json_at_end(struct ptop_json *json);
+/* Fails unless it is so. */
+bool ptop_json_finish(struct ptop_json *json);
+
+/* A value of another type is a PTOP_E_INVALID. */
+bool ptop_json_enter_object(struct ptop_json *json);
+bool ptop_json_enter_array(struct ptop_json *json);
+bool ptop_json_string(struct ptop_json *json, struct ptop_text *out);
+bool ptop_json_number(struct ptop_json *json, double *out);
+bool ptop_json_boolean(struct ptop_json *json, bool *out);
+
+/* False once the object or array is left. Read or skip one value after each true.
+ * A key of up to PTOP_JSON_SHORT_KEY bytes holds while its value is read. */
+bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key);
+bool ptop_json_next_item(struct ptop_json *json);
+
+bool ptop_json_skip(struct ptop_json *json);
+/* Skips a value and gives its bytes. */
+bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out);
+
+/* "an array", "a number" and so on. */
+const char *ptop_json_type_name(enum ptop_json_type type);
+/* Gives an error the scanner's place: the current value, or the container just left. */
+void ptop_json_locate(const struct ptop_json *json, struct ptop_error *err);
+/* Fails with a PTOP_E_INVALID at that place. `expected` is a literal. */
+void ptop_json_refuse(struct ptop_json *json, const char *expected, const char *format, ...)
+    PTOP_PRINTF(3, 4);
+#define PTOP_JSON_REFUSE(json, ...) (ptop_json_refuse(json, __VA_ARGS__), false)
+
+#endif
