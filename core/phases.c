@@ -88,8 +88,7 @@ ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_sou
 bool ptop_phase_is_child_of(const struct ptop_profile *profile, ptop_phase_id phase,
                             enum ptop_source source, const char *name) {
     const struct ptop_phase *child = &profile->phase_log.phases.at[phase.i];
-    return child->parent_name.i &&
-           (child->parent_source ? child->parent_source : child->source) == source &&
+    return child->parent_name.i && ptop_phase_parent_source(child) == source &&
            strcmp(ptop_string(profile, child->parent_name), name) == 0;
 }
 

@@ -19,6 +19,10 @@ struct ptop_phase {
     ptop_string_id name, parent_name; /* a root phase, and a skip, have no parent name */
 };
 
+static inline enum ptop_source ptop_phase_parent_source(const struct ptop_phase *phase) {
+    return phase->parent_source ? phase->parent_source : phase->source;
+}
+
 struct ptop_phase_record {
     int64_t start_us, duration_us;
     ptop_phase_id phase;
