@@ -2,8 +2,7 @@
 #ifndef PTOP_IMPORTERS_FIREFOX_NUMBERING_H
 #define PTOP_IMPORTERS_FIREFOX_NUMBERING_H
 
-#include "core/array.h"
-#include "core/ids.h"
+#include "core/profile.h"
 
 struct ptop_table_numbering {
     PTOP_ARRAY(ptop_function_id) functions;
@@ -21,6 +20,10 @@ struct ptop_numbering {
     int64_t time_zero;
 };
 
+/* Fills `shared` from the threads' tables: distinct rows, in order of first appearance.
+ * With `threads_repeat`, a thread's own table is cut down to its distinct rows too. */
+bool ptop_numbering_merge(struct ptop_numbering *numbering, const struct ptop_profile *profile,
+                          bool threads_repeat, struct ptop_error *err);
 void ptop_numbering_free(struct ptop_numbering *numbering);
 
 #endif

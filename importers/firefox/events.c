@@ -1,0 +1,198 @@
+#include "importers/firefox/events.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/builder.h"
+
+static uint32_t time_column(const struct table *table) {
+    return table_has(table, EVENT_TIME_DELTA) && !table_has(table, EVENT_TIME) ? EVENT_TIME_DELTA
+                                                                               : EVENT_TIME;
+}
+
+/* *time is the previous row's. */
+static bool next_time(struct row row, int64_t *time) {
+    const uint32_t column = time_column(row.table);
+    int64_t value;
+    TRY(row_time(row, column, &value));
+    *time = column == EVENT_TIME ? value : ptop_time_add(*time, value);
+    return true;
+}
+
+static bool weighs_time(const struct ptop_profile *profile, const struct table *samples) {
+    return strcmp(ptop_string(profile, samples->weight_type), "tracing-ms") == 0;
+}
+
+static bool condense_sample(struct row row, bool in_milliseconds, struct ptop_sample *sample) {
+    const uint32_t weight_column =
+        table_has(row.table, EVENT_WEIGHT) ? EVENT_WEIGHT : EVENT_DURATION;
+    uint32_t stack;
+    double cpu;
+    TRY(next_time(row, &sample->time) &&
+        row_index(row, EVENT_STACK, "stacks at most", PTOP_MAX_ROWS, true, &stack) &&
+        row_number(row, weight_column, 1, &sample->weight) && row_number(row, EVENT_CPU, 0, &cpu));
+    sample->stack.i = stack == PTOP_NO_ROW ? 0 : stack + 1;
+    sample->cpu = cpu > 0 && cpu < 1e30 ? (float)cpu : 0;
+    if (in_milliseconds)
+        sample->weight = round(sample->weight * PTOP_NS_PER_MS);
+    return true;
+}
+
+bool events_condense_samples(const struct ptop_profile *profile, struct raw_samples *samples,
+                             struct ptop_error *err) {
+    struct table *table = &samples->table;
+    struct ptop_series *series = &samples->series;
+    ptop_series_free(series);
+    TRY(table_require(table, EVENT_STACK, err) && table_require(table, time_column(table), err));
+    TRY(!table_has(table, EVENT_WEIGHT) || table_require(table, EVENT_WEIGHT, err));
+    TRY(PTOP_TABLE_RESERVE(series, table->length, err, PTOP_COLUMN(series->time),
+                           PTOP_COLUMN(series->stack)));
+    const bool in_milliseconds = weighs_time(profile, table);
+    struct ptop_sample sample = {0};
+    EACH_ROW(row, table, err) {
+        TRY(condense_sample(row, in_milliseconds, &sample) &&
+            ptop_series_add_sample(series, &sample, err));
+    }
+    for (uint32_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
+        free(table->columns[column].at);
+        table->columns[column] = (struct cells){.position = table->columns[column].position};
+    }
+    return true;
+}
+
+static bool measure_of_samples(const struct resolver *resolver, const struct table *samples,
+                               ptop_measure_id *out) {
+    struct ptop_profile *profile = resolver->profile;
+    if (weighs_time(profile, samples))
+        return ptop_intern_measure(profile, "time",
+                                   (struct ptop_measure){.unit = PTOP_UNIT_NANOSECONDS}, out,
+                                   resolver->err);
+    if (strcmp(ptop_string(profile, samples->weight_type), "bytes") == 0)
+        return ptop_intern_measure(profile, "bytes", (struct ptop_measure){.unit = PTOP_UNIT_BYTES},
+                                   out, resolver->err);
+    return ptop_intern_measure(
+        profile, "cpu", (struct ptop_measure){.interval = resolver->interval}, out, resolver->err);
+}
+
+/* Windows counts processor cycles, which no factor turns into time. */
+static void scale_cpu(const struct resolver *resolver, struct ptop_series *series) {
+    const char *unit = ptop_string(resolver->profile, resolver->meta->cpu_unit);
+    if (strcmp(unit, "\u00b5s") == 0 || strcmp(unit, "us") == 0) {
+        for (uint32_t row = 0; series->cpu && row < series->len; row++)
+            series->cpu[row] *= PTOP_NS_PER_US;
+    } else if (strcmp(unit, "ns") != 0) {
+        free(series->cpu);
+        series->cpu = NULL;
+    }
+}
+
+bool events_resolve_samples(const struct resolver *resolver, struct raw_samples *samples,
+                            const struct resolved_tables *tables, ptop_thread_id thread) {
+    struct ptop_series *series = &samples->series, *home;
+    EACH_ROW(row, &samples->table, resolver->err) {
+        ptop_stack_id *stack = &series->stack[row.index];
+        if (stack->i > tables->stack_count)
+            return ROW_REFUSE(row, EVENT_STACK, "an index within the stack table",
+                              "stack is %" PRIu32 ", but there are %" PRIu32 " stacks",
+                              stack->i - 1, tables->stack_count);
+        stack->i += stack->i ? tables->first_stack - 1 : 0;
+    }
+    if (series->len == 0)
+        return true;
+    ptop_series_shift(series, resolver->time_offset);
+    scale_cpu(resolver, series);
+    TRY(measure_of_samples(resolver, &samples->table, &series->measure) &&
+        ptop_intern_series(resolver->profile, thread, series->measure, &home, resolver->err));
+    *home = *series;
+    *series = (struct ptop_series){0};
+    return true;
+}
+
+struct allocations {
+    const struct resolver *resolver;
+    const struct resolved_tables *tables;
+    ptop_thread_id thread;
+    struct ptop_map live; /* address to row plus one */
+};
+
+static bool read_allocation(const struct allocations *all, struct row row, int64_t *time,
+                            struct ptop_sample *sample) {
+    uint32_t stack;
+    TRY(next_time(row, time) && row_number(row, EVENT_WEIGHT, 1, &sample->weight) &&
+        row_index(row, EVENT_STACK, "stacks", all->tables->stack_count, true, &stack));
+    sample->time = ptop_time_add(*time, all->resolver->time_offset);
+    sample->stack.i = stack == PTOP_NO_ROW ? 0 : all->tables->first_stack + stack;
+    return true;
+}
+
+static bool add_bytes(const struct allocations *all, const char *name, struct ptop_sample sample) {
+    const struct resolver *resolver = all->resolver;
+    const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES};
+    ptop_measure_id measure;
+    struct ptop_series *series;
+    sample.weight = fabs(sample.weight);
+    return ptop_intern_measure(resolver->profile, name, bytes, &measure, resolver->err) &&
+           ptop_intern_series(resolver->profile, all->thread, measure, &series, resolver->err) &&
+           ptop_series_add_sample(series, &sample, resolver->err);
+}
+
+static bool add_native_allocations(struct allocations *all, const struct table *table) {
+    struct ptop_sample sample = {0};
+    int64_t time = 0;
+    EACH_ROW(row, table, all->resolver->err) {
+        TRY(read_allocation(all, row, &time, &sample));
+        TRY(add_bytes(all, sample.weight < 0 ? "freed-bytes" : "alloc-bytes", sample));
+        const uint64_t address = row_cell(row, EVENT_ADDRESS).bits;
+        if (sample.weight < 0) {
+            ptop_map_remove(&all->live, address);
+        } else if (!row_is_null(row, EVENT_ADDRESS)) {
+            uint32_t *slot = ptop_map_slot(&all->live, address, row.err);
+            TRY(slot);
+            *slot = row.index + 1;
+        }
+    }
+    time = 0;
+    EACH_ROW(row, table, all->resolver->err) {
+        TRY(read_allocation(all, row, &time, &sample));
+        if (ptop_map_get(&all->live, row_cell(row, EVENT_ADDRESS).bits) == row.index + 1)
+            TRY(add_bytes(all, "leaked-bytes", sample));
+    }
+    return true;
+}
+
+bool events_resolve_allocations(const struct resolver *resolver, const struct raw_thread *raw,
+                                const struct resolved_tables *tables, ptop_thread_id thread) {
+    struct allocations all = {resolver, tables, thread, {0}};
+    struct ptop_sample sample = {0};
+    int64_t time = 0;
+    EACH_ROW(row, &raw->js_allocations, resolver->err) {
+        TRY(read_allocation(&all, row, &time, &sample) &&
+            add_bytes(&all, "js-alloc-bytes", sample));
+    }
+    const bool ok = add_native_allocations(&all, &raw->native_allocations);
+    ptop_map_free(&all.live);
+    return ok;
+}
+
+bool events_resolve_counter(const struct resolver *resolver, const struct raw_counter *raw,
+                            ptop_string_id pid) {
+    struct ptop_profile *profile = resolver->profile;
+    const char *category = ptop_string(profile, raw->category);
+    const bool in_bytes = strcmp(category, "Memory") == 0 || strcmp(category, "Bandwidth") == 0;
+    const struct ptop_counter counter = {.name = raw->name,
+                                         .description = raw->description,
+                                         .pid = raw->pid.i ? raw->pid : pid,
+                                         .unit = in_bytes ? PTOP_UNIT_BYTES : PTOP_UNIT_COUNT};
+    TRY(table_require(&raw->samples, time_column(&raw->samples), resolver->err));
+    TRY(raw->samples.length == 0 || PTOP_PUSH(&profile->counters, resolver->err, counter));
+    int64_t time = 0;
+    double value = 0, change;
+    EACH_ROW(row, &raw->samples, resolver->err) {
+        TRY(next_time(row, &time) && row_number(row, EVENT_COUNT, 0, &change));
+        value += change;
+        TRY(ptop_counter_add(&profile->counters.at[profile->counters.len - 1],
+                             ptop_time_add(time, resolver->time_offset), value, row.err));
+    }
+    return true;
+}

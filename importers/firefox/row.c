@@ -1,0 +1,96 @@
+#include "importers/firefox/row.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool table_require(const struct table *table, uint32_t column, struct ptop_error *err) {
+    const struct cells *cells = &table->columns[column];
+    if (!table->length || (cells->present && (table->by_rows || cells->len >= table->length)))
+        return true;
+    const char *name = table->layout->names[column], *expected = "the column, with a cell a row";
+    if (!cells->present) {
+        ptop_error_set(err, PTOP_E_INVALID, expected, FIREFOX_HINT,
+                       "the table has no column \"%s\"", name);
+    } else {
+        ptop_error_set(err, PTOP_E_INVALID, expected, FIREFOX_HINT,
+                       "the column has %" PRIu32 " of the table's %" PRIu32 " rows", cells->len,
+                       table->length);
+        ptop_error_prepend(err, "/%s", name);
+    }
+    ptop_error_prepend(err, "%s", table->path);
+    return false;
+}
+
+void row_refuse(struct row row, uint32_t column, const char *expected, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ptop_error_vset(row.err, PTOP_E_INVALID, expected, FIREFOX_HINT, format, arguments);
+    va_end(arguments);
+    const struct table *table = row.table;
+    if (table->by_rows)
+        ptop_error_prepend(row.err, "%s/data/%" PRIu32 "/%d", table->path, row.index,
+                           table->columns[column].position);
+    else if (table->path)
+        ptop_error_prepend(row.err, "%s/%s/%" PRIu32, table->path, table->layout->names[column],
+                           row.index);
+}
+
+static bool not_a_number(struct row row, uint32_t column) {
+    static const char *const found[] = {"too large", "null", "a string", "an object",
+                                        "an array or an object"};
+    return ROW_REFUSE(row, column, "a number", "%s is %s, where a number belongs",
+                      row.table->layout->names[column], found[cell_type(row_cell(row, column))]);
+}
+
+bool row_number(struct row row, uint32_t column, double absent, double *out) {
+    /* Sums of weights must stay finite too. */
+    const double largest = 1e100;
+    *out = row_is_null(row, column) ? absent : cell_number(row_cell(row, column));
+    return fabs(*out) <= largest || not_a_number(row, column);
+}
+
+bool nanoseconds_of(double milliseconds, int64_t *out) {
+    const double nanoseconds = milliseconds * PTOP_NS_PER_MS;
+    if (!(fabs(nanoseconds) < 0x1p63))
+        return false;
+    *out = (int64_t)(nanoseconds + (nanoseconds < 0 ? -0.5 : 0.5));
+    return true;
+}
+
+bool row_time(struct row row, uint32_t column, int64_t *out) {
+    return nanoseconds_of(cell_number(row_cell(row, column)), out) || not_a_number(row, column);
+}
+
+bool row_index(struct row row, uint32_t column, const char *what, uint32_t count, bool optional,
+               uint32_t *out) {
+    const struct cell cell = row_cell(row, column);
+    const double number = cell_number(cell);
+    if (number >= 0 && number < count && (*out = (uint32_t)number) == number)
+        return true;
+    *out = PTOP_NO_ROW;
+    if (optional && (cell_type(cell) == CELL_NULL || number == -1))
+        return true;
+    if (cell_type(cell) != CELL_NUMBER)
+        return not_a_number(row, column);
+    return ROW_REFUSE(row, column, "an index within the table that it refers to",
+                      "%s is %.15g, but there are %" PRIu32 " %s", row.table->layout->names[column],
+                      number, count, what);
+}
+
+bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,
+                bool optional, ptop_string_id *out) {
+    uint32_t index;
+    TRY(row_index(row, column, "strings", strings->len, optional, &index));
+    *out = index == PTOP_NO_ROW ? (ptop_string_id){0} : strings->at[index];
+    return true;
+}
+
+uint32_t row_count(struct row row, uint32_t column) {
+    const double number = cell_number(row_cell(row, column));
+    return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+ptop_string_id row_text(struct row row, uint32_t column) {
+    const struct cell cell = row_cell(row, column);
+    return (ptop_string_id){cell_type(cell) == CELL_STRING ? (uint32_t)cell_id(cell) : 0};
+}

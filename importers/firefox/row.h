@@ -1,0 +1,51 @@
+/* importers/firefox/row.h: one row of a raw table, read with checks. A failure names the cell. */
+#ifndef PTOP_IMPORTERS_FIREFOX_ROW_H
+#define PTOP_IMPORTERS_FIREFOX_ROW_H
+
+#include "importers/firefox/table.h"
+
+#define FIREFOX_HINT "Record or export the profile again."
+
+struct row {
+    const struct table *table;
+    uint32_t index;
+    struct ptop_error *err;
+};
+
+#define EACH_ROW(row, of_table, error) \
+    for (struct row row = {of_table, 0, error}; row.index < row.table->length; row.index++)
+
+/* Fails unless a table with rows has this column, in full. */
+bool table_require(const struct table *table, uint32_t column, struct ptop_error *err);
+
+void row_refuse(struct row row, uint32_t column, const char *expected, const char *format, ...)
+    PTOP_PRINTF(4, 5);
+#define ROW_REFUSE(row, ...) (row_refuse(row, __VA_ARGS__), false)
+
+static inline struct cell row_cell(struct row row, uint32_t column) {
+    return table_cell(row.table, column, row.index);
+}
+
+static inline bool row_is_null(struct row row, uint32_t column) {
+    return cell_type(row_cell(row, column)) == CELL_NULL;
+}
+
+/* A finite number; null gives `absent`. */
+bool row_number(struct row row, uint32_t column, double absent, double *out);
+/* Milliseconds, as nanoseconds. Null is an error. */
+bool row_time(struct row row, uint32_t column, int64_t *out);
+/* An index into `what`, which has `count` rows. Null and -1 give PTOP_NO_ROW, if `optional`. */
+bool row_index(struct row row, uint32_t column, const char *what, uint32_t count, bool optional,
+               uint32_t *out);
+/* An index into the strings; an optional one that is absent gives the empty string. */
+bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,
+                bool optional, ptop_string_id *out);
+
+/* These two are for what only describes a row, so anything unfit counts as absent. */
+uint32_t row_count(struct row row, uint32_t column);
+ptop_string_id row_text(struct row row, uint32_t column);
+
+/* False when it is out of range. */
+bool nanoseconds_of(double milliseconds, int64_t *out);
+
+#endif
