@@ -31,8 +31,8 @@ static bool read_linked_profile(const struct ptop_link *link, struct ptop_progre
     if (!another_link)
         return true;
     free(another_link);
-    return PTOP_FAIL(err, PTOP_E_READ, "a link to a profile", "give ptop the link that it leads to",
-                     "the link leads to another link");
+    return PTOP_FAIL(err, PTOP_E_READ, "a link to a profile",
+                     "Give ptop the link that it leads to.", "the link leads to another link");
 }
 
 static bool load_link(const char *url, struct ptop_progress progress, struct ptop_capture *out,

@@ -41,13 +41,13 @@ static bool is_http(const char *url) {
 static bool locate_in_store(struct ptop_text hash, struct ptop_link *out, struct ptop_error *err) {
     if (!is_hash(hash))
         return PTOP_FAIL(err, PTOP_E_READ, "/public/ followed by letters and digits",
-                         "copy the whole link again", "the link does not name a profile");
+                         "Copy the whole link again.", "the link does not name a profile");
     const char *store = getenv("PTOP_FIREFOX_STORE");
     if (!store || !*store)
         store = DEFAULT_STORE;
     if (!is_http(store))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "an http or https URL",
-                         "correct or unset the variable", "PTOP_FIREFOX_STORE is not such a URL");
+                         "Correct or unset the variable.", "PTOP_FIREFOX_STORE is not such a URL");
     out->policy.forbidden_retries = UPLOAD_RETRIES;
     out->policy.retry_delay_ms = UPLOAD_RETRY_DELAY_MS;
     const char *slash = store[strlen(store) - 1] == '/' ? "" : "/";
@@ -61,7 +61,7 @@ static bool locate_at_url(struct ptop_text encoded, struct ptop_link *out, struc
     const char *url = ptop_buffer_text(&out->download).at;
     if (!is_http(url) || ptop_is_link(url))
         return PTOP_FAIL(err, PTOP_E_READ, "/from-url/ followed by one percent-encoded URL",
-                         "give ptop the profile's own path or URL",
+                         "Give ptop the profile's own path or URL.",
                          "the /from-url/ link does not hold the http or https URL of a profile");
     return true;
 }
@@ -69,10 +69,10 @@ static bool locate_at_url(struct ptop_text encoded, struct ptop_link *out, struc
 static bool refuse(struct ptop_text kind, struct ptop_error *err) {
     if (ptop_text_is(kind, "compare"))
         return PTOP_FAIL(err, PTOP_E_READ, EXPECTED_LINK,
-                         "give the two profiles' own links to `ptop compare`",
+                         "Give the two profiles' own links to `ptop compare`.",
                          "a /compare/ link names two profiles");
     return PTOP_FAIL(err, PTOP_E_READ, EXPECTED_LINK,
-                     "in the browser, use Upload Local Profile to get a link or download a file",
+                     "In the browser, use Upload Local Profile to get a link or download a file.",
                      "the link /%.*s has nothing to download: its profile is only in the browser",
                      PTOP_TEXT_ARG(kind));
 }

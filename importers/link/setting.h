@@ -25,8 +25,9 @@ struct ptop_link_view {
 };
 
 /* Fails with the reason why a setting cannot be applied. */
-#define PTOP_UNUSABLE(err, ...) \
-    PTOP_FAIL(err, PTOP_E_QUERY, "a link that fits its profile", "copy the link again", __VA_ARGS__)
+#define PTOP_UNUSABLE(err, ...)                                                          \
+    PTOP_FAIL(err, PTOP_E_QUERY, "a link that fits its profile", "Copy the link again.", \
+              __VA_ARGS__)
 
 /* After a failure: turns such a reason into a warning, and lets any other error stand. */
 bool ptop_link_leave_out(struct ptop_link_view *view, const char *what, struct ptop_text text,

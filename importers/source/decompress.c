@@ -14,10 +14,10 @@ static const struct ptop_codec *const codecs[] = {&ptop_zstd_codec, &ptop_gzip_c
 static const struct {
     const char *name, *magic, *hint;
 } other_containers[] = {
-    {"a zip archive", "PK\x03\x04", "unzip it and open the profile inside"},
-    {"compressed with xz", "\xFD\x37zXZ", "pipe it in: xz -dc FILE | ptop -"},
-    {"compressed with bzip2", "BZh91AY&SY", "pipe it in: bzip2 -dc FILE | ptop -"},
-    {"compressed with lz4", "\x04\x22\x4D\x18", "pipe it in: lz4 -dc FILE | ptop -"},
+    {"a zip archive", "PK\x03\x04", "Unzip it and open the profile inside."},
+    {"compressed with xz", "\xFD\x37zXZ", "Pipe it in with `xz -dc FILE | ptop -`."},
+    {"compressed with bzip2", "BZh91AY&SY", "Pipe it in with `bzip2 -dc FILE | ptop -`."},
+    {"compressed with lz4", "\x04\x22\x4D\x18", "Pipe it in with `lz4 -dc FILE | ptop -`."},
 };
 
 struct decompressor {
@@ -35,7 +35,7 @@ struct decompressor {
 static bool fail_as_damaged(const struct decompressor *self, const char *fault,
                             struct ptop_error *err) {
     ptop_error_set(err, PTOP_E_COMPRESSION, "whole, undamaged compressed data",
-                   "copy or download the capture again",
+                   "Copy or download the capture again.",
                    "the %s data is damaged near compressed byte %" PRIu64 ": %s", self->codec->name,
                    self->consumed, fault);
     err->has_offset = true;
@@ -58,7 +58,7 @@ static bool run_step(struct decompressor *self, char *into, size_t capacity, siz
         return fail_as_damaged(self, step.fault, err);
     if (self->produced > self->limit)
         return PTOP_FAIL(
-            err, PTOP_E_LIMIT, "at most 64 GiB after decompression", "record a shorter capture",
+            err, PTOP_E_LIMIT, "at most 64 GiB after decompression", "Record a shorter capture.",
             "the %s data expands to more than %" PRIu64 " bytes", self->codec->name, self->limit);
     return true;
 }
@@ -130,7 +130,7 @@ bool ptop_decompress(struct ptop_stream **stream, uint64_t limit, bool *was_comp
             return refuse_other_container(head, err);
         if (layers == PTOP_MAX_COMPRESSION_LAYERS)
             return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 4 layers of compression",
-                             "decompress it first", "the input is compressed more than %u times",
+                             "Decompress it first.", "the input is compressed more than %u times",
                              layers);
         TRY(wrap(stream, codec, limit, err));
     }

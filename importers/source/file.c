@@ -24,13 +24,13 @@ static const char *hint_for(int number) {
     switch (number) {
     case ENOENT:
     case ENOTDIR:
-        return "check the path; a URL starts with http:// or https://";
+        return "Check the path; a URL starts with http:// or https://.";
     case EACCES:
-        return "check the permissions of the file and of its folders";
+        return "Check the permissions of the file and of its folders.";
     case EISDIR:
-        return "name a capture inside the folder";
+        return "Name a capture inside the folder.";
     default:
-        return "check that the file can be read";
+        return "Check that the file can be read.";
     }
 }
 

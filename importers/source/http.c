@@ -22,7 +22,7 @@ static bool check_scheme(const struct fetch *fetch, struct ptop_url *url, struct
         return true;
     struct ptop_text scheme = {fetch->request.url, strcspn(fetch->request.url, ":")};
     return PTOP_FAIL(err, PTOP_E_READ, "a path, \"-\", or an http or https URL",
-                     "copy the capture here, or pipe it into `ptop -`",
+                     "Copy the capture here, or pipe it into `ptop -`.",
                      "%s \"%.*s:\" URL, which ptop does not read",
                      fetch->redirects ? "the server redirects to a" : "this is a",
                      PTOP_TEXT_ARG(scheme));
@@ -33,15 +33,16 @@ static bool fail_with_status(const struct ptop_url *url, long status, struct pto
         long first, last;
         const char *meaning, *hint;
     } statuses[] = {
-        {401, 401, "authentication is required", "give a valid USER:PASSWORD@ before the host"},
-        {403, 403, "access is forbidden", "check that it is shared and the link has not expired"},
-        {404, 404, "not found", "check the URL"},
-        {407, 407, "the proxy requires authentication", "put USER:PASSWORD@ in the proxy variable"},
-        {410, 410, "it is gone", "ask for a new link"},
-        {429, 429, "too many requests", "try again later"},
-        {500, 599, "the server failed", "try again later"},
-        {300, 399, "a redirect without a target", "check the URL"},
-        {0, 0, "the request was not served", "check the URL"},
+        {401, 401, "authentication is required", "Give a valid USER:PASSWORD@ before the host."},
+        {403, 403, "access is forbidden", "Check that it is shared and the link has not expired."},
+        {404, 404, "not found", "Check the URL."},
+        {407, 407, "the proxy requires authentication",
+         "Put USER:PASSWORD@ in the proxy variable."},
+        {410, 410, "it is gone", "Ask for a new link."},
+        {429, 429, "too many requests", "Try again later."},
+        {500, 599, "the server failed", "Try again later."},
+        {300, 399, "a redirect without a target", "Check the URL."},
+        {0, 0, "the request was not served", "Check the URL."},
     };
     size_t i = 0;
     while (statuses[i].first && (status < statuses[i].first || status > statuses[i].last))
@@ -54,7 +55,7 @@ static bool fail_with_status(const struct ptop_url *url, long status, struct pto
 static bool follow(struct fetch *fetch, const struct ptop_url *from, const char *to,
                    struct ptop_error *err) {
     if (++fetch->redirects > PTOP_MAX_REDIRECTS)
-        return PTOP_FAIL(err, PTOP_E_READ, "at most 20 redirects", "check the URL",
+        return PTOP_FAIL(err, PTOP_E_READ, "at most 20 redirects", "Check the URL.",
                          "cannot fetch " PTOP_URL_FORMAT ": too many redirects",
                          PTOP_URL_ARG(*from));
     char *copy = ptop_text_copy(ptop_text_of(to), err);

@@ -16,7 +16,7 @@ struct ptop_progress {
 static inline bool ptop_progress_report(struct ptop_progress progress, uint64_t done,
                                         uint64_t total, struct ptop_error *err) {
     return !progress.report || progress.report(progress.context, done, total) ||
-           PTOP_FAIL(err, PTOP_E_CANCELLED, "a load that runs to its end", "run the command again",
+           PTOP_FAIL(err, PTOP_E_CANCELLED, "a load that runs to its end", "Run the command again.",
                      "loading was cancelled");
 }
 

@@ -45,22 +45,22 @@ static long status_of(const struct transfer *self) {
 static const char *hint_for(CURLcode code) {
     switch (code) {
     case CURLE_URL_MALFORMAT:
-        return "check the URL, and percent-encode its special characters";
+        return "Check the URL, and percent-encode its special characters.";
     case CURLE_COULDNT_RESOLVE_HOST:
-        return "check the host's name and the network; behind a proxy, set https_proxy";
+        return "Check the host's name and the network; behind a proxy, set https_proxy.";
     case CURLE_COULDNT_RESOLVE_PROXY:
-        return "check http_proxy, https_proxy and all_proxy";
+        return "Check http_proxy, https_proxy and all_proxy.";
     case CURLE_COULDNT_CONNECT:
-        return "check the host and port, and that the server or proxy is running";
+        return "Check the host and port, and that the server or proxy is running.";
     case CURLE_OPERATION_TIMEDOUT:
-        return "try again, or allow more seconds in PTOP_HTTP_TIMEOUT";
+        return "Try again, or allow more seconds in PTOP_HTTP_TIMEOUT.";
     case CURLE_SSL_CONNECT_ERROR:
-        return "the TLS handshake failed: check that the server speaks https on this port";
+        return "The TLS handshake failed: check that the server speaks https on this port.";
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
-        return "to trust a private TLS authority, name its certificate in CURL_CA_BUNDLE";
+        return "To trust a private TLS authority, name its certificate in CURL_CA_BUNDLE.";
     default:
-        return "try again, or download the capture and open the file";
+        return "Try again, or download the capture and open the file.";
     }
 }
 
@@ -209,7 +209,7 @@ static bool read_timeout(int64_t *ms, struct ptop_error *err) {
     int64_t millionths;
     if (!ptop_time_parse_ms(ptop_text_of(seconds), &millionths) || millionths <= 0)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a number of seconds above 0",
-                         "correct or unset the variable", "PTOP_HTTP_TIMEOUT is \"%.100s\"",
+                         "Correct or unset the variable.", "PTOP_HTTP_TIMEOUT is \"%.100s\"",
                          seconds);
     *ms = PTOP_MIN(millionths / 1000, INT32_MAX);
     return true;
