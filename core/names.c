@@ -159,8 +159,8 @@ void ptop_name_list_free(struct ptop_name_list *list) {
 
 enum detail { NAME_ALONE, WITH_LIBRARY, WITH_LINE, WITH_COLUMN, WITH_POSITION };
 
-static bool append_qualifier(const struct ptop_profile *profile, ptop_function_id id,
-                             enum detail detail, struct ptop_buffer *out, struct ptop_error *err) {
+static bool append_qualifier(const struct ptop_profile *profile, ptop_function_id id, int detail,
+                             struct ptop_buffer *out, struct ptop_error *err) {
     const struct ptop_function *function = &profile->functions.at[id.i];
     const char *file = ptop_string(profile, function->file);
     uint32_t position = 0;
@@ -174,10 +174,11 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
     case WITH_COLUMN:
         return ptop_buffer_printf(out, err, "@%s:%" PRIu32 ":%" PRIu32, file, function->line,
                                   function->column);
-    case WITH_POSITION:
+    default:
+        /* Each further step adds a leading zero, in case a real name looks like this spelling. */
         for (; id.i; id = profile->previous_of_name.at[id.i])
             position++;
-        return ptop_buffer_printf(out, err, "@#%" PRIu32, position);
+        return ptop_buffer_printf(out, err, "@#%0*" PRIu32, detail - WITH_POSITION + 1, position);
     }
     return true;
 }
@@ -185,13 +186,15 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
 static bool spell_one(const struct ptop_profile *profile, ptop_function_id id,
                       struct ptop_buffer *spelling, struct ptop_name_list *scratch,
                       struct ptop_error *err) {
-    for (enum detail detail = NAME_ALONE; detail <= WITH_POSITION; detail++) {
+    bool is_exact = id.i == 0; /* "no function" has no spelling to look for */
+    spelling->len = 0;
+    for (int detail = NAME_ALONE; !is_exact; detail++) {
         spelling->len = scratch->functions.len = 0;
         TRY(ptop_buffer_append(spelling, ptop_text_of(ptop_function_name(profile, id)), err));
         TRY(append_qualifier(profile, id, detail, spelling, err));
         TRY(add_functions(profile, ptop_buffer_text(spelling), scratch, err));
-        if (spelling->len && scratch->functions.len == 1 && scratch->functions.at[0].i == id.i)
-            break;
+        is_exact =
+            spelling->len && scratch->functions.len == 1 && scratch->functions.at[0].i == id.i;
     }
     return true;
 }

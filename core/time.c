@@ -8,19 +8,18 @@ bool ptop_time_parse_ms(struct ptop_text text, int64_t *ns) {
     ptop_text_split(&text, '.', &whole);
     uint64_t ms = 0;
     if ((whole.len == 0 && text.len == 0) || (whole.len && !ptop_text_to_u64(whole, &ms)) ||
-        ms >= INT64_MAX / PTOP_NS_PER_MS)
+        ms > INT64_MAX / PTOP_NS_PER_MS)
         return false;
 
-    int64_t value = (int64_t)ms * PTOP_NS_PER_MS, place = PTOP_NS_PER_MS;
+    uint64_t value = ms * PTOP_NS_PER_MS, place = PTOP_NS_PER_MS;
     for (size_t i = 0; i < text.len; i++) {
-        const int digit = text.at[i] - '0';
-        if (digit < 0 || digit > 9)
+        const unsigned digit = (unsigned)(text.at[i] - '0');
+        if (digit > 9)
             return false;
         value += place == 1 ? digit >= 5 : digit * (place / 10);
         place /= 10;
     }
-    *ns = negative ? -value : value;
-    return true;
+    return !__builtin_mul_overflow(value, negative ? -1 : 1, ns);
 }
 
 bool ptop_time_append_ms(struct ptop_buffer *out, int64_t ns, struct ptop_error *err) {
