@@ -115,8 +115,15 @@ static bool read_implementation(struct ptop_link_view *view, struct ptop_text va
 
 static bool read_summary(struct ptop_link_view *view, struct ptop_text value,
                          struct ptop_error *err) {
-    (void)view;
-    return ptop_text_is(value, "timing") || PTOP_UNUSABLE(err, "choose it with --measure");
+    if (ptop_text_is(value, "timing"))
+        return true;
+    const char *wanted = ptop_text_is(value, "js-allocations")       ? "js-alloc-bytes"
+                         : ptop_text_is(value, "native-allocations") ? "alloc-bytes"
+                                                                     : NULL;
+    for (uint32_t i = 0; wanted && i < view->profile->measures.len; i++)
+        if (strcmp(ptop_string(view->profile, view->profile->measures.at[i].name), wanted) == 0)
+            return ptop_query_set(view->query, PTOP_OPTION_MEASURE, wanted, err);
+    return PTOP_UNUSABLE(err, "choose one of the profile's measures with --measure");
 }
 
 static bool read_unversioned_filters(struct ptop_link_view *view, struct ptop_text value,
