@@ -115,11 +115,20 @@ static bool read_implementation(struct ptop_link_view *view, struct ptop_text va
 
 static bool read_summary(struct ptop_link_view *view, struct ptop_text value,
                          struct ptop_error *err) {
+    static const struct {
+        const char *summary, *measure;
+    } measures[] = {
+        {"js-allocations", "js-alloc-bytes"},
+        {"native-allocations", "alloc-bytes"},
+        {"native-retained-allocations", "leaked-bytes"},
+        {"native-deallocations-sites", "freed-bytes"},
+    };
     if (ptop_text_is(value, "timing"))
         return true;
-    const char *wanted = ptop_text_is(value, "js-allocations")       ? "js-alloc-bytes"
-                         : ptop_text_is(value, "native-allocations") ? "alloc-bytes"
-                                                                     : NULL;
+    const char *wanted = NULL;
+    for (size_t i = 0; i < PTOP_COUNT(measures); i++)
+        if (ptop_text_is(value, measures[i].summary))
+            wanted = measures[i].measure;
     for (uint32_t i = 0; wanted && i < view->profile->measures.len; i++)
         if (strcmp(ptop_string(view->profile, view->profile->measures.at[i].name), wanted) == 0)
             return ptop_query_set(view->query, PTOP_OPTION_MEASURE, wanted, err);
