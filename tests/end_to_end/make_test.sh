@@ -1,0 +1,29 @@
+#!/bin/sh
+# The targets that users run: demo, install, uninstall, and the report of a missing library.
+set -eux
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# The program is built already; --old-file keeps other flags from building it again.
+run_make() {
+    MAKEFLAGS='' make -s BUILD="$PTOP_BUILD" --old-file="$PTOP_BUILD/ptop" \
+        --old-file="$PTOP_BUILD/demo.json" "$@"
+}
+
+run_make demo >"$scratch/demo"
+grep -q ' 377 .* over budget' "$scratch/demo"
+grep -q '  collect-garbage$' "$scratch/demo"
+
+root="$scratch/with space"
+run_make install DESTDIR="$root" PREFIX=/opt/p
+"$root/opt/p/bin/ptop" --version
+cmp man/ptop.1 "$root/opt/p/share/man/man1/ptop.1"
+diff -r schema "$root/opt/p/share/ptop/schema"
+run_make uninstall DESTDIR="$root" PREFIX=/opt/p
+test -z "$(find "$root" -type f)"
+
+if PKG_CONFIG_LIBDIR=$scratch PKG_CONFIG_PATH='' run_make have-build 2>"$scratch/missing"; then
+    exit 1
+fi
+grep -q 'library jansson is missing: install the package .*jansson' "$scratch/missing"
