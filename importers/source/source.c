@@ -83,6 +83,6 @@ struct ptop_text ptop_source_title(const char *location) {
     struct ptop_url url;
     if (!ptop_url_parse(location, &url))
         return last_segment(ptop_text_of(ptop_file_label(location)));
-    struct ptop_text name = last_segment(url.path);
+    struct ptop_text name = last_segment(url.shown_path);
     return name.len ? name : url.host;
 }

@@ -1,5 +1,7 @@
 #include "importers/source/url.h"
 
+#include <strings.h>
+
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
 
@@ -26,6 +28,16 @@ static const char *skip_credentials(const char *authority) {
     return host;
 }
 
+static struct ptop_text before_inner_url(struct ptop_text path) {
+    for (size_t at = 0, segment = 0; at < path.len; at++) {
+        if (path.at[at] == '/')
+            segment = at + 1;
+        if (strncasecmp(path.at + at, "%3A%2F%2F", 9) == 0 || strncmp(path.at + at, "://", 3) == 0)
+            return ptop_text_slice(path, 0, segment);
+    }
+    return path;
+}
+
 bool ptop_url_parse(const char *text, struct ptop_url *out) {
     size_t scheme_length = strspn(text, LETTERS DIGITS "+-.");
     TRY(strspn(text, LETTERS) && strncmp(text + scheme_length, "://", 3) == 0);
@@ -33,6 +45,7 @@ bool ptop_url_parse(const char *text, struct ptop_url *out) {
     const char *cursor = skip_credentials(text + scheme_length + 3);
     out->host = take_until(&cursor, "/?#");
     out->path = take_until(&cursor, "?#");
+    out->shown_path = before_inner_url(out->path);
     cursor += *cursor == '?';
     out->query = take_until(&cursor, "#");
     return true;

@@ -10,12 +10,13 @@ struct ptop_url {
     struct ptop_text scheme;
     struct ptop_text host; /* with its port */
     struct ptop_text path, query;
+    struct ptop_text shown_path; /* ends before any URL inside it, which has secrets of its own */
 };
 
 /* For messages. The query is left out, because a signed URL keeps its secret there. */
 #define PTOP_URL_FORMAT "%.*s://%.*s%.*s"
 #define PTOP_URL_ARG(url) \
-    PTOP_TEXT_ARG((url).scheme), PTOP_TEXT_ARG((url).host), PTOP_TEXT_ARG((url).path)
+    PTOP_TEXT_ARG((url).scheme), PTOP_TEXT_ARG((url).host), PTOP_TEXT_ARG((url).shown_path)
 
 /* False unless the text starts with "SCHEME://". */
 bool ptop_url_parse(const char *text, struct ptop_url *out);

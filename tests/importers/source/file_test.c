@@ -96,6 +96,8 @@ static void a_title_is_short_and_holds_no_secret(void **state) {
         {"https://me:secret@host/runs/a.json?token=secret#secret", "a.json"},
         {"https://me:se@cret@host:8080", "host:8080"},
         {"http://me:se/cret@host/", "host"},
+        {"https://host/from-url/https%3a%2F%2Fme%3Asecret%40host%2Fa", "from-url"},
+        {"https://host/cache/https://me:secret@host", "cache"},
         {"http://[::1]:80/@scope", "@scope"},
     };
     for (size_t i = 0; i < PTOP_COUNT(cases); i++)
