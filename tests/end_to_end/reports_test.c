@@ -22,6 +22,14 @@ static const char *recursion(const char *name, int depth) {
     return path;
 }
 
+static void summary_works_without_phases(void **state) {
+    assert_holds(output_of("ptop summary " BROWSER),
+                 "Measure    cpu: 9 samples on 2 threads\n"
+                 "Idle       11.1% of that; --hide-idle leaves it out\n"
+                 "Contents   5.00 ms, 2 threads, 2 markers, 0 counters\n");
+    assert_lacks(output_of("ptop summary " BROWSER " --hide-idle"), "Idle ");
+}
+
 static void tree_says_what_it_shows(void **state) {
     assert_string_equal(output_of("ptop tree " GAME " -t drop-function=paint"),
                         "Capture    game.json (ProfileCapture 1.0, complete)\n"
@@ -143,6 +151,7 @@ static void a_deep_stack_needs_no_deep_call_stack(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(summary_works_without_phases),
         TEST(tree_says_what_it_shows),
         TEST(a_limit_keeps_the_heaviest_nodes_and_says_so),
         TEST(functions_merge_their_call_paths),

@@ -38,9 +38,22 @@ static void print_contents(struct page *page, const struct ptop_profile *profile
                    ptop_string(profile, profile->facts.at[i].value));
 }
 
+/* Waiting threads often lead the functions, which is puzzling unless it is said. */
+static void print_idle_share(struct page *page, const struct ptop_result *result) {
+    const ptop_category_id idle = ptop_idle_category(result->profile);
+    double weight = 0;
+    for (uint32_t call = 1; idle.i != 0 && call < result->calls.len; call++)
+        if (result->calls.category[call].i == idle.i)
+            weight += result->calls.self[call];
+    if (weight > 0)
+        page_field(page, "Idle", "%s%% of that; --hide-idle leaves it out",
+                   quantity_percent(weight, result->weight).text);
+}
+
 static bool print(struct page *page, const struct summary *summary, struct ptop_error *err) {
     const struct ptop_profile *profile = summary->input->capture.profile;
     TRY(context_print(page, "Capture", summary->input, err));
+    print_idle_share(page, ptop_analysis_result(summary->input->analysis));
     print_contents(page, profile);
     if (summary->frames.frames.len > 0) {
         frame_set_print_statistics(page, &summary->frames);
