@@ -1,6 +1,6 @@
 #!/bin/sh
-# Checks that includes point one way, tui > record > importers > core, and that core/ needs libc
-# only and neither prints nor exits. The arguments are the objects of core/.
+# Checks that includes point one way, tui > record > importers > core, and that the objects given
+# as arguments need libc only and neither print nor exit.
 set -eu
 
 status=0
@@ -23,12 +23,12 @@ forbid tui 'tests/|\.\./' 'may not include tests, or by a relative path'
 program=$(mktemp)
 trap 'rm -f "$program"' EXIT
 if ! echo 'int main(void) { return 0; }' | ${CC:-cc} "$@" -x c - -lm -o "$program"; then
-    echo 'core/ must link with libc alone' >&2
+    echo 'core/ and the ProfileCapture reader must link with libc alone' >&2
     status=1
 fi
 
 if nm -A -u "$@" | grep -E ' (_?exit|abort|stdout|stderr|(__)?v?printf(_chk)?|puts|putchar|perror)$'; then
-    echo 'core/ may not print or exit' >&2
+    echo 'only tui/ may print or exit' >&2
     status=1
 fi
 

@@ -16,7 +16,8 @@ $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(PTOP_CPPFLAGS) $(CMOCKA_CFLAGS) >$@ 2>&1 || { cat $@; false; }
 
-lint-layers: $(call objects,$(filter core/%,$(SOURCES)))
+LIBC_ONLY := core/% importers/json/% importers/capture/% importers/stream.c
+lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
 	$(call say,LAYERS,$(LAYERS))
 	$(Q)sh .make/layers.sh $^
 
