@@ -12,7 +12,7 @@ static uint32_t time_column(const struct table *table) {
 }
 
 /* *time is the previous row's. */
-static bool next_time(struct row row, int64_t *time) {
+static inline bool next_time(struct row row, int64_t *time) {
     const uint32_t column = time_column(row.table);
     int64_t value;
     TRY(row_time(row, column, &value));

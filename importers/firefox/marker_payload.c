@@ -58,13 +58,23 @@ static bool read_member(struct ptop_json *json, const struct ptop_import *import
     return type == PTOP_JSON_STRING ? read_word(json, key, facts) : ptop_json_skip(json);
 }
 
+/* Each of those types has one of these words, and few payloads have many of their first letters. */
+static bool may_be_special(const char *text) {
+    static const char *const words[] = {"STATUS_", "Screenshot", "S allocation",
+                                        "Native allocation"};
+    for (const char *at = text; (at = strpbrk(at, "SN")); at++)
+        for (size_t i = 0; i < PTOP_COUNT(words); i++)
+            if (at[1] == words[i][1] && strncmp(at, words[i], strlen(words[i])) == 0)
+                return true;
+    return false;
+}
+
 bool payload_read_facts(const struct ptop_import *import, ptop_payload_id payload, bool always,
                         struct payload_facts *out, struct ptop_error *err) {
     *out =
         (struct payload_facts){.start = NAN, .end = NAN, .size = NAN, .address = NAN, .stack = NAN};
     const char *text = import->profile->payloads.at + payload.i;
-    if (!payload.i || !(always || strstr(text, " allocation\"") || strstr(text, "\"STATUS_") ||
-                        strstr(text, "Screenshot\"")))
+    if (!payload.i || !(always || may_be_special(text)))
         return true;
     struct ptop_json json;
     ptop_json_open_text(&json, ptop_text_of(text), err);

@@ -1,7 +1,6 @@
 #include "importers/firefox/row.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 bool table_require(const struct table *table, uint32_t column, struct ptop_error *err) {
     const struct cells *cells = &table->columns[column];
@@ -35,46 +34,21 @@ void row_refuse(struct row row, uint32_t column, const char *expected, const cha
                            row.index);
 }
 
-static bool not_a_number(struct row row, uint32_t column) {
+void row_refuse_number(struct row row, uint32_t column) {
     static const char *const found[] = {"too large", "null", "a string", "an object",
                                         "an array or an object"};
-    return ROW_REFUSE(row, column, "a number", "%s is %s, where a number belongs",
-                      row.table->layout->names[column], found[cell_type(row_cell(row, column))]);
+    row_refuse(row, column, "a number", "%s is %s, where a number belongs",
+               row.table->layout->names[column], found[cell_type(row_cell(row, column))]);
 }
 
-bool row_number(struct row row, uint32_t column, double absent, double *out) {
-    /* Sums of weights must stay finite too. */
-    const double largest = 1e100;
-    *out = row_is_null(row, column) ? absent : cell_number(row_cell(row, column));
-    return fabs(*out) <= largest || not_a_number(row, column);
-}
-
-bool nanoseconds_of(double milliseconds, int64_t *out) {
-    const double nanoseconds = milliseconds * PTOP_NS_PER_MS;
-    if (!(fabs(nanoseconds) < 0x1p63))
-        return false;
-    *out = (int64_t)(nanoseconds + (nanoseconds < 0 ? -0.5 : 0.5));
-    return true;
-}
-
-bool row_time(struct row row, uint32_t column, int64_t *out) {
-    return nanoseconds_of(cell_number(row_cell(row, column)), out) || not_a_number(row, column);
-}
-
-bool row_index(struct row row, uint32_t column, const char *what, uint32_t count, bool optional,
-               uint32_t *out) {
+void row_refuse_index(struct row row, uint32_t column, const char *what, uint32_t count) {
     const struct cell cell = row_cell(row, column);
-    const double number = cell_number(cell);
-    if (number >= 0 && number < count && (*out = (uint32_t)number) == number)
-        return true;
-    *out = PTOP_NO_ROW;
-    if (optional && (cell_type(cell) == CELL_NULL || number == -1))
-        return true;
     if (cell_type(cell) != CELL_NUMBER)
-        return not_a_number(row, column);
-    return ROW_REFUSE(row, column, "an index within the table that it refers to",
-                      "%s is %.15g, but there are %" PRIu32 " %s", row.table->layout->names[column],
-                      number, count, what);
+        row_refuse_number(row, column);
+    else
+        row_refuse(row, column, "an index within the table that it refers to",
+                   "%s is %.15g, but there are %" PRIu32 " %s", row.table->layout->names[column],
+                   cell_number(cell), count, what);
 }
 
 bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,

@@ -2,6 +2,8 @@
 #ifndef PTOP_IMPORTERS_FIREFOX_ROW_H
 #define PTOP_IMPORTERS_FIREFOX_ROW_H
 
+#include <math.h>
+
 #include "importers/firefox/table.h"
 
 #define FIREFOX_HINT "Record or export the profile again."
@@ -30,13 +32,44 @@ static inline bool row_is_null(struct row row, uint32_t column) {
     return cell_type(row_cell(row, column)) == CELL_NULL;
 }
 
+/* The failures of the readers below, which are inline because every sample goes through them. */
+void row_refuse_number(struct row row, uint32_t column);
+void row_refuse_index(struct row row, uint32_t column, const char *what, uint32_t count);
+
+/* False when it is out of range. */
+static inline bool nanoseconds_of(double milliseconds, int64_t *out) {
+    const double nanoseconds = milliseconds * PTOP_NS_PER_MS;
+    if (!(fabs(nanoseconds) < 0x1p63))
+        return false;
+    *out = (int64_t)(nanoseconds + (nanoseconds < 0 ? -0.5 : 0.5));
+    return true;
+}
+
 /* A finite number; null gives `absent`. */
-bool row_number(struct row row, uint32_t column, double absent, double *out);
+static inline bool row_number(struct row row, uint32_t column, double absent, double *out) {
+    /* Sums of weights must stay finite too. */
+    const double largest = 1e100;
+    *out = row_is_null(row, column) ? absent : cell_number(row_cell(row, column));
+    return fabs(*out) <= largest || (row_refuse_number(row, column), false);
+}
+
 /* Milliseconds, as nanoseconds. Null is an error. */
-bool row_time(struct row row, uint32_t column, int64_t *out);
+static inline bool row_time(struct row row, uint32_t column, int64_t *out) {
+    return nanoseconds_of(cell_number(row_cell(row, column)), out) ||
+           (row_refuse_number(row, column), false);
+}
+
 /* An index into `what`, which has `count` rows. Null and -1 give PTOP_NO_ROW, if `optional`. */
-bool row_index(struct row row, uint32_t column, const char *what, uint32_t count, bool optional,
-               uint32_t *out);
+static inline bool row_index(struct row row, uint32_t column, const char *what, uint32_t count,
+                             bool optional, uint32_t *out) {
+    const double number = cell_number(row_cell(row, column));
+    if (number >= 0 && number < count && (*out = (uint32_t)number) == number)
+        return true;
+    *out = PTOP_NO_ROW;
+    return (optional && (row_is_null(row, column) || number == -1)) ||
+           (row_refuse_index(row, column, what, count), false);
+}
+
 /* An index into the strings; an optional one that is absent gives the empty string. */
 bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,
                 bool optional, ptop_string_id *out);
@@ -44,8 +77,5 @@ bool row_string(struct row row, uint32_t column, const struct ptop_string_list *
 /* These two are for what only describes a row, so anything unfit counts as absent. */
 uint32_t row_count(struct row row, uint32_t column);
 ptop_string_id row_text(struct row row, uint32_t column);
-
-/* False when it is out of range. */
-bool nanoseconds_of(double milliseconds, int64_t *out);
 
 #endif

@@ -56,12 +56,32 @@ static bool read_cell(const struct reading *reading, struct cell *out) {
     return true;
 }
 
-static bool read_cell_into(const struct reading *reading, struct cells *cells, uint32_t row) {
-    TRY(PTOP_RESERVE(cells, (size_t)row + 1, reading->json->err));
-    while (cells->len < row)
-        cells->at[cells->len++] = cell_tagged(CELL_NULL, 0);
+static inline bool put_cell(struct cells *cells, uint32_t row, struct cell cell,
+                            struct ptop_error *err) {
+    TRY(PTOP_RESERVE(cells, (size_t)row + 1, err));
+    for (uint32_t gap = cells->len; gap < row; gap++)
+        cells->at[gap] = cell_tagged(CELL_NULL, 0);
+    cells->at[row] = cell;
     cells->len = row + 1;
-    return read_cell(reading, &cells->at[row]);
+    return true;
+}
+
+/* Reads the items of the array that follow its first one. */
+static bool read_rest_of_column(const struct reading *reading, struct cells *cells) {
+    enum { BATCH = 512 };
+    struct ptop_json *json = reading->json;
+    for (;;) {
+        double numbers[BATCH];
+        const size_t count = ptop_json_take_numbers(json, numbers, BATCH);
+        TRY(PTOP_RESERVE(cells, cells->len + count, json->err));
+        for (size_t i = 0; i < count; i++)
+            cells->at[cells->len + i] = cell_of(numbers[i]);
+        cells->len += (uint32_t)count;
+        struct cell cell;
+        if (!ptop_json_next_item(json))
+            return !json->failed;
+        TRY(read_cell(reading, &cell) && put_cell(cells, cells->len, cell, json->err));
+    }
 }
 
 static uint32_t find_column(const struct table_layout *layout, struct ptop_text name) {
@@ -98,11 +118,15 @@ static bool read_schema(struct reading *reading) {
 static bool read_row(struct reading *reading) {
     struct ptop_json *json = reading->json;
     TRY(ptop_json_enter_array(json));
-    for (size_t position = 0; ptop_json_next_item(json); position++) {
+    double numbers[MOST_POSITIONS];
+    const size_t plain = ptop_json_take_numbers(json, numbers, MOST_POSITIONS);
+    for (size_t position = 0; position < plain || ptop_json_next_item(json); position++) {
+        struct cell cell = cell_of(position < plain ? numbers[position] : 0);
         if (position < MOST_POSITIONS && (reading->wanted[position] || !reading->has_schema))
-            TRY(read_cell_into(reading, &reading->by_position[position], reading->rows));
+            TRY((position < plain || read_cell(reading, &cell)) &&
+                put_cell(&reading->by_position[position], reading->rows, cell, json->err));
         else
-            TRY(ptop_json_skip(json));
+            TRY(position < plain || ptop_json_skip(json));
     }
     if (reading->rows == PTOP_MAX_ROWS)
         return PTOP_JSON_REFUSE(json, "at most 4,294,967,294 rows", "the table is too long");
@@ -147,8 +171,10 @@ static bool read_array(struct reading *reading, struct cells *cells, bool may_be
             TRY(read_row(reading));
     } else {
         cells->present = true;
-        for (cells->len = 0; more; more = ptop_json_next_item(json))
-            TRY(read_cell_into(reading, cells, cells->len));
+        cells->len = 0;
+        struct cell first;
+        TRY(!more || (read_cell(reading, &first) && put_cell(cells, 0, first, json->err) &&
+                      read_rest_of_column(reading, cells)));
     }
     return !json->failed;
 }

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -5,6 +6,11 @@
 #include "importers/json/window.h"
 
 enum { LONGEST_NUMBER = 1024, EXACT_DIGITS = 19, LARGEST_EXPONENT = 100000 };
+
+/* Each is exact, so one operation with an exact mantissa rounds correctly. */
+static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static bool is_digit(char byte) {
     return (unsigned char)(byte - '0') <= 9;
@@ -39,11 +45,7 @@ static double convert_exactly(const char *first, const char *end, int exponent) 
     return strtod(text, NULL);
 }
 
-static double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
-    /* Both operands are exact doubles here, so one operation rounds correctly. */
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static inline double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
     if (end - first > EXACT_DIGITS || mantissa >> 53 || abs(exponent) >= (int)PTOP_COUNT(powers))
         return convert_exactly(first, end, exponent);
     const double value = (double)(int64_t)mantissa;
@@ -86,4 +88,42 @@ bool ptop_json_scan_number(struct ptop_json *json, double *out) {
         *out = negative ? -size : size;
     }
     return true;
+}
+
+/* The end of a null, or of a number that needs no care; NULL for anything else. */
+static const char *take_plain(const char *at, const char *end, double *out) {
+    enum { SURELY_EXACT_DIGITS = 15 };
+    if (!is_digit(*at)) {
+        *out = NAN;
+        return end - at >= 4 && memcmp(at, "null", 4) == 0 ? at + 4 : NULL;
+    }
+    uint64_t mantissa = 0;
+    const char *point = *at == '0' ? at + 1 : take_digits(at, &mantissa);
+    if (*point != '.') {
+        *out = (double)(int64_t)mantissa;
+        return point - at <= SURELY_EXACT_DIGITS ? point : NULL;
+    }
+    const char *after = take_digits(point + 1, &mantissa);
+    if (after == point + 1 || after - at > EXACT_DIGITS)
+        return NULL;
+    *out = convert(mantissa, at, after, (int)(point + 1 - after));
+    return after;
+}
+
+size_t ptop_json_take_numbers(struct ptop_json *json, double *out, size_t capacity) {
+    const char *at = json->at;
+    size_t count = 0;
+    for (bool is_first = json->at_first; count < capacity && (is_first || *at == ',');
+         is_first = false) {
+        const char *after = take_plain(at + !is_first, json->end, &out[count]);
+        /* Only a separator shows that the number was whole, and not cut by the window. */
+        if (!after || (*after != ',' && *after != ']'))
+            break;
+        at = after;
+        count++;
+    }
+    json->at = at;
+    json->at_first &= count == 0;
+    ptop_json_current_level(json)->count += count;
+    return count;
 }

@@ -61,10 +61,6 @@ static bool require(struct ptop_json *json, enum ptop_json_type type) {
     return type_of(ptop_json_next_byte(json)) == type || mismatch(json, type);
 }
 
-static struct ptop_json_level *current_level(struct ptop_json *json) {
-    return &json->levels[PTOP_MIN(json->depth - 1, PTOP_JSON_NAMED_LEVELS)];
-}
-
 static bool too_deep(struct ptop_json *json) {
     return ptop_json_over_limit(json, "at most 4,096 levels of nesting",
                                 "the JSON is nested too deeply");
@@ -77,8 +73,8 @@ static bool enter(struct ptop_json *json, enum ptop_json_type type) {
     json->at++;
     json->depth++;
     json->at_first = true;
-    current_level(json)->count = 0;
-    current_level(json)->is_object = type == PTOP_JSON_OBJECT;
+    ptop_json_current_level(json)->count = 0;
+    ptop_json_current_level(json)->is_object = type == PTOP_JSON_OBJECT;
     return true;
 }
 
@@ -127,7 +123,7 @@ static bool next_member(struct ptop_json *json, char closer) {
 
 bool ptop_json_next_item(struct ptop_json *json) {
     TRY(next_member(json, ']'));
-    current_level(json)->count++;
+    ptop_json_current_level(json)->count++;
     return true;
 }
 
@@ -146,7 +142,7 @@ static bool scan_colon(struct ptop_json *json) {
 
 bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key) {
     TRY(next_member(json, '}') && scan_key(json, key));
-    struct ptop_json_level *level = current_level(json);
+    struct ptop_json_level *level = ptop_json_current_level(json);
     level->count++;
     level->key_len = (uint8_t)PTOP_MIN(key->len, PTOP_JSON_SHORT_KEY);
     /* A copy of fixed size is much the faster, where the window has that many bytes. */

@@ -69,6 +69,11 @@ bool ptop_json_boolean(struct ptop_json *json, bool *out);
 bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key);
 bool ptop_json_next_item(struct ptop_json *json);
 
+/* A fast way through the columns that make up most of a profile. In an array, before
+ * ptop_json_next_item, it takes up to `capacity` of the next items, for as long as they are short
+ * plain numbers, or nulls, which give NaN. It may always take none. */
+size_t ptop_json_take_numbers(struct ptop_json *json, double *out, size_t capacity);
+
 bool ptop_json_skip(struct ptop_json *json);
 /* Skips a value and gives its bytes. */
 bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out);

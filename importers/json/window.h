@@ -3,7 +3,12 @@
 #ifndef PTOP_IMPORTERS_JSON_WINDOW_H
 #define PTOP_IMPORTERS_JSON_WINDOW_H
 
+#include "core/array.h"
 #include "importers/json/scanner.h"
+
+static inline struct ptop_json_level *ptop_json_current_level(struct ptop_json *json) {
+    return &json->levels[PTOP_MIN(json->depth - 1, PTOP_JSON_NAMED_LEVELS)];
+}
 
 /* Reads until `bytes` follow json->at, which may move. False if the input ends or fails first. */
 bool ptop_json_fill(struct ptop_json *json, size_t bytes);

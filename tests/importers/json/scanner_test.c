@@ -2,6 +2,7 @@
 #include "tests/support/fixture.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "core/utf8.h"
@@ -115,8 +116,12 @@ static json_t *build(struct ptop_json *json) {
         return ptop_json_boolean(json, &truth) ? json_boolean(truth) : NULL;
     case PTOP_JSON_ARRAY:
         value = json_array();
-        for (ptop_json_enter_array(json); ptop_json_next_item(json);)
-            json_array_append_new(value, build(json));
+        for (ptop_json_enter_array(json);; json_array_append_new(value, build(json))) {
+            while (below(2) && ptop_json_take_numbers(json, &number, 1))
+                json_array_append_new(value, isnan(number) ? json_null() : json_real(number));
+            if (!ptop_json_next_item(json))
+                break;
+        }
         return value;
     case PTOP_JSON_OBJECT:
         value = json_object();
