@@ -12,6 +12,7 @@ struct flame {
     uint64_t revision;
     struct flame_window window, placed;
     ptop_function_id zoom_function; /* finds the zoomed node again after a change of query */
+    bool user_has_zoomed;
     struct flame_boxes boxes;
     struct canvas header, graph;
     struct call_status status;
@@ -39,6 +40,7 @@ static void keep_zoom_in_line(struct flame *flame, const struct side *side) {
         while (node.i && side_node(side, node).function.i != flame->zoom_function.i)
             node = side_node(side, node).parent;
         zoom_to(flame, side, node);
+        flame->user_has_zoomed &= node.i != 0;
         flame->revision = side->revision;
         flame->placed = (struct flame_window){0};
     }
@@ -56,6 +58,17 @@ static void scroll_to(struct flame_window *window, uint32_t depth) {
         first = depth < rows ? 1 : depth - rows * 2 / 3;
     first = PTOP_MAX(PTOP_MIN(first, depth - margin), depth + margin - rows + 1);
     window->first_depth = (uint32_t)PTOP_MAX(first, 1);
+}
+
+/* Far down, most of the width would belong to stacks that have ended. So until the user zooms, the
+ * graph is that of the cursor's ancestor just above the window. */
+static void fit_to_window(struct flame *flame, const struct side *side) {
+    if (flame->user_has_zoomed || flame->window.first_depth == flame->placed.first_depth)
+        return;
+    ptop_node_id node = side->cursor;
+    while (side_node(side, node).depth >= flame->window.first_depth)
+        node = side_node(side, node).parent;
+    zoom_to(flame, side, node);
 }
 
 static bool place(struct flame *flame, struct side *side, struct ptop_error *err) {
@@ -90,6 +103,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     flame->window.width = PTOP_MAX(area.width, 1);
     keep_zoom_in_line(flame, side);
     scroll_to(&flame->window, side_node(side, side->cursor).depth);
+    fit_to_window(flame, side);
     TRY(place(flame, side, err));
     for (int attempt = 0; attempt < 2 && side->cursor.i; attempt++) {
         if (flame_boxes_find(&flame->boxes, side->cursor))
@@ -207,6 +221,7 @@ static bool zoom_out_to(struct flame *flame, struct workspace *workspace, ptop_n
                         struct ptop_error *err) {
     struct side *side = &workspace->side;
     zoom_to(flame, side, zoom);
+    flame->user_has_zoomed = true;
     const double least = fabs(side_node(side, zoom).total) / flame->window.width;
     TRY(place(flame, side, err));
     if (flame_boxes_find(&flame->boxes, side->cursor))
@@ -224,7 +239,8 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     struct flame *flame = state;
     const struct side *side = &workspace->side;
     const int64_t page = flame->window.rows;
-    if (side->cursor.i == 0 || (action == ACT_BACK && flame->window.zoom.i == 0))
+    if (side->cursor.i == 0 ||
+        (action == ACT_BACK && !(flame->user_has_zoomed && flame->window.zoom.i)))
         return REACTION_IGNORED;
     switch (action) {
     case ACT_UP:
@@ -241,6 +257,7 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
         return done_if(sidestep(flame, workspace, action == ACT_LEFT ? -1 : 1, err));
     case ACT_ZOOM_IN:
         zoom_to(flame, side, side->cursor);
+        flame->user_has_zoomed = true;
         return REACTION_DONE;
     case ACT_ZOOM_OUT:
         return done_if(zoom_out_to(flame, workspace, wider_than(side, flame->window.zoom), err));
@@ -267,7 +284,7 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
         if (box->depth != depth || x < box->x || x >= box->x + box->width)
             continue;
         if (box->node.i == side->cursor.i)
-            zoom_to(flame, side, box->node);
+            return act(state, workspace, ACT_ZOOM_IN, err);
         workspace_move(workspace, box->node);
         return REACTION_DONE;
     }

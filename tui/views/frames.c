@@ -169,8 +169,8 @@ static void draw_row(const struct frames *view, const struct workspace *workspac
                 entry->is_affected ? "  lost events" : "  over budget");
     pen_finish(&note, ROLE_PLAIN);
     pen_take(&pen, 1);
-    pen_bar(&pen, role_in_color(ROLE_INK, is_over ? PTOP_COLOR_RED : PTOP_COLOR_GREEN),
-            pen_room(&pen), 0, (double)entry->duration / (double)frame_chart_scale(frames, budget));
+    pen_bar(&pen, frame_chart_role(entry, budget), pen_room(&pen), 0,
+            (double)entry->duration / (double)frame_chart_scale(frames, budget));
 }
 
 static void draw_empty(struct canvas area, const struct ptop_scope *scope) {

@@ -7,7 +7,7 @@
 #include "tui/views/view.h"
 #include "tui/widgets/list.h"
 
-enum { MARK_COLUMNS = 5, FIGURE_COLUMNS = 9 };
+enum { MARK_COLUMNS = 5, FIGURE_COLUMNS = 8 };
 
 struct choice {
     ptop_thread_id thread;
@@ -94,18 +94,20 @@ static void put_column(struct pen *pen, enum role role, int columns, const char 
 
 /* Leaves the pen with the room for the bar. */
 static void draw_cells(struct pen *pen, enum role role, bool has_cpu, const struct cells *cells) {
-    enum { ROOM_FOR_IDS = 70, ID_COLUMNS = 14, WIDEST_NAMES = 64 };
-    const int width = pen_room(pen), ids = width >= ROOM_FOR_IDS ? ID_COLUMNS : 0;
-    const int figures = FIGURE_COLUMNS * (2 + has_cpu);
+    enum { ROOM_FOR_IDS = 70, ID_COLUMNS = 12, WIDEST_NAMES = 64 };
+    const int width = pen_room(pen),
+              ids = width >= ROOM_FOR_IDS ? PTOP_MAX(ID_COLUMNS, width / 7) : 0;
+    const int figure = FIGURE_COLUMNS + (width > ROOM_FOR_IDS + ID_COLUMNS ? 3 : 0);
+    const int figures = figure * (2 + has_cpu);
     const int names = PTOP_MIN(
-        WIDEST_NAMES, PTOP_MAX(width - MARK_COLUMNS - figures - ids - width / 11, width / 2));
+        WIDEST_NAMES, PTOP_MAX(width - MARK_COLUMNS - figures - ids - width / 16, width / 4));
     put_column(pen, role, MARK_COLUMNS, cells->mark);
-    put_column(pen, role, names - names * 9 / 20, cells->name);
-    put_column(pen, ROLE_QUIET, names * 9 / 20, cells->process);
+    put_column(pen, role, names - names / 2, cells->name);
+    put_column(pen, ROLE_QUIET, names / 2, cells->process);
     put_column(pen, ROLE_QUIET, ids, cells->ids);
-    pen_right(pen, role, has_cpu ? FIGURE_COLUMNS : 0, cells->cpu);
-    pen_right(pen, role, FIGURE_COLUMNS, cells->busy);
-    pen_right(pen, ROLE_QUIET, FIGURE_COLUMNS, cells->all);
+    pen_right(pen, role, has_cpu ? figure : 0, cells->cpu);
+    pen_right(pen, role, figure, cells->busy);
+    pen_right(pen, ROLE_QUIET, figure, cells->all);
     pen_take(pen, 1);
 }
 

@@ -2,12 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tui/text/cells.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/call_status.h"
 #include "tui/widgets/list.h"
 
-enum { WEIGHT_COLUMNS = 9, PERCENT_COLUMNS = 6, MOST_OPENED_AT_ONCE = 250000 };
+enum { WEIGHT_COLUMNS = 9, PERCENT_COLUMNS = 7, MOST_OPENED_AT_ONCE = 250000 };
 
 struct row {
     ptop_node_id node;
@@ -159,8 +160,9 @@ static void draw_name(const struct tree *tree, const struct side *side, ptop_nod
                       enum role ink, struct pen *pen) {
     enum { ROOM_FOR_LIBRARY = 80, LIBRARY_COLUMNS = 22 };
     const struct ptop_node node = side_node(side, id);
-    const char *library = ptop_function_library(side->profile, node.function);
-    if (tree->name_columns >= ROOM_FOR_LIBRARY && *library) {
+    const char *library = call_status_library(side->profile, node);
+    const bool has_column = tree->name_columns >= ROOM_FOR_LIBRARY;
+    if (has_column && *library) {
         struct pen field = pen_take_end(pen, LIBRARY_COLUMNS);
         pen_put(&field, ROLE_PLAIN, "  ");
         pen_name(&field, ROLE_QUIET, library);
@@ -178,6 +180,8 @@ static void draw_name(const struct tree *tree, const struct side *side, ptop_nod
                                                             : " ");
     pen_name(pen, side_matches(side, node.function) ? ROLE_MATCH : ROLE_PLAIN,
              ptop_function_name(side->profile, node.function));
+    if (!has_column && *library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))
+        pen_format(pen, ROLE_QUIET, "  %s", library);
     pen_finish(pen, ROLE_PLAIN);
 }
 

@@ -42,9 +42,17 @@ static void draw_spans(struct pen *pen, const struct ptop_distribution *spans) {
                        quantity_time((double)figures[i].duration).text);
 }
 
-static void draw_origin(struct pen *pen, const struct ptop_profile *profile, ptop_function_id id) {
-    const struct ptop_function *function = &profile->functions.at[id.i];
-    const char *library = ptop_function_library(profile, id);
+const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node) {
+    const char *library = ptop_function_library(profile, node.function);
+    const bool repeats = strcmp(library, ptop_category_name(profile, node.category)) == 0 ||
+                         strcmp(library, ptop_function_name(profile, node.function)) == 0;
+    return repeats ? "" : library;
+}
+
+static void draw_origin(struct pen *pen, const struct ptop_profile *profile,
+                        struct ptop_node node) {
+    const struct ptop_function *function = &profile->functions.at[node.function.i];
+    const char *library = call_status_library(profile, node);
     const char *file = ptop_string(profile, function->file);
     if (*library && !strstr(file, library))
         pen_format(pen, ROLE_QUIET, " · %s", library);
@@ -59,14 +67,21 @@ static void draw_origin(struct pen *pen, const struct ptop_profile *profile, pto
                is_long && base ? base : file, line);
 }
 
+/* The rule sets the status off from the rows above it. */
+static void draw_name(struct canvas area, struct ptop_text name) {
+    struct pen rule = canvas_pen(area, 0);
+    pen_take(&rule, cells_width(name) + 1);
+    pen_repeat(&rule, ROLE_QUIET, "─", pen_room(&rule));
+    canvas_wrap(area, ROLE_STRONG, name);
+}
+
 void call_status_draw(const struct call_status *status, const struct side *side,
                       bool with_weights) {
     if (status->facts.height == 0)
         return;
     const struct ptop_profile *profile = side->profile;
     const struct ptop_node node = side_node(side, side->cursor);
-    canvas_wrap(status->name, ROLE_STRONG,
-                ptop_text_of(ptop_function_name(profile, node.function)));
+    draw_name(status->name, ptop_text_of(ptop_function_name(profile, node.function)));
     struct pen pen = canvas_pen(status->facts, 0);
     pen_format(&pen, role_in_color(ROLE_INK, theme_color_of(profile, node.function, node.category)),
                " %s", ptop_category_name(profile, node.category));
@@ -74,7 +89,7 @@ void call_status_draw(const struct call_status *status, const struct side *side,
         draw_weights(&pen, side->result, node);
     if (status->spans.count)
         draw_spans(&pen, &status->spans);
-    draw_origin(&pen, profile, node.function);
+    draw_origin(&pen, profile, node);
 }
 
 void call_status_draw_empty(const struct side *side, struct canvas area) {

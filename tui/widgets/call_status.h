@@ -16,6 +16,9 @@ bool call_status_layout(struct call_status *status, struct side *side, struct ca
                         struct ptop_error *err);
 void call_status_draw(const struct call_status *status, const struct side *side, bool with_weights);
 
+/* The library, or "" where the category or the name says it already. */
+const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node);
+
 /* Says why a view of calls is empty. */
 void call_status_draw_empty(const struct side *side, struct canvas area);
 

@@ -80,8 +80,10 @@ static const char *block(int eighths) {
     return blocks[PTOP_MAX(0, PTOP_MIN(eighths, EIGHTHS))];
 }
 
-static enum role role_of(const struct ptop_frame_entry *entry, int64_t budget) {
-    return role_in_color(ROLE_INK, entry->duration > budget ? PTOP_COLOR_RED : PTOP_COLOR_GREEN);
+enum role frame_chart_role(const struct ptop_frame_entry *entry, int64_t budget) {
+    return role_in_color(ROLE_INK, entry->duration > budget ? PTOP_COLOR_RED
+                                   : entry->is_affected     ? PTOP_COLOR_ORANGE
+                                                            : PTOP_COLOR_GREEN);
 }
 
 static bool holds(const struct chart_column *column, uint32_t entry) {
@@ -101,7 +103,7 @@ void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_l
             const struct ptop_frame_entry *entry = &frames->entries.at[column->worst];
             const int eighths = eighths_of(entry, scale, rows) - (rows - 1 - row) * EIGHTHS;
             if (!column->is_gap && entry->is_kept && eighths > 0)
-                pen_put(&pen, holds(column, cursor) ? ROLE_STRONG : role_of(entry, budget),
+                pen_put(&pen, holds(column, cursor) ? ROLE_STRONG : frame_chart_role(entry, budget),
                         block(eighths));
             else if (!column->is_gap && column->has_loss)
                 pen_put(&pen, role_in_color(ROLE_INK, PTOP_COLOR_ORANGE), "░");
@@ -127,7 +129,7 @@ void frame_chart_draw_strip(const struct frame_chart *chart, const struct ptop_f
         else if (column->has_loss)
             pen_put(&pen, role_in_color(ROLE_INK, PTOP_COLOR_ORANGE), "░");
         else
-            pen_put(&pen, role_of(entry, budget), block(eighths_of(entry, scale, 1)));
+            pen_put(&pen, frame_chart_role(entry, budget), block(eighths_of(entry, scale, 1)));
     }
 }
 

@@ -28,6 +28,7 @@ int64_t frame_chart_scale(const struct ptop_frame_list *frames, int64_t budget);
 int frame_chart_budget_row(const struct frame_chart *chart, const struct ptop_frame_list *frames,
                            int64_t budget);
 
+enum role frame_chart_role(const struct ptop_frame_entry *entry, int64_t budget);
 void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_list *frames,
                       int64_t budget, uint32_t cursor);
 /* For a chart of one row. A `current_id` of 0 marks no frame. */
