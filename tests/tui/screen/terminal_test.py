@@ -1,0 +1,152 @@
+"""Drives the built viewer in tmux, and checks the terminal that it leaves behind."""
+
+import os
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
+PTOP, DEMO = str(BUILD / "ptop"), str(BUILD / "demo.json")
+VIEWER = f"{shlex.quote(PTOP)} {shlex.quote(DEMO)}"
+PATIENCE_S = 20
+
+
+def process_fields(pid):
+    """The fields of /proc/PID/stat from the state on; those of a zombie once it is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return ["Z"]
+
+
+class TerminalTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        shell = "env PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", folder.name, shell)
+        self.addCleanup(self.tmux, "kill-server", check=False)
+        self.see("ready:")
+        self.enter("stty -g >before")
+
+    def tmux(self, *words, check=True):
+        command = ["tmux", "-u", "-S", str(self.folder / "socket"), "-f", os.devnull, *words]
+        return subprocess.run(command, check=check, capture_output=True, encoding="utf-8").stdout
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p", check=False)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, self.screen())
+            time.sleep(0.02)
+
+    def see(self, text):
+        self.wait_until(lambda: text in self.screen())
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def enter(self, line):
+        self.press("-l", line)
+        self.press("Enter")
+
+    def start(self, setup=""):
+        self.enter("sh -c " + shlex.quote(f"{setup}echo $$ >pid; exec {VIEWER}"))
+        self.see("[1 Frames]")
+        return int((self.folder / "pid").read_text())
+
+    def modes(self):
+        return self.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}").strip()
+
+    def assert_sane(self, status):
+        self.wait_until(lambda: self.modes() == "001")
+        self.enter("s=$?; stty -g | cmp - before && echo sane-$s")
+        self.see(f"sane-{status}")
+
+    def test_a_piped_capture_is_explored_with_keys(self):
+        self.enter(f"cat {shlex.quote(DEMO)} | {shlex.quote(PTOP)} -")
+        self.see("over budget")
+        self.press("Enter", "Home", "f")
+        self.see("› focus")
+        self.press("q")
+        self.assert_sane(0)
+
+    def test_ctrl_z_gives_the_terminal_back_until_fg(self):
+        self.start()
+        self.press("C-z")
+        self.assert_sane(128 + signal.SIGTSTP)
+        self.tmux("resize-window", "-x", "100", "-y", "30")
+        self.enter("fg")
+        self.wait_until(lambda: "q quit" in self.screen().splitlines()[29])
+        self.assertEqual(self.modes(), "110")
+        self.press("2")
+        self.see("[2 Tree]")
+        self.press("q")
+        self.assert_sane(0)
+
+    def test_ctrl_c_gives_up_a_line_and_then_quits(self):
+        self.start()
+        self.press(":", "x")
+        self.see(" :x")
+        self.press("C-c")
+        self.see("q quit")
+        self.press("C-c")
+        self.assert_sane(128 + signal.SIGINT)
+
+    def test_sigterm_restores_the_terminal(self):
+        os.kill(self.start(), signal.SIGTERM)
+        self.assert_sane(128 + signal.SIGTERM)
+
+    def test_the_screen_follows_the_window(self):
+        self.start()
+        for columns, rows in (12, 2), (120, 40):
+            self.tmux("resize-window", "-x", str(columns), "-y", str(rows))
+            self.wait_until(lambda: self.screen().splitlines()[0][columns - 9 :] == "complete")
+        self.wait_until(lambda: "q quit" in self.screen().splitlines()[39])
+
+    def assert_ends_with_the_terminal(self, pid):
+        self.addCleanup(lambda: process_fields(pid)[0] == "Z" or os.kill(pid, signal.SIGKILL))
+        self.tmux("kill-server")
+        self.wait_until(lambda: process_fields(pid)[0] == "Z")
+
+    def test_a_hang_up_ends_it(self):
+        self.assert_ends_with_the_terminal(self.start())
+
+    def test_a_hang_up_ends_it_even_when_the_signal_is_ignored(self):
+        self.assert_ends_with_the_terminal(self.start(setup="trap '' HUP; "))
+
+    def test_idle_costs_nothing(self):
+        pid = self.start()
+        self.wait_until(lambda: process_fields(pid)[0] == "S")
+
+        def activity():
+            status = Path(f"/proc/{pid}/status").read_text().splitlines()
+            return [line for line in status if "ctxt_switches" in line], process_fields(pid)[11:13]
+
+        time.sleep(0.2)
+        before = activity()
+        time.sleep(1)
+        self.assertEqual(activity(), before)
+
+    def test_an_unfit_terminal_is_named(self):
+        self.enter(f"TERM=no-such {VIEWER}")
+        self.see("unknown terminal type TERM=no-such")
+        self.assert_sane(2)
+        self.enter(f"clear; TERM=dumb {VIEWER}")
+        self.see("TERM=dumb cannot move its cursor")
+
+    def test_no_controlling_terminal_is_an_error(self):
+        self.enter(f"setsid -w {VIEWER}")
+        self.see("cannot open /dev/tty")
+        self.assert_sane(2)
+
+
+if __name__ == "__main__":
+    unittest.main()
