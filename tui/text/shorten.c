@@ -2,7 +2,7 @@
 
 #include "tui/text/cells.h"
 
-static bool ends_a_name(char c) {
+static bool is_name_byte(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
            (unsigned char)c >= 0x80;
 }
@@ -45,7 +45,7 @@ static struct ptop_text without_groups(struct ptop_text name, char open, char cl
         if (symbol)
             symbol_end = at + symbol;
         if (balanced && name.at[at] == open && at > 0 && at >= symbol_end &&
-            (at == symbol_end || ends_a_name(name.at[at - 1]))) {
+            (at == symbol_end || is_name_byte(name.at[at - 1]))) {
             const size_t end = group_end(name, at, close);
             balanced = end != 0;
             if (balanced) {
@@ -74,7 +74,7 @@ static size_t namespace_end(struct ptop_text name) {
             continue;
         if (c == ':' && name.at[at + 1] == ':' && at + 2 < name.len)
             return at + 2;
-        if (!is_phrase &&
+        if (!is_phrase && is_name_byte(name.at[at + 1]) &&
             (c == '/' || (c == '.' && memchr(name.at + at + 1, '.', name.len - at - 1))))
             return at + 1;
     }

@@ -138,7 +138,8 @@ static void draw_box(const struct flame *flame, const struct workspace *workspac
     pen_finish(&pen, role);
 }
 
-static void draw_header(const struct flame *flame, const struct side *side) {
+static void draw_header(const struct flame *flame, const struct workspace *workspace) {
+    const struct side *side = &workspace->side;
     struct pen pen = canvas_pen(flame->header, 0);
     char depths[64];
     snprintf(depths, sizeof depths, " depth %u-%u%s ", flame->window.first_depth,
@@ -149,6 +150,11 @@ static void draw_header(const struct flame *flame, const struct side *side) {
         pen_put(&pen, ROLE_QUIET,
                 side->result->inverted ? " Callers are below" : " Callees are below");
         return;
+    }
+    if (flame->window.first_depth > 1) {
+        char hint[48];
+        snprintf(hint, sizeof hint, " %.20s for the top ·", workspace->keymap.keys[ACT_FIRST]);
+        pen_put_last(&pen, ROLE_QUIET, hint);
     }
     const struct ptop_node zoom = side_node(side, flame->window.zoom);
     pen_format(&pen, ROLE_QUIET,
@@ -162,7 +168,7 @@ static void draw(const void *state, const struct workspace *workspace) {
         call_status_draw_empty(&workspace->side, flame->graph);
         return;
     }
-    draw_header(flame, &workspace->side);
+    draw_header(flame, workspace);
     for (uint32_t i = 0; i < flame->boxes.len; i++)
         draw_box(flame, workspace, i);
     call_status_draw(&flame->status, &workspace->side, true);
