@@ -34,7 +34,7 @@ static struct ptop_profile *chain(uint32_t depth, uint32_t names) {
 static void opens_with_the_heaviest_path_open(void **state) {
     open_game(NULL);
     assert_holds(screen_text(), "[2 Tree]");
-    assert_string_equal(screen_cursor(), "3 50.0 3 cmp");
+    assert_string_equal(screen_cursor(), "3 50.0 3 cmp c");
     assert_holds(screen_row_with("draw"), "▾ draw");
     assert_holds(screen_row_with("update"), "▸ update");
 }
@@ -89,7 +89,7 @@ static void a_key_tells_namesakes_apart(void **state) {
                 (struct screen_options){0});
     screen_press("Down d");
     assert_string_equal(screen_query(), "transform drop-function=run@b");
-    assert_string_equal(screen_cursor(), "2 100.0 2 run");
+    assert_string_equal(screen_cursor(), "2 100.0 2 run a");
 }
 
 static void a_path_carries_the_implementation(void **state) {

@@ -95,7 +95,7 @@ static void control_characters_never_reach_the_terminal(void **state) {
 static void wide_and_combining_characters_take_their_cells(void **state) {
     screen_open(named("描画e\u0301する関数の名前"), (struct screen_options){0});
     assert_holds(screen_cursor(), "描画e\u0301する関数の名前");
-    screen_resize(22, 6);
+    screen_resize(23, 6);
     assert_string_equal(screen_cursor(), "100.0 描画e\u0301する…");
     screen_resize(80, 24);
     screen_send("/画e\u0301す");

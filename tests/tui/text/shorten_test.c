@@ -34,6 +34,7 @@ static void brackets_that_follow_no_name_stay(void **state) {
 static void paths_and_packages_count_as_namespaces(void **state) {
     assert_string_equal(shortened("record/shadow-pass", 12), "shadow-pass");
     assert_string_equal(shortened("java.util.HashMap.get", 5), "HashMap.get");
+    assert_string_equal(shortened("init/<", 3), "init/<");
     assert_string_equal(shortened("Load http://a/b.js", 8), "Load http://a/b.js");
 }
 
