@@ -12,6 +12,9 @@
 
 #include "core/array.h"
 
+/* Last, since it makes macros of words such as "columns". */
+#include <term.h>
+
 static const int watched[] = {SIGHUP, SIGTERM, SIGQUIT, SIGINT, SIGTSTP, SIGCONT, SIGWINCH};
 static volatile sig_atomic_t arrived[NSIG];
 
@@ -47,16 +50,26 @@ static void watch_signals(struct terminal *terminal) {
     }
 }
 
-static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
-    const char *type = getenv("TERM");
-    terminal->screen = type && *type ? newterm(type, terminal->tty, terminal->tty) : NULL;
-    if (terminal->screen && tigetstr("cup"))
-        return true;
+static bool refuse_type(const char *type, const char *fault, struct ptop_error *err) {
     return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a TERM that is in this machine's terminfo database",
                      "try TERM=xterm-256color, or print a report with 'ptop tree'",
-                     terminal->screen ? "the terminal type TERM=%s cannot move its cursor"
-                                      : "unknown terminal type TERM=%s",
-                     type ? type : "");
+                     "the terminal type TERM=%s %s", type, fault);
+}
+
+/* Looks the type up first, since a newterm that fails leaks. */
+static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
+    const char *type = getenv("TERM");
+    int status;
+    if (!type || !*type)
+        return refuse_type("", "is not set", err);
+    if (setupterm(type, fileno(terminal->tty), &status) != OK)
+        return refuse_type(type, "is unknown", err);
+    const bool can_move = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    if (!can_move)
+        return refuse_type(type, "cannot move its cursor", err);
+    terminal->screen = newterm(type, terminal->tty, terminal->tty);
+    return terminal->screen || PTOP_NO_MEMORY(err);
 }
 
 bool terminal_open(struct terminal **out, struct ptop_error *err) {

@@ -137,7 +137,7 @@ class TerminalTest(unittest.TestCase):
 
     def test_an_unfit_terminal_is_named(self):
         self.enter(f"TERM=no-such {VIEWER}")
-        self.see("unknown terminal type TERM=no-such")
+        self.see("TERM=no-such is unknown")
         self.assert_sane(2)
         self.enter(f"clear; TERM=dumb {VIEWER}")
         self.see("TERM=dumb cannot move its cursor")
