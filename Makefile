@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 export CC PKG_CONFIG
 
-LIBRARIES := ncursesw libcurl libzstd zlib jansson
+LIBRARIES := ncursesw libcurl libzstd zlib jansson libdw libelf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -21,7 +21,7 @@ CMOCKA_CFLAGS = $(call late,CMOCKA_CFLAGS,--cflags cmocka)
 CMOCKA_LIBS = $(call late,CMOCKA_LIBS,--libs cmocka)
 
 PTOP_CPPFLAGS = -std=c11 -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS)
-PTOP_LDLIBS = $(LIBRARY_LIBS) -lm -pthread
+PTOP_LDLIBS = $(LIBRARY_LIBS) -liberty -lm -pthread
 
 Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
@@ -32,7 +32,7 @@ find = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LAYERS := $(wildcard core importers record tui)
-SOURCES := $(call find,core importers tui,*.c)
+SOURCES := $(call find,core importers $(wildcard record/collector) tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 TOOL_SOURCES := man/generate.c tests/demo/write_capture.c

@@ -16,6 +16,9 @@ build    library   libcurl       libcurl4-openssl-dev  libcurl-devel       curl 
 build    library   libzstd       libzstd-dev           libzstd-devel       zstd               zstd-dev
 build    library   zlib          zlib1g-dev            zlib-devel          zlib               zlib-dev
 build    library   jansson       libjansson-dev        jansson-devel       jansson            jansson-dev
+build    library   libdw         libdw-dev             elfutils-devel      libelf             elfutils-dev
+build    library   libelf        libelf-dev            elfutils-devel      libelf             elfutils-dev
+build    archive   iberty        libiberty-dev         binutils-devel      binutils           binutils-dev
 test     library   cmocka        libcmocka-dev         libcmocka-devel     cmocka             cmocka-dev
 test     program   tmux          tmux                  tmux                tmux               tmux
 test     program   bash          bash                  bash                bash               bash
@@ -55,6 +58,7 @@ is_present() {
     program:*) exists "$2" ;;
     header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
     library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
+    archive:*) [ -e "$($CC "-print-file-name=lib$2.a" 2>/dev/null)" ] ;;
     module:*) python_with "$2" >/dev/null ;;
     esac
 }
