@@ -1,0 +1,47 @@
+/* record/collector/stacks/stacks.h: from sample records to the stacks of a profile.
+ * The caller owns the unwinder, which borrows the profile. One thread at a time may call.
+ * Records are untrusted: each must be a private copy, aligned to 8, of `record->size` readable
+ * bytes. A malformed one is ignored, so that only lack of memory is a failure. */
+#ifndef PTOP_RECORD_COLLECTOR_STACKS_STACKS_H
+#define PTOP_RECORD_COLLECTOR_STACKS_STACKS_H
+
+#include "core/profile.h"
+#include "record/protocol.h"
+
+#define PTOP_INCOMPLETE_STACK "[incomplete stack]"
+
+/* Where a record came from. */
+struct ptop_image {
+    uint32_t number; /* a slot's `image` */
+    int32_t pid;     /* 0 for a foreign one */
+};
+
+struct ptop_unwound {
+    ptop_stack_id stack; /* the empty stack for a malformed record, and only then */
+    bool is_complete;    /* if not, its root is PTOP_INCOMPLETE_STACK */
+};
+
+struct ptop_unwinder;
+
+/* The directories, in which debug files are sought, must outlive it. On failure *out is NULL. */
+bool ptop_unwinder_new(struct ptop_profile *profile, const char *const *symbol_directories,
+                       size_t directory_count, struct ptop_unwinder **out, struct ptop_error *err);
+void ptop_unwinder_free(struct ptop_unwinder *unwinder); /* accepts NULL */
+
+/* Within an image these come in the order they were written, as far as that is known. A fork
+ * record should follow its parent's list, and may follow its parent's end by a little. */
+bool ptop_unwinder_add_modules(struct ptop_unwinder *unwinder, struct ptop_image image,
+                               const struct ptop_record *record, struct ptop_error *err);
+bool ptop_unwinder_add_fork(struct ptop_unwinder *unwinder, struct ptop_image image,
+                            const struct ptop_record *record, struct ptop_error *err);
+/* After the image's last sample. An image that is unknown, or has ended, is ignored. */
+void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number);
+
+bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
+                        const struct ptop_record *record, struct ptop_unwound *out,
+                        struct ptop_error *err);
+
+/* The file name of the image's program, without its directory; none until a list has come. */
+ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number);
+
+#endif
