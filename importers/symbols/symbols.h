@@ -1,0 +1,52 @@
+/* importers/symbols/symbols.h: a cache of ELF binaries, and the names of addresses in them.
+ * One thread at a time may use a cache and its binaries. An "address" here is a virtual address
+ * as the file states it (p_vaddr, st_value): the address at run time less the load bias. */
+#ifndef PTOP_IMPORTERS_SYMBOLS_SYMBOLS_H
+#define PTOP_IMPORTERS_SYMBOLS_SYMBOLS_H
+
+#include <elfutils/libdw.h>
+
+#include "importers/symbols/build_id.h"
+#include "importers/symbols/chain.h"
+
+struct ptop_symbols;
+struct ptop_binary; /* belongs to its cache, and keeps no descriptor open */
+
+/* Binaries and debug files are sought in `directories`, which are copied, and in the system's. */
+bool ptop_symbols_new(const char *const *directories, size_t count, struct ptop_symbols **out,
+                      struct ptop_error *err);
+void ptop_symbols_free(struct ptop_symbols *symbols); /* accepts NULL */
+
+/* Sets *out to the binary at `path`, or to one with the same build id from elsewhere. A file
+ * whose build id differs from `id` is never used; an `id` that is NULL or empty accepts whatever
+ * is at `path`. *out is NULL when there is no usable file: only lack of memory is a failure.
+ * The same file gives the same binary. Debug data is not read until it is needed. */
+bool ptop_symbols_open(struct ptop_symbols *symbols, const char *path,
+                       const struct ptop_build_id *id, struct ptop_binary **out,
+                       struct ptop_error *err);
+/* The same for an ELF image in memory, such as the vDSO. The bytes are copied. */
+bool ptop_symbols_open_image(struct ptop_symbols *symbols, const char *name, struct ptop_text image,
+                             struct ptop_binary **out, struct ptop_error *err);
+
+/* Empty when the file has none. */
+const struct ptop_build_id *ptop_binary_build_id(const struct ptop_binary *binary);
+/* Every program header. */
+const GElf_Phdr *ptop_binary_segments(const struct ptop_binary *binary, size_t *count);
+/* False when no segment loads that offset of the file. */
+bool ptop_binary_address_of_offset(const struct ptop_binary *binary, uint64_t offset,
+                                   uint64_t *address);
+/* The address of the file's first byte. A location's address counts from it. */
+uint64_t ptop_binary_base(const struct ptop_binary *binary);
+Elf *ptop_binary_elf(const struct ptop_binary *binary);
+
+/* NULL when there is none. Try .eh_frame first: .debug_frame takes a search for the debug file. */
+Dwarf_CFI *ptop_binary_eh_frame(struct ptop_binary *binary);
+Dwarf_CFI *ptop_binary_debug_frame(struct ptop_binary *binary);
+
+/* Names the instruction at `address`; for a return address, pass the byte before. A function
+ * without a symbol is named after its start in the unwind tables, as in "libfoo.so+0x1a30". The
+ * chain is empty when nothing covers the address. It is valid until the cache's next look-up. */
+bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
+                         struct ptop_error *err);
+
+#endif
