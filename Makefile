@@ -2,6 +2,7 @@ VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 CFLAGS ?= -O2 -g
@@ -20,7 +21,8 @@ LIBRARY_LIBS = $(call late,LIBRARY_LIBS,--libs $(LIBRARIES))
 CMOCKA_CFLAGS = $(call late,CMOCKA_CFLAGS,--cflags cmocka)
 CMOCKA_LIBS = $(call late,CMOCKA_LIBS,--libs cmocka)
 
-PTOP_CPPFLAGS = -std=c11 -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS)
+PTOP_CPPFLAGS = -std=c11 -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' \
+                -DPTOP_LIBDIR='"$(LIBDIR)"' $(LIBRARY_CFLAGS)
 PTOP_LDLIBS = $(LIBRARY_LIBS) -liberty -lm -pthread
 
 Q := $(if $(filter 1,$(V)),,@)
@@ -36,7 +38,7 @@ SOURCES := $(call find,core importers $(wildcard record/collector) tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 TOOL_SOURCES := man/generate.c tests/demo/write_capture.c
-ALL_SOURCES := $(SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES)
+ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch])
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
@@ -49,7 +51,9 @@ SCHEMAS := $(wildcard schema/*.json)
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-all: $(BUILD)/ptop ## Build build/ptop; V=1 shows the commands
+all: $(BUILD)/ptop ## Build the program and the recorder; V=1 shows the commands
+
+include .make/preload.mk
 
 deps: ## Install what building and testing need; with lint or format, their tools too
 	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint)
@@ -117,15 +121,17 @@ man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from table
 installed_manual = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 INSTALLED_DATA = $(DESTDIR)$(DATADIR)/ptop
 
-install: all ## Install the program, manual and schemas; honours PREFIX and DESTDIR
+install: all ## Install the program, recorder, manual and schemas; honours PREFIX and DESTDIR
 	$(call say,COPY,$(DESTDIR)$(BINDIR)/ptop)
 	$(Q)install -D -m 755 $(BUILD)/ptop "$(DESTDIR)$(BINDIR)/ptop"
 	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
+	$(Q)$(if $(PRELOAD),install -D -m 644 $(PRELOAD) "$(DESTDIR)$(LIBDIR)/libptop-preload.so")
 	$(Q)install -d "$(INSTALLED_DATA)/schema"
 	$(Q)install -m 644 $(SCHEMAS) "$(INSTALLED_DATA)/schema"
 
 uninstall: ## Remove what install put in place
 	$(Q)$(RM) "$(DESTDIR)$(BINDIR)/ptop" $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
+	$(Q)$(RM) "$(DESTDIR)$(LIBDIR)/libptop-preload.so"
 	$(Q)$(RM) $(foreach schema,$(SCHEMAS),"$(INSTALLED_DATA)/$(schema)")
 	$(Q)rmdir "$(INSTALLED_DATA)/schema" "$(INSTALLED_DATA)" 2>/dev/null || true
 

@@ -1,0 +1,21 @@
+# The library that runs inside the recorded program. It needs x86-64 and glibc; elsewhere all but
+# the sampler is built.
+HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
+PRELOAD := $(if $(HAS_SAMPLER),$(BUILD)/libptop-preload.so)
+PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,record/preload,*.c))
+
+# A sanitizer's runtime cannot go into any program. -O2 makes the tail calls that it relies on.
+PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -O2 -fPIC -fvisibility=hidden
+
+$(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload.mk | have-build
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
+
+# Bound at load, since lazy binding in a signal handler takes a lock and much stack.
+$(BUILD)/libptop-preload.so: $(call objects,$(PRELOAD_SOURCES))
+	$(call say,LINK,$@)
+	$(Q)$(CC) $(PRELOAD_CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed $^ \
+	    -pthread -ldl -o $@
+
+all: $(PRELOAD)

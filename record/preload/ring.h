@@ -1,0 +1,29 @@
+/* record/preload/ring.h: the writing end of one thread's ring. Safe in a signal handler, provided
+ * that it did not interrupt the same ring's writer. */
+#ifndef PTOP_RECORD_PRELOAD_RING_H
+#define PTOP_RECORD_PRELOAD_RING_H
+
+#include <stddef.h>
+
+#include "record/protocol.h"
+
+struct ring {
+    struct ptop_slot *slot; /* NULL when the thread has none */
+    uint8_t *bytes;
+    uint64_t head; /* where the reserved record starts */
+};
+
+/* Takes a free slot, which stays CLAIMED. A forked child does not inherit the ring. */
+bool ring_open(struct ring *ring, struct ptop_arena *arena);
+void ring_close(struct ring *ring);
+
+/* Room for a record of up to this size, or NULL when the ring is full. */
+void *ring_reserve(struct ring *ring, size_t bytes);
+/* Publishes the reserved record, whose size is the one in its header. */
+void ring_commit(struct ring *ring, const struct ptop_record *record);
+
+static inline uint32_t record_size(size_t bytes) {
+    return (uint32_t)((bytes + 7) & ~(size_t)7);
+}
+
+#endif

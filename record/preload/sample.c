@@ -1,0 +1,87 @@
+#include "record/preload/sample.h"
+
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "record/preload/machine.h"
+#include "record/preload/modules.h"
+#include "record/preload/session.h"
+#include "record/preload/thread.h"
+
+/* Of a coroutine's or a signal's stack, whose end nobody knows. */
+enum { UNKNOWN_STACK_BYTES = 64 << 10 };
+enum { SAMPLES_BETWEEN_NAMES = 32 };
+
+static uintptr_t page_of(uintptr_t address) {
+    return address & ~(uintptr_t)(MACHINE_PAGE_BYTES - 1);
+}
+
+/* The kernel stops at the first page that cannot be read, where a plain copy would crash. */
+static size_t copy_carefully(void *to, uintptr_t from, size_t bytes) {
+    const struct iovec local = {to, bytes}, remote = {(void *)from, bytes};
+    const long got = syscall(SYS_process_vm_readv, gettid(), &local, 1, &remote, 1, 0);
+    return got > 0 ? (size_t)got : 0;
+}
+
+static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t room,
+                       bool is_own_stack) {
+    uintptr_t from = sp - MACHINE_RED_ZONE_BYTES;
+    size_t got = 0;
+    /* A runtime may keep guard pages of its own inside the stack, just below sp. */
+    if (!is_own_stack || page_of(from) != page_of(sp))
+        got = copy_carefully(sample + 1, from, room);
+    if (got == 0) {
+        const size_t lost = page_of(from) != page_of(sp) ? page_of(sp) - from : 0;
+        from += lost;
+        got = room - lost;
+        if (is_own_stack)
+            machine_copy(sample + 1, from, got);
+        else
+            got = lost ? copy_carefully(sample + 1, from, got) : 0;
+    }
+    sample->stack_address = from;
+    sample->stack_bytes = (uint32_t)got;
+}
+
+static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight) {
+    const uintptr_t sp = machine_stack_pointer(context);
+    const bool is_own_stack = sp >= self->stack_low && sp < self->stack_high;
+    size_t room =
+        is_own_stack ? self->stack_high - sp + MACHINE_RED_ZONE_BYTES : UNKNOWN_STACK_BYTES;
+    room = room < PTOP_MOST_STACK_BYTES ? room : PTOP_MOST_STACK_BYTES;
+
+    struct ptop_sample_record *sample =
+        ring_reserve(&self->ring, record_size(sizeof *sample + room));
+    if (!sample) {
+        atomic_fetch_add_explicit(&self->ring.slot->dropped, 1, memory_order_relaxed);
+        return;
+    }
+    sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
+    sample->weight = weight;
+    sample->epoch = modules_epoch();
+    machine_registers(context, sample->registers);
+    copy_stack(sample, sp, room, is_own_stack);
+    sample->record =
+        (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
+    ring_commit(&self->ring, &sample->record);
+}
+
+bool sample_on_signal(const siginfo_t *info, const ucontext_t *context) {
+    struct thread *self = &this_thread;
+    const enum tick_source source = ticks_source(&self->ticks, info);
+    if (source == TICK_NONE || !self->ring.slot || self->is_writing)
+        return source != TICK_NONE;
+
+    const uint32_t state = atomic_load_explicit(&session.arena->state, memory_order_relaxed);
+    if (state == PTOP_RECORDING_STOPPED) {
+        ticks_stop(&self->ticks);
+        return true;
+    }
+    const uint64_t weight = ticks_weigh(&self->ticks, source, machine_is_leaving_kernel(context));
+    if (weight && state == PTOP_RECORDING_RUNNING) {
+        if (self->samples++ % SAMPLES_BETWEEN_NAMES == 0)
+            thread_note_name();
+        take_sample(self, context, weight);
+    }
+    return true;
+}

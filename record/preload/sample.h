@@ -1,0 +1,12 @@
+/* record/preload/sample.h: what a tick does. It only copies; the collector unwinds. */
+#ifndef PTOP_RECORD_PRELOAD_SAMPLE_H
+#define PTOP_RECORD_PRELOAD_SAMPLE_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+/* Call from the handler, with every signal blocked. False when the signal is not a tick. */
+bool sample_on_signal(const siginfo_t *info, const ucontext_t *context);
+
+#endif

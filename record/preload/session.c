@@ -1,0 +1,99 @@
+#include "record/preload/session.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "record/preload/environment.h"
+#include "record/preload/join.h"
+#include "record/preload/launch.h"
+#include "record/preload/modules.h"
+#include "record/preload/signals.h"
+#include "record/preload/thread.h"
+
+#define MILLISECONDS(count) (UINT64_C(1000000) * (count))
+
+struct session session;
+
+bool session_is_ours(void) {
+    return session.arena && session.pid == getpid();
+}
+
+static void begin_image(void) {
+    session.pid = getpid();
+    session.image = atomic_fetch_add(&session.arena->last_image, 1) + 1;
+}
+
+static void begin_forked_child(void) {
+    const int saved_errno = errno;
+    const uint32_t parent_image = session.image;
+    /* A parent that cannot be seen lies outside this process's pid namespace. */
+    session.has_foreign_pid |= getppid() == 0;
+    begin_image();
+    modules_inherit(thread_restart_in_child(), parent_image);
+    errno = saved_errno;
+}
+
+static bool join(void) {
+    char started[PTOP_ADDRESS_BYTES];
+    const char *address = environment_find(environ, PTOP_COLLECTOR_VARIABLE);
+    const bool is_first = address == NULL;
+    if (!environment_find_library() || (is_first && !launch_collector(started)))
+        return false;
+    address = is_first ? started : address;
+    environment_keep_address(address);
+    if (is_first)
+        environment_publish();
+    pid_t outer_pid;
+    session.arena = join_collector(address, &outer_pid);
+    session.has_foreign_pid = session.arena && outer_pid != getpid();
+    return session.arena != NULL;
+}
+
+__attribute__((constructor)) void session_start(void) {
+    static atomic_flag tried = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&tried))
+        return;
+    const int saved_errno = errno;
+    real();
+    if (join()) {
+        struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+        session.tick = (uint64_t)tick.tv_nsec;
+        session.period = session.arena->period;
+        begin_image();
+        signals_take_over();
+        thread_start_first();
+        modules_send();
+        pthread_atfork(NULL, NULL, begin_forked_child);
+    }
+    errno = saved_errno;
+}
+
+/* Nobody else waits for a collector that the library started, and the next command wants the file.
+ */
+static void await_collector(struct ptop_arena *arena) {
+    const uint64_t longest_wait = MILLISECONDS(10000), longest_silence = MILLISECONDS(1000);
+    const uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
+    atomic_store(&arena->root_is_leaving, true);
+    for (uint64_t now = start; !atomic_load(&arena->is_saved);
+         now = clock_nanoseconds(CLOCK_MONOTONIC)) {
+        if (now > start + longest_wait || now > atomic_load(&arena->heartbeat) + longest_silence)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECONDS(2)}, NULL);
+    }
+    launch_complain(arena->message, strnlen(arena->message, sizeof arena->message));
+}
+
+__attribute__((destructor)) static void session_end(void) {
+    const int saved_errno = errno;
+    if (session_is_ours()) {
+        int cancelling;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+        thread_note_name();
+        modules_send();
+        if (session.arena->root_waits && session.arena->root_pid == session.pid)
+            await_collector(session.arena);
+        pthread_setcancelstate(cancelling, NULL);
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,26 @@
+/* record/preload/thread.h: the life of a sampled thread. */
+#ifndef PTOP_RECORD_PRELOAD_THREAD_H
+#define PTOP_RECORD_PRELOAD_THREAD_H
+
+#include "record/preload/real.h"
+#include "record/preload/ring.h"
+#include "record/preload/ticks.h"
+
+struct thread {
+    struct ring ring;
+    struct ticks ticks;
+    uintptr_t stack_low, stack_high; /* all between sp and the second is readable if sp is within */
+    stack_t signal_stack;            /* ours; the handler must not need the thread's own */
+    uint32_t samples;
+    volatile sig_atomic_t is_writing; /* outside the handler, which then leaves the ring alone */
+};
+
+extern PER_THREAD struct thread this_thread;
+
+void thread_start_first(void);
+/* Returns whether the parent had ever started another thread. */
+bool thread_restart_in_child(void);
+/* Safe in a signal handler. */
+void thread_note_name(void);
+
+#endif
