@@ -1,0 +1,28 @@
+/* record/collector/stacks/machine.h: what unwinding must know of the processor where there is no
+ * call frame information. A step turns the registers into the caller's, or fails and leaves them.
+ */
+#ifndef PTOP_RECORD_COLLECTOR_STACKS_MACHINE_H
+#define PTOP_RECORD_COLLECTOR_STACKS_MACHINE_H
+
+#include "record/collector/stacks/state.h"
+
+/* How many bytes before a return address it takes to recognise the call. */
+enum { PTOP_CALL_BYTES = 7 };
+
+enum ptop_call_kind { PTOP_CALL_NONE, PTOP_CALL_DIRECT, PTOP_CALL_INDIRECT };
+
+struct ptop_call {
+    enum ptop_call_kind kind;
+    int64_t distance; /* of a direct call: from the return address to the function */
+};
+
+/* The call with which these bytes may end. */
+struct ptop_call ptop_machine_call_before(const uint8_t code[PTOP_CALL_BYTES]);
+
+bool ptop_machine_step_by_frame_pointer(const struct ptop_stack_copy *stack,
+                                        struct ptop_registers *registers);
+/* Out of a function that has no frame, and has put `words` on the stack since it was called. */
+bool ptop_machine_step_over_words(const struct ptop_stack_copy *stack, unsigned words,
+                                  struct ptop_registers *registers);
+
+#endif

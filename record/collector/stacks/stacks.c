@@ -1,0 +1,93 @@
+#include "record/collector/stacks/stacks.h"
+
+#include <stdlib.h>
+
+#include "core/builder.h"
+#include "record/collector/stacks/names.h"
+
+struct ptop_unwinder {
+    struct ptop_spaces spaces;
+    struct ptop_walk walk;
+    struct ptop_namer namer;
+};
+
+bool ptop_unwinder_new(struct ptop_profile *profile, const char *const *symbol_directories,
+                       size_t directory_count, struct ptop_unwinder **out, struct ptop_error *err) {
+    struct ptop_unwinder *unwinder;
+    *out = NULL;
+    TRY(PTOP_NEW(unwinder, 1, err));
+    unwinder->walk.spaces = &unwinder->spaces;
+    unwinder->namer.profile = profile;
+    if (!ptop_symbols_new(symbol_directories, directory_count, &unwinder->spaces.objects.symbols,
+                          err)) {
+        free(unwinder);
+        return false;
+    }
+    *out = unwinder;
+    return true;
+}
+
+void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
+    if (!unwinder)
+        return;
+    ptop_spaces_free(&unwinder->spaces);
+    free(unwinder->walk.sites.at);
+    free(unwinder->namer.chains.at);
+    free(unwinder);
+}
+
+bool ptop_unwinder_add_modules(struct ptop_unwinder *unwinder, struct ptop_image image,
+                               const struct ptop_record *record, struct ptop_error *err) {
+    const struct ptop_modules_record *list = (const void *)record;
+    struct ptop_space *space;
+    struct ptop_modules *modules;
+    if (record->size < sizeof *list)
+        return true;
+    TRY(ptop_spaces_intern(&unwinder->spaces, image, &space, err));
+    TRY(ptop_modules_from_record(&unwinder->spaces.objects, image.pid, list, &modules, err));
+    if (!modules)
+        return true;
+    struct ptop_object *program = modules->program.object;
+    TRY(ptop_space_add_list(space, list->epoch, modules, err));
+    return program->name.i ||
+           ptop_intern_string(unwinder->namer.profile, ptop_text_of(ptop_file_name(program->path)),
+                              &program->name, err);
+}
+
+bool ptop_unwinder_add_fork(struct ptop_unwinder *unwinder, struct ptop_image image,
+                            const struct ptop_record *record, struct ptop_error *err) {
+    const struct ptop_fork_record *fork = (const void *)record;
+    struct ptop_space *child;
+    return record->size < sizeof *fork ||
+           (ptop_spaces_intern(&unwinder->spaces, image, &child, err) &&
+            ptop_spaces_fork(&unwinder->spaces, child, fork->parent_image, fork->epoch, err));
+}
+
+void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number) {
+    ptop_spaces_end(&unwinder->spaces, number);
+}
+
+bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
+                        const struct ptop_record *record, struct ptop_unwound *out,
+                        struct ptop_error *err) {
+    const struct ptop_sample_record *sample = (const void *)record;
+    *out = (struct ptop_unwound){0};
+    if (record->size < sizeof *sample || sample->stack_bytes > record->size - sizeof *sample)
+        return true;
+
+    struct ptop_walk *walk = &unwinder->walk;
+    walk->moment = (struct ptop_moment){.epoch = sample->epoch, .time = sample->time};
+    walk->stack = (struct ptop_stack_copy){(const uint8_t *)(sample + 1), sample->stack_address,
+                                           sample->stack_bytes};
+    struct ptop_registers registers = {0};
+    memcpy(registers.value, sample->registers, sizeof registers.value);
+    TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
+    TRY(ptop_walk_stack(walk, &registers, err));
+    out->is_complete = walk->is_complete;
+    return ptop_name_walk(&unwinder->namer, walk, &out->stack, err);
+}
+
+ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number) {
+    const struct ptop_object *program = ptop_spaces_program(&unwinder->spaces, number);
+    return program ? program->name : (ptop_string_id){0};
+}

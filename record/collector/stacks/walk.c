@@ -1,0 +1,205 @@
+#include "record/collector/stacks/walk.h"
+
+enum {
+    LOWEST_CODE = 4096,
+    ENTRY_CODE_BYTES = 128,     /* the loader's start-up code is shorter */
+    SMALL_FUNCTION_BYTES = 512, /* a leaf so near to where a call went is taken for its callee */
+    LEAF_WORDS = 8,             /* how far up a leaf's return address is sought */
+    TRAMPOLINE_WORDS = 2,       /* the same for a caller, which at least aligns the stack */
+};
+
+/* One call on the way to the root. */
+struct cursor {
+    struct ptop_registers registers;
+    struct ptop_site site;
+    struct ptop_rule rule;
+    bool is_interrupted; /* its pc is not a return address */
+    bool is_in_chain;    /* it was reached through a frame pointer */
+};
+
+enum outcome { MOVED, AT_ROOT, LOST };
+
+static uint64_t file_address(const struct ptop_site *site) {
+    return site->address - site->module.bias;
+}
+
+static bool rule_at(struct ptop_object *object, uint64_t address, struct ptop_rule *out,
+                    struct ptop_error *err) {
+    *out = (struct ptop_rule){.kind = PTOP_RULE_NONE};
+    return !object || !object->binary ||
+           ptop_rules_find(&object->rules, object->binary, address, out, err);
+}
+
+static bool find_site(struct ptop_walk *walk, struct cursor *cursor, struct ptop_error *err) {
+    struct ptop_site *site = &cursor->site;
+    site->address = cursor->registers.value[PTOP_REGISTER_PC] - !cursor->is_interrupted;
+    return (site->address >= site->module.start && site->address < site->module.end) ||
+           ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
+}
+
+/* Completes a cursor whose registers have changed, unless its pc is plainly not code. */
+static bool arrive(struct ptop_walk *walk, struct cursor *cursor, enum outcome *out,
+                   struct ptop_error *err) {
+    uint64_t pc = cursor->registers.value[PTOP_REGISTER_PC];
+    *out = LOST;
+    if (pc < LOWEST_CODE || pc - walk->stack.address < walk->stack.size)
+        return true;
+    TRY(find_site(walk, cursor, err));
+    struct ptop_object *object = cursor->site.module.object;
+    if (object && !ptop_object_may_be_code(object, file_address(&cursor->site)))
+        return true;
+    *out = MOVED;
+    return rule_at(object, file_address(&cursor->site), &cursor->rule, err);
+}
+
+static struct ptop_call call_at(const struct ptop_site *site) {
+    return site->module.object
+               ? ptop_object_call_before(site->module.object, file_address(site) + 1)
+               : (struct ptop_call){.kind = PTOP_CALL_NONE};
+}
+
+static bool step_by_rule(struct ptop_walk *walk, struct cursor *cursor, enum outcome *out,
+                         struct ptop_error *err) {
+    const struct ptop_module *module = &cursor->site.module;
+    const uint64_t *value = cursor->registers.value, sp = value[PTOP_REGISTER_SP];
+    bool was_interrupted = cursor->is_interrupted;
+    *out = LOST;
+    if (!ptop_rule_apply(&module->object->rules, cursor->rule, module->bias, &walk->stack,
+                         &cursor->registers))
+        return true;
+    cursor->is_interrupted = cursor->rule.kind == PTOP_RULE_SIGNAL;
+    cursor->is_in_chain = false;
+    /* Only a signal changes stacks, and only a leaf can hold its return address in a register. */
+    if (!cursor->is_interrupted && !was_interrupted && value[PTOP_REGISTER_SP] <= sp)
+        return true;
+    /* Runtimes that make their own stacks end them with a zero. */
+    if (value[PTOP_REGISTER_PC] == 0 && !was_interrupted) {
+        *out = AT_ROOT;
+        return true;
+    }
+    return arrive(walk, cursor, out, err);
+}
+
+/* This and the next leave the cursor as it was unless it moves. */
+static bool step_by_frame_pointer(struct ptop_walk *walk, struct cursor *cursor, enum outcome *out,
+                                  struct ptop_error *err) {
+    struct cursor caller = *cursor;
+    caller.is_interrupted = false;
+    caller.is_in_chain = true;
+    *out = LOST;
+    TRY(!ptop_machine_step_by_frame_pointer(&walk->stack, &caller.registers) ||
+        arrive(walk, &caller, out, err));
+    if (*out == MOVED)
+        *cursor = caller;
+    return true;
+}
+
+/* Only to an address that follows a call. */
+static bool step_over_words(struct ptop_walk *walk, struct cursor *cursor, unsigned words,
+                            enum outcome *out, struct ptop_error *err) {
+    struct cursor caller = *cursor;
+    caller.is_interrupted = caller.is_in_chain = false;
+    *out = LOST;
+    TRY(!ptop_machine_step_over_words(&walk->stack, words, &caller.registers) ||
+        arrive(walk, &caller, out, err));
+    if (*out == MOVED && call_at(&caller.site).kind == PTOP_CALL_NONE)
+        *out = LOST;
+    if (*out == MOVED)
+        *cursor = caller;
+    return true;
+}
+
+/* For a caller without a rule: whether it is where a process, or a coroutine, began. */
+static bool is_entry(struct cursor *cursor, bool *out, struct ptop_error *err) {
+    struct ptop_object *object = cursor->site.module.object;
+    uint64_t address = file_address(&cursor->site), frame;
+    struct ptop_rule rule;
+    *out = cursor->is_in_chain && ptop_register_get(&cursor->registers, PTOP_REGISTER_FP, &frame) &&
+           frame == 0;
+    if (*out || !object || !object->binary)
+        return true;
+    uint64_t entry = ptop_object_entry(object);
+    if (entry && address - entry < ENTRY_CODE_BYTES) {
+        TRY(rule_at(object, entry, &rule, err));
+        *out = rule.kind == PTOP_RULE_NONE;
+        return true;
+    }
+    /* makecontext plants the first byte of a function as a return address. */
+    TRY(rule_at(object, address + 1, &rule, err));
+    *out = rule.kind != PTOP_RULE_NONE && call_at(&cursor->site).kind == PTOP_CALL_NONE;
+    cursor->site.address += *out;
+    return true;
+}
+
+static bool step(struct ptop_walk *walk, struct cursor *cursor, enum outcome *out,
+                 struct ptop_error *err) {
+    bool is_root = cursor->rule.kind == PTOP_RULE_ROOT;
+    if (!is_root && cursor->rule.kind != PTOP_RULE_NONE)
+        return step_by_rule(walk, cursor, out, err);
+    TRY(is_root || cursor->is_interrupted || is_entry(cursor, &is_root, err));
+    if (is_root) {
+        walk->sites.at[walk->sites.len - 1] = cursor->site;
+        *out = AT_ROOT;
+        return true;
+    }
+    TRY(step_by_frame_pointer(walk, cursor, out, err));
+    for (unsigned words = 0; *out == LOST && words < TRAMPOLINE_WORDS; words++)
+        TRY(step_over_words(walk, cursor, words, out, err));
+    return true;
+}
+
+/* Adds the cursor's site and those of its callers. */
+static bool climb(struct ptop_walk *walk, struct cursor cursor, struct ptop_error *err) {
+    /* Each call takes a word of the stack, so a longer walk is going in circles. */
+    uint64_t most_sites = walk->stack.size / sizeof(uint64_t) + 2;
+    enum outcome outcome = MOVED;
+    while (outcome == MOVED && walk->sites.len < most_sites)
+        TRY(PTOP_PUSH(&walk->sites, err, cursor.site) && step(walk, &cursor, &outcome, err));
+    walk->is_complete = outcome == AT_ROOT;
+    return true;
+}
+
+/* Walks anew, supposing that the leaf has no frame and has pushed so many words. */
+static bool guess_words(struct ptop_walk *walk, const struct cursor *leaf, unsigned words,
+                        bool needs_callee, struct ptop_error *err) {
+    struct cursor caller = *leaf;
+    enum outcome outcome;
+    TRY(step_over_words(walk, &caller, words, &outcome, err));
+    if (outcome != MOVED)
+        return true;
+    struct ptop_call call = call_at(&caller.site);
+    uint64_t callee = caller.site.address + 1 + (uint64_t)call.distance;
+    if (needs_callee &&
+        (call.kind != PTOP_CALL_DIRECT || leaf->site.address - callee >= SMALL_FUNCTION_BYTES))
+        return true;
+    walk->sites.len = 0;
+    return PTOP_PUSH(&walk->sites, err, leaf->site) && climb(walk, caller, err);
+}
+
+/* A leaf without a rule may not have made its frame, so the frame pointer may skip its caller or
+ * be no pointer at all. A guess stands only if it leads to the root. */
+static bool climb_from_bare_leaf(struct ptop_walk *walk, const struct cursor *leaf,
+                                 struct ptop_error *err) {
+    TRY(guess_words(walk, leaf, 0, true, err));
+    if (walk->is_complete)
+        return true;
+    walk->sites.len = 0;
+    TRY(climb(walk, *leaf, err));
+    for (unsigned words = 0; !walk->is_complete && words < LEAF_WORDS; words++)
+        TRY(guess_words(walk, leaf, words, false, err));
+    if (walk->is_complete)
+        return true;
+    walk->sites.len = 0;
+    return climb(walk, *leaf, err);
+}
+
+bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *registers,
+                     struct ptop_error *err) {
+    struct cursor leaf = {.registers = *registers, .is_interrupted = true};
+    walk->sites.len = 0;
+    walk->is_complete = false;
+    TRY(find_site(walk, &leaf, err));
+    TRY(rule_at(leaf.site.module.object, file_address(&leaf.site), &leaf.rule, err));
+    return leaf.rule.kind == PTOP_RULE_NONE ? climb_from_bare_leaf(walk, &leaf, err)
+                                            : climb(walk, leaf, err);
+}
