@@ -1,0 +1,213 @@
+#include "importers/symbols/binary.h"
+
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "importers/symbols/debug_info.h"
+#include "importers/symbols/demangle.h"
+#include "importers/symbols/plt.h"
+#include "importers/symbols/unwind_ranges.h"
+
+struct ptop_binary {
+    struct ptop_search *search;
+    char *path; /* as it was first asked for */
+    struct ptop_elf file;
+    PTOP_ARRAY(GElf_Phdr) segments;
+
+    /* Each group is filled on first use. */
+    bool sought_eh_frame;
+    Dwarf_CFI *eh_frame;
+
+    bool sought_dwarf;
+    struct ptop_elf debug_file, shared_file;
+    Dwarf *dwarf, *shared_dwarf;
+    bool lacks_shared_dwarf;
+
+    bool read_names;
+    struct ptop_symtab symtab;
+    struct ptop_debug_info *debug_info;
+
+    bool read_unwind_ranges;
+    struct ptop_code_ranges unwind_ranges;
+
+    /* The last look-up. */
+    struct ptop_symbol chain[PTOP_CHAIN_MAX];
+    struct ptop_buffer name;
+};
+
+bool ptop_binary_new(struct ptop_search *search, const char *path, struct ptop_elf *file,
+                     struct ptop_binary **out, struct ptop_error *err) {
+    if (!PTOP_NEW(*out, 1, err)) {
+        ptop_elf_close(file);
+        return false;
+    }
+    struct ptop_binary *binary = *out;
+    binary->search = search;
+    binary->file = *file;
+    bool ok = (binary->path = ptop_text_copy(ptop_text_of(path), err)) != NULL;
+    GElf_Phdr segment;
+    for (int i = 0; ok && i < INT_MAX && gelf_getphdr(file->elf, i, &segment); i++)
+        ok = PTOP_PUSH(&binary->segments, err, segment);
+    if (!ok) {
+        ptop_binary_free(binary);
+        *out = NULL;
+    }
+    return ok;
+}
+
+void ptop_binary_free(struct ptop_binary *binary) {
+    ptop_buffer_free(&binary->name);
+    free(binary->unwind_ranges.at);
+    ptop_debug_info_free(binary->debug_info);
+    ptop_symtab_free(&binary->symtab);
+    dwarf_end(binary->dwarf);
+    dwarf_end(binary->shared_dwarf);
+    dwarf_cfi_end(binary->eh_frame);
+    ptop_elf_close(&binary->shared_file);
+    ptop_elf_close(&binary->debug_file);
+    ptop_elf_close(&binary->file);
+    free(binary->segments.at);
+    free(binary->path);
+    free(binary);
+}
+
+const struct ptop_elf *ptop_binary_file(const struct ptop_binary *binary) {
+    return &binary->file;
+}
+
+const struct ptop_build_id *ptop_binary_build_id(const struct ptop_binary *binary) {
+    return &binary->file.id;
+}
+
+Elf *ptop_binary_elf(const struct ptop_binary *binary) {
+    return binary->file.elf;
+}
+
+const GElf_Phdr *ptop_binary_segments(const struct ptop_binary *binary, size_t *count) {
+    *count = binary->segments.len;
+    return binary->segments.at;
+}
+
+bool ptop_binary_address_of_offset(const struct ptop_binary *binary, uint64_t offset,
+                                   uint64_t *address) {
+    for (uint32_t i = 0; i < binary->segments.len; i++) {
+        const GElf_Phdr *segment = &binary->segments.at[i];
+        if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz) {
+            *address = segment->p_vaddr + (offset - segment->p_offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t ptop_binary_base(const struct ptop_binary *binary) {
+    for (uint32_t i = 0; i < binary->segments.len; i++)
+        if (binary->segments.at[i].p_type == PT_LOAD)
+            return binary->segments.at[i].p_vaddr - binary->segments.at[i].p_offset;
+    return 0;
+}
+
+Dwarf_CFI *ptop_binary_eh_frame(struct ptop_binary *binary) {
+    if (!binary->sought_eh_frame)
+        binary->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+    binary->sought_eh_frame = true;
+    return binary->eh_frame;
+}
+
+/* Left to itself, libdw would open whatever the link names, without checking its build id. */
+static void attach_shared_dwarf(struct ptop_binary *binary, const struct ptop_elf *holder) {
+    const char *link;
+    const void *id_bytes;
+    const ssize_t id_len = dwelf_dwarf_gnu_debugaltlink(binary->dwarf, &link, &id_bytes);
+    if (id_len <= 0)
+        return;
+    const struct ptop_build_id id = ptop_build_id_of_bytes(id_bytes, (size_t)id_len);
+    if (ptop_search_shared_file(binary->search, holder->path ? holder->path : "", link, &id,
+                                &binary->shared_file))
+        binary->shared_dwarf = dwarf_begin_elf(binary->shared_file.elf, DWARF_C_READ, NULL);
+    if (binary->shared_dwarf)
+        dwarf_setalt(binary->dwarf, binary->shared_dwarf);
+    else
+        binary->lacks_shared_dwarf = true;
+}
+
+static void seek_dwarf(struct ptop_binary *binary) {
+    if (binary->sought_dwarf)
+        return;
+    binary->sought_dwarf = true;
+    const struct ptop_elf *holder = &binary->file;
+    if (!ptop_elf_has_dwarf(holder->elf) &&
+        ptop_search_debug_file(binary->search, binary->path, holder, &binary->debug_file) &&
+        ptop_elf_has_dwarf(binary->debug_file.elf))
+        holder = &binary->debug_file;
+    binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
+    if (binary->dwarf)
+        attach_shared_dwarf(binary, holder);
+}
+
+Dwarf_CFI *ptop_binary_debug_frame(struct ptop_binary *binary) {
+    seek_dwarf(binary);
+    return dwarf_getcfi(binary->dwarf);
+}
+
+static bool read_names(struct ptop_binary *binary, struct ptop_error *err) {
+    binary->read_names = true;
+    seek_dwarf(binary);
+    Elf *debug = binary->debug_file.elf;
+    TRY(ptop_symtab_read(&binary->symtab,
+                         ptop_elf_has_section(debug, ".symtab") ? debug : binary->file.elf, err));
+    return !binary->dwarf || binary->lacks_shared_dwarf ||
+           ptop_debug_info_new(binary->dwarf, &binary->symtab, &binary->debug_info, err);
+}
+
+/* Leaves the name empty when nothing covers the address. */
+static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address, bool *is_stripped,
+                               struct ptop_error *err) {
+    struct ptop_buffer *name = &binary->name;
+    name->len = 0;
+    const struct ptop_elf_symbol *symbol = ptop_symtab_find(&binary->symtab, address);
+    if (symbol && symbol->is_sized)
+        return ptop_demangle(symbol->name, name, err);
+    const char *target = ptop_plt_target(binary->file.elf, &binary->symtab, address);
+    if (target)
+        return ptop_demangle(target, name, err) &&
+               ptop_buffer_append(name, ptop_text_of("@plt"), err);
+    if (!binary->read_unwind_ranges) {
+        binary->read_unwind_ranges = true;
+        TRY(ptop_unwind_ranges_read(binary->file.elf, &binary->unwind_ranges, err));
+    }
+    const struct ptop_code_range *function = ptop_code_ranges_find(&binary->unwind_ranges, address);
+    if (symbol && (function ? function->start <= symbol->start : binary->symtab.is_complete))
+        return ptop_demangle(symbol->name, name, err);
+    *is_stripped = function != NULL;
+    return !function || ptop_buffer_printf(name, err, "%s+0x%" PRIx64, ptop_base_name(binary->path),
+                                           function->start - ptop_binary_base(binary));
+}
+
+bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
+                         struct ptop_error *err) {
+    struct ptop_symbol *chain = binary->chain;
+    *out = (struct ptop_chain){.at = chain};
+    TRY(binary->read_names || read_names(binary, err));
+    TRY(!binary->debug_info ||
+        ptop_debug_info_look_up(binary->debug_info, address, chain, &out->len, err));
+    for (uint32_t i = 1; i < out->len; i++)
+        if (!*chain[i].name)
+            out->len = i;
+    /* Without a file, as in assembly or with line tables only, the symbol says more. */
+    const bool has_name = out->len && *chain[0].name;
+    if (has_name && *chain[0].file)
+        return true;
+    bool is_stripped = false;
+    TRY(name_without_dwarf(binary, address, &is_stripped, err));
+    if (has_name && (is_stripped || !binary->name.len))
+        return true;
+    if (!out->len)
+        chain[0] = (struct ptop_symbol){.file = ""};
+    chain[0].name = binary->name.at;
+    out->len = binary->name.len ? PTOP_MAX(out->len, 1) : 0;
+    out->is_stripped = is_stripped;
+    return true;
+}

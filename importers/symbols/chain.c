@@ -1,0 +1,36 @@
+#include "importers/symbols/chain.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "core/builder.h"
+
+bool ptop_intern_chain(struct ptop_profile *profile, struct ptop_chain chain,
+                       const struct ptop_location *place, struct ptop_chain_locations *out,
+                       struct ptop_error *err) {
+    struct ptop_location location = *place;
+    const ptop_string_id library = profile->libraries.at[location.library.i].name;
+    struct ptop_function function = {0};
+    TRY(!library.i ||
+        ptop_intern_resource(profile, library, PTOP_RESOURCE_LIBRARY, &function.resource, err));
+    char name[NAME_MAX + sizeof "+0x0123456789abcdef"];
+    const struct ptop_symbol bare = {.name = name, .file = ""};
+    if (!chain.len) {
+        snprintf(name, sizeof name, "%.*s%s0x%" PRIx64, NAME_MAX, ptop_string(profile, library),
+                 library.i ? "+" : "", location.address);
+        chain = (struct ptop_chain){.at = &bare, .len = 1};
+    }
+    out->len = PTOP_MIN(chain.len, PTOP_CHAIN_MAX);
+    for (uint32_t i = 0; i < out->len; i++) {
+        const struct ptop_symbol *symbol = &chain.at[i];
+        function.line = symbol->line;
+        location.line = symbol->line_here;
+        TRY(ptop_intern_string(profile, ptop_text_of(symbol->name), &function.name, err) &&
+            ptop_intern_string(profile, ptop_text_of(symbol->file), &function.file, err) &&
+            ptop_intern_function(profile, &function, &location.function, err) &&
+            ptop_intern_location(profile, &location, &out->at[i], err));
+        location.flags |= PTOP_LOCATION_INLINED;
+    }
+    return true;
+}

@@ -1,0 +1,54 @@
+#include "importers/symbols/demangle.h"
+
+#include <stdlib.h>
+
+#include "core/array.h"
+
+/* Without this, libiberty's header declares a basename that clashes with libc's. */
+#define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
+
+bool ptop_is_mangled(const char *symbol) {
+    return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* The number is required where compilers write one, because Go has dots in ordinary names. */
+static bool strip_clone_suffix(struct ptop_text *name) {
+    static const char *const numbered[] = {".constprop.", ".isra.",   ".part.",
+                                           ".cold.",      ".clone.",  ".lto_priv.",
+                                           ".llvm.",      ".__uniq.", ".specialized."};
+    if (ptop_text_strip_suffix(name, ".cold") || ptop_text_strip_suffix(name, ".localalias"))
+        return true;
+    struct ptop_text rest = *name;
+    while (rest.len && rest.at[rest.len - 1] >= '0' && rest.at[rest.len - 1] <= '9')
+        rest.len--;
+    for (size_t i = 0; i < PTOP_COUNT(numbered); i++) {
+        if (ptop_text_strip_suffix(&rest, numbered[i])) {
+            *name = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err) {
+    struct ptop_text name = {symbol, strcspn(symbol, "@")};
+    while (strip_clone_suffix(&name))
+        continue;
+    if (!name.len || !ptop_is_mangled(symbol))
+        return ptop_buffer_append(out, name.len ? name : ptop_text_of(symbol), err);
+    char *mangled = ptop_text_copy(name, err);
+    TRY(mangled);
+    /* Rust goes first: its older names are valid C++ names too, with a hash at the end. */
+    char *plain = rust_demangle(mangled, DMGL_NO_OPTS);
+    if (!plain)
+        plain = cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+    const bool ok = ptop_buffer_append(out, plain ? ptop_text_of(plain) : name, err);
+    free(plain);
+    free(mangled);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* importers/symbols/demangle.h: from a linker's name for a function to a programmer's. */
+#ifndef PTOP_IMPORTERS_SYMBOLS_DEMANGLE_H
+#define PTOP_IMPORTERS_SYMBOLS_DEMANGLE_H
+
+#include "core/text.h"
+
+/* Whether it starts as a C++ or Rust name does. */
+bool ptop_is_mangled(const char *symbol);
+
+/* Appends the name, without a symbol version or the suffix of a compiler's clone. */
+bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err);
+
+#endif
