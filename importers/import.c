@@ -4,6 +4,7 @@
 #include "importers/capture/reader.h"
 #include "importers/firefox/firefox.h"
 #include "importers/json/payload.h"
+#include "importers/native/reader.h"
 
 enum { HEAD_BYTES = 4096 };
 
@@ -19,7 +20,8 @@ static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct
 }
 
 static const struct ptop_importer json_importer = {sniff_json, read_json};
-static const struct ptop_importer *const importers[] = {&ptop_jslb_importer, &json_importer};
+static const struct ptop_importer *const importers[] = {&ptop_native_importer, &ptop_jslb_importer,
+                                                        &json_importer};
 
 /* The mistakes that people make most. */
 static const char *describe_stranger(struct ptop_text head) {

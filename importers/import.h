@@ -7,7 +7,7 @@
 #include "importers/stream.h"
 
 #define PTOP_KNOWN_FORMATS \
-    "a ProfileCapture or a Firefox Profiler file (Gecko, processed, JSLB or samply)"
+    "a .ptop file, a ProfileCapture or a Firefox Profiler file (Gecko, processed, JSLB or samply)"
 #define PTOP_FORMATS_HINT \
     "Check that this is the right file; man ptop-formats lists what ptop reads."
 

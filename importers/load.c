@@ -5,6 +5,7 @@
 #include "importers/import.h"
 #include "importers/link/link.h"
 #include "importers/link/view.h"
+#include "importers/native/reader.h"
 
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
 static bool read_source(const char *source, const struct ptop_source_options *options,
@@ -15,7 +16,8 @@ static bool read_source(const char *source, const struct ptop_source_options *op
     *link = input.redirect;
     if (*link)
         return true;
-    bool ok = ptop_import(&input.stream, numbering, &out->profile, err);
+    bool ok = input.is_being_recorded ? ptop_import_recording(input.stream, &out->profile, err)
+                                      : ptop_import(&input.stream, numbering, &out->profile, err);
     if (!ok)
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);

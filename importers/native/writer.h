@@ -11,8 +11,9 @@ struct ptop_writer;
 
 enum ptop_flush {
     PTOP_FLUSH_KEEP,
-    /* Then empties the samples, spans, markers, payloads and counter values, so that memory stays
-     * flat. Ids of payloads become void; all other ids, and pointers to series, stay good. */
+    /* Then, even after a failure, empties the samples, spans, markers, payloads, counter values and
+     * frames, so that memory stays flat. Ids of payloads and rows of frames become void; all other
+     * ids, and pointers to series, stay good. */
     PTOP_FLUSH_AND_EMPTY,
 };
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "importers/native/lock.h"
 #include "importers/source/decompress.h"
 #include "importers/source/encoding.h"
 #include "importers/source/file.h"
@@ -26,6 +27,8 @@ static bool open_file(const char *path, struct ptop_progress progress, struct pt
     struct ptop_file *file;
     TRY(ptop_file_open(path, progress, &file, err));
     out->stream = &file->stream;
+    TRY(!file->is_regular || ptop_await_recorder(file->descriptor, PTOP_RECORDER_WAIT_MS, progress,
+                                                 &out->is_being_recorded, err));
     TRY(decompress(out, err));
     /* Reading ahead in a pipe would hold back bytes that have come until more do. */
     if (out->is_compressed && file->is_regular)

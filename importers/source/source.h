@@ -15,6 +15,7 @@ struct ptop_input {
     struct ptop_stream *stream;
     char *redirect;
     bool is_compressed;
+    bool is_being_recorded; /* a .ptop file that its recorder still holds */
 };
 
 /* On failure *out is zeroed. */

@@ -1,0 +1,15 @@
+/* importers/native/lock.h: a recorder holds a flock on its file until it has written the end. */
+#ifndef PTOP_IMPORTERS_NATIVE_LOCK_H
+#define PTOP_IMPORTERS_NATIVE_LOCK_H
+
+#include "importers/source/progress.h"
+
+enum { PTOP_RECORDER_WAIT_MS = 10000 };
+
+/* If the descriptor is of a .ptop file whose recorder outlives the recorded program, as it does
+ * after a crash, waits for it to finish. Says whether it still holds the file after that. Reads
+ * without moving the descriptor, and fails only by being cancelled. */
+bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress progress,
+                         bool *is_being_recorded, struct ptop_error *err);
+
+#endif
