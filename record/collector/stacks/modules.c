@@ -110,8 +110,8 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
 
     /* The image's own word comes with a build id. The program may have moved to huge pages. */
     const struct ptop_module *known = ptop_modules_find(listed, mapping->end - 1);
-    if (known && (known->start == listed->program.start || is_vdso || mapping->is_deleted ||
-                  (is_file && access(known->object->path, F_OK) != 0))) {
+    if (known && (known->start == listed->program.start || is_vdso ||
+                  (mapping->is_deleted && ptop_text_is(mapping->path, known->object->path)))) {
         *out = *known;
         return true;
     }

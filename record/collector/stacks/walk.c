@@ -159,7 +159,8 @@ static bool climb(struct ptop_walk *walk, struct cursor cursor, struct ptop_erro
     return true;
 }
 
-/* Walks anew, supposing that the leaf has no frame and has pushed so many words. */
+/* Walks anew, supposing that the leaf has no frame and has pushed so many words. With
+ * `needs_callee`, the return address must follow a call that went straight to the leaf. */
 static bool guess_words(struct ptop_walk *walk, const struct cursor *leaf, unsigned words,
                         bool needs_callee, struct ptop_error *err) {
     struct cursor caller = *leaf;
@@ -180,7 +181,8 @@ static bool guess_words(struct ptop_walk *walk, const struct cursor *leaf, unsig
  * be no pointer at all. A guess stands only if it leads to the root. */
 static bool climb_from_bare_leaf(struct ptop_walk *walk, const struct cursor *leaf,
                                  struct ptop_error *err) {
-    TRY(guess_words(walk, leaf, 0, true, err));
+    for (unsigned words = 0; !walk->is_complete && words < LEAF_WORDS; words++)
+        TRY(guess_words(walk, leaf, words, true, err));
     if (walk->is_complete)
         return true;
     walk->sites.len = 0;

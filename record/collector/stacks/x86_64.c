@@ -53,6 +53,7 @@ bool ptop_machine_step_by_frame_pointer(const struct ptop_stack_copy *stack,
 
 bool ptop_machine_step_over_words(const struct ptop_stack_copy *stack, unsigned words,
                                   struct ptop_registers *registers) {
-    return return_from(stack, registers->value[PTOP_REGISTER_SP] + (uint64_t)words * WORD,
-                       registers);
+    uint64_t sp = registers->value[PTOP_REGISTER_SP], bytes = (uint64_t)words * WORD, frame;
+    bool has_frame = ptop_register_get(registers, PTOP_REGISTER_FP, &frame) && frame - sp < bytes;
+    return !has_frame && return_from(stack, sp + bytes, registers);
 }
