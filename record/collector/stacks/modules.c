@@ -109,7 +109,7 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
     bool is_file = mapping->path.len > 0 && mapping->path.at[0] == '/';
 
     /* The image's own word comes with a build id. The program may have moved to huge pages. */
-    const struct ptop_module *known = ptop_modules_find(listed, mapping->end - 1);
+    const struct ptop_module *known = listed ? ptop_modules_find(listed, mapping->end - 1) : NULL;
     if (known && (known->start == listed->program.start || is_vdso ||
                   (mapping->is_deleted && ptop_text_is(mapping->path, known->object->path)))) {
         *out = *known;

@@ -72,11 +72,6 @@ static bool step_by_rule(struct ptop_walk *walk, struct cursor *cursor, enum out
     /* Only a signal changes stacks, and only a leaf can hold its return address in a register. */
     if (!cursor->is_interrupted && !was_interrupted && value[PTOP_REGISTER_SP] <= sp)
         return true;
-    /* Runtimes that make their own stacks end them with a zero. */
-    if (value[PTOP_REGISTER_PC] == 0 && !was_interrupted) {
-        *out = AT_ROOT;
-        return true;
-    }
     return arrive(walk, cursor, out, err);
 }
 

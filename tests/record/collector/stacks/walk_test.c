@@ -127,6 +127,15 @@ static void a_wrong_rule_gives_an_incomplete_stack(void **state) {
     assert_holds(replay->stacks.at, "\n;[incomplete stack];wrong_rule;\n");
 }
 
+static void an_exception_in_flight(void **state) {
+    const struct replay *replay = replay_of("stepper throw");
+    assert_holds(replay->stacks.at, ";main;catcher;thrower;_Unwind_ForcedUnwind;");
+    assert_holds(replay->stacks.at, ";caught;");
+    /* Just before its jump, libgcc overwrites what the rules point at. */
+    assert_int_equal(occurrences(replay->stacks.at, ";main;"), replay->complete);
+    assert_true(replay->complete >= replay->samples - replay->samples / 50);
+}
+
 static void the_loader_and_a_coroutine_are_roots(void **state) {
     assert_lacks(stacks_under(";before_main;coroutine;", "stepper loader"), ";main;");
     assert_lacks(stacks_under(";coroutine;", "stepper context"), ";main;");
@@ -202,12 +211,13 @@ static void scribbled_records_do_no_harm(void **state) {
 
 static int build_steppers(void **state) {
     assert_non_null(mkdtemp(folder));
-    output_of("build() { name=$1; shift; ${CC:-cc} -O2 -w -I. -Wl,-z,lazy \"$@\" "
-              "tests/record/collector/stacks/data/stepper.c -ldl -o %s/$name; }; "
-              "build stepper -fomit-frame-pointer && build stripped -fomit-frame-pointer -s && "
-              "build with_frames -fno-omit-frame-pointer && "
-              "build debug_frame -g -fno-asynchronous-unwind-tables -fno-unwind-tables",
-              folder);
+    output_of(
+        "build() { name=$1; shift; ${CC:-cc} -O2 -w -I. -fexceptions -Wl,-z,lazy \"$@\" "
+        "tests/record/collector/stacks/data/stepper.c -ldl -o %s/$name; }; "
+        "build stepper -fomit-frame-pointer && build stripped -fomit-frame-pointer -s && "
+        "build with_frames -fno-omit-frame-pointer && "
+        "build debug_frame -g -fno-exceptions -fno-asynchronous-unwind-tables -fno-unwind-tables",
+        folder);
     return fixture_teardown(state);
 }
 
@@ -227,6 +237,7 @@ int main(void) {
         TEST(code_without_rules_keeps_its_caller),
         TEST(jit_code_is_crossed_by_its_frame_pointer),
         TEST(a_wrong_rule_gives_an_incomplete_stack),
+        TEST(an_exception_in_flight),
         TEST(the_loader_and_a_coroutine_are_roots),
         TEST(a_deep_stack_is_whole),
         TEST(debug_frame_serves_where_eh_frame_is_missing),

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include "record/protocol.h"
 
@@ -202,6 +203,31 @@ KEEP static void deep(void) {
     AFTER_CALL();
 }
 
+static _Unwind_Reason_Code go_on(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
+                                 struct _Unwind_Exception *exception,
+                                 struct _Unwind_Context *context, void *argument) {
+    return _URC_NO_REASON;
+}
+
+KEEP static void thrower(void) {
+    static struct _Unwind_Exception exception;
+    start_stepping();
+    _Unwind_ForcedUnwind(&exception, go_on, NULL);
+    AFTER_CALL();
+}
+
+KEEP static void caught(int *unused) {
+    stop_stepping();
+    put_modules();
+    _exit(0);
+}
+
+/* The way of a C++ exception to its handler, without the need for a C++ compiler. */
+KEEP static void catcher(void) {
+    __attribute__((cleanup(caught))) int guard = 0;
+    thrower();
+}
+
 /* Each library's `work` is called, and its address goes to standard error. */
 KEEP static void libraries(void) {
     for (char **path = arguments + 2; *path; path++) {
@@ -235,7 +261,8 @@ int main(void) {
         void (*run)(void);
     } scenarios[] = {{"calls", calls},     {"alignment", alignment}, {"signals", signals},
                      {"bare", bare},       {"wrong", wrong},         {"jit", jit},
-                     {"context", context}, {"deep", deep},           {"libraries", libraries}};
+                     {"context", context}, {"deep", deep},           {"libraries", libraries},
+                     {"throw", catcher}};
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(arguments[1], scenarios[i].name) == 0)
             scenarios[i].run();
