@@ -1,0 +1,39 @@
+/* record/collector/child.h: running the command as if ptop were not there. */
+#ifndef PTOP_RECORD_COLLECTOR_CHILD_H
+#define PTOP_RECORD_COLLECTOR_CHILD_H
+
+#include <signal.h>
+
+#include "core/error.h"
+
+/* The signals that would end ptop arrive at a descriptor instead. */
+struct ptop_signals {
+    int descriptor;
+    sigset_t old_mask;
+    struct sigaction old_child_action;
+};
+
+/* Call it while there is only one thread. It lasts until the process ends. */
+bool ptop_signals_divert(struct ptop_signals *out, struct ptop_error *err);
+/* The next that has come other than SIGCHLD, or 0. *is_shared says that it came from the terminal
+ * or from `child`, and so has reached the child already if that was meant. */
+int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_shared);
+
+struct ptop_child {
+    pid_t pid;
+    int gate; /* a socket: the child waits for a byte, and answers with an errno or by closing */
+    bool has_ended;
+    int wait_status;
+};
+
+/* Forks a child that runs nothing until it is released. */
+bool ptop_child_prepare(struct ptop_child *out, char *const *words, char *const *environment,
+                        const struct ptop_signals *signals, struct ptop_error *err);
+/* Returns 0, or the errno of an exec that failed; the child then exits with 126 or 127. */
+int ptop_child_release(struct ptop_child *child);
+void ptop_child_cancel(struct ptop_child *child);
+
+/* Passes signals on until the child has ended, or `descriptor`, which may be -1, is readable. */
+void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals, int descriptor);
+
+#endif

@@ -1,0 +1,199 @@
+#include "record/collector/drain.h"
+
+#include "record/collector/process.h"
+
+enum { FULL_BATCH_BYTES = 4 << 20 };
+
+static void send_batch(struct ptop_drain *drain) {
+    ptop_queue_put(drain->queue, drain->batch, &drain->counts);
+    drain->batch = NULL;
+}
+
+/* Returns where the entry's bytes go, or NULL. */
+static void *add_entry(struct ptop_drain *drain, const struct ptop_entry *entry,
+                       struct ptop_error *err) {
+    if (!drain->batch && !PTOP_NEW(drain->batch, 1, err))
+        return NULL;
+    struct ptop_buffer *entries = &drain->batch->entries;
+    if (!ptop_buffer_reserve(entries, sizeof *entry + entry->bytes, err))
+        return NULL;
+    char *at = memcpy(entries->at + entries->len, entry, sizeof *entry);
+    entries->len += sizeof *entry + entry->bytes;
+    return at + sizeof *entry;
+}
+
+static struct ptop_origin read_origin(const struct ptop_slot *slot) {
+    struct ptop_origin origin = {.image = slot->image,
+                                 .pid = slot->pid,
+                                 .tid = slot->tid,
+                                 .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID};
+    memcpy(origin.name, slot->name, sizeof origin.name);
+    return origin;
+}
+
+static void count_losses(struct ptop_ring_counts *counts, struct ptop_tenant *tenant,
+                         const struct ptop_slot *slot) {
+    const uint32_t flags = slot->flags & ~tenant->counted_flags;
+    tenant->counted_flags |= flags;
+    counts->threads_at_tick_rate += (flags & PTOP_SLOT_AT_TICK_RATE) != 0;
+    counts->missed_threads += (flags & PTOP_SLOT_UNSAMPLED) != 0;
+    const uint64_t drops = slot->dropped;
+    if (drops > tenant->counted_drops && drops <= UINT32_MAX) {
+        counts->dropped += drops - tenant->counted_drops;
+        tenant->counted_drops = drops;
+    }
+}
+
+static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
+                        struct ptop_error *err) {
+    struct ptop_tenant *tenant = &drain->tenants[index];
+    const struct ptop_slot *slot = &drain->shared->arena->slots[index];
+    const struct ptop_origin seen = read_origin(slot);
+    count_losses(&drain->counts, tenant, slot);
+    if (!tenant->is_known) {
+        TRY(ptop_census_enter(&drain->census, &seen, now, err));
+        tenant->is_known = true;
+        tenant->origin = seen;
+        ptop_vigil_renew(&tenant->vigil, now);
+        drain->counts.threads++;
+    } else if (memcmp(tenant->origin.name, seen.name, sizeof seen.name) == 0) {
+        return true;
+    }
+    memcpy(tenant->origin.name, seen.name, sizeof seen.name);
+    drain->saw_activity = true;
+    return add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_THREAD, 0, tenant->origin}, err);
+}
+
+static bool copy_run(struct ptop_drain *drain, uint32_t index, uint64_t position, uint32_t bytes,
+                     struct ptop_error *err) {
+    struct ptop_tenant *tenant = &drain->tenants[index];
+    void *copy =
+        add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_RECORDS, bytes, tenant->origin}, err);
+    TRY(copy);
+    if (!ptop_ring_read(drain->shared, index, position, copy, bytes))
+        memset(copy, 0, bytes);
+    ptop_ring_release(drain->shared, index, position, bytes);
+    tenant->reach = PTOP_MAX(tenant->reach, position + bytes);
+    return true;
+}
+
+static bool empty_ring(struct ptop_drain *drain, uint32_t index, enum ptop_round round, int64_t now,
+                       bool *is_empty, struct ptop_error *err) {
+    struct ptop_slot *slot = &drain->shared->arena->slots[index];
+    const uint64_t head = atomic_load_explicit(&slot->head, memory_order_acquire);
+    const uint64_t tail = atomic_load_explicit(&slot->tail, memory_order_acquire);
+    const uint64_t bytes = head - tail;
+    *is_empty = (int64_t)bytes <= 0;
+    if (*is_empty)
+        return true;
+    drain->saw_activity = true;
+    if (drain->batch && drain->batch->entries.len >= FULL_BATCH_BYTES)
+        send_batch(drain);
+    if (!ptop_queue_has_room(drain->queue, round == PTOP_ROUND_THOROUGH))
+        return true;
+
+    if (bytes > PTOP_RING_BYTES || (head | tail) % sizeof(struct ptop_record) != 0) {
+        drain->counts.damaged++;
+    } else {
+        const uint64_t position = tail % PTOP_RING_BYTES;
+        const uint64_t before_end = PTOP_MIN(bytes, PTOP_RING_BYTES - position);
+        TRY(copy_run(drain, index, position, (uint32_t)before_end, err));
+        if (before_end < bytes)
+            TRY(copy_run(drain, index, 0, (uint32_t)(bytes - before_end), err));
+        drain->fullest_ring = PTOP_MAX(drain->fullest_ring, bytes);
+    }
+    atomic_store_explicit(&slot->tail, head, memory_order_release);
+    ptop_vigil_renew(&drain->tenants[index].vigil, now);
+    *is_empty = true;
+    return true;
+}
+
+static bool has_ended(const struct ptop_drain *drain, const struct ptop_origin *thread) {
+    return !thread->is_foreign && (ptop_thread_has_ended(thread->pid, thread->tid) ||
+                                   ptop_census_is_replaced(&drain->census, thread));
+}
+
+static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
+    struct ptop_tenant *tenant = &drain->tenants[index];
+    if (tenant->is_known)
+        ptop_census_leave(&drain->census, &tenant->origin, now);
+    ptop_slot_recycle(drain->shared, index, tenant->reach);
+    *tenant = (struct ptop_tenant){0};
+    drain->saw_activity = true;
+}
+
+/* Its thread may have been killed while it set itself up. The fields are not yet published, so
+ * they are believed only when they have stood since an earlier round. */
+static void visit_claimed(struct ptop_drain *drain, uint32_t index, int64_t now) {
+    struct ptop_tenant *tenant = &drain->tenants[index];
+    const struct ptop_slot *slot = &drain->shared->arena->slots[index];
+    const struct ptop_origin seen = read_origin(slot), *before = &tenant->origin;
+    if (seen.pid != before->pid || seen.tid != before->tid || seen.image != before->image) {
+        tenant->origin = seen;
+        ptop_vigil_renew(&tenant->vigil, now + PTOP_NS_PER_S);
+    } else if (ptop_vigil_is_due(&tenant->vigil, now) && has_ended(drain, &seen) &&
+               slot->state == PTOP_SLOT_CLAIMED) {
+        free_slot(drain, index, now);
+    }
+}
+
+static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round round, int64_t now,
+                  bool is_crowded, struct ptop_error *err) {
+    struct ptop_tenant *tenant = &drain->tenants[index];
+    const uint32_t state =
+        atomic_load_explicit(&drain->shared->arena->slots[index].state, memory_order_acquire);
+    drain->slots_taken += state != PTOP_SLOT_FREE;
+    if (!tenant->is_known && state != PTOP_SLOT_ACTIVE && state != PTOP_SLOT_DONE) {
+        if (state == PTOP_SLOT_CLAIMED)
+            visit_claimed(drain, index, now);
+        return true;
+    }
+    if (is_crowded)
+        tenant->vigil.next_check = PTOP_MIN(tenant->vigil.next_check, now + 50 * PTOP_NS_PER_MS);
+    /* Asked before the ring is read, so that nothing can be written after that. */
+    const bool is_gone =
+        state == PTOP_SLOT_DONE || (tenant->is_known && ptop_vigil_is_due(&tenant->vigil, now) &&
+                                    has_ended(drain, &tenant->origin));
+    bool is_empty;
+    TRY(note_thread(drain, index, now, err));
+    TRY(empty_ring(drain, index, round, now, &is_empty, err));
+    if (is_gone && is_empty)
+        free_slot(drain, index, now);
+    return true;
+}
+
+static bool visit_all(struct ptop_drain *drain, enum ptop_round round, int64_t now,
+                      struct ptop_error *err) {
+    const uint32_t claimed = drain->shared->arena->slots_used;
+    const uint32_t count = PTOP_MAX(drain->slots_used, PTOP_MIN(claimed, PTOP_SLOT_COUNT));
+    const bool is_crowded = drain->slots_taken > PTOP_SLOT_COUNT / 4 * 3;
+    drain->slots_used = count;
+    drain->slots_taken = 0;
+    for (uint32_t i = 0; i < count; i++)
+        TRY(visit(drain, (drain->first_slot + i) % count, round, now, is_crowded, err));
+    /* When the queue is short of room, the rings take turns at being first. */
+    const bool has_room = ptop_queue_has_room(drain->queue, false);
+    drain->first_slot = has_room ? 0 : (drain->first_slot + 1) % PTOP_SLOT_COUNT;
+
+    ptop_census_review(&drain->census, now, round == PTOP_ROUND_THOROUGH);
+    struct ptop_entry end = {.kind = PTOP_ENTRY_IMAGE_END};
+    for (uint32_t at = 0; ptop_census_next_ended(&drain->census, now, &at, &end.origin.image);)
+        TRY(add_entry(drain, &end, err));
+    return true;
+}
+
+bool ptop_drain_round(struct ptop_drain *drain, enum ptop_round round, int64_t now,
+                      struct ptop_error *err) {
+    drain->fullest_ring = 0;
+    drain->saw_activity = false;
+    const bool visited = visit_all(drain, round, now, err);
+    const uint64_t missed = atomic_exchange(&drain->shared->arena->missed_threads, 0);
+    if (missed <= UINT32_MAX)
+        drain->counts.missed_threads += missed;
+    send_batch(drain);
+    return visited;
+}
+
+void ptop_drain_free(struct ptop_drain *drain) {
+    ptop_census_free(&drain->census);
+}

@@ -1,0 +1,40 @@
+/* record/collector/drain.h: empties the rings into the queue, and frees the slots of ended threads. */
+#ifndef PTOP_RECORD_COLLECTOR_DRAIN_H
+#define PTOP_RECORD_COLLECTOR_DRAIN_H
+
+#include "record/collector/arena.h"
+#include "record/collector/census.h"
+
+/* The collector's own memory of a slot, which the program cannot change. */
+struct ptop_tenant {
+    bool is_known;
+    uint32_t counted_flags;
+    uint64_t counted_drops, reach;
+    struct ptop_origin origin;
+    struct ptop_vigil vigil;
+};
+
+/* Set the first two, and zero the rest. */
+struct ptop_drain {
+    const struct ptop_shared *shared;
+    struct ptop_queue *queue;
+    struct ptop_census census;
+    struct ptop_ring_counts counts;
+    struct ptop_batch *batch;
+    uint32_t slots_used, slots_taken, first_slot;
+    uint64_t fullest_ring; /* bytes, in the last round */
+    bool saw_activity;     /* in the last round */
+    struct ptop_tenant tenants[PTOP_SLOT_COUNT];
+};
+
+enum ptop_round {
+    PTOP_ROUND_ORDINARY, /* leaves in the rings what the queue has no room for */
+    PTOP_ROUND_THOROUGH, /* waits for room, and asks after every process */
+};
+
+/* Fails only for lack of memory. */
+bool ptop_drain_round(struct ptop_drain *drain, enum ptop_round round, int64_t now,
+                      struct ptop_error *err);
+void ptop_drain_free(struct ptop_drain *drain);
+
+#endif

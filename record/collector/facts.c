@@ -1,0 +1,128 @@
+#include "record/collector/facts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "core/builder.h"
+
+PTOP_PRINTF(4, 5)
+static bool add_fact(struct ptop_profile *profile, struct ptop_error *err, const char *label,
+                     const char *format, ...) {
+    char value[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    return ptop_add_fact(profile, label, ptop_text_of(value), err);
+}
+
+static double seconds(int64_t ns) {
+    return (double)ns / PTOP_NS_PER_S;
+}
+
+bool ptop_describe_start(struct ptop_profile *profile, const char *command,
+                         const struct ptop_record_options *options,
+                         const struct ptop_perf_probe *probe, struct ptop_error *err) {
+    TRY(ptop_add_fact(profile, "Command", ptop_text_of(command), err));
+    struct tm now;
+    char date[32];
+    if (gmtime_r(&(time_t){time(NULL)}, &now) && strftime(date, sizeof date, "%F %T UTC", &now))
+        TRY(add_fact(profile, err, "Started", "%s", date));
+    struct utsname host;
+    if (uname(&host) == 0)
+        TRY(add_fact(profile, err, "System", "%s %s %s", host.sysname, host.release, host.machine));
+    TRY(add_fact(profile, err, "Recorder", "ptop " PTOP_VERSION));
+    if (options->delay != 0)
+        TRY(add_fact(profile, err, "Delay", "%g s", seconds(options->delay)));
+    if (!probe->refusal)
+        return add_fact(profile, err, "Sampling", "%u Hz, by perf events", options->frequency);
+    TRY(add_fact(profile, err, "Sampling", "%u Hz at most, by CPU timers", options->frequency));
+    return ptop_add_warning(profile, err,
+                            "perf_event_open is refused (%s), so sampling ran no faster than the "
+                            "kernel's tick",
+                            probe->refusal);
+}
+
+void ptop_describe_progress(struct ptop_profile *profile, const struct ptop_outcome *outcome) {
+    struct ptop_completeness *completeness = &profile->completeness;
+    completeness->retained = outcome->samples;
+    completeness->dropped = outcome->rings.dropped + outcome->over_limit;
+    if (completeness->dropped != 0)
+        completeness->status = PTOP_OVERFLOW;
+}
+
+static bool was_killed(const struct ptop_ending *ending) {
+    return ending->fate == PTOP_ROOT_HAS_STATUS && WIFSIGNALED(ending->wait_status);
+}
+
+PTOP_PRINTF(3, 4)
+static bool add_reason(struct ptop_buffer *reasons, struct ptop_error *err, const char *format,
+                       ...) {
+    char reason[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    return ptop_buffer_printf(reasons, err, "%s%s", reasons->len ? "; " : "", reason);
+}
+
+static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer *out,
+                         struct ptop_error *err) {
+    const struct ptop_ending *ending = &outcome->ending;
+    if (outcome->over_limit != 0)
+        TRY(add_reason(out, err, "the event limit was reached"));
+    if (outcome->rings.dropped != 0)
+        TRY(add_reason(out, err, "the collector fell behind"));
+    if (was_killed(ending))
+        TRY(add_reason(out, err, "the program was killed by signal %d (%s)",
+                       WTERMSIG(ending->wait_status), strsignal(WTERMSIG(ending->wait_status))));
+    if (ending->fate == PTOP_ROOT_VANISHED)
+        TRY(add_reason(out, err, "the program was killed, or left through _exit"));
+    if (ending->cause == PTOP_END_BY_SIGNAL)
+        TRY(add_reason(out, err, "the collector was told to stop"));
+    if (ending->cause == PTOP_END_BY_FAILURE)
+        TRY(add_reason(out, err, "the collector failed"));
+    if (ending->cause == PTOP_END_OF_PROGRAM && ending->survivors != 0)
+        TRY(add_reason(out, err, "%u %s still running", ending->survivors,
+                       ending->survivors == 1 ? "process was" : "processes were"));
+    if (outcome->rings.missed_threads != 0)
+        TRY(add_reason(out, err, "%" PRIu64 " of the threads could not be sampled",
+                       outcome->rings.missed_threads));
+    if (outcome->rings.damaged != 0)
+        TRY(add_reason(out, err, "the program wrote over some of its samples"));
+    return true;
+}
+
+static bool judge_completeness(struct ptop_profile *profile, const struct ptop_outcome *outcome,
+                               struct ptop_error *err) {
+    struct ptop_buffer reasons = {0};
+    const bool listed =
+        list_reasons(outcome, &reasons, err) &&
+        ptop_intern_string(profile, ptop_buffer_text(&reasons), &profile->completeness.reason, err);
+    profile->completeness.status = reasons.len ? PTOP_PARTIAL : PTOP_COMPLETE;
+    ptop_describe_progress(profile, outcome);
+    ptop_buffer_free(&reasons);
+    return listed;
+}
+
+bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *outcome,
+                       const struct ptop_perf_probe *probe, struct ptop_error *err) {
+    const struct ptop_ending *ending = &outcome->ending;
+    if (was_killed(ending))
+        TRY(add_fact(profile, err, "Exit status", "signal %d", WTERMSIG(ending->wait_status)));
+    else if (ending->fate == PTOP_ROOT_HAS_STATUS)
+        TRY(add_fact(profile, err, "Exit status", "%d", WEXITSTATUS(ending->wait_status)));
+    if (ending->cause == PTOP_END_OF_DURATION)
+        TRY(add_fact(profile, err, "Stopped", "after the duration that was asked for"));
+    TRY(add_fact(profile, err, "Incomplete stacks", "%" PRIu64, outcome->incomplete_stacks));
+    TRY(add_fact(profile, err, "Missed threads", "%" PRIu64, outcome->rings.missed_threads));
+    if (!probe->refusal && outcome->rings.threads_at_tick_rate != 0)
+        TRY(ptop_add_warning(profile, err,
+                             "%" PRIu64 " of the threads got no perf event, and were sampled no "
+                             "faster than the kernel's tick",
+                             outcome->rings.threads_at_tick_rate));
+    return judge_completeness(profile, outcome, err);
+}

@@ -1,0 +1,229 @@
+#include "record/collector/ledger.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/builder.h"
+
+#define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
+
+bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
+                      const struct ptop_record_options *options, struct ptop_outcome *outcome,
+                      struct ptop_error *err) {
+    *out = (struct ptop_ledger){
+        .profile = profile, .outcome = outcome, .event_limit = options->event_limit};
+    const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,
+                                     .kind = PTOP_SAMPLES,
+                                     .interval = PTOP_NS_PER_S / options->frequency};
+    TRY(ptop_intern_measure(profile, "cpu", cpu, &out->cpu, err));
+    return ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
+                             &out->unwinder, err);
+}
+
+void ptop_ledger_free(struct ptop_ledger *ledger) {
+    ptop_unwinder_free(ledger->unwinder);
+    free(ledger->threads.at);
+    ptop_map_free(&ledger->row_of_thread);
+    ptop_map_free(&ledger->last_of_process);
+    ptop_map_free(&ledger->name_of_process);
+}
+
+static const struct ptop_entry *next_entry(const struct ptop_batch *batch, size_t *offset) {
+    if (*offset == batch->entries.len)
+        return NULL;
+    const struct ptop_entry *entry = (const void *)(batch->entries.at + *offset);
+    *offset += sizeof *entry + entry->bytes;
+    return entry;
+}
+
+/* NULL at the end, and also before it where the bytes are no record. */
+static const struct ptop_record *next_record(const struct ptop_entry *entry, uint32_t *offset) {
+    if (*offset == entry->bytes)
+        return NULL;
+    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
+    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
+        return NULL;
+    *offset += record->size;
+    return record;
+}
+
+static struct ptop_image image_of(const struct ptop_origin *origin) {
+    return (struct ptop_image){origin->image, origin->is_foreign ? 0 : origin->pid};
+}
+
+static bool preview_batch(struct ptop_ledger *ledger, const struct ptop_batch *batch,
+                          struct ptop_error *err) {
+    const struct ptop_entry *entry;
+    for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
+        const struct ptop_image image = image_of(&entry->origin);
+        const struct ptop_record *record;
+        for (uint32_t at = 0; (record = next_record(entry, &at));) {
+            if (record->kind == PTOP_RECORD_MODULES)
+                TRY(ptop_unwinder_add_modules(ledger->unwinder, image, record, err));
+            else if (record->kind == PTOP_RECORD_FORK)
+                TRY(ptop_unwinder_add_fork(ledger->unwinder, image, record, err));
+        }
+    }
+    return true;
+}
+
+bool ptop_ledger_preview(struct ptop_ledger *ledger, const struct ptop_batch *first,
+                         struct ptop_error *err) {
+    for (const struct ptop_batch *batch = first; batch; batch = batch->next)
+        TRY(preview_batch(ledger, batch, err));
+    return true;
+}
+
+/* Two namespaces may both have a pid, so there the image tells processes apart. */
+static uint32_t process_key(const struct ptop_origin *origin) {
+    return origin->is_foreign ? ~origin->image : (uint32_t)origin->pid;
+}
+
+static uint64_t thread_key(const struct ptop_origin *origin) {
+    return ptop_pair(process_key(origin), (uint32_t)origin->tid);
+}
+
+static bool map_set(struct ptop_map *map, uint64_t key, uint32_t value, struct ptop_error *err) {
+    uint32_t *slot = ptop_map_slot(map, key, err);
+    TRY(slot);
+    *slot = value;
+    return true;
+}
+
+static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_string_id *out,
+                          struct ptop_error *err) {
+    char digits[16];
+    snprintf(digits, sizeof digits, "%d", number);
+    return ptop_intern_string(profile, ptop_text_of(digits), out, err);
+}
+
+static bool intern_name(struct ptop_profile *profile, const struct ptop_origin *origin,
+                        ptop_string_id *out, struct ptop_error *err) {
+    const struct ptop_text name = {origin->name, strnlen(origin->name, sizeof origin->name)};
+    return ptop_intern_string(profile, name, out, err);
+}
+
+static bool list_thread(struct ptop_ledger *ledger, const struct ptop_origin *origin,
+                        ptop_thread_id *out, struct ptop_error *err) {
+    const uint32_t known = ptop_map_get(&ledger->row_of_thread, thread_key(origin));
+    if (known) {
+        out->i = known - 1;
+        return true;
+    }
+    struct ptop_profile *profile = ledger->profile;
+    const uint32_t process = process_key(origin);
+    const struct ptop_listed_thread listed = {origin->image,
+                                              ptop_map_get(&ledger->last_of_process, process)};
+    TRY(PTOP_PUSH(&ledger->threads, err, listed));
+    TRY(ptop_add_thread(profile, out, err));
+    struct ptop_thread *thread = &profile->threads.at[out->i];
+    thread->process_name.i = ptop_map_get(&ledger->name_of_process, process);
+    TRY(intern_number(profile, origin->pid, &thread->pid, err));
+    TRY(intern_number(profile, origin->tid, &thread->tid, err));
+    TRY(intern_name(profile, origin, &thread->name, err));
+    TRY(map_set(&ledger->last_of_process, process, out->i + 1, err));
+    return map_set(&ledger->row_of_thread, thread_key(origin), out->i + 1, err);
+}
+
+static bool name_process(struct ptop_ledger *ledger, uint32_t process, ptop_string_id name,
+                         struct ptop_error *err) {
+    for (uint32_t next = ptop_map_get(&ledger->last_of_process, process); next != 0;
+         next = ledger->threads.at[next - 1].previous)
+        ledger->profile->threads.at[next - 1].process_name = name;
+    return name.i == 0 || map_set(&ledger->name_of_process, process, name.i, err);
+}
+
+/* A main thread is listed only with its modules or a sample, which leaves out the many forked
+ * children that do nothing. Its name is the process's. */
+static bool name_thread(struct ptop_ledger *ledger, const struct ptop_origin *origin,
+                        struct ptop_error *err) {
+    const bool is_main = origin->pid == origin->tid;
+    ptop_string_id name;
+    TRY(intern_name(ledger->profile, origin, &name, err));
+    if (!is_main || ptop_map_get(&ledger->row_of_thread, thread_key(origin))) {
+        ptop_thread_id thread;
+        TRY(list_thread(ledger, origin, &thread, err));
+        if (origin->image < ledger->threads.at[thread.i].image)
+            return true;
+        ledger->threads.at[thread.i].image = origin->image;
+        ledger->profile->threads.at[thread.i].name = name;
+    }
+    return !is_main || name_process(ledger, process_key(origin), name, err);
+}
+
+static bool tally(struct ptop_ledger *ledger, struct ptop_unwound unwound, double weight,
+                  struct ptop_error *err) {
+    struct ptop_outcome *outcome = ledger->outcome;
+    const ptop_function_id leaf = ptop_stack_function(ledger->profile, unwound.stack);
+    while (outcome->self_time.len <= leaf.i)
+        TRY(PTOP_PUSH(&outcome->self_time, err, 0));
+    outcome->self_time.at[leaf.i] += weight;
+    outcome->cpu_time += weight;
+    outcome->incomplete_stacks += !unwound.is_complete;
+    outcome->samples++;
+    return true;
+}
+
+static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *origin,
+                       const struct ptop_record *record, struct ptop_error *err) {
+    if (ledger->event_limit != 0 && ledger->outcome->samples == ledger->event_limit) {
+        ledger->outcome->over_limit++;
+        return true;
+    }
+    struct ptop_unwound unwound;
+    TRY(ptop_unwind_sample(ledger->unwinder, image_of(origin), record, &unwound, err));
+    const struct ptop_sample_record *taken = (const void *)record;
+    if (unwound.stack.i == 0 || taken->time < 0 || taken->weight > HEAVIEST_SAMPLE) {
+        ledger->damaged++;
+        return true;
+    }
+    const struct ptop_sample sample = {
+        .time = taken->time, .stack = unwound.stack, .weight = (double)taken->weight};
+    ptop_thread_id thread;
+    struct ptop_series *series;
+    TRY(list_thread(ledger, origin, &thread, err));
+    TRY(ptop_intern_series(ledger->profile, thread, ledger->cpu, &series, err));
+    TRY(ptop_series_add_sample(series, &sample, err));
+    return tally(ledger, unwound, sample.weight, err);
+}
+
+static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *entry,
+                          struct ptop_error *err) {
+    uint32_t offset = 0;
+    for (const struct ptop_record *record; (record = next_record(entry, &offset));) {
+        switch (record->kind) {
+        case PTOP_RECORD_SAMPLE:
+            TRY(add_sample(ledger, &entry->origin, record, err));
+            break;
+        case PTOP_RECORD_MODULES:
+            TRY(list_thread(ledger, &entry->origin, &(ptop_thread_id){0}, err));
+            break;
+        case PTOP_RECORD_PADDING:
+        case PTOP_RECORD_FORK:
+            break;
+        default:
+            ledger->damaged++;
+        }
+    }
+    ledger->damaged += offset != entry->bytes;
+    return true;
+}
+
+bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batch,
+                       struct ptop_error *err) {
+    const struct ptop_entry *entry;
+    for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
+        switch (entry->kind) {
+        case PTOP_ENTRY_THREAD:
+            TRY(name_thread(ledger, &entry->origin, err));
+            break;
+        case PTOP_ENTRY_RECORDS:
+            TRY(enter_records(ledger, entry, err));
+            break;
+        case PTOP_ENTRY_IMAGE_END:
+            ptop_unwinder_end_image(ledger->unwinder, entry->origin.image);
+            break;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,126 @@
+#include "record/collector/output.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "record/collector/system.h"
+
+enum { LONGEST_STEM = 64, LOCK_TRIES = 20, LOCK_PAUSE = 5 * PTOP_NS_PER_MS };
+
+static const char other_name[] = "Name another file with -o or PTOP_OUTPUT.";
+
+static bool fail_to_write(const char *path, struct ptop_error *err) {
+    return PTOP_FAIL(err, PTOP_E_WRITE, "a file that can be written", other_name,
+                     "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool create(struct ptop_output *output) {
+    output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->kind = output->descriptor >= 0 ? PTOP_OUTPUT_CREATED : PTOP_OUTPUT_STREAM;
+    return output->descriptor >= 0;
+}
+
+static bool create_after(struct ptop_output *output, const char *program, struct ptop_error *err) {
+    const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
+    char stem[LONGEST_STEM + 1];
+    snprintf(stem, sizeof stem, "%s", *name ? name : "capture");
+    for (char *c = stem; *c; c++)
+        if (!ptop_is_word_byte(*c) && (c == stem || !strchr("+-.", *c)))
+            *c = '_';
+    snprintf(output->path, sizeof output->path, "%s.ptop", stem);
+    for (unsigned number = 2; !create(output); number++) {
+        if (errno != EEXIST)
+            return fail_to_write(output->path, err);
+        snprintf(output->path, sizeof output->path, "%s.%u.ptop", stem, number);
+    }
+    return true;
+}
+
+static bool open_named(struct ptop_output *output, const char *path, struct ptop_error *err) {
+    errno = ENAMETOOLONG;
+    if (snprintf(output->path, sizeof output->path, "%s", path) >= (int)sizeof output->path)
+        return fail_to_write("the output", err);
+    if (!create(output) && errno == EEXIST)
+        output->descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    if (output->descriptor < 0)
+        return fail_to_write(path, err);
+    if (isatty(output->descriptor))
+        return PTOP_FAIL(err, PTOP_E_WRITE, "a file or a pipe", other_name,
+                         "%s is a terminal, and a capture is not text", path);
+    return true;
+}
+
+/* A reader takes the lock for a moment, to see whether a recorder has it. Where the file system
+ * has no locks, the recording goes on without. */
+static bool lock(const struct ptop_output *output, struct ptop_error *err) {
+    const struct timespec pause = ptop_timespec(LOCK_PAUSE);
+    for (int i = 0; i < LOCK_TRIES; i++) {
+        if (flock(output->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return true;
+        nanosleep(&pause, NULL);
+    }
+    return PTOP_FAIL(err, PTOP_E_WRITE, "a file that nobody else is writing", other_name,
+                     "%s is being written by another recording", output->path);
+}
+
+static bool claim(struct ptop_output *output, bool replaces, struct ptop_error *err) {
+    struct stat status;
+    if (fstat(output->descriptor, &status) != 0)
+        return fail_to_write(output->path, err);
+    if (!S_ISREG(status.st_mode))
+        return true;
+    TRY(lock(output, err));
+    if (lseek(output->descriptor, 0, SEEK_END) != 0)
+        output->kind = PTOP_OUTPUT_OCCUPIED;
+    else if (output->kind != PTOP_OUTPUT_CREATED)
+        output->kind = PTOP_OUTPUT_WAS_EMPTY;
+    if (output->kind == PTOP_OUTPUT_OCCUPIED && !replaces)
+        return PTOP_FAIL(err, PTOP_E_WRITE, "a file that is new or empty",
+                         "Replace it with --force or PTOP_FORCE=1, or name another file.",
+                         "%s already exists", output->path);
+    return true;
+}
+
+bool ptop_output_open(struct ptop_output *out, const struct ptop_record_options *options,
+                      const char *program, struct ptop_error *err) {
+    out->descriptor = -1;
+    if ((options->output ? open_named(out, options->output, err)
+                         : create_after(out, program, err)) &&
+        claim(out, options->replaces_output, err))
+        return true;
+    ptop_close(&out->descriptor);
+    return false;
+}
+
+bool ptop_output_vacate(struct ptop_output *output, struct ptop_error *err) {
+    if (output->kind != PTOP_OUTPUT_OCCUPIED)
+        return true;
+    if (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0)
+        return fail_to_write(output->path, err);
+    output->kind = PTOP_OUTPUT_WAS_EMPTY;
+    return true;
+}
+
+bool ptop_output_close(struct ptop_output *output, struct ptop_error *err) {
+    const int descriptor = output->descriptor;
+    output->descriptor = -1;
+    return close(descriptor) == 0 || fail_to_write(output->path, err);
+}
+
+static bool still_has_its_name(const struct ptop_output *output) {
+    struct stat opened, named;
+    return fstat(output->descriptor, &opened) == 0 && lstat(output->path, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+void ptop_output_abandon(struct ptop_output *output) {
+    if (output->descriptor < 0)
+        return;
+    if (output->kind == PTOP_OUTPUT_CREATED && still_has_its_name(output))
+        unlink(output->path);
+    else if (output->kind == PTOP_OUTPUT_WAS_EMPTY)
+        (void)!ftruncate(output->descriptor, 0);
+    ptop_close(&output->descriptor);
+}

@@ -1,0 +1,21 @@
+/* record/collector/process.h: what the system says about other processes. In doubt, they live. */
+#ifndef PTOP_RECORD_COLLECTOR_PROCESS_H
+#define PTOP_RECORD_COLLECTOR_PROCESS_H
+
+#include "core/text.h"
+
+/* A zombie has ended. A process lives while any of its threads does. */
+bool ptop_thread_has_ended(int32_t pid, int32_t tid);
+bool ptop_process_has_ended(int32_t pid);
+
+/* Empties *out first. False if the file of that name in /proc/PID cannot be read. */
+bool ptop_process_read(int32_t pid, const char *name, struct ptop_buffer *out);
+/* Their pids, each followed by a space; those that can be found. */
+void ptop_process_children(int32_t pid, struct ptop_buffer *out);
+
+/* A pidfd, which polls as readable once the process has ended; -1 if there is none. */
+int ptop_process_open(int32_t pid);
+/* The wait status of an ended process that is not a child, where the kernel tells it. */
+bool ptop_process_status(int32_t pid, int pidfd, int *status);
+
+#endif

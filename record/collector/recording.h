@@ -1,0 +1,58 @@
+/* record/collector/recording.h: what was asked of a recording, and what came of it. */
+#ifndef PTOP_RECORD_COLLECTOR_RECORDING_H
+#define PTOP_RECORD_COLLECTOR_RECORDING_H
+
+#include "core/profile.h"
+
+/* Strings are borrowed. A bound of 0 is no bound. */
+struct ptop_record_options {
+    const char *output; /* NULL: a new file, named after the program */
+    bool replaces_output;
+    uint32_t frequency;      /* samples for each second of CPU time */
+    int64_t delay, duration; /* nanoseconds */
+    uint64_t event_limit;
+    const char *const *symbol_directories;
+    size_t symbol_directory_count;
+};
+
+/* What the rings and slots have shown so far. */
+struct ptop_ring_counts {
+    uint64_t dropped; /* samples that found a ring full */
+    uint64_t damaged; /* runs of bytes that were not records */
+    uint64_t threads, threads_at_tick_rate, missed_threads;
+};
+
+enum ptop_end_cause {
+    PTOP_END_OF_PROGRAM,
+    PTOP_END_OF_DURATION,
+    PTOP_END_OF_EVENTS,
+    PTOP_END_BY_SIGNAL, /* to the collector */
+    PTOP_END_BY_FAILURE,
+};
+
+enum ptop_root_fate {
+    PTOP_ROOT_RUNS,
+    PTOP_ROOT_HAS_STATUS,
+    PTOP_ROOT_LEFT,     /* through exit, with a status that only its parent learns */
+    PTOP_ROOT_VANISHED, /* by a signal or by _exit */
+};
+
+struct ptop_ending {
+    enum ptop_end_cause cause;
+    enum ptop_root_fate fate;
+    int wait_status;
+    uint32_t survivors; /* recorded processes, other than the root, that still run */
+};
+
+struct ptop_outcome {
+    struct ptop_ending ending;
+    struct ptop_ring_counts rings;
+    uint64_t samples, incomplete_stacks, over_limit, file_bytes;
+    double cpu_time;
+    const struct ptop_profile *profile; /* names, warnings and completeness, but no samples */
+    PTOP_ARRAY(double) self_time;       /* by function; may be shorter than their table */
+    bool has_failed;
+    struct ptop_error failure;
+};
+
+#endif

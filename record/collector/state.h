@@ -1,0 +1,50 @@
+/* record/collector/state.h: the inside of a collector, for its three files. */
+#ifndef PTOP_RECORD_COLLECTOR_STATE_H
+#define PTOP_RECORD_COLLECTOR_STATE_H
+
+#include "importers/native/writer.h"
+#include "record/collector/collector.h"
+#include "record/collector/door.h"
+#include "record/collector/drain.h"
+#include "record/collector/ledger.h"
+#include "record/collector/probe.h"
+
+struct ptop_collector {
+    /* Fixed once the threads run. */
+    const struct ptop_record_options *options;
+    struct ptop_shared shared;
+    struct ptop_perf_probe probe;
+    int32_t root_pid;
+    int root_pidfd;
+    bool follows_survivors;
+    int alarm, finished; /* eventfds: the first wakes the patrol */
+    pthread_t patrol, worker;
+
+    struct ptop_queue queue;
+    _Atomic bool must_end;
+    _Atomic enum ptop_end_cause end_cause;
+    _Atomic int root_status; /* -1 until the parent has one */
+
+    /* The patrol's, and after its last milestone the worker's. */
+    struct ptop_door door;
+    struct ptop_drain drain;
+    struct ptop_ending ending;
+    struct ptop_error patrol_failure;
+    bool patrol_has_failed;
+
+    /* The worker's. */
+    struct ptop_output output;
+    struct ptop_profile *profile;
+    struct ptop_writer *writer;
+    struct ptop_ledger ledger;
+    struct ptop_outcome outcome;
+};
+
+/* Any thread may ask. */
+void ptop_collector_end(struct ptop_collector *collector, enum ptop_end_cause cause);
+bool ptop_collector_open_writer(struct ptop_collector *collector, struct ptop_error *err);
+
+void *ptop_patrol(void *collector);
+void *ptop_work(void *collector);
+
+#endif

@@ -1,0 +1,34 @@
+/* record/collector/system.h: small helpers over the calls of the system. */
+#ifndef PTOP_RECORD_COLLECTOR_SYSTEM_H
+#define PTOP_RECORD_COLLECTOR_SYSTEM_H
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/time.h"
+
+static inline int64_t ptop_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * PTOP_NS_PER_S + now.tv_nsec;
+}
+
+static inline struct timespec ptop_timespec(int64_t ns) {
+    return (struct timespec){ns / PTOP_NS_PER_S, ns % PTOP_NS_PER_S};
+}
+
+/* Accepts -1, and leaves that behind. */
+static inline void ptop_close(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+/* After a call that set errno; `action` follows "cannot". */
+#define PTOP_FAIL_SYSTEM(err, action)                                                       \
+    PTOP_FAIL(err, PTOP_E_LIMIT, "a system that allows what a recording needs",             \
+              "Check the limits (ulimit -a) and the sandbox that ptop runs under.",         \
+              "cannot %s: %s", action, strerror(errno))
+
+#endif
