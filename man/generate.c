@@ -53,10 +53,12 @@ static void write_commands(FILE *out) {
     for (const struct command *const *row = commands; *row; row++) {
         const struct command *command = *row;
         fprintf(out, ".It Cm %s", command->name);
+        if (command->runs_program)
+            fputs(" Oo Ar OPTIONS Oc Oo Fl \\- Oc", out);
         write_operands(out, command->operands);
         if (command->takes_query)
             fputs(" Oo Ar QUERY Oc", out);
-        for (enum option option = 0; option < OPTION_COUNT; option++) {
+        for (enum option option = 0; option < OPTION_COUNT && !command->runs_program; option++) {
             const struct ptop_option_info *info = &option_table[option].spelling;
             if (!(command->options & OPTION_BIT(option)) || strstr(command->operands, info->name))
                 continue;
@@ -68,9 +70,18 @@ static void write_commands(FILE *out) {
     }
 }
 
+/* Those that only record takes are in its own page. */
+static bool is_for_a_reader(enum option option) {
+    for (const struct command *const *command = commands; *command; command++)
+        if (!(*command)->runs_program && command_takes(*command, option))
+            return true;
+    return false;
+}
+
 static void write_options(FILE *out) {
     for (enum option option = 0; option < OPTION_COUNT; option++)
-        write_option(out, &option_table[option].spelling, option_table[option].letter);
+        if (is_for_a_reader(option))
+            write_option(out, &option_table[option].spelling, option_table[option].letter);
 }
 
 static void write_query(FILE *out) {

@@ -1,19 +1,21 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tui/commands/cli/arguments.h"
 #include "tui/commands/cli/help.h"
 #include "tui/commands/cli/run.h"
 
-static bool obey(const struct arguments *arguments, struct failure *failure) {
+static bool obey(const struct arguments *arguments, int *wait_status, struct failure *failure) {
     if (arguments->settings.wants_help)
         help_print(stdout, arguments->command);
     else if (arguments->settings.wants_version)
         puts("ptop " PTOP_VERSION);
     else
-        return run_command(arguments->command, &arguments->settings, failure);
+        return run_command(arguments->command, &arguments->settings, wait_status, failure);
     return true;
 }
 
@@ -31,6 +33,21 @@ static bool finish_output(struct ptop_error *err) {
                      "cannot write the output: %s", strerror(cause));
 }
 
+/* As a recorded program did, so that a shell can tell. A core would replace the program's own. */
+static int end_like(int wait_status) {
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+    const int number = WTERMSIG(wait_status);
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    raise(number);
+    return 128 + number; /* the first process of a container cannot be killed that way */
+}
+
 int main(int argc, char **argv) {
     /* Only the character set: numbers must read the same everywhere. */
     setlocale(LC_CTYPE, "");
@@ -38,11 +55,12 @@ int main(int argc, char **argv) {
 
     struct arguments arguments;
     struct failure failure = {0};
+    int wait_status = 0;
     const bool done =
         arguments_parse(argv + (argc > 0), isatty(STDIN_FILENO), &arguments, &failure.error) &&
-        obey(&arguments, &failure) && finish_output(&failure.error);
+        obey(&arguments, &wait_status, &failure) && finish_output(&failure.error);
     if (!done)
         failure_print(stderr, &failure, arguments.settings.json);
     arguments_free(&arguments);
-    return (int)(done ? EXIT_DONE : failure_status(&failure));
+    return done ? end_like(wait_status) : (int)failure_status(&failure);
 }

@@ -10,6 +10,10 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+void ptop_signals_keep_children(struct ptop_signals *out) {
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &out->old_child_action);
+}
+
 bool ptop_signals_divert(struct ptop_signals *out, struct ptop_error *err) {
     static const int diverted[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD};
     sigset_t set;
@@ -23,8 +27,6 @@ bool ptop_signals_divert(struct ptop_signals *out, struct ptop_error *err) {
     sigaddset(&set, SIGPIPE);
     sigaddset(&set, SIGXFSZ);
     sigprocmask(SIG_BLOCK, &set, &out->old_mask);
-    /* Were it ignored, no child would leave a status. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &out->old_child_action);
     return true;
 }
 
@@ -32,8 +34,8 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
     struct signalfd_siginfo info;
     while (read(signals->descriptor, &info, sizeof info) == sizeof info) {
         /* A terminal that hangs up tells only the leader of its session. */
-        *is_shared = info.ssi_code == SI_KERNEL ? info.ssi_signo != SIGHUP
-                                                : (pid_t)info.ssi_pid == child;
+        *is_shared =
+            info.ssi_code == SI_KERNEL ? info.ssi_signo != SIGHUP : (pid_t)info.ssi_pid == child;
         if (info.ssi_signo != SIGCHLD)
             return (int)info.ssi_signo;
     }

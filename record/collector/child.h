@@ -13,6 +13,8 @@ struct ptop_signals {
     struct sigaction old_child_action;
 };
 
+/* Call it before any fork: while SIGCHLD is ignored, no child leaves a status. */
+void ptop_signals_keep_children(struct ptop_signals *out);
 /* Call it while there is only one thread. It lasts until the process ends. */
 bool ptop_signals_divert(struct ptop_signals *out, struct ptop_error *err);
 /* The next that has come other than SIGCHLD, or 0. *is_shared says that it came from the terminal
@@ -34,6 +36,7 @@ int ptop_child_release(struct ptop_child *child);
 void ptop_child_cancel(struct ptop_child *child);
 
 /* Passes signals on until the child has ended, or `descriptor`, which may be -1, is readable. */
-void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals, int descriptor);
+void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals,
+                       int descriptor);
 
 #endif

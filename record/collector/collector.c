@@ -15,17 +15,17 @@ static bool open_event(int *out, struct ptop_error *err) {
 
 static void furnish_arena(const struct ptop_collector *collector) {
     struct ptop_arena *arena = collector->shared.arena;
-    arena->period = PTOP_NS_PER_S / collector->options->frequency;
+    arena->period = PTOP_NS_PER_S / collector->options.frequency;
     arena->may_use_perf = !collector->probe.refusal;
     arena->is_under_seccomp = collector->probe.is_under_seccomp;
     arena->root_waits = collector->follows_survivors;
-    arena->state = collector->options->delay ? PTOP_RECORDING_WAITING : PTOP_RECORDING_RUNNING;
+    arena->state = collector->options.delay ? PTOP_RECORDING_WAITING : PTOP_RECORDING_RUNNING;
     arena->heartbeat = (uint64_t)ptop_now();
 }
 
 static bool prepare(struct ptop_collector *collector, const struct ptop_target *target,
                     struct ptop_error *err) {
-    const struct ptop_record_options *options = collector->options;
+    const struct ptop_record_options *options = &collector->options;
     TRY(ptop_shared_open(&collector->shared, err));
     TRY(ptop_output_open(&collector->output, options, target->program, err));
     TRY(ptop_door_open(&collector->door, err));
@@ -37,15 +37,17 @@ static bool prepare(struct ptop_collector *collector, const struct ptop_target *
 
     TRY(ptop_profile_new(&collector->profile, err));
     collector->outcome.profile = collector->profile;
-    TRY(ptop_ledger_open(&collector->ledger, collector->profile, options, &collector->outcome, err));
-    return ptop_describe_start(collector->profile, target->command, options, &collector->probe, err);
+    TRY(ptop_ledger_open(&collector->ledger, collector->profile, options, &collector->outcome,
+                         err));
+    return ptop_describe_start(collector->profile, target->command, options, &collector->probe,
+                               err);
 }
 
 bool ptop_collector_new(const struct ptop_record_options *options, const struct ptop_target *target,
                         struct ptop_collector **out, struct ptop_error *err) {
     TRY(PTOP_NEW(*out, 1, err));
     struct ptop_collector *collector = *out;
-    collector->options = options;
+    collector->options = *options;
     collector->follows_survivors = target->pid != 0;
     collector->root_status = collector->root_pidfd = collector->alarm = collector->finished = -1;
     collector->probe.event = collector->door.listener = collector->output.descriptor = -1;

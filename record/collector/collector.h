@@ -17,7 +17,7 @@ struct ptop_target {
 struct ptop_collector;
 
 /* Does all that can fail before the program runs. Call it while there is only one thread.
- * Borrows the options. On failure *out is NULL. */
+ * Borrows the options' strings. On failure *out is NULL. */
 bool ptop_collector_new(const struct ptop_record_options *options, const struct ptop_target *target,
                         struct ptop_collector **out, struct ptop_error *err);
 /* Accepts NULL. One that was started must have been joined. */

@@ -1,4 +1,5 @@
-/* record/collector/drain.h: empties the rings into the queue, and frees the slots of ended threads. */
+/* record/collector/drain.h: empties the rings into the queue, and frees the slots of ended threads.
+ */
 #ifndef PTOP_RECORD_COLLECTOR_DRAIN_H
 #define PTOP_RECORD_COLLECTOR_DRAIN_H
 

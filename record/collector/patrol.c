@@ -123,7 +123,7 @@ static void rest(const struct patrol *patrol) {
 
 void *ptop_patrol(void *argument) {
     struct ptop_collector *collector = argument;
-    const struct ptop_record_options *options = collector->options;
+    const struct ptop_record_options *options = &collector->options;
     struct ptop_error *err = &collector->patrol_failure;
     struct patrol patrol = {collector, .opens_at = ptop_time_add(ptop_now(), options->delay)};
     patrol.closes_at =

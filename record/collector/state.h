@@ -11,7 +11,7 @@
 
 struct ptop_collector {
     /* Fixed once the threads run. */
-    const struct ptop_record_options *options;
+    struct ptop_record_options options;
     struct ptop_shared shared;
     struct ptop_perf_probe probe;
     int32_t root_pid;

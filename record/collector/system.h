@@ -26,9 +26,9 @@ static inline void ptop_close(int *descriptor) {
 }
 
 /* After a call that set errno; `action` follows "cannot". */
-#define PTOP_FAIL_SYSTEM(err, action)                                                       \
-    PTOP_FAIL(err, PTOP_E_LIMIT, "a system that allows what a recording needs",             \
-              "Check the limits (ulimit -a) and the sandbox that ptop runs under.",         \
+#define PTOP_FAIL_SYSTEM(err, action)                                               \
+    PTOP_FAIL(err, PTOP_E_LIMIT, "a system that allows what a recording needs",     \
+              "Check the limits (ulimit -a) and the sandbox that ptop runs under.", \
               "cannot %s: %s", action, strerror(errno))
 
 #endif

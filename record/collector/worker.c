@@ -1,4 +1,5 @@
-/* The thread that unwinds and writes. It may be slow, or blocked by a pipe, at no cost but drops. */
+/* The thread that unwinds and writes. It may be slow, or blocked by a pipe, at no cost but drops.
+ */
 #include <stdio.h>
 #include <sys/eventfd.h>
 

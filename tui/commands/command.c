@@ -14,6 +14,8 @@ bool command_takes(const struct command *command, enum option option) {
     switch (option_table[option].audience) {
     case FOR_EVERY_COMMAND:
         return true;
+    case FOR_ANY_SOURCE:
+        return command->source_count > 0;
     case FOR_ONE_SOURCE:
         return command->source_count == 1;
     case FOR_TWO_SOURCES:

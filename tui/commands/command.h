@@ -11,6 +11,7 @@
 #include "tui/commands/output/page.h"
 
 #define COMMANDS(X) \
+    X(record)       \
     X(summary)      \
     X(threads)      \
     X(frames)       \
@@ -33,6 +34,7 @@ struct request {
     struct input inputs[SIDE_COUNT]; /* a single source is the first */
     struct page page;                /* both of these write to standard output */
     struct emitter json;
+    int wait_status; /* of the program that was run; ptop ends in the same way */
 };
 
 struct command {
@@ -43,6 +45,8 @@ struct command {
     uint32_t source_count;
     uint32_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
     bool takes_query, needs_phases;
+    /* Its operands are a command line, and its options may come from PTOP_ variables. */
+    bool runs_program;
     /* Finds wrong arguments before a long load does. May be NULL. */
     bool (*check)(const struct settings *settings, struct ptop_error *err);
     bool (*run)(struct request *request, struct ptop_error *err);

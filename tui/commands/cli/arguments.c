@@ -1,5 +1,6 @@
 #include "tui/commands/cli/arguments.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tui/commands/cli/spelling.h"
@@ -57,7 +58,8 @@ static bool fail_unknown_option(const struct option_word *word, struct ptop_erro
     const char *name = word->name.at;
     struct guess guess = {.typed = {name, strcspn(name, "=")}};
     for (enum option option = 0; option < OPTION_COUNT; option++)
-        guess_consider(&guess, option_table[option].spelling.name);
+        if (option_table[option].spelling.summary)
+            guess_consider(&guess, option_table[option].spelling.name);
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         guess_consider(&guess, ptop_option_table[option].name);
     const struct ptop_text shown = {word->text, strcspn(word->text, "=")};
@@ -130,6 +132,11 @@ static bool read_operand(struct parser *parser, const char *word, struct ptop_er
 
 static bool read_words(struct parser *parser, struct ptop_error *err) {
     for (bool options_ended = false; *parser->words;) {
+        const struct command *command = parser->out->command;
+        if (command && command->runs_program && (options_ended || **parser->words != '-')) {
+            parser->out->settings.program = parser->words;
+            break;
+        }
         const char *word = *parser->words++;
         if (options_ended)
             add_operand(parser, word);
@@ -157,6 +164,34 @@ static bool check_options(const struct parser *parser, struct ptop_error *err) {
     if (refused)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only the options of this command",
                          see_command_help, "%s does not take --%s", command->name, refused);
+    return true;
+}
+
+/* --event-limit is also PTOP_EVENT_LIMIT. An empty variable is unset, and so is a flag's 0. */
+static bool read_variable(const struct option_info *info, struct settings *settings,
+                          struct ptop_error *err) {
+    char name[64];
+    snprintf(name, sizeof name, "PTOP_%s", info->spelling.name);
+    for (char *c = name; *c; c++)
+        *c = (char)(*c == '-' ? '_' : *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
+    const char *value = getenv(name);
+    const bool is_flag = !info->spelling.placeholder;
+    if (!value || !*value || (is_flag && strcmp(value, "0") == 0))
+        return true;
+    if (is_flag && strcmp(value, "1") != 0)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "0 or 1", "Set it to 1 to turn the option on.",
+                         "%s cannot be '%s'", name, value);
+    if (info->set(settings, is_flag ? NULL : value, err))
+        return true;
+    const struct ptop_error cause = *err;
+    return PTOP_FAIL(err, cause.code, cause.expected, cause.hint, "%s: %s", name, cause.message);
+}
+
+static bool read_variables(const struct parser *parser, struct ptop_error *err) {
+    const uint32_t unset = parser->out->command->options & ~parser->options;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if ((unset & OPTION_BIT(option)) && option_table[option].spelling.summary)
+            TRY(read_variable(&option_table[option], &parser->out->settings, err));
     return true;
 }
 
@@ -206,7 +241,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
     const size_t source_count = count_sources(&parser);
     if (settings->wants_help || settings->wants_version)
         return true;
-    if (source_count == 0 && stdin_is_terminal) {
+    if (source_count == 0 && stdin_is_terminal && !settings->program && !settings->collect_for) {
         settings->wants_help = true;
         return true;
     }
@@ -214,6 +249,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         out->command = source_count > 1 ? &compare_command : &explore_command;
     TRY(check_options(&parser, err));
     TRY(place_sources(&parser, err));
+    TRY(!out->command->runs_program || read_variables(&parser, err));
     return !out->command->check || out->command->check(settings, err);
 }
 

@@ -27,7 +27,7 @@ static void print_option(struct page *page, const struct ptop_option_info *optio
 static void print_options(struct page *page, const struct command *command) {
     print_heading(page, "Options:");
     for (enum option option = 0; option < OPTION_COUNT; option++)
-        if (command_takes(command, option))
+        if (command_takes(command, option) && option_table[option].spelling.summary)
             print_option(page, &option_table[option].spelling, option_table[option].letter);
 }
 
@@ -46,7 +46,8 @@ static void print_query(struct page *page) {
 static void print_general(struct page *page) {
     fputs("Usage: ptop [QUERY] SOURCE            explore a profile\n"
           "       ptop LEFT RIGHT                compare two\n"
-          "       ptop COMMAND SOURCE [OPTIONS]  print a report\n\n",
+          "       ptop COMMAND SOURCE [OPTIONS]  print a report\n"
+          "       ptop record -- PROGRAM...      record a program\n\n",
           page->out);
     page_words(page, "%s", explore_command.description);
     print_heading(page, "Commands:");
@@ -66,8 +67,11 @@ void help_print(FILE *out, const struct command *command) {
         print_general(&page);
         return;
     }
-    page_words(&page, "Usage: ptop %s %s%s [OPTIONS]", command->name, command->operands,
-               command->takes_query ? " [QUERY]" : "");
+    if (command->runs_program)
+        page_words(&page, "Usage: ptop %s [OPTIONS] [--] %s", command->name, command->operands);
+    else
+        page_words(&page, "Usage: ptop %s %s%s [OPTIONS]", command->name, command->operands,
+                   command->takes_query ? " [QUERY]" : "");
     print_heading(&page, command->description);
     print_options(&page, command);
     if (command->takes_query)

@@ -1,5 +1,7 @@
 #include "tui/commands/cli/options.h"
 
+#include "tui/commands/cli/record_options.h"
+
 #define DEFINE_FLAG(field)                                                \
     static bool set_##field(struct settings *settings, const char *value, \
                             struct ptop_error *err) {                     \
@@ -70,7 +72,7 @@ static bool set_right(struct settings *settings, const char *value, struct ptop_
 /* clang-format off */
 const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_JSON] = {{"json", NULL, "Print the result, or the error, as JSON"},
-        FOR_EVERY_COMMAND, 0, set_json},
+        FOR_ANY_SOURCE, 0, set_json},
     [OPTION_LIMIT] = {{"limit", "N", "Print at most N rows; 0 prints all"},
         FOR_THOSE_THAT_ASK, 0, set_limit},
     [OPTION_BUDGET] = {{"budget", "MS", "The time a frame may take; by default 1000/60"},
@@ -82,7 +84,7 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
-        FOR_EVERY_COMMAND, 0, set_keep_addresses},
+        FOR_ANY_SOURCE, 0, set_keep_addresses},
     [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
         FOR_ONE_SOURCE, 0, set_left},
     [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"},
@@ -91,6 +93,20 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_TWO_SOURCES, 0, set_left},
     [OPTION_RIGHT_FILE] = {{"right-file", "SOURCE", "Another way to name the right source"},
         FOR_TWO_SOURCES, 0, set_right},
+    [OPTION_OUTPUT] = {{"output", "FILE", "Where to write; by default a new PROGRAM.ptop"},
+        FOR_THOSE_THAT_ASK, 'o', set_output},
+    [OPTION_FORCE] = {{"force", NULL, "Replace the file if it exists"},
+        FOR_THOSE_THAT_ASK, 0, set_force},
+    [OPTION_FREQUENCY] = {{"frequency", "HZ", "Samples a second of CPU time; by default 1000"},
+        FOR_THOSE_THAT_ASK, 'F', set_frequency},
+    [OPTION_DELAY] = {{"delay", "S", "Start to record after S seconds"},
+        FOR_THOSE_THAT_ASK, 0, set_delay},
+    [OPTION_DURATION] = {{"duration", "S", "Record for at most S seconds"},
+        FOR_THOSE_THAT_ASK, 0, set_duration},
+    [OPTION_EVENT_LIMIT] = {{"event-limit", "N", "Record at most N samples"},
+        FOR_THOSE_THAT_ASK, 0, set_event_limit},
+    [OPTION_COLLECT_FOR] = {{"collect-for", "PID", NULL},
+        FOR_THOSE_THAT_ASK, 0, set_collect_for},
     [OPTION_HELP] = {{"help", NULL, "Print help, on the command if one is named"},
         FOR_EVERY_COMMAND, 'h', set_wants_help},
     [OPTION_VERSION] = {{"version", NULL, "Print the version"},

@@ -4,6 +4,7 @@
 
 #include "core/phases.h"
 #include "core/query.h"
+#include "record/collector/recording.h"
 
 enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
@@ -17,6 +18,9 @@ struct settings {
     int64_t frame_budget; /* nanoseconds */
     enum ptop_source phase_source;
     const char *phase;
+    struct ptop_record_options recording;
+    char *const *program; /* the command line to record, which ends in NULL; or NULL */
+    int32_t collect_for;  /* a program that started its own collector, or 0 */
     bool json, slowest_first, keep_addresses, wants_help, wants_version;
 };
 
@@ -32,6 +36,13 @@ enum option {
     OPTION_ARTIFACT,
     OPTION_LEFT_FILE,
     OPTION_RIGHT_FILE,
+    OPTION_OUTPUT,
+    OPTION_FORCE,
+    OPTION_FREQUENCY,
+    OPTION_DELAY,
+    OPTION_DURATION,
+    OPTION_EVENT_LIMIT,
+    OPTION_COLLECT_FOR,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT,
@@ -39,10 +50,16 @@ enum option {
 #define OPTION_BIT(option) (UINT32_C(1) << (option))
 _Static_assert(OPTION_COUNT <= 32, "a set of options is 32 bits");
 
-enum audience { FOR_EVERY_COMMAND, FOR_ONE_SOURCE, FOR_TWO_SOURCES, FOR_THOSE_THAT_ASK };
+enum audience {
+    FOR_EVERY_COMMAND,
+    FOR_ANY_SOURCE,
+    FOR_ONE_SOURCE,
+    FOR_TWO_SOURCES,
+    FOR_THOSE_THAT_ASK
+};
 
 struct option_info {
-    struct ptop_option_info spelling;
+    struct ptop_option_info spelling; /* one without a summary is not for people, and not listed */
     enum audience audience;
     char letter; /* of its short form, or 0 */
     /* `value` is NULL for a flag. */

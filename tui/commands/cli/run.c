@@ -47,7 +47,7 @@ static bool open_inputs(const struct command *command, struct request *request,
     return true;
 }
 
-bool run_command(const struct command *command, const struct settings *settings,
+bool run_command(const struct command *command, const struct settings *settings, int *wait_status,
                  struct failure *failure) {
     struct request request = {.settings = settings, .page = page_on(stdout), .json.out = stdout};
     const bool done =
@@ -56,5 +56,6 @@ bool run_command(const struct command *command, const struct settings *settings,
         ptop_analysis_free(request.inputs[side].analysis);
         ptop_capture_free(&request.inputs[side].capture);
     }
+    *wait_status = request.wait_status;
     return done;
 }

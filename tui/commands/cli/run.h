@@ -5,7 +5,7 @@
 #include "tui/commands/cli/failure.h"
 #include "tui/commands/command.h"
 
-bool run_command(const struct command *command, const struct settings *settings,
+bool run_command(const struct command *command, const struct settings *settings, int *wait_status,
                  struct failure *failure);
 
 #endif

@@ -1,0 +1,15 @@
+/* tui/commands/cli/record_options.h: the setters of the options that shape a recording. */
+#ifndef PTOP_TUI_COMMANDS_CLI_RECORD_OPTIONS_H
+#define PTOP_TUI_COMMANDS_CLI_RECORD_OPTIONS_H
+
+#include "tui/commands/cli/options.h"
+
+bool set_output(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_force(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_delay(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_duration(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_event_limit(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err);
+
+#endif
