@@ -121,6 +121,14 @@ static void rest(const struct patrol *patrol) {
     ppoll(watched, 2 + ptop_door_watch(&collector->door, watched + 2), &timeout, NULL);
 }
 
+/* A root that waits for the file gives up on a collector that falls silent. */
+static void beat_until_finished(const struct ptop_collector *collector) {
+    struct pollfd finished = {.fd = collector->finished, .events = POLLIN};
+    do
+        collector->shared.arena->heartbeat = (uint64_t)ptop_now();
+    while (poll(&finished, 1, IDLE_PAUSE / PTOP_NS_PER_MS) <= 0);
+}
+
 void *ptop_patrol(void *argument) {
     struct ptop_collector *collector = argument;
     const struct ptop_record_options *options = &collector->options;
@@ -145,5 +153,6 @@ void *ptop_patrol(void *argument) {
         ending->wait_status = collector->root_status;
     }
     ptop_queue_mark(&collector->queue, PTOP_MILESTONE_END);
+    beat_until_finished(collector);
     return NULL;
 }
