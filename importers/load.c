@@ -6,6 +6,8 @@
 #include "importers/link/link.h"
 #include "importers/link/view.h"
 #include "importers/native/reader.h"
+#include "importers/source/url.h"
+#include "importers/symbols/symbolicate.h"
 
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
 static bool read_source(const char *source, const struct ptop_source_options *options,
@@ -62,10 +64,30 @@ static bool load(const char *source, struct ptop_progress progress, struct ptop_
     return ok;
 }
 
+/* A link's transform on a function that is only an address would lose its target. */
+static bool names_an_address(const struct ptop_query *query) {
+    for (uint32_t i = 0; i < query->transforms.len; i++) {
+        const char *argument = query->transforms.at[i].argument;
+        if (strncmp(argument, "0x", 2) == 0 || strstr(argument, ";0x"))
+            return true;
+    }
+    return false;
+}
+
+static bool name_addresses(const char *source, const struct ptop_load_options *options,
+                           struct ptop_capture *capture, struct ptop_error *err) {
+    struct ptop_url url;
+    const bool is_file = strcmp(source, "-") != 0 && !ptop_url_parse(source, &url);
+    const struct ptop_symbol_sources sources = {
+        options->symbol_directories, options->symbol_directory_count, is_file ? source : NULL};
+    return options->keep_addresses || names_an_address(&capture->query) ||
+           ptop_symbolicate(capture->profile, &sources, err);
+}
+
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
     *out = (struct ptop_capture){0};
-    if (load(source, options->progress, out, err))
+    if (load(source, options->progress, out, err) && name_addresses(source, options, out, err))
         return true;
     ptop_capture_free(out);
     return false;

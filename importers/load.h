@@ -9,6 +9,8 @@
 struct ptop_load_options {
     struct ptop_progress progress;
     bool keep_addresses; /* --no-symbolicate */
+    const char *const *symbol_directories;
+    size_t symbol_directory_count;
 };
 
 struct ptop_capture {

@@ -1,5 +1,8 @@
 #include "tui/commands/cli/options.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "tui/commands/cli/record_options.h"
 
 #define DEFINE_FLAG(field)                                                \
@@ -53,6 +56,17 @@ static bool set_phase(struct settings *settings, const char *value, struct ptop_
     return true;
 }
 
+static bool add_symbol_directory(struct settings *settings, const char *value,
+                                 struct ptop_error *err) {
+    struct stat status;
+    const int fault = stat(value, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    if (fault)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                         "Name the directory that holds the binaries or their debug files.",
+                         "--symbol-dir cannot be '%s': %s", value, strerror(fault));
+    return PTOP_PUSH(&settings->symbol_directories, err, value);
+}
+
 static bool set_source(const char **source, const char *value, struct ptop_error *err) {
     if (*source)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
@@ -85,6 +99,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_phase},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
         FOR_ANY_SOURCE, 0, set_keep_addresses},
+    [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},
+        FOR_EVERY_COMMAND, 0, add_symbol_directory},
     [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
         FOR_ONE_SOURCE, 0, set_left},
     [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"},

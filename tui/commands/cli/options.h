@@ -10,7 +10,7 @@ enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
 #define NO_LIMIT UINT64_MAX
 
-/* Owns the query, and borrows its strings from argv. */
+/* Owns the query and the array, and borrows its strings from argv. */
 struct settings {
     const char *sources[SIDE_COUNT]; /* a single source is the first */
     struct ptop_query query;
@@ -21,6 +21,7 @@ struct settings {
     struct ptop_record_options recording;
     char *const *program; /* the command line to record, which ends in NULL; or NULL */
     int32_t collect_for;  /* a program that started its own collector, or 0 */
+    PTOP_ARRAY(const char *) symbol_directories;
     bool json, slowest_first, keep_addresses, wants_help, wants_version;
 };
 
@@ -32,6 +33,7 @@ enum option {
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,
     OPTION_NO_SYMBOLICATE,
+    OPTION_SYMBOL_DIR,
     OPTION_FILE,
     OPTION_ARTIFACT,
     OPTION_LEFT_FILE,

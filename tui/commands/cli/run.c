@@ -7,7 +7,10 @@ static bool load(const char *source, const struct settings *settings, struct pto
                  struct ptop_error *err) {
     struct progress_bar bar;
     const struct ptop_load_options options = {.progress = progress_begin(&bar),
-                                              .keep_addresses = settings->keep_addresses};
+                                              .keep_addresses = settings->keep_addresses,
+                                              .symbol_directories = settings->symbol_directories.at,
+                                              .symbol_directory_count =
+                                                  settings->symbol_directories.len};
     const bool loaded = ptop_load(source, &options, out, err);
     progress_end(&bar);
     return loaded;
