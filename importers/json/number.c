@@ -46,7 +46,8 @@ static double convert_exactly(const char *first, const char *end, int exponent) 
 }
 
 static inline double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
-    if (end - first > EXACT_DIGITS || mantissa >> 53 || abs(exponent) >= (int)PTOP_COUNT(powers))
+    const int most = (int)PTOP_COUNT(powers) - 1;
+    if (end - first > EXACT_DIGITS || mantissa >> 53 || exponent < -most || exponent > most)
         return convert_exactly(first, end, exponent);
     const double value = (double)(int64_t)mantissa;
     return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
