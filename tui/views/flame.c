@@ -90,6 +90,14 @@ static ptop_node_id zoom_that_shows_cursor(const struct side *side, int width) {
     return node;
 }
 
+/* A cursor that the user never placed is no reason to hide the overview. */
+static void start_from_the_top(const struct flame *flame, struct workspace *workspace) {
+    struct side *side = &workspace->side;
+    const uint32_t deepest = flame->window.rows - PTOP_MIN(2, (flame->window.rows - 1) / 2);
+    while (!workspace->cursor_is_chosen && side_node(side, side->cursor).depth > deepest)
+        side->cursor = side_node(side, side->cursor).parent;
+}
+
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct flame *flame = state;
@@ -101,6 +109,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     flame->graph = area;
     flame->window.rows = (uint32_t)PTOP_MAX(area.height, 1);
     flame->window.width = PTOP_MAX(area.width, 1);
+    start_from_the_top(flame, workspace);
     keep_zoom_in_line(flame, side);
     scroll_to(&flame->window, side_node(side, side->cursor).depth);
     fit_to_window(flame, side);

@@ -258,6 +258,8 @@ static void a_deep_tree_scrolls_its_indentation(void **state) {
 static void a_deep_flame_graph_fits_what_is_in_the_window(void **state) {
     screen_open(chain(150, 150), (struct screen_options){0});
     screen_press("3");
+    assert_holds(screen_row_with("other"), "f1 ");
+    screen_press("End");
     assert_holds(screen_cursor(), "f150");
     assert_holds(screen_text(), "Zoomed to 83.3%");
     screen_press("Home");
