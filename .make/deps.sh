@@ -23,6 +23,9 @@ test     library   cmocka        libcmocka-dev         libcmocka-devel     cmock
 test     program   tmux          tmux                  tmux                tmux               tmux
 test     program   bash          bash                  bash                bash               bash
 test     program   cmp           diffutils             diffutils           diffutils          diffutils
+test     program   c++           g++                   gcc-c++             gcc                g++
+test     program   objcopy       binutils              binutils            binutils           binutils
+test     program   dwz           dwz                   dwz                 dwz                dwz
 test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema
 lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools

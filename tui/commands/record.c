@@ -165,6 +165,8 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
 static bool run(struct request *request, struct ptop_error *err) {
     const struct settings *settings = request->settings;
     struct session session = {.options = settings->recording};
+    session.options.symbol_directories = settings->symbol_directories.at;
+    session.options.symbol_directory_count = settings->symbol_directories.len;
     if (session.options.frequency == 0)
         session.options.frequency = DEFAULT_FREQUENCY;
     occupy_standard_descriptors();
