@@ -55,7 +55,7 @@ bool ptop_build_id_matches(const struct ptop_build_id *a, const struct ptop_buil
         return false;
     if (!a->is_breakpad && !b->is_breakpad)
         return a->len == b->len && memcmp(a->bytes, b->bytes, a->len) == 0;
-    for (uint8_t i = 0; i < BREAKPAD_BYTES; i++)
+    for (size_t i = 0; i < BREAKPAD_BYTES; i++)
         if ((i < a->len ? a->bytes[i] : 0) != (i < b->len ? b->bytes[i] : 0))
             return false;
     return true;

@@ -21,8 +21,9 @@ bool ptop_intern_chain(struct ptop_profile *profile, struct ptop_chain chain,
                  library.i ? "+" : "", location.address);
         chain = (struct ptop_chain){.at = &bare, .len = 1};
     }
-    out->len = PTOP_MIN(chain.len, PTOP_CHAIN_MAX);
-    for (uint32_t i = 0; i < out->len; i++) {
+    const uint32_t len = PTOP_MIN(chain.len, PTOP_CHAIN_MAX);
+    out->len = len;
+    for (uint32_t i = 0; i < len; i++) {
         const struct ptop_symbol *symbol = &chain.at[i];
         function.line = symbol->line;
         location.line = symbol->line_here;

@@ -15,10 +15,11 @@ pretend() {
     chmod +x "$scratch/bin/$1"
 }
 
-for tool in tmux bash cmp python3; do
+programs=$(awk '$1 == "test" && $2 == "program" { print $3 }' .make/deps.sh)
+for tool in $programs python3; do
     pretend "$tool" true
 done
-pretend cc "case \$* in *-c*) echo \"cc \$*\" >>$scratch/log ;; esac"
+pretend cc "case \$* in -print-file-name=*) echo $scratch ;; *-c*) echo \"cc \$*\" >>$scratch/log ;; esac"
 pretend sudo "echo sudo >>$scratch/log; \"\$@\""
 pretend pkg-config "
 if [ \"\$1\" = --exists ]; then [ \"\$2\" != jansson ] || [ -e $scratch/installed ]
