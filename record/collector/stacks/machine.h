@@ -9,6 +9,9 @@
 /* How many bytes before a return address it takes to recognise the call. */
 enum { PTOP_CALL_BYTES = 7 };
 
+/* It carries an exception to its handler, and only the functions that throw one save it. */
+enum { PTOP_REGISTER_EXCEPTION = 0 };
+
 enum ptop_call_kind { PTOP_CALL_NONE, PTOP_CALL_DIRECT, PTOP_CALL_INDIRECT };
 
 struct ptop_call {
@@ -24,5 +27,8 @@ bool ptop_machine_step_by_frame_pointer(const struct ptop_stack_copy *stack,
 /* Out of a function that has no frame, and has put `words` on the stack since it was called. */
 bool ptop_machine_step_over_words(const struct ptop_stack_copy *stack, unsigned words,
                                   struct ptop_registers *registers);
+/* Moves sp up to just above the next copy of pc on the stack. */
+bool ptop_machine_skip_to_same_return(const struct ptop_stack_copy *stack,
+                                      struct ptop_registers *registers);
 
 #endif

@@ -155,11 +155,14 @@ static bool read_mappings(struct ptop_objects *objects, int32_t pid,
     struct ptop_modules *list = new_list(count, err);
     TRY(list);
     while (ptop_maps_next(&maps, &mapping)) {
-        if (mapping.is_executable &&
-            !read_mapping(objects, pid, listed, &mapping, &list->at[list->len++], err)) {
+        if (!mapping.is_executable)
+            continue;
+        struct ptop_module *module = &list->at[list->len++];
+        if (!read_mapping(objects, pid, listed, &mapping, module, err)) {
             free(list);
             return false;
         }
+        list->has_made_code |= !module->object && !ptop_text_is(mapping.path, "[vsyscall]");
     }
     qsort(list->at, list->len, sizeof *list->at, by_start);
     *out = list;

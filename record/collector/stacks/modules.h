@@ -14,7 +14,8 @@ struct ptop_modules {
     uint32_t references, len;
     struct ptop_module program; /* zeroed in a list from the kernel */
     uint64_t vdso;              /* its start, or 0 */
-    struct ptop_module at[];    /* by start */
+    bool has_made_code;
+    struct ptop_module at[]; /* by start */
 };
 
 /* *out is NULL for a malformed record. */

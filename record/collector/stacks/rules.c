@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "record/collector/stacks/expression.h"
+#include "record/collector/stacks/machine.h"
 
 enum source { FROM_NOWHERE, FROM_CFA, FROM_REGISTER, FROM_EXPRESSION };
 
@@ -90,6 +91,7 @@ static bool compile(struct ptop_rules *rules, Dwarf_Frame *frame, struct ptop_ru
             count = 0;
         else if (count == 0) /* kept even if "undefined", which libdw says of an untouched rbx */
             continue;
+        rule->throws |= target == PTOP_REGISTER_EXCEPTION && !is_signal;
         TRY(add_recipe(rules, (struct ptop_recipe){.target = (uint8_t)target, .is_saved = true},
                        ops, count, err));
     }

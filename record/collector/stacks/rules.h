@@ -20,6 +20,7 @@ struct ptop_rule {
     uint32_t first_recipe;
     uint8_t recipe_count;
     uint8_t kind; /* enum ptop_rule_kind */
+    bool throws;
 };
 
 struct ptop_rules {

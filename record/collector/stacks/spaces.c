@@ -262,6 +262,10 @@ bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uin
     return true;
 }
 
+bool ptop_space_may_make_code(const struct ptop_space *space) {
+    return !space->mapped || space->mapped->has_made_code;
+}
+
 bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const char **out,
                           struct ptop_error *err) {
     struct ptop_space *space = moment.space;

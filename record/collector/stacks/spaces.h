@@ -42,6 +42,8 @@ const struct ptop_object *ptop_spaces_program(const struct ptop_spaces *spaces, 
 /* *out is zeroed when nothing is known to be there. */
 bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
                       struct ptop_module *out, struct ptop_error *err);
+/* False once the kernel has shown an image to have no code but that of its binaries. */
+bool ptop_space_may_make_code(const struct ptop_space *space);
 /* What the process calls code that it made itself, or NULL. Valid until the next call. */
 bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const char **out,
                           struct ptop_error *err);

@@ -6,6 +6,7 @@ enum {
     SMALL_FUNCTION_BYTES = 512, /* a leaf so near to where a call went is taken for its callee */
     LEAF_WORDS = 8,             /* how far up a leaf's return address is sought */
     TRAMPOLINE_WORDS = 2,       /* the same for a caller, which at least aligns the stack */
+    THROW_CALLS = 4,            /* the function that throws is within so many of the leaf */
 };
 
 /* One call on the way to the root. */
@@ -46,7 +47,8 @@ static bool arrive(struct ptop_walk *walk, struct cursor *cursor, enum outcome *
         return true;
     TRY(find_site(walk, cursor, err));
     struct ptop_object *object = cursor->site.module.object;
-    if (object && !ptop_object_may_be_code(object, file_address(&cursor->site)))
+    if (object ? !ptop_object_may_be_code(object, file_address(&cursor->site))
+               : !ptop_space_may_make_code(walk->moment.space))
         return true;
     *out = MOVED;
     return rule_at(object, file_address(&cursor->site), &cursor->rule, err);
@@ -72,6 +74,18 @@ static bool step_by_rule(struct ptop_walk *walk, struct cursor *cursor, enum out
     /* Only a signal changes stacks, and only a leaf can hold its return address in a register. */
     if (!cursor->is_interrupted && !was_interrupted && value[PTOP_REGISTER_SP] <= sp)
         return true;
+    /* Go starts a stack with a return into a function that has no frame, and a zero above that. */
+    if (value[PTOP_REGISTER_PC] == 0 && !was_interrupted &&
+        value[PTOP_REGISTER_SP] - sp == sizeof sp &&
+        call_at(&cursor->site).kind == PTOP_CALL_NONE) {
+        *out = AT_ROOT;
+        return true;
+    }
+    /* A throw ends by returning to the first instruction of a handler. */
+    if (cursor->rule.throws) {
+        TRY(find_site(walk, cursor, err));
+        cursor->is_interrupted = call_at(&cursor->site).kind == PTOP_CALL_NONE;
+    }
     return arrive(walk, cursor, out, err);
 }
 
@@ -190,6 +204,26 @@ static bool climb_from_bare_leaf(struct ptop_walk *walk, const struct cursor *le
     return climb(walk, *leaf, err);
 }
 
+/* Just before it jumps to a handler, libgcc overwrites its own return address with the one that
+ * leads into the handler's function. The original, further up, shows where that frame is. */
+static bool retry_past_throw(struct ptop_walk *walk, const struct cursor *leaf,
+                             struct ptop_error *err) {
+    struct cursor cursor = *leaf;
+    enum outcome outcome = MOVED;
+    bool has_thrown = false;
+    uint32_t depth = 0;
+    for (; outcome == MOVED && !has_thrown && depth < PTOP_MIN(THROW_CALLS, walk->sites.len);
+         depth++) {
+        has_thrown = cursor.rule.throws;
+        TRY(step(walk, &cursor, &outcome, err));
+    }
+    if (outcome != MOVED || !has_thrown ||
+        !ptop_machine_skip_to_same_return(&walk->stack, &cursor.registers))
+        return true;
+    walk->sites.len = depth;
+    return climb(walk, cursor, err);
+}
+
 bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *registers,
                      struct ptop_error *err) {
     struct cursor leaf = {.registers = *registers, .is_interrupted = true};
@@ -197,6 +231,7 @@ bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *regist
     walk->is_complete = false;
     TRY(find_site(walk, &leaf, err));
     TRY(rule_at(leaf.site.module.object, file_address(&leaf.site), &leaf.rule, err));
-    return leaf.rule.kind == PTOP_RULE_NONE ? climb_from_bare_leaf(walk, &leaf, err)
-                                            : climb(walk, leaf, err);
+    if (leaf.rule.kind == PTOP_RULE_NONE)
+        return climb_from_bare_leaf(walk, &leaf, err);
+    return climb(walk, leaf, err) && (walk->is_complete || retry_past_throw(walk, &leaf, err));
 }

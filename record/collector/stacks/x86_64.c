@@ -57,3 +57,12 @@ bool ptop_machine_step_over_words(const struct ptop_stack_copy *stack, unsigned 
     bool has_frame = ptop_register_get(registers, PTOP_REGISTER_FP, &frame) && frame - sp < bytes;
     return !has_frame && return_from(stack, sp + bytes, registers);
 }
+
+bool ptop_machine_skip_to_same_return(const struct ptop_stack_copy *stack,
+                                      struct ptop_registers *registers) {
+    uint64_t slot = registers->value[PTOP_REGISTER_SP], word;
+    for (; ptop_stack_copy_read(stack, slot, WORD, &word); slot += WORD)
+        if (word == registers->value[PTOP_REGISTER_PC])
+            return return_from(stack, slot, registers);
+    return false;
+}

@@ -208,6 +208,29 @@ static void a_file_may_go_once_it_has_been_listed(void **state) {
     assert_string_equal(name_at(alive(1), 1, plugged), "plugged");
 }
 
+/* Whether a return address that is in no module is kept. */
+static bool believes_caller(struct ptop_image image, uint64_t caller) {
+    struct {
+        struct ptop_sample_record head;
+        uint64_t frame[2];
+    } sample = {{{PTOP_RECORD_SAMPLE, sizeof sample},
+                 .time = 1,
+                 .stack_address = 0x9000,
+                 .stack_bytes = sizeof sample.frame,
+                 .registers = {[PTOP_REGISTER_PC] = 0x5000,
+                               [PTOP_REGISTER_SP] = 0x9000,
+                               [PTOP_REGISTER_FP] = 0x9000}},
+                {0, caller}};
+    struct ptop_unwound unwound;
+    MUST(ptop_unwind_sample(unwinder, image, &sample.head.record, &unwound, &test_error));
+    return unwound.is_complete;
+}
+
+static void a_stray_word_is_no_caller_where_no_code_is_made(void **state) {
+    assert_true(believes_caller(foreign(1), (uintptr_t)profile));
+    assert_false(believes_caller(alive(2), (uintptr_t)profile));
+}
+
 static void remove_file(void *path) {
     unlink(path);
 }
@@ -251,6 +274,7 @@ int main(void) {
         SPACE_TEST(the_kernel_is_not_believed_after_an_exec),
         SPACE_TEST(files_are_found_without_a_usable_path),
         SPACE_TEST(a_file_may_go_once_it_has_been_listed),
+        SPACE_TEST(a_stray_word_is_no_caller_where_no_code_is_made),
         SPACE_TEST(jit_code_is_named_as_its_map_grows),
         SPACE_TEST(memory_stays_flat_under_churn),
     };

@@ -133,12 +133,14 @@ static void an_exception_in_flight(void **state) {
     assert_holds(replay->stacks.at, ";caught;");
     /* Just before its jump, libgcc overwrites what the rules point at. */
     assert_int_equal(occurrences(replay->stacks.at, ";main;"), replay->complete);
-    assert_true(replay->complete >= replay->samples - replay->samples / 50);
+    assert_holds(replay->stacks.at, ";main;catcher;_Unwind_ForcedUnwind;");
+    assert_in_range(replay->samples - replay->complete, 0, 20);
 }
 
 static void the_loader_and_a_coroutine_are_roots(void **state) {
     assert_lacks(stacks_under(";before_main;coroutine;", "stepper loader"), ";main;");
     assert_lacks(stacks_under(";coroutine;", "stepper context"), ";main;");
+    assert_holds(stacks_under(";stack_bottom;coroutine;", "stepper goroutine"), ";coroutine;leaf;");
 }
 
 static void a_deep_stack_is_whole(void **state) {

@@ -188,6 +188,16 @@ KEEP static void context(void) {
     swapcontext(&outer, &inner);
 }
 
+/* As Go does: the function returns to just past the start of one that has a zero above it. */
+void start_goroutine(void (*body)(void));
+FUNCTION(start_goroutine,
+         "push $0; push $0; lea stack_bottom + 1(%rip), %rax; push %rax; jmp *%rdi");
+FUNCTION(stack_bottom, ".cfi_startproc; nop; add $16, %rsp; ret; .cfi_endproc");
+
+KEEP static void goroutine(void) {
+    start_goroutine(coroutine);
+}
+
 KEEP static void recurse(int depth) {
     if (depth > 1) {
         recurse(depth - 1);
@@ -262,7 +272,7 @@ int main(void) {
     } scenarios[] = {{"calls", calls},     {"alignment", alignment}, {"signals", signals},
                      {"bare", bare},       {"wrong", wrong},         {"jit", jit},
                      {"context", context}, {"deep", deep},           {"libraries", libraries},
-                     {"throw", catcher}};
+                     {"throw", catcher},   {"goroutine", goroutine}};
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(arguments[1], scenarios[i].name) == 0)
             scenarios[i].run();
