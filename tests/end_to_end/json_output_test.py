@@ -28,6 +28,7 @@ class JsonOutput(unittest.TestCase):
     def test_each_command_has_a_schema_and_a_test(self):
         listing = ptop("--help").stdout.decode().split("Commands:")[1].split("\n\n")[0]
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
+        commands.remove("record")  # its result is a capture
         self.assertEqual(commands, {*TAKE_QUERIES, "frame", "phase", "compare", "validate"})
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}
         self.assertEqual(schemas, {*commands, "common", "error", "profile-capture"})

@@ -167,6 +167,8 @@ static bool run(struct request *request, struct ptop_error *err) {
     struct session session = {.options = settings->recording};
     session.options.symbol_directories = settings->symbol_directories.at;
     session.options.symbol_directory_count = settings->symbol_directories.len;
+    session.options.symbol_directories = settings->symbol_directories.at;
+    session.options.symbol_directory_count = settings->symbol_directories.len;
     if (session.options.frequency == 0)
         session.options.frequency = DEFAULT_FREQUENCY;
     occupy_standard_descriptors();

@@ -152,6 +152,16 @@ class RecordTest(Case):
         self.record(str(self.folder), status=126)
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    @unittest.skipUnless(shutil.which("strip"), "there is no strip")
+    def test_a_symbol_directory_names_a_stripped_program(self):
+        (self.folder / "debug").mkdir()
+        self.assertTrue(compile_subject(self.folder / "debug/subject", "-Wl,--build-id"))
+        subprocess.check_call(["strip", "debug/subject", "-o", "subject"], cwd=self.folder)
+        self.record("./subject", "work")
+        self.assertNotIn("spin", self.said)
+        self.record("./subject", "work", env={"PTOP_SYMBOL_DIR": "debug"})
+        self.assertIn("spin", self.said)
+
     def test_the_program_inherits_what_it_would_alone(self):
         def be_unusual():
             for number in (signal.SIGCHLD, signal.SIGPIPE, signal.SIGHUP):

@@ -188,7 +188,8 @@ static bool read_variable(const struct option_info *info, struct settings *setti
 }
 
 static bool read_variables(const struct parser *parser, struct ptop_error *err) {
-    const uint32_t unset = parser->out->command->options & ~parser->options;
+    const uint32_t all = parser->out->command->options | OPTION_BIT(OPTION_SYMBOL_DIR);
+    const uint32_t unset = all & ~parser->options;
     for (enum option option = 0; option < OPTION_COUNT; option++)
         if ((unset & OPTION_BIT(option)) && option_table[option].spelling.summary)
             TRY(read_variable(&option_table[option], &parser->out->settings, err));
