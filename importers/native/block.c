@@ -88,8 +88,8 @@ static enum coding usual_coding(enum cell_type type) {
                                                        : CODING_PLAIN;
 }
 
-/* The first column is always written out in full, so that a block has a byte for each row. The end
- * of `out` is borrowed for the cells, whose size must come before them. */
+/* The first column is always written out in full, so that a block has a byte for each row.
+ * The end of `out` is borrowed for the cells, whose size must come before them. */
 static bool encode_column(struct native_block *block, unsigned number, struct ptop_buffer *out,
                           struct ptop_error *err) {
     const struct column column = column_of(block, number);
