@@ -38,14 +38,15 @@ SOURCES := $(call find,core importers $(wildcard record/collector) tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 TOOL_SOURCES := man/generate.c tests/demo/write_capture.c
-ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES)
+ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES) \
+              $(RECORDED_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch])
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo test sanitize man format install uninstall clean help
+.PHONY: all deps demo test bench sanitize man format install uninstall clean help
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -54,6 +55,7 @@ SCHEMAS := $(wildcard schema/*.json)
 all: $(BUILD)/ptop ## Build the program and the recorder; V=1 shows the commands
 
 include .make/preload.mk
+include .make/recorded.mk
 
 deps: ## Install what building and testing need; with lint or format, their tools too
 	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint)
@@ -99,11 +101,21 @@ $(BUILD)/man/ptop.1: man/ptop.1 $(BUILD)/man/generate
 	$(call say,GEN,$@)
 	$(Q)$(BUILD)/man/generate <$< >$@
 
-demo: $(BUILD)/ptop $(BUILD)/demo.json ## Open a made-up capture of a game that stutters
-	$(Q)if [ -t 1 ]; then $^; else $< summary $(word 2,$^) && echo && $< tree $(word 2,$^); fi
+# Without a sampler the demo is a made-up capture of a game that stutters.
+DEMO = $(BUILD)/demo.$(if $(HAS_SAMPLER),ptop,json)
+demo: all $(if $(HAS_SAMPLER),$(BUILD)/tests/demo/word_count,$(DEMO)) ## Record a small program and open the capture
+ifneq ($(HAS_SAMPLER),)
+	$(Q)$(RM) $(DEMO)
+	$(Q)$(BUILD)/ptop record -o $(DEMO) -- $(BUILD)/tests/demo/word_count
+endif
+	$(Q)if [ -t 1 ]; then $(BUILD)/ptop $(DEMO); \
+	    else $(BUILD)/ptop summary $(DEMO) && echo && $(BUILD)/ptop tree $(DEMO); fi
 
-test: all $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
+test: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
 	$(Q)PTOP_BUILD=$(BUILD) sh .make/run-tests.sh $(SUITES)
+
+bench: all ## Measure against the targets; BENCH=name runs one of tests/bench/topics
+	$(Q)PTOP_BUILD=$(BUILD) "$$(sh .make/deps.sh python json)" -B tests/bench/run.py $(BENCH)
 
 # The sanitizers get an exit status of their own, since 1 is one of ptop's.
 sanitize: | have-build have-test ## Run the tests under ASan and UBSan

@@ -33,13 +33,15 @@ for suite; do
     run "$suite" || status=$?
     passed=$(count '^\[       OK \] | \.\.\. ok$')
     failed=$(count '^\[  (FAILED|ERROR)  +\] [A-Za-z_0-9]+$|^(FAIL|ERROR): ')
+    skipped=$(sed -n "s/.* \.\.\. skipped ['\"]\(.*\).$/\1/p" "$log" | sort -u)
     # A crash, a leak, a hang or a suite without tests names no failing test, but is one.
-    if [ "$failed" = 0 ] && { [ "$status" != 0 ] || [ "$passed" = 0 ]; }; then
+    if [ "$failed" = 0 ] && { [ "$status" != 0 ] || [ "$passed$skipped" = 0 ]; }; then
         failed=1
     fi
     name=${suite#"$PTOP_BUILD"/}
     if [ "$failed" = 0 ]; then
         printf '  ok     %s (%d)\n' "$name" "$passed"
+        [ -z "$skipped" ] || echo "$skipped" | sed 's/^/         skipped: /'
     else
         grep -avE '^\[ (RUN     |      OK) \] ' "$log" || true
         [ "$status" != 124 ] || echo "Stopped after $seconds seconds."

@@ -11,7 +11,12 @@ run_make() {
         --old-file="$PTOP_BUILD/demo.json" "$@"
 }
 
-run_make demo >"$scratch/demo"
+if [ -e "$PTOP_BUILD/libptop-preload.so" ]; then
+    run_make demo >"$scratch/demo"
+    grep -q 'demo.ptop (ptop 1.0, complete)' "$scratch/demo"
+    grep -q ' find_entry' "$scratch/demo"
+fi
+run_make demo HAS_SAMPLER= >"$scratch/demo"
 grep -q ' 377 .* over budget' "$scratch/demo"
 grep -q '  collect-garbage$' "$scratch/demo"
 

@@ -1,0 +1,104 @@
+"""What sampling at 1 kHz costs, how many samples it yields, and how large they are on disk."""
+
+import json
+import os
+import shlex
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+from figure import BUILD, PTOP, Figure, Skipped
+
+SLICES = Path(__file__).parent.parent / "programs/slices.py"
+# Two processes of one program differ by their memory layout, so new ones are started many times.
+STARTS, SLICES_A_START = 20, 15
+HEADER_BYTES, HEAD_BYTES = 20, 16
+
+
+def recorded(capture, command):
+    capture.unlink(missing_ok=True)
+    return [PTOP, "record", "-F", "1000", "-o", str(capture), "--", *command]
+
+
+def slicer(work):
+    return [sys.executable, str(SLICES), work, str(max(os.sched_getaffinity(0)))]
+
+
+def start(command):
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                            text=True, env={**os.environ, "PYTHONHASHSEED": "0"})
+
+
+def time_slice(process):
+    print(file=process.stdin, flush=True)
+    return int(process.stdout.readline().split()[0])
+
+
+def count_samples(capture):
+    summary = json.loads(subprocess.check_output([PTOP, "summary", str(capture), "--json"]))
+    completeness = summary["completeness"]
+    if completeness["status"] != "complete" or not completeness["retainedEventCount"]:
+        sys.exit(f"The recording is not whole, so its figures would mislead: {completeness}")
+    return completeness["retainedEventCount"]
+
+
+def overhead(work, capture):
+    """Three processes take turns on one core: one is recorded, and the other two never are."""
+    on, control = [], []
+    for _ in range(STARTS):
+        with ExitStack() as stack:
+            commands = recorded(capture, slicer(work)), slicer(work), slicer(work)
+            processes = [stack.enter_context(start(command)) for command in commands]
+            for process in processes:
+                time_slice(process)
+            for turn in range(SLICES_A_START):
+                ns = {i % 3: time_slice(processes[i % 3]) for i in range(turn, turn + 3)}
+                on.append(ns[0] / ns[1])
+                control.append(ns[2] / ns[1])
+        count_samples(capture)
+    yield Figure(f"overhead on {work}, median of {len(on)} slices", 100 * (statistics.median(on) - 1), "%",
+                 at_most=4)
+    yield Figure("  control: not recorded either", 100 * (statistics.median(control) - 1), "%")
+
+
+def size(name, capture):
+    data, sizes, offset = capture.read_bytes(), Counter(), HEADER_BYTES
+    while offset < len(data):
+        kind, body = struct.unpack_from("<4sI", data, offset)
+        sizes[kind] += HEAD_BYTES + body
+        offset += HEAD_BYTES + body
+    samples = count_samples(capture)
+    yield Figure(f"size of {samples} samples of {name}, before symbols",
+                 (len(data) - sizes[b"SYMS"]) / samples, "B each", at_most=40)
+    yield Figure("  with addresses, names and lines", len(data) / samples, "B each")
+
+
+def python_figures(capture):
+    run = subprocess.run(recorded(capture, slicer("python")), input="\n" * 300, capture_output=True,
+                         text=True, check=True)
+    cpu_seconds = int(run.stdout.split()[-1]) / 1e9
+    yield Figure("samples per CPU second of python", count_samples(capture) / cpu_seconds, at_least=950)
+    yield from size("python", capture)
+
+
+def compiler_figures(capture):
+    sources = sorted(str(path.resolve()) for path in Path("core").glob("*.c"))
+    command = [*shlex.split(os.environ.get("CC", "cc")), "-O2", "-g", "-S", f"-I{Path.cwd()}", *sources]
+    subprocess.run(recorded(capture, command), cwd=capture.parent, capture_output=True, check=True)
+    yield from size("the C compiler", capture)
+
+
+def figures():
+    if not (BUILD / "libptop-preload.so").exists():
+        raise Skipped("the sampler is built for x86-64 only")
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder) / "capture.ptop"
+        yield from overhead("deflate", capture)
+        yield from overhead("python", capture)
+        yield from python_figures(capture)
+        yield from compiler_figures(capture)

@@ -1,0 +1,79 @@
+/* The program that `make demo` records: it ranks the words of a made-up book, for two seconds.
+ * It has a fault to find. Its hash reads only a word's first letter, so the table's chains are
+ * long, and most of the time goes to comparing words under find_entry. */
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { VOCABULARY = 4000, CHAPTER_WORDS = 20000, WORD_BYTES = 8, BUCKETS = 8192, SECONDS = 2 };
+
+struct entry {
+    char word[WORD_BYTES];
+    unsigned count;
+    struct entry *next;
+};
+
+static char chapter[CHAPTER_WORDS][WORD_BYTES];
+static struct entry entries[VOCABULARY], *buckets[BUCKETS], *ranking[VOCABULARY];
+static size_t entry_count;
+
+static unsigned random_below(unsigned limit) {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)(state >> 33) % limit;
+}
+
+static void spell_word(char *word, unsigned number) {
+    memset(word, 0, WORD_BYTES);
+    for (number++; number; number = (number - 1) / 26)
+        *word++ = (char)('a' + (number - 1) % 26);
+}
+
+static void read_chapter(void) {
+    for (size_t i = 0; i < CHAPTER_WORDS; i++)
+        spell_word(chapter[i], random_below(1 + random_below(VOCABULARY)));
+}
+
+static unsigned hash_word(const char *word) {
+    return (unsigned char)word[0] % BUCKETS;
+}
+
+static struct entry *find_entry(const char *word) {
+    struct entry **link = &buckets[hash_word(word)];
+    while (*link && strcmp((*link)->word, word) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = ranking[entry_count] = &entries[entry_count];
+        memcpy(entries[entry_count++].word, word, WORD_BYTES);
+    }
+    return *link;
+}
+
+static void count_words(void) {
+    for (size_t i = 0; i < CHAPTER_WORDS; i++)
+        find_entry(chapter[i])->count++;
+}
+
+static void rank_words(void) {
+    for (size_t i = 1; i < entry_count; i++) {
+        struct entry *rising = ranking[i];
+        size_t place = i;
+        for (; place > 0 && ranking[place - 1]->count < rising->count; place--)
+            ranking[place] = ranking[place - 1];
+        ranking[place] = rising;
+    }
+}
+
+int main(void) {
+    unsigned chapters = 0;
+    do {
+        read_chapter();
+        count_words();
+        rank_words();
+        chapters++;
+    } while (clock() < SECONDS * CLOCKS_PER_SEC);
+    printf("%u chapters, %zu different words; the commonest is \"%s\"\n", chapters, entry_count,
+           ranking[0]->word);
+    return 0;
+}

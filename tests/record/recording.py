@@ -1,0 +1,139 @@
+"""Records the programs of workloads/, and checks the answers that their first comments give."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
+PTOP, LIBRARY = str(BUILD / "ptop"), BUILD / "libptop-preload.so"
+WORKLOADS = BUILD / "tests/record/workloads"
+PATIENCE_S = 120
+MS = 1e6
+
+
+def weight_under(stacks, path):
+    """The weight of the stacks that hold the names of "a;b;c" in that order."""
+
+    def holds(stack):
+        rest = iter(stack)
+        return all(name in rest for name in names)
+
+    names = path.split(";")
+    return sum(entry["weight"] for entry in stacks if holds(entry["stack"]))
+
+
+def holders_of(path):
+    """The processes that have the file open."""
+    found = set()
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if any(os.readlink(link) == str(path) for link in (process / "fd").iterdir()):
+                found.add(int(process.name))
+        except OSError:
+            continue
+    return found
+
+
+@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
+class WorkloadChecks:
+    """Mixed into one TestCase for each way to start a recording."""
+
+    split_slack, threads_slack = 0.05, 0.07
+
+    def recorded(self, command):
+        """The command line that records `command` into self.capture."""
+        return [PTOP, "record", "-o", str(self.capture), "--", *command]
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name).resolve()
+        self.capture = self.folder / "capture.ptop"
+
+    def ask(self, command):
+        output = subprocess.check_output([PTOP, command, str(self.capture), "--json"], timeout=PATIENCE_S)
+        return json.loads(output)
+
+    def run_recorded(self, program, *arguments, last_line="ok", status=0):
+        run = subprocess.run(self.recorded([str(WORKLOADS / program), *arguments]), cwd=self.folder,
+                             capture_output=True, text=True, timeout=PATIENCE_S)
+        self.assertEqual(run.stdout, f"{Path(program).name}: {last_line}\n", run.stderr)
+        self.assertEqual(run.returncode if run.returncode >= 0 else 128 - run.returncode, status, run.stderr)
+
+    def assert_shares(self, shares, slack):
+        stacks = self.ask("stacks")
+        total = sum(entry["weight"] for entry in stacks)
+        for path, share in shares.items():
+            self.assertAlmostEqual(weight_under(stacks, path) / total, share, delta=slack, msg=path)
+
+    def assert_times(self, ms, *paths):
+        stacks = self.ask("stacks")
+        for path in paths:
+            self.assertAlmostEqual(weight_under(stacks, path) / MS, ms, delta=ms * 0.25, msg=path[-50:])
+
+    def test_time_is_split_rightly_and_named_after_the_binary_is_deleted(self):
+        copy = shutil.copy(WORKLOADS / "split", self.folder)
+        self.run_recorded(copy)
+        os.unlink(copy)
+        self.assert_shares({"main;run;heavy": 0.6, "main;run;sorter;compare;medium": 0.3,
+                            "main;run;light": 0.1}, self.split_slack)
+        self.assertEqual(self.ask("summary")["completeness"]["status"], "complete")
+
+    def test_short_threads_get_their_share_and_late_names_are_kept(self):
+        self.run_recorded("threads", last_line="ok 404")
+        self.assert_shares({"busy_work": 0.67}, self.threads_slack)
+        names = {thread["name"] for thread in self.ask("threads")["threads"]}
+        self.assertLessEqual({"busy-0", "busy-1", "busy-2", "busy-3"}, names)
+
+    def test_no_wait_is_interrupted(self):
+        self.run_recorded("sleeper")
+        self.assert_times(1000, "awake_work")
+
+    def test_busy_locks_of_the_allocator_and_loader_hang_nothing(self):
+        self.run_recorded("churn")
+        self.assertGreater(weight_under(self.ask("stacks"), "churn_malloc"), 0)
+
+    def test_children_are_followed(self):
+        self.run_recorded("forker", last_line="ok 5")
+        self.assert_times(300, "in_parent", "in_fork", "in_exec", "in_spawn", "in_system", "in_clean_env")
+
+    def test_deep_and_tight_stacks(self):
+        self.run_recorded("deep")
+        self.assert_times(700, "main;" + "descend;" * 2000 + "at_bottom", "on_tight_stack")
+
+    def test_a_program_may_take_over_descriptors_signals_and_timers(self):
+        self.run_recorded("rude")
+        self.assert_times(300, "after_close", "after_chdir", "while_blocked", "with_own_timer", "after_main")
+
+    def test_a_sudden_end_loses_nothing(self):
+        for how, status in {"segv": 139, "abort": 134, "_exit": 3, "kill": 137}.items():
+            with self.subTest(how):
+                self.capture = self.folder / f"{how}.ptop"
+                self.run_recorded("crasher", how, last_line="ending", status=status)
+                self.assert_times(1000, "main;before_the_end")
+
+    def test_killing_the_collector_spares_the_program_and_the_capture(self):
+        with subprocess.Popen(self.recorded([str(WORKLOADS / "steady")]), stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, text=True) as run:
+            self.assertEqual(run.stdout.readline(), "steady: started\n")
+            deadline = time.monotonic() + PATIENCE_S
+            while not (self.capture.exists() and self.capture.stat().st_size
+                       and weight_under(self.ask("stacks"), "steady_work")):
+                self.assertLess(time.monotonic(), deadline)
+                time.sleep(0.05)
+            self.assertIn("still being recorded", self.ask("summary")["completeness"]["incompleteReason"])
+
+            collectors = holders_of(self.capture)
+            self.assertEqual(len(collectors), 1)
+            os.kill(collectors.pop(), signal.SIGKILL)
+            self.assertEqual(run.communicate(timeout=PATIENCE_S)[0], "steady: ok\n")
+        completeness = self.ask("summary")["completeness"]
+        self.assertEqual(completeness["status"], "partial")
+        self.assertIn("recorder did not finish", completeness["incompleteReason"])
+        self.assertGreater(weight_under(self.ask("stacks"), "main;steady_work"), 0)
