@@ -57,8 +57,10 @@ class WorkloadChecks:
         self.capture = self.folder / "capture.ptop"
 
     def ask(self, command):
-        output = subprocess.check_output([PTOP, command, str(self.capture), "--json"], timeout=PATIENCE_S)
-        return json.loads(output)
+        run = subprocess.run([PTOP, command, str(self.capture), "--json"], capture_output=True,
+                             timeout=PATIENCE_S)
+        self.assertEqual(run.returncode, 0, run.stderr)
+        return json.loads(run.stdout)
 
     def run_recorded(self, program, *arguments, last_line="ok", status=0):
         run = subprocess.run(self.recorded([str(WORKLOADS / program), *arguments]), cwd=self.folder,
@@ -120,7 +122,7 @@ class WorkloadChecks:
 
     def test_killing_the_collector_spares_the_program_and_the_capture(self):
         with subprocess.Popen(self.recorded([str(WORKLOADS / "steady")]), stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE, text=True) as run:
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
             self.assertEqual(run.stdout.readline(), "steady: started\n")
             deadline = time.monotonic() + PATIENCE_S
             while not (self.capture.exists() and self.capture.stat().st_size
