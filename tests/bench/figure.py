@@ -29,4 +29,4 @@ class Figure:
         bounds = {"at least": self.at_least, "at most": self.at_most}
         target = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None)
         verdict = f"{'met' if self.is_met() else 'MISSED'}: {target}" if target else ""
-        return f"{self.name:<52}{self.value:>8.1f} {self.unit:<6}{verdict}".rstrip()
+        return f"{self.name:<56}{self.value:>8.1f} {self.unit:<8}{verdict}".rstrip()

@@ -24,6 +24,7 @@ NOINLINE static void on_tight_stack(void) {
     burn_us(700000);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is the point */
 NOINLINE static int descend(int depth) {
     volatile char frame[64];
     frame[0] = 1;

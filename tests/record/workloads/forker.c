@@ -72,6 +72,7 @@ NOINLINE static int by_system(void) {
 
 NOINLINE static int by_clean_env(void) {
     char *args[] = {self, "clean", NULL}, *no_env[] = {NULL};
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): real programs call it */
     pid_t child = vfork();
     if (child == 0) {
         execve(self, args, no_env);
