@@ -51,7 +51,11 @@ static bool arrive(struct ptop_walk *walk, struct cursor *cursor, enum outcome *
                : !ptop_space_may_make_code(walk->moment.space))
         return true;
     *out = MOVED;
-    return rule_at(object, file_address(&cursor->site), &cursor->rule, err);
+    TRY(rule_at(object, file_address(&cursor->site), &cursor->rule, err));
+    /* A signal handler returns to the first byte of a function that never called it. */
+    if (cursor->rule.kind == PTOP_RULE_SIGNAL)
+        cursor->site.address = pc;
+    return true;
 }
 
 static struct ptop_call call_at(const struct ptop_site *site) {

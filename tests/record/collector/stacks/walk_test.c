@@ -102,7 +102,11 @@ static void realigned_stacks(void **state) {
 }
 
 static void a_signal_handler_sits_on_what_it_interrupted(void **state) {
-    assert_holds(stacks_under(";main;signals;faulting;", "stepper signals"), ";handler;leaf;\n");
+    const char *stacks = stacks_under(";main;signals;faulting;", "stepper signals");
+    assert_holds(stacks, ";handler;leaf;\n");
+    /* What the handler returns to has the same name while it waits and while it runs. */
+    const char *between = strstr(stacks, ";faulting;") + strlen(";faulting;");
+    assert_holds(stacks, format_text(";faulting;%.*s;\n", (int)strcspn(between, ";"), between));
 }
 
 static void code_without_rules_keeps_its_caller(void **state) {
