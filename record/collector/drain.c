@@ -2,7 +2,13 @@
 
 #include "record/collector/process.h"
 
-enum { FULL_BATCH_BYTES = 4 << 20 };
+enum {
+    FULL_BATCH_BYTES = 4 << 20,
+    CROWDED_SLOTS = PTOP_SLOT_COUNT / 4 * 3,
+    CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
+    ROLL_CALL_TENANTS = PTOP_SLOT_COUNT / 8,
+    ROLL_CALL_INTERVAL = 250 * PTOP_NS_PER_MS,
+};
 
 static void send_batch(struct ptop_drain *drain) {
     ptop_queue_put(drain->queue, drain->batch, &drain->counts);
@@ -56,6 +62,7 @@ static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
         tenant->origin = seen;
         ptop_vigil_renew(&tenant->vigil, now);
         drain->counts.threads++;
+        drain->foreign_tenants += seen.is_foreign;
     } else if (memcmp(tenant->origin.name, seen.name, sizeof seen.name) == 0) {
         return true;
     }
@@ -115,8 +122,10 @@ static bool has_ended(const struct ptop_drain *drain, const struct ptop_origin *
 
 static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
     struct ptop_tenant *tenant = &drain->tenants[index];
-    if (tenant->is_known)
+    if (tenant->is_known) {
         ptop_census_leave(&drain->census, &tenant->origin, now);
+        drain->foreign_tenants -= tenant->origin.is_foreign;
+    }
     ptop_slot_recycle(drain->shared, index, tenant->reach);
     *tenant = (struct ptop_tenant){0};
     drain->saw_activity = true;
@@ -149,11 +158,11 @@ static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round roun
         return true;
     }
     if (is_crowded)
-        tenant->vigil.next_check = PTOP_MIN(tenant->vigil.next_check, now + 50 * PTOP_NS_PER_MS);
+        tenant->vigil.next_check = PTOP_MIN(tenant->vigil.next_check, now + CROWDED_CHECK_INTERVAL);
     /* Asked before the ring is read, so that nothing can be written after that. */
-    const bool is_gone =
-        state == PTOP_SLOT_DONE || (tenant->is_known && ptop_vigil_is_due(&tenant->vigil, now) &&
-                                    has_ended(drain, &tenant->origin));
+    const bool is_gone = state == PTOP_SLOT_DONE || tenant->is_found_dead ||
+                         (tenant->is_known && ptop_vigil_is_due(&tenant->vigil, now) &&
+                          has_ended(drain, &tenant->origin));
     bool is_empty;
     TRY(note_thread(drain, index, now, err));
     TRY(empty_ring(drain, index, round, now, &is_empty, err));
@@ -162,11 +171,28 @@ static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round roun
     return true;
 }
 
+/* A pid of another namespace cannot be looked up, but if no process anywhere goes by it, its
+ * threads have ended. Finding that out is slow, so it waits until there are many. */
+static void call_foreign_roll(struct ptop_drain *drain, int64_t now) {
+    if (drain->foreign_tenants < ROLL_CALL_TENANTS || now < drain->next_roll_call)
+        return;
+    drain->next_roll_call = now + ROLL_CALL_INTERVAL;
+    struct ptop_map present = {0};
+    const bool is_whole = ptop_process_list_own_pids(&present);
+    for (uint32_t i = 0; is_whole && i < drain->slots_used; i++) {
+        struct ptop_tenant *tenant = &drain->tenants[i];
+        if (tenant->is_known && tenant->origin.is_foreign)
+            tenant->is_found_dead = !ptop_map_get(&present, (uint32_t)tenant->origin.pid);
+    }
+    ptop_map_free(&present);
+}
+
 static bool visit_all(struct ptop_drain *drain, enum ptop_round round, int64_t now,
                       struct ptop_error *err) {
     const uint32_t claimed = drain->shared->arena->slots_used;
     const uint32_t count = PTOP_MAX(drain->slots_used, PTOP_MIN(claimed, PTOP_SLOT_COUNT));
-    const bool is_crowded = drain->slots_taken > PTOP_SLOT_COUNT / 4 * 3;
+    const bool is_crowded = drain->slots_taken > CROWDED_SLOTS;
+    call_foreign_roll(drain, now);
     drain->slots_used = count;
     drain->slots_taken = 0;
     for (uint32_t i = 0; i < count; i++)

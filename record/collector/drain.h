@@ -8,7 +8,7 @@
 
 /* The collector's own memory of a slot, which the program cannot change. */
 struct ptop_tenant {
-    bool is_known;
+    bool is_known, is_found_dead;
     uint32_t counted_flags;
     uint64_t counted_drops, reach;
     struct ptop_origin origin;
@@ -22,7 +22,8 @@ struct ptop_drain {
     struct ptop_census census;
     struct ptop_ring_counts counts;
     struct ptop_batch *batch;
-    uint32_t slots_used, slots_taken, first_slot;
+    uint32_t slots_used, slots_taken, first_slot, foreign_tenants;
+    int64_t next_roll_call;
     uint64_t fullest_ring; /* bytes, in the last round */
     bool saw_activity;     /* in the last round */
     struct ptop_tenant tenants[PTOP_SLOT_COUNT];

@@ -64,6 +64,38 @@ void ptop_process_children(int32_t pid, struct ptop_buffer *out) {
     closedir(tasks);
 }
 
+/* The last on the NSpid line is the innermost. */
+static bool parse_own_pid(const char *status, uint64_t *out) {
+    const char *line = strstr(status, "\nNSpid:"), *end = line ? strchr(line + 1, '\n') : NULL;
+    const char *tab = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
+    return tab && ptop_text_to_u64((struct ptop_text){tab + 1, (size_t)(end - tab - 1)}, out);
+}
+
+static bool add_own_pid(int32_t pid, struct ptop_buffer *status, struct ptop_map *out) {
+    uint64_t own_pid;
+    if (!ptop_process_read(pid, "status", status) || !parse_own_pid(status->at, &own_pid))
+        return ptop_process_has_ended(pid);
+    uint32_t *value = ptop_map_slot(out, own_pid, &(struct ptop_error){0});
+    if (value)
+        *value = 1;
+    return value != NULL;
+}
+
+bool ptop_process_list_own_pids(struct ptop_map *out) {
+    struct ptop_buffer status = {0};
+    /* Where /proc hides the processes of other users, it hides the first. */
+    DIR *processes = ptop_process_read(1, "status", &status) ? opendir("/proc") : NULL;
+    bool is_whole = processes != NULL;
+    uint64_t pid;
+    for (const struct dirent *entry; is_whole && (entry = readdir(processes));)
+        if (ptop_text_to_u64(ptop_text_of(entry->d_name), &pid))
+            is_whole = add_own_pid((int32_t)pid, &status, out);
+    if (processes)
+        closedir(processes);
+    ptop_buffer_free(&status);
+    return is_whole;
+}
+
 struct leader {
     bool is_zombie, has_status;
     uint64_t threads, wait_status;

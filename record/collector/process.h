@@ -2,6 +2,7 @@
 #ifndef PTOP_RECORD_COLLECTOR_PROCESS_H
 #define PTOP_RECORD_COLLECTOR_PROCESS_H
 
+#include "core/hash.h"
 #include "core/text.h"
 
 /* A zombie has ended. A process lives while any of its threads does. */
@@ -12,6 +13,10 @@ bool ptop_process_has_ended(int32_t pid);
 bool ptop_process_read(int32_t pid, const char *name, struct ptop_buffer *out);
 /* Their pids, each followed by a space; those that can be found. */
 void ptop_process_children(int32_t pid, struct ptop_buffer *out);
+
+/* Adds, as a key, the pid by which each process knows itself, in whatever namespace it is.
+ * False unless the list is sure to be whole. */
+bool ptop_process_list_own_pids(struct ptop_map *out);
 
 /* A pidfd, which polls as readable once the process has ended; -1 if there is none. */
 int ptop_process_open(int32_t pid);

@@ -44,7 +44,8 @@ struct ptop_collector {
 void ptop_collector_end(struct ptop_collector *collector, enum ptop_end_cause cause);
 bool ptop_collector_open_writer(struct ptop_collector *collector, struct ptop_error *err);
 
-void *ptop_patrol(void *collector);
-void *ptop_work(void *collector);
+/* The two threads. Their argument is the collector. */
+void *ptop_patrol(void *argument);
+void *ptop_work(void *argument);
 
 #endif

@@ -99,7 +99,7 @@ static void close_file(struct ptop_collector *collector) {
 static void release_root(const struct ptop_collector *collector) {
     struct ptop_arena *arena = collector->shared.arena;
     if (collector->outcome.has_failed)
-        snprintf(arena->message, sizeof arena->message, "the recording ended early: %s",
+        snprintf(arena->message, sizeof arena->message, "ptop: the recording ended early: %s",
                  collector->outcome.failure.message);
     arena->is_saved = true;
 }

@@ -307,7 +307,7 @@ class OutputTest(Case):
 
     def test_the_program_outlives_a_file_size_limit(self):
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (6000, resource.RLIM_INFINITY))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1500, resource.RLIM_INFINITY))
 
         process = self.start(PTOP, "record", self.subject, "input", "ready", preexec_fn=limit)
         self.assertRegex(process.stderr.readline(), "ended early: subject.ptop: .*File too large")
@@ -317,9 +317,9 @@ class OutputTest(Case):
 
 @unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
 class BareTest(Case):
-    def preload(self, *steps):
+    def preload(self, *steps, **settings):
         variables = {"LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(self.capture)}
-        return self.start(self.subject, *steps, env=variables)
+        return self.start(self.subject, *steps, env=variables, **settings)
 
     def test_the_file_is_finished_when_the_program_has_ended(self):
         self.finish(self.preload("work"))
@@ -339,6 +339,13 @@ class BareTest(Case):
         self.finish(self.preload("work", "segv"), -signal.SIGSEGV)
         self.wait_until(lambda: not self.is_locked())
         self.assert_state("partial", "killed")
+
+    def test_a_failure_to_write_is_told_at_exit(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, resource.RLIM_INFINITY))
+
+        self.finish(self.preload("work", preexec_fn=limit))
+        self.assertRegex(self.said, "ptop: the recording ended early: .*File too large")
 
     def test_the_program_runs_when_the_file_is_refused(self):
         self.capture.write_text("precious")

@@ -134,6 +134,22 @@ static void living_and_foreign_threads_keep_their_slots(void **state) {
     assert_int_equal(foreign->state, PTOP_SLOT_ACTIVE);
 }
 
+static void many_foreign_slots_come_back_if_nobody_has_their_pid(void **state) {
+    struct rig *rig = *state;
+    if (access("/proc/1/status", R_OK) != 0)
+        skip();
+    struct ptop_slot *living = claim(rig, getpid(), getpid(), 1), *dead = NULL;
+    living->flags = PTOP_SLOT_FOREIGN_PID;
+    for (int i = 2; i < PTOP_SLOT_COUNT / 2; i++) {
+        dead = claim(rig, INT32_MAX - i, INT32_MAX - i, i);
+        dead->flags = PTOP_SLOT_FOREIGN_PID;
+    }
+    for (int i = 0; i < 5; i++)
+        drain_after(rig, 1000);
+    assert_int_equal(living->state, PTOP_SLOT_ACTIVE);
+    assert_int_equal(dead->state, PTOP_SLOT_FREE);
+}
+
 static void an_exec_frees_the_slot_and_keeps_the_thread(void **state) {
     struct rig *rig = *state;
     struct ptop_slot *after = claim(rig, getpid(), getpid(), 2);
@@ -232,6 +248,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(slots_of_the_dead_come_back_with_their_samples),
         TEST(living_and_foreign_threads_keep_their_slots),
+        TEST(many_foreign_slots_come_back_if_nobody_has_their_pid),
         TEST(an_exec_frees_the_slot_and_keeps_the_thread),
         TEST(records_go_round_the_end_of_a_ring),
         TEST(a_full_queue_leaves_records_in_their_ring),
