@@ -34,9 +34,14 @@ static inline bool native_output_prepare(struct native_output *out, enum native_
     return (out->room && out->block.table == table) || native_output_start_block(out, table);
 }
 
-static inline bool native_output_add(struct native_output *out, const void *row, size_t size) {
-    memcpy((char *)out->block.cells.at + out->block.rows++ * size, row, size);
+/* The row that room was made for, to be filled in place. */
+static inline void *native_output_next(struct native_output *out, size_t size) {
     out->room -= out->room > 0;
+    return (char *)out->block.cells.at + out->block.rows++ * size;
+}
+
+static inline bool native_output_add(struct native_output *out, const void *row, size_t size) {
+    memcpy(native_output_next(out, size), row, size);
     return true;
 }
 

@@ -4,10 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A row's cells are listed in the order of tables.h. */
 #define PUT_ROW(out, TABLE, row) \
     (native_output_prepare(out, TABLE) && native_output_add(out, &(row), sizeof(row)))
-#define PUT(out, TABLE, name, ...) PUT_ROW(out, TABLE, ((struct name##_row){__VA_ARGS__}))
+/* The cells are listed in the order of tables.h. */
+#define PUT(out, TABLE, name, ...)                                               \
+    (native_output_prepare(out, TABLE) &&                                        \
+     (*(struct name##_row *)native_output_next(out, sizeof(struct name##_row)) = \
+          (struct name##_row){__VA_ARGS__},                                      \
+      true))
 
 /* Visits the rows of a table that are not in the file yet. Row 0 never is, where it means none. */
 #define EACH_NEW(i, count, first, len) \
