@@ -29,7 +29,7 @@ enum context {
     X(SHOW_FRAMES, "1", IN_ALL, "frames", "Frames: how long each turn of the loop took") \
     X(SHOW_TREE, "2", IN_ALL, "tree", "Tree: weight by call path") \
     X(SHOW_FLAME, "3", IN_ALL, "flame", "Flame: the tree as boxes, callers on top") \
-    X(SHOW_INFO, "4", IN_ALL, "info", "Info: the capture, its warnings and the query") \
+    X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
     X(BACK, "Esc", IN_ALL, "back", "Leave the panel, the zoom, the find or the frame") \

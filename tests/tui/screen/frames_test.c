@@ -90,7 +90,7 @@ static void lost_frames_are_marked(void **state) {
 }
 
 static void an_overflow_shows_in_every_view_and_size(void **state) {
-    static const char *const keys[] = {"1", "2", "3", "4", "?", "Esc t", "Esc T"};
+    static const char *const keys[] = {"1", "2", "3", "7", "?", "Esc t", "Esc T"};
     screen_open(game(10, 20), (struct screen_options){0});
     for (size_t i = 0; i < PTOP_COUNT(keys); i++) {
         screen_press(keys[i]);
@@ -103,7 +103,7 @@ static void an_overflow_shows_in_every_view_and_size(void **state) {
 
 static void any_input_at_any_size_is_survived(void **state) {
     static const char *const keys[] = {
-        "1",  "2",    "3",     "4",     "?",    "t",         "T",         "Esc",       "Enter",
+        "1",  "2",    "3",     "7",     "?",    "t",         "T",         "Esc",       "Enter",
         "Up", "Down", "Left",  "Right", "PgUp", "PgDn",      "Home",      "End",       "o",
         "[",  "]",    "*",     "H",     "+",    "-",         "0",         "i",         "f",
         "F",  "S",    "g",     "m",     "M",    "d",         "c",         "r",         "u",

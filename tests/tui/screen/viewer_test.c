@@ -85,7 +85,7 @@ static void control_characters_never_reach_the_terminal(void **state) {
     screen_open(named("a\033]0;title\007\302\233b\342\200\256\342\200\254c"),
                 (struct screen_options){0});
     assert_holds(screen_cursor(), "a?]0;title??b??c");
-    screen_press("f 3 4 T Esc 2 C");
+    screen_press("f 3 7 T Esc 2 C");
     const char *sent = screen_output();
     assert_lacks(sent, "\033]0;");
     assert_lacks(sent, "\007");
@@ -114,7 +114,7 @@ static void the_c_locale_gets_only_ascii(void **state) {
     screen_open(named("café"), (struct screen_options){.locale = "C"});
     assert_holds(screen_text(), "- main");
     assert_holds(screen_cursor(), "caf?");
-    screen_press("f 1 3 4 ? t T Esc :");
+    screen_press("f 1 3 7 ? t T Esc :");
     for (const char *sent = screen_output(); *sent; sent++)
         assert_in_range((unsigned char)*sent, 1, 127);
 }
