@@ -95,10 +95,8 @@ void ticks_start(struct ticks *ticks, void *spare_stack) {
     *ticks = (struct ticks){.perf_descriptor = -1};
     if (may_use_perf())
         start_perf(ticks, thread, spare_stack);
-    ticks->perf_weighed = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    ticks->timer_weighed =
-        ticks->perf_page ? system_time() : clock_nanoseconds(CLOCK_USER_AND_SYSTEM);
-    ticks->last_system_time = ticks->timer_weighed;
+    ticks->cpu_at_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    ticks->last_system_time = system_time();
     start_timer(ticks, thread);
 }
 
@@ -118,31 +116,62 @@ enum tick_source ticks_source(const struct ticks *ticks, const siginfo_t *info) 
                                                                              : TICK_NONE;
 }
 
-/* The event also runs while a hypervisor has taken the processor away. Such ticks are let go, so
- * that they never add up to more than the thread's own clock. */
-static uint64_t weigh_perf(struct ticks *ticks) {
-    const uint64_t used = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    if (used + session.period / 2 < ticks->perf_weighed + session.period)
-        return 0;
-    ticks->perf_weighed += session.period;
-    return session.period;
+static uint64_t cpu_time(const struct ticks *ticks) {
+    return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - ticks->cpu_at_start;
 }
 
-static uint64_t weigh_timer(struct ticks *ticks, bool is_leaving_kernel) {
-    const uint64_t now =
-        ticks->perf_page ? system_time() : clock_nanoseconds(CLOCK_USER_AND_SYSTEM);
-    /* A whole tick of system time outside a system call was a page fault, taken just here. */
-    const bool was_in_kernel =
-        is_leaving_kernel || now >= ticks->last_system_time + session.tick * 3 / 4;
-    const uint64_t least = session.period > session.tick ? session.period : 1;
-    ticks->last_system_time = now;
-    if ((ticks->perf_page && !was_in_kernel) || now < ticks->timer_weighed + least)
+/* Under a hypervisor the event and the thread's clock drift apart, either way. The clock is what
+ * the program sees, so ticks that run ahead of it are let go, and time that got none is made up. */
+static uint64_t weigh_perf(struct ticks *ticks) {
+    /* System time waits for a tick of the kernel to find it; do not take that away. */
+    enum { TICKS_LEFT_FOR_SYSTEM_TIME = 4 };
+    const uint64_t used = cpu_time(ticks);
+    if (used < ticks->perf_weight + session.period / 2)
         return 0;
-    const uint64_t weight = now - ticks->timer_weighed;
-    ticks->timer_weighed = now;
-    return weight;
+    const uint64_t expected = ticks->perf_weight + ticks->timer_weight + session.period +
+                              TICKS_LEFT_FOR_SYSTEM_TIME *
+                                  (session.period > session.tick ? session.period : session.tick);
+    const uint64_t missed = used > expected ? (used - expected) / session.period : 0;
+    ticks->perf_weight += (1 + missed) * session.period;
+    return (1 + missed) * session.period;
+}
+
+/* Ticks can fall in step with the event's own signals, and find the kernel every time. So they too
+ * are held to the thread's clock. */
+static uint64_t weigh_system_time(struct ticks *ticks, bool is_leaving_kernel) {
+    const uint64_t now = system_time(), before = ticks->last_system_time;
+    if (now <= before)
+        return 0;
+    ticks->last_system_time = now;
+    ticks->system_time_owed += now - before;
+    /* A whole tick of system time outside a system call was a page fault, taken just here. */
+    if ((!is_leaving_kernel && now - before < session.tick * 3 / 4) ||
+        (session.period > session.tick && ticks->system_time_owed < session.period))
+        return 0;
+    const uint64_t owed = ticks->system_time_owed, most = cpu_time(ticks) + session.tick;
+    const uint64_t weighed = ticks->perf_weight + ticks->timer_weight;
+    ticks->system_time_owed = 0;
+    if (weighed + session.tick / 2 > most)
+        return 0;
+    return owed < most - weighed ? owed : most - weighed;
+}
+
+static uint64_t weigh_all_time(struct ticks *ticks) {
+    /* A thread that lives for half a tick meets one half of the time, so the first counts in full.
+     */
+    uint64_t owed = cpu_time(ticks) - ticks->timer_weight;
+    if (ticks->timer_weight == 0 && owed < session.tick && session.period <= session.tick) {
+        ticks->cpu_at_start -= session.tick - owed;
+        owed = session.tick;
+    }
+    return session.period <= session.tick || owed + session.tick / 2 >= session.period ? owed : 0;
 }
 
 uint64_t ticks_weigh(struct ticks *ticks, enum tick_source source, bool is_leaving_kernel) {
-    return source == TICK_PERF ? weigh_perf(ticks) : weigh_timer(ticks, is_leaving_kernel);
+    if (source == TICK_PERF)
+        return weigh_perf(ticks);
+    const uint64_t weight =
+        ticks->perf_page ? weigh_system_time(ticks, is_leaving_kernel) : weigh_all_time(ticks);
+    ticks->timer_weight += weight;
+    return weight;
 }

@@ -19,8 +19,9 @@ struct ticks {
     int perf_descriptor; /* closed long since, but each signal still names it */
     int timer;
     bool has_timer;
-    uint64_t perf_weighed, timer_weighed; /* the readings up to which samples stand for the time */
-    uint64_t last_system_time;
+    uint64_t cpu_at_start;
+    uint64_t perf_weight, timer_weight; /* of all the samples so far */
+    uint64_t last_system_time, system_time_owed;
 };
 
 enum tick_source { TICK_NONE, TICK_PERF, TICK_TIMER };
