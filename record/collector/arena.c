@@ -9,7 +9,7 @@
 #include "record/collector/system.h"
 
 /* What stays of a live ring and of a free one: a fresh page costs the thread a fault. */
-enum { WARM_BYTES = 1 << 20, SPARE_BYTES = 64 << 10 };
+enum { WARM_BYTES = 2 << 20, SPARE_BYTES = 64 << 10 };
 
 static off_t ring_offset(uint32_t slot, uint64_t position) {
     return (off_t)(PTOP_HEADER_BYTES + slot * PTOP_RING_BYTES + position);
