@@ -1,5 +1,7 @@
 #include "tui/text/shorten.h"
 
+#include <ctype.h>
+
 #include "tui/text/cells.h"
 
 static bool is_name_byte(char c) {
@@ -62,9 +64,18 @@ static struct ptop_text without_groups(struct ptop_text name, char open, char cl
     return (struct ptop_text){storage->bytes, len};
 }
 
+/* LIB+0xOFFSET, the name of code that has no symbol. */
+static bool is_library_offset(struct ptop_text name) {
+    struct ptop_text head = name;
+    while (head.len && isxdigit((unsigned char)head.at[head.len - 1]))
+        head.len--;
+    return head.len < name.len && ptop_text_strip_suffix(&head, "+0x");
+}
+
 /* The place after the first namespace, or 0. In a name without spaces, paths and packages count
  * too; the last dot stays, since it may begin a file's extension. */
 static size_t namespace_end(struct ptop_text name) {
+    const bool dots_divide = !is_library_offset(name);
     const bool is_phrase = memchr(name.at, ' ', name.len) != NULL;
     int depth = 0;
     for (size_t at = 0; at + 1 < name.len; at++) {
@@ -75,7 +86,8 @@ static size_t namespace_end(struct ptop_text name) {
         if (c == ':' && name.at[at + 1] == ':' && at + 2 < name.len)
             return at + 2;
         if (!is_phrase && is_name_byte(name.at[at + 1]) &&
-            (c == '/' || (c == '.' && memchr(name.at + at + 1, '.', name.len - at - 1))))
+            (c == '/' ||
+             (c == '.' && dots_divide && memchr(name.at + at + 1, '.', name.len - at - 1))))
             return at + 1;
     }
     return 0;

@@ -38,12 +38,18 @@ static void paths_and_packages_count_as_namespaces(void **state) {
     assert_string_equal(shortened("Load http://a/b.js", 8), "Load http://a/b.js");
 }
 
+static void a_library_and_offset_has_no_namespaces(void **state) {
+    assert_string_equal(shortened("libz.so.1.2.13+0x5a0", 12), "libz.so.1.2.13+0x5a0");
+    assert_string_equal(shortened("/usr/lib/libz.so.1+0xF", 14), "libz.so.1+0xF");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(templates_go_then_parameters_then_namespaces),
         TEST(operators_keep_their_symbols),
         TEST(brackets_that_follow_no_name_stay),
         TEST(paths_and_packages_count_as_namespaces),
+        TEST(a_library_and_offset_has_no_namespaces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
