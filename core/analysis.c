@@ -25,6 +25,7 @@ bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key k
     TRY(PTOP_NEW(*out, 1, err));
     (*out)->key = key;
     (*out)->result.profile = profile;
+    (*out)->result.forest = &(*out)->forest;
     return true;
 }
 
@@ -146,6 +147,7 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
         drop_calls(analysis);
         drop_stages(analysis, same_forest ? shared_transforms(before, query) : 0);
         if (!same_forest) {
+            result->forest_serial++;
             ptop_forest_free(&analysis->forest);
             TRY(ptop_forest_build(profile, &result->scope, query, &analysis->forest, err));
         }

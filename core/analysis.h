@@ -15,8 +15,10 @@ struct ptop_result {
     struct ptop_completeness completeness;
     struct ptop_scope scope;
     struct ptop_calls calls;
-    double scope_weight; /* before any transform or filter */
-    double weight;       /* what is kept */
+    const struct ptop_forest *forest; /* what the calls were made from */
+    uint64_t forest_serial;           /* changes whenever that does */
+    double scope_weight;              /* before any transform or filter */
+    double weight;                    /* what is kept */
     bool inverted;
     uint64_t serial; /* changes whenever the ids of the calls or of the tree do */
 };

@@ -4,8 +4,8 @@
 
 #include "core/forest.h"
 
-static bool allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
-                     struct ptop_error *err) {
+bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
+                         struct ptop_error *err) {
     calls->cap = rows;
     calls->len = 1;
     return PTOP_NEW(calls->parent, rows, err) && PTOP_NEW(calls->first_child, rows, err) &&
@@ -88,8 +88,9 @@ bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage 
     ptop_call_id *call_of;
     *out = (struct ptop_calls){0};
     TRY(PTOP_NEW(call_of, forest->len, err));
-    const bool ok = allocate(out, mark_live(forest, stage, call_of), forest->leaves.len, err) &&
-                    merge(forest, stage, key, call_of, out, err);
+    const bool ok =
+        ptop_calls_allocate(out, mark_live(forest, stage, call_of), forest->leaves.len, err) &&
+        merge(forest, stage, key, call_of, out, err);
     if (ok)
         weigh(forest, stage, call_of, out);
     else

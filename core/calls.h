@@ -30,6 +30,9 @@ enum ptop_merge_key {
 /* On failure *out is zeroed. */
 bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage *stage,
                       enum ptop_merge_key key, struct ptop_calls *out, struct ptop_error *err);
+/* Only the top call, with room for so many rows and leaves. Free it even on failure. */
+bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
+                         struct ptop_error *err);
 void ptop_calls_free(struct ptop_calls *calls);
 
 #endif

@@ -11,21 +11,25 @@ struct climber {
 
 struct entry {
     struct ptop_node node;
+    double rank;
     const char *name; /* for the order among equals */
     struct ptop_children children;
     bool opened;
     /* Upright: `first` is the call. Inverted: the node's run of climbers, which its children
      * share out among them. */
     uint32_t first, count;
+    uint32_t first_sum; /* inverted, with figures: where its totals start in `sums` */
 };
 
 struct ptop_tree {
     const struct ptop_profile *profile;
     const struct ptop_calls *calls;
+    const struct ptop_tree_figures *figures; /* or NULL */
     PTOP_ARRAY(struct entry) entries;
     /* Inverted only. */
     struct climber *climbers, *sorted;
     uint32_t *child_of_function; /* zeroed between openings */
+    PTOP_ARRAY(double) sums;
 };
 
 static bool start_climbers(struct ptop_tree *tree, struct entry *top, struct ptop_error *err) {
@@ -40,9 +44,16 @@ static bool start_climbers(struct ptop_tree *tree, struct entry *top, struct pto
 
 bool ptop_tree_new(const struct ptop_profile *profile, const struct ptop_calls *calls,
                    bool inverted, struct ptop_tree **out, struct ptop_error *err) {
+    return ptop_tree_new_with(profile, calls, inverted, NULL, out, err);
+}
+
+bool ptop_tree_new_with(const struct ptop_profile *profile, const struct ptop_calls *calls,
+                        bool inverted, const struct ptop_tree_figures *figures,
+                        struct ptop_tree **out, struct ptop_error *err) {
     TRY(PTOP_NEW(*out, 1, err));
     (*out)->profile = profile;
     (*out)->calls = calls;
+    (*out)->figures = figures;
     struct entry top = {.node = {.total = calls->total[0], .has_children = calls->len > 1}};
     if ((!inverted || start_climbers(*out, &top, err)) && PTOP_PUSH(&(*out)->entries, err, top))
         return true;
@@ -58,6 +69,7 @@ void ptop_tree_free(struct ptop_tree *tree) {
     free(tree->climbers);
     free(tree->sorted);
     free(tree->child_of_function);
+    free(tree->sums.at);
     free(tree);
 }
 
@@ -67,6 +79,20 @@ uint32_t ptop_tree_size(const struct ptop_tree *tree) {
 
 struct ptop_node ptop_tree_node(const struct ptop_tree *tree, ptop_node_id node) {
     return tree->entries.at[node.i].node;
+}
+
+double ptop_tree_rank(const struct ptop_tree *tree, ptop_node_id node) {
+    return tree->entries.at[node.i].rank;
+}
+
+struct ptop_node_figures ptop_tree_node_figures(const struct ptop_tree *tree, ptop_node_id node) {
+    const struct entry *entry = &tree->entries.at[node.i];
+    if (tree->climbers && node.i) {
+        const double *sums = tree->sums.at + entry->first_sum;
+        return (struct ptop_node_figures){entry->node.depth == 1 ? sums : NULL, sums};
+    }
+    const size_t start = (size_t)entry->first * tree->figures->width;
+    return (struct ptop_node_figures){tree->figures->self + start, tree->figures->total + start};
 }
 
 static struct entry child_entry(const struct ptop_tree *tree, ptop_node_id parent,
@@ -135,18 +161,46 @@ static void share_climbers(struct ptop_tree *tree, ptop_node_id parent, uint32_t
            (end - run.first) * sizeof *tree->sorted);
 }
 
+static bool reserve_sums(struct ptop_tree *tree, uint32_t children, struct ptop_error *err) {
+    return !tree->figures ||
+           PTOP_RESERVE(&tree->sums, tree->sums.len + (size_t)children * tree->figures->width, err);
+}
+
+static void sum_figures(struct ptop_tree *tree, struct entry *child) {
+    const uint32_t width = tree->figures->width;
+    child->first_sum = tree->sums.len;
+    tree->sums.len += width;
+    double *sums = tree->sums.at + child->first_sum;
+    memset(sums, 0, width * sizeof *sums);
+    for (uint32_t i = child->first; i < child->first + child->count; i++)
+        for (uint32_t column = 0; column < width; column++)
+            sums[column] += tree->figures->self[(size_t)tree->climbers[i].leaf.i * width + column];
+}
+
 static bool add_callers(struct ptop_tree *tree, ptop_node_id parent, struct ptop_error *err) {
     const uint32_t first_child = tree->entries.len;
-    const bool ok = count_callers(tree, parent, err);
+    const bool ok = count_callers(tree, parent, err) &&
+                    reserve_sums(tree, tree->entries.len - first_child, err);
     if (ok)
         share_climbers(tree, parent, first_child);
+    for (uint32_t i = first_child; ok && tree->figures && i < tree->entries.len; i++)
+        sum_figures(tree, &tree->entries.at[i]);
     for (uint32_t i = first_child; i < tree->entries.len; i++)
         tree->child_of_function[tree->entries.at[i].node.function.i] = 0;
     return ok;
 }
 
-static int heaviest_first(const void *a, const void *b) {
+static double rank_of(const struct ptop_tree *tree, ptop_node_id node) {
+    const struct ptop_tree_figures *figures = tree->figures;
+    if (!figures || !figures->rank)
+        return fabs(tree->entries.at[node.i].node.total);
+    return figures->rank(figures->context, ptop_tree_node_figures(tree, node).total);
+}
+
+static int highest_first(const void *a, const void *b) {
     const struct entry *left = a, *right = b;
+    if (left->rank != right->rank)
+        return left->rank > right->rank ? -1 : 1;
     if (fabs(left->node.total) != fabs(right->node.total))
         return fabs(left->node.total) > fabs(right->node.total) ? -1 : 1;
     const int order = strcmp(left->name, right->name);
@@ -162,7 +216,9 @@ bool ptop_tree_open(struct ptop_tree *tree, ptop_node_id node, struct ptop_child
             return false;
         }
         const uint32_t count = tree->entries.len - first;
-        qsort(tree->entries.at + first, count, sizeof *tree->entries.at, heaviest_first);
+        for (ptop_node_id child = {first}; child.i < tree->entries.len; child.i++)
+            tree->entries.at[child.i].rank = rank_of(tree, child);
+        qsort(tree->entries.at + first, count, sizeof *tree->entries.at, highest_first);
         tree->entries.at[node.i].children = (struct ptop_children){{first}, count};
         tree->entries.at[node.i].opened = true;
     }

@@ -19,7 +19,7 @@ struct ptop_node {
     bool has_children;
 };
 
-/* Nodes first.i up to first.i + count, heaviest first by absolute total, then by name. */
+/* Nodes first.i up to first.i + count, by falling rank, then absolute total, then name. */
 struct ptop_children {
     ptop_node_id first;
     uint32_t count;
@@ -30,11 +30,30 @@ struct ptop_tree;
 /* On failure *out is NULL. */
 bool ptop_tree_new(const struct ptop_profile *profile, const struct ptop_calls *calls,
                    bool inverted, struct ptop_tree **out, struct ptop_error *err);
+
+/* Further figures for a tree to add up in the way that it does weights: `width` for each call. */
+struct ptop_tree_figures {
+    uint32_t width;
+    const double *self, *total;
+    /* Of a node with these totals. NULL leaves the rank as it is: the absolute total weight. */
+    double (*rank)(const void *context, const double *total);
+    const void *context;
+};
+/* The tree borrows the figures. */
+bool ptop_tree_new_with(const struct ptop_profile *profile, const struct ptop_calls *calls,
+                        bool inverted, const struct ptop_tree_figures *figures,
+                        struct ptop_tree **out, struct ptop_error *err);
 void ptop_tree_free(struct ptop_tree *tree); /* accepts NULL */
 
 /* Ids are dense, from 0, and stable for the life of the tree. */
 uint32_t ptop_tree_size(const struct ptop_tree *tree);
 struct ptop_node ptop_tree_node(const struct ptop_tree *tree, ptop_node_id node);
+double ptop_tree_rank(const struct ptop_tree *tree, ptop_node_id node);
+/* Only for a tree with figures; they hold until a node is opened. `self` is NULL for none. */
+struct ptop_node_figures {
+    const double *self, *total;
+};
+struct ptop_node_figures ptop_tree_node_figures(const struct ptop_tree *tree, ptop_node_id node);
 bool ptop_tree_open(struct ptop_tree *tree, ptop_node_id node, struct ptop_children *out,
                     struct ptop_error *err);
 

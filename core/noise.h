@@ -1,0 +1,15 @@
+/* core/noise.h: how much a weight would vary if the same program were captured again. */
+#ifndef PTOP_CORE_NOISE_H
+#define PTOP_CORE_NOISE_H
+
+#include "core/analysis.h"
+
+/* The variance of the weight of each leaf of the result's forest. For samples that is counting
+ * error; for spans, it comes from how their self time varies between calls.
+ * Takes time in proportion to the events in range. The caller frees *out, even on failure. */
+bool ptop_noise_of_leaves(const struct ptop_result *result, double **out, struct ptop_error *err);
+
+/* The largest difference that chance explains, for two weights whose variances add up to this. */
+double ptop_noise_margin(double left, double right, double variance);
+
+#endif
