@@ -170,6 +170,10 @@ const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analy
     return &analysis->result;
 }
 
+const struct ptop_forest *ptop_analysis_forest(const struct ptop_analysis *analysis) {
+    return &analysis->forest;
+}
+
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err) {
     const struct ptop_result *result = &analysis->result;

@@ -36,8 +36,9 @@ void ptop_analysis_free(struct ptop_analysis *analysis); /* accepts NULL */
 bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
                        struct ptop_error *err);
 
-/* All three belong to the analysis, and hold until the result's serial changes. */
+/* These belong to the analysis, and hold until the result's serial changes. */
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis);
+const struct ptop_forest *ptop_analysis_forest(const struct ptop_analysis *analysis);
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err);
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,

@@ -83,10 +83,8 @@ static bool rank(struct ptop_frame_list *list, struct ptop_error *err) {
 bool ptop_frame_list_build(const struct ptop_scope *scope,
                            const struct ptop_completeness *completeness,
                            struct ptop_frame_list *out, struct ptop_error *err) {
-    /* Frames made from markers are numbered apart from those that a loss names. */
-    static const struct ptop_completeness nothing_lost = {PTOP_COMPLETE};
     *out = (struct ptop_frame_list){0};
-    return add_entries(out, scope, scope->frame_marker.i ? &nothing_lost : completeness, err) &&
+    return add_entries(out, scope, ptop_scope_frame_losses(scope, completeness), err) &&
            measure(out, err) && rank(out, err);
 }
 

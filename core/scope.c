@@ -107,6 +107,7 @@ static bool make_frames(const struct ptop_profile *profile, const char *marker,
             const struct ptop_frames fewer = scope->frames;
             scope->frames = candidate;
             scope->frame_marker = name;
+            scope->frame_thread = scope->threads.at[i];
             candidate = fewer;
         }
     }
@@ -189,6 +190,13 @@ void ptop_scope_free(struct ptop_scope *scope) {
     free(scope->threads.at);
     free(scope->frames.at);
     *scope = (struct ptop_scope){0};
+}
+
+const struct ptop_completeness *
+ptop_scope_frame_losses(const struct ptop_scope *scope,
+                        const struct ptop_completeness *completeness) {
+    static const struct ptop_completeness nothing_lost = {PTOP_COMPLETE};
+    return scope->frame_marker.i ? &nothing_lost : completeness;
 }
 
 /* Something that takes no time lies in a range when its moment does. */

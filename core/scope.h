@@ -14,6 +14,7 @@ struct ptop_scope {
      * Firefox's RefreshDriverTick, on the selected thread that has the most. Owned. */
     struct ptop_frames frames;
     ptop_string_id frame_marker; /* 0 for the profile's own frames */
+    ptop_thread_id frame_thread; /* whose markers those are */
     ptop_frame_row frame;        /* the one that --frame-id chose, or PTOP_NO_ROW */
 
     struct ptop_range query_range; /* --range on the profile's clock, or all time */
@@ -25,6 +26,11 @@ struct ptop_scope {
 bool ptop_scope_resolve(const struct ptop_profile *profile, const struct ptop_query *query,
                         struct ptop_scope *out, struct ptop_error *err);
 void ptop_scope_free(struct ptop_scope *scope);
+
+/* The losses that name the scope's frames: those made from markers are numbered apart. */
+const struct ptop_completeness *
+ptop_scope_frame_losses(const struct ptop_scope *scope,
+                        const struct ptop_completeness *completeness);
 
 /* Whether any of the frame lies in --range. */
 bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_frame *frame);

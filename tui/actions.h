@@ -15,10 +15,11 @@ enum context {
     IN_THREADS = 1 << 5,
     IN_STEPS = 1 << 6,
     IN_PROMPT = 1 << 7,
+    IN_WHY = 1 << 15,
 
     IN_CALLS = IN_TREE | IN_FLAME,
     IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO,
-    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS,
+    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY,
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
 
@@ -47,9 +48,11 @@ enum context {
     X(LAST, "End G", IN_ALL, "bottom", "Go to the bottom") \
     GROUP("Frames") \
     X(ENTER_FRAME, "Enter", IN_FRAMES, "open frame", "Limit the other views to this frame") \
+    X(EXPLAIN, "x", IN_VIEWS | IN_WHY, "why slow", "Explain this frame against the typical one") \
+    X(GO_TO_CAUSE, "Enter", IN_WHY, "show in tree", "In the explanation, go to this call in Tree") \
     X(SORT, "o", IN_FRAMES, "order", "List the worst first, or in order of time") \
-    X(PREVIOUS_FRAME, "[", IN_CALLS, "previous frame", "Within a frame, go to the one before") \
-    X(NEXT_FRAME, "]", IN_CALLS, "next frame", "Within a frame, go to the one after") \
+    X(PREVIOUS_FRAME, "[", IN_WHY | IN_CALLS, "previous frame", "Within a frame, go to the one before") \
+    X(NEXT_FRAME, "]", IN_WHY | IN_CALLS, "next frame", "Within a frame, go to the one after") \
     GROUP("Tree and Flame") \
     X(TOGGLE, "Enter Space", IN_TREE, "open", "Open or close this node") \
     X(OPEN_ALL, "*", IN_TREE, "open all", "Open all that is under this node") \

@@ -91,6 +91,26 @@ class JsonOutput(unittest.TestCase):
             self.assertNotIn("frame", result)
             self.assertEqual(result["ptop"]["frame"]["durationNanos"], nanos)
 
+    def test_a_slow_frame_is_explained(self):
+        cause = {"name": "update", "excess": 28e6, "weight": 30e6, "typicalWeight": 2e6}
+        explanation = self.result("frame", GAME, "--frame-id=2")["ptop"]["explanation"]
+        self.assertEqual(explanation["causes"], [{**cause, "stack": ["loop", "update"]}])
+        self.assertEqual((explanation["typicalDurationNanos"], explanation["excess"]), (8e6, 24e6))
+        result = self.result("frames", GAME)
+        self.assertEqual([frame.get("cause") for frame in result["frames"]], [None, cause, None])
+        self.assertEqual([(row["fromNanos"], row["count"])
+                          for row in result["frameStatistics"]["histogram"] if row["count"]],
+                         [(0, 1), (5e6, 1), (30e6, 1)])
+
+    def test_a_loss_does_not_name_frames_made_of_spans(self):
+        with open(GAME, encoding="utf-8") as file:
+            capture = {**json.load(file), "eventLimit": 7}
+        capture["completeness"].update(status="overflow", droppedEventCount=1,
+                                       firstAffectedFrameId=2, lastAffectedFrameId=4)
+        for query, affected in (((), 2), (("--frame-marker=update",), 0)):
+            result = json.loads(ptop("frames", "-", *query, document=capture).stdout)
+            self.assertEqual(result["frameStatistics"]["affectedCount"], affected)
+
     def test_phase(self):
         result = self.result("phase", GAME, "--source=app", "--phase=loop")
         self.assertEqual(result["phaseSummary"], {

@@ -60,12 +60,13 @@ static void functions_merge_their_call_paths(void **state) {
 
 static void frames_are_held_against_the_budget(void **state) {
     assert_holds(output_of("ptop frames " GAME),
-                 "        1        0.000   8.00 ms  ######\n"
-                 "        2       20.000   32.0 ms  ########################  over budget\n"
+                 "        1        0.000   8.00 ms   ###\n"
+                 "        2       20.000   32.0 ms ! ##########  +28.0 ms update\n"
                  "        4            -         0\n");
     assert_holds(output_of("ptop frames " GAME " --budget 7.9"), "3, 2 over the budget of 7.90 ms");
     assert_holds(output_of("ptop frames " GAME " --budget 8"), "3, 1 over the budget");
-    assert_holds(output_of("ptop frames " GAME " --slowest"), "Duration\n        2 ");
+    assert_holds(output_of("ptop frames " GAME " --slowest"), "Main cause\n        2 ");
+    assert_holds(output_of("ptop summary " GAME), "  30.0 ms            1  ####");
     assert_holds(output_of("ptop frames " BROWSER), "2 of RefreshDriverTick");
 }
 
@@ -73,6 +74,13 @@ static void frame_explains_one_frame(void **state) {
     assert_holds(output_of("ptop frame " GAME " --frame-id 2"),
                  "Frame      2 took 32.0 ms, over the budget of 16.7 ms\n"
                  "Skipped    paint: running late\n"
+                 "Why        24.0 ms more than the typical 8.00 ms, which is the frame of median\n"
+                 "           duration\n"
+                 "\n"
+                 "    Excess      Here   Typical  Cause\n"
+                 "  +28.0 ms   30.0 ms   2.00 ms  update (app)\n"
+                 "                                  in loop\n"
+                 "  -4.00 ms   2.00 ms   6.00 ms  all other paths\n"
                  "\n"
                  "    Total      %      Self  Function\n"
                  "  32.0 ms  100.0   2.00 ms  loop\n"

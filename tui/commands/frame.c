@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "tui/commands/output/context.h"
+#include "tui/commands/output/explanation.h"
 #include "tui/commands/output/frame_set.h"
 #include "tui/commands/output/outline.h"
 #include "tui/commands/output/phases.h"
@@ -12,6 +13,7 @@ struct frame_report {
     bool has_records;               /* whether the frames are a ProfileCapture's own */
     const struct ptop_frame *frame; /* NULL when none has the id; the rest is then zeroed */
     struct frame_set set;
+    struct ptop_explanation explanation;
     struct outline outline;
 };
 
@@ -46,9 +48,9 @@ static bool gather(struct input *input, const struct settings *settings,
     if (!exists)
         return true;
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
-    TRY(frame_set_select(ptop_analysis_result(input->analysis), settings->frame_budget,
-                         &report->set, err));
+    TRY(frame_set_select(input, settings->frame_budget, &report->set, err));
     report->frame = &report->set.frames.at[0];
+    report->explanation = ptop_explain(report->set.explainer, report->id);
     return outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
                          &report->outline, err);
 }
@@ -90,6 +92,7 @@ static bool print(struct page *page, const struct frame_report *report, struct p
                        ptop_string(profile, profile->phase_log.phases.at[record->phase.i].name),
                        ptop_string(profile, record->skip_reason));
     }
+    explanation_print(page, ptop_explainer_typical(report->set.explainer), &report->explanation);
     outline_print(page, &report->outline);
     return true;
 }
@@ -147,6 +150,8 @@ static bool emit(struct emitter *json, const struct frame_report *report, struct
     if (report->frame) {
         frame_set_emit_frame(json, "frame", &report->set, 0);
         emit_integer(json, "budgetNanos", report->set.budget);
+        TRY(explanation_emit(json, ptop_explainer_typical(report->set.explainer),
+                             &report->explanation, err));
         outline_emit(json, &report->outline);
     } else {
         emit_null(json, "frame");
@@ -170,8 +175,9 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command frame_command = {
     .name = "frame",
     .operands = "SOURCE --frame-id N",
-    .summary = "One frame, and where its time went",
-    .description = "Prints a frame's duration, its skipped phases and its call tree; with --json, "
+    .summary = "One frame, and why it is slow",
+    .description = "Prints a frame's duration, its skipped phases, the call paths that weigh more "
+                   "than in the typical frame, and its call tree; with --json, "
                    "also a ProfileCapture's records as they were written. A frame that does not "
                    "exist is an answer, not an error.",
     .source_count = 1,

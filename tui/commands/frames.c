@@ -13,6 +13,7 @@ static bool print(struct request *request, const struct frame_set *set, uint64_t
         return true;
     }
     frame_set_print_statistics(page, set);
+    frame_set_print_histogram(page, set);
     frame_set_print_rows(page, set, limit);
     if (set->frames.len > limit)
         page_truncation(page, limit);
@@ -35,8 +36,7 @@ static bool run(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     struct frame_set set;
-    bool done =
-        frame_set_select(ptop_analysis_result(input->analysis), settings->frame_budget, &set, err);
+    bool done = frame_set_select(input, settings->frame_budget, &set, err);
     if (done && settings->slowest_first)
         frame_set_sort_slowest_first(&set);
     const uint64_t limit = settings_limit(settings, NO_LIMIT);
@@ -49,8 +49,9 @@ const struct command frames_command = {
     .name = "frames",
     .operands = "SOURCE",
     .summary = "Each frame's duration against the budget",
-    .description = "Lists the frames with their start and duration, and marks those that are over "
-                   "the budget or lost events. The percentiles leave out frames that lost events. "
+    .description = "Lists the frames with their start and duration, marks those that are over "
+                   "the budget or lost events, and names each slow frame's main cause. The "
+                   "percentiles and the histogram leave out frames that lost events. "
                    "Transforms and filters do not change a frame's duration.",
     .source_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SLOWEST),

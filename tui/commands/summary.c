@@ -57,6 +57,7 @@ static bool print(struct page *page, const struct summary *summary, struct ptop_
     print_contents(page, profile);
     if (summary->frames.frames.len > 0) {
         frame_set_print_statistics(page, &summary->frames);
+        frame_set_print_histogram(page, &summary->frames);
         frame_set_print_rows(page, &summary->frames, SLOWEST_FRAMES);
     }
     if (profile->phase_log.phases.len > 0)
@@ -125,8 +126,7 @@ static bool gather(struct input *input, const struct settings *settings, struct 
     summary->function_limit = settings->limit != 0 ? settings->limit : DEFAULT_FUNCTIONS;
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(ptop_analysis_functions(input->analysis, &summary->functions, err));
-    TRY(frame_set_select(ptop_analysis_result(input->analysis), settings->frame_budget,
-                         &summary->frames, err));
+    TRY(frame_set_select(input, settings->frame_budget, &summary->frames, err));
     frame_set_sort_slowest_first(&summary->frames);
     return !profile->phase_log.present || ptop_phases_summarize(profile, &summary->phases, err);
 }

@@ -10,6 +10,7 @@ void place_free(struct place *place) {
 
 bool side_init(struct side *side, const struct ptop_capture *capture, struct ptop_error *err) {
     *side = (struct side){.capture = capture, .profile = capture->profile};
+    TRY(ptop_explainer_new(side->profile, &side->explainer, err));
     return ptop_analysis_new(side->profile, PTOP_MERGE_BY_FUNCTION, &side->analysis, err);
 }
 
@@ -25,6 +26,7 @@ void side_free(struct side *side) {
     free(side->spans.at);
     free(side->expansion.open.at);
     ptop_frame_list_free(&side->frames);
+    ptop_explainer_free(side->explainer);
     ptop_analysis_free(side->analysis);
 }
 

@@ -2,6 +2,7 @@
 #ifndef PTOP_TUI_SCREEN_SIDE_H
 #define PTOP_TUI_SCREEN_SIDE_H
 
+#include "core/explain.h"
 #include "core/find.h"
 #include "core/frame_list.h"
 #include "core/locate.h"
@@ -29,6 +30,7 @@ struct side {
 
     struct ptop_frame_list frames;
     uint64_t frames_revision;
+    struct ptop_explainer *explainer; /* whoever uses it runs it first */
 
     struct ptop_matches matches;
     struct ptop_map span_rows; /* function to 1 more than its row in `spans` */

@@ -6,7 +6,8 @@
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view, &tree_view, &flame_view, &info_view, &help_panel, &threads_panel, &steps_panel,
+    &frames_view, &tree_view,     &flame_view,  &info_view,
+    &help_panel,  &threads_panel, &steps_panel, &why_panel,
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };
@@ -241,6 +242,9 @@ static bool handle(struct viewer *viewer, const struct user_input *input, struct
     case REACTION_SHOW_CALLS:
         viewer->came_from_frames = true;
         return show(viewer, viewer->calls_tab, err);
+    case REACTION_SHOW_TREE:
+        viewer->came_from_frames |= viewer->tab->ops == &frames_view;
+        return show(viewer, view_shown_by(viewer, ACT_SHOW_TREE), err);
     case REACTION_QUIT:
         viewer->is_done = true;
         break;

@@ -28,8 +28,9 @@ struct workspace {
     bool cursor_has_moved; /* since the query last changed */
 
     int64_t frame_budget;
-    char *find;     /* NULL when nothing is sought */
-    uint32_t match; /* the one last gone to */
+    uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
+    char *find;             /* NULL when nothing is sought */
+    uint32_t match;         /* the one last gone to */
     struct keymap keymap;
     struct notice notice;
 };

@@ -1,9 +1,11 @@
-/* tui/views/frames.c: every frame as a bar, and a list of them. */
+/* tui/views/frames.c: every frame as a bar, their histogram, and a list of them with causes. */
 #include <inttypes.h>
+#include <stdlib.h>
 
-#include "tui/text/quantity.h"
+#include "tui/text/excess.h"
 #include "tui/views/view.h"
 #include "tui/widgets/frame_chart.h"
+#include "tui/widgets/frame_histogram.h"
 #include "tui/widgets/list.h"
 
 enum { AXIS_COLUMNS = 10, ID_COLUMNS = 9, TIME_COLUMNS = 11, RATIO_COLUMNS = 9 };
@@ -14,7 +16,9 @@ struct frames {
     uint64_t wanted_id; /* where the cursor is to go at the next layout, or 0 */
     struct canvas summary, scale, axis, header;
     struct frame_chart chart;
+    struct frame_histogram histogram;
     struct list list;
+    PTOP_ARRAY(struct ptop_cause) causes; /* of the rows on screen */
 };
 
 static uint32_t entry_at(const struct frames *view, const struct ptop_frame_list *frames,
@@ -38,9 +42,21 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     return true;
 }
 
+static bool find_causes(struct frames *view, struct workspace *workspace, struct ptop_error *err) {
+    const struct ptop_frame_list *frames = &workspace->side.frames;
+    struct ptop_explainer *explainer = workspace->side.explainer;
+    view->causes.len = 0;
+    TRY(frames->entries.len == 0 || ptop_explainer_run(explainer, workspace_query(workspace), err));
+    for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
+        const uint64_t id = frames->entries.at[entry_at(view, frames, row)].id;
+        TRY(PTOP_PUSH(&view->causes, err, ptop_main_cause(explainer, id)));
+    }
+    return true;
+}
+
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
-    enum { ROWS_FOR_CHART = 9, TALLEST_CHART = 16 };
+    enum { ROWS_FOR_CHART = 9, TALLEST_CHART = 16, FOR_HISTOGRAM = 64, WIDEST_HISTOGRAM = 40 };
     struct frames *view = state;
     const struct side *side = &workspace->side;
     if (view->frames_revision != side->frames_revision)
@@ -52,15 +68,18 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
 
     const bool has_chart = area.height >= ROWS_FOR_CHART;
     view->summary = canvas_take_top(&area, area.height > 2);
-    struct canvas chart =
-        canvas_take_top(&area, has_chart ? PTOP_MIN(TALLEST_CHART, area.height * 2 / 5 + 1) : 0);
-    view->scale = canvas_take_left(&chart, AXIS_COLUMNS);
+    struct canvas chart = canvas_take_top(
+        &area, has_chart ? PTOP_MIN(TALLEST_CHART, area.height * 2 / 5 + 1) + 1 : 0);
     canvas_take_right(&chart, 1);
-    view->axis = canvas_take_top(&area, has_chart);
+    const int histogram_columns =
+        area.width >= FOR_HISTOGRAM ? PTOP_MIN(WIDEST_HISTOGRAM, area.width * 3 / 10) : 0;
+    frame_histogram_layout(&view->histogram, side, canvas_take_right(&chart, histogram_columns));
+    view->axis = canvas_take_bottom(&chart, 1);
     canvas_take_left(&view->axis, AXIS_COLUMNS);
+    view->scale = canvas_take_left(&chart, AXIS_COLUMNS);
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, side->frames.entries.len);
-    return frame_chart_layout(&view->chart, side, chart, err);
+    return frame_chart_layout(&view->chart, side, chart, err) && find_causes(view, workspace, err);
 }
 
 static void draw_figure(struct pen *pen, const char *label, int64_t duration, int64_t budget) {
@@ -77,11 +96,19 @@ static void draw_summary(const struct frames *view, const struct workspace *work
     if (frames->whole.count) {
         draw_figure(&pen, "p50", frames->whole.p50, budget);
         draw_figure(&pen, "p95", frames->whole.p95, budget);
+        draw_figure(&pen, "p99", frames->whole.p99, budget);
         draw_figure(&pen, "max", frames->whole.max, budget);
     }
     pen_format(&pen, over ? ROLE_BAD : ROLE_GOOD, " %s", quantity_count(over).text);
-    pen_format(&pen, ROLE_QUIET, " of %s over the %s budget", quantity_count(frames->kept).text,
-               quantity_time((double)budget).text);
+    const struct quantity kept = quantity_count(frames->kept),
+                          limit = quantity_time((double)budget);
+    const size_t figures = strlen(kept.text) + strlen(limit.text);
+    if ((size_t)pen_room(&pen) >= figures + strlen(" of  over the  budget"))
+        pen_format(&pen, ROLE_QUIET, " of %s over the %s budget", kept.text, limit.text);
+    else if ((size_t)pen_room(&pen) >= figures + strlen(" of  over "))
+        pen_format(&pen, ROLE_QUIET, " of %s over %s", kept.text, limit.text);
+    else
+        pen_format(&pen, ROLE_QUIET, " over %s", limit.text);
 }
 
 static void draw_scale(const struct frames *view, const struct workspace *workspace) {
@@ -134,16 +161,38 @@ static int id_columns(const struct ptop_frame_list *frames) {
     return PTOP_MAX(ID_COLUMNS, (int)strlen(ids_of(last).text) + 3);
 }
 
+/* A narrow window gives the room to the cause. */
+static int start_columns(const struct frames *view) {
+    enum { FOR_START = 100 };
+    return view->list.rows.width >= FOR_START ? TIME_COLUMNS : 0;
+}
+
+static int bar_columns(const struct frames *view) {
+    enum { FOR_BAR = 70 };
+    return view->list.rows.width >= FOR_BAR ? (view->list.rows.width - 40) / 4 : 0;
+}
+
 static void draw_header(const struct frames *view, const struct ptop_frame_list *frames) {
     struct pen pen = canvas_pen(view->header, 0);
     pen_right(&pen, ROLE_QUIET, id_columns(frames), view->by_time ? "▴ Frame" : "Frame");
     pen_right(&pen, ROLE_QUIET, TIME_COLUMNS + 1, view->by_time ? "Duration" : "▾ Duration");
     pen_right(&pen, ROLE_QUIET, RATIO_COLUMNS, "Budget");
-    pen_right(&pen, ROLE_QUIET, TIME_COLUMNS, "Start");
+    pen_right(&pen, ROLE_QUIET, start_columns(view), "Start");
+    pen_take(&pen, bar_columns(view) + 2);
+    pen_right(&pen, ROLE_QUIET, TIME_COLUMNS - 1, "Excess");
+    pen_put(&pen, ROLE_QUIET, "  Main cause");
+}
+
+static void draw_cause(const struct workspace *workspace, struct ptop_cause cause,
+                       struct pen *pen) {
+    const struct ptop_result *all = ptop_explainer_typical(workspace->side.explainer)->result;
+    pen_right(pen, ROLE_PLAIN, TIME_COLUMNS - 1,
+              excess_amount(cause.weight, all->scope.measure.unit).text);
+    pen_put(pen, ROLE_PLAIN, "  ");
+    pen_name(pen, ROLE_STRONG, ptop_function_name(all->profile, all->calls.function[cause.call.i]));
 }
 
 static void draw_row(const struct frames *view, const struct workspace *workspace, uint32_t row) {
-    enum { NOTE_COLUMNS = 14 };
     const struct ptop_frame_list *frames = &workspace->side.frames;
     const struct ptop_frame_entry *entry = &frames->entries.at[entry_at(view, frames, row)];
     const int64_t budget = workspace->frame_budget;
@@ -161,16 +210,19 @@ static void draw_row(const struct frames *view, const struct workspace *workspac
     pen_right(&pen, is_over ? ROLE_BAD : ROLE_PLAIN, TIME_COLUMNS + 1,
               quantity_time((double)entry->duration).text);
     pen_right(&pen, ROLE_PLAIN, RATIO_COLUMNS, share);
-    pen_right(&pen, ROLE_QUIET, TIME_COLUMNS,
+    pen_right(&pen, ROLE_QUIET, start_columns(view),
               entry->duration ? quantity_time((double)start).text : "-");
-    struct pen note = pen_take(&pen, NOTE_COLUMNS);
-    if (entry->is_affected || is_over)
-        pen_put(&note, entry->is_affected ? ROLE_WARNING : ROLE_QUIET,
-                entry->is_affected ? "  lost events" : "  over budget");
-    pen_finish(&note, ROLE_PLAIN);
+    pen_put(&pen, ROLE_PLAIN, " ");
     pen_take(&pen, 1);
-    pen_bar(&pen, frame_chart_role(entry, budget), pen_room(&pen), 0,
+    pen_bar(&pen, frame_chart_role(entry, budget), bar_columns(view), 0,
             (double)entry->duration / (double)frame_chart_scale(frames, budget));
+    if (entry->is_affected)
+        pen_put_last(&pen, ROLE_WARNING, " lost events");
+    const struct ptop_cause cause = view->causes.at[row - view->list.top];
+    if (cause.call.i) {
+        draw_cause(workspace, cause, &pen);
+        pen_finish(&pen, ROLE_PLAIN);
+    }
 }
 
 static void draw_empty(struct canvas area, const struct ptop_scope *scope) {
@@ -193,6 +245,7 @@ static void draw(const void *state, const struct workspace *workspace) {
     draw_scale(view, workspace);
     frame_chart_draw(&view->chart, frames, workspace->frame_budget, cursor);
     draw_axis(view, frames, cursor);
+    frame_histogram_draw(&view->histogram, workspace->frame_budget, &frames->entries.at[cursor]);
     draw_header(view, frames);
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++)
         draw_row(view, workspace, row);
@@ -219,6 +272,11 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     switch (action) {
     case ACT_ENTER_FRAME:
         return enter(view, workspace, err);
+    case ACT_EXPLAIN:
+        if (!frames->entries.at[entry].is_kept)
+            return done_if(REFUSE(err, "nothing of this frame was kept"));
+        workspace->pointed_frame = frames->entries.at[entry].id;
+        return REACTION_IGNORED; /* so the viewer goes on to open the panel */
     case ACT_SORT:
         view->by_time = !view->by_time;
         go_to_entry(view, frames, entry);
@@ -249,6 +307,11 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
         go_to_entry(view, frames, entry);
         return REACTION_DONE;
     }
+    const uint32_t in_bin = frame_histogram_entry_at(&view->histogram, mouse->x, mouse->y);
+    if (mouse->kind == INPUT_CLICK && in_bin != PTOP_NO_ROW) {
+        go_to_entry(view, frames, in_bin);
+        return REACTION_DONE;
+    }
     return list_point(&view->list, mouse) == LIST_CLICKED_CURSOR ? enter(view, workspace, err)
                                                                  : REACTION_DONE;
 }
@@ -256,10 +319,11 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
 static void release(void *state) {
     struct frames *view = state;
     frame_chart_free(&view->chart);
+    free(view->causes.at);
 }
 
-static const enum action_id footer[] = {ACT_ENTER_FRAME, ACT_SORT, ACT_NEXT_VIEW, ACT_COMMAND,
-                                        ACT_THREADS,     ACT_UNDO, ACT_NONE};
+static const enum action_id footer[] = {ACT_EXPLAIN, ACT_ENTER_FRAME, ACT_SORT, ACT_NEXT_VIEW,
+                                        ACT_COMMAND, ACT_THREADS,     ACT_UNDO, ACT_NONE};
 
 const struct view_ops frames_view = {
     .name = "Frames",

@@ -13,6 +13,7 @@ enum reaction {
     REACTION_FAILED, /* the error is shown, and the viewer goes on */
     REACTION_CLOSE_PANEL,
     REACTION_SHOW_CALLS,
+    REACTION_SHOW_TREE,
     REACTION_QUIT,
 };
 
@@ -44,6 +45,6 @@ struct view_ops {
 };
 
 extern const struct view_ops frames_view, tree_view, flame_view, info_view;
-extern const struct view_ops help_panel, threads_panel, steps_panel;
+extern const struct view_ops help_panel, threads_panel, steps_panel, why_panel;
 
 #endif

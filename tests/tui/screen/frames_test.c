@@ -30,14 +30,14 @@ static void opens_on_the_worst_frame(void **state) {
     screen_open(game(10, 0), (struct screen_options){0});
     assert_holds(screen_text(), "[1 Frames]");
     assert_string_equal(screen_row_with("p50"),
-                        "p50 5.00 ms p95 40.0 ms max 40.0 ms 1 of 10 over the 16.0 ms budget");
-    assert_string_equal(screen_cursor(), "7 40.0 ms 250% 300 ms over budget");
+                        "p50 5.00 ms p95 40.0 ms p99 40.0 ms max 40.0 ms 1 of 10 over 16.0 ms");
+    assert_string_equal(screen_cursor(), "7 40.0 ms 250% +40.0 ms load");
     assert_holds(screen_row_with("16.0 ms ┤"), "╌");
 }
 
 static void a_shared_column_shows_its_longest_frame(void **state) {
     screen_open(game(1000, 0), (struct screen_options){0});
-    assert_string_equal(screen_row_with("40.0 ms ┤"), "40.0 ms ┤█");
+    assert_holds(screen_row_with("40.0 ms ┤"), "40.0 ms ┤█");
     screen_press("Right Left");
     assert_holds(screen_cursor(), "7 40.0 ms");
 }
@@ -74,7 +74,7 @@ static void a_bar_can_be_clicked(void **state) {
 static void the_budget_can_be_changed(void **state) {
     screen_open(game(10, 0), (struct screen_options){0});
     screen_enter(":budget 4");
-    assert_holds(screen_text(), "10 of 10 over the 4.00 ms budget");
+    assert_holds(screen_text(), "10 of 10 over 4.00 ms");
     screen_enter(":budget soon");
     assert_holds(screen_text(), "a budget is milliseconds");
 }
@@ -103,11 +103,11 @@ static void an_overflow_shows_in_every_view_and_size(void **state) {
 
 static void any_input_at_any_size_is_survived(void **state) {
     static const char *const keys[] = {
-        "1",  "2",    "3",     "7",     "?",    "t",         "T",         "Esc",       "Enter",
-        "Up", "Down", "Left",  "Right", "PgUp", "PgDn",      "Home",      "End",       "o",
-        "[",  "]",    "*",     "H",     "+",    "-",         "0",         "i",         "f",
-        "F",  "S",    "g",     "m",     "M",    "d",         "c",         "r",         "u",
-        "U",  "J",    "Space", "a",     "n",    "/ a Enter", "& o Enter", ": Tab Esc",
+        "1",    "2",         "3",         "7",         "?",    "t",    "T",   "Esc", "Enter", "Up",
+        "Down", "Left",      "Right",     "PgUp",      "PgDn", "Home", "End", "o",   "[",     "]",
+        "*",    "H",         "+",         "-",         "0",    "i",    "f",   "F",   "S",     "g",
+        "m",    "M",         "d",         "c",         "r",    "u",    "U",   "J",   "Space", "a",
+        "n",    "/ a Enter", "& o Enter", ": Tab Esc", "x",    "x",
     };
     const struct viewer *viewer = screen_open(game(40, 3), (struct screen_options){0});
     uint32_t seed = 1;

@@ -4,12 +4,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tui/text/quantity.h"
+#include "tui/commands/output/explanation.h"
+#include "tui/text/excess.h"
 
-enum { BAR_CELLS = 24 };
+enum { BAR_CELLS = 10, HISTOGRAM_BINS = 10, HISTOGRAM_CELLS = 18 };
+
+static const struct ptop_completeness *losses_of(const struct frame_set *set) {
+    return ptop_scope_frame_losses(&set->result->scope, &set->result->completeness);
+}
 
 static bool is_affected(const struct frame_set *set, const struct ptop_frame *frame) {
-    return ptop_frame_is_affected(&set->result->completeness, frame->id);
+    return ptop_frame_is_affected(losses_of(set), frame->id);
 }
 
 /* A frame that has only skips has no place in time. */
@@ -28,8 +33,9 @@ static int64_t start_of(const struct frame_set *set, const struct ptop_frame *fr
     return ptop_time_subtract(frame->time.start, set->result->profile->extent.start);
 }
 
-bool frame_set_select(const struct ptop_result *result, int64_t budget, struct frame_set *out,
+bool frame_set_select(const struct input *input, int64_t budget, struct frame_set *out,
                       struct ptop_error *err) {
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
     *out = (struct frame_set){.result = result, .budget = budget};
     const struct ptop_scope *scope = &result->scope;
     for (uint32_t row = 0; row < scope->frames.len; row++) {
@@ -42,10 +48,17 @@ bool frame_set_select(const struct ptop_result *result, int64_t budget, struct f
         out->over_budget += frame->duration > budget;
         out->affected += is_affected(out, frame);
     }
-    return ptop_frames_distribution(&out->frames, &result->completeness, &out->durations, err);
+    TRY(ptop_frames_distribution(&out->frames, losses_of(out), &out->durations, err));
+    out->histogram = ptop_histogram_for(&out->durations, HISTOGRAM_BINS);
+    for (uint32_t i = 0; i < out->frames.len; i++)
+        if (!is_affected(out, &out->frames.at[i]))
+            ptop_histogram_add(&out->histogram, out->frames.at[i].duration);
+    return out->frames.len == 0 || (ptop_explainer_new(result->profile, &out->explainer, err) &&
+                                    ptop_explainer_run(out->explainer, &input->capture.query, err));
 }
 
 void frame_set_free(struct frame_set *set) {
+    ptop_explainer_free(set->explainer);
     free(set->frames.at);
     *set = (struct frame_set){0};
 }
@@ -64,9 +77,10 @@ void frame_set_sort_slowest_first(struct frame_set *set) {
 
 void frame_set_print_statistics(struct page *page, const struct frame_set *set) {
     const char *marker = ptop_string(set->result->profile, set->result->scope.frame_marker);
-    page_field(page, "Frames", "%s%s%s, %s over the budget of %s",
+    page_field(page, "Frames", "%s%s%s, %s over the budget of %s%s",
                quantity_count(set->frames.len).text, *marker ? " of " : "", marker,
-               quantity_count(set->over_budget).text, quantity_time((double)set->budget).text);
+               quantity_count(set->over_budget).text, quantity_time((double)set->budget).text,
+               set->over_budget ? " (marked !)" : "");
     const struct ptop_distribution *durations = &set->durations;
     if (durations->count > 0)
         page_field(
@@ -76,6 +90,24 @@ void frame_set_print_statistics(struct page *page, const struct frame_set *set) 
     if (set->affected > 0)
         page_field(page, "", "these figures leave out %s that lost events",
                    quantity_count(set->affected).text);
+}
+
+void frame_set_print_histogram(struct page *page, const struct frame_set *set) {
+    const struct ptop_histogram *histogram = &set->histogram;
+    if (histogram->len < 2)
+        return;
+    const double peak = ptop_histogram_peak(histogram);
+    page_end_line(page);
+    page_cells(page, "%9s %12s", "From", "Frames");
+    page_end_line(page);
+    for (uint32_t bin = 0; bin < histogram->len; bin++) {
+        char bar[HISTOGRAM_CELLS + 1] = "";
+        memset(bar, '#', (size_t)ceil(histogram->counts[bin] / peak * HISTOGRAM_CELLS));
+        page_cells(page, "%9s %12s%s%s",
+                   quantity_time((double)ptop_histogram_bin_start(histogram, bin)).text,
+                   quantity_count(histogram->counts[bin]).text, *bar ? "  " : "", bar);
+        page_end_line(page);
+    }
 }
 
 static void print_row(struct page *page, const struct frame_set *set,
@@ -89,14 +121,20 @@ static void print_row(struct page *page, const struct frame_set *set,
 
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '#', (size_t)ceil(fmax(0, (double)frame->duration) / (double)longest * BAR_CELLS));
-    const char *note = is_affected(set, frame)         ? "lost events"
-                       : frame->duration > set->budget ? "over budget"
-                                                       : NULL;
-    if (note)
-        page_cells(page, "  %-*s  %s", BAR_CELLS, bar, note);
-    else if (*bar)
-        page_cells(page, "  %s", bar);
-    page_end_line(page);
+    const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
+    const bool has_loss = is_affected(set, frame), has_note = has_loss || cause.call.i;
+    if (*bar || has_note)
+        page_cells(page, " %c %-*s", frame->duration > set->budget ? '!' : ' ',
+                   has_note ? BAR_CELLS : 0, bar);
+    if (has_loss)
+        page_cells(page, "  lost events%s", cause.call.i ? ";" : "");
+    if (!cause.call.i) {
+        page_end_line(page);
+        return;
+    }
+    const struct ptop_result *all = ptop_explainer_typical(set->explainer)->result;
+    page_cells(page, "  %s ", excess_amount(cause.weight, all->scope.measure.unit).text);
+    page_function(page, ptop_function_name(all->profile, all->calls.function[cause.call.i]), "");
 }
 
 void frame_set_print_rows(struct page *page, const struct frame_set *set, uint64_t limit) {
@@ -104,10 +142,22 @@ void frame_set_print_rows(struct page *page, const struct frame_set *set, uint64
     for (uint32_t i = 0; i < set->frames.len; i++)
         longest = PTOP_MAX(longest, set->frames.at[i].duration);
     page_end_line(page);
-    page_cells(page, "%9s %12s %9s", "Frame", "Start (ms)", "Duration");
+    page_cells(page, "%9s %12s %9s   %*s  %s", "Frame", "Start (ms)", "Duration", BAR_CELLS, "",
+               "Main cause");
     page_end_line(page);
     for (uint32_t i = 0; i < set->frames.len && i < limit; i++)
         print_row(page, set, &set->frames.at[i], longest);
+}
+
+static void emit_histogram(struct emitter *json, const struct ptop_histogram *histogram) {
+    emit_list(json, "histogram");
+    for (uint32_t bin = 0; bin < histogram->len; bin++) {
+        emit_object(json, NULL);
+        emit_integer(json, "fromNanos", ptop_histogram_bin_start(histogram, bin));
+        emit_count(json, "count", histogram->counts[bin]);
+        emit_end_object(json);
+    }
+    emit_end_list(json);
 }
 
 void frame_set_emit_statistics(struct emitter *json, const struct frame_set *set) {
@@ -128,6 +178,7 @@ void frame_set_emit_statistics(struct emitter *json, const struct frame_set *set
         emit_integer(json, "max", set->durations.max);
         emit_end_object(json);
     }
+    emit_histogram(json, &set->histogram);
     emit_end_object(json);
 }
 
@@ -141,6 +192,12 @@ void frame_set_emit_frame(struct emitter *json, const char *key, const struct fr
     emit_integer(json, "durationNanos", frame->duration);
     emit_bool(json, "overBudget", frame->duration > set->budget);
     emit_bool(json, "affected", is_affected(set, frame));
+    const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
+    if (cause.call.i) {
+        emit_object(json, "cause");
+        cause_emit(json, ptop_explainer_typical(set->explainer)->result, &cause);
+        emit_end_object(json);
+    }
     emit_end_object(json);
 }
 

@@ -1,0 +1,297 @@
+#include "core/explain.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/forest.h"
+#include "core/frame_events.h"
+#include "core/frame_list.h"
+
+enum {
+    FIRST_TYPICAL_PERCENT = 40,
+    LAST_TYPICAL_PERCENT = 60,
+    SLOW_PERCENT = 125, /* of the typical duration */
+    CAUSE_PERCENT = 10, /* of the excess */
+    FEWEST_SAMPLES = 3, /* in a cause: single samples scatter over the leaves by chance */
+};
+
+struct tally {
+    struct ptop_frame_weight total;
+    struct ptop_frame_weight named; /* the part of it in causes further down */
+    bool is_touched;
+};
+
+struct ptop_explainer {
+    struct ptop_analysis *analysis;
+    struct ptop_typical_frame typical;
+
+    /* What the rest was made from; it is worthless unless `valid`. */
+    bool valid, has_range;
+    struct ptop_range range;
+    uint64_t result_serial;
+
+    struct ptop_frame_events events;
+    ptop_call_id *call_of_stack;
+    struct tally *tallies; /* for each call */
+    ptop_call_id *touched; /* the calls of the frames being weighed, with their callers */
+    uint32_t touched_count;
+    uint64_t weights_added;
+};
+
+bool ptop_explainer_new(const struct ptop_profile *profile, struct ptop_explainer **out,
+                        struct ptop_error *err) {
+    TRY(PTOP_NEW(*out, 1, err));
+    if (ptop_analysis_new(profile, PTOP_MERGE_BY_FUNCTION, &(*out)->analysis, err))
+        return true;
+    free(*out);
+    *out = NULL;
+    return false;
+}
+
+static void drop_tables(struct ptop_explainer *explainer) {
+    ptop_frame_events_free(&explainer->events);
+    free(explainer->call_of_stack);
+    free(explainer->tallies);
+    free(explainer->touched);
+    *explainer = (struct ptop_explainer){.analysis = explainer->analysis,
+                                         .typical.serial = explainer->typical.serial + 1};
+}
+
+void ptop_explainer_free(struct ptop_explainer *explainer) {
+    if (!explainer)
+        return;
+    drop_tables(explainer);
+    ptop_analysis_free(explainer->analysis);
+    free(explainer);
+}
+
+/* Callers are listed before their callees, so one backward pass sums the totals. */
+static void touch(struct ptop_explainer *explainer, ptop_call_id call) {
+    const ptop_call_id *parent = explainer->typical.result->calls.parent;
+    for (ptop_call_id at = call; at.i && !explainer->tallies[at.i].is_touched; at = parent[at.i])
+        explainer->touched_count++;
+    ptop_call_id *slot = explainer->touched + explainer->touched_count;
+    for (ptop_call_id at = call; at.i && !explainer->tallies[at.i].is_touched; at = parent[at.i]) {
+        explainer->tallies[at.i].is_touched = true;
+        *--slot = at;
+    }
+}
+
+static void add_weight(void *context, ptop_stack_id stack, double weight) {
+    struct ptop_explainer *explainer = context;
+    const ptop_call_id call = explainer->call_of_stack[stack.i];
+    if (!call.i)
+        return;
+    touch(explainer, call);
+    explainer->tallies[call.i].total.actual += weight;
+    explainer->weights_added++;
+}
+
+static void sum_totals(struct ptop_explainer *explainer) {
+    const ptop_call_id *parent = explainer->typical.result->calls.parent;
+    for (uint32_t i = explainer->touched_count; i-- > 0;) {
+        const ptop_call_id call = explainer->touched[i];
+        explainer->tallies[parent[call.i].i].total.actual +=
+            explainer->tallies[call.i].total.actual;
+    }
+}
+
+static void clear_tally(struct tally *tally) {
+    *tally = (struct tally){.total.typical = tally->total.typical};
+}
+
+static void clear_tallies(struct ptop_explainer *explainer) {
+    while (explainer->touched_count)
+        clear_tally(&explainer->tallies[explainer->touched[--explainer->touched_count].i]);
+    clear_tally(&explainer->tallies[0]);
+    explainer->weights_added = 0;
+}
+
+/* A mean, unlike a median for each call, adds up, and sees calls that few samples hit. */
+static void average_middle_frames(struct ptop_explainer *explainer,
+                                  const struct ptop_frame_list *list) {
+    struct ptop_typical_frame *typical = &explainer->typical;
+    const uint64_t first = (list->whole.count * FIRST_TYPICAL_PERCENT + 99) / 100;
+    const uint64_t last = PTOP_MAX(first, list->whole.count * LAST_TYPICAL_PERCENT / 100);
+    int64_t durations = 0;
+    uint64_t rank = 0;
+    for (uint32_t i = list->kept; i-- > 0 && rank < last;) {
+        const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
+        if (entry->is_affected || ++rank < first)
+            continue;
+        ptop_frame_events_weigh(&explainer->events,
+                                ptop_frames_find(&typical->result->scope.frames, entry->id),
+                                add_weight, explainer);
+        durations = ptop_time_add(durations, entry->duration);
+        typical->frame_count++;
+    }
+    if (typical->frame_count == 0)
+        return;
+    typical->duration = durations / typical->frame_count;
+    sum_totals(explainer);
+    for (uint32_t call = 0; call < typical->result->calls.len; call++) {
+        struct ptop_frame_weight *total = &explainer->tallies[call].total;
+        total->typical = total->actual / typical->frame_count;
+    }
+}
+
+static bool find_typical(struct ptop_explainer *explainer, const struct ptop_query *query,
+                         struct ptop_error *err) {
+    const struct ptop_result *result = explainer->typical.result;
+    struct ptop_scope in_range = result->scope;
+    const int64_t origin = result->profile->extent.start;
+    if (query->has_range)
+        in_range.query_range = (struct ptop_range){ptop_time_add(origin, query->range.start),
+                                                   ptop_time_add(origin, query->range.end)};
+    struct ptop_frame_list list;
+    const bool ok = ptop_frame_list_build(&in_range, &result->completeness, &list, err);
+    if (ok)
+        average_middle_frames(explainer, &list);
+    ptop_frame_list_free(&list);
+    return ok;
+}
+
+static bool build_tables(struct ptop_explainer *explainer, const struct ptop_query *query,
+                         struct ptop_error *err) {
+    const struct ptop_result *result = ptop_analysis_result(explainer->analysis);
+    const struct ptop_forest *forest = ptop_analysis_forest(explainer->analysis);
+    explainer->typical.result = result;
+    TRY(PTOP_NEW(explainer->call_of_stack, result->profile->stacks.len, err) &&
+        PTOP_NEW(explainer->tallies, result->calls.len, err) &&
+        PTOP_NEW(explainer->touched, result->calls.len, err));
+    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++)
+        explainer->call_of_stack[forest->leaves.at[leaf].stack.i] = result->calls.of_leaf[leaf];
+    TRY(ptop_frame_events_build(result->profile, &result->scope, query, &explainer->events, err));
+    explainer->typical.only_thread = explainer->events.only_thread;
+    return find_typical(explainer, query, err);
+}
+
+bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_query *query,
+                        struct ptop_error *err) {
+    struct ptop_query every_frame = *query;
+    every_frame.frame_id = 0;
+    every_frame.has_range = every_frame.invert = false;
+    every_frame.range = (struct ptop_range){0};
+    TRY(ptop_analysis_run(explainer->analysis, &every_frame, err));
+    const uint64_t serial = ptop_analysis_result(explainer->analysis)->serial;
+    if (explainer->valid && explainer->result_serial == serial &&
+        explainer->has_range == query->has_range && explainer->range.start == query->range.start &&
+        explainer->range.end == query->range.end)
+        return true;
+    drop_tables(explainer);
+    TRY(build_tables(explainer, query, err));
+    explainer->result_serial = serial;
+    explainer->has_range = query->has_range;
+    explainer->range = query->range;
+    explainer->valid = true;
+    return true;
+}
+
+const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explainer *explainer) {
+    return &explainer->typical;
+}
+
+/* The excess of the whole frame or, where other paths got faster, of the call that has most. */
+static double largest_excess(const struct ptop_explainer *explainer) {
+    double largest = ptop_excess(explainer->tallies[0].total);
+    for (uint32_t i = 0; i < explainer->touched_count; i++)
+        largest = fmax(largest, ptop_excess(explainer->tallies[explainer->touched[i].i].total));
+    return largest;
+}
+
+static double least_cause(const struct ptop_explainer *explainer) {
+    const double largest = largest_excess(explainer), share = largest * CAUSE_PERCENT / 100;
+    if (explainer->typical.result->scope.measure.kind == PTOP_SPANS || !explainer->weights_added)
+        return share;
+    const double sample = explainer->tallies[0].total.actual / (double)explainer->weights_added;
+    return fmax(share, fmin(largest, FEWEST_SAMPLES * sample));
+}
+
+static struct ptop_frame_weight without(struct ptop_frame_weight a, struct ptop_frame_weight b) {
+    return (struct ptop_frame_weight){a.actual - b.actual, a.typical - b.typical};
+}
+
+static void insert_cause(struct ptop_explanation *out, struct ptop_cause cause) {
+    uint32_t at = out->cause_count;
+    out->cause_count += at < PTOP_MOST_CAUSES;
+    for (; at > 0 && ptop_excess(out->causes[at - 1].weight) < ptop_excess(cause.weight); at--)
+        if (at < PTOP_MOST_CAUSES)
+            out->causes[at] = out->causes[at - 1];
+    if (at < PTOP_MOST_CAUSES)
+        out->causes[at] = cause;
+}
+
+/* From the leaves up, so excess that is spread thin gathers at the caller that it shares. */
+static void name_causes(struct ptop_explainer *explainer, struct ptop_explanation *out) {
+    const ptop_call_id *parent = explainer->typical.result->calls.parent;
+    const double least = least_cause(explainer);
+    for (uint32_t i = explainer->touched_count; least > 0 && i-- > 0;) {
+        const ptop_call_id call = explainer->touched[i];
+        struct tally *tally = &explainer->tallies[call.i];
+        const struct ptop_frame_weight unnamed = without(tally->total, tally->named);
+        if (ptop_excess(unnamed) >= least) {
+            insert_cause(out, (struct ptop_cause){call, unnamed});
+            tally->named = tally->total;
+        }
+        struct ptop_frame_weight *above = &explainer->tallies[parent[call.i].i].named;
+        above->actual += tally->named.actual;
+        above->typical += tally->named.typical;
+    }
+}
+
+struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t frame_id) {
+    const struct ptop_frames *frames = &explainer->typical.result->scope.frames;
+    const ptop_frame_row frame = ptop_frames_find(frames, frame_id);
+    struct ptop_explanation out = {0};
+    clear_tallies(explainer);
+    if (frame.i == PTOP_NO_ROW)
+        return out;
+    ptop_frame_events_weigh(&explainer->events, frame, add_weight, explainer);
+    sum_totals(explainer);
+    if (explainer->typical.frame_count)
+        name_causes(explainer, &out);
+    out.duration = frames->at[frame.i].duration;
+    out.whole = out.rest = explainer->tallies[0].total;
+    for (uint32_t i = 0; i < out.cause_count; i++)
+        out.rest = without(out.rest, out.causes[i].weight);
+    return out;
+}
+
+struct ptop_frame_weight ptop_explained_total(const struct ptop_explainer *explainer,
+                                              ptop_call_id call) {
+    return explainer->tallies[call.i].total;
+}
+
+/* 0 for a measure that is not one of time. */
+static double nanoseconds_per_weight(const struct ptop_measure *measure) {
+    return measure->unit == PTOP_UNIT_NANOSECONDS ? 1
+           : measure->unit == PTOP_UNIT_SAMPLES   ? (double)measure->interval
+                                                  : 0;
+}
+
+struct ptop_cause ptop_main_cause(struct ptop_explainer *explainer, uint64_t frame_id) {
+    const struct ptop_scope *scope = &explainer->typical.result->scope;
+    const ptop_frame_row frame = ptop_frames_find(&scope->frames, frame_id);
+    const double typical = (double)explainer->typical.duration;
+    if (frame.i == PTOP_NO_ROW ||
+        (double)scope->frames.at[frame.i].duration < typical * SLOW_PERCENT / 100)
+        return (struct ptop_cause){0};
+    const struct ptop_explanation explanation = ptop_explain(explainer, frame_id);
+    const double scale = nanoseconds_per_weight(&scope->measure);
+    const double delay = (double)explanation.duration - typical;
+    if (scale > 0 && largest_excess(explainer) * scale < delay * CAUSE_PERCENT / 100)
+        return (struct ptop_cause){0};
+    return explanation.causes[0];
+}
+
+bool ptop_call_chain_of(const struct ptop_calls *calls, ptop_call_id call,
+                        struct ptop_call_chain *out, struct ptop_error *err) {
+    uint32_t depth = 0;
+    for (ptop_call_id at = call; at.i; at = calls->parent[at.i])
+        depth++;
+    TRY(PTOP_RESERVE(out, depth, err));
+    out->len = depth;
+    for (ptop_call_id at = call; at.i; at = calls->parent[at.i])
+        out->at[--depth] = at;
+    return true;
+}

@@ -1,0 +1,138 @@
+#include "core/frame_events.h"
+
+#include <stdlib.h>
+
+static bool names_its_frames(const struct ptop_scope *scope, const struct ptop_series *series) {
+    return series->frame && !scope->frame_marker.i;
+}
+
+static bool add_row(struct ptop_frame_events *events, uint32_t frame, uint32_t row,
+                    struct ptop_error *err) {
+    const uint32_t source = events->sources.len - 1, last = events->last_run[frame];
+    struct ptop_frame_run *run = &events->runs.at[last];
+    if (last && run->source == source && run->rows.end == row) {
+        run->rows.end++;
+        return true;
+    }
+    TRY(PTOP_PUSH(&events->runs, err, (struct ptop_frame_run){source, {row, row + 1}, last}));
+    events->last_run[frame] = events->runs.len - 1;
+    return true;
+}
+
+/* Rows mostly come in order of time, so the answer for the row before is tried first. */
+static uint32_t first_ending_after(const struct ptop_frames *frames, int64_t time, uint32_t guess) {
+    if ((guess == frames->len || frames->at[guess].time.end > time) &&
+        (guess == 0 || frames->at[guess - 1].time.end <= time))
+        return guess;
+    uint32_t low = 0, high = frames->len;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (frames->at[middle].time.end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool add_rows(struct ptop_frame_events *events, const struct ptop_series *series,
+                     struct ptop_error *err) {
+    const struct ptop_frames *frames = &events->scope->frames;
+    if (names_its_frames(events->scope, series)) {
+        for (uint32_t row = 0; row < series->len; row++)
+            TRY(series->frame[row].i >= frames->len ||
+                add_row(events, series->frame[row].i, row, err));
+        return true;
+    }
+    for (uint32_t row = 0, first = 0; row < series->len; row++) {
+        const int64_t start = series->time[row];
+        const int64_t end = ptop_time_add(start, series->duration ? series->duration[row] : 1);
+        first = first_ending_after(frames, start, first);
+        for (uint32_t i = first; i < frames->len && frames->at[i].time.start < end; i++)
+            TRY(add_row(events, i, row, err));
+    }
+    return true;
+}
+
+static const struct ptop_series *series_of(const struct ptop_frame_events *events,
+                                           ptop_thread_id thread) {
+    return ptop_thread_series(&events->profile->threads.at[thread.i], events->scope->measure_id);
+}
+
+static bool add_thread(struct ptop_frame_events *events, ptop_thread_id thread,
+                       const struct ptop_query *query, struct ptop_error *err) {
+    const struct ptop_series *series = series_of(events, thread);
+    struct ptop_range extent;
+    if (!series || !ptop_series_extent(series, &extent))
+        return true;
+    extent.end = ptop_time_add(extent.end, 1);
+    TRY(PTOP_PUSH(&events->sources, err, (struct ptop_frame_source){.series = series}));
+    if (events->is_filtered)
+        TRY(ptop_intervals_kept(events->profile, &events->profile->threads.at[thread.i], query,
+                                extent, &events->sources.at[events->sources.len - 1].kept, err));
+    return add_rows(events, series, err);
+}
+
+bool ptop_frame_events_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                             const struct ptop_query *query, struct ptop_frame_events *out,
+                             struct ptop_error *err) {
+    *out = (struct ptop_frame_events){
+        .profile = profile, .scope = scope, .only_thread = {PTOP_NO_ROW}};
+    for (uint32_t i = 0; i < query->transforms.len; i++)
+        out->is_filtered |= ptop_transform_is_marker_filter(query->transforms.at[i].kind);
+    TRY(PTOP_NEW(out->last_run, scope->frames.len, err) &&
+        PTOP_PUSH(&out->runs, err, (struct ptop_frame_run){0}));
+
+    /* Every waiting thread has more samples in a longer frame, and would drown the cause. */
+    if (scope->frame_marker.i && scope->threads.len > 1) {
+        TRY(add_thread(out, scope->frame_thread, query, err));
+        if (out->sources.len) {
+            out->only_thread = scope->frame_thread;
+            return true;
+        }
+    }
+    for (uint32_t i = 0; scope->frames.len && i < scope->threads.len; i++)
+        TRY(add_thread(out, scope->threads.at[i], query, err));
+    return true;
+}
+
+void ptop_frame_events_free(struct ptop_frame_events *events) {
+    for (uint32_t i = 0; i < events->sources.len; i++)
+        free(events->sources.at[i].kept.at);
+    free(events->sources.at);
+    free(events->runs.at);
+    free(events->last_run);
+    *events = (struct ptop_frame_events){0};
+}
+
+static double weight_of(const struct ptop_frame_events *events,
+                        const struct ptop_frame_source *source, uint32_t row,
+                        ptop_frame_row frame) {
+    const struct ptop_series *series = source->series;
+    if (!series->duration)
+        return !events->is_filtered || ptop_intervals_hold(&source->kept, series->time[row])
+                   ? ptop_sample_weight(series, row)
+                   : 0;
+    struct ptop_range time = ptop_span_range(series, row);
+    if (!names_its_frames(events->scope, series))
+        time = ptop_range_intersect(time, events->scope->frames.at[frame.i].time);
+    return (double)(events->is_filtered ? ptop_intervals_overlap(&source->kept, time)
+                                        : ptop_range_length(time));
+}
+
+void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_row frame,
+                             ptop_weight_visitor *visit, void *context) {
+    for (uint32_t i = events->last_run[frame.i]; i; i = events->runs.at[i].earlier) {
+        const struct ptop_frame_run *run = &events->runs.at[i];
+        const struct ptop_frame_source *source = &events->sources.at[run->source];
+        for (uint32_t row = run->rows.first; row < run->rows.end; row++) {
+            const double weight = weight_of(events, source, row, frame);
+            const ptop_stack_id stack = source->series->stack[row];
+            if (weight == 0)
+                continue;
+            visit(context, stack, weight);
+            if (source->series->duration && source->series->has_parent[row])
+                visit(context, events->profile->stacks.parent[stack.i], -weight);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+#include "tui/commands/output/explanation.h"
+
+#include <stdlib.h>
+
+#include "tui/text/excess.h"
+
+enum { CALLERS_PRINTED = 3, WEIGHTS_WIDTH = 32 };
+
+static const char *name_of(const struct ptop_result *result, ptop_call_id call) {
+    return ptop_function_name(result->profile, result->calls.function[call.i]);
+}
+
+static void print_weight(struct page *page, struct ptop_frame_weight weight, enum ptop_unit unit) {
+    page_cells(page, "%10s %9s %9s  ", excess_amount(weight, unit).text,
+               quantity_of(weight.actual, unit).text, quantity_of(weight.typical, unit).text);
+}
+
+static void print_cause(struct page *page, const struct ptop_result *result,
+                        const struct ptop_cause *cause) {
+    print_weight(page, cause->weight, result->scope.measure.unit);
+    page_function(page, name_of(result, cause->call),
+                  ptop_function_library(result->profile, result->calls.function[cause->call.i]));
+    ptop_call_id caller = result->calls.parent[cause->call.i];
+    for (int i = 0; caller.i && i < CALLERS_PRINTED; i++) {
+        page_cells(page, "%*s  in ", WEIGHTS_WIDTH, "");
+        page_function(page, name_of(result, caller), "");
+        caller = result->calls.parent[caller.i];
+    }
+}
+
+void explanation_print(struct page *page, const struct ptop_typical_frame *typical,
+                       const struct ptop_explanation *explanation) {
+    if (typical->frame_count)
+        page_field(page, "Why", "%s, which is %s",
+                   excess_of_duration(explanation->duration, typical).text,
+                   excess_method(typical).text);
+    if (typical->frame_count && typical->only_thread.i != PTOP_NO_ROW)
+        page_field(page, "", "causes are sought on %s only, whose frames these are",
+                   excess_thread_name(typical));
+    if (explanation->cause_count == 0) {
+        page_field(page, typical->frame_count ? "" : "Why", "%s",
+                   excess_absence(explanation, typical));
+        return;
+    }
+    page_end_line(page);
+    page_cells(page, "%10s %9s %9s  %s", "Excess", "Here", "Typical", "Cause");
+    page_end_line(page);
+    for (uint32_t i = 0; i < explanation->cause_count; i++)
+        print_cause(page, typical->result, &explanation->causes[i]);
+    print_weight(page, explanation->rest, typical->result->scope.measure.unit);
+    page_words(page, "all other paths");
+}
+
+static void emit_weight(struct emitter *json, struct ptop_frame_weight weight) {
+    emit_number(json, "excess", ptop_excess(weight));
+    emit_number(json, "weight", weight.actual);
+    emit_number(json, "typicalWeight", weight.typical);
+}
+
+void cause_emit(struct emitter *json, const struct ptop_result *result,
+                const struct ptop_cause *cause) {
+    emit_string(json, "name", name_of(result, cause->call));
+    emit_weight(json, cause->weight);
+}
+
+bool explanation_emit(struct emitter *json, const struct ptop_typical_frame *typical,
+                      const struct ptop_explanation *explanation, struct ptop_error *err) {
+    if (typical->frame_count == 0) {
+        emit_null(json, "explanation");
+        return true;
+    }
+    emit_object(json, "explanation");
+    emit_count(json, "typicalFrameCount", typical->frame_count);
+    emit_integer(json, "typicalDurationNanos", typical->duration);
+    if (typical->only_thread.i != PTOP_NO_ROW)
+        emit_count(json, "threadIndex", typical->only_thread.i);
+    emit_weight(json, explanation->whole);
+    emit_list(json, "causes");
+    struct ptop_call_chain chain = {0};
+    for (uint32_t i = 0; i < explanation->cause_count; i++) {
+        if (!ptop_call_chain_of(&typical->result->calls, explanation->causes[i].call, &chain,
+                                err)) {
+            free(chain.at);
+            return false;
+        }
+        emit_object(json, NULL);
+        cause_emit(json, typical->result, &explanation->causes[i]);
+        emit_list(json, "stack");
+        for (uint32_t depth = 0; depth < chain.len; depth++)
+            emit_string(json, NULL, name_of(typical->result, chain.at[depth]));
+        emit_end_list(json);
+        emit_end_object(json);
+    }
+    free(chain.at);
+    emit_end_list(json);
+    emit_end_object(json);
+    return true;
+}

@@ -1,0 +1,24 @@
+/* tui/text/excess.h: a frame's explanation in words, for the screen and for commands. */
+#ifndef PTOP_TUI_TEXT_EXCESS_H
+#define PTOP_TUI_TEXT_EXCESS_H
+
+#include "core/explain.h"
+#include "tui/text/quantity.h"
+
+struct excess_phrase {
+    char text[96];
+};
+
+/* "+12.0 ms", "-0.25", "0". */
+struct quantity excess_amount(struct ptop_frame_weight weight, enum ptop_unit unit);
+/* "35.0 ms more than the typical 5.00 ms". */
+struct excess_phrase excess_of_duration(int64_t duration, const struct ptop_typical_frame *typical);
+/* "the mean of the middle 48 frames". */
+struct excess_phrase excess_method(const struct ptop_typical_frame *typical);
+/* Of `only_thread`, which must be one. */
+const char *excess_thread_name(const struct ptop_typical_frame *typical);
+/* Why an explanation has no causes. */
+const char *excess_absence(const struct ptop_explanation *explanation,
+                           const struct ptop_typical_frame *typical);
+
+#endif
