@@ -1,0 +1,274 @@
+#include "core/timeline.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Events that overlap get a track each, up to these numbers; the last track takes the rest. */
+enum { MOST_TRACKS_A_DEPTH = 3, MOST_MARKER_TRACKS = 6 };
+
+static void track_free(struct ptop_track *track) {
+    ptop_activity_free(&track->activity);
+    ptop_lane_free(&track->lane);
+}
+
+static struct ptop_track *last_track(const struct ptop_timeline *timeline) {
+    return &timeline->tracks.at[timeline->tracks.len - 1];
+}
+
+/* Sorts the rows and deals them to new tracks like `model`, whose level counts on. */
+static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
+                      struct ptop_row_list *rows, uint32_t most, struct ptop_error *err) {
+    const uint32_t first = timeline->tracks.len;
+    int64_t free_from[MOST_MARKER_TRACKS] = {0};
+    TRY(ptop_events_sort(&model->lane.events, rows, err));
+    for (uint32_t i = 0; i < rows->len; i++) {
+        const struct ptop_range time = ptop_event_time(&model->lane.events, rows->at[i]);
+        const uint32_t made = timeline->tracks.len - first;
+        uint32_t pick = 0;
+        while (pick < made && pick + 1 < most && free_from[pick] > time.start)
+            pick++;
+        if (pick == made) {
+            TRY(PTOP_PUSH(&timeline->tracks, err, *model));
+            model->level++;
+        }
+        free_from[pick] = time.end;
+        TRY(PTOP_PUSH(&timeline->tracks.at[first + pick].lane.rows, err, rows->at[i]));
+    }
+    for (uint32_t i = first; i < timeline->tracks.len; i++)
+        TRY(ptop_lane_index(&timeline->tracks.at[i].lane, err));
+    return true;
+}
+
+/* `depths` has each stack's number of functions. */
+static bool add_spans(struct ptop_timeline *timeline, ptop_thread_id thread,
+                      const struct ptop_series *series, const uint32_t *depths,
+                      struct ptop_error *err) {
+    struct ptop_track model = {.kind = PTOP_TRACK_SPANS,
+                               .thread = thread,
+                               .measure = series->measure,
+                               .lane.events.series = series};
+    PTOP_ARRAY(struct ptop_row_list) by_depth = {0};
+    bool ok = true;
+    for (uint32_t row = 0; ok && row < series->len; row++) {
+        const uint32_t depth = depths[series->stack[row].i];
+        while (ok && by_depth.len <= depth)
+            ok = PTOP_PUSH(&by_depth, err, (struct ptop_row_list){0});
+        ok = ok && PTOP_PUSH(&by_depth.at[depth], err, row);
+    }
+    for (uint32_t depth = 0; depth < by_depth.len; depth++) {
+        ok = ok && add_lanes(timeline, &model, &by_depth.at[depth], MOST_TRACKS_A_DEPTH, err);
+        free(by_depth.at[depth].at);
+    }
+    free(by_depth.at);
+    return ok;
+}
+
+static void reach(struct ptop_timeline *timeline, struct ptop_range time) {
+    time.end = ptop_time_add(time.end, time.start == time.end);
+    timeline->limits = ptop_range_cover(timeline->limits, time);
+}
+
+static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struct ptop_error *err) {
+    const struct ptop_thread *thread = &timeline->profile->threads.at[id.i];
+    struct ptop_track model = {.kind = PTOP_TRACK_MARKERS,
+                               .thread = id,
+                               .measure = {PTOP_NO_ROW},
+                               .lane.events.markers = thread->markers.at};
+    struct ptop_row_list instants = {0}, intervals = {0};
+    bool ok = true;
+    for (uint32_t row = 0; ok && row < thread->markers.len; row++) {
+        const struct ptop_marker *marker = &thread->markers.at[row];
+        struct ptop_row_list *list = marker->kind == PTOP_MARKER_INSTANT ? &instants : &intervals;
+        ok = PTOP_PUSH(list, err, row);
+        if (marker->kind != PTOP_MARKER_UNBOUNDED)
+            reach(timeline, marker->time);
+    }
+    ok = ok && add_lanes(timeline, &model, &instants, 1, err) &&
+         add_lanes(timeline, &model, &intervals, MOST_MARKER_TRACKS, err);
+    free(instants.at);
+    free(intervals.at);
+    return ok;
+}
+
+/* The activities come first: those of samples, then those of spans. There is always one. */
+static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const uint32_t *depths,
+                       struct ptop_error *err) {
+    const struct ptop_profile *profile = timeline->profile;
+    const struct ptop_thread *thread = &profile->threads.at[id.i];
+    const struct ptop_track model = {
+        .kind = PTOP_TRACK_ACTIVITY, .thread = id, .measure = {PTOP_NO_ROW}};
+    const uint32_t first = timeline->tracks.len;
+    for (enum ptop_event_kind kind = PTOP_SAMPLES; kind <= PTOP_SPANS; kind++) {
+        for (uint32_t i = 0; i < thread->series.len; i++) {
+            const struct ptop_series *series = &thread->series.at[i];
+            if (series->len == 0 || profile->measures.at[series->measure.i].kind != kind)
+                continue;
+            TRY(PTOP_PUSH(&timeline->tracks, err, model));
+            struct ptop_activity *activity = &last_track(timeline)->activity;
+            last_track(timeline)->measure = series->measure;
+            TRY(ptop_activity_build(profile, series, activity, err));
+        }
+    }
+    if (timeline->tracks.len == first)
+        TRY(PTOP_PUSH(&timeline->tracks, err, model));
+    for (uint32_t i = 0; i < thread->series.len; i++)
+        if (thread->series.at[i].duration)
+            TRY(add_spans(timeline, id, &thread->series.at[i], depths, err));
+    return add_markers(timeline, id, err);
+}
+
+static bool fill_lane(struct ptop_lane *lane, uint32_t count, struct ptop_error *err) {
+    for (uint32_t row = 0; row < count; row++)
+        /* A frame that has only skips has no time. */
+        if (!lane->events.frames || ptop_range_length(lane->events.frames[row].time))
+            TRY(PTOP_PUSH(&lane->rows, err, row));
+    return ptop_events_sort(&lane->events, &lane->rows, err) && ptop_lane_index(lane, err);
+}
+
+static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counter *counter,
+                        struct ptop_error *err) {
+    struct ptop_track track = {.kind = PTOP_TRACK_COUNTER,
+                               .thread = {PTOP_NO_ROW},
+                               .measure = {PTOP_NO_ROW},
+                               .lane.events.counter = counter};
+    for (uint32_t row = 0; row < counter->len; row++) {
+        track.least = row ? fmin(track.least, counter->value[row]) : counter->value[row];
+        track.most = row ? fmax(track.most, counter->value[row]) : counter->value[row];
+        reach(timeline, ptop_event_time(&track.lane.events, row));
+    }
+    return PTOP_PUSH(&timeline->tracks, err, track) &&
+           fill_lane(&last_track(timeline)->lane, counter->len, err);
+}
+
+static void find_bounds(struct ptop_timeline *timeline) {
+    const struct ptop_profile *profile = timeline->profile;
+    bool has_events = false;
+    for (uint32_t i = 0; i < timeline->tracks.len; i++)
+        has_events |= timeline->tracks.at[i].measure.i != PTOP_NO_ROW;
+    for (uint32_t i = 0; i < profile->frames.len; i++)
+        if (ptop_range_length(profile->frames.at[i].time))
+            reach(timeline, profile->frames.at[i].time);
+    timeline->whole = timeline->limits;
+    if (has_events || ptop_range_length(timeline->limits) == 0)
+        timeline->whole =
+            (struct ptop_range){profile->extent.start, ptop_time_add(profile->extent.end, 1)};
+    reach(timeline, timeline->whole);
+}
+
+bool ptop_timeline_update(struct ptop_timeline *timeline, const struct ptop_profile *profile,
+                          struct ptop_error *err) {
+    if (timeline->profile == profile && timeline->generation == profile->generation)
+        return true;
+    ptop_timeline_free(timeline);
+    uint32_t *depths;
+    TRY(PTOP_NEW(depths, profile->stacks.len, err));
+    for (uint32_t stack = 1; stack < profile->stacks.len; stack++)
+        depths[stack] = depths[profile->stacks.parent[stack].i] + 1;
+    *timeline = (struct ptop_timeline){
+        .profile = profile, .generation = profile->generation, .limits = {INT64_MAX, INT64_MIN}};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < profile->counters.len; i++)
+        ok = add_counter(timeline, &profile->counters.at[i], err);
+    for (ptop_thread_id thread = {0}; ok && thread.i < profile->threads.len; thread.i++)
+        ok = add_thread(timeline, thread, depths, err);
+    free(depths);
+    if (ok)
+        find_bounds(timeline);
+    else
+        ptop_timeline_free(timeline);
+    return ok;
+}
+
+void ptop_timeline_free(struct ptop_timeline *timeline) {
+    for (uint32_t i = 0; i < timeline->tracks.len; i++)
+        track_free(&timeline->tracks.at[i]);
+    free(timeline->tracks.at);
+    track_free(&timeline->frames);
+    *timeline = (struct ptop_timeline){0};
+}
+
+bool ptop_timeline_set_frames(struct ptop_timeline *timeline, const struct ptop_scope *scope,
+                              struct ptop_error *err) {
+    struct ptop_track *track = &timeline->frames;
+    track_free(track);
+    *track = (struct ptop_track){.kind = PTOP_TRACK_FRAMES,
+                                 .thread = {PTOP_NO_ROW},
+                                 .measure = {PTOP_NO_ROW},
+                                 .lane.events.frames = scope->frames.at};
+    /* Frames made from markers are numbered apart from those that a loss names. */
+    if (!scope->frame_marker.i)
+        track->losses = timeline->profile->completeness;
+    if (fill_lane(&track->lane, scope->frames.len, err))
+        return true;
+    track_free(track);
+    return false;
+}
+
+static bool list_thread(struct ptop_track *tracks, uint32_t count, ptop_measure_id measure,
+                        bool is_open, struct ptop_timeline_rows *rows, struct ptop_error *err) {
+    struct ptop_track *heading = tracks;
+    for (uint32_t i = 0; i < count; i++)
+        if (tracks[i].kind == PTOP_TRACK_ACTIVITY && tracks[i].measure.i == measure.i &&
+            tracks[i].activity.basis != PTOP_BY_SPANS)
+            heading = &tracks[i];
+    TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){heading, true, count > 1}));
+    for (uint32_t i = 0; is_open && i < count; i++)
+        if (&tracks[i] != heading && tracks[i].activity.basis != PTOP_BY_SPANS)
+            TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &tracks[i]}));
+    return true;
+}
+
+bool ptop_timeline_list(struct ptop_timeline *timeline, ptop_measure_id measure,
+                        const enum ptop_thread_display *display, struct ptop_timeline_rows *rows,
+                        struct ptop_error *err) {
+    struct ptop_track *tracks = timeline->tracks.at;
+    rows->len = 0;
+    if (timeline->frames.lane.rows.len)
+        TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &timeline->frames}));
+    uint32_t first = 0;
+    for (; first < timeline->tracks.len && tracks[first].kind == PTOP_TRACK_COUNTER; first++)
+        TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &tracks[first]}));
+    for (uint32_t end = first; first < timeline->tracks.len; first = end) {
+        const ptop_thread_id thread = tracks[first].thread;
+        while (end < timeline->tracks.len && tracks[end].thread.i == thread.i)
+            end++;
+        if (display[thread.i] != PTOP_THREAD_HIDDEN)
+            TRY(list_thread(tracks + first, end - first, measure,
+                            display[thread.i] == PTOP_THREAD_OPEN, rows, err));
+    }
+    return true;
+}
+
+const char *ptop_track_name(const struct ptop_profile *profile, const struct ptop_track *track) {
+    if (track->measure.i != PTOP_NO_ROW)
+        return ptop_string(profile, profile->measures.at[track->measure.i].name);
+    if (track->kind == PTOP_TRACK_COUNTER)
+        return ptop_string(profile, track->lane.events.counter->name);
+    if (track->kind == PTOP_TRACK_ACTIVITY)
+        return "";
+    return track->kind == PTOP_TRACK_FRAMES ? "frames" : "markers";
+}
+
+const char *ptop_track_event_name(const struct ptop_profile *profile,
+                                  const struct ptop_track *track, uint32_t row) {
+    const struct ptop_events *events =
+        track->kind == PTOP_TRACK_ACTIVITY ? &track->activity.events : &track->lane.events;
+    if (events->markers)
+        return ptop_string(profile, events->markers[row].name);
+    if (!events->series || !events->series->stack[row].i)
+        return "";
+    return ptop_function_name(profile, ptop_stack_function(profile, events->series->stack[row]));
+}
+
+bool ptop_track_seek(const struct ptop_track *track, int64_t time, bool forward, int64_t *out) {
+    const bool is_activity = track->kind == PTOP_TRACK_ACTIVITY;
+    const struct ptop_row_list *rows = is_activity ? &track->activity.rows : &track->lane.rows;
+    const uint32_t next = is_activity ? ptop_activity_find(&track->activity, time)
+                                      : ptop_lane_find(&track->lane, time);
+    if (next == (forward ? rows->len : 0))
+        return false;
+    const uint32_t row = rows->at[forward ? next : next - 1];
+    *out = is_activity ? ptop_event_time(&track->activity.events, row).end
+                       : ptop_event_time(&track->lane.events, row).start;
+    return true;
+}

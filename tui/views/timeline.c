@@ -1,0 +1,232 @@
+/* tui/views/timeline.c: frames, counters, threads, spans and markers against time. Every thread is
+ * listed, so that the query's can be seen among the others. */
+#include <stdlib.h>
+
+#include "tui/text/quantity.h"
+#include "tui/views/timeline_state.h"
+
+enum { MOST_OPEN_AT_FIRST = 4, NARROWEST_LABEL = 16, WIDEST_LABEL = 28 };
+
+static bool note_threads(struct timeline *timeline, const struct side *side,
+                         struct ptop_error *err) {
+    const struct ptop_scope *scope = &side->result->scope;
+    while (timeline->threads.len < side->profile->threads.len)
+        TRY(PTOP_PUSH(&timeline->threads, err, (struct thread_state){THREAD_AS_QUERIED}));
+    for (uint32_t i = 0; i < timeline->threads.len; i++)
+        timeline->threads.at[i].is_in_query = false;
+    for (uint32_t i = 0; i < scope->threads.len; i++)
+        timeline->threads.at[scope->threads.at[i].i].is_in_query = true;
+    return true;
+}
+
+static bool list_rows(struct timeline *timeline, const struct ptop_scope *scope,
+                      struct ptop_error *err) {
+    enum ptop_thread_display *display;
+    TRY(PTOP_NEW(display, timeline->threads.len, err));
+    for (uint32_t i = 0; i < timeline->threads.len; i++) {
+        struct thread_state *thread = &timeline->threads.at[i];
+        thread->is_open = thread->choice == THREAD_AS_QUERIED
+                              ? thread->is_in_query && scope->threads.len <= MOST_OPEN_AT_FIRST
+                              : thread->choice == THREAD_OPENED;
+        display[i] = thread->is_open ? PTOP_THREAD_OPEN : PTOP_THREAD_CLOSED;
+    }
+    const bool ok =
+        ptop_timeline_list(&timeline->index, scope->measure_id, display, &timeline->rows, err);
+    free(display);
+    timeline->rows_are_stale = !ok;
+    return ok;
+}
+
+/* Goes to the track or, if that is not listed now, to the heading of the thread. */
+static void find_row(struct timeline *timeline, const struct ptop_track *track,
+                     ptop_thread_id thread) {
+    for (uint32_t i = 0; i < timeline->rows.len; i++) {
+        const struct ptop_timeline_row *row = &timeline->rows.at[i];
+        if (row->track == track || (row->is_heading && row->track->thread.i == thread.i))
+            timeline->list.cursor = i;
+    }
+}
+
+static void follow_range(struct timeline *timeline, struct ptop_range range) {
+    enum { MARGINS_IN_RANGE = 8 };
+    timeline->scope_range = range;
+    const int64_t margin = ptop_range_length(range) / MARGINS_IN_RANGE;
+    const struct ptop_range wanted = {ptop_time_subtract(range.start, margin),
+                                      ptop_time_add(range.end, margin)};
+    const bool is_limited = range.start != INT64_MIN && range.start < range.end;
+    timeline->window =
+        ptop_window_on(is_limited ? wanted : timeline->index.whole, timeline->window.columns);
+    if (is_limited && (timeline->cursor < range.start || timeline->cursor >= range.end))
+        timeline->cursor = range.start + ptop_range_length(range) / 2;
+}
+
+/* The first thread of the query goes near the top, if it would be out of sight. */
+static void start(struct timeline *timeline, const struct ptop_scope *scope, int height) {
+    const struct ptop_range whole = timeline->index.whole;
+    timeline->list.cursor = timeline->list.top = 0;
+    timeline->cursor = whole.start + ptop_range_length(whole) / 2;
+    timeline->is_selecting = timeline->is_pressed = false;
+    if (scope->threads.len)
+        find_row(timeline, NULL, scope->threads.at[0]);
+    if ((int64_t)timeline->list.cursor > height / 2)
+        timeline->list.top = timeline->list.cursor - (uint32_t)height / 4;
+    follow_range(timeline, scope->range);
+}
+
+static bool catch_up(struct timeline *timeline, const struct side *side, int height,
+                     struct ptop_error *err) {
+    const struct ptop_scope *scope = &side->result->scope;
+    const bool is_new = timeline->index.profile != side->profile;
+    const bool has_grown = is_new || timeline->index.generation != side->profile->generation;
+    const struct ptop_track *track =
+        timeline->rows.len && !is_new ? timeline_cursor_row(timeline).track : NULL;
+    const ptop_thread_id thread = track ? track->thread : (ptop_thread_id){PTOP_NO_ROW};
+    if (is_new)
+        timeline->threads.len = 0;
+    if (has_grown) {
+        track = NULL;
+        timeline->rows.len = 0;
+    }
+    if (has_grown || timeline->revision != side->revision) {
+        TRY(ptop_timeline_update(&timeline->index, side->profile, err) &&
+            ptop_timeline_set_frames(&timeline->index, scope, err) &&
+            note_threads(timeline, side, err));
+        timeline->revision = side->revision;
+        timeline->rows_are_stale = true;
+    }
+    if (timeline->rows_are_stale) {
+        TRY(list_rows(timeline, scope, err));
+        find_row(timeline, track, thread);
+    }
+    if (is_new)
+        start(timeline, scope, height);
+    else if (scope->range.start != timeline->scope_range.start ||
+             scope->range.end != timeline->scope_range.end)
+        follow_range(timeline, scope->range);
+    return true;
+}
+
+static bool read_cells(struct timeline *timeline, struct ptop_error *err) {
+    struct ptop_timeline *index = &timeline->index;
+    const struct list *list = &timeline->list;
+    const size_t rows = list_end(list) - list->top + 1;
+    TRY(PTOP_RESERVE(&timeline->cells, rows * timeline->window.columns, err));
+    if (index->frames.lane.rows.len)
+        ptop_track_read(index->profile, &index->frames, timeline->window, timeline->cells.at);
+    for (uint32_t row = list->top; row < list_end(list); row++)
+        ptop_track_read(index->profile, timeline->rows.at[row].track, timeline->window,
+                        timeline_cells(timeline, row));
+    const struct ptop_track *track = timeline_cursor_row(timeline).track;
+    const uint32_t row = timeline_cursor_cell(timeline)->row;
+    return track->kind != PTOP_TRACK_MARKERS || row == PTOP_NO_ROW ||
+           ptop_marker_read_fields(index->profile, &index->profile->threads.at[track->thread.i],
+                                   &track->lane.events.markers[row], &timeline->fields, err);
+}
+
+static bool layout(void *state, struct workspace *workspace, struct canvas area,
+                   struct ptop_error *err) {
+    struct timeline *timeline = state;
+    timeline->status = canvas_take_bottom(&area, PTOP_MIN(2, area.height / 3));
+    canvas_take_left(&timeline->status, 1);
+    timeline->axis = canvas_take_top(&area, area.height > 1);
+    TRY(catch_up(timeline, &workspace->side, area.height, err));
+    list_layout(&timeline->list, area, timeline->rows.len);
+    timeline->label_width =
+        PTOP_MIN(PTOP_MAX(NARROWEST_LABEL, area.width / 6), PTOP_MIN(WIDEST_LABEL, area.width / 3));
+    /* The last column is left to the scroll bar, so that the scale does not change with it. */
+    timeline->window.columns = (uint32_t)PTOP_MAX(1, area.width - timeline->label_width - 1);
+    const struct ptop_window window = timeline->window =
+        ptop_window_confine(timeline->window, timeline->index.limits);
+    timeline->cursor =
+        PTOP_MAX(window.start, PTOP_MIN(timeline->cursor, window.start + window.length - 1));
+    return !timeline_has_rows(timeline) || read_cells(timeline, err);
+}
+
+static void draw_label(const struct timeline *timeline, const struct ptop_timeline_row *row,
+                       struct pen pen) {
+    const struct ptop_profile *profile = timeline->index.profile;
+    const struct ptop_track *track = row->track;
+    if (row->is_heading) {
+        const struct thread_state *thread = &timeline->threads.at[track->thread.i];
+        const enum role role = thread->is_in_query ? ROLE_STRONG : ROLE_QUIET;
+        pen_put(&pen, role, !row->has_more ? "  " : thread->is_open ? " ▾" : " ▸");
+        pen_format(&pen, role, " %s",
+                   ptop_string(profile, profile->threads.at[track->thread.i].name));
+    } else if (track->thread.i == PTOP_NO_ROW) {
+        pen_format(&pen, ROLE_PLAIN, "   %s", ptop_track_name(profile, track));
+    } else if (track->level == 0 || row == &timeline->rows.at[timeline->list.top]) {
+        pen_format(&pen, ROLE_QUIET, "     %s", ptop_track_name(profile, track));
+    }
+    pen_finish(&pen, ROLE_PLAIN);
+}
+
+static void draw_axis(const struct timeline *timeline, const struct track_chart *chart) {
+    struct pen pen = canvas_pen(timeline->axis, 0);
+    struct pen label = pen_take(&pen, timeline->label_width);
+    if (timeline->is_selecting)
+        pen_format(&label, ROLE_ACCENT, " select %s",
+                   quantity_time((double)ptop_range_length(chart->selection)).text);
+    else
+        pen_format(&label, ROLE_QUIET, " %s wide",
+                   quantity_time((double)timeline->window.length).text);
+    track_draw_axis(chart, pen_take(&pen, (int)timeline->window.columns));
+}
+
+static void draw(const void *state, const struct workspace *workspace) {
+    const struct timeline *timeline = state;
+    const struct list *list = &timeline->list;
+    if (!timeline_has_rows(timeline)) {
+        canvas_center(list->rows, list->rows.height / 2, ROLE_QUIET,
+                      "This capture has nothing to show against time.");
+        return;
+    }
+    const struct track_chart chart = {
+        .profile = timeline->index.profile,
+        .window = timeline->window,
+        .selection = timeline->is_selecting ? timeline_selection(timeline) : timeline->scope_range,
+        .cursor_column = timeline_cursor_column(timeline),
+        .frame_budget = workspace->frame_budget,
+        .frames = timeline->index.frames.lane.rows.len ? timeline->cells.at : NULL,
+    };
+    draw_axis(timeline, &chart);
+    for (uint32_t i = list->top; i < list_end(list); i++) {
+        struct pen pen = canvas_pen(list->rows, (int)(i - list->top));
+        struct pen label = pen_take(&pen, timeline->label_width - 1);
+        label.is_cursor = i == list->cursor;
+        draw_label(timeline, &timeline->rows.at[i], label);
+        pen_take(&pen, 1);
+        track_draw(&chart, timeline->rows.at[i].track, timeline_cells(timeline, i),
+                   i == list->cursor, pen);
+    }
+    list_draw_scrollbar(list);
+    track_draw_status(&chart, timeline_cursor_row(timeline).track, timeline_cursor_cell(timeline),
+                      &timeline->fields, timeline->status);
+}
+
+static void release(void *state) {
+    struct timeline *timeline = state;
+    ptop_timeline_free(&timeline->index);
+    ptop_fields_free(&timeline->fields);
+    free(timeline->threads.at);
+    free(timeline->rows.at);
+    free(timeline->cells.at);
+}
+
+static const enum action_id footer[] = {
+    ACT_TIME_IN, ACT_TIME_OUT,   ACT_SELECT_RANGE, ACT_SELECT_EVENT, ACT_UNDO,    ACT_TIME_WHOLE,
+    ACT_FOLD,    ACT_NEXT_EVENT, ACT_PAN_RIGHT,    ACT_THREADS,      ACT_COMMAND, ACT_NONE,
+};
+
+const struct view_ops timeline_view = {
+    .name = "Timeline",
+    .context = IN_TIMELINE,
+    .shown_by = ACT_SHOW_TIMELINE,
+    .footer = footer,
+    .state_size = sizeof(struct timeline),
+    .layout = layout,
+    .draw = draw,
+    .act = timeline_act,
+    .point = timeline_point,
+    .let_go = timeline_let_go,
+    .release = release,
+};

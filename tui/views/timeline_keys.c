@@ -1,0 +1,248 @@
+/* tui/views/timeline_keys.c: moving, zooming and selecting in the Timeline view. */
+#include "core/threads.h"
+#include "tui/views/timeline_state.h"
+
+struct ptop_range timeline_selection(const struct timeline *timeline) {
+    const struct ptop_window window = timeline->window;
+    const bool shows_anchor =
+        timeline->anchor >= window.start && timeline->anchor < window.start + window.length;
+    return ptop_range_cover(
+        shows_anchor ? ptop_window_column(window, ptop_window_find(window, timeline->anchor))
+                     : (struct ptop_range){timeline->anchor, timeline->anchor},
+        ptop_window_column(window, timeline_cursor_column(timeline)));
+}
+
+static int64_t middle_of(const struct timeline *timeline, uint32_t column) {
+    const struct ptop_range time = ptop_window_column(timeline->window, column);
+    return time.start + ptop_range_length(time) / 2;
+}
+
+static void pan(struct timeline *timeline, int64_t by) {
+    timeline->window.start = ptop_time_add(timeline->window.start, by);
+    timeline->window = ptop_window_confine(timeline->window, timeline->index.limits);
+}
+
+/* The cursor goes all the way, even where the window can go no further. */
+static void leap(struct timeline *timeline, int step) {
+    enum { LEAPS_IN_WINDOW = 4 };
+    const int64_t by = step * PTOP_MAX(1, timeline->window.length / LEAPS_IN_WINDOW);
+    const struct ptop_range whole = timeline->index.whole;
+    if (timeline->window.start != whole.start || timeline->window.length < ptop_range_length(whole))
+        pan(timeline, by);
+    timeline->cursor = ptop_time_add(timeline->cursor, by);
+}
+
+static void sidestep(struct timeline *timeline, int step) {
+    const int64_t column = (int64_t)timeline_cursor_column(timeline) + step;
+    if (column >= 0 && column < timeline->window.columns) {
+        timeline->cursor = middle_of(timeline, (uint32_t)column);
+        return;
+    }
+    const int64_t by = step * (timeline->window.length / timeline->window.columns);
+    pan(timeline, by);
+    timeline->cursor = ptop_time_add(timeline->cursor, by);
+}
+
+/* Zooming out stops at the samples and spans once, before it shows what lies beyond them. */
+static void zoom(struct timeline *timeline, double factor) {
+    const struct ptop_range whole = timeline->index.whole;
+    const bool is_inside = timeline->window.length < ptop_range_length(whole) &&
+                           timeline->cursor >= whole.start && timeline->cursor < whole.end;
+    timeline->window = ptop_window_zoom(timeline->window, timeline->cursor, factor);
+    if (is_inside)
+        timeline->window = ptop_window_confine(timeline->window, whole);
+}
+
+static bool seek(struct timeline *timeline, bool forward, struct ptop_error *err) {
+    const struct ptop_window window = timeline->window;
+    const struct ptop_range column = ptop_window_column(window, timeline_cursor_column(timeline));
+    int64_t time;
+    if (!ptop_track_seek(timeline_cursor_row(timeline).track, forward ? column.end : column.start,
+                         forward, &time))
+        return REFUSE(err, "this track has nothing %s", forward ? "later" : "earlier");
+    timeline->cursor = time;
+    if (time < window.start || time >= window.start + window.length)
+        timeline->window.start = ptop_time_subtract(time, window.length / 2);
+    return true;
+}
+
+static bool set_thread(const struct ptop_profile *profile, ptop_thread_id thread,
+                       struct ptop_query *query, struct ptop_error *err) {
+    struct ptop_buffer selector = {0};
+    ptop_query_clear(query, PTOP_OPTION_THREAD);
+    const bool ok = ptop_thread_spell(profile, thread, &selector, err) &&
+                    ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err);
+    ptop_buffer_free(&selector);
+    return ok;
+}
+
+/* A thread that is not PTOP_NO_ROW takes the place of the query's, in the same step. */
+static bool select_time(struct timeline *timeline, struct workspace *workspace,
+                        struct ptop_range time, ptop_thread_id thread, struct ptop_error *err) {
+    const struct ptop_profile *profile = timeline->index.profile;
+    const struct ptop_range range = {ptop_time_subtract(time.start, profile->extent.start),
+                                     ptop_time_subtract(time.end, profile->extent.start)};
+    timeline->is_selecting = false;
+    if (range.start >= range.end)
+        return REFUSE(err, "there is no time here to select");
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    ptop_query_clear(&draft, PTOP_OPTION_FRAME_ID);
+    draft.has_range = true;
+    draft.range = range;
+    const bool edited = thread.i == PTOP_NO_ROW || set_thread(profile, thread, &draft, err);
+    return workspace_commit(workspace, &draft, edited, NULL, err);
+}
+
+static bool end_selection(struct timeline *timeline, struct workspace *workspace,
+                          struct ptop_error *err) {
+    return select_time(timeline, workspace, timeline_selection(timeline),
+                       (ptop_thread_id){PTOP_NO_ROW}, err);
+}
+
+static bool select_thread(struct timeline *timeline, struct workspace *workspace,
+                          ptop_thread_id thread, struct ptop_error *err) {
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    const bool edited = set_thread(timeline->index.profile, thread, &draft, err);
+    return workspace_commit(workspace, &draft, edited, NULL, err);
+}
+
+static bool select_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err) {
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    ptop_query_clear(&draft, PTOP_OPTION_RANGE);
+    draft.frame_id = id;
+    return workspace_commit(workspace, &draft, true, NULL, err);
+}
+
+static bool select_event(struct timeline *timeline, struct workspace *workspace,
+                         struct ptop_error *err) {
+    const struct ptop_track *track = timeline_cursor_row(timeline).track;
+    const uint32_t row = timeline_cursor_cell(timeline)->row;
+    if (track->kind == PTOP_TRACK_ACTIVITY)
+        return select_thread(timeline, workspace, track->thread, err);
+    if (track->kind == PTOP_TRACK_COUNTER || row == PTOP_NO_ROW)
+        return REFUSE(err, "there is no span, marker or frame under the cursor");
+    if (track->kind == PTOP_TRACK_FRAMES)
+        return select_frame(workspace, track->lane.events.frames[row].id, err);
+    const struct ptop_range time = ptop_event_time(&track->lane.events, row);
+    if (time.start >= time.end)
+        return REFUSE(err, "an instant has no length: select a range around it");
+    const bool keeps_threads = timeline->threads.at[track->thread.i].is_in_query;
+    return select_time(timeline, workspace, ptop_range_intersect(time, timeline->index.limits),
+                       keeps_threads ? (ptop_thread_id){PTOP_NO_ROW} : track->thread, err);
+}
+
+static void fold(struct timeline *timeline) {
+    const ptop_thread_id id = timeline_cursor_row(timeline).track->thread;
+    if (id.i == PTOP_NO_ROW)
+        return;
+    struct thread_state *thread = &timeline->threads.at[id.i];
+    thread->choice = thread->is_open ? THREAD_CLOSED : THREAD_OPENED;
+    timeline->rows_are_stale = true;
+}
+
+static enum reaction go_back(struct timeline *timeline, struct workspace *workspace,
+                             struct ptop_error *err) {
+    if (timeline->is_selecting) {
+        timeline->is_selecting = false;
+        return REACTION_DONE;
+    }
+    if (!workspace_query(workspace)->has_range)
+        return REACTION_IGNORED;
+    return done_if(workspace_set(workspace, PTOP_OPTION_RANGE, NULL, err));
+}
+
+enum reaction timeline_act(void *state, struct workspace *workspace, enum action_id action,
+                           struct ptop_error *err) {
+    struct timeline *timeline = state;
+    if (!timeline_has_rows(timeline))
+        return REACTION_IGNORED;
+    switch (action) {
+    case ACT_LEFT:
+    case ACT_RIGHT:
+        sidestep(timeline, action == ACT_LEFT ? -1 : 1);
+        return REACTION_DONE;
+    case ACT_PAN_LEFT:
+    case ACT_PAN_RIGHT:
+        leap(timeline, action == ACT_PAN_LEFT ? -1 : 1);
+        return REACTION_DONE;
+    case ACT_PREVIOUS_EVENT:
+    case ACT_NEXT_EVENT:
+        return done_if(seek(timeline, action == ACT_NEXT_EVENT, err));
+    case ACT_TIME_IN:
+    case ACT_TIME_OUT:
+        zoom(timeline, action == ACT_TIME_IN ? 0.5 : 2);
+        return REACTION_DONE;
+    case ACT_TIME_WHOLE:
+        timeline->window = ptop_window_on(timeline->index.whole, timeline->window.columns);
+        return REACTION_DONE;
+    case ACT_FOLD:
+        fold(timeline);
+        return REACTION_DONE;
+    case ACT_SELECT_EVENT:
+        return done_if(timeline->is_selecting ? end_selection(timeline, workspace, err)
+                                              : select_event(timeline, workspace, err));
+    case ACT_SELECT_RANGE:
+        if (timeline->is_selecting)
+            return done_if(end_selection(timeline, workspace, err));
+        timeline->is_selecting = true;
+        timeline->anchor = timeline->cursor;
+        workspace_say(workspace, TONE_PLAIN, "Move to the other end, and press %s again",
+                      workspace->keymap.keys[ACT_SELECT_RANGE]);
+        return REACTION_DONE;
+    case ACT_BACK:
+        return go_back(timeline, workspace, err);
+    default:
+        return list_act(&timeline->list, action) ? REACTION_DONE : REACTION_IGNORED;
+    }
+}
+
+static int column_under(const struct timeline *timeline, const struct user_input *mouse) {
+    return mouse->x - timeline->list.rows.x - timeline->label_width;
+}
+
+static uint32_t nearest_column(const struct timeline *timeline, const struct user_input *mouse) {
+    const int column = PTOP_MAX(0, column_under(timeline, mouse));
+    return PTOP_MIN((uint32_t)column, timeline->window.columns - 1);
+}
+
+/* Over the names the wheel scrolls, and a second click folds; over the chart the wheel zooms. */
+enum reaction timeline_point(void *state, struct workspace *workspace,
+                             const struct user_input *mouse, struct ptop_error *err) {
+    (void)workspace;
+    (void)err;
+    struct timeline *timeline = state;
+    if (!timeline_has_rows(timeline))
+        return REACTION_IGNORED;
+    const int column = column_under(timeline, mouse);
+    if (column < 0 || (uint32_t)column >= timeline->window.columns) {
+        if (list_point(&timeline->list, mouse) == LIST_CLICKED_CURSOR)
+            fold(timeline);
+        return REACTION_DONE;
+    }
+    if ((uint32_t)column != timeline_cursor_column(timeline))
+        timeline->cursor = middle_of(timeline, (uint32_t)column);
+    if (mouse->kind != INPUT_CLICK) {
+        zoom(timeline, mouse->kind == INPUT_WHEEL_UP ? 1 / 1.5 : 1.5);
+        return REACTION_DONE;
+    }
+    list_point(&timeline->list, mouse);
+    timeline->is_pressed = !timeline->is_selecting;
+    if (timeline->is_pressed)
+        timeline->anchor = timeline->cursor;
+    return REACTION_DONE;
+}
+
+enum reaction timeline_let_go(void *state, struct workspace *workspace,
+                              const struct user_input *mouse, struct ptop_error *err) {
+    struct timeline *timeline = state;
+    const bool was_pressed = timeline->is_pressed;
+    const uint32_t column = nearest_column(timeline, mouse);
+    timeline->is_pressed = false;
+    if (!was_pressed || column == timeline_cursor_column(timeline))
+        return REACTION_IGNORED;
+    timeline->cursor = middle_of(timeline, column);
+    return done_if(end_selection(timeline, workspace, err));
+}
