@@ -25,13 +25,16 @@ static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
         const struct ptop_range time = ptop_event_time(&model->lane.events, rows->at[i]);
         const uint32_t made = timeline->tracks.len - first;
         uint32_t pick = 0;
-        while (pick < made && pick + 1 < most && free_from[pick] > time.start)
+        /* What takes no time is not worth a track of its own. */
+        while (time.start < time.end && pick < made && pick + 1 < most &&
+               free_from[pick] > time.start)
             pick++;
         if (pick == made) {
             TRY(PTOP_PUSH(&timeline->tracks, err, *model));
             model->level++;
+            free_from[pick] = time.end;
         }
-        free_from[pick] = time.end;
+        free_from[pick] = PTOP_MAX(free_from[pick], time.end);
         TRY(PTOP_PUSH(&timeline->tracks.at[first + pick].lane.rows, err, rows->at[i]));
     }
     for (uint32_t i = first; i < timeline->tracks.len; i++)

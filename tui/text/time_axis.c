@@ -14,13 +14,13 @@ struct quantity time_axis_moment(int64_t time, int64_t step) {
     int decimals = 0;
     for (; place > 1 && place > (uint64_t)step; decimals++)
         place /= 10;
-    char fraction[11] = "";
+    char fraction[24] = "";
     if (decimals)
         snprintf(fraction, sizeof fraction, ".%09" PRIu64, size % unit * (PTOP_NS_PER_S / unit));
     struct quantity out = {"0"};
     if (time)
         snprintf(out.text, sizeof out.text, "%s%.0f%.*s %s", time < 0 ? "-" : "",
-                 (double)(size - size % unit) / (double)unit, decimals + 1, fraction,
+                 (double)(size - size % unit) / (double)unit, PTOP_MIN(decimals, 9) + 1, fraction,
                  suffixes[pick]);
     return out;
 }
