@@ -10,15 +10,16 @@ enum context {
     IN_FRAMES = 1 << 0,
     IN_TREE = 1 << 1,
     IN_FLAME = 1 << 2,
-    IN_INFO = 1 << 3,
-    IN_HELP = 1 << 4,
-    IN_THREADS = 1 << 5,
-    IN_STEPS = 1 << 6,
-    IN_PROMPT = 1 << 7,
-    IN_WHY = 1 << 15,
+    IN_TIMELINE = 1 << 3,
+    IN_INFO = 1 << 4,
+    IN_HELP = 1 << 5,
+    IN_THREADS = 1 << 6,
+    IN_STEPS = 1 << 7,
+    IN_PROMPT = 1 << 8,
+    IN_WHY = 1 << 9,
 
     IN_CALLS = IN_TREE | IN_FLAME,
-    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO,
+    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE,
     IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY,
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
@@ -30,6 +31,7 @@ enum context {
     X(SHOW_FRAMES, "1", IN_ALL, "frames", "Frames: how long each turn of the loop took") \
     X(SHOW_TREE, "2", IN_ALL, "tree", "Tree: weight by call path") \
     X(SHOW_FLAME, "3", IN_ALL, "flame", "Flame: the tree as boxes, callers on top") \
+    X(SHOW_TIMELINE, "5", IN_ALL, "timeline", "Timeline: threads, spans and markers against time") \
     X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
@@ -40,8 +42,8 @@ enum context {
     GROUP("Moving") \
     X(UP, "Up k", IN_ALL, "up", "Up a row; in Flame, to the caller") \
     X(DOWN, "Down j", IN_ALL, "down", "Down a row; in Flame, to the heaviest callee") \
-    X(LEFT, "Left h", IN_FRAMES | IN_CALLS, "left", "Close, or go to the parent; in a chart, go left") \
-    X(RIGHT, "Right l", IN_FRAMES | IN_CALLS, "right", "Open, or go to the child; in a chart, go right") \
+    X(LEFT, "Left h", IN_FRAMES | IN_CALLS | IN_TIMELINE, "left", "Close, or go to the parent; in a chart, go left") \
+    X(RIGHT, "Right l", IN_FRAMES | IN_CALLS | IN_TIMELINE, "right", "Open, or go to the child; in a chart, go right") \
     X(PAGE_UP, "PgUp Ctrl-B", IN_ALL, "page up", "Up a page") \
     X(PAGE_DOWN, "PgDn Ctrl-F", IN_ALL, "page down", "Down a page") \
     X(FIRST, "Home", IN_ALL, "top", "Go to the top") \
@@ -64,6 +66,17 @@ enum context {
     X(FIND, "/", IN_CALLS, "find", "Find by name, file or library, heaviest first") \
     X(FIND_NEXT, "n", IN_CALLS, "next", "Go to the next match") \
     X(FIND_PREVIOUS, "N", IN_CALLS, "previous", "Go to the previous match") \
+    GROUP("Timeline") \
+    X(TIME_IN, "+ =", IN_TIMELINE, "zoom", "Show half the time, around the cursor") \
+    X(TIME_OUT, "-", IN_TIMELINE, "out", "Show twice the time") \
+    X(TIME_WHOLE, "0", IN_TIMELINE, "whole", "Show the whole capture") \
+    X(PAN_LEFT, "< H", IN_TIMELINE, "pan back", "Go back a quarter of the window") \
+    X(PAN_RIGHT, "> L", IN_TIMELINE, "pan", "Go on a quarter of the window") \
+    X(PREVIOUS_EVENT, "[", IN_TIMELINE, "previous", "Go to this track's previous event") \
+    X(NEXT_EVENT, "]", IN_TIMELINE, "next", "Go to this track's next event") \
+    X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
+    X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
+    X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
     X(FOCUS_SUBTREE, "F", IN_CALLS, "subtree", "Focus on this node's subtree only") \

@@ -20,6 +20,7 @@
     X(tree)         \
     X(functions)    \
     X(stacks)       \
+    X(timeline)     \
     X(compare)      \
     X(validate)
 

@@ -109,7 +109,7 @@ static void read_key(int code, struct user_input *out) {
 
 /* Curses reports a burst of mouse events as one key, and hands them over newest first. */
 static void read_mouse(struct user_input *out) {
-    MEVENT event;
+    MEVENT event, release = {0};
     while (out->kind == INPUT_UNKNOWN && getmouse(&event) == OK) {
         out->x = event.x;
         out->y = event.y;
@@ -119,7 +119,13 @@ static void read_mouse(struct user_input *out) {
             out->kind = INPUT_WHEEL_UP;
         else if (event.bstate & BUTTON5_PRESSED)
             out->kind = INPUT_WHEEL_DOWN;
+        else if (event.bstate & BUTTON1_RELEASED)
+            release = event;
     }
+    if (release.bstate && out->kind == INPUT_CLICK)
+        ungetmouse(&release);
+    else if (release.bstate && out->kind == INPUT_UNKNOWN)
+        *out = (struct user_input){.kind = INPUT_RELEASE, .x = release.x, .y = release.y};
 }
 
 bool input_read(struct user_input *out) {

@@ -4,7 +4,14 @@
 
 #include <stdbool.h>
 
-enum input_kind { INPUT_UNKNOWN, INPUT_KEY, INPUT_CLICK, INPUT_WHEEL_UP, INPUT_WHEEL_DOWN };
+enum input_kind {
+    INPUT_UNKNOWN,
+    INPUT_KEY,
+    INPUT_CLICK,
+    INPUT_RELEASE,
+    INPUT_WHEEL_UP,
+    INPUT_WHEEL_DOWN
+};
 
 struct user_input {
     enum input_kind kind;

@@ -6,7 +6,7 @@
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view, &tree_view,     &flame_view,  &info_view,
+    &frames_view, &tree_view,     &flame_view,  &timeline_view, &info_view,
     &help_panel,  &threads_panel, &steps_panel, &why_panel,
 };
 
@@ -210,6 +210,8 @@ static enum reaction point(struct viewer *viewer, const struct user_input *mouse
     const struct view *view = front(viewer);
     if (viewer->prompt.is_open)
         return REACTION_IGNORED;
+    if (mouse->kind == INPUT_RELEASE)
+        return view->ops->let_go(view->state, &viewer->workspace, mouse, err);
     if (mouse->kind != INPUT_CLICK || canvas_holds(viewer->chrome.body, mouse->x, mouse->y))
         return view->ops->point(view->state, &viewer->workspace, mouse, err);
     const uint64_t frame_id = chrome_frame_at(&viewer->chrome, &viewer->workspace, mouse);
@@ -229,8 +231,11 @@ static void report(struct workspace *workspace, const struct ptop_error *err) {
 }
 
 static bool handle(struct viewer *viewer, const struct user_input *input, struct ptop_error *err) {
+    if (input->kind == INPUT_RELEASE && !front(viewer)->ops->let_go)
+        return true;
     TRY(layout(viewer, err));
-    viewer->workspace.notice.text[0] = '\0';
+    if (input->kind != INPUT_RELEASE)
+        viewer->workspace.notice.text[0] = '\0';
     switch (input->kind == INPUT_KEY ? press(viewer, input, err) : point(viewer, input, err)) {
     case REACTION_FAILED:
         TRY(viewer->workspace.side.result);

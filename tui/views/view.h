@@ -40,11 +40,14 @@ struct view_ops {
                          struct ptop_error *err);
     enum reaction (*point)(void *state, struct workspace *workspace, const struct user_input *mouse,
                            struct ptop_error *err);
+    /* Optional: the mouse button came up, wherever it went down. */
+    enum reaction (*let_go)(void *state, struct workspace *workspace,
+                            const struct user_input *mouse, struct ptop_error *err);
     /* Optional: frees what the state holds. */
     void (*release)(void *state);
 };
 
-extern const struct view_ops frames_view, tree_view, flame_view, info_view;
+extern const struct view_ops frames_view, tree_view, flame_view, timeline_view, info_view;
 extern const struct view_ops help_panel, threads_panel, steps_panel, why_panel;
 
 #endif

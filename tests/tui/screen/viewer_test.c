@@ -75,7 +75,7 @@ static void warnings_are_announced_counted_and_listed(void **state) {
     MUST(ptop_add_warning(profile, &test_error, "version 99 is newer"));
     screen_open(profile, (struct screen_options){.query = "invert"});
     assert_holds(screen_text(), "warning: version 99 is newer");
-    screen_press("Tab Tab");
+    screen_press("7");
     assert_holds(screen_row(1), "1 warning");
     assert_string_equal(screen_row_with("Warning"), "Warning version 99 is newer");
     assert_string_equal(screen_row_with("Options"), "Options --invert");

@@ -37,6 +37,15 @@ static bool set_budget(struct settings *settings, const char *value, struct ptop
     return true;
 }
 
+static bool set_buckets(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t buckets;
+    if (!ptop_text_to_u64(ptop_text_of(value), &buckets) || buckets < 1 || buckets > MOST_BUCKETS)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number from 1 to 1000000",
+                         "Write it as in --buckets 200.", "--buckets cannot be '%s'", value);
+    settings->buckets = (uint32_t)buckets;
+    return true;
+}
+
 static bool set_phase_source(struct settings *settings, const char *value, struct ptop_error *err) {
     for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
         if (strcmp(value, ptop_source_name(source)) == 0) {
@@ -93,6 +102,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_budget},
     [OPTION_SLOWEST] = {{"slowest", NULL, "List the slowest frames first"},
         FOR_THOSE_THAT_ASK, 0, set_slowest_first},
+    [OPTION_BUCKETS] = {{"buckets", "N", "Cut the time into N equal parts"},
+        FOR_THOSE_THAT_ASK, 0, set_buckets},
     [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase_source},
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},

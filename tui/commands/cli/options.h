@@ -9,6 +9,7 @@
 enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
 #define NO_LIMIT UINT64_MAX
+enum { MOST_BUCKETS = 1000000 };
 
 /* Owns the query and the array, and borrows its strings from argv. */
 struct settings {
@@ -16,6 +17,7 @@ struct settings {
     struct ptop_query query;
     uint64_t limit;       /* 0 when not given */
     int64_t frame_budget; /* nanoseconds */
+    uint32_t buckets;     /* 0 when not given */
     enum ptop_source phase_source;
     const char *phase;
     struct ptop_record_options recording;
@@ -30,6 +32,7 @@ enum option {
     OPTION_LIMIT,
     OPTION_BUDGET,
     OPTION_SLOWEST,
+    OPTION_BUCKETS,
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,
     OPTION_NO_SYMBOLICATE,
