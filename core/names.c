@@ -40,6 +40,10 @@ static bool append_escaped(struct ptop_buffer *out, struct ptop_text name, bool 
     return true;
 }
 
+bool ptop_names_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err) {
+    return append_escaped(out, name, true, err);
+}
+
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash && slash[1] ? slash + 1 : path;

@@ -29,6 +29,9 @@ void ptop_name_list_free(struct ptop_name_list *list);
 bool ptop_names_spell(const struct ptop_profile *profile, const ptop_function_id *functions,
                       uint32_t count, struct ptop_buffer *out, struct ptop_error *err);
 
+/* Appends a name as the end of an argument, where it means every function that has it. */
+bool ptop_names_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err);
+
 /* Fails, offering the nearest names, on a function, library or category that none of the
  * profiles has. */
 bool ptop_names_check(const struct ptop_profile *const *profiles, size_t count,

@@ -204,6 +204,10 @@ static bool touches(struct ptop_range time, struct ptop_range range) {
     return time.start < range.end && (time.end > range.start || time.start >= range.start);
 }
 
+bool ptop_scope_touches(const struct ptop_scope *scope, struct ptop_range time) {
+    return scope->range.start < scope->range.end && touches(time, scope->range);
+}
+
 bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_frame *frame) {
     return touches(frame->time, scope->query_range);
 }

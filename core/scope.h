@@ -32,6 +32,8 @@ const struct ptop_completeness *
 ptop_scope_frame_losses(const struct ptop_scope *scope,
                         const struct ptop_completeness *completeness);
 
+/* Whether any of the time lies in the scope's range. */
+bool ptop_scope_touches(const struct ptop_scope *scope, struct ptop_range time);
 /* Whether any of the frame lies in --range. */
 bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_frame *frame);
 

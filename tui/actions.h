@@ -15,12 +15,14 @@ enum context {
     IN_HELP = 1 << 5,
     IN_THREADS = 1 << 6,
     IN_STEPS = 1 << 7,
-    IN_PROMPT = 1 << 8,
+    IN_MARKERS = 1 << 8,
+    IN_MEASURES = 1 << 9,
+    IN_PROMPT = 1 << 10,
     IN_WHY = 1 << 9,
 
     IN_CALLS = IN_TREE | IN_FLAME,
-    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE,
-    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY,
+    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS,
+    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES,
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
 
@@ -32,6 +34,7 @@ enum context {
     X(SHOW_TREE, "2", IN_ALL, "tree", "Tree: weight by call path") \
     X(SHOW_FLAME, "3", IN_ALL, "flame", "Flame: the tree as boxes, callers on top") \
     X(SHOW_TIMELINE, "5", IN_ALL, "timeline", "Timeline: threads, spans and markers against time") \
+    X(SHOW_MARKERS, "6", IN_ALL, "markers", "Markers: events and their payloads") \
     X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
@@ -77,6 +80,16 @@ enum context {
     X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
     X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
     X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
+    GROUP("Markers") \
+    X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \
+    X(MARKER_TOTALS, "a", IN_MARKERS, "totals", "Add the markers up by name, or list each") \
+    X(SORT_MARKERS, "o", IN_MARKERS, "order", "Order by time or duration; totals by sum or count") \
+    X(MARKER_PAYLOAD, "Space", IN_MARKERS, "payload", "Give the payload the whole view, or back") \
+    X(OPEN_MARKER, "Enter", IN_MARKERS, "open", "Limit the range to this marker; list a total's") \
+    X(INSIDE_MARKER, "f", IN_MARKERS, "inside", "Keep the samples inside markers of this name") \
+    X(OUTSIDE_MARKER, "d", IN_MARKERS, "outside", "Keep the samples outside them") \
+    X(INSIDE_MATCHES, "F", IN_MARKERS, "in matches", "Keep the samples inside all that match the search") \
+    X(OUTSIDE_MATCHES, "D", IN_MARKERS, "outside matches", "Keep the samples outside all that match") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
     X(FOCUS_SUBTREE, "F", IN_CALLS, "subtree", "Focus on this node's subtree only") \
@@ -93,6 +106,7 @@ enum context {
     X(COMMAND, ":", IN_VIEWS, "command", "Type any transform or option, or a frame budget") \
     X(FILTER, "&", IN_CALLS, "filter", "Keep only the samples that match") \
     X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
+    X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
     X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
     X(HIDE_IDLE, "I", IN_CALLS, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
@@ -102,12 +116,15 @@ enum context {
     X(MARK, "Space", IN_THREADS, "mark", "Mark or unmark this thread") \
     X(MARK_ALL, "a", IN_THREADS, "all", "Mark all threads, or none") \
     X(PICK, "Enter", IN_THREADS, "show", "Show this thread or, after marking, those marked") \
+    GROUP("In the measure picker") \
+    X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Weigh by this measure") \
     GROUP("In the transform stack") \
     X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
     GROUP("While typing a line") \
     X(ACCEPT, "Enter", IN_PROMPT, "accept", "Accept the line") \
     X(CANCEL, "Esc Ctrl-C", IN_PROMPT, "cancel", "Give it up") \
-    X(COMPLETE, "Tab", IN_PROMPT, "complete", "Complete the name of a transform or option") \
+    X(COMPLETE, "Tab", IN_PROMPT, "complete", "Complete a command or a name; again for the next") \
+    X(COMPLETE_PREVIOUS, "Shift-Tab", IN_PROMPT, "previous", "Go back to the previous name") \
     X(OLDER_LINE, "Up Ctrl-P", IN_PROMPT, "older", "Recall an earlier line") \
     X(NEWER_LINE, "Down Ctrl-N", IN_PROMPT, "newer", "Recall a later line") \
     X(CARET_LEFT, "Left Ctrl-B", IN_PROMPT, "left", "Go back a character") \

@@ -14,7 +14,7 @@ EMPTY = {
 }
 CAPTURES = (GAME, OVERFLOW, "-")
 QUERIES = ((), ("--limit=1", "--invert"), ("--range=1,3", "--hide-idle"), ("--search=nothing",))
-TAKE_QUERIES = ("summary", "threads", "timeline", "frames", "tree", "functions", "stacks")
+TAKE_QUERIES = ("summary", "threads", "timeline", "frames", "tree", "functions", "markers", "counters", "stacks")
 
 
 class JsonOutput(unittest.TestCase):

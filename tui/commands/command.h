@@ -21,6 +21,8 @@
     X(functions)    \
     X(stacks)       \
     X(timeline)     \
+    X(markers)      \
+    X(counters)     \
     X(compare)      \
     X(validate)
 

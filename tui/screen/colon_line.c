@@ -124,6 +124,37 @@ static size_t find_command(struct ptop_text name) {
     return position;
 }
 
+static enum colon_subject subject_of(size_t position) {
+    static const enum colon_subject of_argument[] = {
+        [PTOP_ARGUMENT_FUNCTION] = SUBJECT_FUNCTION,  [PTOP_ARGUMENT_FUNCTIONS] = SUBJECT_FUNCTIONS,
+        [PTOP_ARGUMENT_CATEGORY] = SUBJECT_CATEGORY,  [PTOP_ARGUMENT_RESOURCE] = SUBJECT_LIBRARY,
+        [PTOP_ARGUMENT_TEXT] = SUBJECT_MARKER_SEARCH,
+    };
+    static const enum colon_subject of_option[PTOP_OPTION_COUNT] = {
+        [PTOP_OPTION_THREAD] = SUBJECT_THREAD,
+        [PTOP_OPTION_MEASURE] = SUBJECT_MEASURE,
+        [PTOP_OPTION_FRAME_MARKER] = SUBJECT_FRAME_MARKER,
+        [PTOP_OPTION_IMPLEMENTATION] = SUBJECT_IMPLEMENTATION,
+    };
+    if (position < FIRST_OPTION)
+        return of_argument[ptop_transform_table[position].argument];
+    return position < BUDGET ? of_option[position - FIRST_OPTION] : SUBJECT_NONE;
+}
+
+enum colon_subject colon_line_subject(struct ptop_text line, size_t *from) {
+    size_t position = FIRST_OPTION + PTOP_OPTION_TRANSFORM;
+    /* The argument of "transform" is a line in its turn. */
+    for (*from = 0; position == FIRST_OPTION + PTOP_OPTION_TRANSFORM;) {
+        const struct words words = split(ptop_text_slice(line, *from, line.len));
+        const size_t head_end = (size_t)(words.head.at - line.at) + words.head.len;
+        if (head_end == line.len)
+            return SUBJECT_NONE;
+        *from = head_end + 1;
+        position = find_command(words.name);
+    }
+    return subject_of(position);
+}
+
 enum reaction colon_line_run(struct workspace *workspace, struct ptop_text line,
                              struct ptop_error *err) {
     const struct words words = split(line);

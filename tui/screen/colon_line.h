@@ -13,6 +13,22 @@ struct colon_command {
 /* Yields the commands that the line may be the start of. Start with *position at 0. */
 bool colon_line_next_candidate(struct ptop_text line, size_t *position, struct colon_command *out);
 
+enum colon_subject {
+    SUBJECT_NONE,
+    SUBJECT_FUNCTION,
+    SUBJECT_FUNCTIONS,
+    SUBJECT_CATEGORY,
+    SUBJECT_LIBRARY,
+    SUBJECT_MEASURE,
+    SUBJECT_THREAD,
+    SUBJECT_MARKER_SEARCH,
+    SUBJECT_FRAME_MARKER,
+    SUBJECT_IMPLEMENTATION,
+};
+
+/* What the line's argument names, and where that starts. */
+enum colon_subject colon_line_subject(struct ptop_text line, size_t *from);
+
 enum reaction colon_line_run(struct workspace *workspace, struct ptop_text line,
                              struct ptop_error *err);
 

@@ -1,6 +1,6 @@
 #include "tui/screen/prompt.h"
 
-#include "tui/screen/colon_line.h"
+#include "tui/text/quantity.h"
 
 static const struct {
     const char *lead, *hint;
@@ -8,6 +8,7 @@ static const struct {
     [PROMPT_COMMAND] = {":", ""},
     [PROMPT_FIND] = {"/", "find a function, file or library"},
     [PROMPT_FILTER] = {"&", "keep the samples that match; nothing keeps all"},
+    [PROMPT_MARKERS] = {"/", "text, key:text, -key:text or \"Whole Name\"; commas mean or"},
 };
 
 bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct workspace *workspace,
@@ -15,12 +16,13 @@ bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct work
     const char *search = workspace_query(workspace)->search;
     TRY(line_edit_set(&prompt->lines[kind], kind == PROMPT_FILTER && search ? search : "", err));
     prompt->kind = kind;
+    prompt->completion.names.len = 0;
     prompt->is_open = true;
     return true;
 }
 
 /* Extends the name as far as all candidates agree. */
-static bool complete(struct line_edit *line, struct ptop_error *err) {
+static bool complete_command(struct line_edit *line, struct ptop_error *err) {
     const struct ptop_text typed = ptop_buffer_text(&line->text);
     struct colon_command first, other;
     size_t position = 0;
@@ -39,10 +41,34 @@ static bool complete(struct line_edit *line, struct ptop_error *err) {
     return line_edit_set(line, text, err);
 }
 
+static bool find_names(struct prompt *prompt, const struct workspace *workspace,
+                       struct ptop_error *err) {
+    return prompt->kind != PROMPT_COMMAND ||
+           completion_update(&prompt->completion, &workspace->side,
+                             ptop_buffer_text(&prompt->lines[PROMPT_COMMAND].text), err);
+}
+
+static bool complete(struct prompt *prompt, const struct workspace *workspace, int step,
+                     struct ptop_error *err) {
+    struct line_edit *line = &prompt->lines[PROMPT_COMMAND];
+    if (prompt->completion.names.len == 0)
+        return complete_command(line, err) && find_names(prompt, workspace, err);
+    struct ptop_buffer text = {0};
+    const bool ok =
+        completion_advance(&prompt->completion, ptop_buffer_text(&line->text), step, &text, err) &&
+        line_edit_set(line, text.at, err);
+    ptop_buffer_free(&text);
+    return ok;
+}
+
 static enum reaction run_line(enum prompt_kind kind, struct workspace *workspace,
                               struct ptop_text text, struct ptop_error *err) {
     if (kind == PROMPT_COMMAND)
         return colon_line_run(workspace, text, err);
+    if (kind == PROMPT_MARKERS) {
+        workspace->marker_search.len = 0;
+        return done_if(ptop_buffer_append(&workspace->marker_search, ptop_text_trim(text), err));
+    }
     const bool is_blank = ptop_text_trim(text).len == 0;
     if (kind == PROMPT_FILTER)
         return done_if(
@@ -72,17 +98,30 @@ enum reaction prompt_key(struct prompt *prompt, struct workspace *workspace,
     }
     switch (action) {
     case ACT_NONE:
-        return done_if(line_edit_insert(line, key->typed, err));
+        return done_if(line_edit_insert(line, key->typed, err) &&
+                       find_names(prompt, workspace, err));
     case ACT_ACCEPT:
         return accept_line(prompt, workspace, err);
     case ACT_COMPLETE:
-        return done_if(prompt->kind != PROMPT_COMMAND || complete(line, err));
+    case ACT_COMPLETE_PREVIOUS:
+        return done_if(prompt->kind != PROMPT_COMMAND ||
+                       complete(prompt, workspace, action == ACT_COMPLETE ? 1 : -1, err));
     default:
-        return done_if(line_edit_act(line, action, err));
+        return done_if(line_edit_act(line, action, err) && find_names(prompt, workspace, err));
     }
 }
 
-enum { NAME_COLUMNS = 26, MOST_DESCRIBED = 6 };
+enum { NAME_COLUMNS = 26, MOST_DESCRIBED = 6, MOST_NAMES = 8 };
+
+/* Blanks the last rows, under a rule that is the result's first row. */
+static struct canvas clear_rows(struct canvas area, int rows) {
+    area = canvas_take_bottom(&area, rows + 1);
+    for (int row = 0; row <= rows; row++) {
+        struct pen pen = canvas_pen(area, row);
+        pen_repeat(&pen, ROLE_QUIET, row ? " " : "─", area.width);
+    }
+    return area;
+}
 
 static void draw_described(struct pen *pen, struct colon_command command) {
     struct pen usage = pen_take(pen, NAME_COLUMNS + 6);
@@ -101,11 +140,7 @@ static void draw_candidates(struct ptop_text typed, struct canvas area) {
     const int rows = (count + across - 1) / across;
     if (count == 0 || rows >= area.height)
         return;
-    area = canvas_take_bottom(&area, rows + 1);
-    for (int row = 0; row <= rows; row++) {
-        struct pen pen = canvas_pen(area, row);
-        pen_repeat(&pen, ROLE_QUIET, row ? " " : "─", area.width);
-    }
+    area = clear_rows(area, rows);
     size_t position = 0;
     for (int i = 0; colon_line_next_candidate(typed, &position, &command); i++) {
         struct pen pen = canvas_pen(area, 1 + i % rows);
@@ -117,10 +152,33 @@ static void draw_candidates(struct ptop_text typed, struct canvas area) {
     }
 }
 
+static void draw_names(const struct completion *completion, struct canvas area) {
+    const uint32_t count = completion->names.len;
+    const uint32_t rows =
+        PTOP_MIN(count, (uint32_t)PTOP_MAX(0, PTOP_MIN(MOST_NAMES, area.height - 1)));
+    if (rows == 0)
+        return;
+    area = clear_rows(area, (int)rows);
+    struct pen pen = canvas_pen(area, 0);
+    pen_take(&pen, 1);
+    if (count > rows)
+        pen_format(&pen, ROLE_QUIET, " %s names ", quantity_count(count).text);
+    const uint32_t top = completion->chosen > rows ? completion->chosen - rows : 0;
+    for (uint32_t row = 0; row < rows; row++) {
+        pen = canvas_pen(area, 1 + (int)row);
+        pen.is_cursor = top + row + 1 == completion->chosen;
+        pen_put(&pen, ROLE_PLAIN, "  ");
+        pen_name(&pen, ROLE_PLAIN, completion->names.at[top + row].at);
+        pen_finish(&pen, ROLE_PLAIN);
+    }
+}
+
 int prompt_draw(const struct prompt *prompt, struct canvas area) {
     const struct line_edit *line = &prompt->lines[prompt->kind];
     struct pen pen = canvas_pen(canvas_take_bottom(&area, 1), 0);
-    if (prompt->kind == PROMPT_COMMAND)
+    if (prompt->completion.names.len)
+        draw_names(&prompt->completion, area);
+    else if (prompt->kind == PROMPT_COMMAND)
         draw_candidates(ptop_buffer_text(&line->text), area);
     pen_format(&pen, ROLE_ACCENT, " %s", wording[prompt->kind].lead);
     const int caret = line_edit_draw(line, &pen);
@@ -132,4 +190,5 @@ int prompt_draw(const struct prompt *prompt, struct canvas area) {
 void prompt_free(struct prompt *prompt) {
     for (enum prompt_kind kind = 0; kind < PROMPT_KIND_COUNT; kind++)
         line_edit_free(&prompt->lines[kind]);
+    completion_free(&prompt->completion);
 }

@@ -1,17 +1,18 @@
-/* tui/screen/prompt.h: the line at the bottom, for a command, a find or a filter.
+/* tui/screen/prompt.h: the line at the bottom, for a command, a find, a filter or a marker search.
  * A zeroed prompt is closed. */
 #ifndef PTOP_TUI_SCREEN_PROMPT_H
 #define PTOP_TUI_SCREEN_PROMPT_H
 
-#include "tui/views/view.h"
+#include "tui/screen/completion.h"
 #include "tui/widgets/line_edit.h"
 
-enum prompt_kind { PROMPT_COMMAND, PROMPT_FIND, PROMPT_FILTER, PROMPT_KIND_COUNT };
+enum prompt_kind { PROMPT_COMMAND, PROMPT_FIND, PROMPT_FILTER, PROMPT_MARKERS, PROMPT_KIND_COUNT };
 
 struct prompt {
     bool is_open;
     enum prompt_kind kind;
     struct line_edit lines[PROMPT_KIND_COUNT];
+    struct completion completion;
 };
 
 bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct workspace *workspace,
@@ -19,8 +20,8 @@ bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct work
 /* A line that fails stays open, to be corrected. */
 enum reaction prompt_key(struct prompt *prompt, struct workspace *workspace,
                          const struct user_input *key, struct ptop_error *err);
-/* Draws on the last row, and lists the commands that fit on those above. Returns the caret's
- * column. */
+/* Draws on the last row, and lists the commands or names that fit on those above. Returns the
+ * caret's column. */
 int prompt_draw(const struct prompt *prompt, struct canvas area);
 void prompt_free(struct prompt *prompt);
 

@@ -6,8 +6,8 @@
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view, &tree_view,     &flame_view,  &timeline_view, &info_view,
-    &help_panel,  &threads_panel, &steps_panel, &why_panel,
+    &frames_view, &tree_view,     &flame_view,     &timeline_view, &markers_view, &info_view,
+    &help_panel,  &threads_panel, &measures_panel, &steps_panel,   &why_panel,
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };
@@ -172,6 +172,8 @@ static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
         return done_if(prompt_open(&viewer->prompt, PROMPT_COMMAND, &viewer->workspace, err));
     case ACT_FIND:
         return done_if(prompt_open(&viewer->prompt, PROMPT_FIND, &viewer->workspace, err));
+    case ACT_SEARCH_MARKERS:
+        return done_if(prompt_open(&viewer->prompt, PROMPT_MARKERS, &viewer->workspace, err));
     case ACT_FILTER:
         return done_if(prompt_open(&viewer->prompt, PROMPT_FILTER, &viewer->workspace, err));
     default:

@@ -267,6 +267,7 @@ void workspace_free(struct workspace *workspace) {
     for (uint32_t i = 0; i < workspace->history.len; i++)
         moment_free(&workspace->history.at[i]);
     free(workspace->history.at);
+    ptop_buffer_free(&workspace->marker_search);
     free(workspace->find);
     side_free(&workspace->side);
 }

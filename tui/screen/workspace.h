@@ -31,6 +31,7 @@ struct workspace {
     uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
     char *find;             /* NULL when nothing is sought */
     uint32_t match;         /* the one last gone to */
+    struct ptop_buffer marker_search;
     struct keymap keymap;
     struct notice notice;
 };

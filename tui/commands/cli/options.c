@@ -15,6 +15,7 @@
     }
 DEFINE_FLAG(json)
 DEFINE_FLAG(slowest_first)
+DEFINE_FLAG(totals)
 DEFINE_FLAG(keep_addresses)
 DEFINE_FLAG(wants_help)
 DEFINE_FLAG(wants_version)
@@ -100,10 +101,12 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_limit},
     [OPTION_BUDGET] = {{"budget", "MS", "The time a frame may take; by default 1000/60"},
         FOR_THOSE_THAT_ASK, 0, set_budget},
-    [OPTION_SLOWEST] = {{"slowest", NULL, "List the slowest frames first"},
+    [OPTION_SLOWEST] = {{"slowest", NULL, "List the slowest frames or markers first"},
         FOR_THOSE_THAT_ASK, 0, set_slowest_first},
     [OPTION_BUCKETS] = {{"buckets", "N", "Cut the time into N equal parts"},
         FOR_THOSE_THAT_ASK, 0, set_buckets},
+    [OPTION_TOTALS] = {{"totals", NULL, "Add the markers up by name"},
+        FOR_THOSE_THAT_ASK, 0, set_totals},
     [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase_source},
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},

@@ -24,7 +24,7 @@ struct settings {
     char *const *program; /* the command line to record, which ends in NULL; or NULL */
     int32_t collect_for;  /* a program that started its own collector, or 0 */
     PTOP_ARRAY(const char *) symbol_directories;
-    bool json, slowest_first, keep_addresses, wants_help, wants_version;
+    bool json, slowest_first, totals, keep_addresses, wants_help, wants_version;
 };
 
 enum option {
@@ -32,6 +32,7 @@ enum option {
     OPTION_LIMIT,
     OPTION_BUDGET,
     OPTION_SLOWEST,
+    OPTION_TOTALS,
     OPTION_BUCKETS,
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,

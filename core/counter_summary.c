@@ -1,0 +1,47 @@
+#include "core/counter_summary.h"
+
+static void include(struct ptop_counter_summary *summary, double value) {
+    summary->minimum = summary->has_value ? PTOP_MIN(summary->minimum, value) : value;
+    summary->maximum = summary->has_value ? PTOP_MAX(summary->maximum, value) : value;
+    summary->has_value = true;
+}
+
+/* Readings need not be in time order. */
+struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *counter,
+                                                   struct ptop_range range) {
+    struct ptop_counter_summary summary = {0};
+    const int64_t *time = counter->time;
+    uint32_t before = PTOP_NO_ROW, first = PTOP_NO_ROW, last = PTOP_NO_ROW;
+    for (uint32_t row = 0; row < counter->len && range.start < range.end; row++) {
+        if (time[row] >= range.end)
+            continue;
+        if (last == PTOP_NO_ROW || time[row] >= time[last])
+            last = row;
+        if (time[row] >= range.start) {
+            summary.readings++;
+            include(&summary, counter->value[row]);
+            if (first == PTOP_NO_ROW || time[row] < time[first])
+                first = row;
+        } else if (before == PTOP_NO_ROW || time[row] >= time[before]) {
+            before = row;
+        }
+    }
+    if (last == PTOP_NO_ROW)
+        return summary;
+    const double opening = counter->value[before != PTOP_NO_ROW ? before : first];
+    include(&summary, opening);
+    summary.last = counter->value[last];
+    summary.change = summary.last - opening;
+    return summary;
+}
+
+bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                              const struct ptop_counter *counter) {
+    for (uint32_t i = 0; i < scope->threads.len; i++)
+        if (profile->threads.at[scope->threads.at[i].i].pid.i == counter->pid.i)
+            return true;
+    for (uint32_t i = 0; i < profile->threads.len; i++)
+        if (profile->threads.at[i].pid.i == counter->pid.i)
+            return false;
+    return true;
+}

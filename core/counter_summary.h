@@ -1,0 +1,22 @@
+/* core/counter_summary.h: what a counter did within a range. */
+#ifndef PTOP_CORE_COUNTER_SUMMARY_H
+#define PTOP_CORE_COUNTER_SUMMARY_H
+
+#include "core/scope.h"
+
+/* A value holds until the next reading, so the last one before the range counts too. */
+struct ptop_counter_summary {
+    uint32_t readings; /* within the range */
+    bool has_value;    /* false when the first reading comes after the range */
+    double minimum, maximum, last;
+    double change; /* from the value before the range, or else from the first one in it */
+};
+
+struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *counter,
+                                                   struct ptop_range range);
+
+/* A counter is left out only when its process has threads, and the scope has none of them. */
+bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                              const struct ptop_counter *counter);
+
+#endif
