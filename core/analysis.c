@@ -194,3 +194,10 @@ bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_f
     *out = &analysis->functions;
     return true;
 }
+
+bool ptop_analysis_stacks(const struct ptop_analysis *analysis, const struct ptop_forest **forest,
+                          struct ptop_stage *stage, struct ptop_error *err) {
+    *forest = &analysis->forest;
+    return ptop_stage_copy(*forest, last_stage(analysis), stage, err) &&
+           ptop_stage_filter(*forest, stage, &analysis->query, err);
+}

@@ -44,4 +44,9 @@ bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,
                              struct ptop_error *err);
 
+/* The stacks that the calls were merged from, which still have their locations. The forest belongs
+ * to the analysis; the caller frees the stage, even on failure. */
+bool ptop_analysis_stacks(const struct ptop_analysis *analysis, const struct ptop_forest **forest,
+                          struct ptop_stage *stage, struct ptop_error *err);
+
 #endif
