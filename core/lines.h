@@ -20,7 +20,8 @@ enum ptop_line_reach {
     PTOP_LINES_OF_FILE, /* with the other functions of its file, if it has one */
 };
 
-/* Takes time in proportion to the stacks in use. The caller frees out->known.at, even on failure. */
+/* Takes time in proportion to the stacks in use. The caller frees out->known.at, even on failure.
+ */
 bool ptop_lines_weigh(const struct ptop_analysis *analysis, ptop_function_id function,
                       enum ptop_line_reach reach, struct ptop_lines *out, struct ptop_error *err);
 

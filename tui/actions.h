@@ -17,12 +17,15 @@ enum context {
     IN_STEPS = 1 << 7,
     IN_MARKERS = 1 << 8,
     IN_MEASURES = 1 << 9,
-    IN_PROMPT = 1 << 10,
-    IN_WHY = 1 << 9,
+    IN_WHY = 1 << 10,
+    IN_FUNCTIONS = 1 << 11,
+    IN_SOURCE = 1 << 12,
+    IN_PROMPT = 1 << 13,
 
-    IN_CALLS = IN_TREE | IN_FLAME,
+    IN_TREES = IN_TREE | IN_FLAME,
+    IN_CALLS = IN_TREES | IN_FUNCTIONS,
     IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS,
-    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES,
+    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE,
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
 
@@ -33,9 +36,11 @@ enum context {
     X(SHOW_FRAMES, "1", IN_ALL, "frames", "Frames: how long each turn of the loop took") \
     X(SHOW_TREE, "2", IN_ALL, "tree", "Tree: weight by call path") \
     X(SHOW_FLAME, "3", IN_ALL, "flame", "Flame: the tree as boxes, callers on top") \
+    X(SHOW_FUNCTIONS, "4", IN_ALL, "functions", "Functions: a list, with callers and callees") \
     X(SHOW_TIMELINE, "5", IN_ALL, "timeline", "Timeline: threads, spans and markers against time") \
     X(SHOW_MARKERS, "6", IN_ALL, "markers", "Markers: events and their payloads") \
     X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
+    X(SHOW_SOURCE, "s", IN_CALLS | IN_SOURCE, "source", "Source: what each line of this function costs") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
     X(BACK, "Esc", IN_ALL, "back", "Leave the panel, the zoom, the find or the frame") \
@@ -45,8 +50,8 @@ enum context {
     GROUP("Moving") \
     X(UP, "Up k", IN_ALL, "up", "Up a row; in Flame, to the caller") \
     X(DOWN, "Down j", IN_ALL, "down", "Down a row; in Flame, to the heaviest callee") \
-    X(LEFT, "Left h", IN_FRAMES | IN_CALLS | IN_TIMELINE, "left", "Close, or go to the parent; in a chart, go left") \
-    X(RIGHT, "Right l", IN_FRAMES | IN_CALLS | IN_TIMELINE, "right", "Open, or go to the child; in a chart, go right") \
+    X(LEFT, "Left h", IN_FRAMES | IN_TREES | IN_TIMELINE, "left", "Close, or go to the parent; in a chart, go left") \
+    X(RIGHT, "Right l", IN_FRAMES | IN_TREES | IN_TIMELINE, "right", "Open, or go to the child; in a chart, go right") \
     X(PAGE_UP, "PgUp Ctrl-B", IN_ALL, "page up", "Up a page") \
     X(PAGE_DOWN, "PgDn Ctrl-F", IN_ALL, "page down", "Down a page") \
     X(FIRST, "Home", IN_ALL, "top", "Go to the top") \
@@ -61,11 +66,11 @@ enum context {
     GROUP("Tree and Flame") \
     X(TOGGLE, "Enter Space", IN_TREE, "open", "Open or close this node") \
     X(OPEN_ALL, "*", IN_TREE, "open all", "Open all that is under this node") \
-    X(HOTTEST, "H", IN_CALLS, "hottest", "Follow the heaviest path down from this node") \
+    X(HOTTEST, "H", IN_TREES, "hottest", "Follow the heaviest path down from this node") \
     X(ZOOM_IN, "+ = Enter", IN_FLAME, "zoom", "Widen this box to fill the flame graph") \
     X(ZOOM_OUT, "-", IN_FLAME, "out", "Zoom out a step") \
     X(ZOOM_RESET, "0", IN_FLAME, "reset", "Zoom all the way out") \
-    X(INVERT, "i", IN_CALLS, "invert", "Put the leaf functions at the root, or back") \
+    X(INVERT, "i", IN_TREES, "invert", "Put the leaf functions at the root, or back") \
     X(FIND, "/", IN_CALLS, "find", "Find by name, file or library, heaviest first") \
     X(FIND_NEXT, "n", IN_CALLS, "next", "Go to the next match") \
     X(FIND_PREVIOUS, "N", IN_CALLS, "previous", "Go to the previous match") \
@@ -80,6 +85,16 @@ enum context {
     X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
     X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
     X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
+    GROUP("Functions and Source") \
+    X(TO_CALLERS, "Left h", IN_FUNCTIONS, "callers", "Move among the callers; again, go to that one") \
+    X(TO_CALLEES, "Right l", IN_FUNCTIONS, "callees", "Move among the callees; again, go to that one") \
+    X(FOLLOW_CALL, "Enter", IN_FUNCTIONS, "go", "Go to this caller or callee in the list") \
+    X(NEXT_ORDER, "o", IN_FUNCTIONS, "order", "Sort by the next column") \
+    X(NEXT_HOT_LINE, "n", IN_SOURCE, "next hot line", "Go to the function's next hottest line") \
+    X(PREVIOUS_HOT_LINE, "N", IN_SOURCE, "previous", "Go to the line that is hotter") \
+    X(SHIFT_LEFT, "Left h", IN_SOURCE, "left", "Scroll the source to the left") \
+    X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll it to the right") \
+    X(EDIT, "E", IN_SOURCE, "edit", "Open this line in $VISUAL or $EDITOR") \
     GROUP("Markers") \
     X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \
     X(MARKER_TOTALS, "a", IN_MARKERS, "totals", "Add the markers up by name, or list each") \
@@ -92,11 +107,11 @@ enum context {
     X(OUTSIDE_MATCHES, "D", IN_MARKERS, "outside matches", "Keep the samples outside all that match") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
-    X(FOCUS_SUBTREE, "F", IN_CALLS, "subtree", "Focus on this node's subtree only") \
+    X(FOCUS_SUBTREE, "F", IN_TREES, "subtree", "Focus on this node's subtree only") \
     X(FOCUS_SELF, "S", IN_CALLS, "self", "Focus on this function's self time") \
     X(FOCUS_CATEGORY, "g", IN_CALLS, "category", "Focus on this node's category") \
     X(MERGE_FUNCTION, "m", IN_CALLS, "merge", "Merge this function into its callers") \
-    X(MERGE_NODE, "M", IN_CALLS, "merge node", "Merge only this node into its caller") \
+    X(MERGE_NODE, "M", IN_TREES, "merge node", "Merge only this node into its caller") \
     X(DROP_FUNCTION, "d", IN_CALLS, "drop", "Drop the samples that hold this function") \
     X(COLLAPSE_SUBTREE, "c", IN_CALLS, "collapse", "Collapse all that this function calls") \
     X(COLLAPSE_LIBRARY, "C", IN_CALLS, "library", "Collapse this function's library") \

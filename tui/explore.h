@@ -3,10 +3,12 @@
 #define PTOP_TUI_EXPLORE_H
 
 #include "importers/load.h"
+#include "tui/text/source_file.h"
 
 struct explore_options {
     const struct ptop_query *query; /* to start with: the link's, overlaid with the user's */
     int64_t frame_budget;           /* nanoseconds */
+    struct source_directories source_directories;
 };
 
 /* Takes over the terminal until the user quits, and leaves it as it was. Keys come from /dev/tty.

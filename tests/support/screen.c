@@ -39,8 +39,9 @@ struct viewer *screen_open(struct ptop_profile *profile, struct screen_options o
     screen.out = tmpfile();
     screen.curses = newterm(options.term ? options.term : "xterm-256color", screen.out, screen.in);
     assert_non_null(screen.curses);
-    const struct explore_options start = {query_from_text(options.query ? options.query : ""),
-                                          16 * PTOP_NS_PER_MS};
+    const struct explore_options start = {.query =
+                                              query_from_text(options.query ? options.query : ""),
+                                          .frame_budget = 16 * PTOP_NS_PER_MS};
     own(&screen, close_screen);
     MUST(viewer_new(&screen.capture, &start, &screen.viewer, &test_error));
     viewer_attach(screen.viewer);

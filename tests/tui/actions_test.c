@@ -9,7 +9,7 @@ static void no_key_is_bound_twice_in_a_context(void **state) {
         struct ptop_text keys = ptop_text_of(actions[id].keys);
         assert_true(keys.len && actions[id].contexts);
         for (struct ptop_text key; ptop_text_split(&keys, ' ', &key);)
-            for (unsigned context = 1; context <= IN_PROMPT; context <<= 1)
+            for (unsigned context = 1; context; context <<= 1)
                 if (actions[id].contexts & context)
                     assert_int_equal(
                         keymap_find(&keymap, context, format_text("%.*s", PTOP_TEXT_ARG(key))), id);

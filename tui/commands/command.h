@@ -19,6 +19,8 @@
     X(phase)        \
     X(tree)         \
     X(functions)    \
+    X(callers)      \
+    X(source)       \
     X(stacks)       \
     X(timeline)     \
     X(markers)      \

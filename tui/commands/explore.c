@@ -9,7 +9,9 @@ static bool run(struct request *request, struct ptop_error *err) {
         return summary_command.run(request, err);
     const struct ptop_capture *capture = &request->inputs[0].capture;
     const struct explore_options options = {.query = &capture->query,
-                                            .frame_budget = request->settings->frame_budget};
+                                            .frame_budget = request->settings->frame_budget,
+                                            .source_directories =
+                                                settings_source_directories(request->settings)};
     return explore(capture, &options, err);
 }
 
@@ -21,7 +23,7 @@ const struct command explore_command = {
                    "input. Its format and compression are found from its content. In the viewer, "
                    "? lists the keys; without a terminal the summary is printed instead.",
     .source_count = 1,
-    .options = OPTION_BIT(OPTION_BUDGET),
+    .options = OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR),
     .takes_query = true,
     .run = run,
 };

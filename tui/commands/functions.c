@@ -1,37 +1,106 @@
+#include "core/function_table.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
+#include "tui/text/quantity.h"
 
 enum { TEXT_ROWS = 40 };
 
+static void emit_row(struct emitter *json, const struct ptop_profile *profile,
+                     const struct ptop_function_row *row) {
+    emit_object(json, NULL);
+    function_emit(json, profile, &row->weight);
+    if (row->spans.count) {
+        emit_object(json, "spans");
+        emit_count(json, "count", row->spans.count);
+        emit_integer(json, "meanNanos", row->spans.mean);
+        emit_integer(json, "p95Nanos", row->spans.p95);
+        emit_integer(json, "maxNanos", row->spans.max);
+        emit_end_object(json);
+    }
+    emit_end_object(json);
+}
+
+static void print_row(struct page *page, const struct ptop_result *result,
+                      const struct ptop_function_row *row) {
+    const enum ptop_unit unit = result->scope.measure.unit;
+    const struct ptop_distribution *spans = &row->spans;
+    page_cells(page, "%9s %6s %9s ", quantity_of(row->weight.self, unit).text,
+               quantity_percent(row->weight.self, result->weight).text,
+               quantity_of(row->weight.total, unit).text);
+    if (result->scope.measure.kind != PTOP_SPANS)
+        page_cells(page, "%6s  ", quantity_percent(row->weight.total, result->weight).text);
+    else if (spans->count == 0)
+        page_cells(page, "%6s %7s %7s %7s  ", "-", "-", "-", "-");
+    else
+        page_cells(page, "%6s %7s %7s %7s  ", quantity_count((double)spans->count).text,
+                   quantity_time((double)spans->mean).text, quantity_time((double)spans->p95).text,
+                   quantity_time((double)spans->max).text);
+    page_function(page, row->name, ptop_function_library(result->profile, row->weight.function));
+}
+
+static void print_table(struct page *page, const struct ptop_result *result,
+                        const struct ptop_function_table *table, uint64_t limit) {
+    if (table->rows.len == 0)
+        return;
+    page_end_line(page);
+    page_cells(page, "%9s %6s %9s ", "Self", "%", "Total");
+    if (table->has_spans)
+        page_cells(page, "%6s %7s %7s %7s  Function", "Count", "Mean", "p95", "Max");
+    else
+        page_cells(page, "%6s  Function", "%");
+    page_end_line(page);
+    for (uint32_t i = 0; i < table->rows.len && i < limit; i++)
+        print_row(page, result, &table->rows.at[i]);
+    if (table->rows.len > limit)
+        page_truncation(page, limit);
+}
+
+static bool write_table(struct request *request, struct ptop_function_table *table,
+                        struct ptop_error *err) {
+    const struct input *input = &request->inputs[0];
+    const struct ptop_result *result = ptop_analysis_result(input->analysis);
+    const uint64_t limit = settings_limit(request->settings, TEXT_ROWS);
+    const enum ptop_function_order order = request->settings->function_order;
+    if (order >= PTOP_BY_COUNT && !table->has_spans)
+        return PTOP_FAIL(err, PTOP_E_QUERY, "self, total or name",
+                         "Choose a measure of spans with --measure, if the capture has one.",
+                         "--sort %s needs spans, and this measure has none",
+                         ptop_function_order_name(order));
+    ptop_function_table_sort(table, order);
+    if (!request->settings->json) {
+        TRY(context_print(&request->page, "Capture", input, err));
+        print_table(&request->page, result, table, limit);
+        return true;
+    }
+    TRY(context_begin_result(&request->json, &functions_command, input, err));
+    emit_bool(&request->json, "truncated", table->rows.len > limit);
+    emit_list(&request->json, "functions");
+    for (uint32_t i = 0; i < table->rows.len && i < limit; i++)
+        emit_row(&request->json, result->profile, &table->rows.at[i]);
+    emit_end_list(&request->json);
+    emit_end_object(&request->json);
+    return true;
+}
+
 static bool run(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
-    const struct ptop_function_list *list;
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
-    TRY(ptop_analysis_functions(input->analysis, &list, err));
-    const uint64_t limit = settings_limit(request->settings, TEXT_ROWS);
-
-    if (request->settings->json) {
-        TRY(context_begin_result(&request->json, &functions_command, input, err));
-        emit_bool(&request->json, "truncated", list->len > limit);
-        function_rows_emit(&request->json, input->capture.profile, list, limit);
-        emit_end_object(&request->json);
-    } else {
-        TRY(context_print(&request->page, "Capture", input, err));
-        function_rows_print(&request->page, ptop_analysis_result(input->analysis), list, limit);
-        if (list->len > limit)
-            page_truncation(&request->page, limit);
-    }
-    return true;
+    struct ptop_function_table table;
+    const bool ok = ptop_function_table_build(input->analysis, &table, err) &&
+                    write_table(request, &table, err);
+    ptop_function_table_free(&table);
+    return ok;
 }
 
 const struct command functions_command = {
     .name = "functions",
     .operands = "SOURCE",
     .summary = "The functions, by self weight",
-    .description = "Lists the functions by self weight. A stack adds to a function's total once, "
-                   "however often it holds that function. Text stops at 40 rows by default.",
+    .description = "Lists the functions by self weight, or as --sort says; for spans, with their "
+                   "count, mean, p95 and maximum. A stack adds to a function's total once, however "
+                   "often it holds that function. Text stops at 40 rows by default.",
     .source_count = 1,
-    .options = OPTION_BIT(OPTION_LIMIT),
+    .options = OPTION_BIT(OPTION_SORT) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,
 };

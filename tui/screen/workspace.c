@@ -251,6 +251,7 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
                     const struct explore_options *options, struct ptop_error *err) {
     *workspace =
         (struct workspace){.frame_budget = options->frame_budget, .keymap = keymap_default()};
+    workspace->source_directories = options->source_directories;
     struct side *side = &workspace->side;
     TRY(side_init(side, capture, err));
     TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));

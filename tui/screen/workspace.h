@@ -32,6 +32,7 @@ struct workspace {
     char *find;             /* NULL when nothing is sought */
     uint32_t match;         /* the one last gone to */
     struct ptop_buffer marker_search;
+    struct source_directories source_directories;
     struct keymap keymap;
     struct notice notice;
 };

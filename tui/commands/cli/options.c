@@ -66,10 +66,45 @@ static bool set_phase(struct settings *settings, const char *value, struct ptop_
     return true;
 }
 
+static bool set_function_order(struct settings *settings, const char *value,
+                               struct ptop_error *err) {
+    for (enum ptop_function_order order = 0; order < PTOP_FUNCTION_ORDER_COUNT; order++) {
+        if (strcmp(value, ptop_function_order_name(order)) == 0) {
+            settings->function_order = order;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "self, total, name, count, mean, p95 or max",
+                     "Write it as in --sort total.", "--sort cannot be '%s'", value);
+}
+
+static bool set_function(struct settings *settings, const char *value, struct ptop_error *err) {
+    if (settings->function)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "one --function", "Run the command once for each.",
+                         "--function is given twice");
+    settings->function = value;
+    return true;
+}
+
+/* 0 for a directory, and else an errno. */
+static int directory_fault(const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+}
+
+static bool add_source_directory(struct settings *settings, const char *value,
+                                 struct ptop_error *err) {
+    const int fault = directory_fault(value);
+    if (fault)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                         "Name the directory that holds the program's source code.",
+                         "--source-dir cannot be '%s': %s", value, strerror(fault));
+    return PTOP_PUSH(&settings->source_directories, err, value);
+}
+
 static bool add_symbol_directory(struct settings *settings, const char *value,
                                  struct ptop_error *err) {
-    struct stat status;
-    const int fault = stat(value, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    const int fault = directory_fault(value);
     if (fault)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
                          "Name the directory that holds the binaries or their debug files.",
@@ -111,6 +146,12 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_phase_source},
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase},
+    [OPTION_SORT] = {{"sort", "KEY", "By self, total, name, count, mean, p95 or max"},
+        FOR_THOSE_THAT_ASK, 0, set_function_order},
+    [OPTION_FUNCTION] = {{"function", "F", "The function, named as in a transform"},
+        FOR_THOSE_THAT_ASK, 0, set_function},
+    [OPTION_SOURCE_DIR] = {{"source-dir", "DIR", "Seek source files here first; repeatable"},
+        FOR_THOSE_THAT_ASK, 0, add_source_directory},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
         FOR_ANY_SOURCE, 0, set_keep_addresses},
     [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},

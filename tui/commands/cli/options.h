@@ -2,9 +2,11 @@
 #ifndef PTOP_TUI_COMMANDS_CLI_OPTIONS_H
 #define PTOP_TUI_COMMANDS_CLI_OPTIONS_H
 
+#include "core/function_table.h"
 #include "core/phases.h"
 #include "core/query.h"
 #include "record/collector/recording.h"
+#include "tui/text/source_file.h"
 
 enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
@@ -25,6 +27,9 @@ struct settings {
     int32_t collect_for;  /* a program that started its own collector, or 0 */
     PTOP_ARRAY(const char *) symbol_directories;
     bool json, slowest_first, totals, keep_addresses, wants_help, wants_version;
+    PTOP_ARRAY(const char *) source_directories;
+    const char *function;
+    enum ptop_function_order function_order;
 };
 
 enum option {
@@ -36,6 +41,9 @@ enum option {
     OPTION_BUCKETS,
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,
+    OPTION_SORT,
+    OPTION_FUNCTION,
+    OPTION_SOURCE_DIR,
     OPTION_NO_SYMBOLICATE,
     OPTION_SYMBOL_DIR,
     OPTION_FILE,
@@ -79,5 +87,11 @@ char query_option_letter(enum ptop_option option);
 
 /* --limit if it was given; else all rows for JSON, and `text_limit` for text. */
 uint64_t settings_limit(const struct settings *settings, uint64_t text_limit);
+
+static inline struct source_directories
+settings_source_directories(const struct settings *settings) {
+    return (struct source_directories){settings->source_directories.at,
+                                       settings->source_directories.len};
+}
 
 #endif

@@ -1,0 +1,65 @@
+#include "tui/commands/output/named_functions.h"
+
+#include <stdlib.h>
+
+#include "core/names.h"
+#include "tui/commands/output/context.h"
+#include "tui/text/quantity.h"
+
+bool named_functions_check(const struct settings *settings, struct ptop_error *err) {
+    return (settings->function && *settings->function) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "--function NAME", "ptop functions lists the names.",
+                     "no function is named");
+}
+
+bool named_functions_find(struct request *request, struct ptop_function_list *out,
+                          struct ptop_error *err) {
+    struct input *input = &request->inputs[0];
+    const struct ptop_profile *profile = input->capture.profile;
+    const struct ptop_function_list *all;
+    *out = (struct ptop_function_list){0};
+    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
+    TRY(ptop_analysis_functions(input->analysis, &all, err));
+    /* The name is spelt as in any transform that takes one function. */
+    const struct ptop_transform naming = {
+        .kind = PTOP_FOCUS_FUNCTION,
+        .argument = ptop_text_copy(ptop_text_of(request->settings->function), err)};
+    struct ptop_name_list named = {0};
+    bool ok = naming.argument && ptop_names_check(&profile, 1, &naming, err) &&
+              ptop_names_resolve(profile, &naming, &named, err);
+    for (uint32_t i = 0; ok && i < all->len; i++)
+        if (ptop_name_list_has(&named, 0, all->at[i].function))
+            ok = PTOP_PUSH(out, err, all->at[i]);
+    ptop_name_list_free(&named);
+    free(naming.argument);
+    return ok;
+}
+
+bool named_functions_print_context(struct request *request, const struct ptop_function_list *list,
+                                   struct ptop_error *err) {
+    TRY(context_print(&request->page, "Capture", &request->inputs[0], err));
+    if (list->len == 0) {
+        page_end_line(&request->page);
+        page_words(&request->page, "No stack that the query keeps holds %s.",
+                   request->settings->function);
+    }
+    return true;
+}
+
+void named_functions_print_heading(struct page *page, const struct ptop_result *result,
+                                   const struct ptop_function_weight *row) {
+    const enum ptop_unit unit = result->scope.measure.unit;
+    const struct ptop_function *function = &result->profile->functions.at[row->function.i];
+    const char *library = ptop_function_library(result->profile, row->function);
+    const char *file = ptop_string(result->profile, function->file);
+    page_end_line(page);
+    page_field(page, "Function", "%s%s%s", ptop_function_name(result->profile, row->function),
+               *library ? " in " : "", library);
+    if (*file && function->line)
+        page_field(page, "File", "%s:%u", file, function->line);
+    else if (*file)
+        page_field(page, "File", "%s", file);
+    page_field(page, "Weight", "total %s (%s%%), self %s", quantity_of(row->total, unit).text,
+               quantity_percent(row->total, result->weight).text,
+               quantity_of(row->self, unit).text);
+}

@@ -1,0 +1,40 @@
+/* tui/text/source_file.h: the text of a file that a capture names. Both the path and the contents
+ * are untrusted: only regular files of bounded size are read. */
+#ifndef PTOP_TUI_TEXT_SOURCE_FILE_H
+#define PTOP_TUI_TEXT_SOURCE_FILE_H
+
+#include "core/array.h"
+#include "core/text.h"
+
+enum { SOURCE_MOST_BYTES = 32 << 20, SOURCE_LINE_BYTES = 2048 };
+
+/* Borrowed. */
+struct source_directories {
+    const char *const *at;
+    uint32_t len;
+};
+
+struct source_file {
+    char *path;        /* absolute; NULL when nothing was read */
+    const char *fault; /* why not, as in "is not a regular file" */
+    char *bytes;
+    PTOP_ARRAY(uint32_t) ends; /* of each line, after its newline */
+};
+
+/* Tries ever shorter endings of the name under each directory, and then the name itself.
+ * Fails only for lack of memory. Free *out even then. */
+bool source_file_read(const char *name, struct source_directories directories,
+                      struct source_file *out, struct ptop_error *err);
+void source_file_free(struct source_file *file); /* leaves it zeroed */
+
+/* Counts from 1. Without the line's end; empty for a line that the file lacks. */
+struct ptop_text source_file_line(const struct source_file *file, uint32_t line);
+
+struct shown_line {
+    char text[SOURCE_LINE_BYTES];
+};
+
+/* The start of the line, with spaces for tabs. Other controls are left for the writer to tame. */
+struct shown_line source_file_show(const struct source_file *file, uint32_t line);
+
+#endif
