@@ -53,8 +53,7 @@ static void drop_tables(struct ptop_explainer *explainer) {
     free(explainer->call_of_stack);
     free(explainer->tallies);
     free(explainer->touched);
-    *explainer = (struct ptop_explainer){.analysis = explainer->analysis,
-                                         .typical.serial = explainer->typical.serial + 1};
+    *explainer = (struct ptop_explainer){.analysis = explainer->analysis};
 }
 
 void ptop_explainer_free(struct ptop_explainer *explainer) {
@@ -199,12 +198,15 @@ static double largest_excess(const struct ptop_explainer *explainer) {
     return largest;
 }
 
-static double least_cause(const struct ptop_explainer *explainer) {
-    const double largest = largest_excess(explainer), share = largest * CAUSE_PERCENT / 100;
+static double weight_of_fewest_samples(const struct ptop_explainer *explainer) {
     if (explainer->typical.result->scope.measure.kind == PTOP_SPANS || !explainer->weights_added)
-        return share;
-    const double sample = explainer->tallies[0].total.actual / (double)explainer->weights_added;
-    return fmax(share, fmin(largest, FEWEST_SAMPLES * sample));
+        return 0;
+    return FEWEST_SAMPLES * explainer->tallies[0].total.actual / (double)explainer->weights_added;
+}
+
+static double least_cause(const struct ptop_explainer *explainer) {
+    const double largest = largest_excess(explainer);
+    return fmax(largest * CAUSE_PERCENT / 100, fmin(largest, weight_of_fewest_samples(explainer)));
 }
 
 static struct ptop_frame_weight without(struct ptop_frame_weight a, struct ptop_frame_weight b) {
@@ -279,7 +281,9 @@ struct ptop_cause ptop_main_cause(struct ptop_explainer *explainer, uint64_t fra
     const struct ptop_explanation explanation = ptop_explain(explainer, frame_id);
     const double scale = nanoseconds_per_weight(&scope->measure);
     const double delay = (double)explanation.duration - typical;
-    if (scale > 0 && largest_excess(explainer) * scale < delay * CAUSE_PERCENT / 100)
+    const double largest = largest_excess(explainer);
+    if (largest < weight_of_fewest_samples(explainer) ||
+        (scale > 0 && largest * scale < delay * CAUSE_PERCENT / 100))
         return (struct ptop_cause){0};
     return explanation.causes[0];
 }

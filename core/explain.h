@@ -10,7 +10,6 @@ struct ptop_typical_frame {
     uint32_t frame_count;             /* that it is the mean of; 0 when no frame is whole */
     int64_t duration;
     ptop_thread_id only_thread; /* PTOP_NO_ROW when all of the query's threads count */
-    uint64_t serial;            /* changes whenever any answer may */
 };
 
 struct ptop_frame_weight {

@@ -141,14 +141,18 @@ static void only_a_slow_frame_whose_delay_is_seen_has_a_main_cause(void **state)
     struct game game = game_new();
     add_frames(&game, 1, 20, 5);
     add_frames(&game, 1, 20, 4);
-    spend(&game, "main draw", 21);
+    spend(&game, "main draw", 25);
     game.now_ms += 100;
+    end_frame(&game);
+    spend(&game, "main draw", 22);
+    game.now_ms += 4;
     end_frame(&game);
     add_frames(&game, 9, 20, 0);
     struct ptop_explainer *explainer = explainer_of(game.profile, "");
     assert_true(ptop_excess(ptop_main_cause(explainer, 1).weight) == 5);
     assert_int_equal(ptop_main_cause(explainer, 2).call.i, 0);
     assert_int_equal(ptop_main_cause(explainer, 3).call.i, 0);
+    assert_int_equal(ptop_main_cause(explainer, 4).call.i, 0);
     assert_int_equal(ptop_main_cause(explainer, 99).call.i, 0);
 }
 

@@ -12,6 +12,13 @@ struct quantity excess_amount(struct ptop_frame_weight weight, enum ptop_unit un
     return out;
 }
 
+struct quantity excess_with_unit(struct ptop_frame_weight weight, enum ptop_unit unit) {
+    struct quantity out = excess_amount(weight, unit);
+    if (unit == PTOP_UNIT_SAMPLES)
+        snprintf(out.text, sizeof out.text, "%+.0f samples", fmin(ptop_excess(weight), 1e15));
+    return out;
+}
+
 struct excess_phrase excess_of_duration(int64_t duration,
                                         const struct ptop_typical_frame *typical) {
     struct excess_phrase out = {"as long as the typical frame"};

@@ -11,6 +11,8 @@ struct excess_phrase {
 
 /* "+12.0 ms", "-0.25", "0". */
 struct quantity excess_amount(struct ptop_frame_weight weight, enum ptop_unit unit);
+/* The same, but a number of samples says what it is: "+4 samples". */
+struct quantity excess_with_unit(struct ptop_frame_weight weight, enum ptop_unit unit);
 /* "35.0 ms more than the typical 5.00 ms". */
 struct excess_phrase excess_of_duration(int64_t duration, const struct ptop_typical_frame *typical);
 /* "the mean of the middle 48 frames". */

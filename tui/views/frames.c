@@ -9,6 +9,7 @@
 #include "tui/widgets/list.h"
 
 enum { AXIS_COLUMNS = 10, ID_COLUMNS = 9, TIME_COLUMNS = 11, RATIO_COLUMNS = 9 };
+enum { EXCESS_COLUMNS = 13 };
 
 struct frames {
     bool by_time;
@@ -169,7 +170,7 @@ static int start_columns(const struct frames *view) {
 
 static int bar_columns(const struct frames *view) {
     enum { FOR_BAR = 70 };
-    return view->list.rows.width >= FOR_BAR ? (view->list.rows.width - 40) / 4 : 0;
+    return view->list.rows.width >= FOR_BAR ? (view->list.rows.width - 50) / 4 : 0;
 }
 
 static void draw_header(const struct frames *view, const struct ptop_frame_list *frames) {
@@ -179,15 +180,15 @@ static void draw_header(const struct frames *view, const struct ptop_frame_list 
     pen_right(&pen, ROLE_QUIET, RATIO_COLUMNS, "Budget");
     pen_right(&pen, ROLE_QUIET, start_columns(view), "Start");
     pen_take(&pen, bar_columns(view) + 2);
-    pen_right(&pen, ROLE_QUIET, TIME_COLUMNS - 1, "Excess");
+    pen_right(&pen, ROLE_QUIET, EXCESS_COLUMNS, "Excess");
     pen_put(&pen, ROLE_QUIET, "  Main cause");
 }
 
 static void draw_cause(const struct workspace *workspace, struct ptop_cause cause,
                        struct pen *pen) {
     const struct ptop_result *all = ptop_explainer_typical(workspace->side.explainer)->result;
-    pen_right(pen, ROLE_PLAIN, TIME_COLUMNS - 1,
-              excess_amount(cause.weight, all->scope.measure.unit).text);
+    pen_right(pen, ROLE_PLAIN, EXCESS_COLUMNS,
+              excess_with_unit(cause.weight, all->scope.measure.unit).text);
     pen_put(pen, ROLE_PLAIN, "  ");
     pen_name(pen, ROLE_STRONG, ptop_function_name(all->profile, all->calls.function[cause.call.i]));
 }

@@ -74,6 +74,8 @@ static void draw_headline(const struct why *view, const struct workspace *worksp
     pen = canvas_pen(view->headline, 1);
     if (typical->frame_count)
         pen_format(&pen, ROLE_QUIET, " Typical is %s", excess_method(typical).text);
+    if (typical->frame_count && result->scope.measure.unit == PTOP_UNIT_SAMPLES)
+        pen_put(&pen, ROLE_QUIET, " · in samples");
     if (typical->only_thread.i != PTOP_NO_ROW)
         pen_format(&pen, ROLE_QUIET, " · only %s", excess_thread_name(typical));
 }

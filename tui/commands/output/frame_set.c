@@ -133,7 +133,7 @@ static void print_row(struct page *page, const struct frame_set *set,
         return;
     }
     const struct ptop_result *all = ptop_explainer_typical(set->explainer)->result;
-    page_cells(page, "  %s ", excess_amount(cause.weight, all->scope.measure.unit).text);
+    page_cells(page, "  %s ", excess_with_unit(cause.weight, all->scope.measure.unit).text);
     page_function(page, ptop_function_name(all->profile, all->calls.function[cause.call.i]), "");
 }
 
