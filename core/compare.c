@@ -3,13 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/noise.h"
 #include "core/union.h"
 
 struct side {
     const struct ptop_result *result;
     uint64_t serial, forest_serial;
-    double *leaf_variance;
+    struct ptop_variance *leaf_variance;
     double scale; /* from the side's weights to the basis's mode and unit */
     /* The weight that chance only shares out, and does not change; 0 when there is none. */
     double fixed_weight;
@@ -124,17 +123,23 @@ static void scale_side(struct side *side, enum ptop_compare_mode mode, uint32_t 
 static struct ptop_change change_of(const struct ptop_comparison *comparison,
                                     const double *figures) {
     struct ptop_change change = {0};
+    if (!figures)
+        return (struct ptop_change){.is_within_noise = true};
+    for (uint32_t i = 0; i < PTOP_SIDES; i++)
+        change.value[i] =
+            figures[ptop_figure_at(i, PTOP_FIGURE_WEIGHT)] * comparison->sides[i].scale;
+    change.delta = change.value[PTOP_RIGHT] - change.value[PTOP_LEFT];
+    const uint32_t heavier = change.delta > 0 ? PTOP_RIGHT : PTOP_LEFT;
     double variance = 0;
-    for (uint32_t i = 0; figures && i < PTOP_SIDES; i++) {
+    for (uint32_t i = 0; i < PTOP_SIDES; i++) {
         const struct side *side = &comparison->sides[i];
         const double weight = figures[ptop_figure_at(i, PTOP_FIGURE_WEIGHT)];
-        double own = figures[ptop_figure_at(i, PTOP_FIGURE_VARIANCE)];
+        double own = figures[ptop_figure_at(i, i == heavier ? PTOP_FIGURE_UPWARD_VARIANCE
+                                                            : PTOP_FIGURE_DOWNWARD_VARIANCE)];
         if (side->fixed_weight > 0)
             own *= 1 - fmin(1, fmax(0, weight / side->fixed_weight));
         variance += (own + side->least_variance) * side->scale * side->scale;
-        change.value[i] = weight * side->scale;
     }
-    change.delta = change.value[PTOP_RIGHT] - change.value[PTOP_LEFT];
     change.noise = ptop_noise_margin(change.value[PTOP_LEFT], change.value[PTOP_RIGHT], variance);
     change.is_within_noise = fabs(change.delta) <= change.noise;
     return change;

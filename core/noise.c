@@ -13,7 +13,8 @@ static const double RUN_TO_RUN_FLOOR = 0.05;
 /* Of the events that end on one stack. */
 struct spread {
     double mean, squares; /* for spans, the squares are of the distances from the mean */
-    double open_self;     /* of the latest span, whose children may be yet to come */
+    double shortest;
+    double open_self; /* of the latest span, whose children may be yet to come */
     uint32_t count;
     bool is_open;
 };
@@ -49,6 +50,8 @@ static void spread_samples(const struct ptop_scope *scope, const struct ptop_ser
 static void close_span(struct spread *spread) {
     if (!spread->is_open)
         return;
+    spread->shortest =
+        spread->count ? fmin(spread->shortest, spread->open_self) : spread->open_self;
     const double distance = spread->open_self - spread->mean;
     spread->mean += distance / ++spread->count;
     spread->squares += distance * (spread->open_self - spread->mean);
@@ -97,13 +100,19 @@ static bool spread_spans(const struct ptop_result *result, const struct ptop_ser
 }
 
 /* A marker filter may keep only some of the stack's events. */
-static double leaf_variance(struct spread *spread, enum ptop_event_kind kind, uint32_t kept) {
+static struct ptop_variance leaf_variance(struct spread *spread, enum ptop_event_kind kind,
+                                          uint32_t kept) {
     close_span(spread);
     const double freedom = (double)spread->count - (kind == PTOP_SPANS);
-    return freedom > 0 ? spread->squares / freedom * kept : 0;
+    const double of_one = freedom > 0 ? spread->squares / freedom : 0;
+    const double room_below = spread->mean - spread->shortest;
+    return (struct ptop_variance){
+        .upward = of_one * kept,
+        .downward = (kind == PTOP_SPANS ? fmin(of_one, room_below * room_below) : of_one) * kept};
 }
 
-bool ptop_noise_of_leaves(const struct ptop_result *result, double **out, struct ptop_error *err) {
+bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance **out,
+                          struct ptop_error *err) {
     const struct ptop_profile *profile = result->profile;
     const struct ptop_scope *scope = &result->scope;
     const struct ptop_forest *forest = result->forest;

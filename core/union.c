@@ -98,7 +98,9 @@ static void add_leaves(const struct ptop_union_side *from, uint32_t side,
         if (!call.i)
             continue;
         *self_figure(merged, call, side, PTOP_FIGURE_WEIGHT) += forest->leaves.at[leaf].weight;
-        *self_figure(merged, call, side, PTOP_FIGURE_VARIANCE) += from->leaf_variance[leaf];
+        const struct ptop_variance variance = from->leaf_variance[leaf];
+        *self_figure(merged, call, side, PTOP_FIGURE_UPWARD_VARIANCE) += variance.upward;
+        *self_figure(merged, call, side, PTOP_FIGURE_DOWNWARD_VARIANCE) += variance.downward;
         *self_figure(merged, call, side, PTOP_FIGURE_LEAVES) += 1;
         merged->calls.events[call.i] += forest->leaves.at[leaf].events;
     }

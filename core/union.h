@@ -3,11 +3,13 @@
 #define PTOP_CORE_UNION_H
 
 #include "core/compare.h"
+#include "core/noise.h"
 
 /* What is added up for each side, in that side's own unit. */
 enum ptop_figure {
     PTOP_FIGURE_WEIGHT,
-    PTOP_FIGURE_VARIANCE,
+    PTOP_FIGURE_UPWARD_VARIANCE,
+    PTOP_FIGURE_DOWNWARD_VARIANCE,
     PTOP_FIGURE_LEAVES, /* 0 where the side is absent */
     PTOP_FIGURES_OF_SIDE,
 };
@@ -25,7 +27,7 @@ struct ptop_union_names {
 
 struct ptop_union_side {
     const struct ptop_result *result;
-    const double *leaf_variance;
+    const struct ptop_variance *leaf_variance;
     double scale; /* of its weights in the union's own */
 };
 

@@ -39,7 +39,8 @@ struct request {
     struct input inputs[SIDE_COUNT]; /* a single source is the first */
     struct page page;                /* both of these write to standard output */
     struct emitter json;
-    int wait_status; /* of the program that was run; ptop ends in the same way */
+    int wait_status; /* how ptop is to end: as the program that was run did, or as a gate says */
+    const struct input *faulty_input; /* set by a command that fails over one of two sources */
 };
 
 struct command {

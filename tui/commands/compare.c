@@ -1,198 +1,142 @@
-#include <inttypes.h>
-#include <stdlib.h>
+#include <sys/wait.h>
 
+#include "core/compare_query.h"
+#include "tui/commands/cli/failure.h"
+#include "tui/commands/output/changes.h"
 #include "tui/commands/output/context.h"
+#include "tui/commands/output/phase_changes.h"
 #include "tui/commands/output/phases.h"
 
-struct comparison {
-    const struct input *inputs;
-    struct ptop_phase_summary summaries[SIDE_COUNT];
-    struct ptop_phase_pairs pairs;
+enum { TEXT_FUNCTIONS = 15, TEXT_NODES = 30, TEXT_PHASES = 15 };
+
+struct report {
+    struct ptop_comparison *comparison;
+    struct ptop_gate gate;
+    struct outline outline;
+    struct changes changes;
+    struct phase_changes phases; /* zeroed unless both sides have phases */
 };
 
-/* One identity, and what each side knows of it. */
-struct row {
-    const struct ptop_profile *profile; /* of a side that has the phase */
-    ptop_phase_id phase;
-    const struct ptop_phase_totals *totals[SIDE_COUNT]; /* NULL on a side that lacks it */
-    uint32_t position;
-};
-
-static const char *const side_keys[SIDE_COUNT] = {"left", "right"};
-
-static struct row row_at(const struct comparison *comparison, uint32_t position) {
-    const struct ptop_phase_pair pair = comparison->pairs.at[position];
-    const ptop_phase_id phases[SIDE_COUNT] = {pair.left, pair.right};
-    const enum side owner = pair.left.i != PTOP_NO_ROW ? SIDE_LEFT : SIDE_RIGHT;
-    struct row row = {.profile = comparison->inputs[owner].capture.profile,
-                      .phase = phases[owner],
-                      .position = position};
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
-        if (phases[side].i != PTOP_NO_ROW)
-            row.totals[side] = &comparison->summaries[side].phases[phases[side].i];
-    return row;
+static bool analyse_side(struct request *request, enum side side, struct ptop_error *err) {
+    struct ptop_capture *own = &request->inputs[side].capture;
+    const struct ptop_capture *other = &request->inputs[SIDE_RIGHT - side].capture;
+    struct ptop_query fitted;
+    TRY(ptop_compare_query(own->profile, other->profile, &own->query, &fitted, err));
+    ptop_query_free(&own->query);
+    own->query = fitted;
+    if (input_analyse(&request->inputs[side], PTOP_MERGE_BY_NAME, err))
+        return true;
+    request->faulty_input = &request->inputs[side];
+    return false;
 }
 
-static bool has_p95(const struct row *row, enum side side) {
-    return row->totals[side] && row->totals[side]->count > 0;
+static bool check_mode(const struct ptop_compare_basis *basis, enum ptop_compare_mode wanted,
+                       struct ptop_error *err) {
+    if (wanted != PTOP_COMPARE_PER_FRAME || basis->mode != PTOP_COMPARE_ABSOLUTE)
+        return true;
+    return PTOP_FAIL(err, PTOP_E_QUERY, "frames on both sides",
+                     "Make frames out of markers or spans with --frame-marker.",
+                     "--mode per-frame cannot be used: the %s side has no frames",
+                     basis->frames[PTOP_LEFT] ? "right" : "left");
 }
 
-static int64_t p95_or_zero(const struct row *row, enum side side) {
-    return has_p95(row, side) ? row->totals[side]->p95_us : 0;
+static bool build(struct request *request, struct report *report, struct ptop_error *err) {
+    const struct settings *settings = request->settings;
+    const struct input *inputs = request->inputs;
+    TRY(analyse_side(request, SIDE_LEFT, err) && analyse_side(request, SIDE_RIGHT, err));
+    const struct ptop_result *left = ptop_analysis_result(inputs[SIDE_LEFT].analysis);
+    const struct ptop_result *right = ptop_analysis_result(inputs[SIDE_RIGHT].analysis);
+
+    TRY(ptop_comparison_new(&report->comparison, err));
+    struct ptop_comparison *comparison = report->comparison;
+    report->changes = (struct changes){.comparison = comparison,
+                                       .function_limit = settings_limit(settings, TEXT_FUNCTIONS),
+                                       .outline = &report->outline,
+                                       .gate = settings->has_gate ? &report->gate : NULL};
+    if (settings->has_gate)
+        TRY(ptop_gate_judge(comparison, left, right, settings->gate_limit, &report->gate, err));
+    const struct ptop_compare_options options = {.mode = settings->compare_mode};
+    struct ptop_tree *tree;
+    TRY(ptop_comparison_run(comparison, left, right, options, err) &&
+        check_mode(ptop_comparison_basis(comparison), options.mode, err) &&
+        ptop_comparison_functions(comparison, &report->changes.functions, err) &&
+        ptop_comparison_tree(comparison, &tree, err) &&
+        outline_build_from(ptop_comparison_result(comparison), tree,
+                           settings_limit(settings, TEXT_NODES), &report->outline, err));
+    return !left->profile->phase_log.present || !right->profile->phase_log.present ||
+           phase_changes_build(inputs, &report->phases, err);
 }
 
-static int64_t p95_change(const struct row *row) {
-    return p95_or_zero(row, SIDE_RIGHT) - p95_or_zero(row, SIDE_LEFT);
-}
-
-/* A phase that ran on one side only ranks by all of its time. */
-static int compare_largest_change_first(const void *left, const void *right) {
-    const struct row *a = left, *b = right;
-    const int64_t a_size = imaxabs(p95_change(a)), b_size = imaxabs(p95_change(b));
-    if (a_size != b_size)
-        return a_size > b_size ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
-static struct quantity with_sign(struct quantity quantity, int64_t change) {
-    struct quantity out;
-    snprintf(out.text, sizeof out.text, "%s%.30s", change > 0 ? "+" : "", quantity.text);
-    return out;
-}
-
-static void print_durations(struct page *page, const struct row *row) {
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
-        page_cells(page, "%9s ",
-                   row->totals[side] ? phases_p95(*row->totals[side]).text : "absent");
-    if (!has_p95(row, SIDE_LEFT) || !has_p95(row, SIDE_RIGHT)) {
-        page_cells(page, "%9s %7s ", "-", "-");
-        return;
-    }
-    const int64_t change = p95_change(row), base = p95_or_zero(row, SIDE_LEFT);
-    page_cells(page, "%9s %7s ",
-               with_sign(quantity_time((double)change * PTOP_NS_PER_US), change).text,
-               with_sign(quantity_percent((double)change, (double)base), base ? change : 0).text);
-}
-
-static void print_row(struct page *page, const struct row *row) {
-    const struct ptop_phase *phase = &row->profile->phase_log.phases.at[row->phase.i];
-    print_durations(page, row);
-    bool is_only_skipped = true;
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
-        is_only_skipped = is_only_skipped && !has_p95(row, side);
-        if (row->totals[side])
-            page_cells(page, "%6" PRIu32 " ", row->totals[side]->count);
-        else
-            page_cells(page, "%6s ", "-");
-    }
-    page_cells(page, " ");
-    page_name(page, ptop_string(row->profile, phase->name),
-              is_only_skipped ? "skipped" : ptop_source_name(phase->source));
-}
-
-static bool print_sides(struct page *page, const struct comparison *comparison,
-                        struct ptop_error *err) {
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
-        const struct input *input = &comparison->inputs[side];
-        const uint32_t frames = input->capture.profile->frames.len;
-        TRY(context_print(page, side == SIDE_LEFT ? "Left" : "Right", input, err));
-        page_field(page, "", "%s frame%s; p95 of the root phases %s", quantity_count(frames).text,
-                   plural(frames), phases_p95(comparison->summaries[side].roots).text);
-    }
+static bool asks_for_everything(const struct ptop_query *query) {
+    for (enum ptop_option option = PTOP_OPTION_THREAD; option < PTOP_OPTION_COUNT; option++)
+        if (!ptop_query_agree(query, &(struct ptop_query){0}, option))
+            return false;
     return true;
 }
 
-static bool print(struct page *page, const struct comparison *comparison, struct ptop_error *err) {
-    const uint32_t count = comparison->pairs.len;
-    struct row *rows;
-    TRY(print_sides(page, comparison, err));
-    TRY(PTOP_NEW(rows, count, err));
-    for (uint32_t i = 0; i < count; i++)
-        rows[i] = row_at(comparison, i);
-    qsort(rows, count, sizeof *rows, compare_largest_change_first);
-
-    page_end_line(page);
-    page_cells(page, "%9s %9s %9s %7s %13s  %s", "Left p95", "Right p95", "Change", "%",
-               "Runs L, R", "Phase");
-    page_end_line(page);
-    for (uint32_t i = 0; i < count; i++)
-        print_row(page, &rows[i]);
-    free(rows);
-    return true;
+static bool print(struct request *request, const struct report *report, struct ptop_error *err) {
+    struct page *page = &request->page;
+    TRY(context_print(page, "Left", &request->inputs[SIDE_LEFT], err) &&
+        context_print(page, "Right", &request->inputs[SIDE_RIGHT], err));
+    changes_print_totals(page, &report->changes);
+    changes_print_rows(page, &report->changes);
+    /* Phases are of the whole captures, and would be misread under a query. */
+    return report->phases.pairs.len == 0 || !asks_for_everything(&request->settings->query) ||
+           phase_changes_print(page, &report->phases,
+                               settings_limit(request->settings, TEXT_PHASES), err);
 }
 
-static void emit_row(struct emitter *json, const struct row *row) {
-    emit_object(json, NULL);
-    emit_object(json, "identity");
-    phases_emit_identity(json, row->profile, row->phase);
-    emit_end_object(json);
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
-        if (row->totals[side]) {
-            emit_object(json, side_keys[side]);
-            phases_emit_totals(json, *row->totals[side]);
-            emit_end_object(json);
-        }
-    }
-    const struct ptop_phase_totals *left = row->totals[SIDE_LEFT], *right = row->totals[SIDE_RIGHT];
-    if (left && right) {
-        emit_object(json, "delta");
-        emit_integer(json, "count", (int64_t)right->count - left->count);
-        emit_integer(json, "skipCount", (int64_t)right->skip_count - left->skip_count);
-        if (has_p95(row, SIDE_LEFT) && has_p95(row, SIDE_RIGHT))
-            emit_integer(json, "p95DurationMicros", p95_change(row));
-        emit_end_object(json);
-    }
-    emit_end_object(json);
-}
-
-static bool emit(struct emitter *json, const struct comparison *comparison,
-                 struct ptop_error *err) {
+static bool emit(struct request *request, const struct report *report, struct ptop_error *err) {
+    struct emitter *json = &request->json;
+    const bool has_phases = report->phases.inputs != NULL;
     emit_object(json, NULL);
     emit_string(json, "query", compare_command.name);
     for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
-        const struct input *input = &comparison->inputs[side];
-        emit_object(json, side_keys[side]);
-        emit_object(json, "summary");
-        phases_emit_summary(json, input->capture.profile, &comparison->summaries[side]);
-        emit_end_object(json);
+        const struct input *input = &request->inputs[side];
+        emit_object(json, side == SIDE_LEFT ? "left" : "right");
+        if (has_phases) {
+            emit_object(json, "summary");
+            phases_emit_summary(json, input->capture.profile, &report->phases.summaries[side]);
+            emit_end_object(json);
+        }
         context_emit_completeness(json, input->capture.profile);
         TRY(context_open(json, input, err));
         emit_end_object(json);
         emit_end_object(json);
     }
-    emit_list(json, "phases");
-    for (uint32_t i = 0; i < comparison->pairs.len; i++) {
-        const struct row row = row_at(comparison, i);
-        emit_row(json, &row);
-    }
-    emit_end_list(json);
+    if (has_phases)
+        phase_changes_emit(json, &report->phases);
+    context_open_bare(json);
+    changes_emit(json, &report->changes);
+    emit_end_object(json);
     emit_end_object(json);
     return true;
 }
 
 static bool run(struct request *request, struct ptop_error *err) {
-    const struct ptop_profile *left = request->inputs[SIDE_LEFT].capture.profile;
-    const struct ptop_profile *right = request->inputs[SIDE_RIGHT].capture.profile;
-    struct comparison comparison = {.inputs = request->inputs};
-    const bool done = ptop_phases_summarize(left, &comparison.summaries[SIDE_LEFT], err) &&
-                      ptop_phases_summarize(right, &comparison.summaries[SIDE_RIGHT], err) &&
-                      ptop_phases_align(left, right, &comparison.pairs, err) &&
-                      (request->settings->json ? emit(&request->json, &comparison, err)
-                                               : print(&request->page, &comparison, err));
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
-        ptop_phase_summary_free(&comparison.summaries[side]);
-    free(comparison.pairs.at);
+    struct report report = {0};
+    const bool done = build(request, &report, err) &&
+                      (request->settings->json ? emit : print)(request, &report, err);
+    if (report.gate.is_slower)
+        request->wait_status = W_EXITCODE(EXIT_SLOWER, 0);
+    phase_changes_free(&report.phases);
+    outline_free(&report.outline);
+    ptop_comparison_free(report.comparison);
     return done;
 }
 
 const struct command compare_command = {
     .name = "compare",
     .operands = "LEFT RIGHT",
-    .summary = "What changed between two ProfileCaptures, phase by phase",
-    .description = "Compares the 95th percentile duration and the count of each phase in two "
-                   "ProfileCaptures. Changes are right minus left, and text lists the largest "
-                   "first. A phase that one side lacks is absent there, not zero.",
+    .summary = "What changed between two captures",
+    .description = "Prints the change in the total, in each function's self weight and in the call "
+                   "tree, for two captures of any formats. Changes are right minus left, the "
+                   "largest first; those within noise come last, marked with ~. What one side "
+                   "lacks is absent there, not zero. Two ProfileCaptures also get the 95th "
+                   "percentile and the count of each phase, over the whole captures.",
     .source_count = SIDE_COUNT,
-    .needs_phases = true,
+    .options =
+        OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_FAIL_IF_SLOWER),
+    .takes_query = true,
     .run = run,
 };

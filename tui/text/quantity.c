@@ -73,3 +73,9 @@ struct quantity quantity_percent(double part, double whole) {
         snprintf(out.text, sizeof out.text, "%.1f", fmax(-9999, fmin(9999, 100 * part / whole)));
     return out;
 }
+
+struct quantity quantity_signed(struct quantity quantity, double change) {
+    struct quantity out;
+    snprintf(out.text, sizeof out.text, "%s%.30s", change > 0 ? "+" : "", quantity.text);
+    return out;
+}

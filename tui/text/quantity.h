@@ -18,5 +18,7 @@ struct quantity quantity_count(double count);
 struct quantity quantity_of(double weight, enum ptop_unit unit);
 /* A percentage without its sign: "56.8", "100.0"; "-" when the whole is 0. */
 struct quantity quantity_percent(double part, double whole);
+/* With a "+" before it if the change is above 0. */
+struct quantity quantity_signed(struct quantity quantity, double change);
 
 #endif

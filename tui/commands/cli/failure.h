@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 
-enum exit_status { EXIT_DONE = 0, EXIT_BAD_CONTENT = 1, EXIT_BAD_USE = 2 };
+enum exit_status { EXIT_DONE = 0, EXIT_BAD_CONTENT = 1, EXIT_BAD_USE = 2, EXIT_SLOWER = 3 };
 
 struct failure {
     struct ptop_error error;

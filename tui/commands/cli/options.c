@@ -1,6 +1,8 @@
 #include "tui/commands/cli/options.h"
 
 #include <errno.h>
+#include <math.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "tui/commands/cli/record_options.h"
@@ -44,6 +46,32 @@ static bool set_buckets(struct settings *settings, const char *value, struct pto
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number from 1 to 1000000",
                          "Write it as in --buckets 200.", "--buckets cannot be '%s'", value);
     settings->buckets = (uint32_t)buckets;
+    return true;
+}
+
+static bool set_mode(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_compare_mode mode = PTOP_COMPARE_ABSOLUTE; mode < PTOP_COMPARE_MODE_COUNT;
+         mode++) {
+        if (strcmp(value, ptop_compare_mode_name(mode)) == 0) {
+            settings->compare_mode = mode;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "absolute, per-frame or share",
+                     "Write it as in --mode per-frame.", "--mode cannot be '%s'", value);
+}
+
+static bool set_gate(struct settings *settings, const char *value, struct ptop_error *err) {
+    char *end;
+    const double limit = strtod(value, &end);
+    const size_t digits = strspn(value, "0123456789.");
+    if (end == value || end != value + digits || (*end && strcmp(end, "%") != 0) ||
+        !isfinite(limit))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a percentage, 0 or more",
+                         "Write it as in --fail-if-slower 10.", "--fail-if-slower cannot be '%s'",
+                         value);
+    settings->has_gate = true;
+    settings->gate_limit = limit;
     return true;
 }
 
@@ -142,6 +170,10 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_buckets},
     [OPTION_TOTALS] = {{"totals", NULL, "Add the markers up by name"},
         FOR_THOSE_THAT_ASK, 0, set_totals},
+    [OPTION_MODE] = {{"mode", "MODE", "Compare by absolute (the default), per-frame or share"},
+        FOR_THOSE_THAT_ASK, 0, set_mode},
+    [OPTION_FAIL_IF_SLOWER] = {{"fail-if-slower", "PERCENT", "Exit with 3 if RIGHT is that much slower"},
+        FOR_THOSE_THAT_ASK, 0, set_gate},
     [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase_source},
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},

@@ -2,6 +2,7 @@
 #ifndef PTOP_TUI_COMMANDS_CLI_OPTIONS_H
 #define PTOP_TUI_COMMANDS_CLI_OPTIONS_H
 
+#include "core/compare.h"
 #include "core/function_table.h"
 #include "core/phases.h"
 #include "core/query.h"
@@ -20,6 +21,9 @@ struct settings {
     uint64_t limit;       /* 0 when not given */
     int64_t frame_budget; /* nanoseconds */
     uint32_t buckets;     /* 0 when not given */
+    enum ptop_compare_mode compare_mode;
+    bool has_gate;
+    double gate_limit; /* percent */
     enum ptop_source phase_source;
     const char *phase;
     struct ptop_record_options recording;
@@ -39,6 +43,8 @@ enum option {
     OPTION_SLOWEST,
     OPTION_TOTALS,
     OPTION_BUCKETS,
+    OPTION_MODE,
+    OPTION_FAIL_IF_SLOWER,
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,
     OPTION_SORT,

@@ -37,9 +37,7 @@ static bool open_inputs(const struct command *command, struct request *request,
     for (enum side side = SIDE_LEFT; side < command->source_count; side++) {
         struct input *input = &request->inputs[side];
         if (!open_input(command, settings, settings->sources[side], input, &failure->error)) {
-            failure->source = settings->sources[side];
-            if (command->source_count == SIDE_COUNT)
-                failure->side = side == SIDE_LEFT ? "left" : "right";
+            request->faulty_input = input;
             return false;
         }
         profiles[side] = input->capture.profile;
@@ -56,6 +54,11 @@ bool run_command(const struct command *command, const struct settings *settings,
     const bool done =
         open_inputs(command, &request, failure) && command->run(&request, &failure->error);
     for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+        if (request.faulty_input == &request.inputs[side]) {
+            failure->source = settings->sources[side];
+            if (command->source_count == SIDE_COUNT)
+                failure->side = side == SIDE_LEFT ? "left" : "right";
+        }
         ptop_analysis_free(request.inputs[side].analysis);
         ptop_capture_free(&request.inputs[side].capture);
     }

@@ -127,9 +127,13 @@ static void emit_selection(struct emitter *json, const struct ptop_result *resul
     emit_end_object(json);
 }
 
-bool context_open(struct emitter *json, const struct input *input, struct ptop_error *err) {
+void context_open_bare(struct emitter *json) {
     emit_object(json, "ptop");
     emit_count(json, "outputVersion", OUTPUT_VERSION);
+}
+
+bool context_open(struct emitter *json, const struct input *input, struct ptop_error *err) {
+    context_open_bare(json);
     emit_capture(json, &input->capture);
     emit_list(json, "options");
     TRY(ptop_query_visit(&input->capture.query, emit_option, json, err));

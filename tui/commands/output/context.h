@@ -12,6 +12,8 @@ bool context_print(struct page *page, const char *label, const struct input *inp
 void context_warn(const struct input *input);
 
 void context_emit_completeness(struct emitter *json, const struct ptop_profile *profile);
+/* Opens the "ptop" object with only its version. */
+void context_open_bare(struct emitter *json);
 /* Opens the "ptop" object and writes the members that every command has. The caller may add its
  * own, and ends the object. */
 bool context_open(struct emitter *json, const struct input *input, struct ptop_error *err);

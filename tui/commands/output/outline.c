@@ -1,7 +1,6 @@
 #include "tui/commands/output/outline.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "tui/commands/output/function_rows.h"
@@ -23,7 +22,7 @@ static bool offer(struct candidates *heap, const struct ptop_tree *tree,
                   struct ptop_children siblings, struct ptop_error *err) {
     if (siblings.count == 0)
         return true;
-    const struct candidate added = {fabs(ptop_tree_node(tree, siblings.first).total), siblings};
+    const struct candidate added = {ptop_tree_rank(tree, siblings.first), siblings};
     TRY(PTOP_PUSH(heap, err, added));
     uint32_t hole = heap->len - 1;
     for (; hole > 0 && heap->at[(hole - 1) / 2].weight < added.weight; hole = (hole - 1) / 2)
@@ -83,11 +82,18 @@ static bool order_depth_first(struct outline *outline, bool *is_picked, struct p
 
 bool outline_build(struct ptop_analysis *analysis, uint64_t limit, struct outline *out,
                    struct ptop_error *err) {
-    *out = (struct outline){.result = ptop_analysis_result(analysis)};
+    struct ptop_tree *tree;
+    *out = (struct outline){0};
+    return ptop_analysis_tree(analysis, &tree, err) &&
+           outline_build_from(ptop_analysis_result(analysis), tree, limit, out, err);
+}
+
+bool outline_build_from(const struct ptop_result *result, struct ptop_tree *tree, uint64_t limit,
+                        struct outline *out, struct ptop_error *err) {
+    *out = (struct outline){.result = result, .tree = tree};
     struct candidates heap = {0};
     bool *is_picked = NULL;
-    const bool built = ptop_analysis_tree(analysis, &out->tree, err) &&
-                       pick_heaviest(out, limit, &heap, err) &&
+    const bool built = pick_heaviest(out, limit, &heap, err) &&
                        PTOP_NEW(is_picked, ptop_tree_size(out->tree), err) &&
                        PTOP_NEW(out->row_of_node, ptop_tree_size(out->tree), err) &&
                        order_depth_first(out, is_picked, err);
@@ -112,6 +118,12 @@ static void print_indent(struct page *page, uint32_t level) {
     page_cells(page, "%*s", (int)(2 * (level - hidden)), "");
 }
 
+void outline_print_name(struct page *page, const struct outline *outline, ptop_node_id node) {
+    const struct ptop_node found = ptop_tree_node(outline->tree, node);
+    print_indent(page, found.depth - 1);
+    page_function(page, ptop_function_name(outline->result->profile, found.function), "");
+}
+
 void outline_print(struct page *page, const struct outline *outline) {
     const struct ptop_result *result = outline->result;
     const enum ptop_unit unit = result->scope.measure.unit;
@@ -128,11 +140,20 @@ void outline_print(struct page *page, const struct outline *outline) {
         page_cells(page, "%9s %6s %9s  ", quantity_of(node.total, unit).text,
                    quantity_percent(node.total, result->weight).text,
                    quantity_of(node.self, unit).text);
-        print_indent(page, node.depth - 1);
-        page_function(page, ptop_function_name(result->profile, node.function), "");
+        outline_print_name(page, outline, outline->rows.at[row]);
     }
     if (outline->is_truncated)
         page_truncation(page, outline->rows.len);
+}
+
+void outline_emit_place(struct emitter *json, const struct outline *outline, uint32_t row) {
+    const struct ptop_node node = ptop_tree_node(outline->tree, outline->rows.at[row]);
+    emit_count(json, "id", row);
+    if (node.parent.i == PTOP_TOP_NODE.i)
+        emit_null(json, "parent");
+    else
+        emit_count(json, "parent", outline->row_of_node[node.parent.i]);
+    emit_count(json, "depth", node.depth - 1);
 }
 
 void outline_emit(struct emitter *json, const struct outline *outline) {
@@ -141,12 +162,7 @@ void outline_emit(struct emitter *json, const struct outline *outline) {
     for (uint32_t row = 0; row < outline->rows.len; row++) {
         const struct ptop_node node = ptop_tree_node(outline->tree, outline->rows.at[row]);
         emit_object(json, NULL);
-        emit_count(json, "id", row);
-        if (node.parent.i == PTOP_TOP_NODE.i)
-            emit_null(json, "parent");
-        else
-            emit_count(json, "parent", outline->row_of_node[node.parent.i]);
-        emit_count(json, "depth", node.depth - 1);
+        outline_emit_place(json, outline, row);
         const struct ptop_function_weight weight = {.self = node.self,
                                                     .total = node.total,
                                                     .function = node.function,

@@ -17,9 +17,16 @@ struct outline {
 /* Free *out even on failure. */
 bool outline_build(struct ptop_analysis *analysis, uint64_t limit, struct outline *out,
                    struct ptop_error *err);
+/* The same for any tree, of whose nodes it keeps those of the highest rank. */
+bool outline_build_from(const struct ptop_result *result, struct ptop_tree *tree, uint64_t limit,
+                        struct outline *out, struct ptop_error *err);
 void outline_free(struct outline *outline);
 
 void outline_print(struct page *page, const struct outline *outline);
+/* Ends the line with the node's name, indented. */
+void outline_print_name(struct page *page, const struct outline *outline, ptop_node_id node);
+/* Writes the members "id", "parent" and "depth". */
+void outline_emit_place(struct emitter *json, const struct outline *outline, uint32_t row);
 /* Writes the members "truncated" and "nodes". */
 void outline_emit(struct emitter *json, const struct outline *outline);
 
