@@ -71,6 +71,7 @@ class Compare(unittest.TestCase):
         self.assertRegex(text, r"Gate +SLOWER")
         self.assertRegex(text, r"\+\d+ ms +\+\d+\.\d  sort\n +absent .* -  shadow-pass\n")
         self.assertRegex(text, r" ~ .* extract\n")
+        self.assertNotIn("loop", text.split("Call tree")[0])
 
     def test_a_stutter_on_either_side_is_within_noise(self):
         calm, rough = self.file(game(BEFORE, 1)), self.file(game(BEFORE, 2, stutters=(61, 181)))

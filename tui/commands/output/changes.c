@@ -78,13 +78,18 @@ static void print_change(struct page *page, const struct ptop_compare_basis *bas
 static void print_functions(struct page *page, const struct changes *changes) {
     const struct ptop_profile *names = changes->outline->result->profile;
     print_header(page, "Self", "Function (~ is within noise)");
-    for (uint32_t i = 0; i < changes->functions->len && i < changes->function_limit; i++) {
+    uint64_t shown = 0;
+    for (uint32_t i = 0; i < changes->functions->len; i++) {
         const struct ptop_compared *row = &changes->functions->at[i];
+        if (row->self.value[PTOP_LEFT] == 0 && row->self.value[PTOP_RIGHT] == 0)
+            continue; /* it only calls others, which the tree shows */
+        if (shown++ == changes->function_limit) {
+            page_truncation(page, changes->function_limit);
+            return;
+        }
         print_change(page, ptop_comparison_basis(changes->comparison), row, row->self);
         page_function(page, ptop_function_name(names, row->function), "");
     }
-    if (changes->functions->len > changes->function_limit)
-        page_truncation(page, changes->function_limit);
 }
 
 static void print_tree(struct page *page, const struct changes *changes) {
