@@ -9,6 +9,8 @@ log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 trap 'exit 130' INT TERM
 export CMOCKA_MESSAGE_OUTPUT=STDOUT
+# No test reads the config of whoever runs it.
+export XDG_CONFIG_HOME=/dev/null
 
 limited() {
     timeout -k 5 "$seconds" "$@" </dev/null >"$log" 2>&1

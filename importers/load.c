@@ -9,6 +9,21 @@
 #include "importers/source/url.h"
 #include "importers/symbols/symbolicate.h"
 
+static bool set_location(struct ptop_capture *capture, const char *source, struct ptop_error *err) {
+    struct ptop_buffer text = {0};
+    struct ptop_url url;
+    if (!ptop_url_parse(source, &url)) {
+        TRY(ptop_buffer_printf(&text, err, "%s", source));
+    } else {
+        TRY(ptop_buffer_printf(&text, err, "%.*s://%.*s%.*s", PTOP_TEXT_ARG(url.scheme),
+                               (int)url.host.len, url.host.at, (int)url.shown_path.len,
+                               url.shown_path.at));
+        capture->lacks_secrets = text.len < strcspn(source, "#");
+    }
+    capture->location = text.at;
+    return true;
+}
+
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
 static bool read_source(const char *source, const struct ptop_source_options *options,
                         struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
@@ -23,7 +38,8 @@ static bool read_source(const char *source, const struct ptop_source_options *op
     if (!ok)
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);
-    return ok && (out->name = ptop_text_copy(ptop_source_title(source), err)) != NULL;
+    return ok && set_location(out, source, err) &&
+           (out->name = ptop_text_copy(ptop_source_title(source), err)) != NULL;
 }
 
 static bool read_linked_profile(const struct ptop_link *link, struct ptop_progress progress,
@@ -80,8 +96,8 @@ static bool name_addresses(const char *source, const struct ptop_load_options *o
     const bool is_file = strcmp(source, "-") != 0 && !ptop_url_parse(source, &url);
     const struct ptop_symbol_sources sources = {
         options->symbol_directories, options->symbol_directory_count, is_file ? source : NULL};
-    return options->keep_addresses || names_an_address(&capture->query) ||
-           ptop_symbolicate(capture->profile, &sources, err);
+    capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
+    return capture->keeps_addresses || ptop_symbolicate(capture->profile, &sources, err);
 }
 
 bool ptop_load(const char *source, const struct ptop_load_options *options,
@@ -97,5 +113,6 @@ void ptop_capture_free(struct ptop_capture *capture) {
     ptop_profile_free(capture->profile);
     ptop_query_free(&capture->query);
     free(capture->name);
+    free(capture->location);
     *capture = (struct ptop_capture){0};
 }

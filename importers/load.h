@@ -17,6 +17,10 @@ struct ptop_capture {
     struct ptop_profile *profile;
     struct ptop_query query; /* what a Firefox Profiler link asks for; else a zeroed query */
     char *name;              /* short, for headings; never holds a URL's credentials */
+    /* A source that gives the same profile and no query. A URL's credentials and query string are
+     * left out, and `lacks_secrets` says whether it had any. */
+    char *location;
+    bool lacks_secrets, keeps_addresses;
 };
 
 /* `source` is a path, "-", an http(s) URL or a Firefox Profiler link. On failure *out is zeroed. */

@@ -5,6 +5,7 @@
 
 #include "tui/actions.h"
 #include "tui/commands/command.h"
+#include "tui/config/styles.h"
 
 enum { LINE_WIDTH = 80 };
 
@@ -102,11 +103,9 @@ static bool write_part(FILE *out, const char *name) {
     static const struct {
         const char *name;
         void (*write)(FILE *out);
-    } parts[] = {{"commands\n", write_commands},
-                 {"options\n", write_options},
-                 {"query\n", write_query},
-                 {"transforms\n", write_transforms},
-                 {"keys\n", actions_write_roff}};
+    } parts[] = {{"commands\n", write_commands}, {"options\n", write_options},
+                 {"query\n", write_query},       {"transforms\n", write_transforms},
+                 {"roles\n", styles_write_roff}, {"keys\n", actions_write_roff}};
     for (size_t i = 0; i < PTOP_COUNT(parts); i++) {
         if (strcmp(name, parts[i].name) == 0) {
             parts[i].write(out);

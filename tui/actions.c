@@ -7,6 +7,15 @@
 const struct action actions[ACT_COUNT] = {[ACT_NONE] = {"", 0, "", ""},
                                           ACTIONS(ACTION_NO_GROUP, AS_ROW)};
 
+#define AS_WORD(id, ...) [ACT_##id] = {#id},
+struct action_name action_name(enum action_id id) {
+    static const struct action_name words[ACT_COUNT] = {ACTIONS(ACTION_NO_GROUP, AS_WORD)};
+    struct action_name name = words[id];
+    for (char *at = name.text; *at; at++)
+        *at = (char)(*at == '_' ? '-' : *at | ' ');
+    return name;
+}
+
 #define AS_TITLE_ENTRY(title) {title, ACT_NONE},
 #define AS_ACTION_ENTRY(id, ...) {NULL, ACT_##id},
 const struct key_list_entry key_list[] = {ACTIONS(AS_TITLE_ENTRY, AS_ACTION_ENTRY)};
@@ -42,14 +51,15 @@ enum action_id keymap_find(const struct keymap *keymap, enum context context, co
     return ACT_NONE;
 }
 
-static void write_item(FILE *out, const struct action *action) {
+static void write_item(FILE *out, enum action_id id) {
+    const struct action *action = &actions[id];
     fputs(".It Ic", out);
     for (const char *keys = action->keys; *keys;) {
         const char *name = keys;
         const int length = (int)take_key(&keys);
         fprintf(out, " \\&%.*s%s", length, name, *keys ? " ," : "");
     }
-    fprintf(out, "\n%s.\n", action->help);
+    fprintf(out, "\n%s\n.Pq Cm %s .\n", action->help, action_name(id).text);
 }
 
 void actions_write_roff(FILE *out) {
@@ -58,7 +68,7 @@ void actions_write_roff(FILE *out) {
             fprintf(out, "%s.Ss %s\n.Bl -tag -width 14n -compact\n", i ? ".El\n" : "",
                     key_list[i].title);
         else
-            write_item(out, &actions[key_list[i].action]);
+            write_item(out, key_list[i].action);
     }
     fputs(".El\n", out);
 }

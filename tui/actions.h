@@ -20,16 +20,18 @@ enum context {
     IN_WHY = 1 << 10,
     IN_FUNCTIONS = 1 << 11,
     IN_SOURCE = 1 << 12,
-    IN_PROMPT = 1 << 13,
+    IN_COPY = 1 << 13,
+    IN_PROMPT = 1 << 14,
 
     IN_TREES = IN_TREE | IN_FLAME,
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
     IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS,
-    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE,
+    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
 
-/* GROUP(title) heads the rows X(id, keys, contexts, footer label, help) that follow it. */
+/* GROUP(title) heads the rows X(id, keys, contexts, footer label, help) that follow it.
+ * An id is also the action's name in config files, so once released it stays. */
 /* clang-format off */
 #define ACTIONS(GROUP, X) \
     GROUP("Views") \
@@ -125,6 +127,7 @@ enum context {
     X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
     X(HIDE_IDLE, "I", IN_CALLS, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
+    X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
     X(UNDO, "u", IN_VIEWS | IN_STEPS, "undo", "Undo the last change to the query") \
     X(REDO, "Ctrl-R U", IN_VIEWS | IN_STEPS, "redo", "Redo it") \
     GROUP("In the thread picker") \
@@ -164,6 +167,12 @@ struct action {
 };
 
 extern const struct action actions[ACT_COUNT];
+
+/* As a config file spells it: "focus-function". */
+struct action_name {
+    char text[32];
+};
+struct action_name action_name(enum action_id id);
 
 /* The actions in the order of the help, each group after its title. */
 struct key_list_entry {

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "tui/config/config.h"
 #include "tui/screen/terminal.h"
 #include "tui/screen/viewer.h"
 
@@ -29,14 +30,20 @@ bool explore(const struct ptop_capture *capture, const struct explore_options *o
     struct viewer *viewer;
     TRY(viewer_new(capture, options, &viewer, err));
     struct terminal *terminal;
-    bool ok = terminal_open(&terminal, err);
+    struct config config;
+    bool ok = config_load(&config, err) && terminal_open(&terminal, err);
     int ending_signal = 0;
     if (ok) {
         viewer_attach(viewer);
+        config_apply(&config, viewer);
+        viewer->workspace.invocation = options->invocation;
+        viewer->workspace.terminal = terminal_stream(terminal);
         ok = run(viewer, terminal, err);
         ending_signal = terminal_close(terminal);
+        config_print_problems(&config, stderr);
     }
     viewer_free(viewer);
+    config_free(&config);
     /* A shell tells an interrupted command from a finished one by how it died. */
     if (ending_signal)
         raise(ending_signal);

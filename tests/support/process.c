@@ -18,7 +18,8 @@ PTOP_PRINTF(1, 0) static const char *script_of(const char *format, va_list argum
     char *folder = realpath(build ? build : "build", NULL);
     assert_non_null(folder);
     own(folder, free);
-    return format_text("unset COLUMNS; export LC_ALL=C.UTF-8 TERM=xterm PATH='%s':\"$PATH\"; %s",
+    return format_text("unset COLUMNS TMUX; export XDG_CONFIG_HOME=/dev/null LC_ALL=C.UTF-8 "
+                       "TERM=xterm PATH='%s':\"$PATH\"; %s",
                        folder, command);
 }
 

@@ -2,7 +2,19 @@
 
 #include <unistd.h>
 
-#include "tui/commands/command.h"
+#include "tui/commands/cli/invocation.h"
+
+static bool explore_request(const struct request *request, const struct ptop_capture *capture,
+                            struct explore_options options, struct ptop_error *err) {
+    struct ptop_buffer words = {0};
+    const bool spelt = invocation_spell(request, &words, err);
+    options.invocation = (struct invocation){ptop_buffer_text(&words),
+                                             request->inputs[SIDE_LEFT].capture.lacks_secrets ||
+                                                 request->inputs[SIDE_RIGHT].capture.lacks_secrets};
+    const bool ok = spelt && explore(capture, &options, err);
+    ptop_buffer_free(&words);
+    return ok;
+}
 
 static bool run(struct request *request, struct ptop_error *err) {
     if (request->settings->json || !isatty(STDOUT_FILENO))
@@ -12,7 +24,7 @@ static bool run(struct request *request, struct ptop_error *err) {
                                             .frame_budget = request->settings->frame_budget,
                                             .source_directories =
                                                 settings_source_directories(request->settings)};
-    return explore(capture, &options, err);
+    return explore_request(request, capture, options, err);
 }
 
 const struct command explore_command = {

@@ -4,8 +4,9 @@
 #include "core/utf8.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/marker_text.h"
+#include "tui/text/safe.h"
 
-enum { TEXT_ROWS = 40, THREAD_COLUMNS = 14 };
+enum { TEXT_ROWS = 40, THREAD_COLUMNS = 14, ROOM_FOR_GIST = 18 };
 
 struct report {
     const struct ptop_profile *profile;
@@ -26,20 +27,21 @@ static bool print_marker(struct page *page, struct report *report, struct ptop_m
                          struct ptop_error *err) {
     const struct ptop_profile *profile = report->profile;
     const struct ptop_marker *marker = ptop_marker_of(profile, entry);
-    struct ptop_buffer *line = &report->scratch;
-    line->len = 0;
-    TRY(read_fields(report, entry, err));
-    TRY(ptop_buffer_printf(line, err, "%s  ", ptop_string(profile, marker->name)));
-    const size_t gist_at = line->len;
-    TRY(marker_append_gist(line, &report->fields, err));
-    if (line->len == gist_at)
-        line->at[gist_at - 2] = '\0';
+    const char *name = ptop_string(profile, marker->name);
+    struct ptop_buffer *gist = &report->scratch;
+    gist->len = 0;
+    TRY(read_fields(report, entry, err) && marker_append_gist(gist, &report->fields, err));
     page_cells(page, "%11s %9s  ", marker_start(profile, marker).text,
                marker_duration(marker).text);
-    page_column(page, ptop_string(profile, profile->threads.at[entry.thread.i].name),
-                THREAD_COLUMNS);
+    page_column(page, marker_thread(profile, entry.thread).text, THREAD_COLUMNS);
     page_cells(page, "  ");
-    page_name(page, line->at, "");
+    const size_t width = safe_width(page->out, ptop_text_of(name));
+    if (gist->len && page->column + width + ROOM_FOR_GIST <= page->width) {
+        page_column(page, name, width + 2);
+        page_name(page, gist->at, "");
+    } else {
+        page_name(page, name, "");
+    }
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/array.h"
 #include "core/utf8.h"
+#include "tui/text/safe.h"
 
 enum { ESCAPE = 27, DELETE = 127, SEQUENCE_WAIT_MS = 40, LAST_FUNCTION_KEY = 12 };
 
@@ -52,6 +53,19 @@ void input_start(void) {
         set_escdelay(SEQUENCE_WAIT_MS);
     mouseinterval(0);
     mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+}
+
+bool input_can_give(struct ptop_text key) {
+    for (size_t i = 0; i < PTOP_COUNT(named_keys); i++)
+        if (ptop_text_is(key, named_keys[i].name))
+            return true;
+    /* The other letters are signals, flow control, or the keys named above. */
+    if (ptop_text_strip_prefix(&key, "Ctrl-"))
+        return key.len == 1 && *key.at && strchr("ABDEFGKLNOPRTUVWXY", *key.at);
+    uint64_t number;
+    if (key.len > 1 && ptop_text_strip_prefix(&key, "F"))
+        return *key.at != '0' && ptop_text_to_u64(key, &number) && number <= LAST_FUNCTION_KEY;
+    return key.len && safe_is_printable(ptop_utf8_take(&key)) && key.len == 0;
 }
 
 /* Reads all of a sequence that curses does not know, or its bytes would act as keys. */

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_SCREEN_INPUT_H
 #define PTOP_TUI_SCREEN_INPUT_H
 
-#include <stdbool.h>
+#include "core/text.h"
 
 enum input_kind {
     INPUT_UNKNOWN,
@@ -22,6 +22,9 @@ struct user_input {
 
 /* Puts the current curses screen in the modes that input_read needs. */
 void input_start(void);
+
+/* Whether some key comes by this name. */
+bool input_can_give(struct ptop_text key);
 
 /* Never waits. False when nothing has come. */
 bool input_read(struct user_input *out);

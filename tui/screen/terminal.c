@@ -95,6 +95,10 @@ bool terminal_open(struct terminal **out, struct ptop_error *err) {
     return true;
 }
 
+FILE *terminal_stream(const struct terminal *terminal) {
+    return terminal->tty;
+}
+
 static void follow_size(const struct terminal *terminal) {
     struct winsize size;
     if (ioctl(fileno(terminal->tty), TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)

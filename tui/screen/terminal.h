@@ -3,6 +3,8 @@
 #ifndef PTOP_TUI_SCREEN_TERMINAL_H
 #define PTOP_TUI_SCREEN_TERMINAL_H
 
+#include <stdio.h>
+
 #include "core/error.h"
 
 enum terminal_event {
@@ -16,6 +18,8 @@ struct terminal;
 
 /* On failure *out is NULL. */
 bool terminal_open(struct terminal **out, struct ptop_error *err);
+
+FILE *terminal_stream(const struct terminal *terminal);
 
 /* Sleeps until something happens. */
 enum terminal_event terminal_wait(struct terminal *terminal);

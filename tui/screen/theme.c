@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TERMINAL_DEFAULT = -1, BLACK_OF_256 = 16 };
+enum { BLACK_OF_256 = 16 };
 
 static const struct shades {
     short basic, ink, fill, other_fill; /* all but the first are of 256 */
@@ -48,12 +48,23 @@ static void paint_8(struct theme *theme, enum ptop_color color) {
     theme->look[role_in_color(ROLE_OTHER_FILL, color)] = theme->look[fill];
 }
 
+/* In a pair of the role's own, so that restyling the ink leaves the role alone. */
+static void tint(struct theme *theme, enum role role, enum ptop_color color, attr_t attributes) {
+    const struct shades *shades = &palette[color];
+    if (theme->colors == 256)
+        paint(theme, role, shades->ink, TERMINAL_DEFAULT);
+    else if (theme->colors && shades->basic != TERMINAL_DEFAULT)
+        paint(theme, role, shades->basic, TERMINAL_DEFAULT);
+    theme->look[role] |= attributes;
+}
+
 void theme_start(struct theme *theme) {
-    *theme = (struct theme){{A_NORMAL}};
+    *theme = (struct theme){.look = {A_NORMAL}};
     attr_t *look = theme->look;
     const bool colored = start_colors();
     /* A direct-colour terminal reads numbers above 7 as RGB. */
     const bool indexed = colored && COLORS == 256;
+    theme->colors = indexed || (colored && COLORS == 16) ? COLORS : 8 * colored;
     for (enum ptop_color color = 0; color < PTOP_COLOR_COUNT; color++) {
         look[role_in_color(ROLE_FILL, color)] = A_UNDERLINE;
         look[role_in_color(ROLE_OTHER_FILL, color)] = A_UNDERLINE;
@@ -62,16 +73,43 @@ void theme_start(struct theme *theme) {
         else if (colored)
             paint_8(theme, color);
     }
-    const attr_t *ink = &look[ROLE_INK];
-    look[ROLE_QUIET] = indexed ? ink[PTOP_COLOR_GREY] : A_DIM;
     look[ROLE_STRONG] = A_BOLD;
-    look[ROLE_ACCENT] = A_BOLD | ink[PTOP_COLOR_CYAN];
     look[ROLE_CURSOR] = A_REVERSE;
-    look[ROLE_MATCH] = A_BOLD | A_UNDERLINE | ink[PTOP_COLOR_ORANGE];
-    look[ROLE_GOOD] = ink[PTOP_COLOR_GREEN];
-    look[ROLE_WARNING] = A_BOLD | ink[PTOP_COLOR_ORANGE];
-    look[ROLE_BAD] = A_BOLD | ink[PTOP_COLOR_RED];
-    look[ROLE_ALARM] = A_BOLD | A_REVERSE | ink[PTOP_COLOR_RED];
+    tint(theme, ROLE_QUIET, PTOP_COLOR_GREY, indexed ? A_NORMAL : A_DIM);
+    tint(theme, ROLE_ACCENT, PTOP_COLOR_CYAN, A_BOLD);
+    tint(theme, ROLE_MATCH, PTOP_COLOR_ORANGE, A_BOLD | A_UNDERLINE);
+    tint(theme, ROLE_GOOD, PTOP_COLOR_GREEN, A_NORMAL);
+    tint(theme, ROLE_WARNING, PTOP_COLOR_ORANGE, A_BOLD);
+    tint(theme, ROLE_BAD, PTOP_COLOR_RED, A_BOLD);
+    tint(theme, ROLE_ALARM, PTOP_COLOR_RED, A_BOLD | A_REVERSE);
+}
+
+static bool is_dark(short color) {
+    enum { CUBE = 16, GREYS = 232, LAST_DARK_GREY = 242, BRIGHT_BLACK = 8 };
+    if (color < CUBE)
+        return color == COLOR_BLACK || color == COLOR_BLUE || color == BRIGHT_BLACK;
+    if (color >= GREYS)
+        return color <= LAST_DARK_GREY;
+    const int red = (color - CUBE) / 36, green = (color - CUBE) / 6 % 6, blue = (color - CUBE) % 6;
+    return 3 * red + 6 * green + blue < 15;
+}
+
+static void refill(struct theme *theme, enum ptop_color color, short background) {
+    const enum role fill = role_in_color(ROLE_FILL, color);
+    paint(theme, fill, is_dark(background) ? COLOR_WHITE : COLOR_BLACK, background);
+    theme->look[role_in_color(ROLE_OTHER_FILL, color)] = theme->look[fill];
+}
+
+void theme_restyle(struct theme *theme, enum role role, struct style style) {
+    const int highest = PTOP_MAX(style.foreground, style.background);
+    if (highest == TERMINAL_DEFAULT) {
+        theme->look[role] = style.attributes;
+    } else if (highest < theme->colors) {
+        paint(theme, role, style.foreground, style.background);
+        theme->look[role] |= style.attributes;
+        if (role >= ROLE_INK && style.foreground != TERMINAL_DEFAULT)
+            refill(theme, (enum ptop_color)(role - ROLE_INK), style.foreground);
+    }
 }
 
 enum ptop_color theme_color_of(const struct ptop_profile *profile, ptop_function_id function,

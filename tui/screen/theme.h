@@ -27,10 +27,21 @@ enum role {
 
 struct theme {
     attr_t look[ROLE_COUNT];
+    int colors; /* how many can be named by their number: 0, 8, 16 or 256 */
+};
+
+enum { TERMINAL_DEFAULT = -1 };
+
+struct style {
+    attr_t attributes;
+    short foreground, background;
 };
 
 /* Sets up the colour pairs of the current curses screen. Obeys NO_COLOR. */
 void theme_start(struct theme *theme);
+/* For a role after ROLE_PLAIN and before ROLE_FILL; an ink gives its colour to its fills. A style
+ * with a colour that is not to be had changes nothing, since its attributes alone may not show. */
+void theme_restyle(struct theme *theme, enum role role, struct style style);
 
 static inline enum role role_in_color(enum role run, enum ptop_color color) {
     return (enum role)((unsigned)run + (unsigned)color);

@@ -33,6 +33,8 @@ struct workspace {
     uint32_t match;         /* the one last gone to */
     struct ptop_buffer marker_search;
     struct source_directories source_directories;
+    struct invocation invocation;
+    FILE *terminal; /* for the clipboard; NULL until there is one */
     struct keymap keymap;
     struct notice notice;
 };

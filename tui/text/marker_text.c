@@ -24,6 +24,13 @@ struct quantity marker_total_time(const struct ptop_marker_total *total, double 
     return total->timed ? quantity_time(ns) : (struct quantity){"-"};
 }
 
+struct thread_label marker_thread(const struct ptop_profile *profile, ptop_thread_id thread) {
+    struct thread_label out;
+    snprintf(out.text, sizeof out.text, "#%u %.100s", thread.i,
+             ptop_string(profile, profile->threads.at[thread.i].name));
+    return out;
+}
+
 struct ptop_text marker_field_value(const struct ptop_field *field, struct quantity *storage) {
     switch (field->is_number ? field->format : PTOP_FIELD_PLAIN) {
     case PTOP_FIELD_SECONDS:

@@ -12,6 +12,12 @@ struct quantity marker_duration(const struct ptop_marker *marker);
 /* One of a total's durations: "-" when it has none. */
 struct quantity marker_total_time(const struct ptop_marker_total *total, double ns);
 
+/* "#2 GeckoMain": threads often share a name. */
+struct thread_label {
+    char text[128];
+};
+struct thread_label marker_thread(const struct ptop_profile *profile, ptop_thread_id thread);
+
 /* In the format that the schema gives. The result borrows the field or `storage`. */
 struct ptop_text marker_field_value(const struct ptop_field *field, struct quantity *storage);
 /* Appends the start of the payload, for one line: UTF-8 without NULs, and still untrusted. */

@@ -70,7 +70,7 @@ static bool catch_up(struct markers *view, const struct workspace *workspace,
         same_profile && selected(view) && (same_search || !search.len) ? *selected(view)
                                                                        : no_marker;
     ptop_string_id name = {0};
-    if (same_profile)
+    if (same_profile && (same_search || !search.len))
         selected_name(view, &name);
     view->profile = NULL;
     view->search.len = 0;
@@ -260,9 +260,10 @@ static bool list_name(struct markers *view, struct workspace *workspace, struct 
 }
 
 static void toggle_totals(struct markers *view) {
-    ptop_string_id name = {0};
-    selected_name(view, &name);
-    aim_at_total(view, name);
+    ptop_string_id name;
+    view->total_list.cursor = 0;
+    if (view->came_from_totals && selected_name(view, &name))
+        aim_at_total(view, name);
     view->shows_totals = !view->shows_totals;
     view->came_from_totals = false;
 }

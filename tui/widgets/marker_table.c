@@ -4,7 +4,7 @@
 #include "tui/text/cells.h"
 #include "tui/text/marker_text.h"
 
-enum { START_COLUMNS = 12, FIGURE_COLUMNS = 10, THREAD_COLUMNS = 14 };
+enum { START_COLUMNS = 12, FIGURE_COLUMNS = 10, THREAD_COLUMNS = 15 };
 
 bool marker_table_layout(struct marker_table *table, const struct ptop_profile *profile,
                          const struct ptop_marker_list *markers, struct canvas area,
@@ -69,7 +69,7 @@ void marker_table_draw(const struct marker_table *table, const struct ptop_profi
         pen_right(&pen, ROLE_PLAIN, START_COLUMNS, marker_start(profile, marker).text);
         pen_right(&pen, ROLE_PLAIN, FIGURE_COLUMNS, marker_duration(marker).text);
         put_column(&pen, ROLE_QUIET, thread_columns(table),
-                   ptop_string(profile, profile->threads.at[markers->at[row].thread.i].name));
+                   marker_thread(profile, markers->at[row].thread).text);
         put_gap(&pen);
         pen_put(&pen, ink_of(profile, marker->category), ptop_string(profile, marker->name));
         put_column(&pen, ROLE_QUIET, pen_room(&pen), gist);

@@ -28,7 +28,7 @@ class TerminalTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        shell = "env PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
+        shell = "env XDG_CONFIG_HOME=/dev/null PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", folder.name, shell)
         self.addCleanup(self.tmux, "kill-server", check=False)
         self.see("ready:")

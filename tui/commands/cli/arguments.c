@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 #include "tui/commands/cli/spelling.h"
-
-enum { DEFAULT_FRAME_RATE = 60 };
+#include "tui/explore.h"
 
 static const char see_help[] = "ptop --help lists the commands and options.";
 static const char see_command_help[] = "ptop COMMAND --help shows what a command takes.";
@@ -232,8 +231,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
                      struct ptop_error *err) {
     *out = (struct arguments){0};
     struct settings *settings = &out->settings;
-    /* Rounded up to the microsecond, in which a frame that is on time may be written. */
-    settings->frame_budget = (PTOP_NS_PER_MS / DEFAULT_FRAME_RATE + 1) * PTOP_NS_PER_US;
+    settings->frame_budget = DEFAULT_FRAME_BUDGET;
     struct parser parser = {.words = words, .out = out};
     if (!read_words(&parser, err)) {
         settings->json = mentions_json(words);
