@@ -37,7 +37,7 @@ LAYERS := $(wildcard core importers record tui)
 SOURCES := $(call find,core importers $(wildcard record/collector) tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
-TOOL_SOURCES := man/generate.c tests/demo/write_capture.c
+TOOL_SOURCES := man/generate.c tests/bench/programs/timeline.c tests/demo/write_capture.c
 ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES) \
               $(RECORDED_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch])
@@ -114,7 +114,7 @@ endif
 test: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
 	$(Q)PTOP_BUILD=$(BUILD) sh .make/run-tests.sh $(SUITES)
 
-bench: all ## Measure against the targets; BENCH=name runs one of tests/bench/topics
+bench: all $(BUILD)/tests/bench/programs/timeline ## Measure against the targets; BENCH=name runs one of tests/bench/topics
 	$(Q)PTOP_BUILD=$(BUILD) "$$(sh .make/deps.sh python json)" -B tests/bench/run.py $(BENCH)
 
 # The sanitizers get an exit status of their own, since 1 is one of ptop's.

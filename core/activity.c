@@ -35,6 +35,9 @@ static struct ptop_range cover_at(const struct ptop_activity *activity, uint32_t
 static double amount_at(const struct ptop_activity *activity, uint32_t position) {
     const struct ptop_series *series = activity->events.series;
     const uint32_t row = activity->rows.at[position];
+    if (activity->basis != PTOP_BY_SPANS &&
+        !ptop_sieve_keeps(activity->sieve, activity->thread, series, row))
+        return 0;
     if (activity->basis == PTOP_BY_CPU)
         return series->cpu[row];
     if (!series->stack[row].i || category_at(activity, position).i == activity->idle.i)
@@ -63,6 +66,18 @@ static bool order_rows(struct ptop_activity *activity, struct ptop_error *err) {
     return true;
 }
 
+void ptop_activity_recount(struct ptop_activity *activity) {
+    const size_t categories = activity->category_count;
+    const size_t blocks = activity->rows.len / activity->block_rows + 1;
+    uint32_t position = 0;
+    for (size_t block = 1; block < blocks; block++) {
+        double *sums = activity->sums + block * categories;
+        memcpy(sums, sums - categories, categories * sizeof *sums);
+        for (; position < block * activity->block_rows; position++)
+            sums[category_at(activity, position).i] += amount_at(activity, position);
+    }
+}
+
 static bool add_up(struct ptop_activity *activity, struct ptop_error *err) {
     uint32_t categories = 1;
     for (uint32_t i = 0; i < activity->rows.len; i++)
@@ -73,20 +88,17 @@ static bool add_up(struct ptop_activity *activity, struct ptop_error *err) {
     const size_t blocks = activity->rows.len / activity->block_rows + 1;
     TRY(PTOP_NEW(activity->sums, blocks * categories, err) &&
         PTOP_NEW(activity->scratch, categories, err));
-    uint32_t position = 0;
-    for (size_t block = 1; block < blocks; block++) {
-        double *sums = activity->sums + block * categories;
-        memcpy(sums, sums - categories, categories * sizeof *sums);
-        for (; position < block * activity->block_rows; position++)
-            sums[category_at(activity, position).i] += amount_at(activity, position);
-    }
+    ptop_activity_recount(activity);
     return true;
 }
 
-bool ptop_activity_build(const struct ptop_profile *profile, const struct ptop_series *series,
+bool ptop_activity_build(const struct ptop_profile *profile, ptop_thread_id thread,
+                         const struct ptop_series *series, const struct ptop_sieve *sieve,
                          struct ptop_activity *out, struct ptop_error *err) {
     const struct ptop_measure *measure = &profile->measures.at[series->measure.i];
     *out = (struct ptop_activity){.profile = profile,
+                                  .sieve = sieve,
+                                  .thread = thread,
                                   .events.series = series,
                                   .basis = series->duration ? PTOP_BY_SPANS
                                            : series->cpu    ? PTOP_BY_CPU
@@ -150,6 +162,19 @@ static bool tally_part(struct ptop_activity *activity, uint32_t position, struct
     return true;
 }
 
+/* Looks only so far for an event that counts for the leading category. */
+static uint32_t typical(const struct ptop_activity *activity, uint32_t first,
+                        struct ptop_busy busy) {
+    enum { MOST_TRIES = 32 };
+    for (uint32_t i = 0; busy.amount != 0 && i < PTOP_MIN(busy.count, MOST_TRIES); i++) {
+        const uint32_t position = first + (busy.count / 2 + i) % busy.count;
+        if (category_at(activity, position).i == busy.category.i &&
+            amount_at(activity, position) != 0)
+            return position;
+    }
+    return first + busy.count / 2;
+}
+
 struct ptop_busy ptop_activity_in(struct ptop_activity *activity, struct ptop_range range) {
     struct ptop_busy busy = {.row = PTOP_NO_ROW};
     const uint32_t first = ptop_activity_find(activity, range.start);
@@ -161,7 +186,6 @@ struct ptop_busy ptop_activity_in(struct ptop_activity *activity, struct ptop_ra
     if (busy.count) {
         tally_part(activity, first, range);
         tally(activity, first + 1, end);
-        busy.row = activity->rows.at[first + busy.count / 2];
     }
     if (end < activity->rows.len && tally_part(activity, end, range) && !busy.count)
         busy.row = activity->rows.at[end];
@@ -174,5 +198,7 @@ struct ptop_busy ptop_activity_in(struct ptop_activity *activity, struct ptop_ra
             busy.category.i = (uint16_t)i;
         }
     }
+    if (busy.count)
+        busy.row = activity->rows.at[typical(activity, first, busy)];
     return busy;
 }

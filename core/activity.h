@@ -1,10 +1,11 @@
 /* core/activity.h: how busy a series was in any stretch of time, from running sums by category.
  * A periodic sample is spread over the time that led up to it, so that a stretch between two
- * samples is not empty. An activity borrows its series, and holds for one generation. */
+ * samples is not empty. An activity borrows its series and its sieve. */
 #ifndef PTOP_CORE_ACTIVITY_H
 #define PTOP_CORE_ACTIVITY_H
 
 #include "core/lane.h"
+#include "core/sieve.h"
 
 enum ptop_activity_basis {
     PTOP_BY_WEIGHT, /* that is not idle */
@@ -14,6 +15,8 @@ enum ptop_activity_basis {
 
 struct ptop_activity {
     const struct ptop_profile *profile;
+    const struct ptop_sieve *sieve;
+    ptop_thread_id thread;
     struct ptop_events events;
     enum ptop_activity_basis basis;
     enum ptop_unit unit;
@@ -31,12 +34,15 @@ struct ptop_busy {
     double amount;
     ptop_category_id category; /* that has the most of it */
     uint32_t count;            /* events that end in the stretch */
-    uint32_t row;              /* one near its middle, or PTOP_NO_ROW */
+    uint32_t row;              /* a typical one from near its middle, or PTOP_NO_ROW */
 };
 
 /* Free *out even on failure. */
-bool ptop_activity_build(const struct ptop_profile *profile, const struct ptop_series *series,
+bool ptop_activity_build(const struct ptop_profile *profile, ptop_thread_id thread,
+                         const struct ptop_series *series, const struct ptop_sieve *sieve,
                          struct ptop_activity *out, struct ptop_error *err);
+/* Call after the sieve has changed. The time that spans cover is never sifted. */
+void ptop_activity_recount(struct ptop_activity *activity);
 void ptop_activity_free(struct ptop_activity *activity);
 
 /* How many events end before this time, which is also the position of the next one. */

@@ -87,9 +87,11 @@ static int64_t part_in(const struct ptop_lane *lane, uint32_t row, struct ptop_r
                : ptop_range_length(ptop_range_intersect(ptop_event_time(&lane->events, row), time));
 }
 
-static struct ptop_cell read_intervals(const struct ptop_profile *profile,
-                                       const struct ptop_lane *lane, struct ptop_range time,
+static struct ptop_cell read_intervals(const struct ptop_timeline *timeline,
+                                       const struct ptop_track *track, struct ptop_range time,
                                        struct starts starts) {
+    const struct ptop_lane *lane = &track->lane;
+    const struct ptop_series *series = lane->events.series;
     const uint32_t earlier = ptop_lane_furthest(lane, starts.first);
     uint32_t row = ptop_lane_peak(lane, starts.first, starts.end).row;
     if (part_in(lane, earlier, time) > part_in(lane, row, time))
@@ -100,8 +102,10 @@ static struct ptop_cell read_intervals(const struct ptop_profile *profile,
     cell.value = ptop_event_size(&lane->events, row);
     if (lane->events.markers)
         cell.category = lane->events.markers[row].category;
-    else if (lane->events.series && lane->events.series->stack[row].i)
-        cell.category = profile->stacks.category[lane->events.series->stack[row].i];
+    else if (series && series->stack[row].i)
+        cell.category = timeline->profile->stacks.category[series->stack[row].i];
+    cell.is_filtered_out =
+        series && !ptop_sieve_keeps(&timeline->sieve, track->thread, series, row);
     return cell;
 }
 
@@ -114,9 +118,13 @@ static bool has_lost_frames(const struct ptop_track *track, struct ptop_range ti
     uint64_t highest = starts.end < rows->len ? frames[rows->at[starts.end]].id - 1 : UINT64_MAX;
     if (starts.first > 0) {
         const struct ptop_frame *before = &frames[rows->at[starts.first - 1]];
-        lowest = before->id + (before->time.end <= time.start);
+        const struct ptop_frame *first =
+            starts.first < starts.end ? &frames[rows->at[starts.first]] : NULL;
+        const bool gap_is_behind =
+            first && first->time.start == time.start && before->time.end < time.start;
+        lowest = gap_is_behind ? first->id : before->id + (before->time.end <= time.start);
     }
-    if (starts.end > 0 && frames[rows->at[starts.end - 1]].time.end > time.end)
+    if (starts.end > 0 && frames[rows->at[starts.end - 1]].time.end >= time.end)
         highest = frames[rows->at[starts.end - 1]].id;
     return track->losses.first_affected_frame != 0 &&
            PTOP_MAX(lowest, track->losses.first_affected_frame) <=
@@ -131,7 +139,7 @@ static void level_by_greatest(struct ptop_cell *cells, uint32_t columns) {
         cells[i].level = fmin(fabs(cells[i].value) / greatest, 1);
 }
 
-void ptop_track_read(const struct ptop_profile *profile, struct ptop_track *track,
+void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
                      struct ptop_window window, struct ptop_cell *cells) {
     if (track->kind == PTOP_TRACK_ACTIVITY) {
         for (uint32_t i = 0; i < window.columns; i++)
@@ -146,7 +154,7 @@ void ptop_track_read(const struct ptop_profile *profile, struct ptop_track *trac
         starts = (struct starts){starts.end, ptop_lane_find(&track->lane, time.end)};
         cells[i] = track->kind == PTOP_TRACK_COUNTER
                        ? read_counter(track, time, starts)
-                       : read_intervals(profile, &track->lane, time, starts);
+                       : read_intervals(timeline, track, time, starts);
         cells[i].count = starts.end - starts.first;
         cells[i].is_lost = track->kind == PTOP_TRACK_FRAMES && has_lost_frames(track, time, starts);
     }

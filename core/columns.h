@@ -29,11 +29,12 @@ struct ptop_cell {
     double value;   /* the amount of activity, the counter's value, or a duration */
     double level;   /* from 0 to 1: of all the time, the counter's range or the greatest cell */
     ptop_category_id category;
-    bool is_lost; /* whether frames here lost events, or were lost whole */
+    bool is_filtered_out; /* whether the query drops this span */
+    bool is_lost;         /* whether frames here lost events, or were lost whole */
 };
 
 /* Fills a cell for each column. */
-void ptop_track_read(const struct ptop_profile *profile, struct ptop_track *track,
+void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
                      struct ptop_window window, struct ptop_cell *cells);
 /* How many cells from `first` on have its row. */
 uint32_t ptop_cells_run(const struct ptop_cell *cells, uint32_t first, uint32_t columns);

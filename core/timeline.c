@@ -98,8 +98,10 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
                        struct ptop_error *err) {
     const struct ptop_profile *profile = timeline->profile;
     const struct ptop_thread *thread = &profile->threads.at[id.i];
-    const struct ptop_track model = {
-        .kind = PTOP_TRACK_ACTIVITY, .thread = id, .measure = {PTOP_NO_ROW}};
+    const struct ptop_track model = {.kind = PTOP_TRACK_ACTIVITY,
+                                     .thread = id,
+                                     .process = thread->process_name,
+                                     .measure = {PTOP_NO_ROW}};
     const uint32_t first = timeline->tracks.len;
     for (enum ptop_event_kind kind = PTOP_SAMPLES; kind <= PTOP_SPANS; kind++) {
         for (uint32_t i = 0; i < thread->series.len; i++) {
@@ -109,7 +111,7 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
             TRY(PTOP_PUSH(&timeline->tracks, err, model));
             struct ptop_activity *activity = &last_track(timeline)->activity;
             last_track(timeline)->measure = series->measure;
-            TRY(ptop_activity_build(profile, series, activity, err));
+            TRY(ptop_activity_build(profile, id, series, &timeline->sieve, activity, err));
         }
     }
     if (timeline->tracks.len == first)
@@ -128,11 +130,19 @@ static bool fill_lane(struct ptop_lane *lane, uint32_t count, struct ptop_error 
     return ptop_events_sort(&lane->events, &lane->rows, err) && ptop_lane_index(lane, err);
 }
 
+static ptop_string_id process_of(const struct ptop_profile *profile, ptop_string_id pid) {
+    for (uint32_t i = 0; pid.i && i < profile->threads.len; i++)
+        if (profile->threads.at[i].pid.i == pid.i)
+            return profile->threads.at[i].process_name;
+    return pid;
+}
+
 static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counter *counter,
                         struct ptop_error *err) {
     struct ptop_track track = {.kind = PTOP_TRACK_COUNTER,
                                .thread = {PTOP_NO_ROW},
                                .measure = {PTOP_NO_ROW},
+                               .process = process_of(timeline->profile, counter->pid),
                                .lane.events.counter = counter};
     for (uint32_t row = 0; row < counter->len; row++) {
         track.least = row ? fmin(track.least, counter->value[row]) : counter->value[row];
@@ -187,11 +197,13 @@ void ptop_timeline_free(struct ptop_timeline *timeline) {
         track_free(&timeline->tracks.at[i]);
     free(timeline->tracks.at);
     track_free(&timeline->frames);
+    ptop_query_free(&timeline->query);
+    ptop_sieve_free(&timeline->sieve);
     *timeline = (struct ptop_timeline){0};
 }
 
-bool ptop_timeline_set_frames(struct ptop_timeline *timeline, const struct ptop_scope *scope,
-                              struct ptop_error *err) {
+static bool set_frames(struct ptop_timeline *timeline, const struct ptop_scope *scope,
+                       struct ptop_error *err) {
     struct ptop_track *track = &timeline->frames;
     track_free(track);
     *track = (struct ptop_track){.kind = PTOP_TRACK_FRAMES,
@@ -205,6 +217,33 @@ bool ptop_timeline_set_frames(struct ptop_timeline *timeline, const struct ptop_
         return true;
     track_free(track);
     return false;
+}
+
+static bool sift(struct ptop_timeline *timeline, const struct ptop_query *query,
+                 struct ptop_error *err) {
+    struct ptop_sieve sieve;
+    struct ptop_query copy;
+    if (!ptop_sieve_build(timeline->profile, query, &sieve, err) ||
+        !ptop_query_copy(query, &copy, err)) {
+        ptop_sieve_free(&sieve);
+        return false;
+    }
+    ptop_sieve_free(&timeline->sieve);
+    ptop_query_free(&timeline->query);
+    timeline->sieve = sieve;
+    timeline->query = copy;
+    for (uint32_t i = 0; i < timeline->tracks.len; i++) {
+        struct ptop_activity *activity = &timeline->tracks.at[i].activity;
+        if (activity->rows.len && activity->basis != PTOP_BY_SPANS)
+            ptop_activity_recount(activity);
+    }
+    return true;
+}
+
+bool ptop_timeline_follow(struct ptop_timeline *timeline, const struct ptop_query *query,
+                          const struct ptop_scope *scope, struct ptop_error *err) {
+    return set_frames(timeline, scope, err) &&
+           (ptop_sieve_agrees(&timeline->query, query) || sift(timeline, query, err));
 }
 
 static bool list_thread(struct ptop_track *tracks, uint32_t count, ptop_measure_id measure,

@@ -1,6 +1,6 @@
 /* core/timeline.h: a profile as tracks against time. The index is built once for each generation;
  * core/columns.h then reads any stretch of it at a cost that follows the number of columns.
- * The timeline borrows the profile. One thread at a time may use it. */
+ * The timeline borrows the profile, and must not move. One thread at a time may use it. */
 #ifndef PTOP_CORE_TIMELINE_H
 #define PTOP_CORE_TIMELINE_H
 
@@ -19,6 +19,7 @@ struct ptop_track {
     enum ptop_track_kind kind;
     ptop_thread_id thread;   /* PTOP_NO_ROW for frames and counters */
     ptop_measure_id measure; /* PTOP_NO_ROW unless it shows a series */
+    ptop_string_id process;  /* its name, for a counter or an activity */
     uint32_t level;          /* among the tracks that one series, or a thread's markers, fill */
     struct ptop_activity activity; /* an activity track has this, and the others have the lane */
     struct ptop_lane lane;
@@ -33,6 +34,8 @@ struct ptop_timeline {
     struct ptop_range limits;             /* also the markers and counters that lie outside that */
     PTOP_ARRAY(struct ptop_track) tracks; /* the counters, then each thread's */
     struct ptop_track frames;
+    struct ptop_query query; /* what the sieve was made from */
+    struct ptop_sieve sieve;
 };
 
 /* Start with {0}. Does nothing while the profile and its generation are the same. A failure leaves
@@ -54,9 +57,9 @@ struct ptop_timeline_rows {
     uint32_t len, cap;
 };
 
-/* Borrows the scope's frames: call it again when the scope changes. */
-bool ptop_timeline_set_frames(struct ptop_timeline *timeline, const struct ptop_scope *scope,
-                              struct ptop_error *err);
+/* Takes up the query's filters and borrows its scope's frames: call it again when they change. */
+bool ptop_timeline_follow(struct ptop_timeline *timeline, const struct ptop_query *query,
+                          const struct ptop_scope *scope, struct ptop_error *err);
 /* Replaces `rows` with the frames, the counters and the threads. `display` has an entry for each
  * thread. The rows hold until the index is built again; the caller frees rows->at. */
 bool ptop_timeline_list(struct ptop_timeline *timeline, ptop_measure_id measure,

@@ -121,11 +121,11 @@ enum context {
     X(COLLAPSE_DIRECT, "R", IN_CALLS, "direct", "Collapse only its direct recursion") \
     GROUP("The query") \
     X(COMMAND, ":", IN_VIEWS, "command", "Type any transform or option, or a frame budget") \
-    X(FILTER, "&", IN_CALLS, "filter", "Keep only the samples that match") \
+    X(FILTER, "&", IN_CALLS | IN_TIMELINE, "filter", "Keep only the samples that match") \
     X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
     X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
     X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
-    X(HIDE_IDLE, "I", IN_CALLS, "idle", "Hide or show idle samples") \
+    X(HIDE_IDLE, "I", IN_CALLS | IN_TIMELINE, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
     X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
     X(UNDO, "u", IN_VIEWS | IN_STEPS, "undo", "Undo the last change to the query") \

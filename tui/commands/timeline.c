@@ -28,7 +28,7 @@ static uint32_t bucket_count(const struct request *request) {
 static bool gather(const struct request *request, struct report *report, struct ptop_error *err) {
     const struct ptop_scope *scope = &ptop_analysis_result(request->inputs[0].analysis)->scope;
     TRY(ptop_timeline_update(&report->index, report->profile, err) &&
-        ptop_timeline_set_frames(&report->index, scope, err));
+        ptop_timeline_follow(&report->index, &request->inputs[0].capture.query, scope, err));
     enum ptop_thread_display *display;
     TRY(PTOP_NEW(display, report->profile->threads.len, err));
     for (uint32_t i = 0; i < scope->threads.len; i++)
@@ -59,18 +59,18 @@ static char symbol_of(const struct ptop_track *track, const struct ptop_cell *ce
     if (cell->row == PTOP_NO_ROW || (track->kind == PTOP_TRACK_ACTIVITY && cell->value == 0))
         return ' ';
     if (has_boxes(track))
-        return cell->value == 0 ? '^' : '|';
+        return cell->is_filtered_out ? ':' : cell->value == 0 ? '^' : '|';
     return ".123456789#"[lround(cell->level * 10)];
 }
 
-static void print_box(struct page *page, const char *name, uint32_t width) {
+static void print_box(struct page *page, const char *name, uint32_t width, bool is_kept) {
     enum { NARROWEST_NAMED = 6 };
-    page_cells(page, "[");
+    page_cells(page, "%c", is_kept ? '[' : '(');
     if (width >= NARROWEST_NAMED)
         page_column(page, name, width - 2);
     else
         page_cells(page, "%*s", (int)width - 2, "");
-    page_cells(page, "]");
+    page_cells(page, "%c", is_kept ? ']' : ')');
 }
 
 static void print_row(struct page *page, const struct report *report,
@@ -93,7 +93,8 @@ static void print_row(struct page *page, const struct report *report,
         width =
             has_boxes(track) && cells[i].row != PTOP_NO_ROW ? ptop_cells_run(cells, i, columns) : 1;
         if (width > 1)
-            print_box(page, ptop_track_event_name(profile, track, cells[i].row), width);
+            print_box(page, ptop_track_event_name(profile, track, cells[i].row), width,
+                      !cells[i].is_filtered_out);
         else
             page_cells(page, "%c", symbol_of(track, &cells[i]));
     }
@@ -117,12 +118,14 @@ static bool print(struct request *request, const struct report *report, struct p
         page_field(page, "Timeline", "nothing to show against time");
         return true;
     }
-    page_field(page, "Columns", "%s each; . 1-9 # tenths, [ ] | intervals, ^ instants, / lost",
-               quantity_time((double)report->window.length / report->window.columns).text);
+    page_field(page, "Columns", "%s each; . 1-9 # tenths, [ ] | intervals, ^ instants%s%s",
+               quantity_time((double)report->window.length / report->window.columns).text,
+               report->index.sieve.keeps_stack ? ", ( ) : filtered out" : "",
+               report->index.frames.losses.first_affected_frame ? ", / lost" : "");
     page_end_line(page);
     print_axis(page, report);
     for (uint32_t i = 0; i < report->shown; i++) {
-        ptop_track_read(report->profile, report->rows.at[i].track, report->window, report->cells);
+        ptop_track_read(&report->index, report->rows.at[i].track, report->window, report->cells);
         print_row(page, report, &report->rows.at[i]);
     }
     if (report->shown < report->rows.len)
@@ -152,6 +155,8 @@ static void emit_bucket(struct emitter *json, const struct report *report,
         emit_event(json, report, track, cell);
     if (cell->category.i)
         emit_string(json, "category", ptop_category_name(report->profile, cell->category));
+    if (cell->is_filtered_out)
+        emit_bool(json, "filteredOut", true);
     if (cell->is_lost)
         emit_bool(json, "lost", true);
     emit_end_object(json);
@@ -201,7 +206,7 @@ static bool emit(struct request *request, const struct report *report, struct pt
     emit_end_list(json);
     emit_list(json, "tracks");
     for (uint32_t i = 0; i < report->shown; i++) {
-        ptop_track_read(report->profile, report->rows.at[i].track, report->window, report->cells);
+        ptop_track_read(&report->index, report->rows.at[i].track, report->window, report->cells);
         emit_track(json, report, report->rows.at[i].track);
     }
     emit_end_list(json);
@@ -225,10 +230,11 @@ const struct command timeline_command = {
     .name = "timeline",
     .operands = "SOURCE",
     .summary = "Activity, spans, markers and counters against time",
-    .description = "Cuts the capture, the range or the frame into buckets, and prints a track for "
-                   "the frames, each counter, and each selected thread's activity, spans and "
-                   "markers. Text fills the width and stops at 100 tracks by default; JSON has 100 "
-                   "buckets. Events are shown as recorded, without transforms or filters.",
+    .description =
+        "Cuts the capture, the range or the frame into buckets, and prints a track for "
+        "the frames, each counter, and each selected thread's activity, spans and "
+        "markers. Text fills the width and stops at 100 tracks by default; JSON has 100 "
+        "buckets. Transforms and filters leave samples out, and mark the spans that they drop.",
     .source_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUCKETS),
     .takes_query = true,

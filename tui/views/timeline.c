@@ -5,15 +5,19 @@
 #include "tui/text/quantity.h"
 #include "tui/views/timeline_state.h"
 
-enum { MOST_OPEN_AT_FIRST = 4, NARROWEST_LABEL = 16, WIDEST_LABEL = 28 };
+enum { MOST_OPEN_AT_FIRST = 4, NARROWEST_LABEL = 16, NARROWEST_PROCESS = 6 };
 
 static bool note_threads(struct timeline *timeline, const struct side *side,
                          struct ptop_error *err) {
     const struct ptop_scope *scope = &side->result->scope;
     while (timeline->threads.len < side->profile->threads.len)
         TRY(PTOP_PUSH(&timeline->threads, err, (struct thread_state){THREAD_AS_QUERIED}));
-    for (uint32_t i = 0; i < timeline->threads.len; i++)
+    const struct ptop_thread *threads = side->profile->threads.at;
+    timeline->has_processes = false;
+    for (uint32_t i = 0; i < timeline->threads.len; i++) {
         timeline->threads.at[i].is_in_query = false;
+        timeline->has_processes |= threads[i].process_name.i != threads[0].process_name.i;
+    }
     for (uint32_t i = 0; i < scope->threads.len; i++)
         timeline->threads.at[scope->threads.at[i].i].is_in_query = true;
     return true;
@@ -34,6 +38,7 @@ static bool list_rows(struct timeline *timeline, const struct ptop_scope *scope,
         ptop_timeline_list(&timeline->index, scope->measure_id, display, &timeline->rows, err);
     free(display);
     timeline->rows_are_stale = !ok;
+    timeline->cells_key = (struct cells_key){0};
     return ok;
 }
 
@@ -73,8 +78,9 @@ static void start(struct timeline *timeline, const struct ptop_scope *scope, int
     follow_range(timeline, scope->range);
 }
 
-static bool catch_up(struct timeline *timeline, const struct side *side, int height,
+static bool catch_up(struct timeline *timeline, const struct workspace *workspace, int height,
                      struct ptop_error *err) {
+    const struct side *side = &workspace->side;
     const struct ptop_scope *scope = &side->result->scope;
     const bool is_new = timeline->index.profile != side->profile;
     const bool has_grown = is_new || timeline->index.generation != side->profile->generation;
@@ -89,7 +95,7 @@ static bool catch_up(struct timeline *timeline, const struct side *side, int hei
     }
     if (has_grown || timeline->revision != side->revision) {
         TRY(ptop_timeline_update(&timeline->index, side->profile, err) &&
-            ptop_timeline_set_frames(&timeline->index, scope, err) &&
+            ptop_timeline_follow(&timeline->index, workspace_query(workspace), scope, err) &&
             note_threads(timeline, side, err));
         timeline->revision = side->revision;
         timeline->rows_are_stale = true;
@@ -110,16 +116,27 @@ static bool read_cells(struct timeline *timeline, struct ptop_error *err) {
     struct ptop_timeline *index = &timeline->index;
     const struct list *list = &timeline->list;
     const size_t rows = list_end(list) - list->top + 1;
+    const struct cells_key key = {timeline->window, list->top, list_end(list)},
+                           old = timeline->cells_key;
+    if (key.window.start == old.window.start && key.window.length == old.window.length &&
+        key.window.columns == old.window.columns && key.top == old.top && key.end == old.end)
+        return true;
     TRY(PTOP_RESERVE(&timeline->cells, rows * timeline->window.columns, err));
+    timeline->cells_key = key;
     if (index->frames.lane.rows.len)
-        ptop_track_read(index->profile, &index->frames, timeline->window, timeline->cells.at);
+        ptop_track_read(index, &index->frames, timeline->window, timeline->cells.at);
     for (uint32_t row = list->top; row < list_end(list); row++)
-        ptop_track_read(index->profile, timeline->rows.at[row].track, timeline->window,
+        ptop_track_read(index, timeline->rows.at[row].track, timeline->window,
                         timeline_cells(timeline, row));
+    return true;
+}
+
+static bool read_fields(struct timeline *timeline, struct ptop_error *err) {
+    const struct ptop_profile *profile = timeline->index.profile;
     const struct ptop_track *track = timeline_cursor_row(timeline).track;
     const uint32_t row = timeline_cursor_cell(timeline)->row;
     return track->kind != PTOP_TRACK_MARKERS || row == PTOP_NO_ROW ||
-           ptop_marker_read_fields(index->profile, &index->profile->threads.at[track->thread.i],
+           ptop_marker_read_fields(profile, &profile->threads.at[track->thread.i],
                                    &track->lane.events.markers[row], &timeline->fields, err);
 }
 
@@ -129,17 +146,19 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     timeline->status = canvas_take_bottom(&area, PTOP_MIN(2, area.height / 3));
     canvas_take_left(&timeline->status, 1);
     timeline->axis = canvas_take_top(&area, area.height > 1);
-    TRY(catch_up(timeline, &workspace->side, area.height, err));
+    TRY(catch_up(timeline, workspace, area.height, err));
     list_layout(&timeline->list, area, timeline->rows.len);
-    timeline->label_width =
-        PTOP_MIN(PTOP_MAX(NARROWEST_LABEL, area.width / 6), PTOP_MIN(WIDEST_LABEL, area.width / 3));
+    const int wanted = PTOP_MAX(NARROWEST_LABEL, area.width / 8) +
+                       (timeline->has_processes ? NARROWEST_PROCESS + area.width / 40 : 0);
+    timeline->label_width = PTOP_MIN(wanted, area.width / 3);
     /* The last column is left to the scroll bar, so that the scale does not change with it. */
     timeline->window.columns = (uint32_t)PTOP_MAX(1, area.width - timeline->label_width - 1);
     const struct ptop_window window = timeline->window =
         ptop_window_confine(timeline->window, timeline->index.limits);
     timeline->cursor =
         PTOP_MAX(window.start, PTOP_MIN(timeline->cursor, window.start + window.length - 1));
-    return !timeline_has_rows(timeline) || read_cells(timeline, err);
+    return !timeline_has_rows(timeline) ||
+           (read_cells(timeline, err) && read_fields(timeline, err));
 }
 
 static void draw_label(const struct timeline *timeline, const struct ptop_timeline_row *row,
@@ -157,6 +176,8 @@ static void draw_label(const struct timeline *timeline, const struct ptop_timeli
     } else if (track->level == 0 || row == &timeline->rows.at[timeline->list.top]) {
         pen_format(&pen, ROLE_QUIET, "     %s", ptop_track_name(profile, track));
     }
+    if (timeline->has_processes && pen_room(&pen) >= NARROWEST_PROCESS && track->process.i)
+        pen_format(&pen, ROLE_QUIET, " %s", ptop_string(profile, track->process));
     pen_finish(&pen, ROLE_PLAIN);
 }
 
@@ -213,8 +234,9 @@ static void release(void *state) {
 }
 
 static const enum action_id footer[] = {
-    ACT_TIME_IN, ACT_TIME_OUT,   ACT_SELECT_RANGE, ACT_SELECT_EVENT, ACT_UNDO,    ACT_TIME_WHOLE,
-    ACT_FOLD,    ACT_NEXT_EVENT, ACT_PAN_RIGHT,    ACT_THREADS,      ACT_COMMAND, ACT_NONE,
+    ACT_TIME_IN,    ACT_TIME_OUT, ACT_SELECT_RANGE, ACT_SELECT_EVENT, ACT_UNDO,
+    ACT_TIME_WHOLE, ACT_FOLD,     ACT_NEXT_EVENT,   ACT_PAN_RIGHT,    ACT_FILTER,
+    ACT_THREADS,    ACT_COMMAND,  ACT_NONE,
 };
 
 const struct view_ops timeline_view = {

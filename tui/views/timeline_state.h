@@ -14,6 +14,12 @@ struct thread_state {
     bool is_in_query, is_open;
 };
 
+/* What the cells were read for. */
+struct cells_key {
+    struct ptop_window window;
+    uint32_t top, end;
+};
+
 struct timeline {
     struct ptop_timeline index;
     uint64_t revision;
@@ -30,8 +36,10 @@ struct timeline {
 
     struct canvas axis, status;
     int label_width;
+    bool has_processes;                 /* of different names, which the labels then give */
     PTOP_ARRAY(struct ptop_cell) cells; /* a row for the frames, then one for each on screen */
-    struct ptop_fields fields;          /* of the marker under the cursor */
+    struct cells_key cells_key;
+    struct ptop_fields fields; /* of the marker under the cursor */
 };
 
 /* On screen, that is. Without any there is no cursor. */

@@ -110,6 +110,8 @@ static void describe_event(struct status *status, const struct ptop_fields *fiel
                    cell->value > 0 ? quantity_time(cell->value).text : "instant",
                    moment(status, ptop_event_time(events, cell->row).start).text);
     put_category(status);
+    if (cell->is_filtered_out)
+        pen_put(pen, ROLE_WARNING, " · filtered out");
     if (cell->count > 1)
         pen_format(pen, ROLE_QUIET, " · %s start in this column", quantity_count(cell->count).text);
     if (events->markers)

@@ -75,7 +75,7 @@ static void draw_box(const struct track_chart *chart, const struct ptop_track *t
                      struct pen row) {
     const bool is_instant = cell->value == 0;
     const enum role run = is_instant ? ROLE_INK : track->level % 2 ? ROLE_OTHER_FILL : ROLE_FILL;
-    const enum role role = is_selected(chart, column, width)
+    const enum role role = is_selected(chart, column, width) && !cell->is_filtered_out
                                ? role_in_color(run, color_of(chart, track, cell))
                                : ROLE_QUIET;
     struct pen pen = pen_at(row, column, width);
