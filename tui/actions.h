@@ -27,6 +27,7 @@ enum context {
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
     IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS,
     IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
+    IN_COMPARED = IN_FRAMES | IN_CALLS, /* the views that show both of two captures */
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
 
@@ -107,6 +108,11 @@ enum context {
     X(OUTSIDE_MARKER, "d", IN_MARKERS, "outside", "Keep the samples outside them") \
     X(INSIDE_MATCHES, "F", IN_MARKERS, "in matches", "Keep the samples inside all that match the search") \
     X(OUTSIDE_MATCHES, "D", IN_MARKERS, "outside matches", "Keep the samples outside all that match") \
+    GROUP("With two captures") \
+    X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
+    X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
+    X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
+    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
     X(FOCUS_SUBTREE, "F", IN_TREES, "subtree", "Focus on this node's subtree only") \

@@ -2,6 +2,7 @@
 #ifndef PTOP_TUI_EXPLORE_H
 #define PTOP_TUI_EXPLORE_H
 
+#include "core/compare.h"
 #include "importers/load.h"
 #include "tui/text/source_file.h"
 
@@ -20,6 +21,9 @@ struct explore_options {
     int64_t frame_budget;           /* nanoseconds */
     struct source_directories source_directories;
     struct invocation invocation;
+    /* For a comparison, in which the capture to explore is the right side. */
+    const struct ptop_capture *baseline; /* the left side, or NULL; borrowed */
+    enum ptop_compare_mode compare_mode;
 };
 
 /* Takes over the terminal until the user quits, and leaves it as it was. Keys come from /dev/tty.

@@ -8,7 +8,7 @@
 #include "tui/text/cells.h"
 
 static struct test_screen {
-    struct ptop_capture capture;
+    struct ptop_capture capture, baseline;
     struct viewer *viewer;
     SCREEN *curses;
     FILE *in, *out;
@@ -39,9 +39,12 @@ struct viewer *screen_open(struct ptop_profile *profile, struct screen_options o
     screen.out = tmpfile();
     screen.curses = newterm(options.term ? options.term : "xterm-256color", screen.out, screen.in);
     assert_non_null(screen.curses);
+    screen.baseline =
+        (struct ptop_capture){.profile = options.baseline, .name = format_text("before.json")};
     const struct explore_options start = {.query =
                                               query_from_text(options.query ? options.query : ""),
-                                          .frame_budget = 16 * PTOP_NS_PER_MS};
+                                          .frame_budget = 16 * PTOP_NS_PER_MS,
+                                          .baseline = options.baseline ? &screen.baseline : NULL};
     own(&screen, close_screen);
     MUST(viewer_new(&screen.capture, &start, &screen.viewer, &test_error));
     viewer_attach(screen.viewer);

@@ -11,7 +11,8 @@ struct screen_options {
     int width, height;
     const char *term, *locale;
     bool no_color;
-    const char *query; /* as query_from_text takes it */
+    const char *query;             /* as query_from_text takes it */
+    struct ptop_profile *baseline; /* to compare with, as "before.json" */
 };
 
 struct viewer *screen_open(struct ptop_profile *profile, struct screen_options options);

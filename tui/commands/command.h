@@ -62,6 +62,8 @@ struct command {
 COMMANDS(DECLARE_COMMAND)
 /* What runs when one source and no command is named. */
 DECLARE_COMMAND(explore)
+/* And when two are. */
+DECLARE_COMMAND(explore_pair)
 
 extern const struct command *const commands[]; /* ends in NULL */
 /* NULL when there is none of that name. */

@@ -16,15 +16,31 @@ static bool explore_request(const struct request *request, const struct ptop_cap
     return ok;
 }
 
+static bool has_screen(const struct settings *settings) {
+    return !settings->json && isatty(STDOUT_FILENO);
+}
+
+static struct explore_options options_of(const struct request *request) {
+    return (struct explore_options){.query = &request->inputs[SIDE_LEFT].capture.query,
+                                    .frame_budget = request->settings->frame_budget,
+                                    .source_directories =
+                                        settings_source_directories(request->settings)};
+}
+
 static bool run(struct request *request, struct ptop_error *err) {
-    if (request->settings->json || !isatty(STDOUT_FILENO))
+    if (!has_screen(request->settings))
         return summary_command.run(request, err);
-    const struct ptop_capture *capture = &request->inputs[0].capture;
-    const struct explore_options options = {.query = &capture->query,
-                                            .frame_budget = request->settings->frame_budget,
-                                            .source_directories =
-                                                settings_source_directories(request->settings)};
-    return explore_request(request, capture, options, err);
+    return explore_request(request, &request->inputs[SIDE_LEFT].capture, options_of(request), err);
+}
+
+/* A gate is there for its exit status, so it waits for no key. */
+static bool run_pair(struct request *request, struct ptop_error *err) {
+    if (!has_screen(request->settings) || request->settings->has_gate)
+        return compare_command.run(request, err);
+    struct explore_options options = options_of(request);
+    options.baseline = &request->inputs[SIDE_LEFT].capture;
+    options.compare_mode = request->settings->compare_mode;
+    return explore_request(request, &request->inputs[SIDE_RIGHT].capture, options, err);
 }
 
 const struct command explore_command = {
@@ -38,4 +54,17 @@ const struct command explore_command = {
     .options = OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR),
     .takes_query = true,
     .run = run,
+};
+
+const struct command explore_pair_command = {
+    .name = "the viewer",
+    .operands = "LEFT RIGHT",
+    .summary = "Explore two profiles side by side",
+    .description = "Without a terminal the comparison is printed instead.",
+    .source_count = SIDE_COUNT,
+    .options = OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR) |
+               OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) |
+               OPTION_BIT(OPTION_FAIL_IF_SLOWER),
+    .takes_query = true,
+    .run = run_pair,
 };

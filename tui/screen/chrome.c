@@ -7,12 +7,24 @@
 enum { ROWS_FOR_FOOTER = 4, ROWS_FOR_BREADCRUMB = 8, ROWS_FOR_TABS = 10, ROWS_FOR_STRIP = 20 };
 enum { MOST_BUTTONS = 24, MOST_NOTICE_ROWS = 6 };
 
+/* Side by side if the window is wide or low, and else one above the other. */
+static void layout_titles(struct chrome *chrome, bool is_pair, struct canvas *screen) {
+    enum { COLUMNS_FOR_HALVES = 130 };
+    const bool is_stacked =
+        is_pair && screen->height >= ROWS_FOR_STRIP && screen->width < COLUMNS_FOR_HALVES;
+    struct canvas title = chrome->title = canvas_take_top(screen, is_stacked ? PTOP_SIDES : 1);
+    chrome->side_titles[PTOP_LEFT] = is_stacked
+                                         ? canvas_take_top(&title, 1)
+                                         : canvas_take_left(&title, title.width / PTOP_SIDES);
+    chrome->side_titles[PTOP_RIGHT] = title;
+}
+
 bool chrome_layout(struct chrome *chrome, const struct workspace *workspace,
                    const struct view_ops *view, struct canvas screen, struct ptop_error *err) {
     const int height = screen.height;
-    const bool has_strip = height >= ROWS_FOR_STRIP && (view->context & IN_CALLS) &&
-                           workspace->side.frames.entries.len > 1;
-    chrome->title = canvas_take_top(&screen, 1);
+    const bool has_strip = !workspace->pairing && height >= ROWS_FOR_STRIP &&
+                           (view->context & IN_CALLS) && workspace->side.frames.entries.len > 1;
+    layout_titles(chrome, workspace->pairing != NULL, &screen);
     chrome->tab_row = canvas_take_top(&screen, height >= ROWS_FOR_TABS);
     chrome->strip_row = canvas_take_top(&screen, has_strip);
     chrome->breadcrumb = canvas_take_top(&screen, height >= ROWS_FOR_BREADCRUMB);
@@ -61,6 +73,16 @@ static struct buttons tab_buttons(const struct chrome *chrome, const struct keym
     return buttons;
 }
 
+static void add_comparing_buttons(struct buttons *buttons, struct pen *row,
+                                  const struct keymap *keymap, enum context context) {
+    static const enum action_id comparing[] = {ACT_COMPARE_MODE, ACT_COMPARE_ORDER, ACT_SPLIT};
+    for (size_t i = 0; i < PTOP_COUNT(comparing); i++)
+        if (actions[comparing[i]].contexts & context)
+            add_button(buttons, row, false, keymap, comparing[i], actions[comparing[i]].label);
+    if (!(context & IN_COMPARED) && (actions[ACT_SWITCH_SIDE].contexts & context))
+        add_button(buttons, row, false, keymap, ACT_SWITCH_SIDE, actions[ACT_SWITCH_SIDE].label);
+}
+
 static struct buttons footer_buttons(const struct chrome *chrome, const struct workspace *workspace,
                                      const struct view_ops *view) {
     const struct keymap *keymap = &workspace->keymap;
@@ -76,6 +98,8 @@ static struct buttons footer_buttons(const struct chrome *chrome, const struct w
         else if (workspace_query(workspace)->frame_id)
             add_button(&buttons, &row, false, keymap, ACT_BACK, actions[ACT_BACK].label);
     }
+    if (workspace->pairing)
+        add_comparing_buttons(&buttons, &row, keymap, view->context);
     for (const enum action_id *action = view->footer; *action != ACT_NONE; action++)
         add_button(&buttons, &row, false, keymap, *action, actions[*action].label);
     return buttons;
@@ -104,7 +128,11 @@ static void draw_tabs(const struct chrome *chrome, const struct workspace *works
 
 void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
                  const struct view_ops *view) {
-    heading_draw_title(workspace, canvas_pen(chrome->title, 0));
+    if (workspace->pairing)
+        for (uint32_t side = 0; side < PTOP_SIDES; side++)
+            heading_draw_side(workspace->pairing, side, canvas_pen(chrome->side_titles[side], 0));
+    else
+        heading_draw_title(workspace, canvas_pen(chrome->title, 0));
     draw_tabs(chrome, workspace, view);
     if (chrome->strip_row.height)
         frame_chart_draw_strip(&chrome->strip, &workspace->side.frames, workspace->frame_budget,
@@ -136,6 +164,9 @@ void chrome_draw_notice(const struct chrome *chrome, const struct notice *notice
 
 enum action_id chrome_action_at(const struct chrome *chrome, const struct workspace *workspace,
                                 const struct view_ops *view, const struct user_input *click) {
+    if (workspace->pairing &&
+        canvas_holds(chrome->side_titles[!workspace->pairing->shown], click->x, click->y))
+        return ACT_SWITCH_SIDE;
     if (canvas_holds(chrome->title, click->x, click->y))
         return ACT_THREADS;
     if (canvas_holds(chrome->breadcrumb, click->x, click->y))

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/names.h"
-
 /* Commands are numbered: the transforms, the options, then these. */
 enum {
     FIRST_OPTION = PTOP_TRANSFORM_COUNT,
@@ -65,9 +63,9 @@ bool colon_line_next_candidate(struct ptop_text line, size_t *position, struct c
 static bool add_transform(struct workspace *workspace, const char *text, struct ptop_error *err) {
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
-    const bool edited = ptop_query_set(&draft, PTOP_OPTION_TRANSFORM, text, err) &&
-                        ptop_names_check(&workspace->side.profile, 1,
-                                         &draft.transforms.at[draft.transforms.len - 1], err);
+    const bool edited =
+        ptop_query_set(&draft, PTOP_OPTION_TRANSFORM, text, err) &&
+        workspace_check_names(workspace, &draft.transforms.at[draft.transforms.len - 1], err);
     return workspace_commit(workspace, &draft, edited, NULL, err);
 }
 

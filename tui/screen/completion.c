@@ -8,7 +8,8 @@
 struct gathering {
     struct completion *completion;
     struct ptop_text wanted;
-    struct ptop_map seen; /* by address, since a profile stores each text once */
+    const struct ptop_strings *strings; /* of the first capture, of which there may be two */
+    struct ptop_map seen;               /* by address, since a profile stores each text once */
     PTOP_ARRAY(struct ptop_text) holding;
     struct ptop_error *err;
 };
@@ -17,6 +18,9 @@ static bool offer(struct gathering *gathering, struct ptop_text name) {
     const struct ptop_text wanted = gathering->wanted;
     if (name.len == 0 || !ptop_text_contains(name, wanted))
         return true;
+    ptop_string_id id;
+    if (ptop_strings_find(gathering->strings, name, &id))
+        name = gathering->strings->texts.at[id.i];
     uint32_t *seen = ptop_map_slot(&gathering->seen, (uintptr_t)name.at, gathering->err);
     TRY(seen);
     if (*seen)
@@ -95,18 +99,19 @@ static size_t last_name(enum colon_subject subject, struct ptop_text line, size_
     return from;
 }
 
-bool completion_update(struct completion *completion, const struct side *side,
+bool completion_update(struct completion *completion, const struct workspace *workspace,
                        struct ptop_text line, struct ptop_error *err) {
     size_t from;
     completion->subject = colon_line_subject(line, &from);
     completion->from = last_name(completion->subject, line, from);
     completion->names.len = completion->chosen = 0;
     struct gathering gathering = {completion, ptop_text_slice(line, completion->from, line.len),
-                                  .err = err};
+                                  .strings = &workspace->side.profile->strings, .err = err};
     if (completion->subject == SUBJECT_MARKER_SEARCH)
         ptop_text_strip_prefix(&gathering.wanted, "\"");
     completion->typed = gathering.wanted.len;
-    bool ok = offer_all(&gathering, side);
+    bool ok = offer_all(&gathering, &workspace->side) &&
+              (!workspace->pairing || offer_all(&gathering, &workspace->pairing->spare));
     completion->starting = completion->names.len;
     for (uint32_t i = 0; ok && i < gathering.holding.len; i++)
         ok = PTOP_PUSH(&completion->names, err, gathering.holding.at[i]);

@@ -14,7 +14,7 @@ struct completion {
     size_t from, typed; /* where on the line the name starts, and how much of it there was */
 };
 
-bool completion_update(struct completion *completion, const struct side *side,
+bool completion_update(struct completion *completion, const struct workspace *workspace,
                        struct ptop_text line, struct ptop_error *err);
 /* Gives the line with the name extended as far as all agree, or else with the next name (`step` is
  * 1) or the previous one (-1). There must be names. */

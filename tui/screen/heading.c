@@ -6,6 +6,7 @@
 #include "tui/text/cells.h"
 #include "tui/text/quantity.h"
 #include "tui/text/shorten.h"
+#include "tui/widgets/change.h"
 
 static void draw_completeness(const struct ptop_completeness *completeness, struct pen *pen) {
     enum { ROOM_FOR_LOSSES = 70 };
@@ -43,8 +44,8 @@ static void add_if_room(struct pen *pen, const char *text) {
         pen_format(pen, ROLE_QUIET, " · %s", text);
 }
 
-void heading_draw_title(const struct workspace *workspace, struct pen pen) {
-    const struct side *side = &workspace->side;
+static void draw_capture(const struct side *side, enum role lead_role, const char *lead,
+                         struct pen pen) {
     draw_completeness(&side->result->completeness, &pen);
     char threads[128], frames[48] = "";
     describe_threads(side, threads, sizeof threads);
@@ -52,7 +53,7 @@ void heading_draw_title(const struct workspace *workspace, struct pen pen) {
         snprintf(frames, sizeof frames, "%s frame%s", quantity_count(side->frames.kept).text,
                  side->frames.kept == 1 ? "" : "s");
 
-    pen_put(&pen, ROLE_ACCENT, " ptop  ");
+    pen_put(&pen, lead_role, lead);
     const int spare = pen_room(&pen) - cells_width(ptop_text_of(threads)) - 3;
     struct pen name = pen_take(&pen, PTOP_MIN(cells_width(ptop_text_of(side->capture->name)),
                                               PTOP_MAX(spare, pen_room(&pen) / 2)));
@@ -63,9 +64,31 @@ void heading_draw_title(const struct workspace *workspace, struct pen pen) {
     add_if_room(&pen, side->profile->format ? side->profile->format : "");
 }
 
+void heading_draw_title(const struct workspace *workspace, struct pen pen) {
+    draw_capture(&workspace->side, ROLE_ACCENT, " ptop  ", pen);
+}
+
+void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen pen) {
+    enum { ROOM_FOR_DETAILS = 56 };
+    const struct side *side = pairing->sides[which];
+    const bool is_shown = which == pairing->shown;
+    const enum role role = is_shown ? ROLE_ACCENT : ROLE_QUIET;
+    if (pen_room(&pen) >= ROOM_FOR_DETAILS) {
+        char lead[16];
+        snprintf(lead, sizeof lead, "%s%-7s", is_shown ? "›" : " ", pairing_side_name(which));
+        draw_capture(side, role, lead, pen);
+        return;
+    }
+    draw_completeness(&side->result->completeness, &pen);
+    pen_put(&pen, role, is_shown ? "›" : " ");
+    pen_put(&pen, ROLE_STRONG, side->capture->name);
+}
+
 void heading_draw_alerts(const struct workspace *workspace, enum context context, struct pen pen) {
-    const uint32_t warnings = workspace->side.profile->warnings.len;
-    const uint32_t matches = workspace->side.matches.list.len;
+    const uint32_t warnings =
+        workspace->side.profile->warnings.len +
+        (workspace->pairing ? workspace->pairing->spare.profile->warnings.len : 0);
+    const uint32_t matches = workspace_calls_seen(workspace)->matches.list.len;
     char text[96];
     if (warnings) {
         snprintf(text, sizeof text, " %u warning%s ", warnings, warnings == 1 ? "" : "s");
@@ -96,6 +119,29 @@ static void draw_kept(const struct ptop_result *result, struct pen *pen) {
     pen_put_last(pen, ROLE_QUIET, text);
 }
 
+/* All of a side is always 100%, so shares have no total to show. */
+static void draw_whole_change(const struct ptop_comparison *comparison, struct pen *pen) {
+    const struct change whole = change_of_whole(comparison);
+    const struct ptop_compare_basis *basis = whole.basis;
+    char text[128];
+    if (!basis->is_comparable) {
+        snprintf(text, sizeof text, "  %s and %s cannot be compared: shares ",
+                 ptop_unit_name(basis->unit[PTOP_LEFT]), ptop_unit_name(basis->unit[PTOP_RIGHT]));
+        pen_put_last(pen, ROLE_WARNING, text);
+    } else if (basis->mode == PTOP_COMPARE_SHARE) {
+        pen_put_last(pen, ROLE_ACCENT, "  shares of each side ");
+    } else {
+        pen_put_last(pen, ROLE_ACCENT, basis->mode == PTOP_COMPARE_PER_FRAME ? " per frame " : " ");
+        snprintf(text, sizeof text, " %s%s",
+                 whole.figures.is_within_noise && whole.figures.delta != 0 ? "~ " : "",
+                 whole.figures.delta != 0 ? change_ratio(&whole).text : "unchanged");
+        pen_put_last(pen, change_role(&whole), text);
+        snprintf(text, sizeof text, "  %s → %s", change_value(&whole, PTOP_LEFT).text,
+                 change_value(&whole, PTOP_RIGHT).text);
+        pen_put_last(pen, ROLE_PLAIN, text);
+    }
+}
+
 struct crumb {
     struct step step;
     struct short_name storage;
@@ -115,7 +161,10 @@ void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen) 
     enum { LEAD_COLUMNS = 5, LEAST_SUBJECT = 24 };
     const struct ptop_query *query = workspace_query(workspace);
     const uint32_t count = steps_count(query);
-    draw_kept(workspace->side.result, &pen);
+    if (workspace->pairing)
+        draw_whole_change(workspace->pairing->comparison, &pen);
+    else
+        draw_kept(workspace->side.result, &pen);
     const int most = PTOP_MAX(LEAST_SUBJECT, pen_room(&pen) / (int)(count + 1));
     struct crumb crumb;
     uint32_t first = count;

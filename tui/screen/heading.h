@@ -7,9 +7,12 @@
 
 /* Completeness has first claim on the row. */
 void heading_draw_title(const struct workspace *workspace, struct pen pen);
+/* One side of a comparison: its name and completeness, then what else fits. */
+void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen pen);
 /* The find and the count of warnings, aligned right. */
 void heading_draw_alerts(const struct workspace *workspace, enum context context, struct pen pen);
-/* The latest steps that fit, and how much of the weight they keep. */
+/* The latest steps that fit, and how much of the weight they keep; of two captures, how that
+ * changed. */
 void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen);
 
 #endif

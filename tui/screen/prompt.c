@@ -44,7 +44,7 @@ static bool complete_command(struct line_edit *line, struct ptop_error *err) {
 static bool find_names(struct prompt *prompt, const struct workspace *workspace,
                        struct ptop_error *err) {
     return prompt->kind != PROMPT_COMMAND ||
-           completion_update(&prompt->completion, &workspace->side,
+           completion_update(&prompt->completion, workspace,
                              ptop_buffer_text(&prompt->lines[PROMPT_COMMAND].text), err);
 }
 

@@ -67,14 +67,14 @@ static bool push_transform(struct workspace *workspace, enum ptop_transform_kind
     const struct ptop_path aim = path_after(kind, *path);
     TRY(workspace_commit(workspace, &draft, edited, &aim, err));
     workspace->cursor_is_chosen = true;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     return aim.len != 1 || path->inverted ||
            expansion_set(&side->expansion, side->cursor, true, err);
 }
 
 static bool transform_cursor(struct workspace *workspace, enum ptop_transform_kind kind,
                              struct ptop_error *err) {
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_calls(workspace);
     const bool inverted = side->result->inverted;
     if (side->cursor.i == 0)
         return REFUSE(err, "there is no function to act on");
@@ -102,7 +102,8 @@ static bool next_implementation(struct workspace *workspace, struct ptop_error *
 
 static bool toggle_idle(struct workspace *workspace, struct ptop_error *err) {
     const bool hidden = workspace_query(workspace)->hide_idle;
-    if (!hidden && ptop_idle_category(workspace->side.profile).i == 0)
+    if (!hidden && ptop_idle_category(workspace->side.profile).i == 0 &&
+        (!workspace->pairing || ptop_idle_category(workspace->pairing->spare.profile).i == 0))
         return REFUSE(err, "this capture marks no samples as idle");
     return workspace_set(workspace, PTOP_OPTION_HIDE_IDLE, hidden ? NULL : "", err);
 }
@@ -121,7 +122,8 @@ static bool step_frame(struct workspace *workspace, int step, struct ptop_error 
 
 static bool go_to_hottest(struct workspace *workspace, struct ptop_error *err) {
     ptop_node_id hottest;
-    return side_open_hot_path(&workspace->side, workspace->side.cursor, &hottest, err) &&
+    struct side *side = workspace_calls(workspace);
+    return side_open_hot_path(side, side->cursor, &hottest, err) &&
            workspace_jump(workspace, hottest, err);
 }
 

@@ -1,6 +1,9 @@
 #include "tui/screen/side.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+#include "core/largest_changes.h"
 
 void place_free(struct place *place) {
     free(place->cursor.at);
@@ -30,15 +33,19 @@ void side_free(struct side *side) {
     ptop_analysis_free(side->analysis);
 }
 
-bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err) {
-    const bool ran = ptop_analysis_run(side->analysis, query, err);
-    if (!ran && err->code == PTOP_E_QUERY)
-        return false;
+void side_forget_result(struct side *side) {
     side->revision++;
     side->result = NULL;
     side->cursor = PTOP_TOP_NODE;
     expansion_clear(&side->expansion);
     forget_caches(side);
+}
+
+bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err) {
+    const bool ran = ptop_analysis_run(side->analysis, query, err);
+    if (!ran && err->code == PTOP_E_QUERY)
+        return false;
+    side_forget_result(side);
     TRY(ran && ptop_analysis_tree(side->analysis, &side->tree, err));
     side->result = ptop_analysis_result(side->analysis);
     return true;
@@ -77,8 +84,28 @@ bool side_go_to_path(struct side *side, const struct ptop_path *path, struct pto
            side_go_to(side, node, err);
 }
 
+bool side_locate_function(const struct side *side, ptop_function_id function, ptop_node_id *out,
+                          struct ptop_error *err) {
+    const struct ptop_calls *calls = &side->result->calls;
+    ptop_call_id best = {0};
+    for (uint32_t row = 1; row < calls->len; row++)
+        if (calls->function[row].i == function.i &&
+            (best.i == 0 || fabs(calls->total[row]) > fabs(calls->total[best.i])))
+            best.i = row;
+    return ptop_locate_call(side->result, side->tree, best, out, err);
+}
+
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
                         struct ptop_error *err) {
+    struct ptop_largest_changes changes = {0};
+    if (side->comparison)
+        TRY(ptop_largest_changes(side->comparison, side->tree, from, &changes, err));
+    for (uint32_t i = 0; i < changes.len; i++)
+        TRY(expansion_reveal(&side->expansion, side->tree, changes.at[i], err));
+    if (changes.len) {
+        *hottest = changes.at[0];
+        return true;
+    }
     struct ptop_hot_path path;
     TRY(ptop_locate_hot_path(side->result, side->tree, from, &path, err));
     *hottest = path.hottest;

@@ -2,6 +2,7 @@
 #ifndef PTOP_TUI_SCREEN_SIDE_H
 #define PTOP_TUI_SCREEN_SIDE_H
 
+#include "core/compare.h"
 #include "core/explain.h"
 #include "core/find.h"
 #include "core/frame_list.h"
@@ -21,6 +22,7 @@ struct side {
     const struct ptop_capture *capture;
     const struct ptop_profile *profile;
     struct ptop_analysis *analysis;
+    const struct ptop_comparison *comparison; /* in place of those, for the union of two sides */
 
     const struct ptop_result *result; /* NULL after a failure that left none */
     struct ptop_tree *tree;
@@ -43,6 +45,8 @@ void side_free(struct side *side);
 
 /* Leaves the cursor nowhere. After a PTOP_E_QUERY nothing has changed. */
 bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err);
+/* Ends the life of the result, and of all that refers to it. */
+void side_forget_result(struct side *side);
 /* Lists the frames of the last run. */
 bool side_list_frames(struct side *side, struct ptop_error *err);
 
@@ -50,7 +54,11 @@ bool side_save_place(const struct side *side, struct place *out, struct ptop_err
 /* Moves the cursor and opens its ancestors. The top node stands for the first root. */
 bool side_go_to(struct side *side, ptop_node_id node, struct ptop_error *err);
 bool side_go_to_path(struct side *side, const struct ptop_path *path, struct ptop_error *err);
-/* Opens the heaviest path under a node, and gives the hottest node on it. */
+/* The function's heaviest call; the top node if there is none. */
+bool side_locate_function(const struct side *side, ptop_function_id function, ptop_node_id *out,
+                          struct ptop_error *err);
+/* Opens the heaviest path under a node, and gives the hottest node on it. In a comparison the
+ * paths to the largest changes take its place, if there are any. */
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
                         struct ptop_error *err);
 

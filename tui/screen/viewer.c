@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tui/screen/compare_keys.h"
 #include "tui/screen/query_keys.h"
 
 /* The tabs in their order, then the panels. */
@@ -12,6 +13,19 @@ static const struct view_ops *const all_views[] = {
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };
+
+static const struct view_ops *for_two_captures(const struct view_ops *ops) {
+    static const struct view_ops *const stand_ins[] = {&compared_frames_view,
+                                                       &compared_functions_view};
+    for (size_t i = 0; i < PTOP_COUNT(stand_ins); i++)
+        if (stand_ins[i]->shown_by == ops->shown_by)
+            return stand_ins[i];
+    return ops;
+}
+
+static bool shows_both_sides(const struct view_ops *ops) {
+    return (ops->context & IN_COMPARED) != 0;
+}
 
 static bool is_panel(const struct view_ops *ops) {
     return (ops->context & IN_PANELS) != 0;
@@ -35,14 +49,49 @@ static struct view *front(const struct viewer *viewer) {
     return viewer->panel ? viewer->panel : viewer->tab;
 }
 
+static bool follow_cursor(const struct view *view, struct workspace *workspace,
+                          struct ptop_error *err) {
+    return !workspace->pairing || shows_both_sides(view->ops) ||
+           pairing_follow_cursor(workspace->pairing, err);
+}
+
+static bool bring_up(struct view *view, struct workspace *workspace, struct ptop_error *err) {
+    return follow_cursor(view, workspace, err) &&
+           (!view->ops->show || view->ops->show(view->state, workspace, err));
+}
+
+static void empty_view(struct view *view) {
+    if (view->ops->release)
+        view->ops->release(view->state);
+    memset(view->state, 0, view->ops->state_size);
+}
+
+/* The views of one capture start afresh, so that none needs to know that there are two. */
+static bool switch_side(struct viewer *viewer, struct ptop_error *err) {
+    struct workspace *workspace = &viewer->workspace;
+    pairing_switch(workspace->pairing);
+    for (size_t i = 0; i < VIEW_COUNT; i++)
+        if (!shows_both_sides(viewer->views[i].ops))
+            empty_view(&viewer->views[i]);
+    if (!bring_up(viewer->tab, workspace, err))
+        viewer->tab = viewer->calls_tab;
+    if (viewer->panel && !bring_up(viewer->panel, workspace, err)) {
+        viewer->panel = NULL;
+        return false;
+    }
+    if (shows_both_sides(front(viewer)->ops))
+        workspace_say(workspace, TONE_PLAIN, "the views of one capture now show the %s side",
+                      pairing_side_name(workspace->pairing->shown));
+    return true;
+}
+
 /* Asking for the panel that is open closes it. */
 static bool show(struct viewer *viewer, struct view *view, struct ptop_error *err) {
     if (view == viewer->panel) {
         viewer->panel = NULL;
         return true;
     }
-    if (view->ops->show)
-        TRY(view->ops->show(view->state, &viewer->workspace, err));
+    TRY(bring_up(view, &viewer->workspace, err));
     viewer->panel = is_panel(view->ops) ? view : NULL;
     if (!viewer->panel)
         viewer->tab = view;
@@ -64,8 +113,9 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
     TRY(workspace_init(&viewer->workspace, capture, options, err));
     TRY(PTOP_NEW(viewer->views, VIEW_COUNT, err));
     for (size_t i = 0; i < VIEW_COUNT; i++) {
-        viewer->views[i].ops = all_views[i];
-        TRY(viewer->views[i].state = ptop_allocate(1, all_views[i]->state_size, err));
+        struct view *view = &viewer->views[i];
+        view->ops = options->baseline ? for_two_captures(all_views[i]) : all_views[i];
+        TRY(view->state = ptop_allocate(1, view->ops->state_size, err));
     }
     viewer->chrome.tabs = all_views;
     viewer->chrome.tab_count = tab_count();
@@ -89,8 +139,8 @@ void viewer_free(struct viewer *viewer) {
     if (!viewer)
         return;
     for (size_t i = 0; viewer->views && i < VIEW_COUNT; i++) {
-        if (viewer->views[i].state && all_views[i]->release)
-            all_views[i]->release(viewer->views[i].state);
+        if (viewer->views[i].state)
+            empty_view(&viewer->views[i]);
         free(viewer->views[i].state);
     }
     free(viewer->views);
@@ -112,6 +162,7 @@ static struct canvas whole_screen(const struct viewer *viewer) {
 
 static bool layout(struct viewer *viewer, struct ptop_error *err) {
     const struct view *view = front(viewer);
+    TRY(follow_cursor(view, &viewer->workspace, err));
     TRY(chrome_layout(&viewer->chrome, &viewer->workspace, view->ops, whole_screen(viewer), err));
     return view->ops->layout(view->state, &viewer->workspace, viewer->chrome.body, err);
 }
@@ -159,6 +210,11 @@ static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
     struct view *wanted = view_shown_by(viewer, action);
     if (wanted)
         return done_if(show(viewer, wanted, err));
+    if (action == ACT_SWITCH_SIDE && viewer->workspace.pairing)
+        return done_if(switch_side(viewer, err));
+    const enum reaction comparing = compare_keys_act(&viewer->workspace, action, err);
+    if (comparing != REACTION_IGNORED)
+        return comparing;
     const size_t tabs = viewer->chrome.tab_count, tab = (size_t)(viewer->tab - viewer->views);
     switch (action) {
     case ACT_NEXT_VIEW:
@@ -241,7 +297,7 @@ static bool handle(struct viewer *viewer, const struct user_input *input, struct
         viewer->workspace.notice.text[0] = '\0';
     switch (input->kind == INPUT_KEY ? press(viewer, input, err) : point(viewer, input, err)) {
     case REACTION_FAILED:
-        TRY(viewer->workspace.side.result);
+        TRY(workspace_calls(&viewer->workspace)->result);
         report(&viewer->workspace, err);
         break;
     case REACTION_CLOSE_PANEL:
@@ -251,7 +307,7 @@ static bool handle(struct viewer *viewer, const struct user_input *input, struct
         viewer->came_from_frames = true;
         return show(viewer, viewer->calls_tab, err);
     case REACTION_SHOW_TREE:
-        viewer->came_from_frames |= viewer->tab->ops == &frames_view;
+        viewer->came_from_frames |= viewer->tab->ops->shown_by == ACT_SHOW_FRAMES;
         return show(viewer, view_shown_by(viewer, ACT_SHOW_TREE), err);
     case REACTION_QUIT:
         viewer->is_done = true;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/names.h"
 #include "core/threads.h"
 
 enum { LONGEST_HISTORY = 500 };
@@ -31,7 +32,7 @@ static bool same_scope(const struct ptop_query *a, const struct ptop_query *b) {
 }
 
 static bool mark_matches(struct workspace *workspace, struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     ptop_matches_free(&side->matches);
     workspace->match = PTOP_NO_ROW;
     return !workspace->find ||
@@ -51,17 +52,29 @@ static bool return_to(struct side *side, const struct place *place, struct ptop_
            side_go_to_path(side, &place->cursor, err);
 }
 
+static bool run_sides(struct workspace *workspace, const struct ptop_query *query,
+                      struct ptop_error *err) {
+    return workspace->pairing ? pairing_run(workspace->pairing, query, err)
+                              : side_run(&workspace->side, query, err);
+}
+
+static bool list_frames(struct workspace *workspace, struct ptop_error *err) {
+    return side_list_frames(&workspace->side, err) &&
+           (!workspace->pairing || side_list_frames(&workspace->pairing->spare, err));
+}
+
 /* Runs a query in place of the current one, whose place it saves. After a failure that took the
  * result with it, tries to get the old one back. */
 static bool run(struct workspace *workspace, const struct ptop_query *query,
                 struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     struct moment *current = &workspace->history.at[workspace->now];
     TRY(side_save_place(side, &current->place, err));
-    if (side_run(side, query, err))
+    if (run_sides(workspace, query, err))
         return true;
     struct ptop_error second;
-    if (!side->result && side_run(side, &current->query, &second))
+    if (!side->result && run_sides(workspace, &current->query, &second) &&
+        mark_matches(workspace, &second))
         return_to(side, &current->place, &second);
     return false;
 }
@@ -70,7 +83,7 @@ static bool after_run(struct workspace *workspace, const struct ptop_query *befo
                       struct ptop_error *err) {
     workspace->cursor_has_moved = false;
     if (!same_frames(before, workspace_query(workspace)))
-        TRY(side_list_frames(&workspace->side, err));
+        TRY(list_frames(workspace, err));
     return mark_matches(workspace, err);
 }
 
@@ -88,7 +101,7 @@ static const struct place *latest_place(const struct workspace *workspace, bool 
 
 static bool carry_place(struct workspace *workspace, const struct ptop_path *aim,
                         struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const struct moment *now = &workspace->history.at[workspace->now];
     const bool rescoped = !same_scope(&now[-1].query, &now->query);
     if (rescoped && !workspace->cursor_is_chosen)
@@ -136,6 +149,24 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
     return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
 }
 
+bool workspace_check_names(const struct workspace *workspace,
+                           const struct ptop_transform *transform, struct ptop_error *err) {
+    const struct pairing *pairing = workspace->pairing;
+    const struct ptop_profile *profiles[] = {workspace->side.profile,
+                                             pairing ? pairing->spare.profile : NULL};
+    return ptop_names_check(profiles, pairing ? PTOP_SIDES : 1, transform, err);
+}
+
+bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
+                          struct ptop_error *err) {
+    struct pairing *pairing = workspace->pairing;
+    struct place *place = &workspace->history.at[workspace->now].place;
+    TRY(side_save_place(&pairing->both, place, err));
+    pairing->options = options;
+    return pairing_compare(pairing, err) && return_to(&pairing->both, place, err) &&
+           mark_matches(workspace, err);
+}
+
 bool workspace_draft(const struct workspace *workspace, struct ptop_query *draft,
                      struct ptop_error *err) {
     return ptop_query_copy(workspace_query(workspace), draft, err);
@@ -168,7 +199,8 @@ static bool travel(struct workspace *workspace, uint32_t to, struct ptop_error *
     const struct moment *moment = &workspace->history.at[to];
     TRY(run(workspace, &moment->query, err));
     workspace->now = to;
-    return after_run(workspace, before, err) && return_to(&workspace->side, &moment->place, err);
+    return after_run(workspace, before, err) &&
+           return_to(workspace_calls(workspace), &moment->place, err);
 }
 
 bool workspace_undo(struct workspace *workspace, struct ptop_error *err) {
@@ -184,13 +216,15 @@ bool workspace_redo(struct workspace *workspace, struct ptop_error *err) {
 }
 
 void workspace_move(struct workspace *workspace, ptop_node_id node) {
-    if (workspace->side.cursor.i != node.i)
+    struct side *side = workspace_calls(workspace);
+    if (side->cursor.i != node.i)
         workspace->cursor_is_chosen = workspace->cursor_has_moved = true;
-    workspace->side.cursor = node;
+    side->cursor = node;
 }
 
 bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_error *err) {
-    TRY(expansion_reveal(&workspace->side.expansion, workspace->side.tree, node, err));
+    struct side *side = workspace_calls(workspace);
+    TRY(expansion_reveal(&side->expansion, side->tree, node, err));
     workspace_move(workspace, node);
     return true;
 }
@@ -205,7 +239,7 @@ bool workspace_find(struct workspace *workspace, const char *text, struct ptop_e
 }
 
 bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const uint32_t count = side->matches.list.len;
     if (!workspace->find)
         return REFUSE(err, "nothing is being sought: start a find first");
@@ -230,7 +264,8 @@ void workspace_say(struct workspace *workspace, enum tone tone, const char *form
 }
 
 bool workspace_opens_on_frames(const struct workspace *workspace) {
-    return workspace->side.profile->frames.len || workspace_query(workspace)->frame_marker;
+    return !workspace->pairing &&
+           (workspace->side.profile->frames.len || workspace_query(workspace)->frame_marker);
 }
 
 static bool choose_busiest_thread(const struct ptop_profile *profile, struct ptop_query *query,
@@ -254,14 +289,19 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
     workspace->source_directories = options->source_directories;
     struct side *side = &workspace->side;
     TRY(side_init(side, capture, err));
+    if (options->baseline) {
+        TRY(pairing_new(options->baseline, side, &workspace->pairing, err));
+        workspace->pairing->options.mode = options->compare_mode;
+    }
     TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
     struct ptop_query *query = &workspace->history.at[0].query;
     TRY(ptop_query_copy(options->query, query, err));
-    if (!workspace_opens_on_frames(workspace) && query->threads.len == 0 && query->frame_id == 0 &&
-        side->profile->threads.len > 1)
+    /* Two captures need not have the same busiest thread, so they open on all. */
+    if (!workspace->pairing && !workspace_opens_on_frames(workspace) && query->threads.len == 0 &&
+        query->frame_id == 0 && side->profile->threads.len > 1)
         TRY(choose_busiest_thread(side->profile, query, err));
-    return side_run(side, query, err) && side_list_frames(side, err) &&
-           show_hot_path(side, true, err);
+    return run_sides(workspace, query, err) && list_frames(workspace, err) &&
+           show_hot_path(workspace_calls(workspace), true, err);
 }
 
 void workspace_free(struct workspace *workspace) {
@@ -270,5 +310,6 @@ void workspace_free(struct workspace *workspace) {
     free(workspace->history.at);
     ptop_buffer_free(&workspace->marker_search);
     free(workspace->find);
+    pairing_free(workspace->pairing);
     side_free(&workspace->side);
 }

@@ -5,7 +5,7 @@
 
 #include "tui/actions.h"
 #include "tui/explore.h"
-#include "tui/screen/side.h"
+#include "tui/screen/pairing.h"
 
 enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
 
@@ -21,7 +21,8 @@ struct moment {
 };
 
 struct workspace {
-    struct side side;
+    struct side side;        /* of two captures, the one that the user has switched to */
+    struct pairing *pairing; /* NULL with one capture */
     PTOP_ARRAY(struct moment) history;
     uint32_t now;
     bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
@@ -49,6 +50,28 @@ bool workspace_opens_on_frames(const struct workspace *workspace);
 static inline const struct ptop_query *workspace_query(const struct workspace *workspace) {
     return &workspace->history.at[workspace->now].query;
 }
+
+/* The query as it was run on the workspace's own side. */
+static inline const struct ptop_query *workspace_side_query(const struct workspace *workspace) {
+    const struct pairing *pairing = workspace->pairing;
+    return pairing ? &pairing->queries[pairing->shown] : workspace_query(workspace);
+}
+
+/* The side that has the cursor: with two captures, their union. */
+static inline struct side *workspace_calls(struct workspace *workspace) {
+    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+}
+
+static inline const struct side *workspace_calls_seen(const struct workspace *workspace) {
+    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+}
+
+/* Fails on a name that no open capture has. */
+bool workspace_check_names(const struct workspace *workspace,
+                           const struct ptop_transform *transform, struct ptop_error *err);
+/* For two captures. Keeps the cursor, and is no part of the history. */
+bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
+                          struct ptop_error *err);
 
 /* To change the query: take a draft, edit it, and commit it, passing whether the edits worked.
  * The commit uses up the draft in any case; when it fails the query is as it was. The cursor goes

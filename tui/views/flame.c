@@ -2,11 +2,20 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/largest_changes.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/call_status.h"
-#include "tui/widgets/flame_boxes.h"
+#include "tui/widgets/flame_paint.h"
 #include "tui/widgets/list.h"
+
+/* One side of a comparison, when both are shown. */
+struct half {
+    struct flame_boxes boxes;
+    struct canvas graph;
+};
+
+enum split { SPLIT_IF_WIDE, SPLIT_NEVER, SPLIT_ALWAYS };
 
 struct flame {
     uint64_t revision;
@@ -16,6 +25,10 @@ struct flame {
     struct flame_boxes boxes;
     struct canvas header, graph;
     struct call_status status;
+
+    enum split split;
+    bool is_split; /* `boxes` then only steer the cursor */
+    struct half halves[PTOP_SIDES];
 };
 
 static void zoom_to(struct flame *flame, const struct side *side, ptop_node_id node) {
@@ -71,13 +84,35 @@ static void fit_to_window(struct flame *flame, const struct side *side) {
     zoom_to(flame, side, node);
 }
 
+/* Both have one scale, so only the heavier side fills its half. */
+static bool place_halves(struct flame *flame, struct side *side, struct ptop_error *err) {
+    const struct ptop_change zoom =
+        ptop_comparison_node(side->comparison, flame->window.zoom).total;
+    const double extent = ptop_change_extent(&zoom);
+    struct flame_window window = flame->window;
+    window.comparison = side->comparison;
+    for (window.side = 0; window.side < PTOP_SIDES; window.side++) {
+        const double share = extent > 0 ? fabs(zoom.value[window.side]) / extent : 0;
+        window.width = (int)ceil(flame->window.width * fmin(share, 1));
+        TRY(flame_boxes_place(&flame->halves[window.side].boxes, side->tree, window, err));
+    }
+    return true;
+}
+
+static bool has_box(const struct flame *flame, ptop_node_id node) {
+    return flame->is_split ? flame_boxes_find(&flame->halves[PTOP_LEFT].boxes, node) ||
+                                 flame_boxes_find(&flame->halves[PTOP_RIGHT].boxes, node)
+                           : flame_boxes_find(&flame->boxes, node) != NULL;
+}
+
 static bool place(struct flame *flame, struct side *side, struct ptop_error *err) {
     const struct flame_window a = flame->window, b = flame->placed;
     if (a.zoom.i == b.zoom.i && a.first_depth == b.first_depth && a.rows == b.rows &&
         a.width == b.width)
         return true;
     flame->placed = a;
-    return flame_boxes_place(&flame->boxes, side->tree, a, err);
+    return flame_boxes_place(&flame->boxes, side->tree, a, err) &&
+           (!flame->is_split || place_halves(flame, side, err));
 }
 
 /* The highest ancestor in which the cursor has a few cells. */
@@ -92,21 +127,36 @@ static ptop_node_id zoom_that_shows_cursor(const struct side *side, int width) {
 
 /* A cursor that the user never placed is no reason to hide the overview. */
 static void start_from_the_top(const struct flame *flame, struct workspace *workspace) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const uint32_t deepest = flame->window.rows - PTOP_MIN(2, (flame->window.rows - 1) / 2);
     while (!workspace->cursor_is_chosen && side_node(side, side->cursor).depth > deepest)
         side->cursor = side_node(side, side->cursor).parent;
 }
 
+/* Gives the area of one graph. */
+static struct canvas divide(struct flame *flame, const struct side *side, struct canvas area) {
+    enum { COLUMNS_FOR_HALVES = 118, GAP = 2 };
+    flame->is_split =
+        side->comparison && (flame->split == SPLIT_IF_WIDE ? area.width >= COLUMNS_FOR_HALVES
+                                                           : flame->split == SPLIT_ALWAYS);
+    if (!flame->is_split)
+        return area;
+    const int width = (area.width - GAP) / PTOP_SIDES;
+    flame->halves[PTOP_LEFT].graph = canvas_take_left(&area, width);
+    flame->halves[PTOP_RIGHT].graph = canvas_take_right(&area, width);
+    return flame->halves[PTOP_LEFT].graph;
+}
+
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct flame *flame = state;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     TRY(call_status_layout(&flame->status, side, &area, err));
     flame->header = canvas_take_top(&area, area.height > 2);
     canvas_take_left(&area, 1);
     canvas_take_right(&area, 1);
     flame->graph = area;
+    area = divide(flame, side, area);
     flame->window.rows = (uint32_t)PTOP_MAX(area.height, 1);
     flame->window.width = PTOP_MAX(area.width, 1);
     start_from_the_top(flame, workspace);
@@ -115,7 +165,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     fit_to_window(flame, side);
     TRY(place(flame, side, err));
     for (int attempt = 0; attempt < 2 && side->cursor.i; attempt++) {
-        if (flame_boxes_find(&flame->boxes, side->cursor))
+        if (has_box(flame, side->cursor))
             break;
         zoom_to(flame, side, attempt ? side->cursor : zoom_that_shows_cursor(side, area.width));
         TRY(place(flame, side, err));
@@ -123,32 +173,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     return true;
 }
 
-static void draw_box(const struct flame *flame, const struct workspace *workspace, uint32_t index) {
-    enum { NARROWEST_NAMED = 4 };
-    const struct side *side = &workspace->side;
-    const struct flame_box *box = &flame->boxes.at[index];
-    const struct ptop_node node = side_node(side, box->node);
-    const bool is_cursor = box->node.i == side->cursor.i;
-    const bool is_match = side_matches(side, node.function);
-    const bool is_backdrop =
-        workspace->find ? !is_match : node.depth < side_node(side, flame->window.zoom).depth;
-    const enum role fill =
-        role_in_color(node.depth % 2 ? ROLE_FILL : ROLE_OTHER_FILL,
-                      theme_color_of(side->profile, node.function, node.category));
-    const enum role role = is_backdrop ? ROLE_QUIET : fill;
-
-    struct pen row = canvas_pen(flame->graph, (int)(box->depth - flame->window.first_depth));
-    pen_take(&row, box->x);
-    struct pen pen = pen_take(&row, box->width);
-    pen.is_cursor = is_cursor;
-    pen_put(&pen, role, is_cursor ? "▸" : "▏");
-    if (box->width >= NARROWEST_NAMED)
-        pen_name(&pen, role, ptop_function_name(side->profile, node.function));
-    pen_finish(&pen, role);
-}
-
 static void draw_header(const struct flame *flame, const struct workspace *workspace) {
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_calls_seen(workspace);
     struct pen pen = canvas_pen(flame->header, 0);
     char depths[64];
     snprintf(depths, sizeof depths, " depth %u-%u%s ", flame->window.first_depth,
@@ -158,6 +184,8 @@ static void draw_header(const struct flame *flame, const struct workspace *works
     if (flame->window.zoom.i == 0) {
         pen_put(&pen, ROLE_QUIET,
                 side->result->inverted ? " Callers are below" : " Callees are below");
+        if (side->comparison)
+            flame_paint_legend(&pen);
         return;
     }
     if (flame->window.first_depth > 1) {
@@ -173,20 +201,24 @@ static void draw_header(const struct flame *flame, const struct workspace *works
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct flame *flame = state;
+    const struct side *side = workspace_calls_seen(workspace);
     if (flame->boxes.len == 0) {
-        call_status_draw_empty(&workspace->side, flame->graph);
+        call_status_draw_empty(side, flame->graph);
         return;
     }
     draw_header(flame, workspace);
-    for (uint32_t i = 0; i < flame->boxes.len; i++)
-        draw_box(flame, workspace, i);
-    call_status_draw(&flame->status, &workspace->side, true);
+    if (flame->is_split)
+        for (const struct half *half = flame->halves; half < flame->halves + PTOP_SIDES; half++)
+            flame_paint(&half->boxes, flame->window, side, workspace->find != NULL, half->graph);
+    else
+        flame_paint(&flame->boxes, flame->window, side, workspace->find != NULL, flame->graph);
+    call_status_draw(&flame->status, side, true);
 }
 
 /* Going down keeps to the line of the zoomed node until it has passed it. */
 static bool climb(const struct flame *flame, struct workspace *workspace, int64_t rows,
                   struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const int64_t wanted = PTOP_MAX(1, side_node(side, side->cursor).depth + rows);
     ptop_node_id node = side->cursor;
     if (side_node(side, flame->window.zoom).depth > side_node(side, node).depth)
@@ -205,7 +237,7 @@ static bool climb(const struct flame *flame, struct workspace *workspace, int64_
 /* To the next box of the row; where the row ends, to a sibling that has no box yet. */
 static bool sidestep(struct flame *flame, struct workspace *workspace, int step,
                      struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const struct flame_box *box = flame_boxes_find(&flame->boxes, side->cursor);
     const int64_t next = box ? box - flame->boxes.at + step : -1;
     if (box && next >= 0 && next < flame->boxes.len && flame->boxes.at[next].depth == box->depth) {
@@ -234,12 +266,12 @@ static ptop_node_id wider_than(const struct side *side, ptop_node_id node) {
 /* A cursor that is left without a box goes to its nearest ancestor that has one. */
 static bool zoom_out_to(struct flame *flame, struct workspace *workspace, ptop_node_id zoom,
                         struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     zoom_to(flame, side, zoom);
     flame->user_has_zoomed = true;
     const double least = fabs(side_node(side, zoom).total) / flame->window.width;
     TRY(place(flame, side, err));
-    if (flame_boxes_find(&flame->boxes, side->cursor))
+    if (has_box(flame, side->cursor))
         return true;
     ptop_node_id node = side->cursor;
     while (node.i != zoom.i && fabs(side_node(side, node).total) < least)
@@ -252,7 +284,7 @@ static bool zoom_out_to(struct flame *flame, struct workspace *workspace, ptop_n
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
                          struct ptop_error *err) {
     struct flame *flame = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_calls_seen(workspace);
     const int64_t page = flame->window.rows;
     if (side->cursor.i == 0 ||
         (action == ACT_BACK && !(flame->user_has_zoomed && flame->window.zoom.i)))
@@ -274,6 +306,10 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
         zoom_to(flame, side, side->cursor);
         flame->user_has_zoomed = true;
         return REACTION_DONE;
+    case ACT_SPLIT:
+        flame->split = flame->is_split ? SPLIT_NEVER : SPLIT_ALWAYS;
+        flame->placed.width = 0;
+        return side->comparison ? REACTION_DONE : REACTION_IGNORED;
     case ACT_ZOOM_OUT:
         return done_if(zoom_out_to(flame, workspace, wider_than(side, flame->window.zoom), err));
     case ACT_BACK:
@@ -288,14 +324,17 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
 static enum reaction point(void *state, struct workspace *workspace, const struct user_input *mouse,
                            struct ptop_error *err) {
     struct flame *flame = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_calls_seen(workspace);
     if (mouse->kind != INPUT_CLICK && side->cursor.i)
         return done_if(
             climb(flame, workspace, mouse->kind == INPUT_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS, err));
-    const int x = mouse->x - flame->graph.x;
+    const struct half *half =
+        &flame->halves[mouse->x < flame->halves[PTOP_RIGHT].graph.x ? PTOP_LEFT : PTOP_RIGHT];
+    const struct flame_boxes *boxes = flame->is_split ? &half->boxes : &flame->boxes;
+    const int x = mouse->x - (flame->is_split ? half->graph.x : flame->graph.x);
     const int64_t depth = (int64_t)flame->window.first_depth + mouse->y - flame->graph.y;
-    for (uint32_t i = 0; i < flame->boxes.len; i++) {
-        const struct flame_box *box = &flame->boxes.at[i];
+    for (uint32_t i = 0; i < boxes->len; i++) {
+        const struct flame_box *box = &boxes->at[i];
         if (box->depth != depth || x < box->x || x >= box->x + box->width)
             continue;
         if (box->node.i == side->cursor.i)
@@ -309,6 +348,8 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
 static void release(void *state) {
     const struct flame *flame = state;
     free(flame->boxes.at);
+    for (uint32_t side = 0; side < PTOP_SIDES; side++)
+        free(flame->halves[side].boxes.at);
 }
 
 static const enum action_id footer[] = {

@@ -2,33 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tui/text/cells.h"
 #include "tui/text/quantity.h"
+#include "tui/views/tree_rows.h"
 #include "tui/views/view.h"
-#include "tui/widgets/call_status.h"
-#include "tui/widgets/list.h"
 
-enum { WEIGHT_COLUMNS = 9, PERCENT_COLUMNS = 7, MOST_OPENED_AT_ONCE = 250000 };
-
-struct row {
-    ptop_node_id node;
-    float start; /* of its bar, as a part of the whole */
-};
-
-struct tree {
-    PTOP_ARRAY(struct row) rows;
-    uint64_t expansion_revision;
-    uint32_t deepest;
-    double whole;
-
-    struct list list;
-    struct canvas header;
-    struct call_status status;
-    int total_columns, self_columns, bar_columns, name_columns;
-    /* Indentation: the columns of a level, and the depths that can be told apart. */
-    int step;
-    uint32_t first_depth, levels;
-};
+enum { MOST_OPENED_AT_ONCE = 250000 };
 
 /* The rows that are still to come at one depth. */
 struct level {
@@ -40,7 +18,7 @@ static bool list_rows(struct tree *tree, struct side *side, struct ptop_error *e
     PTOP_ARRAY(struct level) levels = {0};
     struct level level = {0};
     tree->rows.len = tree->deepest = 0;
-    tree->whole = 0;
+    tree->whole = tree->largest_change = 0;
     bool ok = ptop_tree_open(side->tree, PTOP_TOP_NODE, &level.rest, err);
     for (uint32_t i = 0; ok && i < level.rest.count; i++)
         tree->whole += fabs(side_node(side, (ptop_node_id){level.rest.first.i + i}).total);
@@ -55,7 +33,10 @@ static bool list_rows(struct tree *tree, struct side *side, struct ptop_error *e
         level.rest.count--;
         level.start += tree->whole > 0 ? fabs(node.total) / tree->whole : 0;
         tree->deepest = PTOP_MAX(tree->deepest, node.depth);
-        ok = PTOP_PUSH(&tree->rows, err, (struct row){id, (float)start});
+        if (side->comparison)
+            tree->largest_change = fmax(
+                tree->largest_change, fabs(ptop_comparison_node(side->comparison, id).total.delta));
+        ok = PTOP_PUSH(&tree->rows, err, (struct tree_row){id, (float)start});
         if (ok && node.has_children && expansion_is_open(&side->expansion, id)) {
             ok = PTOP_PUSH(&levels, err, level) && ptop_tree_open(side->tree, id, &level.rest, err);
             level.start = start;
@@ -87,19 +68,6 @@ static bool update_rows(struct tree *tree, struct side *side, struct ptop_error 
     return true;
 }
 
-static void choose_columns(struct tree *tree, const struct ptop_result *result) {
-    enum { FOR_TOTAL = 36, FOR_SELF = 50, FOR_BAR = 70, WIDEST_BAR = 24, SMALL_COUNT = 99999 };
-    const int width = tree->list.rows.width;
-    const enum ptop_unit unit = result->scope.measure.unit;
-    const bool is_short = unit == PTOP_UNIT_SAMPLES && tree->whole <= SMALL_COUNT;
-    const int weight = WEIGHT_COLUMNS + (unit == PTOP_UNIT_BYTES) - 2 * is_short;
-    tree->total_columns = width >= FOR_TOTAL ? weight : 0;
-    tree->self_columns = width >= FOR_SELF ? weight : 0;
-    tree->bar_columns = width >= FOR_BAR ? PTOP_MIN(WIDEST_BAR, (width - 24) / 6) : 0;
-    tree->name_columns = width - tree->total_columns - PERCENT_COLUMNS - tree->self_columns -
-                         tree->bar_columns - (tree->bar_columns ? 3 : 1);
-}
-
 static uint32_t depth_at(const struct tree *tree, const struct side *side, uint32_t row) {
     return side_node(side, tree->rows.at[row].node).depth;
 }
@@ -129,97 +97,25 @@ static void scroll_indentation(struct tree *tree, const struct side *side) {
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct tree *tree = state;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     TRY(update_rows(tree, side, err));
     TRY(call_status_layout(&tree->status, side, &area, err));
     tree->header = canvas_take_top(&area, area.height > 2);
     list_layout(&tree->list, area, tree->rows.len);
-    choose_columns(tree, side->result);
+    tree_rows_choose_columns(tree, side);
     if (tree->rows.len)
         scroll_indentation(tree, side);
     return true;
 }
 
-static int indent_of(const struct tree *tree, uint32_t depth) {
-    const uint32_t level = depth > tree->first_depth ? depth - tree->first_depth : 0;
-    return (int)PTOP_MIN(level, tree->levels) * tree->step;
-}
-
-static void draw_header(const struct tree *tree, const struct ptop_result *result) {
-    struct pen pen = canvas_pen(tree->header, 0);
-    pen_right(&pen, ROLE_QUIET, tree->total_columns, "Total");
-    pen_right(&pen, ROLE_QUIET, PERCENT_COLUMNS, "%");
-    pen_right(&pen, ROLE_QUIET, tree->self_columns, "Self");
-    pen_take(&pen, pen_room(&pen) - tree->name_columns - 1);
-    pen_put(&pen, ROLE_QUIET, result->inverted ? "Function, then its callers" : "Function");
-    if (tree->first_depth > 1)
-        pen_format(&pen, ROLE_QUIET, " ‹ from depth %u", tree->first_depth);
-}
-
-static void draw_name(const struct tree *tree, const struct side *side, ptop_node_id id,
-                      enum role ink, struct pen *pen) {
-    enum { ROOM_FOR_LIBRARY = 80, LIBRARY_COLUMNS = 28 };
-    const struct ptop_node node = side_node(side, id);
-    const char *library = call_status_library(side->profile, node);
-    const char *slash = strrchr(library, '/');
-    if (slash && slash[1])
-        library = slash + 1;
-    const bool has_column = tree->name_columns >= ROOM_FOR_LIBRARY;
-    if (has_column && *library) {
-        struct pen field = pen_take_end(pen, LIBRARY_COLUMNS);
-        pen_put(&field, ROLE_PLAIN, "  ");
-        pen_put(&field, ROLE_QUIET, library);
-        pen_finish(&field, ROLE_PLAIN);
-    }
-    pen_repeat(pen, ROLE_PLAIN, " ", indent_of(tree, node.depth));
-    pen_put(pen, ink,
-            !node.has_children                        ? " "
-            : expansion_is_open(&side->expansion, id) ? "▾"
-                                                      : "▸");
-    /* A row that is not indented to its true depth says which way it would lie. */
-    pen_put(pen, ROLE_QUIET,
-            node.depth < tree->first_depth                  ? "‹"
-            : node.depth > tree->first_depth + tree->levels ? "›"
-                                                            : " ");
-    pen_name(pen, side_matches(side, node.function) ? ROLE_MATCH : ROLE_PLAIN,
-             ptop_function_name(side->profile, node.function));
-    if (!has_column && *library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))
-        pen_format(pen, ROLE_QUIET, "  %s", library);
-    pen_finish(pen, ROLE_PLAIN);
-}
-
-static void draw_row(const struct tree *tree, const struct side *side, uint32_t index) {
-    const struct row row = tree->rows.at[index];
-    const struct ptop_node node = side_node(side, row.node);
-    const enum ptop_unit unit = side->result->scope.measure.unit;
-    const enum role ink =
-        role_in_color(ROLE_INK, theme_color_of(side->profile, node.function, node.category));
-    struct pen pen = list_pen(&tree->list, index);
-    pen_right(&pen, ROLE_PLAIN, tree->total_columns, quantity_of(node.total, unit).text);
-    pen_right(&pen, ROLE_PLAIN, PERCENT_COLUMNS,
-              quantity_percent(node.total, side->result->weight).text);
-    pen_right(&pen, node.self != 0 ? ROLE_PLAIN : ROLE_QUIET, tree->self_columns,
-              quantity_of(node.self, unit).text);
-    pen_put(&pen, ROLE_PLAIN, " ");
-    if (tree->bar_columns) {
-        pen_take(&pen, 1);
-        pen_bar(&pen, ink, tree->bar_columns, row.start,
-                tree->whole > 0 ? fabs(node.total) / tree->whole : 0);
-        pen_take(&pen, 1);
-    }
-    draw_name(tree, side, row.node, ink, &pen);
-}
-
 static void draw(const void *state, const struct workspace *workspace) {
     const struct tree *tree = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_calls_seen(workspace);
     if (tree->rows.len == 0) {
         call_status_draw_empty(side, tree->list.rows);
         return;
     }
-    draw_header(tree, side->result);
-    for (uint32_t row = tree->list.top; row < list_end(&tree->list); row++)
-        draw_row(tree, side, row);
+    tree_rows_draw(tree, side);
     list_draw_scrollbar(&tree->list);
     call_status_draw(&tree->status, side, false);
 }
@@ -235,7 +131,7 @@ static bool toggle(struct side *side, struct ptop_error *err) {
 }
 
 static bool open_all(struct workspace *workspace, struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     bool stopped;
     TRY(expansion_open_all(&side->expansion, side->tree, side->cursor, MOST_OPENED_AT_ONCE,
                            &stopped, err));
@@ -248,7 +144,7 @@ static bool open_all(struct workspace *workspace, struct ptop_error *err) {
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
                          struct ptop_error *err) {
     struct tree *tree = state;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     if (tree->rows.len == 0)
         return REACTION_IGNORED;
     const struct ptop_node node = side_node(side, side->cursor);
@@ -270,14 +166,14 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
 static enum reaction point(void *state, struct workspace *workspace, const struct user_input *mouse,
                            struct ptop_error *err) {
     struct tree *tree = state;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_calls(workspace);
     const enum list_hit hit = tree->rows.len ? list_point(&tree->list, mouse) : LIST_MISSED;
     if (hit == LIST_MISSED)
         return REACTION_IGNORED;
     follow_list(tree, workspace);
-    const int triangle = tree->list.scrollbar.x - tree->name_columns +
-                         indent_of(tree, side_node(side, side->cursor).depth);
-    if (hit == LIST_CLICKED_CURSOR || (mouse->kind == INPUT_CLICK && mouse->x == triangle))
+    const uint32_t depth = side_node(side, side->cursor).depth;
+    if (hit == LIST_CLICKED_CURSOR ||
+        (mouse->kind == INPUT_CLICK && tree_rows_is_triangle(tree, depth, mouse->x)))
         return done_if(toggle(side, err));
     return REACTION_DONE;
 }

@@ -41,7 +41,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     enum { ROWS_FOR_METHOD = 10, ROWS_FOR_CHAIN = 3 };
     struct why *view = state;
     struct ptop_explainer *explainer = workspace->side.explainer;
-    TRY(ptop_explainer_run(explainer, workspace_query(workspace), err));
+    TRY(ptop_explainer_run(explainer, workspace_side_query(workspace), err));
     view->explanation = ptop_explain(explainer, view->frame_id);
     const uint32_t count = view->explanation.cause_count;
 
@@ -191,6 +191,7 @@ static enum reaction go_to_cause(const struct why *view, struct workspace *works
     ptop_node_id node = PTOP_TOP_NODE;
     ok = ok && enter_frame_upright(workspace, view->frame_id, err) &&
          (path.len == 0 || ptop_locate_path(side->result, side->tree, &path, &node, err)) &&
+         (!workspace->pairing || pairing_locate(workspace->pairing, node, &node, err)) &&
          (node.i == 0 || workspace_jump(workspace, node, err));
     free(path.at);
     return ok ? REACTION_SHOW_TREE : REACTION_FAILED;

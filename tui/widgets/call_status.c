@@ -2,8 +2,9 @@
 
 #include "tui/text/cells.h"
 #include "tui/text/quantity.h"
+#include "tui/widgets/change.h"
 
-enum { ROWS_FOR_STATUS = 7 };
+enum { ROWS_FOR_STATUS = 7, COLUMNS_FOR_NOISE = 100 };
 
 bool call_status_layout(struct call_status *status, struct side *side, struct canvas *area,
                         struct ptop_error *err) {
@@ -17,7 +18,7 @@ bool call_status_layout(struct call_status *status, struct side *side, struct ca
     status->name = canvas_take_bottom(area, PTOP_MAX(1, name_rows));
     canvas_take_left(&status->name, 1);
     canvas_take_right(&status->name, 1);
-    return side->result->scope.measure.kind != PTOP_SPANS ||
+    return side->comparison || side->result->scope.measure.kind != PTOP_SPANS ||
            side_spans(side, function, &status->spans, err);
 }
 
@@ -75,10 +76,43 @@ static void draw_name(struct canvas area, struct ptop_text name) {
     canvas_wrap(area, ROLE_STRONG, name);
 }
 
+static void draw_noise(struct pen *pen, const struct change *change) {
+    struct change noise = *change;
+    noise.figures = (struct ptop_change){.delta = change->figures.noise};
+    char text[64];
+    snprintf(text, sizeof text, " (noise %s)", change_delta(&noise).text + 1);
+    if (change->figures.noise > 0 && (int)strlen(text) <= pen_room(pen))
+        pen_put(pen, ROLE_QUIET, text);
+}
+
+void call_status_draw_compared(const struct call_status *status, const struct side *both,
+                               struct ptop_compared row) {
+    const struct change total = change_of_total(both->comparison, row);
+    const struct change self = change_of_self(both->comparison, row);
+    const bool is_all_self = row.self.value[PTOP_LEFT] == row.total.value[PTOP_LEFT] &&
+                             row.self.value[PTOP_RIGHT] == row.total.value[PTOP_RIGHT];
+    draw_name(status->name, ptop_text_of(ptop_function_name(both->profile, row.function)));
+    struct pen pen = canvas_pen(status->facts, 0);
+    pen_put(&pen, ROLE_QUIET, is_all_self ? " total and self " : " total ");
+    change_draw_phrase(&pen, &total);
+    if (is_all_self || status->facts.width >= COLUMNS_FOR_NOISE)
+        draw_noise(&pen, &total);
+    if (is_all_self)
+        return;
+    pen_put(&pen, ROLE_QUIET, " · self ");
+    change_draw_phrase(&pen, &self);
+    draw_noise(&pen, &self);
+}
+
 void call_status_draw(const struct call_status *status, const struct side *side,
                       bool with_weights) {
     if (status->facts.height == 0)
         return;
+    if (side->comparison) {
+        call_status_draw_compared(status, side,
+                                  ptop_comparison_node(side->comparison, side->cursor));
+        return;
+    }
     const struct ptop_profile *profile = side->profile;
     const struct ptop_node node = side_node(side, side->cursor);
     draw_name(status->name, ptop_text_of(ptop_function_name(profile, node.function)));

@@ -15,6 +15,9 @@ struct call_status {
 bool call_status_layout(struct call_status *status, struct side *side, struct canvas *area,
                         struct ptop_error *err);
 void call_status_draw(const struct call_status *status, const struct side *side, bool with_weights);
+/* For any row of a comparison. */
+void call_status_draw_compared(const struct call_status *status, const struct side *both,
+                               struct ptop_compared row);
 
 /* The library, or "" where the category or the name says it already. */
 const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node);

@@ -2,25 +2,31 @@
 
 #include <math.h>
 
-static double size_of(const struct ptop_tree *tree, struct ptop_children children, uint32_t i) {
-    return fabs(ptop_tree_node(tree, (ptop_node_id){children.first.i + i}).total);
+static double size_of(const struct ptop_tree *tree, const struct flame_window *window,
+                      ptop_node_id node) {
+    return fabs(window->comparison
+                    ? ptop_comparison_node(window->comparison, node).total.value[window->side]
+                    : ptop_tree_node(tree, node).total);
 }
 
 static bool place_children(struct flame_boxes *boxes, struct ptop_tree *tree,
-                           struct flame_box parent, struct ptop_error *err) {
+                           const struct flame_window *window, struct flame_box parent,
+                           struct ptop_error *err) {
     struct ptop_children children;
     TRY(ptop_tree_open(tree, parent.node, &children, err));
     /* With negative weights the children can be larger than their parent. */
     double sum = 0;
     for (uint32_t i = 0; i < children.count; i++)
-        sum += size_of(tree, children, i);
-    const double whole = fmax(sum, fabs(ptop_tree_node(tree, parent.node).total));
+        sum += size_of(tree, window, (ptop_node_id){children.first.i + i});
+    const double whole = fmax(sum, size_of(tree, window, parent.node));
     const double scale = (parent.right - parent.left) / whole;
     double left = parent.left;
     for (uint32_t i = 0; i < children.count && isfinite(scale); i++) {
-        const double right = fmin(parent.right, left + size_of(tree, children, i) * scale);
+        const double right =
+            fmin(parent.right,
+                 left + size_of(tree, window, (ptop_node_id){children.first.i + i}) * scale);
         if (!(right - left >= 0.5))
-            break;
+            continue;
         const int x = (int)lround(left), width = (int)lround(right) - x;
         const struct flame_box box = {
             {children.first.i + i}, parent.depth + 1, left, right, x, width};
@@ -60,7 +66,7 @@ bool flame_boxes_place(struct flame_boxes *boxes, struct ptop_tree *tree,
     for (; depth < window.first_depth + window.rows && level < boxes->len; depth++) {
         const uint32_t next = boxes->len;
         for (uint32_t i = level; i < next; i++)
-            TRY(place_children(boxes, tree, boxes->at[i], err));
+            TRY(place_children(boxes, tree, &window, boxes->at[i], err));
         if (depth >= window.first_depth) {
             level = next;
         } else {

@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_WIDGETS_FLAME_BOXES_H
 #define PTOP_TUI_WIDGETS_FLAME_BOXES_H
 
-#include "core/tree.h"
+#include "core/compare.h"
 
 struct flame_box {
     ptop_node_id node;
@@ -17,6 +17,9 @@ struct flame_window {
     ptop_node_id zoom;
     uint32_t first_depth, rows;
     int width;
+    /* Unless NULL, boxes are as wide as their weight on this side of the comparison. */
+    const struct ptop_comparison *comparison;
+    uint32_t side;
 };
 
 struct flame_boxes {

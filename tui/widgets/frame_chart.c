@@ -63,9 +63,14 @@ int64_t frame_chart_scale(const struct ptop_frame_list *frames, int64_t budget) 
     return PTOP_MAX(1, budget / 4 <= worst ? PTOP_MAX(worst, budget) : worst);
 }
 
+static int64_t scale_of(const struct frame_chart *chart, const struct ptop_frame_list *frames,
+                        int64_t budget) {
+    return PTOP_MAX(chart->least_scale, frame_chart_scale(frames, budget));
+}
+
 int frame_chart_budget_row(const struct frame_chart *chart, const struct ptop_frame_list *frames,
                            int64_t budget) {
-    const int64_t scale = frame_chart_scale(frames, budget);
+    const int64_t scale = scale_of(chart, frames, budget);
     if (budget <= 0 || budget > scale)
         return -1;
     return chart->area.height - (int)ceil((double)budget / (double)scale * chart->area.height);
@@ -94,7 +99,7 @@ void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_l
                       int64_t budget, uint32_t cursor) {
     const int rows = chart->area.height;
     const int budget_row = frame_chart_budget_row(chart, frames, budget);
-    const int64_t scale = frame_chart_scale(frames, budget);
+    const int64_t scale = scale_of(chart, frames, budget);
     for (int row = 0; row < rows; row++) {
         struct pen pen = canvas_pen(chart->area, row);
         const char *background = row == budget_row ? "╌" : " ";
@@ -117,7 +122,7 @@ void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_l
 void frame_chart_draw_strip(const struct frame_chart *chart, const struct ptop_frame_list *frames,
                             int64_t budget, uint64_t current_id) {
     const uint32_t current = current_id ? ptop_frame_list_find(frames, current_id) : PTOP_NO_ROW;
-    const int64_t scale = frame_chart_scale(frames, budget);
+    const int64_t scale = scale_of(chart, frames, budget);
     struct pen pen = canvas_pen(chart->area, 0);
     for (uint32_t x = 0; x < chart->columns.len; x++) {
         const struct chart_column *column = &chart->columns.at[x];

@@ -16,6 +16,7 @@ struct frame_chart {
     struct canvas area;
     PTOP_ARRAY(struct chart_column) columns;
     uint64_t frames_revision;
+    int64_t least_scale; /* set by the owner, to put two charts on one scale */
 };
 
 /* Goes through the frames only when they, or the width, have changed. */

@@ -245,7 +245,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         return true;
     }
     if (!out->command)
-        out->command = source_count > 1 ? &compare_command : &explore_command;
+        out->command = source_count > 1 ? &explore_pair_command : &explore_command;
     TRY(check_options(&parser, err));
     TRY(place_sources(&parser, err));
     TRY(!out->command->runs_program || read_variables(&parser, err));
