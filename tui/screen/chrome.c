@@ -57,20 +57,28 @@ static void add_button(struct buttons *buttons, struct pen *row, bool at_end,
                        const struct keymap *keymap, enum action_id action, const char *label) {
     const char *keys = keymap->keys[action];
     const struct ptop_text key = {keys, strcspn(keys, " ")};
-    const int width = cells_width(key) + cells_width(ptop_text_of(label)) + 3;
+    const int width = cells_width(key) + cells_width(ptop_text_of(label)) + (*label ? 3 : 2);
     if (key.len && width <= pen_room(row) && buttons->len < MOST_BUTTONS)
         buttons->at[buttons->len++] = (struct button){
             action, key, label, at_end ? pen_take_end(row, width) : pen_take(row, width)};
 }
 
-/* Leaves `row` with what the tabs do not take. */
+/* Leaves `row` with what the tabs do not take. Where names and a panel's title do not all fit, the
+ * last tabs show only their keys. */
 static struct buttons tab_buttons(const struct chrome *chrome, const struct keymap *keymap,
-                                  struct pen *row) {
-    struct buttons buttons = {0};
-    *row = canvas_pen(chrome->tab_row, 0);
-    for (size_t i = 0; i < chrome->tab_count; i++)
-        add_button(&buttons, row, false, keymap, chrome->tabs[i]->shown_by, chrome->tabs[i]->name);
-    return buttons;
+                                  const struct view_ops *view, struct pen *row) {
+    const int title = view->context & IN_PANELS ? (int)strlen(view->name) + 2 : 0;
+    for (size_t named = chrome->tab_count;; named--) {
+        struct buttons buttons = {0};
+        *row = canvas_pen(chrome->tab_row, 0);
+        for (size_t i = 0; i < chrome->tab_count; i++) {
+            const struct view_ops *tab = chrome->tabs[i];
+            add_button(&buttons, row, false, keymap, tab->shown_by,
+                       i < named || tab->shown_by == view->shown_by ? tab->name : "");
+        }
+        if (named == 0 || (buttons.len == chrome->tab_count && pen_room(row) >= title))
+            return buttons;
+    }
 }
 
 static void add_comparing_buttons(struct buttons *buttons, struct pen *row,
@@ -111,19 +119,21 @@ static void draw_buttons(const struct buttons *buttons, enum action_id current) 
         const bool is_current = button->action == current;
         pen_put(&pen, ROLE_ACCENT, is_current ? "[" : " ");
         pen_text(&pen, ROLE_ACCENT, button->key);
-        pen_format(&pen, is_current ? ROLE_ACCENT : ROLE_PLAIN, " %s", button->label);
+        if (*button->label)
+            pen_format(&pen, is_current ? ROLE_ACCENT : ROLE_PLAIN, " %s", button->label);
         pen_put(&pen, ROLE_ACCENT, is_current ? "]" : " ");
     }
 }
 
-static void draw_tabs(const struct chrome *chrome, const struct workspace *workspace,
-                      const struct view_ops *view) {
+/* Gives what is left of the row. */
+static struct pen draw_tabs(const struct chrome *chrome, const struct workspace *workspace,
+                            const struct view_ops *view) {
     struct pen rest;
-    const struct buttons tabs = tab_buttons(chrome, &workspace->keymap, &rest);
+    const struct buttons tabs = tab_buttons(chrome, &workspace->keymap, view, &rest);
     draw_buttons(&tabs, view->shown_by);
     if (view->context & IN_PANELS)
         pen_format(&rest, ROLE_ACCENT, "[%s]", view->name);
-    heading_draw_alerts(workspace, view->context, rest);
+    return rest;
 }
 
 void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
@@ -133,11 +143,13 @@ void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
             heading_draw_side(workspace->pairing, side, canvas_pen(chrome->side_titles[side], 0));
     else
         heading_draw_title(workspace, canvas_pen(chrome->title, 0));
-    draw_tabs(chrome, workspace, view);
+    struct pen after_tabs = draw_tabs(chrome, workspace, view);
+    struct pen breadcrumb = canvas_pen(chrome->breadcrumb, 0);
+    heading_draw_alerts(workspace, view->context, &after_tabs, &breadcrumb);
     if (chrome->strip_row.height)
         frame_chart_draw_strip(&chrome->strip, &workspace->side.frames, workspace->frame_budget,
                                workspace_query(workspace)->frame_id);
-    heading_draw_breadcrumb(workspace, canvas_pen(chrome->breadcrumb, 0));
+    heading_draw_breadcrumb(workspace, breadcrumb);
 }
 
 void chrome_draw_footer(const struct chrome *chrome, const struct workspace *workspace,
@@ -174,7 +186,7 @@ enum action_id chrome_action_at(const struct chrome *chrome, const struct worksp
     struct pen rest;
     const struct buttons buttons = canvas_holds(chrome->footer, click->x, click->y)
                                        ? footer_buttons(chrome, workspace, view)
-                                       : tab_buttons(chrome, &workspace->keymap, &rest);
+                                       : tab_buttons(chrome, &workspace->keymap, view, &rest);
     for (const struct button *button = buttons.at; button < buttons.at + buttons.len; button++)
         if (click->y == button->place.y && click->x >= button->place.x &&
             click->x < button->place.end)

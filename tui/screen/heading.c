@@ -84,25 +84,32 @@ void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen
     pen_put(&pen, ROLE_STRONG, side->capture->name);
 }
 
-void heading_draw_alerts(const struct workspace *workspace, enum context context, struct pen pen) {
-    const uint32_t warnings =
-        workspace->side.profile->warnings.len +
-        (workspace->pairing ? workspace->pairing->spare.profile->warnings.len : 0);
+static void draw_find(const struct workspace *workspace, struct pen *wanted, struct pen *spare) {
+    enum { LONGEST_SOUGHT = 20 };
     const uint32_t matches = workspace_calls_seen(workspace)->matches.list.len;
     char text[96];
-    if (warnings) {
-        snprintf(text, sizeof text, " %u warning%s ", warnings, warnings == 1 ? "" : "s");
-        pen_put_last(&pen, ROLE_WARNING, text);
-    }
-    if (!workspace->find || !(context & IN_CALLS))
-        return;
     if (workspace->match < matches)
         snprintf(text, sizeof text, " %u of %u ", workspace->match + 1, matches);
     else
         snprintf(text, sizeof text, " %u found ", matches);
-    pen_put_last(&pen, ROLE_PLAIN, text);
-    struct pen sought = pen_take_end(&pen, cells_width(ptop_text_of(workspace->find)) + 1);
+    const int width = PTOP_MIN(cells_width(ptop_text_of(workspace->find)), LONGEST_SOUGHT) + 1;
+    struct pen *pen = width + (int)strlen(text) <= pen_room(wanted) ? wanted : spare;
+    pen_put_last(pen, ROLE_PLAIN, text);
+    struct pen sought = pen_take_end(pen, width);
     pen_format(&sought, ROLE_MATCH, "/%s", workspace->find);
+}
+
+void heading_draw_alerts(const struct workspace *workspace, enum context context,
+                         struct pen *wanted, struct pen *spare) {
+    const uint32_t warnings =
+        workspace->side.profile->warnings.len +
+        (workspace->pairing ? workspace->pairing->spare.profile->warnings.len : 0);
+    char text[32];
+    snprintf(text, sizeof text, " %u warning%s ", warnings, warnings == 1 ? "" : "s");
+    if (warnings)
+        pen_put_last((int)strlen(text) <= pen_room(wanted) ? wanted : spare, ROLE_WARNING, text);
+    if (workspace->find && (context & IN_CALLS))
+        draw_find(workspace, wanted, spare);
 }
 
 static void draw_kept(const struct ptop_result *result, struct pen *pen) {
@@ -133,8 +140,8 @@ static void draw_whole_change(const struct ptop_comparison *comparison, struct p
     } else {
         pen_put_last(pen, ROLE_ACCENT, basis->mode == PTOP_COMPARE_PER_FRAME ? " per frame " : " ");
         snprintf(text, sizeof text, " %s%s",
-                 whole.figures.is_within_noise && whole.figures.delta != 0 ? "~ " : "",
-                 whole.figures.delta != 0 ? change_ratio(&whole).text : "unchanged");
+                 whole.figures.delta != 0 ? change_ratio(&whole).text : "unchanged",
+                 change_mark(&whole));
         pen_put_last(pen, change_role(&whole), text);
         snprintf(text, sizeof text, "  %s → %s", change_value(&whole, PTOP_LEFT).text,
                  change_value(&whole, PTOP_RIGHT).text);

@@ -102,6 +102,10 @@ static bool show(struct viewer *viewer, struct view *view, struct ptop_error *er
 
 static void announce_warnings(struct workspace *workspace) {
     const struct ptop_profile *profile = workspace->side.profile;
+    const struct ptop_profile *left = workspace->pairing ? workspace->pairing->spare.profile : NULL;
+    if (left && left->warnings.len && profile->warnings.len == 0)
+        workspace_say(workspace, TONE_WARNING, "warning on the left: %s",
+                      ptop_string(left, left->warnings.at[0]));
     if (profile->warnings.len)
         workspace_say(workspace, TONE_WARNING, "warning: %s%s",
                       ptop_string(profile, profile->warnings.at[0]),

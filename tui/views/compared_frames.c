@@ -218,9 +218,7 @@ static void draw_header(const struct compared_frames *view) {
     pen_right(&pen, ROLE_QUIET, view->p95_columns, "p95 R");
     pen_right(&pen, ROLE_QUIET, view->value_columns, "Self L");
     pen_right(&pen, ROLE_QUIET, view->value_columns, "Self R");
-    pen_right(&pen, ROLE_QUIET, CHANGE_DELTA_COLUMNS,
-              view->value_columns ? "Change" : "Self change");
-    pen_right(&pen, ROLE_QUIET, CHANGE_RATIO_COLUMNS, "%");
+    change_draw_titles(&pen, view->value_columns ? "Change" : "Self R-L", CHANGE_RATIO_COLUMNS);
     pen_take(&pen, view->bar_columns);
     pen_put(&pen, ROLE_QUIET, "  Phase");
 }

@@ -31,8 +31,7 @@ static void draw_titles(const struct compared_functions *view, struct pen *pen, 
                         const char *right) {
     pen_right(pen, ROLE_QUIET, view->value_columns, left);
     pen_right(pen, ROLE_QUIET, view->value_columns, right);
-    pen_right(pen, ROLE_QUIET, CHANGE_DELTA_COLUMNS, "Change");
-    pen_right(pen, ROLE_QUIET, view->ratio_columns, "%");
+    change_draw_titles(pen, "Change", view->ratio_columns);
 }
 
 static void draw_header(const struct compared_functions *view) {

@@ -148,8 +148,7 @@ static void draw_compared_header(const struct tree *tree, const struct ptop_resu
         pen_take(&fields.names[side], 1);
         draw_name_title(tree, result, fields.names[side]);
     }
-    pen_right(&fields.change, ROLE_QUIET, CHANGE_DELTA_COLUMNS, "Change");
-    pen_right(&fields.change, ROLE_QUIET, tree->ratio_columns, "%");
+    change_draw_titles(&fields.change, "Change", tree->ratio_columns);
 }
 
 static void draw_compared_row(const struct tree *tree, const struct side *both, uint32_t index) {

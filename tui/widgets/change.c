@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { MARK_COLUMNS = 2 };
+
 static struct change change_of(const struct ptop_comparison *comparison,
                                const struct ptop_compared *row, struct ptop_change figures) {
     return (struct change){ptop_comparison_basis(comparison),
@@ -41,8 +43,7 @@ struct quantity change_delta(const struct change *change) {
     const double delta = change->figures.delta;
     if (delta == 0)
         return (struct quantity){"0"};
-    const char *marked = delta > 0 ? "~ +" : "~ -";
-    const char *sign = change->figures.is_within_noise ? marked : marked + strlen("~ ");
+    const char *sign = delta > 0 ? "+" : "-";
     if (change->basis->mode == PTOP_COMPARE_SHARE)
         return joined(sign, quantity_percent(fabs(delta), 1).text, " pt");
     return joined(sign, quantity_of(fabs(delta), change->basis->unit[PTOP_LEFT]).text, "");
@@ -66,6 +67,10 @@ struct quantity change_ratio(const struct change *change) {
     return out;
 }
 
+const char *change_mark(const struct change *change) {
+    return change->figures.is_within_noise && change->figures.delta != 0 ? " ~" : "";
+}
+
 enum role change_role(const struct change *change) {
     if (change->figures.is_within_noise || change->figures.delta == 0)
         return ROLE_QUIET;
@@ -77,8 +82,15 @@ void change_draw_value(struct pen *pen, const struct change *change, uint32_t si
               change_value(change, side).text);
 }
 
+void change_draw_titles(struct pen *pen, const char *title, int ratio_columns) {
+    pen_right(pen, ROLE_QUIET, CHANGE_DELTA_COLUMNS - MARK_COLUMNS, title);
+    pen_right(pen, ROLE_QUIET, MARK_COLUMNS + ratio_columns, ratio_columns ? "%" : "");
+}
+
 void change_draw_delta(struct pen *pen, const struct change *change, int ratio_columns) {
-    pen_right(pen, change_role(change), CHANGE_DELTA_COLUMNS, change_delta(change).text);
+    pen_right(pen, change_role(change), CHANGE_DELTA_COLUMNS - MARK_COLUMNS,
+              change_delta(change).text);
+    pen_right(pen, change_role(change), MARK_COLUMNS, change_mark(change));
     pen_right(pen, change_role(change), ratio_columns, change_ratio(change).text);
 }
 
@@ -105,5 +117,6 @@ void change_draw_phrase(struct pen *pen, const struct change *change) {
     pen_format(pen, ROLE_PLAIN, "%s → %s", change_value(change, PTOP_LEFT).text,
                change_value(change, PTOP_RIGHT).text);
     if (change->figures.delta != 0)
-        pen_format(pen, change_role(change), " %s", change_delta(change).text);
+        pen_format(pen, change_role(change), " %s%s", change_delta(change).text,
+                   change_mark(change));
 }

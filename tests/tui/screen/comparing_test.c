@@ -34,8 +34,9 @@ static struct ptop_profile *game(bool is_after, int frames, const char *status) 
         "{\"schemaVersion\":\"1.0\",\"captureId\":\"capture-0001\",\"timeUnit\":\"microseconds\","
         "\"frameLimit\":5000,\"eventLimit\":5000,\"phaseCatalog\":{\"app\":[],\"render\":"
         "[\"extract\",\"sort\",\"record\",\"record/shadow-pass\"]},\"records\":[%s],"
-        "\"completeness\":{\"status\":\"%s\",\"retainedEventCount\":%d,\"droppedEventCount\":0}}",
-        records.at, status, frames * (3 + is_after));
+        "\"completeness\":{\"status\":\"%s\",\"retainedEventCount\":%d,\"droppedEventCount\":0%s}}",
+        records.at, status, frames * (3 + is_after),
+        strcmp(status, "partial") == 0 ? ",\"incompleteReason\":\"stopped\"" : "");
     ptop_buffer_free(&records);
     return profile_from_bytes(json);
 }
@@ -55,7 +56,7 @@ static void opens_on_what_changed(void **state) {
     open_games((struct screen_options){0});
     assert_string_equal(screen_cursor(), "20.0 ms 80.0 ms +60.0 ms +300% sort");
     assert_holds(screen_row_with("shadow-pass"), "absent 40.0 ms +40.0 ms new");
-    assert_holds(screen_row_with("extract"), "160 ms 162 ms ~ +1.60 ms");
+    assert_holds(screen_row_with("extract"), "160 ms 162 ms +1.60 ms ~");
     assert_before("shadow-pass", "extract");
     assert_int_not_equal(screen_look_of("+1.60 ms"), screen_look_of("+40.0 ms"));
     assert_holds(screen_row_with(" all"), "200 ms → 302 ms +51%");
@@ -128,7 +129,7 @@ static void the_flame_graph_marks_changes_without_colour(void **state) {
     assert_holds(screen_row_with("extract"), "+record");
     assert_holds(screen_row_with("extract"), "|extract");
     screen_resize(160, 45);
-    assert_before("|extract", "+record +40.0 ms");
+    assert_holds(strstr(screen_row_with("extract"), "extract"), "sort +60.0 ms +record |extract");
     screen_click_on("+shadow");
     assert_holds(screen_text(), "absent > 40.0 ms");
     screen_press("|");
@@ -202,6 +203,12 @@ static void every_view_fits_any_window(void **state) {
     assert_holds(screen_text(), "extract");
 }
 
+static void a_narrow_window_keeps_every_tab(void **state) {
+    open_games((struct screen_options){.width = 46});
+    screen_press("7");
+    assert_string_equal(screen_row_with("Info"), "1 Frames 2 Tree 3 Flame 4 5 6 [7 Info]");
+}
+
 static void one_capture_says_what_these_keys_need(void **state) {
     screen_open(profile_from_text("main\n"), (struct screen_options){0});
     screen_press("%");
@@ -224,6 +231,7 @@ int main(void) {
         TEST(a_key_switches_the_side_of_the_other_views),
         TEST(unlike_units_are_said_to_be_so),
         TEST(every_view_fits_any_window),
+        TEST(a_narrow_window_keeps_every_tab),
         TEST(one_capture_says_what_these_keys_need),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,7 +76,7 @@ static void warnings_are_announced_counted_and_listed(void **state) {
     screen_open(profile, (struct screen_options){.query = "invert"});
     assert_holds(screen_text(), "warning: version 99 is newer");
     screen_press("7");
-    assert_holds(screen_row(1), "1 warning");
+    assert_holds(screen_text(), "1 warning");
     assert_string_equal(screen_row_with("Warning"), "Warning version 99 is newer");
     assert_string_equal(screen_row_with("Options"), "Options --invert");
 }
