@@ -82,3 +82,25 @@ struct ptop_marker *add_marker(struct ptop_profile *profile, ptop_thread_id thre
     MUST(PTOP_PUSH(&owner->markers, &test_error, marker));
     return &owner->markers.at[owner->markers.len - 1];
 }
+
+void add_sample_at_lines(struct ptop_profile *profile, const char *file, const char *stack) {
+    struct ptop_sample sample = {.weight = 1};
+    for (struct ptop_text rest = ptop_text_of(stack), place, name;
+         ptop_text_split(&rest, ' ', &place);) {
+        uint64_t line = 0;
+        MUST(ptop_text_split(&place, ':', &name) && (!place.len || ptop_text_to_u64(place, &line)));
+        const struct function_sketch sketch = {format_text("%.*s", PTOP_TEXT_ARG(name)), "lib",
+                                               .file = file};
+        const struct ptop_location location = {.function = add_function(profile, sketch),
+                                               .line = (uint32_t)line};
+        ptop_location_id id;
+        MUST(ptop_intern_location(profile, &location, &id, &test_error));
+        MUST(ptop_intern_stack(profile, sample.stack, id, &sample.stack, &test_error));
+    }
+    const ptop_thread_id thread =
+        profile->threads.len ? (ptop_thread_id){0} : add_thread(profile, "main");
+    struct ptop_series *series =
+        series_of(profile, thread, add_measure(profile, "cpu", PTOP_SAMPLES));
+    MUST(ptop_series_add_sample(series, &sample, &test_error));
+    ptop_profile_publish(profile);
+}

@@ -19,6 +19,9 @@ ptop_function_id add_function(struct ptop_profile *profile, struct function_sket
 /* A NULL category is inherited. */
 ptop_stack_id add_call(struct ptop_profile *profile, ptop_stack_id caller,
                        ptop_function_id function, const char *category);
+/* A sample of weight 1 on the thread "main", from "main:3 walk:7 leaf": functions of one file, root
+ * first, each at a line if it has one. Publishes the profile. */
+void add_sample_at_lines(struct ptop_profile *profile, const char *file, const char *stack);
 
 ptop_measure_id add_measure(struct ptop_profile *profile, const char *name,
                             enum ptop_event_kind kind);

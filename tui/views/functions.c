@@ -90,17 +90,34 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     return true;
 }
 
+static void choose_edges(struct functions *view) {
+    ptop_function_id function = {0};
+    if (view->table.rows.len) {
+        view->list.cursor = PTOP_MIN(view->list.cursor, view->table.rows.len - 1);
+        function = selected_row(view)->weight.function;
+    }
+    for (enum ptop_relation relation = 0; relation < PTOP_RELATION_COUNT; relation++) {
+        if (function.i != view->selected.i)
+            view->panes[relation].list = (struct list){0};
+        view->panes[relation].edges = ptop_call_graph_edges(&view->graph, function, relation);
+    }
+    view->selected = function;
+}
+
 static void place_panes(struct functions *view, struct canvas *area,
                         struct canvas places[PTOP_RELATION_COUNT]) {
-    enum { WIDTH_FOR_BESIDE = 140, ROWS_FOR_PANES = 8, WIDEST = 72 };
+    enum { WIDTH_FOR_BESIDE = 140, ROWS_FOR_PANES = 8, WIDEST = 72, FEWEST_CALLERS = 6 };
     const bool is_beside = area->width >= WIDTH_FOR_BESIDE;
     const int rows_under = area->height >= ROWS_FOR_PANES ? area->height * 9 / 20 : 0;
     struct canvas rest = is_beside ? canvas_take_right(area, PTOP_MIN(area->width * 3 / 8, WIDEST))
                                    : canvas_take_bottom(area, rows_under);
     view->divider = canvas_take_left(&rest, is_beside);
     view->title = canvas_take_top(&rest, rest.height > 5 ? 2 + is_beside : 1);
-    places[PTOP_CALLERS] = is_beside ? canvas_take_top(&rest, rest.height / 2)
-                                     : canvas_take_left(&rest, rest.width / 2);
+    const int64_t callers = PTOP_MAX(view->panes[PTOP_CALLERS].edges.len, FEWEST_CALLERS) + 2;
+    const int64_t spare = rest.height - (int64_t)view->panes[PTOP_CALLEES].edges.len - 2;
+    const int rows_above = (int)PTOP_MIN(callers, PTOP_MAX(rest.height / 2, spare));
+    places[PTOP_CALLERS] =
+        is_beside ? canvas_take_top(&rest, rows_above) : canvas_take_left(&rest, rest.width / 2);
     canvas_take_bottom(&places[PTOP_CALLERS], is_beside && rest.height > 5);
     places[PTOP_CALLEES] = rest;
 }
@@ -109,26 +126,20 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct functions *view = state;
     TRY(catch_up(view, &workspace->side, err));
+    choose_edges(view);
     struct canvas places[PTOP_RELATION_COUNT];
     place_panes(view, &area, places);
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->table.rows.len);
     view->columns =
         function_columns_choose(view->list.rows.width, view->table.has_spans, view->order);
-    if (view->table.rows.len == 0)
-        return true;
-    const ptop_function_id function = selected_row(view)->weight.function;
     for (enum ptop_relation relation = 0; relation < PTOP_RELATION_COUNT; relation++) {
         struct pane *pane = &view->panes[relation];
-        if (function.i != view->selected.i)
-            pane->list = (struct list){0};
-        pane->edges = ptop_call_graph_edges(&view->graph, function, relation);
         pane->header = canvas_take_top(&places[relation], 1);
         list_layout(&pane->list, places[relation], pane->edges.len);
         if (view->entered == pane && (pane->edges.len == 0 || pane->list.rows.height == 0))
             view->entered = NULL;
     }
-    view->selected = function;
     return true;
 }
 

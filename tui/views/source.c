@@ -118,10 +118,11 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
 
 static void draw_figures(const struct source *source, struct pen *pen, enum role role,
                          const char *const figures[3]) {
-    enum { FOR_TOTAL = 50, FOR_SELF = 64 };
+    enum { FOR_SELF = 50, FOR_SHARE = 100 };
     const int width = source->list.rows.width;
-    pen_right(pen, role, width >= FOR_TOTAL ? WEIGHT_COLUMNS : 0, figures[0]);
-    pen_right(pen, role, PERCENT_COLUMNS, figures[1]);
+    pen_right(pen, role, WEIGHT_COLUMNS, figures[0]);
+    pen_right(pen, role, width >= FOR_SHARE || !source->file.path ? PERCENT_COLUMNS : 0,
+              figures[1]);
     pen_right(pen, role, width >= FOR_SELF ? WEIGHT_COLUMNS : 0, figures[2]);
 }
 
@@ -235,7 +236,9 @@ static bool edit(struct source *source, struct workspace *workspace, struct ptop
     if (!source->file.path)
         return REFUSE(err, "there is no file to edit");
     const uint32_t line = source->list.count ? line_at(source, source->list.cursor) : 1;
-    return editor_run(source->file.path, line, err) && read_file(source, workspace, err);
+    /* An editor that fails may have saved first. */
+    const bool ended_well = editor_run(source->file.path, line, err);
+    return read_file(source, workspace, err) && ended_well;
 }
 
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,

@@ -6,7 +6,7 @@
 #include "tui/text/quantity.h"
 #include "tui/widgets/call_status.h"
 
-enum { WEIGHT_COLUMNS = 10, PERCENT_COLUMNS = 6, SPAN_COLUMNS = 8, LEAST_NAME = 20 };
+enum { WEIGHT_COLUMNS = 10, PERCENT_COLUMNS = 7, SPAN_COLUMNS = 8, LEAST_NAME = 20 };
 
 static const char *const titles[PTOP_FUNCTION_ORDER_COUNT] = {"Self", "Total", "Function", "Count",
                                                               "Mean", "p95",   "Max"};
@@ -17,14 +17,15 @@ static bool is_weight(enum ptop_function_order column) {
 
 struct function_columns function_columns_choose(int width, bool has_spans,
                                                 enum ptop_function_order order) {
-    enum { NAME_BESIDE_BAR = 34, BAR_COLUMNS = 12, FOR_SHARES_OF_SPANS = 96 };
+    enum { NAME_BESIDE_BAR = 32, BAR_COLUMNS = 10, FOR_SHARES_OF_SPANS = 96 };
     const enum ptop_function_order by_need[] = {
         order, PTOP_BY_SELF, PTOP_BY_TOTAL, PTOP_BY_COUNT, PTOP_BY_MEAN, PTOP_BY_P95, PTOP_BY_MAX};
     const int share = !has_spans || width >= FOR_SHARES_OF_SPANS ? PERCENT_COLUMNS : 0;
+    const int span = SPAN_COLUMNS + (share != 0);
     struct function_columns columns = {.order = order};
     for (size_t i = 0; i < PTOP_COUNT(by_need); i++) {
         const enum ptop_function_order column = by_need[i];
-        const int wanted = is_weight(column) ? WEIGHT_COLUMNS + share : SPAN_COLUMNS;
+        const int wanted = is_weight(column) ? WEIGHT_COLUMNS + share : span;
         if (column == PTOP_BY_NAME || columns.width[column] || (!has_spans && !is_weight(column)) ||
             width - wanted < (i ? LEAST_NAME : LEAST_NAME / 2))
             continue;

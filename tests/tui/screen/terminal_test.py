@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -12,7 +13,9 @@ from pathlib import Path
 BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
 PTOP, DEMO = str(BUILD / "ptop"), str(BUILD / "demo.json")
 VIEWER = f"{shlex.quote(PTOP)} {shlex.quote(DEMO)}"
+WORKLOADS = Path(__file__).resolve().parents[2] / "record/workloads"
 PATIENCE_S = 20
+needs_sampler = unittest.skipUnless((BUILD / "libptop-preload.so").exists(), "there is no sampler")
 
 
 def process_fields(pid):
@@ -76,6 +79,53 @@ class TerminalTest(unittest.TestCase):
         self.press("Enter", "Home", "f")
         self.see("› focus")
         self.press("q")
+        self.assert_sane(0)
+
+    def record_split(self):
+        """Records a copy of split.c whose name would do harm as shell text or as an option."""
+        source = self.folder.resolve() / "-$(touch harm) ;'split.c"
+        shutil.copy(WORKLOADS / "split.c", source)
+        for command in (["cc", "-O2", "-g", "-I", WORKLOADS.parents[2], source, "-o", "split"],
+                        [PTOP, "record", "-o", "split.ptop", "--", "./split", "30"]):
+            subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        lines = source.read_text().splitlines()
+        return source, next(n for n, text in enumerate(lines, 1) if "void heavy(" in text)
+
+    @needs_sampler
+    def test_a_recording_shows_who_calls_medium_and_the_hot_line_of_heavy(self):
+        _, line = self.record_split()
+        self.enter(f"{shlex.quote(PTOP)} split.ptop")
+        self.see("[2 Tree]")
+        self.press("s")
+        self.see("hot line 1 of")
+        self.assertRegex(self.screen(), rf"s +{line} │ .*void heavy")
+        self.press("4", "Down")
+        self.see(" medium ──")
+        self.see("100.0  compare")
+
+    @needs_sampler
+    def test_the_editor_gets_the_terminal_and_the_path_as_data(self):
+        source, _ = self.record_split()
+        (self.folder / "editor").write_text(
+            'printf "%s\\n" "$@" >arguments; stty -g | cmp - before && echo cooked\n'
+            'read -r word; echo "$word" >"$3"\n')
+        self.enter(f"cat split.ptop | EDITOR=false VISUAL='sh editor -x' {shlex.quote(PTOP)} -")
+        self.see("[2 Tree]")
+        self.press("s", "Home", "Down", "E")
+        self.see("cooked")
+        self.press("C-c")
+        self.see("was ended by signal")
+        self.assertEqual((self.folder / "arguments").read_text(), f"-x\n+2\n{source}\n")
+        self.assertFalse((self.folder / "harm").exists())
+        self.press("E")
+        self.wait_until(lambda: self.screen().count("cooked") == 2)
+        self.press("C-z")
+        self.see("Stopped")
+        self.enter("fg")
+        self.enter("rewritten")
+        self.see("1 │ rewritten")
+        self.assertEqual(self.modes(), "110")
+        self.press("q", "q")
         self.assert_sane(0)
 
     def test_ctrl_z_gives_the_terminal_back_until_fg(self):

@@ -12,6 +12,18 @@ bool named_functions_check(const struct settings *settings, struct ptop_error *e
                      "no function is named");
 }
 
+/* The fault is with --function, not with the transform that stands in for it. */
+static bool check_name(const struct ptop_profile *profile, const struct ptop_transform *naming,
+                       struct ptop_error *err) {
+    if (ptop_names_check(&profile, 1, naming, err))
+        return true;
+    const struct ptop_error cause = *err;
+    struct ptop_text message = ptop_text_of(cause.message);
+    if (!ptop_text_strip_prefix(&message, ptop_transform_table[naming->kind].name))
+        return false;
+    return PTOP_FAIL(err, cause.code, cause.expected, cause.hint, "--function%s", message.at);
+}
+
 bool named_functions_find(struct request *request, struct ptop_function_list *out,
                           struct ptop_error *err) {
     struct input *input = &request->inputs[0];
@@ -25,7 +37,7 @@ bool named_functions_find(struct request *request, struct ptop_function_list *ou
         .kind = PTOP_FOCUS_FUNCTION,
         .argument = ptop_text_copy(ptop_text_of(request->settings->function), err)};
     struct ptop_name_list named = {0};
-    bool ok = naming.argument && ptop_names_check(&profile, 1, &naming, err) &&
+    bool ok = naming.argument && check_name(profile, &naming, err) &&
               ptop_names_resolve(profile, &naming, &named, err);
     for (uint32_t i = 0; ok && i < all->len; i++)
         if (ptop_name_list_has(&named, 0, all->at[i].function))
