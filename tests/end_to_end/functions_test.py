@@ -60,7 +60,13 @@ class Functions(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder).resolve() / "app.js"
             file.write_text("".join(f"text{line} \x1b[2J\r\n" for line in range(1, 40)))
-            query = ("source", BROWSER, "--function=tick", "--thread=GeckoMain")
+            profile = json.loads(BROWSER.read_text())
+            frames = profile["threads"][0]["frameTable"]
+            frames["schema"]["line"] = 2
+            frames["data"] = [[*row, 14] for row in frames["data"]]
+            capture = Path(folder) / "lines.json"
+            capture.write_text(json.dumps(profile))
+            query = ("source", capture, "--function=tick", "--thread=GeckoMain")
             self.assertNotIn("path", self.result(*query)["functions"][0])
             (tick,) = self.result(*query, "--source-dir", folder)["functions"]
             self.assertEqual(tick["path"], str(file))

@@ -290,7 +290,7 @@ static enum ptop_function_order next_order(const struct functions *view) {
                                                                   : after[view->order];
 }
 
-static enum reaction move_within(struct functions *view, const struct side *side,
+static enum reaction move_within(struct functions *view, struct workspace *workspace,
                                  enum action_id action, struct ptop_error *err) {
     bool moved = true;
     if (action == ACT_TO_CALLERS || action == ACT_TO_CALLEES)
@@ -302,7 +302,8 @@ static enum reaction move_within(struct functions *view, const struct side *side
         select_function(view, action == ACT_BACK ? view->selected : function_under_cursor(view));
         view->entered = NULL;
     } else if (action == ACT_FIND_NEXT || action == ACT_FIND_PREVIOUS) {
-        moved = next_match(view, side, action == ACT_FIND_NEXT);
+        moved = next_match(view, &workspace->side, action == ACT_FIND_NEXT);
+        workspace->match = PTOP_NO_ROW; /* it counts in the order of the tree */
     } else {
         moved = list_act(view->entered ? &view->entered->list : &view->list, action);
     }
@@ -314,7 +315,7 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     struct functions *view = state;
     if (view->table.rows.len == 0)
         return REACTION_IGNORED;
-    const enum reaction reaction = move_within(view, &workspace->side, action, err);
+    const enum reaction reaction = move_within(view, workspace, action, err);
     view->is_ahead_of_cursor = true;
     if (reaction != REACTION_IGNORED)
         return reaction;
