@@ -204,11 +204,11 @@ static void draw(const void *state, const struct workspace *workspace) {
     }
     function_columns_draw_header(&view->columns, canvas_pen(view->header, 0));
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
-        struct pen pen = list_pen(&view->list, row), margin = pen;
+        struct pen pen = list_pen(&view->list, row);
         pen.is_cursor &= !view->entered;
         function_columns_draw_row(&view->columns, side, &view->table.rows.at[row], pen);
-        if (margin.is_cursor && view->entered)
-            pen_put(&margin, ROLE_PLAIN, "›");
+        if (row == view->list.cursor && view->entered)
+            pen_put(&pen, ROLE_ACCENT, "›");
     }
     list_draw_scrollbar(&view->list);
     for (int row = 0; row < view->divider.height; row++) {
