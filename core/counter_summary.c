@@ -18,7 +18,6 @@ struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *co
         if (last == PTOP_NO_ROW || time[row] >= time[last])
             last = row;
         if (time[row] >= range.start) {
-            summary.readings++;
             include(&summary, counter->value[row]);
             if (first == PTOP_NO_ROW || time[row] < time[first])
                 first = row;

@@ -6,8 +6,7 @@
 
 /* A value holds until the next reading, so the last one before the range counts too. */
 struct ptop_counter_summary {
-    uint32_t readings; /* within the range */
-    bool has_value;    /* false when the first reading comes after the range */
+    bool has_value; /* false when the first reading comes after the range */
     double minimum, maximum, last;
     double change; /* from the value before the range, or else from the first one in it */
 };

@@ -42,6 +42,7 @@ static bool offer_functions(struct gathering *gathering, const struct side *side
     for (uint32_t row = 0; row < list->len; row++)
         TRY(offer(gathering,
                   ptop_string_text(profile, profile->functions.at[list->at[row].function.i].name)));
+    OFFER_NAMES(gathering, profile, profile->functions);
     return true;
 }
 

@@ -50,7 +50,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
 }
 
 struct cells {
-    const char *mark, *name, *weight, *events, *kind;
+    const char *mark, *name, *weight, *events, *kind, *plural;
 };
 
 static void draw_cells(struct pen pen, enum role role, struct cells cells) {
@@ -60,7 +60,7 @@ static void draw_cells(struct pen pen, enum role role, struct cells cells) {
     pen_finish(&name, role);
     pen_right(&pen, role, FIGURE_COLUMNS, cells.weight);
     pen_right(&pen, ROLE_QUIET, FIGURE_COLUMNS, cells.events);
-    pen_format(&pen, ROLE_QUIET, " %s", cells.kind);
+    pen_format(&pen, ROLE_QUIET, " %s%s", cells.kind, cells.plural);
     pen_finish(&pen, role);
 }
 
@@ -68,16 +68,17 @@ static void draw(const void *state, const struct workspace *workspace) {
     const struct measures *view = state;
     const struct ptop_profile *profile = workspace->side.profile;
     draw_cells(canvas_pen(view->header, 0), ROLE_QUIET,
-               (struct cells){"", "Measure", "Weight", "Made of", ""});
+               (struct cells){"", "Measure", "Weight", "Events", "", ""});
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const struct ptop_measure *measure = &profile->measures.at[row];
         const struct measure_load load = view->loads.at[row];
+        const char *plural = load.events == 1 ? "" : "s";
         const bool is_current = row == workspace->side.result->scope.measure_id.i;
         draw_cells(list_pen(&view->list, row), load.events > 0 ? ROLE_PLAIN : ROLE_QUIET,
                    (struct cells){is_current ? " (*)" : " ( )", ptop_string(profile, measure->name),
                                   quantity_of(load.weight, measure->unit).text,
                                   quantity_count(load.events).text,
-                                  measure->kind == PTOP_SPANS ? "spans" : "samples"});
+                                  measure->kind == PTOP_SPANS ? "span" : "sample", plural});
     }
     list_draw_scrollbar(&view->list);
 }
