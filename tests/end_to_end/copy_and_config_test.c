@@ -39,6 +39,11 @@ static void the_copy_opens_the_same_view(void **state) {
                             format_text("ptop " GAME " --search %.*s", length, "abc"));
 }
 
+static void two_captures_are_both_named(void **state) {
+    assert_string_equal(copied_by("--mode share " GAME " " OVERFLOW),
+                        "ptop " GAME " " OVERFLOW " --mode share");
+}
+
 static void tmux_is_asked_to_pass_it_on(void **state) {
     assert_holds(shown("TMUX=yes ptop " GAME, "yqq"), "\a\033Ptmux;\033" OSC_52);
     assert_lacks(shown("ptop " GAME, "yqq"), "Ptmux");
@@ -81,6 +86,7 @@ static void the_config_is_found_and_never_stops_the_viewer(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_copy_opens_the_same_view),
+        TEST(two_captures_are_both_named),
         TEST(tmux_is_asked_to_pass_it_on),
         TEST(a_url_loses_its_secrets_and_a_link_its_view),
         TEST(the_config_is_found_and_never_stops_the_viewer),

@@ -10,7 +10,6 @@
 
 struct copy {
     struct ptop_buffer command;
-    bool lacks_secrets;
     PTOP_ARRAY(struct ptop_text) lines; /* of the command, as wide as the screen */
     struct canvas heading, advice;
     struct list list;
@@ -19,12 +18,15 @@ struct copy {
 static bool spell(struct copy *view, const struct workspace *workspace, struct ptop_error *err) {
     struct ptop_buffer *line = &view->command;
     line->len = 0;
-    view->lacks_secrets = workspace->invocation.lacks_secrets;
     TRY(ptop_buffer_printf(line, err, "ptop ") &&
         ptop_buffer_append(line, workspace->invocation.words, err));
     if (workspace->frame_budget != DEFAULT_FRAME_BUDGET)
         TRY(ptop_buffer_printf(line, err, " --budget ") &&
             ptop_time_append_ms(line, workspace->frame_budget, err));
+    const struct pairing *pairing = workspace->pairing;
+    if (pairing && pairing->options.mode != PTOP_COMPARE_ABSOLUTE)
+        TRY(ptop_buffer_printf(line, err, " --mode %s",
+                               ptop_compare_mode_name(pairing->options.mode)));
     return command_line_append_query(line, workspace_query(workspace), err);
 }
 
@@ -37,7 +39,7 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     return true;
 }
 
-/* The command has no margin and breaks anywhere, so that selecting it adds and loses no space. */
+/* The command has no margin and breaks anywhere, so that it shows each space as it is. */
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     enum { ROOM_FOR_WORDS = 10, ADVICE_ROWS = 5 };
@@ -65,11 +67,15 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct copy *view = state;
-    (void)workspace;
     struct pen pen = canvas_pen(view->heading, 1);
+    char part[64];
+    snprintf(part, sizeof part, " lines %u-%u of %u ", view->list.top + 1, list_end(&view->list),
+             view->lines.len);
+    if (view->list.top > 0 || list_end(&view->list) < view->lines.len)
+        pen_put_last(&pen, ROLE_QUIET, part);
     pen_put(&pen, ROLE_STRONG, " Sent to the clipboard");
-    if (view->lacks_secrets)
-        pen_put(&pen, ROLE_WARNING, ", without the URL's password or ?query");
+    if (workspace->invocation.lacks_secrets)
+        pen_put(&pen, ROLE_WARNING, ", without the URL's secrets");
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         pen = list_pen(&view->list, row);
         pen.is_cursor = false;
