@@ -19,9 +19,9 @@ static inline struct ptop_range ptop_event_time(const struct ptop_events *events
         return events->markers[row].time;
     if (events->frames)
         return events->frames[row].time;
-    if (events->series && events->series->duration)
+    if (!events->counter && events->series->duration)
         return ptop_span_range(events->series, row);
-    const int64_t time = events->series ? events->series->time[row] : events->counter->time[row];
+    const int64_t time = events->counter ? events->counter->time[row] : events->series->time[row];
     return (struct ptop_range){time, time};
 }
 

@@ -58,8 +58,12 @@ static char symbol_of(const struct ptop_track *track, const struct ptop_cell *ce
         return '/';
     if (cell->row == PTOP_NO_ROW || (track->kind == PTOP_TRACK_ACTIVITY && cell->value == 0))
         return ' ';
+    if (cell->is_filtered_out)
+        return ':';
+    if (has_boxes(track) && cell->value == 0)
+        return '^';
     if (has_boxes(track))
-        return cell->is_filtered_out ? ':' : cell->value == 0 ? '^' : '|';
+        return '|';
     return ".123456789#"[lround(cell->level * 10)];
 }
 

@@ -2,14 +2,27 @@
 #include "core/threads.h"
 #include "tui/views/timeline_state.h"
 
+/* Drops the digits that are finer than a tenth of a column, which only clutter the query. */
+static int64_t rounded(const struct timeline *timeline, int64_t time) {
+    int64_t grain = 1;
+    while (grain <= timeline->window.length / timeline->window.columns / 100)
+        grain *= 10;
+    const int64_t past = ptop_time_subtract(time, timeline->index.profile->extent.start) % grain;
+    return ptop_time_subtract(time, past);
+}
+
 struct ptop_range timeline_selection(const struct timeline *timeline) {
     const struct ptop_window window = timeline->window;
     const bool shows_anchor =
         timeline->anchor >= window.start && timeline->anchor < window.start + window.length;
-    return ptop_range_cover(
+    const struct ptop_range exact = ptop_range_cover(
         shows_anchor ? ptop_window_column(window, ptop_window_find(window, timeline->anchor))
                      : (struct ptop_range){timeline->anchor, timeline->anchor},
         ptop_window_column(window, timeline_cursor_column(timeline)));
+    /* The last column keeps its end, or the capture's last event could not be selected. */
+    const bool reaches_end = exact.end == window.start + window.length;
+    return (struct ptop_range){rounded(timeline, exact.start),
+                               reaches_end ? exact.end : rounded(timeline, exact.end)};
 }
 
 static int64_t middle_of(const struct timeline *timeline, uint32_t column) {

@@ -107,7 +107,7 @@ static void describe_event(struct status *status, const struct ptop_fields *fiel
         pen_put(pen, ROLE_PLAIN, " · reaches outside the recording");
     else
         pen_format(pen, ROLE_PLAIN, " · %s at %s",
-                   cell->value > 0 ? quantity_time(cell->value).text : "instant",
+                   cell->value > 0 || events->frames ? quantity_time(cell->value).text : "instant",
                    moment(status, ptop_event_time(events, cell->row).start).text);
     put_category(status);
     if (cell->is_filtered_out)

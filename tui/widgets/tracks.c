@@ -73,7 +73,7 @@ static void draw_bar(const struct track_chart *chart, const struct ptop_track *t
 static void draw_box(const struct track_chart *chart, const struct ptop_track *track,
                      const struct ptop_cell *cell, uint32_t column, uint32_t width,
                      struct pen row) {
-    const bool is_instant = cell->value == 0;
+    const bool is_instant = cell->value == 0 && track->kind != PTOP_TRACK_FRAMES;
     const enum role run = is_instant ? ROLE_INK : track->level % 2 ? ROLE_OTHER_FILL : ROLE_FILL;
     const enum role role = is_selected(chart, column, width) && !cell->is_filtered_out
                                ? role_in_color(run, color_of(chart, track, cell))

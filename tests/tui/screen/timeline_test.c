@@ -92,6 +92,12 @@ static void a_range_limits_every_view_and_is_undone(void **state) {
     assert_lacks(screen_text(), "select 3");
 }
 
+static void a_range_has_no_more_digits_than_the_screen_tells(void **state) {
+    open_timeline(engine(0), (struct screen_options){.width = 90});
+    screen_press("v Right v");
+    assert_string_equal(screen_query(), "range 31.06,32.79");
+}
+
 static void enter_selects_a_span_or_another_threads_marker(void **state) {
     open_timeline(engine(1), (struct screen_options){0});
     screen_press("Down Down Enter");
@@ -200,6 +206,7 @@ int main(void) {
         TEST(a_thread_shows_its_samples_spans_and_markers),
         TEST(the_status_says_what_is_under_the_cursor),
         TEST(a_range_limits_every_view_and_is_undone),
+        TEST(a_range_has_no_more_digits_than_the_screen_tells),
         TEST(enter_selects_a_span_or_another_threads_marker),
         TEST(a_drag_selects_and_a_click_does_not),
         TEST(zoom_goes_down_to_nanoseconds),
