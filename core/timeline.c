@@ -73,6 +73,8 @@ static void reach(struct ptop_timeline *timeline, struct ptop_range time) {
 
 static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struct ptop_error *err) {
     const struct ptop_thread *thread = &timeline->profile->threads.at[id.i];
+    if (!thread->markers.at)
+        return true;
     struct ptop_track model = {.kind = PTOP_TRACK_MARKERS,
                                .thread = id,
                                .measure = {PTOP_NO_ROW},
