@@ -143,7 +143,7 @@ static void draw_whole_change(const struct ptop_comparison *comparison, struct p
                  whole.figures.delta != 0 ? change_ratio(&whole).text : "unchanged",
                  change_mark(&whole));
         pen_put_last(pen, change_role(&whole), text);
-        snprintf(text, sizeof text, "  %s → %s", change_value(&whole, PTOP_LEFT).text,
+        snprintf(text, sizeof text, "  %s to %s", change_value(&whole, PTOP_LEFT).text,
                  change_value(&whole, PTOP_RIGHT).text);
         pen_put_last(pen, ROLE_PLAIN, text);
     }

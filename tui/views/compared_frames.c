@@ -291,12 +291,9 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
                                      action == ACT_LEFT ? -1 : 1));
         return REACTION_DONE;
     }
-    if (view->phases.list.count == 0)
+    if (view->phases.list.count == 0 || !list_act(&view->phases.list, action))
         return REACTION_IGNORED;
-    if (list_act(&view->phases.list, action))
-        return REACTION_DONE;
-    return changed_functions_select(&view->phases, workspace, err) ? REACTION_IGNORED
-                                                                   : REACTION_FAILED;
+    return done_if(changed_functions_select(&view->phases, workspace, err));
 }
 
 /* A click on the bar that has the cursor opens its frame. */
@@ -312,7 +309,9 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
         go_to_entry(view, frames_of(workspace, side), row);
         return REACTION_DONE;
     }
-    return list_point(&view->phases.list, mouse) == LIST_MISSED ? REACTION_IGNORED : REACTION_DONE;
+    if (view->phases.list.count == 0 || list_point(&view->phases.list, mouse) == LIST_MISSED)
+        return REACTION_IGNORED;
+    return done_if(changed_functions_select(&view->phases, workspace, err));
 }
 
 static void release(void *state) {

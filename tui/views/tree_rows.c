@@ -21,7 +21,7 @@ static void choose_columns(struct tree *tree, const struct ptop_result *result) 
 }
 
 static void choose_compared_columns(struct tree *tree) {
-    enum { FOR_RATIO = 44, FOR_TOTAL = 60, FOR_BAR = 76, FOR_TWIN = 130, FOR_SELF = 150 };
+    enum { FOR_RATIO = 44, FOR_TOTAL = 60, FOR_BAR = 90, FOR_TWIN = 130, FOR_SELF = 150 };
     const int width = tree->list.rows.width;
     tree->is_twin = width >= FOR_TWIN;
     tree->ratio_columns = width >= FOR_RATIO ? CHANGE_RATIO_COLUMNS : 0;

@@ -114,7 +114,7 @@ void change_draw_bar(struct pen *pen, const struct change *change, double larges
 }
 
 void change_draw_phrase(struct pen *pen, const struct change *change) {
-    pen_format(pen, ROLE_PLAIN, "%s → %s", change_value(change, PTOP_LEFT).text,
+    pen_format(pen, ROLE_PLAIN, "%s to %s", change_value(change, PTOP_LEFT).text,
                change_value(change, PTOP_RIGHT).text);
     if (change->figures.delta != 0)
         pen_format(pen, change_role(change), " %s%s", change_delta(change).text,

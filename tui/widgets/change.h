@@ -40,7 +40,7 @@ void change_draw_titles(struct pen *pen, const char *title, int ratio_columns);
 void change_draw_delta(struct pen *pen, const struct change *change, int ratio_columns);
 /* Less goes leftwards from the middle and more rightwards. `largest` reaches an end. */
 void change_draw_bar(struct pen *pen, const struct change *change, double largest, int columns);
-/* As running text: "1.20 s → 1.32 s +120 ms". */
+/* As running text: "1.20 s to 1.32 s +120 ms". */
 void change_draw_phrase(struct pen *pen, const struct change *change);
 
 #endif

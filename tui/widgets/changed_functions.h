@@ -17,8 +17,7 @@ struct changed_functions {
 /* Brings the list's cursor to the workspace's, if that has moved. */
 bool changed_functions_update(struct changed_functions *functions, struct workspace *workspace,
                               struct ptop_error *err);
-/* Brings the workspace's cursor to the list's. It goes through all calls, so it is left until a
- * key needs it. */
+/* Brings the workspace's cursor to the list's. Takes time in proportion to the calls. */
 bool changed_functions_select(struct changed_functions *functions, struct workspace *workspace,
                               struct ptop_error *err);
 

@@ -1,4 +1,5 @@
 /* The viewer with two captures. */
+#include "tests/support/build.h"
 #include "tests/support/screen.h"
 
 enum { FRAMES = 20, FRAME_US = 50000 };
@@ -59,7 +60,7 @@ static void opens_on_what_changed(void **state) {
     assert_holds(screen_row_with("extract"), "160 ms 162 ms +1.60 ms ~");
     assert_before("shadow-pass", "extract");
     assert_int_not_equal(screen_look_of("+1.60 ms"), screen_look_of("+40.0 ms"));
-    assert_holds(screen_row_with(" all"), "200 ms → 302 ms +51%");
+    assert_holds(screen_row_with(" all"), "200 ms to 302 ms +51%");
 }
 
 static void each_side_keeps_its_name_and_completeness(void **state) {
@@ -95,12 +96,12 @@ static void transforms_apply_to_both_sides(void **state) {
     open_games((struct screen_options){0});
     screen_press("d");
     assert_holds(screen_query(), "drop-function=sort");
-    assert_holds(screen_row_with(" all"), "180 ms → 222 ms");
+    assert_holds(screen_row_with(" all"), "180 ms to 222 ms");
     screen_press("u i /");
     screen_enter("shadow");
     assert_holds(screen_cursor(), "absent 40.0 ms");
     screen_press("f");
-    assert_holds(screen_row_with(" all"), "0 → 40.0 ms");
+    assert_holds(screen_row_with(" all"), "0 to 40.0 ms");
 }
 
 static void names_are_those_of_either_capture(void **state) {
@@ -131,7 +132,7 @@ static void the_flame_graph_marks_changes_without_colour(void **state) {
     screen_resize(160, 45);
     assert_holds(strstr(screen_row_with("extract"), "extract"), "sort +60.0 ms +record |extract");
     screen_click_on("+shadow");
-    assert_holds(screen_text(), "absent > 40.0 ms");
+    assert_holds(screen_text(), "absent to 40.0 ms");
     screen_press("|");
     assert_lacks(strstr(screen_text(), "extract") + 1, "extract");
 }
@@ -167,7 +168,7 @@ static void frames_and_phases_stand_side_by_side(void **state) {
     assert_holds(screen_row_with("shadow"), "- 20 absent 2.00 ms");
     screen_press("Right Enter");
     assert_holds(screen_query(), "frame-id 2");
-    assert_holds(screen_row_with(" all"), "10.0 ms → 15.1 ms");
+    assert_holds(screen_row_with(" all"), "10.0 ms to 15.1 ms");
 }
 
 static void a_key_switches_the_side_of_the_other_views(void **state) {
@@ -181,6 +182,22 @@ static void a_key_switches_the_side_of_the_other_views(void **state) {
     assert_string_equal(strstr(screen_text(), "[5 Timeline]"), right);
     screen_press("b 2");
     assert_holds(screen_cursor(), "20.0 ms 80.0 ms +60.0 ms");
+}
+
+static void a_frame_is_explained_on_the_shown_side(void **state) {
+    open_games((struct screen_options){0});
+    screen_press("1 x");
+    assert_holds(screen_text(), "15.1 ms");
+    screen_press("Esc b x");
+    assert_holds(screen_text(), "10.0 ms");
+    assert_lacks(screen_text(), "15.1 ms");
+}
+
+static void a_thread_that_is_picked_stands_for_its_namesake(void **state) {
+    struct ptop_profile *left = profile_from_text("old\n"), *right = profile_from_text("new\n");
+    right->threads.at[0].tid = add_string(right, "77");
+    screen_open(right, (struct screen_options){.baseline = left, .query = "thread 1:77"});
+    assert_holds(screen_row_with("gone"), "old");
 }
 
 static void unlike_units_are_said_to_be_so(void **state) {
@@ -229,6 +246,8 @@ int main(void) {
         TEST(functions_lead_with_the_largest_change),
         TEST(frames_and_phases_stand_side_by_side),
         TEST(a_key_switches_the_side_of_the_other_views),
+        TEST(a_frame_is_explained_on_the_shown_side),
+        TEST(a_thread_that_is_picked_stands_for_its_namesake),
         TEST(unlike_units_are_said_to_be_so),
         TEST(every_view_fits_any_window),
         TEST(a_narrow_window_keeps_every_tab),
