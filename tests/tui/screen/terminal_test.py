@@ -75,7 +75,7 @@ class TerminalTest(unittest.TestCase):
 
     def test_a_piped_capture_is_explored_with_keys(self):
         self.enter(f"cat {shlex.quote(DEMO)} | {shlex.quote(PTOP)} -")
-        self.see("over budget")
+        self.see("of 600 over")
         self.press("Enter", "Home", "f")
         self.see("› focus")
         self.press("q")
