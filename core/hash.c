@@ -73,6 +73,12 @@ bool ptop_index_add(struct ptop_index *index, uint32_t hash, uint32_t row, struc
     return true;
 }
 
+void ptop_index_clear(struct ptop_index *index) {
+    if (index->len)
+        memset(index->slots, 0, index->cap * sizeof *index->slots);
+    index->len = 0;
+}
+
 void ptop_index_free(struct ptop_index *index) {
     free(index->slots);
     *index = (struct ptop_index){0};

@@ -24,6 +24,8 @@ struct ptop_probe {
 /* Yields each row that was added with probe->hash. Start with `steps` at 0. */
 bool ptop_index_next(const struct ptop_index *index, struct ptop_probe *probe, uint32_t *row);
 bool ptop_index_add(struct ptop_index *index, uint32_t hash, uint32_t row, struct ptop_error *err);
+/* Keeps its memory. */
+void ptop_index_clear(struct ptop_index *index);
 void ptop_index_free(struct ptop_index *index);
 
 /* Maps 64-bit keys to values other than 0. */
