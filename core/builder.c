@@ -164,6 +164,26 @@ bool ptop_add_payload(struct ptop_profile *profile, struct ptop_text json, ptop_
     return true;
 }
 
+bool ptop_add_text_payload(struct ptop_profile *profile, const char *type, const char *key,
+                           struct ptop_text text, ptop_payload_id *out, struct ptop_error *err) {
+    struct ptop_buffer json = {0};
+    const bool ok = ptop_buffer_printf(&json, err, "{\"type\":\"%s\",\"%s\":", type, key) &&
+                    ptop_buffer_append_json(&json, text, err) &&
+                    ptop_buffer_append(&json, ptop_text_of("}"), err) &&
+                    ptop_add_payload(profile, ptop_buffer_text(&json), out, err);
+    ptop_buffer_free(&json);
+    return ok;
+}
+
+bool ptop_declare_field(struct ptop_profile *profile, const char *type, const char *key,
+                        const char *label, struct ptop_error *err) {
+    struct ptop_field_schema field = {0};
+    return ptop_intern_string(profile, ptop_text_of(type), &field.payload_type, err) &&
+           ptop_intern_string(profile, ptop_text_of(key), &field.key, err) &&
+           ptop_intern_string(profile, ptop_text_of(label), &field.label, err) &&
+           PTOP_PUSH(&profile->field_schemas, err, field);
+}
+
 bool ptop_counter_add(struct ptop_counter *counter, int64_t time, double value,
                       struct ptop_error *err) {
     TRY(PTOP_TABLE_RESERVE(counter, (size_t)counter->len + 1, err, PTOP_COLUMN(counter->time),

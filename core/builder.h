@@ -36,6 +36,11 @@ bool ptop_intern_series(struct ptop_profile *profile, ptop_thread_id thread,
 /* `json` is one object. Also set the profile's parse_payload. */
 bool ptop_add_payload(struct ptop_profile *profile, struct ptop_text json, ptop_payload_id *out,
                       struct ptop_error *err);
+/* A payload of that type with one field, and that field's entry in the type's schema. */
+bool ptop_add_text_payload(struct ptop_profile *profile, const char *type, const char *key,
+                           struct ptop_text text, ptop_payload_id *out, struct ptop_error *err);
+bool ptop_declare_field(struct ptop_profile *profile, const char *type, const char *key,
+                        const char *label, struct ptop_error *err);
 bool ptop_counter_add(struct ptop_counter *counter, int64_t time, double value,
                       struct ptop_error *err);
 

@@ -65,10 +65,7 @@ static bool add_thread(struct unfolding *u) {
             ptop_intern_resource(u->profile, category.name, PTOP_RESOURCE_LIBRARY,
                                  &u->resources[source], u->err));
     }
-    struct ptop_field_schema reason = {0};
-    return intern(u, "Skip", &reason.payload_type) && intern(u, "reason", &reason.key) &&
-           intern(u, "Reason", &reason.label) &&
-           PTOP_PUSH(&u->profile->field_schemas, u->err, reason);
+    return ptop_declare_field(u->profile, "Skip", "reason", "Reason", u->err);
 }
 
 static bool find_task(struct unfolding *u, enum ptop_source source, ptop_string_id name,
@@ -206,14 +203,9 @@ static bool find_payload(struct unfolding *u, ptop_string_id reason, ptop_payloa
     uint32_t *row_plus_one = ptop_map_slot(&u->payload_of_reason, reason.i, u->err);
     TRY(row_plus_one);
     if (!*row_plus_one) {
-        struct ptop_buffer json = {0};
-        const bool ok =
-            ptop_buffer_append(&json, ptop_text_of("{\"type\":\"Skip\",\"reason\":"), u->err) &&
-            ptop_buffer_append_json(&json, ptop_string_text(u->profile, reason), u->err) &&
-            ptop_buffer_append(&json, ptop_text_of("}"), u->err) &&
-            ptop_add_payload(u->profile, ptop_buffer_text(&json), out, u->err);
-        ptop_buffer_free(&json);
-        TRY(ok && PTOP_PUSH(&u->payloads, u->err, *out));
+        TRY(ptop_add_text_payload(u->profile, "Skip", "reason",
+                                  ptop_string_text(u->profile, reason), out, u->err) &&
+            PTOP_PUSH(&u->payloads, u->err, *out));
         *row_plus_one = u->payloads.len;
     }
     *out = u->payloads.at[*row_plus_one - 1];

@@ -104,12 +104,9 @@ static bool add_schemas(const struct resolver *resolver, const struct raw_file *
         ok = add_schemas_of(resolver, &file->children.at[i].meta, &seen);
     const bool has_none = seen.len == 0;
     ptop_map_free(&seen);
-    for (size_t i = 0; ok && has_none && i < PTOP_COUNT(usual_fields); i++) {
-        struct ptop_field_schema field = {0};
-        ok = intern(resolver, usual_fields[i][0], &field.payload_type) &&
-             intern(resolver, usual_fields[i][1], &field.key) &&
-             PTOP_PUSH(&resolver->profile->field_schemas, resolver->err, field);
-    }
+    for (size_t i = 0; ok && has_none && i < PTOP_COUNT(usual_fields); i++)
+        ok = ptop_declare_field(resolver->profile, usual_fields[i][0], usual_fields[i][1], "",
+                                resolver->err);
     return ok;
 }
 
