@@ -21,7 +21,7 @@ LIBRARY_LIBS = $(call late,LIBRARY_LIBS,--libs $(LIBRARIES))
 CMOCKA_CFLAGS = $(call late,CMOCKA_CFLAGS,--cflags cmocka)
 CMOCKA_LIBS = $(call late,CMOCKA_LIBS,--libs cmocka)
 
-PTOP_CPPFLAGS = -std=c11 -I. -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' \
+PTOP_CPPFLAGS = -std=c11 -I. -Irecord/include -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' \
                 -DPTOP_LIBDIR='"$(LIBDIR)"' $(LIBRARY_CFLAGS)
 PTOP_LDLIBS = $(LIBRARY_LIBS) -liberty -lm -pthread
 
@@ -39,8 +39,8 @@ SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 TOOL_SOURCES := man/generate.c tests/bench/programs/timeline.c tests/demo/write_capture.c
 ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES) \
-              $(RECORDED_SOURCES)
-C_FILES := $(call find,$(LAYERS) tests man,*.[ch])
+              $(RECORDED_SOURCES) $(LIBRARY_SOURCES)
+C_FILES := $(call find,$(LAYERS) tests man,*.[ch]) $(call find,tests,*.cpp)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
 MANUALS := $(wildcard man/*.[1-8])
@@ -52,9 +52,10 @@ SCHEMAS := $(wildcard schema/*.json)
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-all: $(BUILD)/ptop ## Build the program and the recorder; V=1 shows the commands
+all: $(BUILD)/ptop ## Build the program, the recorder and libptop; V=1 shows the commands
 
 include .make/preload.mk
+include .make/library.mk
 include .make/recorded.mk
 
 deps: ## Install what building and testing need; with lint or format, their tools too
@@ -133,7 +134,7 @@ man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from table
 installed_manual = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 INSTALLED_DATA = $(DESTDIR)$(DATADIR)/ptop
 
-install: all ## Install the program, recorder, manual and schemas; honours PREFIX and DESTDIR
+install: all ## Install the program, libraries, manual and schemas; honours PREFIX and DESTDIR
 	$(call say,COPY,$(DESTDIR)$(BINDIR)/ptop)
 	$(Q)install -D -m 755 $(BUILD)/ptop "$(DESTDIR)$(BINDIR)/ptop"
 	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true

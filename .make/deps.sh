@@ -4,6 +4,7 @@
 #   deps.sh check GROUP...    fail, naming each thing that is missing and its package
 #   deps.sh install GROUP...  install those packages
 #   deps.sh python MODULE     print a Python that has the module
+#   deps.sh lua               print the pkg-config name of Lua 5.4, if it is there
 set -eu
 
 needs() {
@@ -24,8 +25,9 @@ test     program   tmux          tmux                  tmux                tmux 
 test     program   bash          bash                  bash                bash               bash
 test     program   cmp           diffutils             diffutils           diffutils          diffutils
 test     program   c++           g++                   gcc-c++             gcc                g++
-test     program   objcopy       binutils              binutils            binutils           binutils
+build    program   objcopy       binutils              binutils            binutils           binutils
 test     program   dwz           dwz                   dwz                 dwz                dwz
+test     lua       5.4           liblua5.4-dev         lua-devel           lua                lua5.4-dev
 test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema
 lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
@@ -54,6 +56,17 @@ python_with() {
     return 1
 }
 
+# Each system has its own name for it.
+lua_package() {
+    for name in lua5.4 lua-5.4 lua54 lua; do
+        if $PKG_CONFIG --exists "$name >= 5.4" "$name < 5.5" 2>/dev/null; then
+            echo "$name"
+            return
+        fi
+    done
+    return 1
+}
+
 is_present() {
     case $1:$2 in
     program:cc) exists "${CC%% *}" ;;
@@ -62,6 +75,7 @@ is_present() {
     header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
     library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
     archive:*) [ -e "$($CC "-print-file-name=lib$2.a" 2>/dev/null)" ] ;;
+    lua:*) lua_package >/dev/null ;;
     module:*) python_with "$2" >/dev/null ;;
     esac
 }
@@ -144,6 +158,7 @@ install)
     install_packages $packages
     check "$@"
     ;;
+lua) lua_package || true ;;
 python) python_with "$1" ;;
 *)
     echo "deps.sh: unknown action $action" >&2

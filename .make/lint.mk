@@ -10,13 +10,12 @@ lint-format:
 	$(call say,FORMAT,$(words $(C_FILES)) files)
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
 
-lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES))
+lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES))
 
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(PTOP_CPPFLAGS) $(CMOCKA_CFLAGS) >$@ 2>&1 || { cat $@; false; }
 
-LIBC_ONLY := core/% importers/json/% importers/capture/% importers/stream.c
 lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
 	$(call say,LAYERS,$(LAYERS))
 	$(Q)sh .make/layers.sh $^

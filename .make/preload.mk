@@ -2,7 +2,7 @@
 # the sampler is built.
 HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
 PRELOAD := $(if $(HAS_SAMPLER),$(BUILD)/libptop-preload.so)
-PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,record/preload,*.c))
+PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,record/preload record/target,*.c))
 
 # A sanitizer's runtime cannot go into any program. -O2 makes the tail calls that it relies on.
 PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -O2 -fPIC -fvisibility=hidden

@@ -49,6 +49,10 @@ enum ptop_slot_flag {
     PTOP_SLOT_FOREIGN_PID = 1,  /* pid and tid may be another namespace's: do not look them up */
     PTOP_SLOT_AT_TICK_RATE = 2, /* this thread has no perf event */
     PTOP_SLOT_UNSAMPLED = 4,    /* nor a timer */
+    /* A second slot of the thread, taken by libptop. Its ring holds the words of
+     * core/events/words.h in place of records; no event wraps, and head and tail only creep up.
+     * `dropped` counts events. Its image is libptop's own, and replaces no other. */
+    PTOP_SLOT_EVENTS = 8,
 };
 
 enum { PTOP_NAME_BYTES = 16 };

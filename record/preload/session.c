@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "record/preload/environment.h"
-#include "record/preload/join.h"
 #include "record/preload/launch.h"
 #include "record/preload/modules.h"
 #include "record/preload/signals.h"
 #include "record/preload/thread.h"
+#include "record/target/join.h"
 
 #define MILLISECONDS(count) (UINT64_C(1000000) * (count))
 

@@ -3,8 +3,8 @@
 #define PTOP_RECORD_PRELOAD_THREAD_H
 
 #include "record/preload/real.h"
-#include "record/preload/ring.h"
 #include "record/preload/ticks.h"
+#include "record/target/ring.h"
 
 struct thread {
     struct ring ring;

@@ -1,16 +1,19 @@
-/* The program that `make demo` records: it ranks the words of a made-up book, for two seconds.
- * It has a fault to find. Its hash reads only a word's first letter, so the table's chains are
- * long, and most of the time goes to comparing words under find_entry. */
+/* The program that `make demo` records: it ranks the words of a made-up book, a chapter a frame,
+ * for two seconds. It has two faults to find. Its hash reads only a word's first letter, so most of
+ * every frame goes to comparing words under find_entry. And now and then it stutters, because it
+ * rebuilds its whole index at once. */
+#include <ptop.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-enum { VOCABULARY = 4000, CHAPTER_WORDS = 20000, WORD_BYTES = 8, BUCKETS = 8192, SECONDS = 2 };
+enum { VOCABULARY = 4000, CHAPTER_WORDS = 8000, WORD_BYTES = 8, BUCKETS = 8192, SECONDS = 2 };
+enum { CHAPTERS_BETWEEN_INDEXES = 100 };
 
 struct entry {
     char word[WORD_BYTES];
-    unsigned count;
+    unsigned count, place_in_index;
     struct entry *next;
 };
 
@@ -31,6 +34,7 @@ static void spell_word(char *word, unsigned number) {
 }
 
 static void read_chapter(void) {
+    PTOP_ZONE("read");
     for (size_t i = 0; i < CHAPTER_WORDS; i++)
         spell_word(chapter[i], random_below(1 + random_below(VOCABULARY)));
 }
@@ -51,11 +55,13 @@ static struct entry *find_entry(const char *word) {
 }
 
 static void count_words(void) {
+    PTOP_ZONE("count");
     for (size_t i = 0; i < CHAPTER_WORDS; i++)
         find_entry(chapter[i])->count++;
 }
 
 static void rank_words(void) {
+    PTOP_ZONE("rank");
     for (size_t i = 1; i < entry_count; i++) {
         struct entry *rising = ranking[i];
         size_t place = i;
@@ -65,15 +71,28 @@ static void rank_words(void) {
     }
 }
 
+static void rebuild_index(void) {
+    PTOP_ZONE("rebuild index");
+    for (size_t i = 0; i < entry_count; i++) {
+        entries[i].place_in_index = 0;
+        for (size_t other = 0; other < entry_count; other++)
+            entries[i].place_in_index += strcmp(entries[other].word, entries[i].word) < 0;
+    }
+}
+
 int main(void) {
     unsigned chapters = 0;
+    ptop_frame_mark();
     do {
         read_chapter();
         count_words();
         rank_words();
-        chapters++;
+        if (++chapters % CHAPTERS_BETWEEN_INDEXES == 0)
+            rebuild_index();
+        ptop_plot("different words", (double)entry_count);
+        ptop_frame_mark();
     } while (clock() < SECONDS * CLOCKS_PER_SEC);
-    printf("%u chapters, %zu different words; the commonest is \"%s\"\n", chapters, entry_count,
-           ranking[0]->word);
+    printf("%u chapters, %zu different words; the commonest is \"%s\", number %u in the index\n",
+           chapters, entry_count, ranking[0]->word, ranking[0]->place_in_index + 1);
     return 0;
 }

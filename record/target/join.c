@@ -1,4 +1,4 @@
-#include "record/preload/join.h"
+#include "record/target/join.h"
 
 #include <errno.h>
 #include <stddef.h>

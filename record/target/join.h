@@ -1,4 +1,4 @@
-/* record/preload/join.h: getting the arena from the collector. */
+/* record/target/join.h: getting the arena from the collector. */
 #ifndef PTOP_RECORD_PRELOAD_JOIN_H
 #define PTOP_RECORD_PRELOAD_JOIN_H
 

@@ -1,16 +1,16 @@
-#include "record/preload/ring.h"
+#include "record/target/ring.h"
 
 #include <sys/mman.h>
-
-#include "record/preload/machine.h"
+#include <unistd.h>
 
 /* With an old size of 0, mremap maps the same file again, at any length. That reaches a ring from
  * the header's last page, with no descriptor. */
 static uint8_t *map_ring(struct ptop_arena *arena, uint32_t index) {
-    uint8_t *anchor = (uint8_t *)arena + PTOP_HEADER_BYTES - MACHINE_PAGE_BYTES;
-    const size_t before = MACHINE_PAGE_BYTES + index * PTOP_RING_BYTES;
+    const size_t page = (size_t)getpagesize();
+    uint8_t *anchor = (uint8_t *)arena + PTOP_HEADER_BYTES - page;
+    const size_t before = page + index * PTOP_RING_BYTES;
     /* After an mlockall the copy would be locked too, and so filled in full. */
-    munlock(anchor, MACHINE_PAGE_BYTES);
+    munlock(anchor, page);
     uint8_t *copy = mremap(anchor, 0, before + PTOP_RING_BYTES, MREMAP_MAYMOVE);
     if (copy == MAP_FAILED)
         return NULL;

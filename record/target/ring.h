@@ -1,4 +1,4 @@
-/* record/preload/ring.h: the writing end of one thread's ring. Safe in a signal handler, provided
+/* record/target/ring.h: the writing end of one thread's ring. Safe in a signal handler, provided
  * that it did not interrupt the same ring's writer. */
 #ifndef PTOP_RECORD_PRELOAD_RING_H
 #define PTOP_RECORD_PRELOAD_RING_H
