@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "core/hash.h"
+
 const char *ptop_unit_name(enum ptop_unit unit) {
     static const char *const names[] = {"samples", "nanoseconds", "bytes", "count"};
     return names[unit];
 }
 
-static bool cover(struct ptop_series *series, struct ptop_range time, struct ptop_error *err) {
+static inline bool cover(struct ptop_series *series, struct ptop_range time,
+                         struct ptop_error *err) {
     if (series->len % PTOP_BLOCK_ROWS == 0)
         return PTOP_PUSH(&series->blocks, err, time);
     struct ptop_range *block = &series->blocks.at[series->blocks.len - 1];
@@ -40,28 +43,42 @@ bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample
     return true;
 }
 
-bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
-                          struct ptop_error *err) {
+bool ptop_series_prepare_span(struct ptop_series *series, int64_t start, bool has_frame,
+                              struct ptop_error *err) {
     const uint32_t row = series->len;
     TRY(PTOP_TABLE_RESERVE(series, (size_t)row + 1, err, PTOP_COLUMN(series->time),
                            PTOP_COLUMN(series->stack), PTOP_COLUMN(series->duration),
                            PTOP_COLUMN(series->has_parent), PTOP_OPTIONAL_COLUMN(series->frame)));
-    if (!series->frame && span->has_frame) {
+    if (!series->frame && has_frame) {
         TRY(PTOP_NEW(series->frame, series->cap, err));
         for (uint32_t i = 0; i < row; i++)
             series->frame[i].i = PTOP_NO_ROW;
     }
-    TRY(cover(series, (struct ptop_range){span->start, ptop_time_add(span->start, span->duration)},
-              err));
+    return cover(series, (struct ptop_range){start, start}, err);
+}
 
-    series->time[row] = span->start;
-    series->stack[row] = span->stack;
-    series->duration[row] = span->duration;
-    series->has_parent[row] = span->has_parent;
-    if (series->frame)
-        series->frame[row].i = span->has_frame ? span->frame.i : PTOP_NO_ROW;
-    series->len++;
+static bool find_latest_ends(const struct ptop_series *series, struct ptop_map *latest,
+                             struct ptop_error *err) {
+    for (uint32_t row = 0; row < series->len; row++) {
+        uint32_t *known = ptop_map_slot(latest, series->stack[row].i, err);
+        TRY(known);
+        if (!*known || ptop_span_range(series, *known - 1).end < ptop_span_range(series, row).end)
+            *known = row + 1;
+    }
     return true;
+}
+
+bool ptop_series_release_orphans(struct ptop_series *series, const ptop_stack_id *parents,
+                                 struct ptop_error *err) {
+    struct ptop_map latest = {0}; /* for each stack, one more than the row that ends last */
+    const bool ok = !series->duration || find_latest_ends(series, &latest, err);
+    for (uint32_t row = 0; ok && series->duration && row < series->len; row++) {
+        const uint32_t parent = ptop_map_get(&latest, parents[series->stack[row].i].i);
+        series->has_parent[row] &=
+            parent && ptop_span_range(series, parent - 1).end >= ptop_span_range(series, row).end;
+    }
+    ptop_map_free(&latest);
+    return ok;
 }
 
 void ptop_series_shift(struct ptop_series *series, int64_t by) {

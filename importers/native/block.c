@@ -16,11 +16,12 @@ enum { LONGEST_VARINT = 10, SHORTEST_USEFUL_RUN = 4 };
 struct column {
     uint64_t *first;
     size_t stride, end;
+    bool is_constant; /* false unless it is known to be */
 };
 
 static struct column column_of(const struct native_block *block, uint64_t number) {
     const size_t width = native_layouts[block->table].width;
-    return (struct column){block->cells.at + number, width, width * block->rows};
+    return (struct column){block->cells.at + number, width, width * block->rows, false};
 }
 
 static char *put_varint(char *at, uint64_t value) {
@@ -40,6 +41,22 @@ static bool append_sized(struct ptop_buffer *out, struct ptop_text bytes, struct
     return append_varint(out, bytes.len, err) && ptop_buffer_append(out, bytes, err);
 }
 
+/* Most columns of a block of events are constant, and this is the quickest way to see it. */
+static bool is_constant(struct column column) {
+    enum { ROWS_AT_ONCE = 4 };
+    const uint64_t *cells = column.first, value = *cells;
+    const size_t step = column.stride;
+    size_t i = 0;
+    for (; i + ROWS_AT_ONCE * step <= column.end; i += ROWS_AT_ONCE * step)
+        if ((cells[i] ^ value) | (cells[i + step] ^ value) | (cells[i + 2 * step] ^ value) |
+            (cells[i + 3 * step] ^ value))
+            return false;
+    for (; i < column.end; i += step)
+        if (cells[i] != value)
+            return false;
+    return true;
+}
+
 static size_t count_runs(struct column column, size_t enough) {
     size_t runs = 1;
     for (size_t i = column.stride; i < column.end && runs < enough; i += column.stride)
@@ -48,6 +65,8 @@ static size_t count_runs(struct column column, size_t enough) {
 }
 
 static char *put_runs(char *at, struct column column) {
+    if (column.is_constant)
+        return put_varint(put_varint(at, *column.first), column.end / column.stride);
     for (size_t i = 0; i < column.end;) {
         const uint64_t value = column.first[i];
         uint64_t count = 0;
@@ -92,11 +111,12 @@ static enum coding usual_coding(enum cell_type type) {
  * The end of `out` is borrowed for the cells, whose size must come before them. */
 static bool encode_column(struct native_block *block, unsigned number, struct ptop_buffer *out,
                           struct ptop_error *err) {
-    const struct column column = column_of(block, number);
+    struct column column = column_of(block, number);
     enum coding coding = usual_coding(native_layouts[block->table].columns[number].type);
     if (number > 0) {
         const size_t most_runs = block->rows / SHORTEST_USEFUL_RUN;
-        const size_t runs = count_runs(column, most_runs + 2);
+        column.is_constant = is_constant(column);
+        const size_t runs = column.is_constant ? 1 : count_runs(column, most_runs + 2);
         if (runs == 1 && *column.first == 0)
             return true;
         if (runs <= most_runs && coding != CODING_TEXT)

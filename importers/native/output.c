@@ -7,7 +7,8 @@
 
 #include "importers/native/chunk.h"
 
-enum { BLOCK_ROWS = 16384, CHUNK_USUAL_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+/* A block is read once for each column, so it is kept small enough for the processor's cache. */
+enum { BLOCK_ROWS = 2048, CHUNK_USUAL_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
 
 static bool fail_to_write(int number, struct ptop_error *err) {
     const char *hint = number == ENOSPC || number == EDQUOT ? "Free some space, or write elsewhere."

@@ -194,13 +194,23 @@ static bool feed_all(struct ptop_reader *reader, struct ptop_stream *in, char *b
     return true;
 }
 
+static bool release_orphans(struct ptop_profile *profile, struct ptop_error *err) {
+    for (uint32_t t = 0; t < profile->threads.len; t++)
+        for (uint32_t s = 0; s < profile->threads.at[t].series.len; s++)
+            TRY(ptop_series_release_orphans(&profile->threads.at[t].series.at[s],
+                                            profile->stacks.parent, err));
+    return true;
+}
+
 static bool read_all(struct ptop_stream *in, struct ptop_profile *profile, bool is_being_recorded,
                      struct ptop_error *err) {
     struct ptop_reader *reader;
     char *bytes = NULL;
-    const bool ok = ptop_reader_new(profile, &reader, err) && PTOP_NEW(bytes, READ_BYTES, err) &&
-                    feed_all(reader, in, bytes, err) &&
-                    ptop_reader_publish(reader, is_being_recorded, err);
+    const bool ok =
+        ptop_reader_new(profile, &reader, err) && PTOP_NEW(bytes, READ_BYTES, err) &&
+        feed_all(reader, in, bytes, err) &&
+        (reader->stage == AT_END || reader->stage == PAST_END || release_orphans(profile, err)) &&
+        ptop_reader_publish(reader, is_being_recorded, err);
     free(bytes);
     ptop_reader_free(reader);
     return ok;

@@ -10,6 +10,9 @@ enum {
     ROLL_CALL_INTERVAL = 250 * PTOP_NS_PER_MS,
 };
 
+/* More than this was scribbled. */
+#define MOST_DROPS (UINT64_C(1) << 48)
+
 static void send_batch(struct ptop_drain *drain) {
     ptop_queue_put(drain->queue, drain->batch, &drain->counts);
     drain->batch = NULL;
@@ -28,11 +31,14 @@ static void *add_entry(struct ptop_drain *drain, const struct ptop_entry *entry,
     return at + sizeof *entry;
 }
 
-static struct ptop_origin read_origin(const struct ptop_slot *slot) {
+static struct ptop_origin read_origin(const struct ptop_drain *drain, uint32_t index) {
+    const struct ptop_slot *slot = &drain->shared->arena->slots[index];
     struct ptop_origin origin = {.image = slot->image,
                                  .pid = slot->pid,
                                  .tid = slot->tid,
-                                 .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID};
+                                 .slot = index,
+                                 .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID,
+                                 .has_events = slot->flags & PTOP_SLOT_EVENTS};
     memcpy(origin.name, slot->name, sizeof origin.name);
     return origin;
 }
@@ -44,7 +50,7 @@ static void count_losses(struct ptop_ring_counts *counts, struct ptop_tenant *te
     counts->threads_at_tick_rate += (flags & PTOP_SLOT_AT_TICK_RATE) != 0;
     counts->missed_threads += (flags & PTOP_SLOT_UNSAMPLED) != 0;
     const uint64_t drops = slot->dropped;
-    if (drops > tenant->counted_drops && drops <= UINT32_MAX) {
+    if (drops > tenant->counted_drops && drops <= MOST_DROPS) {
         counts->dropped += drops - tenant->counted_drops;
         tenant->counted_drops = drops;
     }
@@ -54,10 +60,10 @@ static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
                         struct ptop_error *err) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
-    const struct ptop_origin seen = read_origin(slot);
+    const struct ptop_origin seen = read_origin(drain, index);
     count_losses(&drain->counts, tenant, slot);
     if (!tenant->is_known) {
-        TRY(ptop_census_enter(&drain->census, &seen, now, err));
+        TRY(seen.has_events || ptop_census_enter(&drain->census, &seen, now, err));
         tenant->is_known = true;
         tenant->origin = seen;
         ptop_vigil_renew(&tenant->vigil, now);
@@ -74,12 +80,15 @@ static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
 static bool copy_run(struct ptop_drain *drain, uint32_t index, uint64_t position, uint32_t bytes,
                      struct ptop_error *err) {
     struct ptop_tenant *tenant = &drain->tenants[index];
-    void *copy =
-        add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_RECORDS, bytes, tenant->origin}, err);
+    const enum ptop_entry_kind kind =
+        tenant->origin.has_events ? PTOP_ENTRY_EVENTS : PTOP_ENTRY_RECORDS;
+    void *copy = add_entry(drain, &(struct ptop_entry){kind, bytes, tenant->origin}, err);
     TRY(copy);
     if (!ptop_ring_read(drain->shared, index, position, copy, bytes))
         memset(copy, 0, bytes);
-    ptop_ring_release(drain->shared, index, position, bytes);
+    /* A ring of events goes all the way round, and its thread would fault each page in again. */
+    if (kind == PTOP_ENTRY_RECORDS)
+        ptop_ring_release(drain->shared, index, position, bytes);
     tenant->reach = PTOP_MAX(tenant->reach, position + bytes);
     return true;
 }
@@ -123,7 +132,8 @@ static bool has_ended(const struct ptop_drain *drain, const struct ptop_origin *
 static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     if (tenant->is_known) {
-        ptop_census_leave(&drain->census, &tenant->origin, now);
+        if (!tenant->origin.has_events)
+            ptop_census_leave(&drain->census, &tenant->origin, now);
         drain->foreign_tenants -= tenant->origin.is_foreign;
     }
     ptop_slot_recycle(drain->shared, index, tenant->reach);
@@ -136,7 +146,7 @@ static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
 static void visit_claimed(struct ptop_drain *drain, uint32_t index, int64_t now) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
-    const struct ptop_origin seen = read_origin(slot), *before = &tenant->origin;
+    const struct ptop_origin seen = read_origin(drain, index), *before = &tenant->origin;
     if (seen.pid != before->pid || seen.tid != before->tid || seen.image != before->image) {
         tenant->origin = seen;
         ptop_vigil_renew(&tenant->vigil, now + PTOP_NS_PER_S);
@@ -166,8 +176,11 @@ static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round roun
     bool is_empty;
     TRY(note_thread(drain, index, now, err));
     TRY(empty_ring(drain, index, round, now, &is_empty, err));
-    if (is_gone && is_empty)
-        free_slot(drain, index, now);
+    if (!is_gone || !is_empty)
+        return true;
+    if (tenant->origin.has_events)
+        TRY(add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_EVENTS_END, 0, tenant->origin}, err));
+    free_slot(drain, index, now);
     return true;
 }
 

@@ -48,7 +48,7 @@ bool ptop_describe_start(struct ptop_profile *profile, const char *command,
 
 void ptop_describe_progress(struct ptop_profile *profile, const struct ptop_outcome *outcome) {
     struct ptop_completeness *completeness = &profile->completeness;
-    completeness->retained = outcome->samples;
+    completeness->retained = outcome->samples + outcome->zones;
     completeness->dropped = outcome->rings.dropped + outcome->over_limit;
     if (completeness->dropped != 0)
         completeness->status = PTOP_OVERFLOW;
@@ -74,6 +74,9 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
     const struct ptop_ending *ending = &outcome->ending;
     if (outcome->over_limit != 0)
         TRY(add_reason(out, err, "the event limit was reached"));
+    if (outcome->lacks_frames)
+        TRY(add_reason(out, err, "it ended after %" PRIu64 " frames, before the frame limit",
+                       outcome->frames));
     if (outcome->rings.dropped != 0)
         TRY(add_reason(out, err, "the collector fell behind"));
     if (was_killed(ending))
@@ -117,6 +120,8 @@ bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *
         TRY(add_fact(profile, err, "Exit status", "%d", WEXITSTATUS(ending->wait_status)));
     if (ending->cause == PTOP_END_OF_DURATION)
         TRY(add_fact(profile, err, "Stopped", "after the duration that was asked for"));
+    if (ending->cause == PTOP_END_OF_FRAMES)
+        TRY(add_fact(profile, err, "Stopped", "after the frames that were asked for"));
     TRY(add_fact(profile, err, "Incomplete stacks", "%" PRIu64, outcome->incomplete_stacks));
     TRY(add_fact(profile, err, "Missed threads", "%" PRIu64, outcome->rings.missed_threads));
     if (!probe->refusal && outcome->rings.threads_at_tick_rate != 0)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "record/collector/system.h"
 
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
@@ -11,7 +12,10 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
                       const struct ptop_record_options *options, struct ptop_outcome *outcome,
                       struct ptop_error *err) {
     *out = (struct ptop_ledger){
-        .profile = profile, .outcome = outcome, .event_limit = options->event_limit};
+        .profile = profile,
+        .outcome = outcome,
+        .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
+        .zones = {.profile = profile, .bounds = &out->bounds}};
     const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,
                                      .kind = PTOP_SAMPLES,
                                      .interval = PTOP_NS_PER_S / options->frequency};
@@ -22,6 +26,9 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
 
 void ptop_ledger_free(struct ptop_ledger *ledger) {
     ptop_unwinder_free(ledger->unwinder);
+    for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
+        ptop_zone_stream_free(ledger->streams[slot]);
+    ptop_zones_free(&ledger->zones);
     free(ledger->threads.at);
     ptop_map_free(&ledger->row_of_thread);
     ptop_map_free(&ledger->last_of_process);
@@ -57,7 +64,8 @@ static bool preview_batch(struct ptop_ledger *ledger, const struct ptop_batch *b
     for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
         const struct ptop_image image = image_of(&entry->origin);
         const struct ptop_record *record;
-        for (uint32_t at = 0; (record = next_record(entry, &at));) {
+        for (uint32_t at = 0;
+             entry->kind == PTOP_ENTRY_RECORDS && (record = next_record(entry, &at));) {
             if (record->kind == PTOP_RECORD_MODULES)
                 TRY(ptop_unwinder_add_modules(ledger->unwinder, image, record, err));
             else if (record->kind == PTOP_RECORD_FORK)
@@ -113,7 +121,7 @@ static bool list_thread(struct ptop_ledger *ledger, const struct ptop_origin *or
     struct ptop_profile *profile = ledger->profile;
     const uint32_t process = process_key(origin);
     const struct ptop_listed_thread listed = {origin->image,
-                                              ptop_map_get(&ledger->last_of_process, process)};
+                                              ptop_map_get(&ledger->last_of_process, process), 0};
     TRY(PTOP_PUSH(&ledger->threads, err, listed));
     TRY(ptop_add_thread(profile, out, err));
     struct ptop_thread *thread = &profile->threads.at[out->i];
@@ -166,13 +174,11 @@ static bool tally(struct ptop_ledger *ledger, struct ptop_unwound unwound, doubl
 
 static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *origin,
                        const struct ptop_record *record, struct ptop_error *err) {
-    if (ledger->event_limit != 0 && ledger->outcome->samples == ledger->event_limit) {
-        ledger->outcome->over_limit++;
+    const struct ptop_sample_record *taken = (const void *)record;
+    if (record->size >= sizeof *taken && !ptop_bounds_admit(&ledger->bounds, taken->time))
         return true;
-    }
     struct ptop_unwound unwound;
     TRY(ptop_unwind_sample(ledger->unwinder, image_of(origin), record, &unwound, err));
-    const struct ptop_sample_record *taken = (const void *)record;
     if (unwound.stack.i == 0 || taken->time < 0 || taken->weight > HEAVIEST_SAMPLE) {
         ledger->damaged++;
         return true;
@@ -184,6 +190,7 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
     TRY(list_thread(ledger, origin, &thread, err));
     TRY(ptop_intern_series(ledger->profile, thread, ledger->cpu, &series, err));
     TRY(ptop_series_add_sample(series, &sample, err));
+    ledger->threads.at[thread.i].last_sample = sample.time;
     return tally(ledger, unwound, sample.weight, err);
 }
 
@@ -209,16 +216,58 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
     return true;
 }
 
+static bool enter_events(struct ptop_ledger *ledger, const struct ptop_entry *entry,
+                         struct ptop_error *err) {
+    struct ptop_zone_stream **stream = &ledger->streams[entry->origin.slot];
+    if (!*stream) {
+        ptop_thread_id thread;
+        TRY(list_thread(ledger, &entry->origin, &thread, err) && PTOP_NEW(*stream, 1, err));
+        (*stream)->thread = thread;
+        (*stream)->process = process_key(&entry->origin);
+    }
+    return ptop_zones_enter(&ledger->zones, *stream, (const uint64_t *)(entry + 1),
+                            entry->bytes / sizeof(uint64_t), err);
+}
+
+static bool end_events(struct ptop_ledger *ledger, uint32_t slot, int64_t now,
+                       struct ptop_error *err) {
+    struct ptop_zone_stream *stream = ledger->streams[slot];
+    if (!stream)
+        return true;
+    const int64_t last_seen =
+        PTOP_MIN(ledger->threads.at[stream->thread.i].last_sample, ptop_now());
+    TRY(ptop_zones_end_stream(&ledger->zones, stream, PTOP_MAX(now, last_seen), err));
+    ledger->damaged += stream->decoder.damaged;
+    ptop_zone_stream_free(stream);
+    ledger->streams[slot] = NULL;
+    return true;
+}
+
+bool ptop_ledger_close(struct ptop_ledger *ledger, int64_t now, struct ptop_error *err) {
+    for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
+        TRY(end_events(ledger, slot, now, err));
+    ledger->outcome->lacks_frames =
+        ledger->bounds.frame_limit && !ptop_bounds_have_all_frames(&ledger->bounds);
+    return true;
+}
+
 bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batch,
                        struct ptop_error *err) {
     const struct ptop_entry *entry;
     for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
         switch (entry->kind) {
         case PTOP_ENTRY_THREAD:
-            TRY(name_thread(ledger, &entry->origin, err));
+            /* The sampler's slot has the name as it is now; libptop's, only as it was at first. */
+            TRY(entry->origin.has_events || name_thread(ledger, &entry->origin, err));
             break;
         case PTOP_ENTRY_RECORDS:
             TRY(enter_records(ledger, entry, err));
+            break;
+        case PTOP_ENTRY_EVENTS:
+            TRY(enter_events(ledger, entry, err));
+            break;
+        case PTOP_ENTRY_EVENTS_END:
+            TRY(end_events(ledger, entry->origin.slot, 0, err));
             break;
         case PTOP_ENTRY_IMAGE_END:
             ptop_unwinder_end_image(ledger->unwinder, entry->origin.image);

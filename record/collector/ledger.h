@@ -1,13 +1,15 @@
-/* record/collector/ledger.h: turns batches into the threads and samples of a profile. */
+/* record/collector/ledger.h: turns batches into the threads, samples and zones of a profile. */
 #ifndef PTOP_RECORD_COLLECTOR_LEDGER_H
 #define PTOP_RECORD_COLLECTOR_LEDGER_H
 
 #include "record/collector/queue.h"
 #include "record/collector/stacks/stacks.h"
+#include "record/collector/zones.h"
 
 struct ptop_listed_thread {
     uint32_t image;    /* the latest that named it */
     uint32_t previous; /* one more than the row of its process's previous thread, or 0 */
+    int64_t last_sample;
 };
 
 struct ptop_ledger {
@@ -15,7 +17,10 @@ struct ptop_ledger {
     struct ptop_outcome *outcome;
     struct ptop_unwinder *unwinder;
     ptop_measure_id cpu;
-    uint64_t event_limit, damaged;
+    struct ptop_bounds bounds;
+    struct ptop_zones zones;
+    struct ptop_zone_stream *streams[PTOP_SLOT_COUNT]; /* by slot; NULL where there is none */
+    uint64_t damaged;
     PTOP_ARRAY(struct ptop_listed_thread) threads;
     struct ptop_map row_of_thread, last_of_process; /* to one more than a row */
     struct ptop_map name_of_process;                /* to a string */
@@ -33,5 +38,9 @@ bool ptop_ledger_preview(struct ptop_ledger *ledger, const struct ptop_batch *fi
                          struct ptop_error *err);
 bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batch,
                        struct ptop_error *err);
+
+/* Ends the zones that are still open: at `now` if the program runs on, or else, for 0, where their
+ * thread was last seen. */
+bool ptop_ledger_close(struct ptop_ledger *ledger, int64_t now, struct ptop_error *err);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     BUSY_PAUSE = 5 * PTOP_NS_PER_MS,
     IDLE_PAUSE = 20 * PTOP_NS_PER_MS,
     IDLE_AFTER = 100 * PTOP_NS_PER_MS,
-    RUSHED_BYTES = PTOP_RING_BYTES / 8,
+    RUSHED_BYTES = PTOP_RING_BYTES / 32,
     /* A process may end before the child that it has just forked takes a slot. */
     LINGERING = 50 * PTOP_NS_PER_MS,
     TIME_TO_JOIN = 1000 * PTOP_NS_PER_MS,
@@ -147,6 +147,7 @@ void *ptop_patrol(void *argument) {
     collector->patrol_has_failed = !is_sound;
     struct ptop_ending *ending = &collector->ending;
     ending->cause = is_sound ? collector->end_cause : PTOP_END_BY_FAILURE;
+    ending->time = patrol.now;
     ending->survivors = ptop_census_survivors(&collector->drain.census);
     if (collector->root_status >= 0) {
         ending->fate = PTOP_ROOT_HAS_STATUS;

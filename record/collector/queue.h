@@ -11,12 +11,15 @@ enum ptop_entry_kind {
     PTOP_ENTRY_THREAD,  /* it is new, or has a new name */
     PTOP_ENTRY_RECORDS, /* unchecked bytes from its ring follow */
     PTOP_ENTRY_IMAGE_END,
+    PTOP_ENTRY_EVENTS, /* unchecked words from its ring of events follow */
+    PTOP_ENTRY_EVENTS_END,
 };
 
 struct ptop_origin {
     uint32_t image;
     int32_t pid, tid;
-    bool is_foreign;
+    uint32_t slot;
+    bool is_foreign, has_events;
     char name[PTOP_NAME_BYTES];
 };
 

@@ -10,14 +10,14 @@ struct ptop_record_options {
     bool replaces_output;
     uint32_t frequency;      /* samples for each second of CPU time */
     int64_t delay, duration; /* nanoseconds */
-    uint64_t event_limit;
+    uint64_t event_limit, frame_limit;
     const char *const *symbol_directories;
     size_t symbol_directory_count;
 };
 
 /* What the rings and slots have shown so far. */
 struct ptop_ring_counts {
-    uint64_t dropped; /* samples that found a ring full */
+    uint64_t dropped; /* samples and events that found a ring full */
     uint64_t damaged; /* runs of bytes that were not records */
     uint64_t threads, threads_at_tick_rate, missed_threads;
 };
@@ -26,6 +26,7 @@ enum ptop_end_cause {
     PTOP_END_OF_PROGRAM,
     PTOP_END_OF_DURATION,
     PTOP_END_OF_EVENTS,
+    PTOP_END_OF_FRAMES,
     PTOP_END_BY_SIGNAL, /* to the collector */
     PTOP_END_BY_FAILURE,
 };
@@ -39,6 +40,7 @@ enum ptop_root_fate {
 
 struct ptop_ending {
     enum ptop_end_cause cause;
+    int64_t time;
     enum ptop_root_fate fate;
     int wait_status;
     uint32_t survivors; /* recorded processes, other than the root, that still run */
@@ -48,6 +50,9 @@ struct ptop_outcome {
     struct ptop_ending ending;
     struct ptop_ring_counts rings;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
+    uint64_t zones, frames;
+    bool lacks_frames; /* of those that were asked for */
+    bool has_unbalanced_zones;
     double cpu_time;
     const struct ptop_profile *profile; /* names, warnings and completeness, but no samples */
     PTOP_ARRAY(double) self_time;       /* by function; may be shorter than their table */

@@ -10,12 +10,14 @@
 enum {
     HOLD_BACK = 20 * PTOP_NS_PER_MS, /* for the list of modules that a sample may need */
     FLUSH_INTERVAL = 250 * PTOP_NS_PER_MS,
+    MOST_UNFLUSHED_EVENTS = 1 << 16, /* so that a flood of zones is written while it is in cache */
 };
 
 struct worker {
     struct ptop_collector *collector;
     struct ptop_batch *held, **held_end;
     int64_t next_flush;
+    uint64_t flushed_events;
     bool has_news;
 };
 
@@ -41,6 +43,7 @@ static bool flush(struct worker *worker, struct ptop_error *err) {
         return true;
     worker->has_news = false;
     worker->next_flush = ptop_now() + FLUSH_INTERVAL;
+    worker->flushed_events = collector->ledger.bounds.events;
     ptop_describe_progress(collector->profile, &collector->outcome);
     TRY(ptop_collector_open_writer(collector, err));
     return ptop_writer_flush(collector->writer, PTOP_FLUSH_AND_EMPTY, err) ||
@@ -65,15 +68,22 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
         TRY(ptop_ledger_enter(&collector->ledger, worker->held, err));
         release_first(worker);
         worker->has_news = true;
-        if (collector->outcome.over_limit != 0)
+        if (ptop_bounds_have_all_frames(&collector->ledger.bounds))
+            ptop_collector_end(collector, PTOP_END_OF_FRAMES);
+        /* With a frame limit, what is lost goes on being counted until the last frame. */
+        else if (collector->outcome.over_limit != 0 && collector->options.frame_limit == 0)
             ptop_collector_end(collector, PTOP_END_OF_EVENTS);
-        if (ptop_now() >= worker->next_flush)
+        if (ptop_now() >= worker->next_flush ||
+            collector->ledger.bounds.events - worker->flushed_events >= MOST_UNFLUSHED_EVENTS)
             TRY(flush(worker, err));
     }
     return (!takes_all && ptop_now() < worker->next_flush) || flush(worker, err);
 }
 
 static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
+    const bool program_runs_on = collector->ending.cause != PTOP_END_OF_PROGRAM;
+    TRY(ptop_ledger_close(&collector->ledger, program_runs_on ? collector->ending.time : 0, err));
+    collector->outcome.rings.damaged += collector->ledger.damaged;
     TRY(ptop_describe_end(collector->profile, &collector->outcome, &collector->probe, err));
     TRY(ptop_collector_open_writer(collector, err));
     TRY(ptop_writer_finish(collector->writer, err) || blame_output(collector, err));
@@ -83,7 +93,6 @@ static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
 static void close_file(struct ptop_collector *collector) {
     struct ptop_outcome *outcome = &collector->outcome;
     outcome->ending = collector->ending;
-    outcome->rings.damaged += collector->ledger.damaged;
     if (outcome->rings.threads == 0)
         ptop_output_abandon(&collector->output);
     else if (!outcome->has_failed)

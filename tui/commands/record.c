@@ -167,8 +167,6 @@ static bool run(struct request *request, struct ptop_error *err) {
     struct session session = {.options = settings->recording};
     session.options.symbol_directories = settings->symbol_directories.at;
     session.options.symbol_directory_count = settings->symbol_directories.len;
-    session.options.symbol_directories = settings->symbol_directories.at;
-    session.options.symbol_directory_count = settings->symbol_directories.len;
     if (session.options.frequency == 0)
         session.options.frequency = DEFAULT_FREQUENCY;
     occupy_standard_descriptors();
@@ -190,7 +188,8 @@ const struct command record_command = {
                    "variable, such as PTOP_OUTPUT. See ptop-record(1).",
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |
-               OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_COLLECT_FOR),
+               OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) |
+               OPTION_BIT(OPTION_COLLECT_FOR),
     .runs_program = true,
     .check = check,
     .run = run,

@@ -55,6 +55,12 @@ bool set_event_limit(struct settings *settings, const char *value, struct ptop_e
                      "Write it as in --event-limit 100000.", "--event-limit cannot be '%s'", value);
 }
 
+bool set_frame_limit(struct settings *settings, const char *value, struct ptop_error *err) {
+    return parse_count(value, UINT64_MAX, &settings->recording.frame_limit) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number, above 0",
+                     "Write it as in --frame-limit 120.", "--frame-limit cannot be '%s'", value);
+}
+
 bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err) {
     uint64_t pid;
     if (!parse_count(value, INT32_MAX, &pid))

@@ -10,6 +10,7 @@ bool set_frequency(struct settings *settings, const char *value, struct ptop_err
 bool set_delay(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_duration(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_event_limit(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_frame_limit(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err);
 
 #endif

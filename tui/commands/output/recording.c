@@ -23,6 +23,10 @@ static void print_totals(const struct ptop_outcome *outcome) {
                      outcome->samples ? quantity_time(outcome->cpu_time).text : "0 s",
                      quantity_count(profile->threads.len).text, plural(profile->threads.len),
                      dropped ? quantity_count((double)dropped).text : "none");
+    if (outcome->zones != 0 || outcome->frames != 0)
+        recording_notice("recorded %s zone%s and %s frame%s",
+                         quantity_count((double)outcome->zones).text, plural(outcome->zones),
+                         quantity_count((double)outcome->frames).text, plural(outcome->frames));
     if (outcome->incomplete_stacks != 0)
         recording_notice(
             "%s of the stacks (%s%%) could not be followed to their root",

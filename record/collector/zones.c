@@ -1,0 +1,290 @@
+#include "record/collector/zones.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/builder.h"
+
+/* What one call works on. */
+struct reading {
+    struct ptop_zones *zones;
+    struct ptop_zone_stream *stream;
+    struct ptop_profile *profile;
+    struct ptop_series *series;
+    struct ptop_error *err;
+};
+
+static bool declare(struct ptop_zones *zones, struct ptop_error *err) {
+    struct ptop_profile *profile = zones->profile;
+    const struct ptop_measure measure = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
+    struct ptop_category category = {.color = PTOP_COLOR_BLUE};
+    zones->is_declared = true;
+    return ptop_intern_measure(profile, "zones", measure, &zones->measure, err) &&
+           ptop_intern_string(profile, ptop_text_of("Zones"), &category.name, err) &&
+           ptop_intern_category(profile, category, &zones->category, err) &&
+           ptop_declare_field(profile, "Zone", "argument", "Argument", err) &&
+           ptop_declare_field(profile, "Zone", "text", "Text", err) &&
+           ptop_declare_field(profile, "Message", "text", "Text", err) &&
+           ptop_declare_field(profile, "Skip", "reason", "Reason", err);
+}
+
+static bool learn_name(const struct reading *reading, const struct ptop_event *event) {
+    struct ptop_zone_stream *stream = reading->stream;
+    while (stream->names.len <= event->name)
+        TRY(PTOP_PUSH(&stream->names, reading->err, (struct ptop_known_name){0}));
+    stream->names.at[event->name] = (struct ptop_known_name){0};
+    return ptop_intern_string(reading->profile, event->text, &stream->names.at[event->name].text,
+                              reading->err);
+}
+
+static bool name_of(const struct reading *reading, uint32_t id, ptop_string_id *out) {
+    *out =
+        id < reading->stream->names.len ? reading->stream->names.at[id].text : (ptop_string_id){0};
+    return out->i ||
+           ptop_intern_string(reading->profile, ptop_text_of("[unnamed]"), out, reading->err);
+}
+
+static bool find_stack(const struct reading *reading, uint32_t id, ptop_stack_id parent,
+                       struct ptop_known_name *known) {
+    struct ptop_function function = {0};
+    struct ptop_location location = {.category = reading->zones->category};
+    TRY(known->location.i ||
+        (name_of(reading, id, &function.name) &&
+         ptop_intern_function(reading->profile, &function, &location.function, reading->err) &&
+         ptop_intern_location(reading->profile, &location, &known->location, reading->err)));
+    known->last_parent = parent;
+    return ptop_intern_stack(reading->profile, parent, known->location, &known->last_stack,
+                             reading->err);
+}
+
+static void mark_frame_affected(const struct ptop_zones *zones) {
+    struct ptop_completeness *told = &zones->profile->completeness;
+    if (zones->is_in_frame) {
+        told->first_affected_frame =
+            told->first_affected_frame ? told->first_affected_frame : zones->frame_id;
+        told->last_affected_frame = zones->frame_id;
+    }
+}
+
+static inline bool admit(const struct reading *reading, int64_t time) {
+    struct ptop_bounds *bounds = reading->zones->bounds;
+    if (ptop_bounds_admit(bounds, time))
+        return true;
+    if (time < bounds->closing_time)
+        mark_frame_affected(reading->zones);
+    return false;
+}
+
+/* A zone's note is its stack, or 0 if it is left out. One is admitted as it begins, so that no
+ * zone that is kept lacks its parent. */
+static bool begin_zone(const struct reading *reading, const struct ptop_event *event) {
+    if (!admit(reading, event->time))
+        return true;
+    struct ptop_zone_stream *stream = reading->stream;
+    const uint32_t id = event->zone->name;
+    const ptop_stack_id parent = {stream->decoder.open.len > 1 ? event->zone[-1].note : 0};
+    struct ptop_known_name untold = {0},
+                           *known = id < stream->names.len ? &stream->names.at[id] : &untold;
+    TRY((known->last_stack.i && known->last_parent.i == parent.i) ||
+        find_stack(reading, id, parent, known));
+    event->zone->note = known->last_stack.i;
+    return true;
+}
+
+/* The innermost zone's, for the caller to free; NULL if it has none. */
+static char *take_text(struct ptop_zone_stream *stream, uint32_t depth) {
+    const bool has_text =
+        stream->texts.len && stream->texts.at[stream->texts.len - 1].depth == depth;
+    return has_text ? stream->texts.at[--stream->texts.len].text : NULL;
+}
+
+static bool keep_text(const struct reading *reading, const struct ptop_event *event) {
+    struct ptop_zone_stream *stream = reading->stream;
+    const uint32_t depth = ptop_zone_depth(&stream->decoder, event->zone);
+    free(take_text(stream, depth));
+    TRY(PTOP_RESERVE(&stream->texts, (size_t)stream->texts.len + 1, reading->err));
+    char *text = ptop_text_copy(event->text, reading->err);
+    stream->texts.at[stream->texts.len] = (struct ptop_zone_text){depth, text};
+    stream->texts.len += text != NULL;
+    return text != NULL;
+}
+
+static bool add_marker(const struct reading *reading, struct ptop_marker marker) {
+    marker.category = reading->zones->category;
+    return PTOP_PUSH(&reading->profile->threads.at[reading->stream->thread.i].markers, reading->err,
+                     marker);
+}
+
+/* A span has no room for an argument or a text, so a marker over the same time carries them. */
+static bool annotate(const struct reading *reading, const struct ptop_open_zone *zone,
+                     struct ptop_range time, const char *text) {
+    struct ptop_buffer *json = &reading->zones->payload;
+    struct ptop_error *err = reading->err;
+    struct ptop_marker marker = {.time = time, .kind = PTOP_MARKER_INTERVAL};
+    json->len = 0;
+    TRY(ptop_buffer_append(json, ptop_text_of("{\"type\":\"Zone\""), err));
+    TRY(!zone->has_argument ||
+        ptop_buffer_printf(json, err, ",\"argument\":%" PRId64, zone->argument));
+    TRY(!text || (ptop_buffer_append(json, ptop_text_of(",\"text\":"), err) &&
+                  ptop_buffer_append_json(json, ptop_text_of(text), err)));
+    return ptop_buffer_append(json, ptop_text_of("}"), err) &&
+           ptop_add_payload(reading->profile, ptop_buffer_text(json), &marker.payload, err) &&
+           name_of(reading, zone->name, &marker.name) && add_marker(reading, marker);
+}
+
+static inline bool add_span(const struct reading *reading, const struct ptop_event *event,
+                            const char *text) {
+    const struct ptop_open_zone *zone = event->zone;
+    const int64_t end =
+        PTOP_MAX(zone->start, PTOP_MIN(event->time, reading->zones->bounds->closing_time));
+    const struct ptop_span span = {.start = zone->start,
+                                   .duration = end - zone->start,
+                                   .stack = {zone->note},
+                                   .has_parent =
+                                       reading->stream->decoder.open.len && zone[-1].note};
+    reading->zones->bounds->outcome->zones++;
+    return ptop_series_add_span(reading->series, &span, reading->err) &&
+           (!(text || zone->has_argument) ||
+            annotate(reading, zone, (struct ptop_range){zone->start, end}, text));
+}
+
+static bool end_zone(const struct reading *reading, const struct ptop_event *event) {
+    char *text = take_text(reading->stream, reading->stream->decoder.open.len);
+    if (!text)
+        return !event->zone->note || add_span(reading, event, NULL);
+    const bool ok = !event->zone->note || add_span(reading, event, text);
+    free(text);
+    return ok;
+}
+
+static bool add_note(const struct reading *reading, const struct ptop_event *event) {
+    const bool is_skip = event->type == PTOP_EVENT_SKIP;
+    struct ptop_marker marker = {.time = {event->time, event->time}};
+    return (is_skip ? name_of(reading, event->name, &marker.name)
+                    : ptop_intern_string(reading->profile, ptop_text_of("Message"), &marker.name,
+                                         reading->err)) &&
+           ptop_add_text_payload(reading->profile, is_skip ? "Skip" : "Message",
+                                 is_skip ? "reason" : "text", event->text, &marker.payload,
+                                 reading->err) &&
+           add_marker(reading, marker);
+}
+
+static bool plot(const struct reading *reading, const struct ptop_event *event) {
+    struct ptop_profile *profile = reading->profile;
+    struct ptop_counter counter = {.pid = profile->threads.at[reading->stream->thread.i].pid,
+                                   .unit = PTOP_UNIT_COUNT};
+    TRY(name_of(reading, event->name, &counter.name));
+    uint32_t *row =
+        ptop_map_slot(&reading->zones->counter_rows,
+                      ptop_pair(reading->stream->process, counter.name.i), reading->err);
+    TRY(row && (*row || PTOP_PUSH(&profile->counters, reading->err, counter)));
+    *row = *row ? *row : profile->counters.len;
+    return ptop_counter_add(&profile->counters.at[*row - 1], event->time, event->value,
+                            reading->err);
+}
+
+static bool turn_frame(const struct reading *reading, const struct ptop_event *event) {
+    struct ptop_zones *zones = reading->zones;
+    struct ptop_bounds *bounds = zones->bounds;
+    if (ptop_bounds_have_all_frames(bounds) ||
+        (zones->frame_owner && zones->frame_owner != reading->stream))
+        return true;
+    zones->frame_owner = reading->stream;
+    if (zones->is_in_frame) {
+        const struct ptop_frame frame = {.id = zones->frame_id,
+                                         .time = {zones->frame_start, event->time},
+                                         .duration = event->time - zones->frame_start};
+        TRY(PTOP_PUSH(&reading->profile->frames, reading->err, frame));
+        if (++bounds->outcome->frames == bounds->frame_limit)
+            bounds->closing_time = event->time;
+    }
+    zones->is_in_frame = event->edge != PTOP_FRAME_END && !ptop_bounds_have_all_frames(bounds);
+    if (zones->is_in_frame) {
+        const bool is_usable = event->frame_id > zones->frame_id && event->frame_id >> 52 == 0;
+        zones->frame_id = is_usable ? event->frame_id : zones->frame_id + 1;
+        zones->frame_start = event->time;
+    }
+    return true;
+}
+
+static bool enter_event(const struct reading *reading, const struct ptop_event *event) {
+    switch (event->type) {
+    case PTOP_EVENT_BEGIN:
+        return begin_zone(reading, event);
+    case PTOP_EVENT_END:
+        return end_zone(reading, event);
+    case PTOP_EVENT_TEXT:
+        return keep_text(reading, event);
+    case PTOP_EVENT_NAME:
+        return learn_name(reading, event);
+    case PTOP_EVENT_FRAME:
+        return turn_frame(reading, event);
+    case PTOP_EVENT_PLOT:
+        return !isfinite(event->value) || !admit(reading, event->time) || plot(reading, event);
+    case PTOP_EVENT_MESSAGE:
+    case PTOP_EVENT_SKIP:
+        return !admit(reading, event->time) || add_note(reading, event);
+    case PTOP_EVENT_GAP:
+        mark_frame_affected(reading->zones);
+        break;
+    }
+    return true;
+}
+
+static bool read_events(struct ptop_zones *zones, struct ptop_zone_stream *stream,
+                        struct ptop_error *err) {
+    struct reading reading = {zones, stream, zones->profile, NULL, err};
+    TRY(zones->is_declared || declare(zones, err));
+    TRY(ptop_intern_series(zones->profile, stream->thread, zones->measure, &reading.series, err));
+    struct ptop_event event;
+    enum ptop_decoded decoded;
+    while ((decoded = ptop_decoder_next(&stream->decoder, &event, err)) == PTOP_DECODED_EVENT)
+        TRY(enter_event(&reading, &event));
+    return decoded == PTOP_DECODED_ALL;
+}
+
+bool ptop_zones_enter(struct ptop_zones *zones, struct ptop_zone_stream *stream,
+                      const uint64_t *words, size_t count, struct ptop_error *err) {
+    ptop_decoder_feed(&stream->decoder, words, count);
+    return read_events(zones, stream, err);
+}
+
+bool ptop_zones_end_stream(struct ptop_zones *zones, struct ptop_zone_stream *stream, int64_t time,
+                           struct ptop_error *err) {
+    struct ptop_decoder *decoder = &stream->decoder;
+    struct ptop_outcome *outcome = zones->bounds->outcome;
+    if (zones->frame_owner == stream) {
+        zones->frame_owner = NULL;
+        zones->is_in_frame = false;
+    }
+    ptop_decoder_feed(decoder, NULL, 0);
+    ptop_decoder_end_all(decoder, time);
+    TRY(read_events(zones, stream, err));
+    if (decoder->cut_short == 0 || outcome->has_unbalanced_zones)
+        return true;
+    const struct reading reading = {zones, stream, zones->profile, NULL, err};
+    ptop_string_id name;
+    outcome->has_unbalanced_zones = true;
+    return name_of(&reading, decoder->first_unbalanced_name, &name) &&
+           ptop_add_warning(
+               zones->profile, err,
+               "the begins and ends of the zone \"%.200s\" do not pair up, so its times are wrong",
+               ptop_string(zones->profile, name));
+}
+
+void ptop_zone_stream_free(struct ptop_zone_stream *stream) {
+    if (!stream)
+        return;
+    for (uint32_t i = 0; i < stream->texts.len; i++)
+        free(stream->texts.at[i].text);
+    free(stream->texts.at);
+    free(stream->names.at);
+    ptop_decoder_free(&stream->decoder);
+    free(stream);
+}
+
+void ptop_zones_free(struct ptop_zones *zones) {
+    ptop_map_free(&zones->counter_rows);
+    ptop_buffer_free(&zones->payload);
+}

@@ -1,0 +1,56 @@
+/* record/collector/zones.h: turns the events of instrumented threads into spans, frames, markers
+ * and counters of the profile. */
+#ifndef PTOP_RECORD_COLLECTOR_ZONES_H
+#define PTOP_RECORD_COLLECTOR_ZONES_H
+
+#include "core/events/decoder.h"
+#include "record/collector/bounds.h"
+
+struct ptop_known_name {
+    ptop_string_id text;
+    ptop_location_id location;             /* 0 until a zone has the name */
+    ptop_stack_id last_parent, last_stack; /* a zone mostly begins where it did before */
+};
+
+struct ptop_zone_text {
+    uint32_t depth;
+    char *text;
+};
+
+/* One thread's events. */
+struct ptop_zone_stream {
+    ptop_thread_id thread;
+    uint32_t process;
+    struct ptop_decoder decoder;
+    PTOP_ARRAY(struct ptop_known_name) names;
+    PTOP_ARRAY(struct ptop_zone_text) texts; /* of open zones, outermost first */
+};
+
+/* Set the first two, and zero the rest. */
+struct ptop_zones {
+    struct ptop_profile *profile;
+    struct ptop_bounds *bounds;
+    bool is_declared;
+    ptop_measure_id measure;
+    ptop_category_id category;
+    struct ptop_map counter_rows; /* process and name, to one more than a row */
+    struct ptop_buffer payload;
+
+    /* A capture has one series of frames: that of the first thread to mark one, while it lives. */
+    const struct ptop_zone_stream *frame_owner;
+    uint64_t frame_id; /* the open or latest frame's */
+    bool is_in_frame;
+    int64_t frame_start;
+};
+
+/* The words are untrusted. */
+bool ptop_zones_enter(struct ptop_zones *zones, struct ptop_zone_stream *stream,
+                      const uint64_t *words, size_t count, struct ptop_error *err);
+/* Ends the stream's open zones at `time`, or at its last event if that is later. */
+bool ptop_zones_end_stream(struct ptop_zones *zones, struct ptop_zone_stream *stream, int64_t time,
+                           struct ptop_error *err);
+
+void ptop_zone_stream_free(struct ptop_zone_stream *stream); /* accepts NULL */
+void ptop_zones_free(struct ptop_zones *zones);
+
+#endif
