@@ -43,18 +43,43 @@ bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample
     return true;
 }
 
-bool ptop_series_prepare_span(struct ptop_series *series, int64_t start, bool has_frame,
-                              struct ptop_error *err) {
+bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
+                          struct ptop_error *err) {
     const uint32_t row = series->len;
     TRY(PTOP_TABLE_RESERVE(series, (size_t)row + 1, err, PTOP_COLUMN(series->time),
                            PTOP_COLUMN(series->stack), PTOP_COLUMN(series->duration),
                            PTOP_COLUMN(series->has_parent), PTOP_OPTIONAL_COLUMN(series->frame)));
-    if (!series->frame && has_frame) {
+    if (!series->frame && span->has_frame) {
         TRY(PTOP_NEW(series->frame, series->cap, err));
         for (uint32_t i = 0; i < row; i++)
             series->frame[i].i = PTOP_NO_ROW;
     }
-    return cover(series, (struct ptop_range){start, start}, err);
+    series->time[row] = span->start;
+    series->stack[row] = span->stack;
+    series->duration[row] = span->duration;
+    series->has_parent[row] = span->has_parent;
+    if (series->frame)
+        series->frame[row].i = span->has_frame ? span->frame.i : PTOP_NO_ROW;
+    TRY(cover(series, ptop_span_range(series, row), err));
+    series->len++;
+    return true;
+}
+
+uint32_t ptop_series_spare_end(const struct ptop_series *series) {
+    const uint64_t block_end = (uint64_t)series->blocks.len * PTOP_BLOCK_ROWS;
+    return series->frame ? series->len : (uint32_t)PTOP_MIN(block_end, series->cap);
+}
+
+void ptop_series_count_spans(struct ptop_series *series, uint32_t end) {
+    if (end == series->len)
+        return;
+    struct ptop_range covered = series->blocks.at[series->blocks.len - 1];
+    for (uint32_t row = series->len; row < end; row++) {
+        covered.start = PTOP_MIN(covered.start, series->time[row]);
+        covered.end = PTOP_MAX(covered.end, series->time[row] + series->duration[row]);
+    }
+    series->blocks.at[series->blocks.len - 1] = covered;
+    series->len = end;
 }
 
 static bool find_latest_ends(const struct ptop_series *series, struct ptop_map *latest,

@@ -58,28 +58,13 @@ struct ptop_span {
 bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample *sample,
                             struct ptop_error *err);
 
-/* The rare part of the next function, which is inline because a collector calls it tens of millions
- * of times a second. */
-bool ptop_series_prepare_span(struct ptop_series *series, int64_t start, bool has_frame,
-                              struct ptop_error *err);
+bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
+                          struct ptop_error *err);
 
-static inline bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
-                                        struct ptop_error *err) {
-    const uint32_t row = series->len;
-    if (row == series->cap || row % PTOP_BLOCK_ROWS == 0 || (span->has_frame && !series->frame))
-        TRY(ptop_series_prepare_span(series, span->start, span->has_frame, err));
-    struct ptop_range *block = &series->blocks.at[series->blocks.len - 1];
-    *block = ptop_range_cover(
-        *block, (struct ptop_range){span->start, ptop_time_add(span->start, span->duration)});
-    series->time[row] = span->start;
-    series->stack[row] = span->stack;
-    series->duration[row] = span->duration;
-    series->has_parent[row] = span->has_parent;
-    if (series->frame)
-        series->frame[row].i = span->has_frame ? span->frame.i : PTOP_NO_ROW;
-    series->len = row + 1;
-    return true;
-}
+/* For a collector, which adds tens of millions of spans a second: it may fill the rows before this
+ * one in place, with no frames and no end past INT64_MAX, and then have them counted. */
+uint32_t ptop_series_spare_end(const struct ptop_series *series);
+void ptop_series_count_spans(struct ptop_series *series, uint32_t end);
 
 /* For a capture that was cut short: a zone that was open then is missing, and must not lose the
  * time of those inside it. `parents` is the profile's column. */

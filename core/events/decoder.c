@@ -157,8 +157,10 @@ static enum step decode_one(struct ptop_decoder *decoder, struct ptop_event *out
     return decode_rare(decoder, words, out);
 }
 
-enum ptop_decoded ptop_decoder_next_slowly(struct ptop_decoder *decoder, struct ptop_event *out,
-                                           struct ptop_error *err) {
+enum ptop_decoded ptop_decoder_next(struct ptop_decoder *decoder, struct ptop_event *out,
+                                    struct ptop_error *err) {
+    if (ptop_decoder_next_plain(decoder, out))
+        return PTOP_DECODED_EVENT;
     while (decoder->ends_owed == 0) {
         if (decoder->at == decoder->end)
             return PTOP_DECODED_ALL;

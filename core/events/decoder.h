@@ -65,11 +65,8 @@ void ptop_decoder_feed(struct ptop_decoder *decoder, const uint64_t *words, size
 
 enum ptop_decoded { PTOP_DECODED_EVENT, PTOP_DECODED_ALL, PTOP_DECODED_FAILURE };
 
-/* The steps of ptop_decoder_next, which is inline because a collector calls it tens of millions of
- * times a second. */
-enum ptop_decoded ptop_decoder_next_slowly(struct ptop_decoder *decoder, struct ptop_event *out,
-                                           struct ptop_error *err);
-
+/* The steps of ptop_decoder_next_plain, which is inline because a collector calls it tens of
+ * millions of times a second. */
 static inline int64_t ptop_decoder_advance(struct ptop_decoder *decoder, uint64_t word) {
     const int64_t since = (int64_t)(ptop_word_ticks(word) * decoder->nanoseconds_per_tick);
     /* Setting the clock anew can step back by a few nanoseconds. */
@@ -98,9 +95,9 @@ static inline void ptop_decoder_end_innermost(struct ptop_decoder *decoder,
         out->zone[-1].nested += out->time - out->zone->start;
 }
 
-/* It fails only for lack of memory. */
-static inline enum ptop_decoded ptop_decoder_next(struct ptop_decoder *decoder,
-                                                  struct ptop_event *out, struct ptop_error *err) {
+/* Gives the next event if it is a begin, or the end that matches. It calls nothing, so it may work
+ * on a copy of the decoder that lives in registers. */
+static inline bool ptop_decoder_next_plain(struct ptop_decoder *decoder, struct ptop_event *out) {
     const uint64_t word = decoder->at != decoder->end && !decoder->ends_owed ? *decoder->at : 0;
     if (ptop_word_kind(word) == PTOP_WORD_BEGIN &&
         decoder->open.len < PTOP_MIN(decoder->open.cap, PTOP_DEEPEST_ZONE)) {
@@ -110,11 +107,15 @@ static inline enum ptop_decoded ptop_decoder_next(struct ptop_decoder *decoder,
         ptop_decoder_advance(decoder, word);
         ptop_decoder_end_innermost(decoder, out);
     } else {
-        return ptop_decoder_next_slowly(decoder, out, err);
+        return false;
     }
     decoder->at++;
-    return PTOP_DECODED_EVENT;
+    return true;
 }
+
+/* It fails only for lack of memory. */
+enum ptop_decoded ptop_decoder_next(struct ptop_decoder *decoder, struct ptop_event *out,
+                                    struct ptop_error *err);
 
 /* For a thread that is gone: the next events end its open zones, at `time` if that is later than
  * its last event. */

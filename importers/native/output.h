@@ -34,14 +34,16 @@ static inline bool native_output_prepare(struct native_output *out, enum native_
     return (out->room && out->block.table == table) || native_output_start_block(out, table);
 }
 
-/* The row that room was made for, to be filled in place. */
-static inline void *native_output_next(struct native_output *out, size_t size) {
-    out->room -= out->room > 0;
-    return (char *)out->block.cells.at + out->block.rows++ * size;
+/* The row that room was made for, or up to `room` of them, to be filled in place. */
+static inline void *native_output_rows(struct native_output *out, uint32_t count, size_t size) {
+    char *first = (char *)out->block.cells.at + out->block.rows * size;
+    out->room -= PTOP_MIN(out->room, count);
+    out->block.rows += count;
+    return first;
 }
 
 static inline bool native_output_add(struct native_output *out, const void *row, size_t size) {
-    memcpy(native_output_next(out, size), row, size);
+    memcpy(native_output_rows(out, 1, size), row, size);
     return true;
 }
 

@@ -7,10 +7,10 @@
 #define PUT_ROW(out, TABLE, row) \
     (native_output_prepare(out, TABLE) && native_output_add(out, &(row), sizeof(row)))
 /* The cells are listed in the order of tables.h. */
-#define PUT(out, TABLE, name, ...)                                               \
-    (native_output_prepare(out, TABLE) &&                                        \
-     (*(struct name##_row *)native_output_next(out, sizeof(struct name##_row)) = \
-          (struct name##_row){__VA_ARGS__},                                      \
+#define PUT(out, TABLE, name, ...)                                                  \
+    (native_output_prepare(out, TABLE) &&                                           \
+     (*(struct name##_row *)native_output_rows(out, 1, sizeof(struct name##_row)) = \
+          (struct name##_row){__VA_ARGS__},                                         \
       true))
 
 /* Visits the rows of a table that are not in the file yet. Row 0 never is, where it means none. */
@@ -219,11 +219,20 @@ static bool write_samples(struct native_output *out, uint32_t thread,
 
 static bool write_spans(struct native_output *out, uint32_t thread,
                         const struct ptop_series *series, uint32_t first, uint64_t emptied_frames) {
-    for (uint32_t i = first; i < series->len; i++) {
-        const uint64_t frame = series->frame ? plus_one(series->frame[i].i) : 0;
-        TRY(PUT(out, TABLE_SPANS, span, (uint64_t)series->time[i], thread, series->measure.i,
-                series->stack[i].i, (uint64_t)PTOP_MAX(series->duration[i], 0),
-                series->has_parent[i], frame ? emptied_frames + frame : 0));
+    const struct ptop_series it = *series; /* a copy, which no store to a row can change */
+    for (uint32_t i = first; i < it.len;) {
+        TRY(native_output_prepare(out, TABLE_SPANS));
+        const uint32_t end = i + PTOP_MIN(it.len - i, out->room);
+        for (struct span_row *row = native_output_rows(out, end - i, sizeof *row); i < end; i++) {
+            const uint64_t frame = it.frame ? plus_one(it.frame[i].i) : 0;
+            *row++ = (struct span_row){(uint64_t)it.time[i],
+                                       thread,
+                                       it.measure.i,
+                                       it.stack[i].i,
+                                       (uint64_t)PTOP_MAX(it.duration[i], 0),
+                                       it.has_parent[i],
+                                       frame ? emptied_frames + frame : 0};
+        }
     }
     return true;
 }

@@ -10,14 +10,14 @@
 enum {
     HOLD_BACK = 20 * PTOP_NS_PER_MS, /* for the list of modules that a sample may need */
     FLUSH_INTERVAL = 250 * PTOP_NS_PER_MS,
-    MOST_UNFLUSHED_EVENTS = 1 << 16, /* so that a flood of zones is written while it is in cache */
+    MOST_UNFLUSHED_ZONES = 1 << 16, /* so that a flood of zones is written while it is in cache */
 };
 
 struct worker {
     struct ptop_collector *collector;
     struct ptop_batch *held, **held_end;
     int64_t next_flush;
-    uint64_t flushed_events;
+    uint64_t flushed_zones;
     bool has_news;
 };
 
@@ -43,7 +43,7 @@ static bool flush(struct worker *worker, struct ptop_error *err) {
         return true;
     worker->has_news = false;
     worker->next_flush = ptop_now() + FLUSH_INTERVAL;
-    worker->flushed_events = collector->ledger.bounds.events;
+    worker->flushed_zones = collector->outcome.zones;
     ptop_describe_progress(collector->profile, &collector->outcome);
     TRY(ptop_collector_open_writer(collector, err));
     return ptop_writer_flush(collector->writer, PTOP_FLUSH_AND_EMPTY, err) ||
@@ -74,7 +74,7 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
         else if (collector->outcome.over_limit != 0 && collector->options.frame_limit == 0)
             ptop_collector_end(collector, PTOP_END_OF_EVENTS);
         if (ptop_now() >= worker->next_flush ||
-            collector->ledger.bounds.events - worker->flushed_events >= MOST_UNFLUSHED_EVENTS)
+            collector->outcome.zones - worker->flushed_zones >= MOST_UNFLUSHED_ZONES)
             TRY(flush(worker, err));
     }
     return (!takes_all && ptop_now() < worker->next_flush) || flush(worker, err);

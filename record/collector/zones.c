@@ -67,7 +67,7 @@ static void mark_frame_affected(const struct ptop_zones *zones) {
     }
 }
 
-static inline bool admit(const struct reading *reading, int64_t time) {
+static bool admit(const struct reading *reading, int64_t time) {
     struct ptop_bounds *bounds = reading->zones->bounds;
     if (ptop_bounds_admit(bounds, time))
         return true;
@@ -133,8 +133,8 @@ static bool annotate(const struct reading *reading, const struct ptop_open_zone 
            name_of(reading, zone->name, &marker.name) && add_marker(reading, marker);
 }
 
-static inline bool add_span(const struct reading *reading, const struct ptop_event *event,
-                            const char *text) {
+static bool add_span(const struct reading *reading, const struct ptop_event *event,
+                     const char *text) {
     const struct ptop_open_zone *zone = event->zone;
     const int64_t end =
         PTOP_MAX(zone->start, PTOP_MIN(event->time, reading->zones->bounds->closing_time));
@@ -232,14 +232,50 @@ static bool enter_event(const struct reading *reading, const struct ptop_event *
     return true;
 }
 
+/* The usual case at full speed: begins whose stack is known, and ends with nothing to add. Returns
+ * whether it has stopped at an event that is still to be entered. */
+static bool enter_plain_zones(const struct reading *reading, struct ptop_event *left_over) {
+    struct ptop_zone_stream *stream = reading->stream;
+    struct ptop_bounds *bounds = reading->zones->bounds;
+    if (bounds->event_limit || ptop_bounds_have_all_frames(bounds) || stream->texts.len)
+        return false;
+    const struct ptop_series series = *reading->series;
+    const struct ptop_known_name *const names = stream->names.at;
+    const uint32_t name_count = stream->names.len, end = ptop_series_spare_end(reading->series);
+    struct ptop_decoder decoder = stream->decoder;
+    struct ptop_event event = {0};
+    uint32_t row = series.len;
+    bool is_plain = true;
+    while (is_plain && row < end && ptop_decoder_next_plain(&decoder, &event)) {
+        struct ptop_open_zone *zone = event.zone;
+        const uint32_t parent = zone == decoder.open.at ? 0 : zone[-1].note;
+        if (event.type == PTOP_EVENT_BEGIN) {
+            is_plain = zone->name < name_count && names[zone->name].last_stack.i &&
+                       names[zone->name].last_parent.i == parent;
+            zone->note = is_plain ? names[zone->name].last_stack.i : 0;
+        } else if ((is_plain = zone->note && !zone->has_argument)) {
+            series.time[row] = zone->start;
+            series.duration[row] = event.time - zone->start;
+            series.stack[row].i = zone->note;
+            series.has_parent[row++] = parent != 0;
+        }
+    }
+    bounds->outcome->zones += row - series.len;
+    ptop_series_count_spans(reading->series, row);
+    stream->decoder = decoder;
+    *left_over = (struct ptop_event){.type = event.type, .time = event.time, .zone = event.zone};
+    return !is_plain;
+}
+
 static bool read_events(struct ptop_zones *zones, struct ptop_zone_stream *stream,
                         struct ptop_error *err) {
     struct reading reading = {zones, stream, zones->profile, NULL, err};
     TRY(zones->is_declared || declare(zones, err));
     TRY(ptop_intern_series(zones->profile, stream->thread, zones->measure, &reading.series, err));
     struct ptop_event event;
-    enum ptop_decoded decoded;
-    while ((decoded = ptop_decoder_next(&stream->decoder, &event, err)) == PTOP_DECODED_EVENT)
+    enum ptop_decoded decoded = PTOP_DECODED_EVENT;
+    while (enter_plain_zones(&reading, &event) ||
+           (decoded = ptop_decoder_next(&stream->decoder, &event, err)) == PTOP_DECODED_EVENT)
         TRY(enter_event(&reading, &event));
     return decoded == PTOP_DECODED_ALL;
 }

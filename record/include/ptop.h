@@ -62,8 +62,12 @@ typedef void ptop_compare_function(void *context, const ptop_phase_row *left,
                                    const ptop_phase_row *right);
 
 #ifndef PTOP_DISABLE
-#define PTOP_FUNCTION_(type, name, parameters, body) \
-    __attribute__((visibility("default"))) type name parameters;
+#if __has_attribute(noplt)
+#define PTOP_IMPORTED_ __attribute__((visibility("default"), noplt))
+#else
+#define PTOP_IMPORTED_ __attribute__((visibility("default")))
+#endif
+#define PTOP_FUNCTION_(type, name, parameters, body) PTOP_IMPORTED_ type name parameters;
 #else
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -160,6 +164,7 @@ static inline void ptop_zone_leave_(const ptop_id *zone) {
 #define PTOP_ZONE_NAMED(name) PTOP_SCOPE_(__COUNTER__, NULL, name)
 #endif
 
+#undef PTOP_IMPORTED_
 #undef PTOP_FUNCTION_
 #undef PTOP_VOID_
 #undef PTOP_CHECKED_

@@ -16,14 +16,13 @@ static __attribute__((noinline)) ptop_id enter_by_name(ptop_id *cache, const cha
     const ptop_id id = stream_is_heard() ? ptop_id_of(name) : 0;
     if (cache && id)
         __atomic_store_n(cache, id, __ATOMIC_RELAXED);
-    return id && stream_write(PTOP_WORD_BEGIN, id) ? id : 0;
+    return id ? stream_write(PTOP_WORD_BEGIN, id) : 0;
 }
 
 ptop_id ptop_zone_enter_(ptop_id *cache, const char *name) {
     const ptop_id id = cache ? __atomic_load_n(cache, __ATOMIC_RELAXED) : 0;
-    if (!id)
-        return enter_by_name(cache, name);
-    return stream_write(PTOP_WORD_BEGIN, id) ? id : 0;
+    return __builtin_expect(id != 0, 1) ? stream_write(PTOP_WORD_BEGIN, id)
+                                        : enter_by_name(cache, name);
 }
 
 static void write_pair(uint64_t *at, uint64_t first, uint64_t second) {

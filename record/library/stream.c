@@ -126,6 +126,7 @@ static bool open_window(struct stream *stream, ptop_id name, size_t words) {
     state->unheard = stream->window.at;
     stream->named = state->is_in_ring ? state->link.named : PTOP_MOST_NAMES;
     stream->uses_counter = !state->clock && counter_is_sound();
+    stream->quick_names = stream->uses_counter ? stream->named + 1 : 0;
     return true;
 }
 
@@ -171,6 +172,16 @@ uint64_t *stream_reserve_slowly(ptop_id name, size_t words, uint32_t *ticks) {
     uint64_t *at = reserve(&this_stream, name, words, ticks);
     errno = saved_errno;
     return at;
+}
+
+ptop_id stream_write_slowly(enum ptop_word_kind kind, ptop_id name) {
+    uint32_t ticks;
+    uint64_t *at = stream_reserve_slowly(name, 1, &ticks);
+    if (!at)
+        return 0;
+    *at = ptop_word(kind, name, ticks);
+    stream_commit(at + 1);
+    return name;
 }
 
 uint64_t *stream_reserve_untimed(size_t words) {

@@ -36,6 +36,7 @@ struct stream {
     struct window window;
     uint64_t anchor_ticks, span; /* a span of 0 makes the next event set the clock */
     ptop_id named;               /* a greater id needs telling first */
+    ptop_id quick_names;         /* ids below this may be timed by the counter with no more ado */
     bool uses_counter;
     struct thread_state *state; /* NULL until the thread needs one */
 };
@@ -65,12 +66,12 @@ bool stream_is_heard(void);
 uint64_t *stream_reserve_slowly(ptop_id name, size_t words, uint32_t *ticks);
 
 static inline uint64_t *stream_reserve(ptop_id name, size_t words, uint32_t *ticks) {
-    struct stream *stream = &this_stream;
-    if (stream->uses_counter && name <= stream->named &&
+    const struct stream *stream = &this_stream;
+    if (name < stream->quick_names &&
         (uintptr_t)stream->window.end - (uintptr_t)stream->window.at >= words * sizeof(uint64_t)) {
         const uint64_t since = counter_ticks() - stream->anchor_ticks;
         *ticks = (uint32_t)since;
-        if (__builtin_expect(since < stream->span, 1))
+        if (since < stream->span)
             return stream->window.at;
     }
     return stream_reserve_slowly(name, words, ticks);
@@ -86,14 +87,20 @@ static inline void stream_commit(uint64_t *end) {
     atomic_store_explicit(window->head, (uintptr_t)end + window->bias, memory_order_release);
 }
 
-static inline bool stream_write(enum ptop_word_kind kind, ptop_id name) {
-    uint32_t ticks;
-    uint64_t *at = stream_reserve(name, 1, &ticks);
-    if (at) {
-        *at = ptop_word(kind, name, ticks);
-        stream_commit(at + 1);
-    }
-    return at != NULL;
+ptop_id stream_write_slowly(enum ptop_word_kind kind, ptop_id name);
+
+/* Returns `name`, or 0 when nobody listens. The rest is a tail call, so this needs no frame. */
+static inline ptop_id stream_write(enum ptop_word_kind kind, ptop_id name) {
+    const struct stream *stream = &this_stream;
+    uint64_t *at = stream->window.at;
+    if (__builtin_expect(name >= stream->quick_names || at == stream->window.end, 0))
+        return stream_write_slowly(kind, name);
+    const uint64_t since = counter_ticks() - stream->anchor_ticks;
+    if (__builtin_expect(since >= stream->span, 0))
+        return stream_write_slowly(kind, name);
+    *at = ptop_word(kind, name, (uint32_t)since);
+    stream_commit(at + 1);
+    return name;
 }
 
 #endif
