@@ -79,8 +79,9 @@ def flood(program, capture):
     zones = count_spans(capture)
     yield Figure("zones a second, for 5 s", float(rate) / 1e6, "million", at_least=20)
     yield Figure("  dropped", 100_000_000 - zones, at_most=0)
-    yield Figure("  the collector's memory in the first half", max(sizes[: len(sizes) // 2]), "MB")
-    yield Figure("  and in the second", max(sizes[len(sizes) // 2 :]), "MB")
+    early, late = statistics.median(sizes[: len(sizes) // 2]), statistics.median(sizes[len(sizes) // 2 :])
+    yield Figure("  the collector's memory at its highest", max(sizes), "MB")
+    yield Figure("  its median in the second half against the first", 100 * late / early, "%", at_most=150)
     yield Figure("  on disk", capture.stat().st_size / zones, "B each", at_most=5)
 
 
