@@ -16,11 +16,12 @@
 /* Any other model may call malloc on a thread's first use, which could be in the handler. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
-#define REAL_FUNCTIONS(X)                                                             \
-    X(sigaction)                                                                      \
-    X(signal)                                                                         \
-    X(sysv_signal) X(sigprocmask) X(pthread_sigmask) X(sigaltstack) X(pthread_create) \
-        X(thrd_create) X(dlclose) X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp)
+/* clang-format off */
+#define REAL_FUNCTIONS(X)                                                                   \
+    X(sigaction) X(signal) X(sysv_signal) X(sigprocmask) X(pthread_sigmask) X(sigaltstack)  \
+    X(pthread_create) X(thrd_create) X(dlclose)                                             \
+    X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp)
+/* clang-format on */
 
 #define AS_REAL_MEMBER(name) __typeof__(name) *name;
 struct real_functions {
