@@ -205,7 +205,8 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     }
     if (given != command->source_count)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
-                         "%s takes %u source%s, not %zu", command->name, command->source_count,
+                         "%s takes %s%u source%s, not %zu", command->name,
+                         command == &explore_pair_command ? "1 or " : "", command->source_count,
                          plural(command->source_count), given);
     size_t operand = 0, from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
