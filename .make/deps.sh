@@ -11,6 +11,7 @@ needs() {
     cat <<'TABLE'
 build    program   cc            gcc                   gcc                 gcc                gcc
 build    header    stdio.h       libc6-dev             glibc-devel         glibc              musl-dev
+build    program   objcopy       binutils              binutils            binutils           binutils
 build    program   pkg-config    pkg-config            pkgconf-pkg-config  pkgconf            pkgconf
 build    library   ncursesw      libncurses-dev        ncurses-devel       ncurses            ncurses-dev
 build    library   libcurl       libcurl4-openssl-dev  libcurl-devel       curl               curl-dev
@@ -25,7 +26,6 @@ test     program   tmux          tmux                  tmux                tmux 
 test     program   bash          bash                  bash                bash               bash
 test     program   cmp           diffutils             diffutils           diffutils          diffutils
 test     program   c++           g++                   gcc-c++             gcc                g++
-build    program   objcopy       binutils              binutils            binutils           binutils
 test     program   dwz           dwz                   dwz                 dwz                dwz
 test     lua       5.4           liblua5.4-dev         lua-devel           lua                lua5.4-dev
 test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema

@@ -16,7 +16,7 @@ pretend() {
 }
 
 programs=$(awk '$1 == "test" && $2 == "program" { print $3 }' .make/deps.sh)
-for tool in $programs python3; do
+for tool in $programs objcopy python3; do
     pretend "$tool" true
 done
 pretend cc "case \$* in -print-file-name=*) echo $scratch ;; *-c*) echo \"cc \$*\" >>$scratch/log ;; esac"

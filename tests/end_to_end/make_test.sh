@@ -17,7 +17,7 @@ if [ -e "$PTOP_BUILD/libptop-preload.so" ]; then
     grep -q ' find_entry' "$scratch/demo"
 fi
 run_make demo HAS_SAMPLER= >"$scratch/demo"
-grep -q ' 377 .* over budget' "$scratch/demo"
+grep -q ' 377 .* ! .* compile-shader$' "$scratch/demo"
 grep -q '  collect-garbage$' "$scratch/demo"
 
 root="$scratch/with space"
