@@ -132,7 +132,7 @@ static bool add_row(struct pairing *pairing, struct row row) {
     const struct cell data = row_cell(row, MARKER_DATA);
     struct ptop_marker marker = {.payload = {cell_type(data) == CELL_PAYLOAD ? cell_id(data) : 0}};
     struct payload_facts facts;
-    enum phase phase;
+    enum phase phase = PHASE_INSTANT;
     if (!payload_read_facts(resolver->import, marker.payload, !has_phases, &facts, row.err))
         return row.err->code != PTOP_E_NOMEM && ROW_REFUSE(row, MARKER_DATA, row.err->expected,
                                                            "in the payload: %s", row.err->message);
