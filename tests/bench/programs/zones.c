@@ -34,6 +34,25 @@ static __attribute__((noinline)) void work(long steps) {
     }
 }
 
+/* Zones as unlike each other as can be: any of 32 names, up to three deep, and of any length up to
+ * some microseconds. */
+static void vary(void) {
+    enum { ZONES = 1000000, NAMES = 32, DEEPEST = 3, MOST_STEPS = 2000 };
+    ptop_id names[NAMES], open[DEEPEST];
+    for (int i = 0; i < NAMES; i++)
+        names[i] = ptop_id_of((const char[]){(char)('A' + i), 0});
+    int depth = 0;
+    for (int begun = 0; begun < ZONES || depth > 0; work(random() % MOST_STEPS)) {
+        if (begun < ZONES && (depth == 0 || (depth < DEEPEST && random() % 2))) {
+            open[depth] = names[random() % NAMES];
+            ptop_zone_begin(open[depth++]);
+            begun++;
+        } else {
+            ptop_zone_end(open[--depth]);
+        }
+    }
+}
+
 static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -85,6 +104,8 @@ static void gate(void) {
 int main(int argc, char **argv) {
     if (strcmp(argv[argc - 1], "flood") == 0)
         flood();
+    else if (strcmp(argv[argc - 1], "vary") == 0)
+        vary();
     else if (strcmp(argv[argc - 1], "gate") == 0)
         gate();
     else
