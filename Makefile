@@ -46,7 +46,7 @@ SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo test bench sanitize man format install uninstall clean help
+.PHONY: all deps demo test bench sanitize man install uninstall clean help
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -124,9 +124,6 @@ sanitize: | have-build have-test ## Run the tests under ASan and UBSan
 	    $(MAKE) $(JOBS) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 
 include .make/lint.mk
-
-format: | have-lint ## Format every C file
-	$(Q)clang-format -i $(C_FILES)
 
 man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from tables
 	$(Q)cmp -s $< man/ptop.1 || cp $< man/ptop.1

@@ -33,6 +33,8 @@ lint     program   clang-format  clang-format          clang-tools-extra   clang
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
 lint     program   mandoc        mandoc                mandoc              mandoc             mandoc
 lint     program   shellcheck    shellcheck            ShellCheck          shellcheck         shellcheck
+lint     program   shfmt         shfmt                 shfmt               shfmt              shfmt
+lint     program   black         black                 black               python-black       black
 lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE

@@ -49,7 +49,8 @@ all: lua-module
 lua-module: $(BUILD)/libptop.so
 	$(Q)$(if $(LUA_PACKAGE),$(MAKE) -s $(LUA_MODULE))
 
-$(BUILD)/pic/record/lua/module.o $(BUILD)/obj/record/lua/module.o $(BUILD)/obj/record/lua/module.tidy: \
+$(BUILD)/pic/record/lua/module.o $(BUILD)/obj/record/lua/module.o $(BUILD)/obj/record/lua/module.tidy \
+    $(BUILD)/obj/tests/record/lua/host.o $(BUILD)/obj/tests/record/lua/host.tidy: \
     private PTOP_CPPFLAGS += $(LUA_CFLAGS)
 
 $(LUA_MODULE): $(BUILD)/pic/record/lua/module.o $(BUILD)/libptop.so

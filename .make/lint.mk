@@ -1,4 +1,19 @@
-.PHONY: lint lint-format lint-tidy lint-layers lint-manual lint-scripts
+.PHONY: format lint lint-format lint-tidy lint-layers lint-manual lint-scripts
+
+SHELL_FILES := .ci/run $(call find,.make tests,*.sh)
+PYTHON_FILES := $(call find,tests,*.py)
+SHFMT := shfmt -i 4
+BLACK := black --quiet --line-length 100
+# Programs that tests and benchmarks compile for themselves.
+BUILT_BY_TESTS := tests/bench/programs/zones.c tests/record/collector/data/subject.c \
+                  tests/record/collector/stacks/data/stepper.c tests/record/preload/manners.c
+LOOSE_SOURCES = $(BUILT_BY_TESTS) $(if $(LUA_PACKAGE),tests/record/lua/host.c)
+$(BUILD)/obj/tests/record/lua/host.o $(call objects,$(BUILT_BY_TESTS)): private WARNINGS := -w
+
+format: | have-lint ## Format every C, shell and Python file
+	$(Q)clang-format -i $(C_FILES)
+	$(Q)$(SHFMT) -w $(SHELL_FILES)
+	$(Q)$(BLACK) $(PYTHON_FILES)
 
 # In a build folder of its own, where warnings are errors. A file is tidied again only when its
 # object has changed.
@@ -7,10 +22,12 @@ lint: | have-build have-test have-lint ## Check format, warnings, clang-tidy, la
 	    lint-format lint-manual lint-scripts lint-layers lint-tidy
 
 lint-format:
-	$(call say,FORMAT,$(words $(C_FILES)) files)
+	$(call say,FORMAT,$(words $(C_FILES) $(SHELL_FILES) $(PYTHON_FILES)) files)
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
+	$(Q)$(SHFMT) -d $(SHELL_FILES)
+	$(Q)$(BLACK) --check --diff $(PYTHON_FILES)
 
-lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES))
+lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES) $(LOOSE_SOURCES))
 
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$<)
@@ -26,5 +43,5 @@ lint-manual:
 
 lint-scripts:
 	$(call say,SCRIPT,shell and Python)
-	$(Q)shellcheck .ci/run $(call find,.make tests,*.sh)
-	$(Q)"$$(sh .make/deps.sh python pyflakes)" -m pyflakes $(call find,tests,*.py)
+	$(Q)shellcheck $(SHELL_FILES)
+	$(Q)"$$(sh .make/deps.sh python pyflakes)" -m pyflakes $(PYTHON_FILES)

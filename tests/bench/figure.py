@@ -22,11 +22,14 @@ class Figure:
     at_least: Optional[float] = None
 
     def is_met(self):
-        return ((self.at_most is None or self.value <= self.at_most)
-                and (self.at_least is None or self.value >= self.at_least))
+        return (self.at_most is None or self.value <= self.at_most) and (
+            self.at_least is None or self.value >= self.at_least
+        )
 
     def __str__(self):
         bounds = {"at least": self.at_least, "at most": self.at_most}
-        target = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None)
+        target = " and ".join(
+            f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None
+        )
         verdict = f"{'met' if self.is_met() else 'MISSED'}: {target}" if target else ""
         return f"{self.name:<56}{self.value:>8.1f} {self.unit:<8}{verdict}".rstrip()

@@ -19,10 +19,16 @@ def bases():
     game["completeness"]["retainedEventCount"] = 3
     overflow["records"] = []
     overflow["completeness"]["retainedEventCount"] = 0
-    partial = changed(overflow, ("completeness",), {
-        "status": "partial", "retainedEventCount": 0, "droppedEventCount": 0,
-        "incompleteReason": "stopped-before-frame",
-    })
+    partial = changed(
+        overflow,
+        ("completeness",),
+        {
+            "status": "partial",
+            "retainedEventCount": 0,
+            "droppedEventCount": 0,
+            "incompleteReason": "stopped-before-frame",
+        },
+    )
     return game, overflow, partial
 
 
@@ -98,7 +104,9 @@ class CaptureSchema(unittest.TestCase):
         self.assertEqual(run.returncode, 1, run.stderr)
         error = json.loads(run.stderr)["error"]
         is_known = capture.get("schemaVersion") == "1.0"
-        self.assertEqual(error["code"], f"profile-artifact-{'invalid' if is_known else 'incompatible'}")
+        self.assertEqual(
+            error["code"], f"profile-artifact-{'invalid' if is_known else 'incompatible'}"
+        )
         if broken:
             self.assertEqual(error["detail"]["path"], broken)
         return "relation" if broken else "shape"
@@ -111,7 +119,11 @@ class CaptureSchema(unittest.TestCase):
     def test_every_mutation_gets_one_verdict(self):
         game, overflow, partial = bases()
         verdicts = set()
-        for base, within in ((game, ()), (overflow, ("completeness",)), (partial, ("completeness",))):
+        for base, within in (
+            (game, ()),
+            (overflow, ("completeness",)),
+            (partial, ("completeness",)),
+        ):
             for path, value in mutations(base, within):
                 with self.subTest(path=path, value=value):
                     verdicts.add(self.check(changed(base, path, value)))
@@ -124,9 +136,15 @@ class CaptureSchema(unittest.TestCase):
                 self.assertEqual(verdict == "valid", status == base["completeness"]["status"])
 
     def test_capture_ids(self):
-        ids = {"capture-0000": "valid", "capture-1234567890123456789012": "valid",
-               "capture-123": "shape", "Capture-1234": "shape", "capture-1234x": "shape",
-               " capture-1234": "shape", "capture-\u0661\u0662\u0663\u0664": "shape"}
+        ids = {
+            "capture-0000": "valid",
+            "capture-1234567890123456789012": "valid",
+            "capture-123": "shape",
+            "Capture-1234": "shape",
+            "capture-1234x": "shape",
+            " capture-1234": "shape",
+            "capture-\u0661\u0662\u0663\u0664": "shape",
+        }
         for capture_id, verdict in ids.items():
             self.assertEqual(self.check(changed(bases()[0], ("captureId",), capture_id)), verdict)
 

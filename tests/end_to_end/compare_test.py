@@ -19,8 +19,18 @@ def game(costs, seed, frames=240, stutters=()):
     records, now = [], 0
 
     def add(frame, phase, start, **parent):
-        records.append({"kind": "phase", "source": "app", "frameId": frame, "phase": phase, **parent,
-                        "startMicros": start, "endMicros": now, "durationMicros": now - start})
+        records.append(
+            {
+                "kind": "phase",
+                "source": "app",
+                "frameId": frame,
+                "phase": phase,
+                **parent,
+                "startMicros": start,
+                "endMicros": now,
+                "durationMicros": now - start,
+            }
+        )
 
     for frame in range(1, frames + 1):
         frame_start = now
@@ -30,10 +40,18 @@ def game(costs, seed, frames=240, stutters=()):
             now += 35000 if phase == "update" and frame in stutters else 0
             add(frame, phase, start, parentPhase="loop")
         add(frame, "loop", frame_start)
-    return {**json.loads(GAME.read_text()), "frameLimit": frames, "eventLimit": len(records),
-            "phaseCatalog": {"app": ["loop", *costs], "render": []}, "records": records,
-            "completeness": {"status": "complete", "retainedEventCount": len(records),
-                             "droppedEventCount": 0}}
+    return {
+        **json.loads(GAME.read_text()),
+        "frameLimit": frames,
+        "eventLimit": len(records),
+        "phaseCatalog": {"app": ["loop", *costs], "render": []},
+        "records": records,
+        "completeness": {
+            "status": "complete",
+            "retainedEventCount": len(records),
+            "droppedEventCount": 0,
+        },
+    }
 
 
 class Compare(unittest.TestCase):
@@ -57,14 +75,20 @@ class Compare(unittest.TestCase):
         return json.loads(run.stderr)["error"]["detail"]
 
     def text(self, *arguments):
-        return subprocess.run([BUILD / "ptop", "compare", *arguments], capture_output=True,
-                              text=True, timeout=60, check=False).stdout
+        return subprocess.run(
+            [BUILD / "ptop", "compare", *arguments],
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
+        ).stdout
 
     def test_leads_with_what_changed(self):
         pair = self.file(game(BEFORE, 1, stutters=(61, 181))), self.file(game(AFTER, 2))
         rows = self.result(*pair, "--fail-if-slower=10", status=3)["ptop"]["functions"]
-        self.assertEqual([r["name"] for r in rows if not r["self"]["withinNoise"]],
-                         ["sort", "shadow-pass"])
+        self.assertEqual(
+            [r["name"] for r in rows if not r["self"]["withinNoise"]], ["sort", "shadow-pass"]
+        )
         self.assertEqual([r["name"] for r in rows[:3]], ["sort", "shadow-pass", "update"])
         self.assertNotIn("left", rows[1]["self"])
         text = self.text(*pair, "--fail-if-slower=10")
@@ -82,7 +106,9 @@ class Compare(unittest.TestCase):
     def test_the_gate_goes_per_frame(self):
         short, long = self.file(game(BEFORE, 1, frames=100)), self.file(game(BEFORE, 2, frames=200))
         result = self.result(short, long, "--fail-if-slower=10")["ptop"]
-        self.assertEqual((result["gate"]["mode"], result["total"]["withinNoise"]), ("per-frame", False))
+        self.assertEqual(
+            (result["gate"]["mode"], result["total"]["withinNoise"]), ("per-frame", False)
+        )
         total = self.result(short, long, "--mode=per-frame")["ptop"]["total"]
         self.assertAlmostEqual(total["right"], sum(BEFORE.values()) * 1000, delta=200000)
         self.assertTrue(total["withinNoise"])
@@ -99,11 +125,20 @@ class Compare(unittest.TestCase):
 
     def test_what_does_not_fit_is_refused(self):
         self.assertEqual(self.error(GAME, BROWSER, "--frame-id=4", status=2)["side"], "right")
-        self.assertIn("left side has no frames", self.error(
-            BROWSER, BROWSER, "--thread=Decoder", "--mode=per-frame", status=2)["message"])
+        self.assertIn(
+            "left side has no frames",
+            self.error(BROWSER, BROWSER, "--thread=Decoder", "--mode=per-frame", status=2)[
+                "message"
+            ],
+        )
         for pair in ((GAME, OVERFLOW), (GAME, BROWSER)):
-            self.assertIn("cannot tell", self.error(*pair, "--fail-if-slower=10", status=1)["message"])
-        for option in ("--mode=x", *(f"--fail-if-slower={v}" for v in ("", "-1", "nan", "1e9", "1.2.3"))):
+            self.assertIn(
+                "cannot tell", self.error(*pair, "--fail-if-slower=10", status=1)["message"]
+            )
+        for option in (
+            "--mode=x",
+            *(f"--fail-if-slower={v}" for v in ("", "-1", "nan", "1e9", "1.2.3")),
+        ):
             self.assertIn("cannot be", self.error(GAME, GAME, option, status=2)["message"])
 
 

@@ -18,7 +18,9 @@ class Functions(unittest.TestCase):
         return result
 
     def text(self, *arguments):
-        run = subprocess.run([BUILD / "ptop", *arguments], capture_output=True, text=True, check=True)
+        run = subprocess.run(
+            [BUILD / "ptop", *arguments], capture_output=True, text=True, check=True
+        )
         return [" ".join(line.split()) for line in run.stdout.splitlines()]
 
     def test_each_sort_key(self):
@@ -32,15 +34,30 @@ class Functions(unittest.TestCase):
 
     def test_span_figures_are_those_of_the_records(self):
         records = json.loads(GAME.read_text())["records"]
-        nanos = [r["durationMicros"] * 1000 for r in records if r["phase"] == "loop" and "durationMicros" in r]
-        loop = next(row for row in self.result("functions", GAME)["functions"] if row["name"] == "loop")
-        self.assertEqual(loop["spans"], {"count": len(nanos), "meanNanos": sum(nanos) // len(nanos),
-                                         "p95Nanos": max(nanos), "maxNanos": max(nanos)})
+        nanos = [
+            r["durationMicros"] * 1000
+            for r in records
+            if r["phase"] == "loop" and "durationMicros" in r
+        ]
+        loop = next(
+            row for row in self.result("functions", GAME)["functions"] if row["name"] == "loop"
+        )
+        self.assertEqual(
+            loop["spans"],
+            {
+                "count": len(nanos),
+                "meanNanos": sum(nanos) // len(nanos),
+                "p95Nanos": max(nanos),
+                "maxNanos": max(nanos),
+            },
+        )
 
     def test_callers(self):
         query = (BROWSER, "--thread=GeckoMain", "--function=tick")
         (tick,) = self.result("callers", *query)["functions"]
-        self.assertEqual([(row["name"], row["total"]) for row in tick["callers"]], [("layout", 3), ("main", 1)])
+        self.assertEqual(
+            [(row["name"], row["total"]) for row in tick["callers"]], [("layout", 3), ("main", 1)]
+        )
         self.assertEqual(tick["callees"], [])
         self.assertTrue(self.result("callers", *query, "--limit=1")["truncated"])
         self.assertIn("3 75.0 layout", "\n".join(self.text("callers", *query)))
@@ -53,8 +70,13 @@ class Functions(unittest.TestCase):
 
     def test_a_format_without_lines(self):
         (loop,) = self.result("source", GAME, "--function=loop")["functions"]
-        self.assertEqual(loop["lines"], [{"line": None, "total": loop["total"], "self": loop["self"]}])
-        self.assertIn("Lines the capture has none for this function", self.text("source", GAME, "--function=loop"))
+        self.assertEqual(
+            loop["lines"], [{"line": None, "total": loop["total"], "self": loop["self"]}]
+        )
+        self.assertIn(
+            "Lines the capture has none for this function",
+            self.text("source", GAME, "--function=loop"),
+        )
 
     def test_source_in_a_moved_tree(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -70,14 +92,21 @@ class Functions(unittest.TestCase):
             self.assertNotIn("path", self.result(*query)["functions"][0])
             (tick,) = self.result(*query, "--source-dir", folder)["functions"]
             self.assertEqual(tick["path"], str(file))
-            self.assertEqual(tick["lines"], [{"line": 14, "total": 4, "self": 4, "text": "text14 \x1b[2J"}])
-            self.assertEqual(self.text(*query, "--source-dir", folder)[-5:-2],
-                             [r"13 text13 \x1b[2J", r"4 66.7 4 14 text14 \x1b[2J", r"15 text15 \x1b[2J"])
+            self.assertEqual(
+                tick["lines"], [{"line": 14, "total": 4, "self": 4, "text": "text14 \x1b[2J"}]
+            )
+            self.assertEqual(
+                self.text(*query, "--source-dir", folder)[-5:-2],
+                [r"13 text13 \x1b[2J", r"4 66.7 4 14 text14 \x1b[2J", r"15 text15 \x1b[2J"],
+            )
 
     def test_wrong_arguments(self):
         for arguments, cause in (
             (("callers", BROWSER), "no function is named"),
-            (("source", BROWSER, "--function=tock"), '--function: no function is named "tock"; did you mean "tick"?'),
+            (
+                ("source", BROWSER, "--function=tock"),
+                '--function: no function is named "tock"; did you mean "tick"?',
+            ),
             (("source", BROWSER, "--function=tick", "--source-dir", BROWSER), "Not a directory"),
             (("functions", BROWSER, "--sort=p95"), "needs spans"),
             (("functions", BROWSER, "--sort=size"), "--sort cannot be"),

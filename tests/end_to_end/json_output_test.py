@@ -9,12 +9,26 @@ from schemas import BROWSER, GAME, OVERFLOW, SCHEMAS, ptop, validator
 EMPTY = {
     **json.loads(GAME.read_text()),
     "records": [],
-    "completeness": {"status": "partial", "retainedEventCount": 0, "droppedEventCount": 0,
-                     "incompleteReason": "stopped-before-frame"},
+    "completeness": {
+        "status": "partial",
+        "retainedEventCount": 0,
+        "droppedEventCount": 0,
+        "incompleteReason": "stopped-before-frame",
+    },
 }
 CAPTURES = (GAME, OVERFLOW, "-")
 QUERIES = ((), ("--limit=1", "--invert"), ("--range=1,3", "--hide-idle"), ("--search=nothing",))
-TAKE_QUERIES = ("summary", "threads", "timeline", "frames", "tree", "functions", "markers", "counters", "stacks")
+TAKE_QUERIES = (
+    "summary",
+    "threads",
+    "timeline",
+    "frames",
+    "tree",
+    "functions",
+    "markers",
+    "counters",
+    "stacks",
+)
 
 
 class JsonOutput(unittest.TestCase):
@@ -29,8 +43,9 @@ class JsonOutput(unittest.TestCase):
         listing = ptop("--help").stdout.decode().split("Commands:")[1].split("\n\n")[0]
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
         commands.remove("record")  # its result is a capture
-        self.assertEqual(commands, {*TAKE_QUERIES, "frame", "phase", "compare", "validate",
-                                    "callers", "source"})
+        self.assertEqual(
+            commands, {*TAKE_QUERIES, "frame", "phase", "compare", "validate", "callers", "source"}
+        )
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}
         self.assertEqual(schemas, {*commands, "common", "error", "profile-capture"})
 
@@ -48,8 +63,10 @@ class JsonOutput(unittest.TestCase):
             result = self.result(command, OVERFLOW, "--frame-id=1", *query)
             self.assertEqual(result["completeness"], completeness)
             self.assertEqual(result["ptop"]["selection"]["unit"], "nanoseconds")
-            options = [f"--{o['name']}={o['value']}" if "value" in o else f"--{o['name']}"
-                       for o in result["ptop"]["options"]]
+            options = [
+                f"--{o['name']}={o['value']}" if "value" in o else f"--{o['name']}"
+                for o in result["ptop"]["options"]
+            ]
             self.assertEqual(self.result(command, OVERFLOW, *options), result)
             self.assertEqual(len(options), 4)
 
@@ -64,20 +81,31 @@ class JsonOutput(unittest.TestCase):
         nodes = self.result("tree", BROWSER, "--thread=GeckoMain")["nodes"]
         self.assertEqual(
             [(n["parent"], n["depth"], n["name"], n["total"], n["self"]) for n in nodes],
-            [(None, 0, "main", 6, 0), (0, 1, "layout", 4, 1), (1, 2, "tick", 3, 3),
-             (0, 1, "tick", 1, 1), (0, 1, "wait", 1, 1)],
+            [
+                (None, 0, "main", 6, 0),
+                (0, 1, "layout", 4, 1),
+                (1, 2, "tick", 3, 3),
+                (0, 1, "tick", 1, 1),
+                (0, 1, "wait", 1, 1),
+            ],
         )
-        self.assertEqual((nodes[2]["file"], nodes[2]["line"], nodes[2]["column"]), ("app.js", 12, 3))
+        self.assertEqual(
+            (nodes[2]["file"], nodes[2]["line"], nodes[2]["column"]), ("app.js", 12, 3)
+        )
 
     def test_names_come_back_whole(self):
         name = json.loads(BROWSER.read_text())["threads"][1]["stringTable"][1]
-        self.assertEqual(self.result("stacks", BROWSER, "--thread=Decoder"),
-                         [{"stack": ["worker", name], "weight": 2}, {"stack": ["worker"], "weight": 1}])
+        self.assertEqual(
+            self.result("stacks", BROWSER, "--thread=Decoder"),
+            [{"stack": ["worker", name], "weight": 2}, {"stack": ["worker"], "weight": 1}],
+        )
 
     def test_threads_weigh_what_the_query_keeps(self):
         threads = self.result("threads", BROWSER, "--frame-id=1")["threads"]
-        self.assertEqual([(t["weight"], t["busyWeight"], t["keptWeight"]) for t in threads],
-                         [(6, 5, 3), (3, 3, 2)])
+        self.assertEqual(
+            [(t["weight"], t["busyWeight"], t["keptWeight"]) for t in threads],
+            [(6, 5, 3), (3, 3, 2)],
+        )
 
     def test_frame_gives_records_as_written(self):
         records = json.loads(GAME.read_text())["records"]
@@ -99,32 +127,55 @@ class JsonOutput(unittest.TestCase):
         self.assertEqual((explanation["typicalDurationNanos"], explanation["excess"]), (8e6, 24e6))
         result = self.result("frames", GAME)
         self.assertEqual([frame.get("cause") for frame in result["frames"]], [None, cause, None])
-        self.assertEqual([(row["fromNanos"], row["count"])
-                          for row in result["frameStatistics"]["histogram"] if row["count"]],
-                         [(0, 1), (5e6, 1), (30e6, 1)])
+        self.assertEqual(
+            [
+                (row["fromNanos"], row["count"])
+                for row in result["frameStatistics"]["histogram"]
+                if row["count"]
+            ],
+            [(0, 1), (5e6, 1), (30e6, 1)],
+        )
 
     def test_a_loss_does_not_name_frames_made_of_spans(self):
         with open(GAME, encoding="utf-8") as file:
             capture = {**json.load(file), "eventLimit": 7}
-        capture["completeness"].update(status="overflow", droppedEventCount=1,
-                                       firstAffectedFrameId=2, lastAffectedFrameId=4)
+        capture["completeness"].update(
+            status="overflow", droppedEventCount=1, firstAffectedFrameId=2, lastAffectedFrameId=4
+        )
         for query, affected in (((), 2), (("--frame-marker=update",), 0)):
             result = json.loads(ptop("frames", "-", *query, document=capture).stdout)
             self.assertEqual(result["frameStatistics"]["affectedCount"], affected)
 
     def test_phase(self):
         result = self.result("phase", GAME, "--source=app", "--phase=loop")
-        self.assertEqual(result["phaseSummary"], {
-            "source": "app", "phase": "loop", "count": 2, "skipCount": 1, "p95DurationMicros": 32000})
+        self.assertEqual(
+            result["phaseSummary"],
+            {
+                "source": "app",
+                "phase": "loop",
+                "count": 2,
+                "skipCount": 1,
+                "p95DurationMicros": 32000,
+            },
+        )
         self.assertIn("paint", [child["phase"] for child in result["children"]])
-        self.assertIsNone(self.result("phase", GAME, "--source=render", "--phase=fog")["phaseSummary"])
+        self.assertIsNone(
+            self.result("phase", GAME, "--source=render", "--phase=fog")["phaseSummary"]
+        )
 
     def test_compare_leaves_out_what_a_side_lacks(self):
         self.assertEqual(self.result("compare", "-", GAME)["left"]["summary"]["frameRange"], None)
-        rows = {row["identity"]["phase"]: row for row in self.result("compare", GAME, OVERFLOW)["phases"]}
-        self.assertEqual(rows["loop"]["delta"], {"count": -1, "skipCount": -1, "p95DurationMicros": 8000})
+        rows = {
+            row["identity"]["phase"]: row
+            for row in self.result("compare", GAME, OVERFLOW)["phases"]
+        }
+        self.assertEqual(
+            rows["loop"]["delta"], {"count": -1, "skipCount": -1, "p95DurationMicros": 8000}
+        )
         self.assertEqual(set(rows["fog"]), {"identity", "right"})
-        skipped = [row for row in self.result("compare", GAME, GAME)["phases"] if not row["left"]["count"]]
+        skipped = [
+            row for row in self.result("compare", GAME, GAME)["phases"] if not row["left"]["count"]
+        ]
         self.assertEqual([row["delta"] for row in skipped], [{"count": 0, "skipCount": 0}])
 
     def test_validate(self):
@@ -132,8 +183,13 @@ class JsonOutput(unittest.TestCase):
             self.assertTrue(self.result("validate", source)["valid"])
 
     def test_errors(self):
-        for arguments in (["tree", "--nonsense"], ["tree", "absent.json"], ["tree", __file__],
-                          ["compare", GAME, "-"], ["stacks", OVERFLOW, "--thread=nobody"]):
+        for arguments in (
+            ["tree", "--nonsense"],
+            ["tree", "absent.json"],
+            ["tree", __file__],
+            ["compare", GAME, "-"],
+            ["stacks", OVERFLOW, "--thread=nobody"],
+        ):
             run = ptop(*arguments, document={**EMPTY, "frameLimit": 0})
             self.assertEqual(run.stdout, b"")
             validator("error", strict=True).validate(json.loads(run.stderr))

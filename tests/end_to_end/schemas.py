@@ -13,7 +13,9 @@ with warnings.catch_warnings():
 HERE = Path(__file__).resolve().parent
 SCHEMAS = HERE.parent.parent / "schema"
 BUILD = Path(os.environ.get("PTOP_BUILD", "build"))
-GAME, OVERFLOW, BROWSER = (HERE / "data" / f"{name}.json" for name in ("game", "overflow", "browser"))
+GAME, OVERFLOW, BROWSER = (
+    HERE / "data" / f"{name}.json" for name in ("game", "overflow", "browser")
+)
 
 
 def ptop(*arguments, document=None):

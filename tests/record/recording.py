@@ -57,16 +57,24 @@ class WorkloadChecks:
         self.capture = self.folder / "capture.ptop"
 
     def ask(self, command):
-        run = subprocess.run([PTOP, command, str(self.capture), "--json"], capture_output=True,
-                             timeout=PATIENCE_S)
+        run = subprocess.run(
+            [PTOP, command, str(self.capture), "--json"], capture_output=True, timeout=PATIENCE_S
+        )
         self.assertEqual(run.returncode, 0, run.stderr)
         return json.loads(run.stdout)
 
     def run_recorded(self, program, *arguments, last_line="ok", status=0):
-        run = subprocess.run(self.recorded([str(WORKLOADS / program), *arguments]), cwd=self.folder,
-                             capture_output=True, text=True, timeout=PATIENCE_S)
+        run = subprocess.run(
+            self.recorded([str(WORKLOADS / program), *arguments]),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_S,
+        )
         self.assertEqual(run.stdout, f"{Path(program).name}: {last_line}\n", run.stderr)
-        self.assertEqual(run.returncode if run.returncode >= 0 else 128 - run.returncode, status, run.stderr)
+        self.assertEqual(
+            run.returncode if run.returncode >= 0 else 128 - run.returncode, status, run.stderr
+        )
 
     def assert_shares(self, shares, slack):
         stacks = self.ask("stacks")
@@ -77,14 +85,18 @@ class WorkloadChecks:
     def assert_times(self, ms, *paths):
         stacks = self.ask("stacks")
         for path in paths:
-            self.assertAlmostEqual(weight_under(stacks, path) / MS, ms, delta=ms * 0.25, msg=path[-50:])
+            self.assertAlmostEqual(
+                weight_under(stacks, path) / MS, ms, delta=ms * 0.25, msg=path[-50:]
+            )
 
     def test_time_is_split_rightly_and_named_after_the_binary_is_deleted(self):
         copy = shutil.copy(WORKLOADS / "split", self.folder)
         self.run_recorded(copy)
         os.unlink(copy)
-        self.assert_shares({"main;run;heavy": 0.6, "main;run;sorter;compare;medium": 0.3,
-                            "main;run;light": 0.1}, self.split_slack)
+        self.assert_shares(
+            {"main;run;heavy": 0.6, "main;run;sorter;compare;medium": 0.3, "main;run;light": 0.1},
+            self.split_slack,
+        )
         self.assertEqual(self.ask("summary")["completeness"]["status"], "complete")
 
     def test_short_threads_get_their_share_and_late_names_are_kept(self):
@@ -103,7 +115,9 @@ class WorkloadChecks:
 
     def test_children_are_followed(self):
         self.run_recorded("forker", last_line="ok 5")
-        self.assert_times(300, "in_parent", "in_fork", "in_exec", "in_spawn", "in_system", "in_clean_env")
+        self.assert_times(
+            300, "in_parent", "in_fork", "in_exec", "in_spawn", "in_system", "in_clean_env"
+        )
 
     def test_deep_and_tight_stacks(self):
         self.run_recorded("deep")
@@ -111,7 +125,9 @@ class WorkloadChecks:
 
     def test_a_program_may_take_over_descriptors_signals_and_timers(self):
         self.run_recorded("rude")
-        self.assert_times(300, "after_close", "after_chdir", "while_blocked", "with_own_timer", "after_main")
+        self.assert_times(
+            300, "after_close", "after_chdir", "while_blocked", "with_own_timer", "after_main"
+        )
 
     def test_a_sudden_end_loses_nothing(self):
         for how, status in {"segv": 139, "abort": 134, "_exit": 3, "kill": 137}.items():
@@ -121,15 +137,25 @@ class WorkloadChecks:
                 self.assert_times(1000, "main;before_the_end")
 
     def test_killing_the_collector_spares_the_program_and_the_capture(self):
-        with subprocess.Popen(self.recorded([str(WORKLOADS / "steady")]), stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        with subprocess.Popen(
+            self.recorded([str(WORKLOADS / "steady")]),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as run:
             self.assertEqual(run.stdout.readline(), "steady: started\n")
             deadline = time.monotonic() + PATIENCE_S
-            while not (self.capture.exists() and self.capture.stat().st_size
-                       and weight_under(self.ask("stacks"), "steady_work")):
+            while not (
+                self.capture.exists()
+                and self.capture.stat().st_size
+                and weight_under(self.ask("stacks"), "steady_work")
+            ):
                 self.assertLess(time.monotonic(), deadline)
                 time.sleep(0.05)
-            self.assertIn("still being recorded", self.ask("summary")["completeness"]["incompleteReason"])
+            self.assertIn(
+                "still being recorded", self.ask("summary")["completeness"]["incompleteReason"]
+            )
 
             collectors = holders_of(self.capture)
             self.assertEqual(len(collectors), 1)

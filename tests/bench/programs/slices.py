@@ -12,7 +12,10 @@ from pathlib import Path
 
 SOURCE = Path(ast.__file__).read_bytes()
 TREE = ast.parse(SOURCE)
-WORK = {"deflate": lambda: [zlib.compress(SOURCE) for _ in range(5)], "python": lambda: ast.dump(TREE)}
+WORK = {
+    "deflate": lambda: [zlib.compress(SOURCE) for _ in range(5)],
+    "python": lambda: ast.dump(TREE),
+}
 
 
 def main(work, core):

@@ -30,8 +30,14 @@ def slicer(work):
 
 
 def start(command):
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                            text=True, env={**os.environ, "PYTHONHASHSEED": "0"})
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        env={**os.environ, "PYTHONHASHSEED": "0"},
+    )
 
 
 def time_slice(process):
@@ -61,8 +67,12 @@ def overhead(work, capture):
                 on.append(ns[0] / ns[1])
                 control.append(ns[2] / ns[1])
         count_samples(capture)
-    yield Figure(f"overhead on {work}, median of {len(on)} slices", 100 * (statistics.median(on) - 1), "%",
-                 at_most=4)
+    yield Figure(
+        f"overhead on {work}, median of {len(on)} slices",
+        100 * (statistics.median(on) - 1),
+        "%",
+        at_most=4,
+    )
     yield Figure("  control: not recorded either", 100 * (statistics.median(control) - 1), "%")
 
 
@@ -73,22 +83,40 @@ def size(name, capture):
         sizes[kind] += HEAD_BYTES + body
         offset += HEAD_BYTES + body
     samples = count_samples(capture)
-    yield Figure(f"size of {samples} samples of {name}, before symbols",
-                 (len(data) - sizes[b"SYMS"]) / samples, "B each", at_most=40)
+    yield Figure(
+        f"size of {samples} samples of {name}, before symbols",
+        (len(data) - sizes[b"SYMS"]) / samples,
+        "B each",
+        at_most=40,
+    )
     yield Figure("  with addresses, names and lines", len(data) / samples, "B each")
 
 
 def python_figures(capture):
-    run = subprocess.run(recorded(capture, slicer("python")), input="\n" * 300, capture_output=True,
-                         text=True, check=True)
+    run = subprocess.run(
+        recorded(capture, slicer("python")),
+        input="\n" * 300,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     cpu_seconds = int(run.stdout.split()[-1]) / 1e9
-    yield Figure("samples per CPU second of python", count_samples(capture) / cpu_seconds, at_least=950)
+    yield Figure(
+        "samples per CPU second of python", count_samples(capture) / cpu_seconds, at_least=950
+    )
     yield from size("python", capture)
 
 
 def compiler_figures(capture):
     sources = sorted(str(path.resolve()) for path in Path("core").glob("*.c"))
-    command = [*shlex.split(os.environ.get("CC", "cc")), "-O2", "-g", "-S", f"-I{Path.cwd()}", *sources]
+    command = [
+        *shlex.split(os.environ.get("CC", "cc")),
+        "-O2",
+        "-g",
+        "-S",
+        f"-I{Path.cwd()}",
+        *sources,
+    ]
     subprocess.run(recorded(capture, command), cwd=capture.parent, capture_output=True, check=True)
     yield from size("the C compiler", capture)
 

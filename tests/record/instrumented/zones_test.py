@@ -34,7 +34,10 @@ class Zones(unittest.TestCase):
         return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
 
     def zones(self, *options):
-        stacks = {";".join(row["stack"]): row["weight"] for row in self.ask("stacks", "--measure", "zones", *options)}
+        stacks = {
+            ";".join(row["stack"]): row["weight"]
+            for row in self.ask("stacks", "--measure", "zones", *options)
+        }
         self.assertEqual([path for path, weight in stacks.items() if weight < 0], [])
         return stacks
 
@@ -47,10 +50,14 @@ class Zones(unittest.TestCase):
     def check_frames(self):
         self.assertEqual(self.completeness()["status"], "complete")
         self.assertEqual(self.frame_ids(), list(range(1, 21)))
-        self.assertEqual(set(self.zones()), {"before main", "run", "run;update", "run;update;stutter"})
+        self.assertEqual(
+            set(self.zones()), {"before main", "run", "run;update", "run;update;stutter"}
+        )
         self.assertGreaterEqual(self.zones("--frame-id", "7")["run;update;stutter"], 199 * MS)
         self.assertNotIn("run;update;stutter", self.zones("--frame-id", "8"))
-        sampled = sum(row["weight"] for row in self.ask("stacks", "--frame-id", "7") if "spin" in row["stack"])
+        sampled = sum(
+            row["weight"] for row in self.ask("stacks", "--frame-id", "7") if "spin" in row["stack"]
+        )
         self.assertTrue(150 * MS < sampled < 250 * MS, sampled)
 
     def test_a_slow_frame_has_both_its_zones_and_its_samples(self):
@@ -59,7 +66,9 @@ class Zones(unittest.TestCase):
 
     def test_the_same_under_a_bare_preload(self):
         variables = {**ENVIRONMENT, "LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(self.capture)}
-        subprocess.run([ZONED, "frames"], env=variables, check=True, timeout=100, capture_output=True)
+        subprocess.run(
+            [ZONED, "frames"], env=variables, check=True, timeout=100, capture_output=True
+        )
         self.check_frames()
 
     def test_arguments_texts_messages_and_plots(self):
@@ -83,14 +92,19 @@ class Zones(unittest.TestCase):
     def test_a_full_ring_drops_counts_and_keeps_the_nesting(self):
         stderr = self.record("flood").stderr
         told = self.completeness()
-        self.assertEqual((told["status"], told["firstAffectedFrameId"], told["lastAffectedFrameId"]), ("overflow", 1, 1))
+        self.assertEqual(
+            (told["status"], told["firstAffectedFrameId"], told["lastAffectedFrameId"]),
+            ("overflow", 1, 1),
+        )
         self.assertTrue(400000 < told["droppedEventCount"] < 600000, told)
         self.assertIn("outer;begins in the gap;after", self.zones())
         self.assertNotIn("pair up", stderr)
 
     def test_the_frame_limit(self):
         self.record("frames", "--frame-limit", "5")
-        self.assertEqual((self.frame_ids(), self.completeness()["status"]), ([1, 2, 3, 4, 5], "complete"))
+        self.assertEqual(
+            (self.frame_ids(), self.completeness()["status"]), ([1, 2, 3, 4, 5], "complete")
+        )
         self.assertNotIn("run;update;stutter", self.zones())
         self.record("frames", "--frame-limit", "21", "--force")
         self.assertEqual(self.completeness()["status"], "partial")
@@ -98,8 +112,18 @@ class Zones(unittest.TestCase):
     def test_the_event_limit_names_the_frames_that_it_cost(self):
         self.record("frames", "--frame-limit", "6", "--event-limit", "6", "-F", "1")
         told = self.completeness()
-        self.assertEqual([told[key] for key in ("status", "droppedEventCount", "firstAffectedFrameId", "lastAffectedFrameId")],
-                         ["overflow", 8, 3, 6])
+        self.assertEqual(
+            [
+                told[key]
+                for key in (
+                    "status",
+                    "droppedEventCount",
+                    "firstAffectedFrameId",
+                    "lastAffectedFrameId",
+                )
+            ],
+            ["overflow", 8, 3, 6],
+        )
 
     def test_a_delay_keeps_the_zones_that_were_open(self):
         self.record("slow frames", "--delay", "0.6")

@@ -11,7 +11,10 @@ from pathlib import Path
 
 BUILD = Path(os.environ["PTOP_BUILD"])
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-O2"]
-LANGUAGES = {"C": [*shlex.split(os.environ.get("CC", "cc")), "-std=c99", "-x", "c"], "C++": ["c++", "-std=c++11", "-x", "c++"]}
+LANGUAGES = {
+    "C": [*shlex.split(os.environ.get("CC", "cc")), "-std=c99", "-x", "c"],
+    "C++": ["c++", "-std=c++11", "-x", "c++"],
+}
 
 
 def output(*command, **options):
@@ -22,7 +25,9 @@ def output(*command, **options):
 
 
 def examples(first_words):
-    blocks = re.findall(r"^\.Bd -literal.*?\n(.*?)^\.Ed", Path("man/ptop.3").read_text(), re.M | re.S)
+    blocks = re.findall(
+        r"^\.Bd -literal.*?\n(.*?)^\.Ed", Path("man/ptop.3").read_text(), re.M | re.S
+    )
     return [block.replace("\\e", "\\") for block in blocks if block.startswith(first_words)]
 
 
@@ -31,15 +36,33 @@ class Installed(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.folder)
-        variables = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-        output("make", "--old-file=all", "install", f"BUILD={BUILD}", "PREFIX=/opt/ptop", f"DESTDIR={cls.folder}", env=variables)
+        variables = {
+            name: value for name, value in os.environ.items() if not name.startswith("MAKE")
+        }
+        output(
+            "make",
+            "--old-file=all",
+            "install",
+            f"BUILD={BUILD}",
+            "PREFIX=/opt/ptop",
+            f"DESTDIR={cls.folder}",
+            env=variables,
+        )
         cls.lib = cls.folder / "opt/ptop/lib"
-        cls.variables = {**os.environ, "LD_LIBRARY_PATH": str(cls.lib), "LUA_CPATH": f"{cls.lib}/lua/5.4/?.so"}
+        cls.variables = {
+            **os.environ,
+            "LD_LIBRARY_PATH": str(cls.lib),
+            "LUA_CPATH": f"{cls.lib}/lua/5.4/?.so",
+        }
         is_sanitized = "__asan_init" in output("nm", BUILD / "libptop.a")
         cls.sanitizers = ["-fsanitize=address,undefined"] if is_sanitized else []
 
     def flags(self, *options):
-        variables = {**os.environ, "PKG_CONFIG_PATH": str(self.lib / "pkgconfig"), "PKG_CONFIG_SYSROOT_DIR": str(self.folder)}
+        variables = {
+            **os.environ,
+            "PKG_CONFIG_PATH": str(self.lib / "pkgconfig"),
+            "PKG_CONFIG_SYSROOT_DIR": str(self.folder),
+        }
         return shlex.split(output("pkg-config", *options, "ptop", env=variables))
 
     def build(self, compiler, source, flags):
@@ -60,10 +83,15 @@ class Installed(unittest.TestCase):
     def test_the_examples_with_the_shared_library(self):
         printed = self.run_examples(self.flags("--cflags", "--libs"))
         self.assertEqual((printed.count("rows: 3"), printed.count("complete, 120 frames")), (2, 2))
-        self.assertRegex(output("objdump", "-p", self.folder / "program"), r"NEEDED +libptop\.so\.1\n")
+        self.assertRegex(
+            output("objdump", "-p", self.folder / "program"), r"NEEDED +libptop\.so\.1\n"
+        )
 
     def test_the_examples_with_the_static_library(self):
-        flags = [str(self.lib / "libptop.a") if flag == "-lptop" else flag for flag in self.flags("--cflags", "--libs", "--static")]
+        flags = [
+            str(self.lib / "libptop.a") if flag == "-lptop" else flag
+            for flag in self.flags("--cflags", "--libs", "--static")
+        ]
         self.assertEqual(self.run_examples(flags).count("complete, 120 frames"), 2)
 
     def test_the_examples_compiled_out_need_no_library(self):
@@ -71,23 +99,49 @@ class Installed(unittest.TestCase):
         self.assertEqual(printed.count("profiling is compiled out"), 4)
 
     def test_the_library_has_just_the_names_of_the_header_and_the_manual(self):
-        declared = set(re.findall(r"^(?:PTOP_\w+_\(|extern).*?\b(ptop_\w+)(?:, \(|;)", Path("record/include/ptop.h").read_text(), re.M))
+        declared = set(
+            re.findall(
+                r"^(?:PTOP_\w+_\(|extern).*?\b(ptop_\w+)(?:, \(|;)",
+                Path("record/include/ptop.h").read_text(),
+                re.M,
+            )
+        )
         for library, option in (("libptop.so", "-D"), ("libptop.a", "-g")):
             lines = output("nm", option, "--defined-only", self.lib / library).splitlines()
-            self.assertEqual({line.split()[2] for line in lines if len(line.split()) == 3 and "__odr_asan" not in line}, declared)
+            self.assertEqual(
+                {
+                    line.split()[2]
+                    for line in lines
+                    if len(line.split()) == 3 and "__odr_asan" not in line
+                },
+                declared,
+            )
         manual = Path("man/ptop.3").read_text()
-        self.assertEqual([name for name in declared if name not in manual and not name.endswith("_")], [])
+        self.assertEqual(
+            [name for name in declared if name not in manual and not name.endswith("_")], []
+        )
 
     def lua(self, script):
         host = self.folder / "host"
         if not host.exists():
-            lua = shlex.split(output("pkg-config", "--cflags", "--libs", output("sh", ".make/deps.sh", "lua").strip()))
+            lua = shlex.split(
+                output(
+                    "pkg-config", "--cflags", "--libs", output("sh", ".make/deps.sh", "lua").strip()
+                )
+            )
             source = Path("tests/record/lua/host.c").read_text()
-            self.build(LANGUAGES["C"], source, [*self.flags("--cflags", "--libs"), *lua]).rename(host)
-        return output(host, f'local ptop = require "ptop"\n{script}', env=self.variables).splitlines()
+            self.build(LANGUAGES["C"], source, [*self.flags("--cflags", "--libs"), *lua]).rename(
+                host
+            )
+        return output(
+            host, f'local ptop = require "ptop"\n{script}', env=self.variables
+        ).splitlines()
 
     def test_lua_zones_nest_with_c_zones(self):
-        self.assertEqual(self.lua('local z <close> = ptop.zone("Lua") work(3) ptop.frame_mark()'), ["  C 3", " Lua 3", "host 3"])
+        self.assertEqual(
+            self.lua('local z <close> = ptop.zone("Lua") work(3) ptop.frame_mark()'),
+            ["  C 3", " Lua 3", "host 3"],
+        )
 
     def test_the_lua_example(self):
         self.assertIn(" update 0", self.lua(examples("local")[0]))
@@ -95,24 +149,47 @@ class Installed(unittest.TestCase):
     def test_a_lua_error_ends_its_zones(self):
         script = 'pcall(function() local z <close> = ptop.zone("a") ptop.zone("left open") work(1) error() end) work(2)'
         self.assertEqual(self.lua(script), ["   C 1", "  left open 1", " a 1", " C 2", "host 3"])
-        self.assertEqual(self.lua('local z <close> = ptop.zone("a") error("out", 0)'), ["error: out", " a 0", "host 0"])
+        self.assertEqual(
+            self.lua('local z <close> = ptop.zone("a") error("out", 0)'),
+            ["error: out", " a 0", "host 0"],
+        )
 
     def test_a_sleeping_coroutine_has_no_open_zones(self):
-        resumers = ["local co = coroutine.create(body) local go = function() assert(coroutine.resume(co)) end",
-                    "local go = coroutine.wrap(body)",
-                    "local co = coroutine.create(body) local go = function() resume_from_c(co) end"]
-        for resumer, sleep in [*((r, "coroutine.yield()") for r in resumers), *((r, "yield_from_c()") for r in resumers[:2])]:
+        resumers = [
+            "local co = coroutine.create(body) local go = function() assert(coroutine.resume(co)) end",
+            "local go = coroutine.wrap(body)",
+            "local co = coroutine.create(body) local go = function() resume_from_c(co) end",
+        ]
+        for resumer, sleep in [
+            *((r, "coroutine.yield()") for r in resumers),
+            *((r, "yield_from_c()") for r in resumers[:2]),
+        ]:
             with self.subTest(resumer=resumer, sleep=sleep):
                 script = f'local function body() local z <close> = ptop.zone("co") work(1) {sleep} work(4) end {resumer} go() work(2) go()'
-                self.assertEqual(self.lua(script), ["  C 1", " co 1", " C 2", "  C 4", " co 4", "host 7"])
+                self.assertEqual(
+                    self.lua(script), ["  C 1", " co 1", " C 2", "  C 4", " co 4", "host 7"]
+                )
 
     def test_a_coroutine_that_dies_or_is_closed(self):
         script = """local co = coroutine.create(function(x) local z <close> = ptop.zone("co") work(coroutine.yield(x, 2)) error("e", 0) end)
             print(coroutine.resume(co, 1)) print(coroutine.resume(co, 5)) print(coroutine.resume(co)) coroutine.close(co)
             print(pcall(coroutine.wrap(function() local z <close> = ptop.zone("w") print(coroutine.resume(coroutine.running())) work(1) error("f", 0) end)))"""
-        self.assertEqual(self.lua(script), ["true\t1\t2", "false\te", "false\tcannot resume dead coroutine",
-                                            "false\tcannot resume non-suspended coroutine", "false\tf",
-                                            " co 0", "  C 5", " co 5", "  C 1", " w 1", "host 6"])
+        self.assertEqual(
+            self.lua(script),
+            [
+                "true\t1\t2",
+                "false\te",
+                "false\tcannot resume dead coroutine",
+                "false\tcannot resume non-suspended coroutine",
+                "false\tf",
+                " co 0",
+                "  C 5",
+                " co 5",
+                "  C 1",
+                " w 1",
+                "host 6",
+            ],
+        )
 
 
 if __name__ == "__main__":

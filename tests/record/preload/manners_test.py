@@ -44,7 +44,9 @@ class Manners(unittest.TestCase):
         cls.program = cls.folder / "manners"
         source = Path(__file__).with_name("manners.c")
         compiler = os.environ.get("CC", "cc").split()
-        subprocess.check_call([*compiler, "-O1", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", cls.program])
+        subprocess.check_call(
+            [*compiler, "-O1", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", cls.program]
+        )
 
     def record(self, *command):
         """Runs it alone and both ways, and gives the stacks of the last recording."""
@@ -53,7 +55,9 @@ class Manners(unittest.TestCase):
         self.assertTrue(alone.stdout)
         capture = self.folder / "capture.ptop"
         capture.unlink(missing_ok=True)
-        bare = run(*command, env={**os.environ, "LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(capture)})
+        bare = run(
+            *command, env={**os.environ, "LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(capture)}
+        )
         self.assertEqual((bare.returncode, bare.stdout), (0, alone.stdout), bare.stderr)
         capture.unlink()
         recorded = run(BUILD / "ptop", "record", "-o", capture, "--", *command)
@@ -93,22 +97,41 @@ class Manners(unittest.TestCase):
             self.assert_time(stacks, name, 240, 560)
 
     def test_a_relative_preload_works_after_a_change_of_directory(self):
-        variables = {"LD_PRELOAD": "./libptop-preload.so", "PTOP_OUTPUT": str(self.folder / "relative.ptop")}
+        variables = {
+            "LD_PRELOAD": "./libptop-preload.so",
+            "PTOP_OUTPUT": str(self.folder / "relative.ptop"),
+        }
         child = run("sh", "-c", "cd / && env true 2>&1", cwd=BUILD, env={**os.environ, **variables})
         self.assertEqual((child.returncode, child.stdout), (0, ""))
 
     @unittest.skipUnless(shutil.which("go"), "needs Go")
     def test_go_with_cgo_can_still_preempt(self):
         (self.folder / "main.go").write_text(GO_PROGRAM)
-        variables = {**os.environ, "CGO_ENABLED": "1", "GOCACHE": str(self.folder / "cache"), "GO111MODULE": "off"}
-        subprocess.check_call(["go", "build", "-o", "spin", "main.go"], cwd=self.folder, env=variables)
+        variables = {
+            **os.environ,
+            "CGO_ENABLED": "1",
+            "GOCACHE": str(self.folder / "cache"),
+            "GO111MODULE": "off",
+        }
+        subprocess.check_call(
+            ["go", "build", "-o", "spin", "main.go"], cwd=self.folder, env=variables
+        )
         self.assert_time(self.record(self.folder / "spin"), "main.main.func1", 20, 1e6)
 
     def test_the_library_needs_only_libc_and_exports_only_what_libc_has(self):
-        needed = [line.split()[1] for line in run("objdump", "-p", LIBRARY).stdout.splitlines() if "NEEDED" in line]
+        needed = [
+            line.split()[1]
+            for line in run("objdump", "-p", LIBRARY).stdout.splitlines()
+            if "NEEDED" in line
+        ]
         self.assertIn("libc.so.6", needed)
-        self.assertLessEqual(set(needed), {"libc.so.6", "libdl.so.2", "libpthread.so.0", "ld-linux-x86-64.so.2"})
-        exported = [line.split()[-1] for line in run("nm", "-D", "--defined-only", LIBRARY).stdout.splitlines()]
+        self.assertLessEqual(
+            set(needed), {"libc.so.6", "libdl.so.2", "libpthread.so.0", "ld-linux-x86-64.so.2"}
+        )
+        exported = [
+            line.split()[-1]
+            for line in run("nm", "-D", "--defined-only", LIBRARY).stdout.splitlines()
+        ]
         self.assertIn("pthread_create", exported)
         self.assertEqual([name for name in exported if not hasattr(ctypes.CDLL(None), name)], [])
 

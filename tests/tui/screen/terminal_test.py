@@ -85,8 +85,10 @@ class TerminalTest(unittest.TestCase):
         """Records a copy of split.c whose name would do harm as shell text or as an option."""
         source = self.folder.resolve() / "-$(touch harm) ;'split.c"
         shutil.copy(WORKLOADS / "split.c", source)
-        for command in (["cc", "-O2", "-g", "-I", WORKLOADS.parents[2], source, "-o", "split"],
-                        [PTOP, "record", "-o", "split.ptop", "--", "./split", "30"]):
+        for command in (
+            ["cc", "-O2", "-g", "-I", WORKLOADS.parents[2], source, "-o", "split"],
+            [PTOP, "record", "-o", "split.ptop", "--", "./split", "30"],
+        ):
             subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
         lines = source.read_text().splitlines()
         return source, next(n for n, text in enumerate(lines, 1) if "void heavy(" in text)
@@ -108,7 +110,8 @@ class TerminalTest(unittest.TestCase):
         source, _ = self.record_split()
         (self.folder / "editor").write_text(
             'printf "%s\\n" "$@" >arguments; stty -g | cmp - before && echo cooked\n'
-            'read -r word; echo "$word" >"$3"\n')
+            'read -r word; echo "$word" >"$3"\n'
+        )
         self.enter(f"cat split.ptop | EDITOR=false VISUAL='sh editor -x' {shlex.quote(PTOP)} -")
         self.see("[2 Tree]")
         self.press("s", "Home", "Down", "E")

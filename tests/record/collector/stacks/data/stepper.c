@@ -1,7 +1,9 @@
 /* Runs one scenario an instruction at a time, and writes a sample record for each instruction,
  * so that a test meets every state that a real sample could. x86-64 only.
  * Usage: stepper SCENARIO [LIBRARY...] >RECORDS */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <link.h>
 #include <signal.h>
@@ -198,6 +200,7 @@ KEEP static void goroutine(void) {
     start_goroutine(coroutine);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is the point */
 KEEP static void recurse(int depth) {
     if (depth > 1) {
         recurse(depth - 1);
