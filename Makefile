@@ -135,13 +135,13 @@ install: all ## Install the program, libraries, manual and schemas; honours PREF
 	$(call say,COPY,$(DESTDIR)$(BINDIR)/ptop)
 	$(Q)install -D -m 755 $(BUILD)/ptop "$(DESTDIR)$(BINDIR)/ptop"
 	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
-	$(Q)$(if $(PRELOAD),install -D -m 644 $(PRELOAD) "$(DESTDIR)$(LIBDIR)/libptop-preload.so")
+	$(Q)$(if $(PRELOAD),install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(PRELOAD))
 	$(Q)install -d "$(INSTALLED_DATA)/schema"
 	$(Q)install -m 644 $(SCHEMAS) "$(INSTALLED_DATA)/schema"
 
 uninstall: ## Remove what install put in place
 	$(Q)$(RM) "$(DESTDIR)$(BINDIR)/ptop" $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
-	$(Q)$(RM) "$(DESTDIR)$(LIBDIR)/libptop-preload.so"
+	$(Q)$(RM) $(foreach object,$(notdir $(PRELOAD)),"$(DESTDIR)$(LIBDIR)/$(object)")
 	$(Q)$(RM) $(foreach schema,$(SCHEMAS),"$(INSTALLED_DATA)/$(schema)")
 	$(Q)rmdir "$(INSTALLED_DATA)/schema" "$(INSTALLED_DATA)" 2>/dev/null || true
 

@@ -1,8 +1,10 @@
 # The library that runs inside the recorded program. It needs x86-64 and glibc; elsewhere all but
 # the sampler is built.
 HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
-PRELOAD := $(if $(HAS_SAMPLER),$(BUILD)/libptop-preload.so)
-PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,record/preload record/target,*.c))
+# Each folder makes libptop-NAME.so: the sampler, and the add-ons of record/preload/host.h.
+PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/,preload allocations locks gl)))
+PRELOAD := $(patsubst record/%,$(BUILD)/libptop-%.so,$(PRELOAD_FOLDERS))
+PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,$(PRELOAD_FOLDERS) record/target,*.c))
 
 # A sanitizer's runtime cannot go into any program. -O2 makes the tail calls that it relies on.
 PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -O2 -fPIC -fvisibility=hidden
@@ -12,8 +14,12 @@ $(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
 
+preload_parts = $(call objects,$(filter record/$(1)/%,$(PRELOAD_SOURCES)))
+$(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
+$(BUILD)/libptop-preload.so: $(call preload_parts,target)
+
 # Bound at load, since lazy binding in a signal handler takes a lock and much stack.
-$(BUILD)/libptop-preload.so: $(call objects,$(PRELOAD_SOURCES))
+$(PRELOAD):
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(PRELOAD_CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed $^ \
 	    -pthread -ldl -o $@

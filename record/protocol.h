@@ -36,6 +36,11 @@ struct ptop_welcome {
 #define PTOP_COLLECT_OPTION "--collect-for"
 enum { PTOP_READY_DESCRIPTOR = 3 };
 
+/* The objects of record/preload/host.h. */
+#define PTOP_ADDONS(X) X(ALLOCATIONS, allocations) X(LOCKS, locks) X(GL, gl)
+#define PTOP_AS_ADDON(id, name) PTOP_ADDON_##id,
+enum ptop_addon { PTOP_ADDONS(PTOP_AS_ADDON) PTOP_ADDON_COUNT };
+
 enum ptop_recording_state {
     PTOP_RECORDING_WAITING, /* --delay: threads join, but take no samples */
     PTOP_RECORDING_RUNNING,
@@ -86,6 +91,7 @@ struct ptop_arena {
 
     _Atomic uint32_t state;
     _Atomic uint32_t last_image;
+    _Atomic uint32_t addons;         /* a bit for each that some process has attached */
     _Atomic uint32_t slots_used;     /* no higher slot was ever claimed */
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
     _Atomic uint64_t heartbeat;      /* the monotonic time of the collector's last round */
@@ -109,7 +115,11 @@ enum ptop_record_kind {
     PTOP_RECORD_PADDING,
     PTOP_RECORD_SAMPLE,
     PTOP_RECORD_MODULES,
-    PTOP_RECORD_FORK
+    PTOP_RECORD_FORK,
+    /* Each add-on lays out its own, in record/NAME/records.h. */
+    PTOP_RECORD_ALLOCATIONS,
+    PTOP_RECORD_LOCKS,
+    PTOP_RECORD_GL,
 };
 
 struct ptop_record {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,7 +12,6 @@
 #include "record/collector/system.h"
 #include "record/protocol.h"
 
-#define LIBRARY "libptop-preload.so"
 #ifndef PTOP_LIBDIR
 #define PTOP_LIBDIR "/usr/local/lib"
 #endif
@@ -22,22 +22,22 @@ enum { HAS_SAMPLER = true };
 enum { HAS_SAMPLER = false };
 #endif
 
-static bool is_in(const char *directory, const char *below, char path[PATH_MAX]) {
+static bool is_in(const char *directory, const char *below, const char *name, char path[PATH_MAX]) {
     char guess[PATH_MAX];
-    return snprintf(guess, sizeof guess, "%s%s/" LIBRARY, directory, below) < PATH_MAX &&
+    return snprintf(guess, sizeof guess, "%s%s/%s", directory, below, name) < PATH_MAX &&
            realpath(guess, path) && access(path, R_OK) == 0;
 }
 
-static bool locate(char path[PATH_MAX], struct ptop_error *err) {
+static bool locate(const char *name, char path[PATH_MAX], struct ptop_error *err) {
     char home[PATH_MAX];
     if (realpath("/proc/self/exe", home)) {
         *strrchr(home, '/') = '\0';
-        if (is_in(home, "", path) || is_in(home, "/../lib", path))
+        if (is_in(home, "", name, path) || is_in(home, "/../lib", name, path))
             return true;
     }
-    return is_in(PTOP_LIBDIR, "", path) ||
+    return is_in(PTOP_LIBDIR, "", name, path) ||
            PTOP_FAIL(err, PTOP_E_READ, "the library beside ptop, in ../lib, or in " PTOP_LIBDIR,
-                     "Run make, or make install, again.", "cannot find " LIBRARY);
+                     "Run make, or make install, again.", "cannot find %s", name);
 }
 
 static bool is_own_directory(const char *path) {
@@ -48,10 +48,10 @@ static bool is_own_directory(const char *path) {
 }
 
 /* The link stays, because a process that outlives the recording still has it in LD_PRELOAD. */
-static bool take_alias(char path[PATH_MAX], struct ptop_error *err) {
-    char directory[32], link[64], target[PATH_MAX];
+static bool take_alias(const char *name, char path[PATH_MAX], struct ptop_error *err) {
+    char directory[32], link[96], target[PATH_MAX];
     snprintf(directory, sizeof directory, "/tmp/ptop-%u", (unsigned)geteuid());
-    snprintf(link, sizeof link, "%s/%08x-" LIBRARY, directory, ptop_hash_bytes(path, strlen(path)));
+    snprintf(link, sizeof link, "%s/%08x-%s", directory, ptop_hash_bytes(path, strlen(path)), name);
     if (!is_own_directory(directory) || (symlink(path, link) != 0 && errno != EEXIST) ||
         !realpath(link, target) || strcmp(target, path) != 0)
         return PTOP_FAIL(err, PTOP_E_READ, "a path without a space, a colon or a dollar sign",
@@ -62,13 +62,25 @@ static bool take_alias(char path[PATH_MAX], struct ptop_error *err) {
     return true;
 }
 
-bool ptop_preload_find(char path[PATH_MAX], struct ptop_error *err) {
+static bool append(struct ptop_buffer *list, const char *name, bool is_optional,
+                   struct ptop_error *err) {
+    char path[PATH_MAX];
+    if (!locate(name, path, err))
+        return is_optional;
+    TRY(!strpbrk(path, " :$") || take_alias(name, path, err));
+    return ptop_buffer_printf(list, err, "%s%s", list->len ? ":" : "", path);
+}
+
+bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
+                       struct ptop_error *err) {
     if (!HAS_SAMPLER)
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "an x86-64 processor",
                          "Record with another profiler, such as samply, and open its file.",
                          "ptop has no sampler for this processor");
-    TRY(locate(path, err));
-    return !strpbrk(path, " :$") || take_alias(path, err);
+    TRY(append(out, "libptop-preload.so", false, err));
+    TRY(!options->wants_allocations || append(out, "libptop-allocations.so", false, err));
+    TRY(!options->wants_locks || append(out, "libptop-locks.so", false, err));
+    return options->ignores_swaps || append(out, "libptop-gl.so", true, err);
 }
 
 static bool add_variable(struct ptop_environment *environment, struct ptop_buffer *variable,
@@ -92,10 +104,10 @@ static bool is_replaced(const char *variable, const struct addition *additions, 
     return false;
 }
 
-bool ptop_preload_environment(const char *library, const char *address,
+bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err) {
     const struct addition additions[] = {
-        {"LD_PRELOAD", library, true},
+        {"LD_PRELOAD", preloads, true},
         /* AddressSanitizer would refuse to start behind a preloaded library. */
         {"ASAN_OPTIONS", "verify_asan_link_order=0", true},
         {PTOP_COLLECTOR_VARIABLE, address, false},

@@ -2,19 +2,19 @@
 #ifndef PTOP_RECORD_COLLECTOR_PRELOAD_H
 #define PTOP_RECORD_COLLECTOR_PRELOAD_H
 
-#include <limits.h>
-
-#include "core/array.h"
+#include "record/collector/recording.h"
 
 struct ptop_environment {
     PTOP_ARRAY(char *) variables; /* ends in NULL */
 };
 
-/* A path to the library that LD_PRELOAD can hold. Fails on a processor that has no sampler. */
-bool ptop_preload_find(char path[PATH_MAX], struct ptop_error *err);
+/* The library and the add-ons that the options need, as LD_PRELOAD holds them. Fails on a processor
+ * that has no sampler. */
+bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
+                       struct ptop_error *err);
 
 /* This process's environment, and what a program needs to join. Free *out even on failure. */
-bool ptop_preload_environment(const char *library, const char *address,
+bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err);
 void ptop_environment_free(struct ptop_environment *environment);
 

@@ -8,6 +8,7 @@
 struct ptop_record_options {
     const char *output; /* NULL: a new file, named after the program */
     bool replaces_output;
+    bool wants_wall, wants_locks, wants_allocations, ignores_swaps;
     uint32_t frequency;      /* samples for each second of CPU time */
     int64_t delay, duration; /* nanoseconds */
     uint64_t event_limit, frame_limit;

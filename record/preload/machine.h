@@ -20,6 +20,23 @@ static inline void machine_registers(const ucontext_t *context, uint64_t out[PTO
         out[i] = (uint64_t)context->uc_mcontext.gregs[places[i]];
 }
 
+/* Of the function that this stands in: those that unwinding needs. The others are left alone. */
+static inline __attribute__((always_inline)) void
+machine_registers_here(uint64_t out[PTOP_REGISTER_COUNT]) {
+    __asm__ volatile("mov %%rbx, 3*8(%0)\n"
+                     "mov %%rbp, 6*8(%0)\n"
+                     "mov %%rsp, 7*8(%0)\n"
+                     "mov %%r12, 12*8(%0)\n"
+                     "mov %%r13, 13*8(%0)\n"
+                     "mov %%r14, 14*8(%0)\n"
+                     "mov %%r15, 15*8(%0)\n"
+                     "lea 0(%%rip), %%rax\n"
+                     "mov %%rax, 16*8(%0)"
+                     :
+                     : "D"(out)
+                     : "rax", "memory");
+}
+
 static inline uintptr_t machine_stack_pointer(const ucontext_t *context) {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
 }

@@ -100,43 +100,25 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *context) {
     return 0;
 }
 
-/* A handler of the program's may interrupt this, and call exit. */
-static void *begin_record(size_t bytes) {
-    struct thread *self = &this_thread;
-    if (!self->ring.slot || self->is_writing)
-        return NULL;
-    self->is_writing = true;
-    atomic_signal_fence(memory_order_seq_cst);
-    void *record = ring_reserve(&self->ring, bytes);
-    self->is_writing = record != NULL;
-    return record;
-}
-
-static void end_record(const struct ptop_record *record) {
-    ring_commit(&this_thread.ring, record);
-    atomic_signal_fence(memory_order_seq_cst);
-    this_thread.is_writing = false;
-}
-
 void modules_send(void) {
     if (loader_may_be_locked || atomic_load(&session.arena->state) == PTOP_RECORDING_STOPPED)
         return;
-    struct listing listing = {begin_record(MOST_LIST_BYTES), sizeof *listing.list};
+    struct listing listing = {thread_begin_record(MOST_LIST_BYTES), sizeof *listing.list};
     if (!listing.list)
         return;
     *listing.list = (struct ptop_modules_record){.epoch = modules_epoch()};
     dl_iterate_phdr(add_module, &listing);
     listing.list->record = (struct ptop_record){PTOP_RECORD_MODULES, listing.bytes};
-    end_record(&listing.list->record);
+    thread_end_record(&listing.list->record);
 }
 
 void modules_inherit(bool parent_had_threads, uint32_t parent_image) {
     loader_may_be_locked = parent_had_threads;
-    struct ptop_fork_record *birth = begin_record(sizeof *birth);
+    struct ptop_fork_record *birth = thread_begin_record(sizeof *birth);
     if (birth) {
         *birth = (struct ptop_fork_record){
             {PTOP_RECORD_FORK, sizeof *birth}, parent_image, modules_epoch()};
-        end_record(&birth->record);
+        thread_end_record(&birth->record);
     }
 }
 

@@ -43,27 +43,54 @@ static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t r
     sample->stack_bytes = (uint32_t)got;
 }
 
-static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight) {
-    const uintptr_t sp = machine_stack_pointer(context);
-    const bool is_own_stack = sp >= self->stack_low && sp < self->stack_high;
-    size_t room =
-        is_own_stack ? self->stack_high - sp + MACHINE_RED_ZONE_BYTES : UNKNOWN_STACK_BYTES;
-    room = room < PTOP_MOST_STACK_BYTES ? room : PTOP_MOST_STACK_BYTES;
+static bool is_on_own_stack(uintptr_t sp) {
+    return sp >= this_thread.stack_low && sp < this_thread.stack_high;
+}
 
+static size_t room_for_stack(uintptr_t sp) {
+    const size_t room = is_on_own_stack(sp) ? this_thread.stack_high - sp + MACHINE_RED_ZONE_BYTES
+                                            : UNKNOWN_STACK_BYTES;
+    return room < PTOP_MOST_STACK_BYTES ? room : PTOP_MOST_STACK_BYTES;
+}
+
+/* The sample has its registers. */
+static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t room) {
+    const uintptr_t sp = sample->registers[PTOP_REGISTER_SP];
+    sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
+    sample->weight = weight;
+    sample->epoch = modules_epoch();
+    copy_stack(sample, sp, room, is_on_own_stack(sp));
+    sample->record =
+        (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
+}
+
+static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight) {
+    const size_t room = room_for_stack(machine_stack_pointer(context));
     struct ptop_sample_record *sample =
         ring_reserve(&self->ring, record_size(sizeof *sample + room));
     if (!sample) {
         atomic_fetch_add_explicit(&self->ring.slot->dropped, 1, memory_order_relaxed);
         return;
     }
-    sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
-    sample->weight = weight;
-    sample->epoch = modules_epoch();
     machine_registers(context, sample->registers);
-    copy_stack(sample, sp, room, is_own_stack);
-    sample->record =
-        (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
+    complete(sample, weight, room);
     ring_commit(&self->ring, &sample->record);
+}
+
+bool sample_send_with_stack(const struct ptop_record *head, size_t bytes,
+                            const uint64_t registers[PTOP_REGISTER_COUNT]) {
+    const size_t room = room_for_stack(registers[PTOP_REGISTER_SP]);
+    struct ptop_record *record =
+        thread_begin_record(record_size(bytes + sizeof(struct ptop_sample_record) + room));
+    if (!record)
+        return false;
+    struct ptop_sample_record *sample = (void *)((uint8_t *)record + bytes);
+    machine_copy(record, (uintptr_t)head, bytes);
+    machine_copy(sample->registers, (uintptr_t)registers, sizeof sample->registers);
+    complete(sample, 0, room);
+    record->size = (uint32_t)bytes + sample->record.size;
+    thread_end_record(record);
+    return true;
 }
 
 bool sample_on_signal(const siginfo_t *info, const ucontext_t *context) {

@@ -6,7 +6,12 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
+#include "record/protocol.h"
+
 /* Call from the handler, with every signal blocked. False when the signal is not a tick. */
 bool sample_on_signal(const siginfo_t *info, const ucontext_t *context);
+/* As record/preload/host.h describes it. */
+bool sample_send_with_stack(const struct ptop_record *head, size_t bytes,
+                            const uint64_t registers[PTOP_REGISTER_COUNT]);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "record/preload/environment.h"
+#include "record/preload/host.h"
 #include "record/preload/launch.h"
 #include "record/preload/modules.h"
 #include "record/preload/signals.h"
@@ -65,6 +66,7 @@ __attribute__((constructor)) void session_start(void) {
         thread_start_first();
         modules_send();
         pthread_atfork(NULL, NULL, begin_forked_child);
+        host_attach_addons();
     }
     errno = saved_errno;
 }

@@ -39,6 +39,24 @@ void thread_note_name(void) {
         memcpy(this_thread.ring.slot->name, name, sizeof name);
 }
 
+/* A handler of the program's may interrupt this, and call exit. */
+void *thread_begin_record(size_t bytes) {
+    struct thread *self = &this_thread;
+    if (!self->ring.slot || self->is_writing)
+        return NULL;
+    self->is_writing = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    void *record = ring_reserve(&self->ring, bytes);
+    self->is_writing = record != NULL;
+    return record;
+}
+
+void thread_end_record(const struct ptop_record *record) {
+    ring_commit(&this_thread.ring, record);
+    atomic_signal_fence(memory_order_seq_cst);
+    this_thread.is_writing = false;
+}
+
 static bool is_recording(void) {
     return atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED;
 }

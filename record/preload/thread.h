@@ -23,4 +23,8 @@ bool thread_restart_in_child(void);
 /* Safe in a signal handler. */
 void thread_note_name(void);
 
+/* For writing outside the handler: room for a record of up to this size, or NULL. */
+void *thread_begin_record(size_t bytes);
+void thread_end_record(const struct ptop_record *record);
+
 #endif

@@ -49,7 +49,7 @@ struct command {
     const char *summary;     /* one short line */
     const char *description; /* sentences, for the command's --help and the manual */
     uint32_t source_count;
-    uint32_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
+    uint64_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
     bool takes_query, needs_phases;
     /* Its operands are a command line, and its options may come from PTOP_ variables. */
     bool runs_program;

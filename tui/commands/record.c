@@ -15,7 +15,7 @@ enum { DEFAULT_FREQUENCY = 1000, PATIENCE = 2 * PTOP_NS_PER_S };
 
 struct session {
     struct ptop_record_options options;
-    struct ptop_buffer command;
+    struct ptop_buffer command, preloads;
     struct ptop_signals signals;
     struct ptop_collector *collector;
     struct ptop_environment environment;
@@ -67,14 +67,13 @@ static void report(const struct session *session, const struct ptop_outcome *out
 
 static bool run_program(struct session *session, char *const *words, int *wait_status,
                         struct ptop_error *err) {
-    char library[PATH_MAX];
-    TRY(ptop_preload_find(library, err));
+    TRY(ptop_preload_list(&session->options, &session->preloads, err));
     for (char *const *word = words; *word; word++)
         TRY(command_line_append_word(&session->command, *word, err));
     TRY(open_session(session, words[0], 0, err));
     struct ptop_collector *collector = session->collector;
-    TRY(ptop_preload_environment(library, ptop_collector_address(collector), &session->environment,
-                                 err));
+    TRY(ptop_preload_environment(session->preloads.at, ptop_collector_address(collector),
+                                 &session->environment, err));
     const char *obstacle = ptop_preload_obstacle(words[0]);
     if (obstacle)
         recording_notice("%s %s, so it cannot be recorded; programs that it starts may be",
@@ -176,6 +175,7 @@ static bool run(struct request *request, struct ptop_error *err) {
     ptop_collector_free(session.collector);
     ptop_environment_free(&session.environment);
     ptop_buffer_free(&session.command);
+    ptop_buffer_free(&session.preloads);
     return done;
 }
 
@@ -189,7 +189,8 @@ const struct command record_command = {
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |
                OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) |
-               OPTION_BIT(OPTION_COLLECT_FOR),
+               OPTION_BIT(OPTION_WALL) | OPTION_BIT(OPTION_LOCKS) | OPTION_BIT(OPTION_ALLOCATIONS) |
+               OPTION_BIT(OPTION_NO_GL_FRAMES) | OPTION_BIT(OPTION_COLLECT_FOR),
     .runs_program = true,
     .check = check,
     .run = run,

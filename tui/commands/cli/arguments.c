@@ -14,7 +14,7 @@ struct parser {
     struct arguments *out;
     const char *operands[SIDE_COUNT];
     size_t operand_count;     /* may be more than are kept */
-    uint32_t options;         /* an OPTION_BIT for each that was given */
+    uint64_t options;         /* an OPTION_BIT for each that was given */
     const char *query_option; /* the name of one that was given */
 };
 
@@ -187,8 +187,8 @@ static bool read_variable(const struct option_info *info, struct settings *setti
 }
 
 static bool read_variables(const struct parser *parser, struct ptop_error *err) {
-    const uint32_t all = parser->out->command->options | OPTION_BIT(OPTION_SYMBOL_DIR);
-    const uint32_t unset = all & ~parser->options;
+    const uint64_t all = parser->out->command->options | OPTION_BIT(OPTION_SYMBOL_DIR);
+    const uint64_t unset = all & ~parser->options;
     for (enum option option = 0; option < OPTION_COUNT; option++)
         if ((unset & OPTION_BIT(option)) && option_table[option].spelling.summary)
             TRY(read_variable(&option_table[option], &parser->out->settings, err));

@@ -63,13 +63,17 @@ enum option {
     OPTION_DURATION,
     OPTION_EVENT_LIMIT,
     OPTION_FRAME_LIMIT,
+    OPTION_WALL,
+    OPTION_LOCKS,
+    OPTION_ALLOCATIONS,
+    OPTION_NO_GL_FRAMES,
     OPTION_COLLECT_FOR,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_COUNT,
 };
-#define OPTION_BIT(option) (UINT32_C(1) << (option))
-_Static_assert(OPTION_COUNT <= 32, "a set of options is 32 bits");
+#define OPTION_BIT(option) (UINT64_C(1) << (option))
+_Static_assert(OPTION_COUNT <= 64, "a set of options is 64 bits");
 
 enum audience {
     FOR_EVERY_COMMAND,

@@ -20,12 +20,18 @@ bool set_output(struct settings *settings, const char *value, struct ptop_error 
     return true;
 }
 
-bool set_force(struct settings *settings, const char *value, struct ptop_error *err) {
-    (void)value;
-    (void)err;
-    settings->recording.replaces_output = true;
-    return true;
-}
+#define DEFINE_FLAG(field)                                                                   \
+    bool set_##field(struct settings *settings, const char *value, struct ptop_error *err) { \
+        (void)value;                                                                         \
+        (void)err;                                                                           \
+        settings->recording.field = true;                                                    \
+        return true;                                                                         \
+    }
+DEFINE_FLAG(replaces_output)
+DEFINE_FLAG(wants_wall)
+DEFINE_FLAG(wants_locks)
+DEFINE_FLAG(wants_allocations)
+DEFINE_FLAG(ignores_swaps)
 
 bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err) {
     uint64_t frequency;

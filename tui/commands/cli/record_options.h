@@ -5,7 +5,11 @@
 #include "tui/commands/cli/options.h"
 
 bool set_output(struct settings *settings, const char *value, struct ptop_error *err);
-bool set_force(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_replaces_output(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_wants_wall(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_wants_locks(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_wants_allocations(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_ignores_swaps(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_delay(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_duration(struct settings *settings, const char *value, struct ptop_error *err);

@@ -1,0 +1,34 @@
+/* record/preload/host.h: what libptop-preload.so lends to its add-ons.
+ *
+ * Wrapping a function costs something even when nothing is recorded, so each family of wrappers is
+ * an object of its own, libptop-NAME.so, which is preloaded only when it is wanted. It exports
+ * ptop_NAME_attach, and the host calls that once it has joined a recording. The rules of
+ * record/preload/real.h hold for an add-on too. */
+#ifndef PTOP_RECORD_PRELOAD_HOST_H
+#define PTOP_RECORD_PRELOAD_HOST_H
+
+#include <stddef.h>
+
+#include "record/protocol.h"
+
+/* These write to the calling thread's ring. They fail where it has none or it is full, and in a
+ * signal handler that interrupted one of them. */
+struct ptop_host {
+    struct ptop_arena *arena;
+    /* Room for a record of up to this size, or NULL. The sampler stays out until end_record. */
+    void *(*begin_record)(size_t bytes);
+    void (*end_record)(const struct ptop_record *record);
+    /* Sends `bytes` from `head`, a multiple of 8, and within the same record a sample with these
+     * registers and no weight. They are those of a function that has yet to return. */
+    bool (*send_with_stack)(const struct ptop_record *head, size_t bytes,
+                            const uint64_t registers[PTOP_REGISTER_COUNT]);
+};
+
+#define PTOP_DECLARE_ATTACH(id, name) \
+    __attribute__((visibility("default"))) void ptop_##name##_attach(const struct ptop_host *host);
+PTOP_ADDONS(PTOP_DECLARE_ATTACH)
+
+/* The host's own. */
+void host_attach_addons(void);
+
+#endif
