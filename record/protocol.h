@@ -70,6 +70,8 @@ struct ptop_slot {
     uint32_t image;             /* counts from 1; each exec and each fork makes a new one */
     char name[PTOP_NAME_BYTES]; /* changes now and then, and may lack its NUL */
     _Atomic uint64_t dropped;   /* samples that found the ring full */
+    /* Addresses in the program, for --wall. Only the sampler's slots have them. */
+    uint64_t stack_low, stack_high, epoch_address;
 
     /* Bytes written and read; a position in the ring is one of these modulo PTOP_RING_BYTES.
      * Load head before tail, with acquire; the ring is empty unless head - tail, taken as signed,
@@ -85,6 +87,7 @@ struct ptop_arena {
     /* Set by the collector before anyone joins. */
     uint64_t period;       /* nanoseconds of CPU time between samples */
     int32_t root_pid;      /* the program that was started */
+    int32_t watcher_pid;   /* the collector's, if it will read the stacks of blocked threads */
     bool may_use_perf;     /* a child of the collector opened a perf event, and lived */
     bool is_under_seccomp; /* the collector is; if only the program is, perf might kill it */
     bool root_waits;       /* at its exit, for `is_saved` */
@@ -128,7 +131,11 @@ struct ptop_record {
 
 /* x86-64, in DWARF's order: rax rdx rcx rbx rsi rdi rbp rsp r8 to r15, and then rip. */
 enum { PTOP_REGISTER_FP = 6, PTOP_REGISTER_SP = 7, PTOP_REGISTER_PC = 16, PTOP_REGISTER_COUNT };
-enum { PTOP_MOST_STACK_BYTES = 1 << 20 };
+enum {
+    PTOP_MOST_STACK_BYTES = 1 << 20,
+    PTOP_UNKNOWN_STACK_BYTES =
+        64 << 10, /* of a coroutine's or a signal's, whose end nobody knows */
+};
 
 /* `stack_bytes` of the thread's memory follow, from `stack_address`, which is a little below sp. */
 struct ptop_sample_record {

@@ -162,6 +162,24 @@ static bool read_names(struct ptop_binary *binary, struct ptop_error *err) {
            ptop_debug_info_new(binary->dwarf, &binary->symtab, &binary->debug_info, err);
 }
 
+static bool find_function(struct ptop_binary *binary, uint64_t address,
+                          const struct ptop_code_range **out, struct ptop_error *err) {
+    if (!binary->read_unwind_ranges) {
+        binary->read_unwind_ranges = true;
+        TRY(ptop_unwind_ranges_read(binary->file.elf, &binary->unwind_ranges, err));
+    }
+    *out = ptop_code_ranges_find(&binary->unwind_ranges, address);
+    return true;
+}
+
+bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, uint64_t *out,
+                                struct ptop_error *err) {
+    const struct ptop_code_range *function;
+    TRY(find_function(binary, address, &function, err));
+    *out = function ? function->start : 0;
+    return true;
+}
+
 /* Leaves the name empty when nothing covers the address. */
 static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address, bool *is_stripped,
                                struct ptop_error *err) {
@@ -174,11 +192,8 @@ static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address, boo
     if (target)
         return ptop_demangle(target, name, err) &&
                ptop_buffer_append(name, ptop_text_of("@plt"), err);
-    if (!binary->read_unwind_ranges) {
-        binary->read_unwind_ranges = true;
-        TRY(ptop_unwind_ranges_read(binary->file.elf, &binary->unwind_ranges, err));
-    }
-    const struct ptop_code_range *function = ptop_code_ranges_find(&binary->unwind_ranges, address);
+    const struct ptop_code_range *function;
+    TRY(find_function(binary, address, &function, err));
     if (symbol && (function ? function->start <= symbol->start : binary->symtab.is_complete))
         return ptop_demangle(symbol->name, name, err);
     *is_stripped = function != NULL;

@@ -43,6 +43,10 @@ Elf *ptop_binary_elf(const struct ptop_binary *binary);
 Dwarf_CFI *ptop_binary_eh_frame(struct ptop_binary *binary);
 Dwarf_CFI *ptop_binary_debug_frame(struct ptop_binary *binary);
 
+/* Where the function around `address` starts, by the unwind tables; 0 if they do not say. */
+bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, uint64_t *out,
+                                struct ptop_error *err);
+
 /* Names the instruction at `address`; for a return address, pass the byte before. A function
  * without a symbol is named after its start in the unwind tables, as in "libfoo.so+0x1a30". The
  * chain is empty when nothing covers the address. It is valid until the cache's next look-up. */

@@ -1,5 +1,6 @@
 #include "record/collector/child.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -42,10 +43,21 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
     return 0;
 }
 
-static _Noreturn void become(int gate, char *const *words, char *const *environment,
+static void leave_terminal(int log) {
+    const int nothing = isatty(STDIN_FILENO) ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
+    setsid();
+    if (nothing >= 0)
+        dup2(nothing, STDIN_FILENO);
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+}
+
+static _Noreturn void become(int gate, char *const *words, char *const *environment, int log,
                              const struct ptop_signals *signals) {
     if (read(gate, &(char){0}, 1) != 1)
         _exit(EXIT_CANNOT_RUN);
+    if (log >= 0)
+        leave_terminal(log);
     sigaction(SIGCHLD, &signals->old_child_action, NULL);
     sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
     execvpe(words[0], words, environment);
@@ -55,14 +67,14 @@ static _Noreturn void become(int gate, char *const *words, char *const *environm
 }
 
 bool ptop_child_prepare(struct ptop_child *out, char *const *words, char *const *environment,
-                        const struct ptop_signals *signals, struct ptop_error *err) {
+                        int log, const struct ptop_signals *signals, struct ptop_error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return PTOP_FAIL_SYSTEM(err, "create a socket");
-    *out = (struct ptop_child){.pid = fork(), .gate = ends[0]};
+    *out = (struct ptop_child){.pid = fork(), .gate = ends[0], .has_own_session = log >= 0};
     if (out->pid == 0) {
         close(ends[0]);
-        become(ends[1], words, environment, signals);
+        become(ends[1], words, environment, log, signals);
     }
     const bool forked = out->pid > 0 || PTOP_FAIL_SYSTEM(err, "start a process");
     close(ends[1]);
@@ -85,17 +97,27 @@ void ptop_child_cancel(struct ptop_child *child) {
     waitpid(child->pid, NULL, 0);
 }
 
+void ptop_child_pass_on(const struct ptop_child *child, int number, bool is_shared) {
+    if (!child->has_ended && (child->has_own_session || !is_shared))
+        kill(child->has_own_session && (is_shared || number == SIGHUP) ? -child->pid : child->pid,
+             number);
+}
+
+bool ptop_child_reap(struct ptop_child *child) {
+    return child->has_ended =
+               child->has_ended || waitpid(child->pid, &child->wait_status, WNOHANG) == child->pid;
+}
+
 void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals,
                        int descriptor) {
     struct pollfd watched[] = {{.fd = signals->descriptor, .events = POLLIN},
                                {.fd = descriptor, .events = POLLIN}};
     while (!child->has_ended) {
         bool is_shared;
-        for (int number; (number = ptop_signals_next(signals, child->pid, &is_shared)) != 0;)
-            if (!is_shared)
-                kill(child->pid, number);
-        child->has_ended = waitpid(child->pid, &child->wait_status, WNOHANG) == child->pid;
-        if (child->has_ended || watched[1].revents != 0)
+        for (int number; (number = ptop_signals_next(
+                              signals, child->has_own_session ? -1 : child->pid, &is_shared)) != 0;)
+            ptop_child_pass_on(child, number, is_shared);
+        if (ptop_child_reap(child) || watched[1].revents != 0)
             return;
         poll(watched, PTOP_COUNT(watched), -1);
     }

@@ -24,17 +24,22 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
 struct ptop_child {
     pid_t pid;
     int gate; /* a socket: the child waits for a byte, and answers with an errno or by closing */
-    bool has_ended;
+    bool has_own_session, has_ended;
     int wait_status;
 };
 
-/* Forks a child that runs nothing until it is released. */
+/* Forks a child that runs nothing until it is released. Unless `log` is -1, it is kept away from
+ * the terminal, in a session of its own, and its output goes to that descriptor. */
 bool ptop_child_prepare(struct ptop_child *out, char *const *words, char *const *environment,
-                        const struct ptop_signals *signals, struct ptop_error *err);
+                        int log, const struct ptop_signals *signals, struct ptop_error *err);
 /* Returns 0, or the errno of an exec that failed; the child then exits with 126 or 127. */
 int ptop_child_release(struct ptop_child *child);
 void ptop_child_cancel(struct ptop_child *child);
 
+/* A signal that came to ptop; `is_shared` is as from ptop_signals_next. */
+void ptop_child_pass_on(const struct ptop_child *child, int number, bool is_shared);
+/* Whether it has ended, without waiting. */
+bool ptop_child_reap(struct ptop_child *child);
 /* Passes signals on until the child has ended, or `descriptor`, which may be -1, is readable. */
 void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals,
                        int descriptor);

@@ -16,6 +16,7 @@ static bool open_event(int *out, struct ptop_error *err) {
 static void furnish_arena(const struct ptop_collector *collector) {
     struct ptop_arena *arena = collector->shared.arena;
     arena->period = PTOP_NS_PER_S / collector->options.frequency;
+    arena->watcher_pid = collector->options.wants_wall ? getpid() : 0;
     arena->may_use_perf = !collector->probe.refusal;
     arena->is_under_seccomp = collector->probe.is_under_seccomp;
     arena->root_waits = collector->follows_survivors;
@@ -69,6 +70,7 @@ void ptop_collector_free(struct ptop_collector *collector) {
     ptop_ledger_free(&collector->ledger);
     ptop_profile_free(collector->profile);
     free(collector->outcome.self_time.at);
+    ptop_lookout_free(&collector->lookout);
     ptop_drain_free(&collector->drain);
     ptop_queue_free(&collector->queue);
     ptop_door_close(&collector->door);
@@ -124,6 +126,10 @@ void ptop_collector_root_ended(struct ptop_collector *collector, int wait_status
 
 void ptop_collector_interrupt(struct ptop_collector *collector) {
     ptop_collector_end(collector, PTOP_END_BY_SIGNAL);
+}
+
+bool ptop_collector_has_written(const struct ptop_collector *collector) {
+    return collector->has_written;
 }
 
 int ptop_collector_finished(const struct ptop_collector *collector) {

@@ -36,6 +36,8 @@ bool ptop_collector_start(struct ptop_collector *collector, int32_t root_pid,
 void ptop_collector_root_ended(struct ptop_collector *collector, int wait_status);
 void ptop_collector_interrupt(struct ptop_collector *collector);
 
+/* Whether the file holds this recording yet, and not what it is to replace. */
+bool ptop_collector_has_written(const struct ptop_collector *collector);
 /* Polls as readable once the file is finished. */
 int ptop_collector_finished(const struct ptop_collector *collector);
 /* Waits for that. If no thread ever joined, there is no file. The collector owns the result. */

@@ -94,6 +94,10 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
     if (outcome->rings.missed_threads != 0)
         TRY(add_reason(out, err, "%" PRIu64 " of the threads could not be sampled",
                        outcome->rings.missed_threads));
+    if (outcome->unseen_threads != 0)
+        TRY(add_reason(out, err,
+                       "the kernel would not show where %" PRIu64 " of the threads waited",
+                       outcome->unseen_threads));
     if (outcome->rings.damaged != 0)
         TRY(add_reason(out, err, "the program wrote over some of its samples"));
     return true;

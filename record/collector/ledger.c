@@ -20,8 +20,11 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
                                      .kind = PTOP_SAMPLES,
                                      .interval = PTOP_NS_PER_S / options->frequency};
     TRY(ptop_intern_measure(profile, "cpu", cpu, &out->cpu, err));
-    return ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
-                             &out->unwinder, err);
+    TRY(ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
+                          &out->unwinder, err));
+    out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
+    TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_lookout_interval(options), err));
+    return true;
 }
 
 void ptop_ledger_free(struct ptop_ledger *ledger) {
@@ -29,6 +32,7 @@ void ptop_ledger_free(struct ptop_ledger *ledger) {
     for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
         ptop_zone_stream_free(ledger->streams[slot]);
     ptop_zones_free(&ledger->zones);
+    free(ledger->wall.threads.at);
     free(ledger->threads.at);
     ptop_map_free(&ledger->row_of_thread);
     ptop_map_free(&ledger->last_of_process);
@@ -191,6 +195,7 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
     TRY(ptop_intern_series(ledger->profile, thread, ledger->cpu, &series, err));
     TRY(ptop_series_add_sample(series, &sample, err));
     ledger->threads.at[thread.i].last_sample = sample.time;
+    TRY(ptop_wall_note_cpu(&ledger->wall, thread, &sample, err));
     return tally(ledger, unwound, sample.weight, err);
 }
 
@@ -214,6 +219,14 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
     }
     ledger->damaged += offset != entry->bytes;
     return true;
+}
+
+static bool enter_glimpse(struct ptop_ledger *ledger, const struct ptop_entry *entry,
+                          struct ptop_error *err) {
+    ptop_thread_id thread;
+    return list_thread(ledger, &entry->origin, &thread, err) &&
+           ptop_wall_enter(&ledger->wall, thread, image_of(&entry->origin),
+                           (const void *)(entry + 1), err);
 }
 
 static bool enter_events(struct ptop_ledger *ledger, const struct ptop_entry *entry,
@@ -268,6 +281,9 @@ bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batc
             break;
         case PTOP_ENTRY_EVENTS_END:
             TRY(end_events(ledger, entry->origin.slot, 0, err));
+            break;
+        case PTOP_ENTRY_GLIMPSE:
+            TRY(enter_glimpse(ledger, entry, err));
             break;
         case PTOP_ENTRY_IMAGE_END:
             ptop_unwinder_end_image(ledger->unwinder, entry->origin.image);

@@ -4,6 +4,7 @@
 
 #include "record/collector/queue.h"
 #include "record/collector/stacks/stacks.h"
+#include "record/collector/wall.h"
 #include "record/collector/zones.h"
 
 struct ptop_listed_thread {
@@ -18,6 +19,7 @@ struct ptop_ledger {
     struct ptop_unwinder *unwinder;
     ptop_measure_id cpu;
     struct ptop_bounds bounds;
+    struct ptop_wall wall;
     struct ptop_zones zones;
     struct ptop_zone_stream *streams[PTOP_SLOT_COUNT]; /* by slot; NULL where there is none */
     uint64_t damaged;

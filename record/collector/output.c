@@ -8,6 +8,8 @@
 #include "record/collector/system.h"
 
 enum { LONGEST_STEM = 64, LOCK_TRIES = 20, LOCK_PAUSE = 5 * PTOP_NS_PER_MS };
+/* So that the writer seldom waits for a reader that has no processor at the moment. */
+enum { PIPE_BYTES = 1 << 20 };
 
 static const char other_name[] = "Name another file with -o or PTOP_OUTPUT.";
 
@@ -44,12 +46,17 @@ static bool open_named(struct ptop_output *output, const char *path, struct ptop
         return fail_to_write("the output", err);
     if (!create(output) && errno == EEXIST)
         output->descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
-    if (output->descriptor < 0)
-        return fail_to_write(path, err);
-    if (isatty(output->descriptor))
-        return PTOP_FAIL(err, PTOP_E_WRITE, "a file or a pipe", other_name,
-                         "%s is a terminal, and a capture is not text", path);
-    return true;
+    return output->descriptor >= 0 || fail_to_write(path, err);
+}
+
+/* Standard error takes its place, so that neither ptop nor the program writes into the capture,
+ * and a reader sees the end as soon as the recording does. */
+static bool take_standard_output(struct ptop_output *output, struct ptop_error *err) {
+    snprintf(output->path, sizeof output->path, "standard output");
+    output->kind = PTOP_OUTPUT_STREAM;
+    output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return (output->descriptor >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
+           fail_to_write(output->path, err);
 }
 
 /* A reader takes the lock for a moment, to see whether a recorder has it. Where the file system
@@ -69,6 +76,11 @@ static bool claim(struct ptop_output *output, bool replaces, struct ptop_error *
     struct stat status;
     if (fstat(output->descriptor, &status) != 0)
         return fail_to_write(output->path, err);
+    if (isatty(output->descriptor))
+        return PTOP_FAIL(err, PTOP_E_WRITE, "a file or a pipe", other_name,
+                         "%s is a terminal, and a capture is not text", output->path);
+    if (S_ISFIFO(status.st_mode))
+        fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     if (!S_ISREG(status.st_mode))
         return true;
     TRY(lock(output, err));
@@ -86,9 +98,11 @@ static bool claim(struct ptop_output *output, bool replaces, struct ptop_error *
 bool ptop_output_open(struct ptop_output *out, const struct ptop_record_options *options,
                       const char *program, struct ptop_error *err) {
     out->descriptor = -1;
-    if ((options->output ? open_named(out, options->output, err)
-                         : create_after(out, program, err)) &&
-        claim(out, options->replaces_output, err))
+    out->is_standard = options->output && strcmp(options->output, "-") == 0;
+    const bool opened = out->is_standard  ? take_standard_output(out, err)
+                        : options->output ? open_named(out, options->output, err)
+                                          : create_after(out, program, err);
+    if (opened && claim(out, options->replaces_output, err))
         return true;
     ptop_close(&out->descriptor);
     return false;
@@ -106,6 +120,8 @@ bool ptop_output_vacate(struct ptop_output *output, struct ptop_error *err) {
 bool ptop_output_close(struct ptop_output *output, struct ptop_error *err) {
     const int descriptor = output->descriptor;
     output->descriptor = -1;
+    /* A shell that still has the file open would keep the lock alive. */
+    flock(descriptor, LOCK_UN);
     return close(descriptor) == 0 || fail_to_write(output->path, err);
 }
 

@@ -16,6 +16,7 @@ enum ptop_output_kind {
 struct ptop_output {
     int descriptor;
     enum ptop_output_kind kind;
+    bool is_standard; /* and `path` only describes it */
     char path[PATH_MAX];
 };
 

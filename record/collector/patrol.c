@@ -103,6 +103,9 @@ static bool go_round(struct patrol *patrol, struct ptop_error *err) {
         ptop_collector_end(collector, PTOP_END_OF_DURATION);
     TRY(admit(patrol, err));
     TRY(ptop_drain_round(&collector->drain, PTOP_ROUND_ORDINARY, patrol->now, err));
+    if (collector->options.wants_wall)
+        TRY(ptop_lookout_round(&collector->lookout, &collector->drain,
+                               ptop_lookout_interval(&collector->options), err));
     if (collector->drain.saw_activity)
         patrol->last_activity = patrol->now;
     return !collector->follows_survivors || follow_processes(patrol, err);
@@ -113,8 +116,10 @@ static void rest(const struct patrol *patrol) {
     const int64_t pause = collector->drain.fullest_ring >= RUSHED_BYTES      ? RUSHED_PAUSE
                           : patrol->now - patrol->last_activity < IDLE_AFTER ? BUSY_PAUSE
                                                                              : IDLE_PAUSE;
-    const int64_t next_bound = PTOP_MIN(patrol->opens_at, patrol->closes_at) - patrol->now;
-    const struct timespec timeout = ptop_timespec(PTOP_MAX(0, PTOP_MIN(pause, next_bound)));
+    const int64_t next_look =
+        collector->options.wants_wall ? collector->lookout.next_look : INT64_MAX;
+    const int64_t due = PTOP_MIN(PTOP_MIN(patrol->opens_at, patrol->closes_at), next_look);
+    const struct timespec timeout = ptop_timespec(PTOP_MAX(0, PTOP_MIN(pause, due - ptop_now())));
     struct pollfd watched[PTOP_DOOR_CALLERS + 3] = {
         {.fd = collector->alarm, .events = POLLIN},
         {.fd = patrol->root_is_dead ? -1 : collector->root_pidfd, .events = POLLIN}};

@@ -21,8 +21,7 @@ struct pidfd_answer {
 #define ASK_PIDFD _IOWR(0xFF, 11, struct pidfd_answer)
 enum { ANSWER_HAS_STATUS = 1 << 3 };
 
-/* It may have been mounted for another pid namespace, where the numbers mean other processes. */
-static bool proc_is_ours(void) {
+bool ptop_proc_is_ours(void) {
     char link[16];
     const ssize_t len = readlink("/proc/self", link, sizeof link);
     uint64_t pid;
@@ -48,13 +47,13 @@ bool ptop_process_read(int32_t pid, const char *name, struct ptop_buffer *out) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     out->len = 0;
-    return proc_is_ours() && append_file(path, out) && out->len > 0;
+    return ptop_proc_is_ours() && append_file(path, out) && out->len > 0;
 }
 
 void ptop_process_children(int32_t pid, struct ptop_buffer *out) {
     char path[320];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = proc_is_ours() ? opendir(path) : NULL;
+    DIR *tasks = ptop_proc_is_ours() ? opendir(path) : NULL;
     if (!tasks)
         return;
     for (const struct dirent *task; (task = readdir(tasks));) {

@@ -5,6 +5,9 @@
 #include "core/hash.h"
 #include "core/text.h"
 
+/* /proc may have been mounted for another pid namespace, where the numbers mean other processes. */
+bool ptop_proc_is_ours(void);
+
 /* A zombie has ended. A process lives while any of its threads does. */
 bool ptop_thread_has_ended(int32_t pid, int32_t tid);
 bool ptop_process_has_ended(int32_t pid);

@@ -13,6 +13,7 @@ enum ptop_entry_kind {
     PTOP_ENTRY_IMAGE_END,
     PTOP_ENTRY_EVENTS, /* unchecked words from its ring of events follow */
     PTOP_ENTRY_EVENTS_END,
+    PTOP_ENTRY_GLIMPSE, /* of record/collector/lookout.h */
 };
 
 struct ptop_origin {

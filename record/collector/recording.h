@@ -54,7 +54,8 @@ struct ptop_outcome {
     uint64_t zones, frames;
     bool lacks_frames; /* of those that were asked for */
     bool has_unbalanced_zones;
-    double cpu_time;
+    double cpu_time, waiting_time;
+    uint64_t unseen_threads;            /* whose waits the kernel would not show */
     const struct ptop_profile *profile; /* names, warnings and completeness, but no samples */
     PTOP_ARRAY(double) self_time;       /* by function; may be shorter than their table */
     bool has_failed;

@@ -21,13 +21,14 @@ struct ptop_collector {
     pthread_t patrol, worker;
 
     struct ptop_queue queue;
-    _Atomic bool must_end;
+    _Atomic bool must_end, has_written;
     _Atomic enum ptop_end_cause end_cause;
     _Atomic int root_status; /* -1 until the parent has one */
 
     /* The patrol's, and after its last milestone the worker's. */
     struct ptop_door door;
     struct ptop_drain drain;
+    struct ptop_lookout lookout;
     struct ptop_ending ending;
     struct ptop_error patrol_failure;
     bool patrol_has_failed;

@@ -32,9 +32,11 @@ bool ptop_collector_open_writer(struct ptop_collector *collector, struct ptop_er
     if (collector->writer)
         return true;
     TRY(ptop_output_vacate(&collector->output, err));
-    return ptop_writer_open(collector->output.descriptor, collector->profile,
-                            (uint32_t)collector->root_pid, &collector->writer, err) ||
-           blame_output(collector, err);
+    TRY(ptop_writer_open(collector->output.descriptor, collector->profile,
+                         (uint32_t)collector->root_pid, &collector->writer, err) ||
+        blame_output(collector, err));
+    collector->has_written = true;
+    return true;
 }
 
 static bool flush(struct worker *worker, struct ptop_error *err) {

@@ -126,6 +126,10 @@ uint32_t modules_epoch(void) {
     return atomic_load_explicit(&epoch, memory_order_relaxed);
 }
 
+uintptr_t modules_epoch_address(void) {
+    return (uintptr_t)&epoch;
+}
+
 bool modules_include_go(void) {
     return atomic_load_explicit(&has_go, memory_order_relaxed);
 }

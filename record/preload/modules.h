@@ -12,6 +12,7 @@ void modules_send(void);
 void modules_inherit(bool parent_had_threads, uint32_t parent_image);
 
 uint32_t modules_epoch(void);
+uintptr_t modules_epoch_address(void);
 /* Whether one of those listed so far holds a Go runtime. */
 bool modules_include_go(void);
 

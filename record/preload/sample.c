@@ -8,8 +8,6 @@
 #include "record/preload/session.h"
 #include "record/preload/thread.h"
 
-/* Of a coroutine's or a signal's stack, whose end nobody knows. */
-enum { UNKNOWN_STACK_BYTES = 64 << 10 };
 enum { SAMPLES_BETWEEN_NAMES = 32 };
 
 static uintptr_t page_of(uintptr_t address) {
@@ -49,7 +47,7 @@ static bool is_on_own_stack(uintptr_t sp) {
 
 static size_t room_for_stack(uintptr_t sp) {
     const size_t room = is_on_own_stack(sp) ? this_thread.stack_high - sp + MACHINE_RED_ZONE_BYTES
-                                            : UNKNOWN_STACK_BYTES;
+                                            : PTOP_UNKNOWN_STACK_BYTES;
     return room < PTOP_MOST_STACK_BYTES ? room : PTOP_MOST_STACK_BYTES;
 }
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "record/preload/environment.h"
 #include "record/preload/host.h"
@@ -22,6 +23,9 @@ bool session_is_ours(void) {
 static void begin_image(void) {
     session.pid = getpid();
     session.image = atomic_fetch_add(&session.arena->last_image, 1) + 1;
+    /* Yama lets only an ancestor read a process's memory, unless the process names another. */
+    if (session.arena->watcher_pid && !session.has_foreign_pid)
+        prctl(PR_SET_PTRACER, (unsigned long)session.arena->watcher_pid);
 }
 
 static void begin_forked_child(void) {

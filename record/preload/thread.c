@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "record/preload/machine.h"
+#include "record/preload/modules.h"
 #include "record/preload/session.h"
 #include "record/preload/signals.h"
 
@@ -78,6 +79,9 @@ static bool start_sampling(bool is_alone) {
     slot->pid = session.pid;
     slot->tid = gettid();
     slot->image = session.image;
+    slot->stack_low = self->stack_low;
+    slot->stack_high = self->stack_high;
+    slot->epoch_address = modules_epoch_address();
     self->samples = 0;
     thread_note_name();
 

@@ -7,6 +7,7 @@
 #include "record/collector/process.h"
 #include "record/collector/system.h"
 #include "record/protocol.h"
+#include "tui/commands/cli/watch.h"
 #include "tui/commands/command.h"
 #include "tui/commands/output/recording.h"
 #include "tui/text/command_line.h"
@@ -19,6 +20,7 @@ struct session {
     struct ptop_signals signals;
     struct ptop_collector *collector;
     struct ptop_environment environment;
+    bool is_live;
 };
 
 /* Else the capture could take the number of standard error. The command finds them closed. */
@@ -80,13 +82,19 @@ static bool run_program(struct session *session, char *const *words, int *wait_s
                          words[0], obstacle);
 
     struct ptop_child child;
-    TRY(ptop_child_prepare(&child, words, session->environment.variables.at, &session->signals,
-                           err));
+    int log = -1;
+    TRY(!session->is_live || watch_open_log(ptop_collector_output(collector), &log, err));
+    const bool prepared = ptop_child_prepare(&child, words, session->environment.variables.at, log,
+                                             &session->signals, err);
+    ptop_close(&log);
+    TRY(prepared);
     if (!ptop_collector_start(collector, child.pid, err)) {
         ptop_child_cancel(&child);
         return false;
     }
     const int exec_error = ptop_child_release(&child);
+    if (session->is_live && exec_error == 0)
+        watch_recording(collector, &child, &session->signals);
     ptop_child_attend(&child, &session->signals, ptop_collector_finished(collector));
     if (child.has_ended)
         ptop_collector_root_ended(collector, child.wait_status);
@@ -156,14 +164,21 @@ static bool collect_for(struct session *session, int32_t pid, struct ptop_error 
 }
 
 static bool check(const struct settings *settings, struct ptop_error *err) {
-    return (settings->program != NULL) != (settings->collect_for != 0) ||
-           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a command to record",
-                     "Write it as in ptop record -- ./app.", "record takes one command");
+    const char *output = settings->recording.output;
+    if ((settings->program != NULL) == (settings->collect_for != 0))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a command to record",
+                         "Write it as in ptop record -- ./app.", "record takes one command");
+    if (settings->collect_for && (settings->is_live || (output && strcmp(output, "-") == 0)))
+        return PTOP_FAIL(
+            err, PTOP_E_ARGUMENTS, "a file, which ptop can follow as it grows",
+            "Set PTOP_OUTPUT to a file, or use ptop record.",
+            "with LD_PRELOAD alone, the terminal and standard output are the program's");
+    return !settings->is_live || watch_check(output, err);
 }
 
 static bool run(struct request *request, struct ptop_error *err) {
     const struct settings *settings = request->settings;
-    struct session session = {.options = settings->recording};
+    struct session session = {.options = settings->recording, .is_live = settings->is_live};
     session.options.symbol_directories = settings->symbol_directories.at;
     session.options.symbol_directory_count = settings->symbol_directories.len;
     if (session.options.frequency == 0)
@@ -189,8 +204,9 @@ const struct command record_command = {
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |
                OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) |
-               OPTION_BIT(OPTION_WALL) | OPTION_BIT(OPTION_LOCKS) | OPTION_BIT(OPTION_ALLOCATIONS) |
-               OPTION_BIT(OPTION_NO_GL_FRAMES) | OPTION_BIT(OPTION_COLLECT_FOR),
+               OPTION_BIT(OPTION_LIVE) | OPTION_BIT(OPTION_WALL) | OPTION_BIT(OPTION_LOCKS) |
+               OPTION_BIT(OPTION_ALLOCATIONS) | OPTION_BIT(OPTION_NO_GL_FRAMES) |
+               OPTION_BIT(OPTION_COLLECT_FOR),
     .runs_program = true,
     .check = check,
     .run = run,

@@ -22,6 +22,14 @@ struct ptop_call {
 /* The call with which these bytes may end. */
 struct ptop_call ptop_machine_call_before(const uint8_t code[PTOP_CALL_BYTES]);
 
+struct ptop_frame_shape {
+    uint64_t local_bytes; /* what a function takes for its variables, at the least */
+    bool may_be_larger;   /* by alloca, or for alignment */
+};
+
+/* As far as it can be told from a function's first bytes. */
+struct ptop_frame_shape ptop_machine_frame_shape(const uint8_t *code, size_t bytes);
+
 bool ptop_machine_step_by_frame_pointer(const struct ptop_stack_copy *stack,
                                         struct ptop_registers *registers);
 /* Out of a function that has no frame, and has put `words` on the stack since it was called. */

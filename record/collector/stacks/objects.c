@@ -233,17 +233,20 @@ bool ptop_object_may_be_code(const struct ptop_object *object, uint64_t address)
     return !object->binary || code_segment(object->binary, address);
 }
 
-struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address) {
-    const struct ptop_call none = {.kind = PTOP_CALL_NONE};
+const uint8_t *ptop_object_code_before(const struct ptop_object *object, uint64_t address,
+                                       size_t bytes) {
     const GElf_Phdr *segment = object->binary ? code_segment(object->binary, address - 1) : NULL;
     if (!segment || address - segment->p_vaddr > segment->p_filesz)
-        return none;
+        return NULL;
     size_t size;
     const uint8_t *file = (const uint8_t *)elf_rawfile(ptop_binary_elf(object->binary), &size);
     uint64_t offset = segment->p_offset + (address - segment->p_vaddr);
-    if (!file || offset < PTOP_CALL_BYTES || offset > size)
-        return none;
-    return ptop_machine_call_before(file + offset - PTOP_CALL_BYTES);
+    return file && offset >= bytes && offset <= size ? file + offset - bytes : NULL;
+}
+
+struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address) {
+    const uint8_t *code = ptop_object_code_before(object, address, PTOP_CALL_BYTES);
+    return code ? ptop_machine_call_before(code) : (struct ptop_call){.kind = PTOP_CALL_NONE};
 }
 
 uint64_t ptop_object_entry(const struct ptop_object *object) {

@@ -45,6 +45,9 @@ void ptop_objects_free(struct ptop_objects *objects);
 
 /* An address counts as in the file. Without a binary, any may be code, and none follows a call. */
 bool ptop_object_may_be_code(const struct ptop_object *object, uint64_t address);
+/* NULL unless the file has so many bytes there. */
+const uint8_t *ptop_object_code_before(const struct ptop_object *object, uint64_t address,
+                                       size_t bytes);
 struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address);
 /* 0 when there is none. */
 uint64_t ptop_object_entry(const struct ptop_object *object);

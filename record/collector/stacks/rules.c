@@ -147,6 +147,15 @@ static bool follow(const struct ptop_rules *rules, const struct ptop_recipe *rec
     return !recipe->is_saved || ptop_stack_copy_read(input->stack, *out, sizeof *out, out);
 }
 
+bool ptop_rule_needs_frame_pointer(const struct ptop_rules *rules, struct ptop_rule rule) {
+    if (rule.kind != PTOP_RULE_CALL)
+        return rule.kind == PTOP_RULE_NONE;
+    const struct ptop_recipe *frame = &rules->recipes.at[rule.first_recipe];
+    /* An expression is that of a function that realigns its stack. */
+    return frame->source == FROM_EXPRESSION ||
+           (frame->source == FROM_REGISTER && frame->base == PTOP_REGISTER_FP);
+}
+
 bool ptop_rule_apply(const struct ptop_rules *rules, struct ptop_rule rule, uint64_t bias,
                      const struct ptop_stack_copy *stack, struct ptop_registers *registers) {
     const struct ptop_recipe *recipes = rules->recipes.at + rule.first_recipe;

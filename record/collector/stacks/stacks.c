@@ -67,9 +67,9 @@ void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number) {
     ptop_spaces_end(&unwinder->spaces, number);
 }
 
-bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
-                        const struct ptop_record *record, struct ptop_unwound *out,
-                        struct ptop_error *err) {
+static bool unwind(struct ptop_unwinder *unwinder, struct ptop_image image,
+                   const struct ptop_record *record, uint64_t lost_registers,
+                   struct ptop_unwound *out, struct ptop_error *err) {
     const struct ptop_sample_record *sample = (const void *)record;
     *out = (struct ptop_unwound){0};
     if (record->size < sizeof *sample || sample->stack_bytes > record->size - sizeof *sample)
@@ -79,12 +79,25 @@ bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
     walk->moment = (struct ptop_moment){.epoch = sample->epoch, .time = sample->time};
     walk->stack = (struct ptop_stack_copy){(const uint8_t *)(sample + 1), sample->stack_address,
                                            sample->stack_bytes};
-    struct ptop_registers registers = {0};
+    struct ptop_registers registers = {.lost = lost_registers};
     memcpy(registers.value, sample->registers, sizeof registers.value);
     TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
     TRY(ptop_walk_stack(walk, &registers, err));
     out->is_complete = walk->is_complete;
     return ptop_name_walk(&unwinder->namer, walk, &out->stack, err);
+}
+
+bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
+                        const struct ptop_record *record, struct ptop_unwound *out,
+                        struct ptop_error *err) {
+    return unwind(unwinder, image, record, 0, out, err);
+}
+
+bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image,
+                         const struct ptop_record *record, struct ptop_unwound *out,
+                         struct ptop_error *err) {
+    const uint64_t known = UINT64_C(1) << PTOP_REGISTER_SP | UINT64_C(1) << PTOP_REGISTER_PC;
+    return unwind(unwinder, image, record, ~known, out, err);
 }
 
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number) {

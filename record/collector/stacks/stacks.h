@@ -41,6 +41,11 @@ bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
                         const struct ptop_record *record, struct ptop_unwound *out,
                         struct ptop_error *err);
 
+/* The same for a sample of a blocked thread, which has no registers but sp and pc. */
+bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image,
+                         const struct ptop_record *record, struct ptop_unwound *out,
+                         struct ptop_error *err);
+
 /* The file name of the image's program, without its directory; none until a list has come. */
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number);
 

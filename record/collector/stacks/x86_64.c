@@ -29,6 +29,41 @@ struct ptop_call ptop_machine_call_before(const uint8_t code[PTOP_CALL_BYTES]) {
     return (struct ptop_call){.kind = PTOP_CALL_NONE};
 }
 
+/* The first "sub $N, %rsp", and those that go on from it when a large frame is taken by pages. */
+static uint64_t local_bytes(const uint8_t *code, size_t bytes) {
+    enum { PAGE = 4096, OPCODE_BYTES = 3 };
+    uint64_t total = 0;
+    for (size_t at = 0; at + OPCODE_BYTES + sizeof(int32_t) <= bytes; at++) {
+        int32_t amount;
+        if (memcmp(code + at, "\x48\x83\xec", OPCODE_BYTES) == 0)
+            amount = code[at + OPCODE_BYTES] <= INT8_MAX ? code[at + OPCODE_BYTES] : 0;
+        else if (memcmp(code + at, "\x48\x81\xec", OPCODE_BYTES) == 0)
+            memcpy(&amount, code + at + OPCODE_BYTES, sizeof amount);
+        else
+            continue;
+        total += amount > 0 ? (uint64_t)amount : 0;
+        if (amount != PAGE)
+            break;
+    }
+    return total;
+}
+
+/* "and $N, %rsp", "mov $0, %spl" or "sub %REGISTER, %rsp". */
+static bool moves_stack_freely(const uint8_t code[3]) {
+    const bool is_and = code[0] == 0x48 && (code[1] == 0x81 || code[1] == 0x83) && code[2] == 0xe4;
+    return is_and || (code[0] == 0x40 && code[1] == 0xb4 && code[2] == 0) ||
+           ((code[0] == 0x48 || code[0] == 0x4c) && code[1] == 0x29 && (code[2] & 0xc7) == 0xc4);
+}
+
+struct ptop_frame_shape ptop_machine_frame_shape(const uint8_t *code, size_t bytes) {
+    enum { PROLOGUE_BYTES = 96 };
+    struct ptop_frame_shape shape = {
+        local_bytes(code, bytes < PROLOGUE_BYTES ? bytes : PROLOGUE_BYTES), false};
+    for (size_t at = 0; at + 3 <= bytes && !shape.may_be_larger; at++)
+        shape.may_be_larger = moves_stack_freely(code + at);
+    return shape;
+}
+
 static bool return_from(const struct ptop_stack_copy *stack, uint64_t slot,
                         struct ptop_registers *registers) {
     uint64_t pc;

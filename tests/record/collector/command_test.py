@@ -92,6 +92,40 @@ class Case(unittest.TestCase):
         return b"spin" in run.stdout
 
 
+class StreamTest(Case):
+    def test_the_capture_goes_to_standard_output_and_the_programs_output_to_errors(self):
+        with open(self.capture, "wb") as file:
+            self.record("-o", "-", "sh", "-c", f"echo spoken; {self.subject} work", stdout=file)
+        self.assertIn("spoken", self.said)
+        self.assertNotIn("open it with", self.said)
+        self.assert_state("complete")
+        self.assertGreater(self.weight("work"), 0)
+
+    def test_a_reader_that_is_gone_ends_only_the_recording(self):
+        process = self.start(
+            PTOP, "record", "-o", "-", "sh", "-c", f"read x; {self.subject} work; exit 7"
+        )
+        os.read(process.stdout.fileno(), 1)
+        process.stdout.close()
+        process.stdout = None
+        self.finish(process, 7)
+        self.assertIn("the recording ended early: standard output", self.said)
+
+    def test_a_capture_is_not_written_to_a_terminal(self):
+        leader, follower = pty.openpty()
+        self.addCleanup(os.close, leader)
+        self.addCleanup(os.close, follower)
+        self.record("-o", "-", "touch", "ran", stdout=follower, status=2)
+        self.assertIn("is a terminal", self.said)
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_live_needs_a_terminal_and_a_file(self):
+        self.record("--live", "true", status=2)
+        self.assertIn("not a terminal", self.said)
+        self.record("--live", "-o", "-", "true", status=2)
+        self.assertIn("cannot write to -", self.said)
+
+
 class ArgumentsTest(Case):
     def test_wrong_arguments_start_nothing(self):
         for words in (["-F", "0"], ["-F", "20001"], ["--duration", "0"], ["--delay", "-1"],

@@ -16,6 +16,7 @@
         return true;                                                      \
     }
 DEFINE_FLAG(json)
+DEFINE_FLAG(is_live)
 DEFINE_FLAG(slowest_first)
 DEFINE_FLAG(totals)
 DEFINE_FLAG(keep_addresses)
@@ -210,6 +211,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_event_limit},
     [OPTION_FRAME_LIMIT] = {{"frame-limit", "N", "Stop after N frames"},
         FOR_THOSE_THAT_ASK, 0, set_frame_limit},
+    [OPTION_LIVE] = {{"live", NULL, "Watch it as it runs; its output goes to a log"},
+        FOR_THOSE_THAT_ASK, 0, set_is_live},
     [OPTION_WALL] = {{"wall", NULL, "Also record where threads wait"},
         FOR_THOSE_THAT_ASK, 0, set_wants_wall},
     [OPTION_LOCKS] = {{"locks", NULL, "Also record waits for mutexes and rwlocks"},

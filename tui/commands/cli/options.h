@@ -30,7 +30,7 @@ struct settings {
     char *const *program; /* the command line to record, which ends in NULL; or NULL */
     int32_t collect_for;  /* a program that started its own collector, or 0 */
     PTOP_ARRAY(const char *) symbol_directories;
-    bool json, slowest_first, totals, keep_addresses, wants_help, wants_version;
+    bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version;
     PTOP_ARRAY(const char *) source_directories;
     const char *function;
     enum ptop_function_order function_order;
@@ -63,6 +63,7 @@ enum option {
     OPTION_DURATION,
     OPTION_EVENT_LIMIT,
     OPTION_FRAME_LIMIT,
+    OPTION_LIVE,
     OPTION_WALL,
     OPTION_LOCKS,
     OPTION_ALLOCATIONS,

@@ -13,8 +13,8 @@ static bool parse_seconds(const char *value, int64_t *ns) {
 }
 
 bool set_output(struct settings *settings, const char *value, struct ptop_error *err) {
-    if (!*value || strcmp(value, "-") == 0)
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "the path of a file or a pipe",
+    if (!*value)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "the path of a file or a pipe, or -",
                          "Write it as in -o app.ptop.", "--output cannot be '%s'", value);
     settings->recording.output = value;
     return true;

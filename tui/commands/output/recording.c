@@ -27,6 +27,9 @@ static void print_totals(const struct ptop_outcome *outcome) {
         recording_notice("recorded %s zone%s and %s frame%s",
                          quantity_count((double)outcome->zones).text, plural(outcome->zones),
                          quantity_count((double)outcome->frames).text, plural(outcome->frames));
+    if (outcome->waiting_time > 0)
+        recording_notice("threads waited for %s; see where with --measure wall",
+                         quantity_time(outcome->waiting_time).text);
     if (outcome->incomplete_stacks != 0)
         recording_notice(
             "%s of the stacks (%s%%) could not be followed to their root",
@@ -86,6 +89,6 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
             recording_notice("%s", ptop_string(profile, profile->warnings.at[i]));
         print_top_functions(outcome);
     }
-    if (output->kind != PTOP_OUTPUT_STREAM && outcome->file_bytes != 0)
+    if (output->kind != PTOP_OUTPUT_STREAM && !output->is_standard && outcome->file_bytes != 0)
         print_opening(output->path, outcome->file_bytes);
 }
