@@ -97,6 +97,7 @@ struct ptop_arena {
     _Atomic uint32_t addons;         /* a bit for each that some process has attached */
     _Atomic uint32_t slots_used;     /* no higher slot was ever claimed */
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
+    _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
     _Atomic uint64_t heartbeat;      /* the monotonic time of the collector's last round */
 
     /* The root sets the first in its exit handler. The collector sets the second once all that

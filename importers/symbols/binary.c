@@ -9,6 +9,7 @@
 #include "importers/symbols/demangle.h"
 #include "importers/symbols/plt.h"
 #include "importers/symbols/unwind_ranges.h"
+#include "importers/symbols/variables.h"
 
 struct ptop_binary {
     struct ptop_search *search;
@@ -31,6 +32,8 @@ struct ptop_binary {
 
     bool read_unwind_ranges;
     struct ptop_code_ranges unwind_ranges;
+
+    struct ptop_variables variables;
 
     /* The last look-up. */
     struct ptop_symbol chain[PTOP_CHAIN_MAX];
@@ -60,6 +63,7 @@ bool ptop_binary_new(struct ptop_search *search, const char *path, struct ptop_e
 void ptop_binary_free(struct ptop_binary *binary) {
     ptop_buffer_free(&binary->name);
     free(binary->unwind_ranges.at);
+    ptop_variables_free(&binary->variables);
     ptop_debug_info_free(binary->debug_info);
     ptop_symtab_free(&binary->symtab);
     dwarf_end(binary->dwarf);
@@ -225,4 +229,13 @@ bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct pt
     out->len = binary->name.len ? PTOP_MAX(out->len, 1) : 0;
     out->is_stripped = is_stripped;
     return true;
+}
+
+bool ptop_binary_name_variable(struct ptop_binary *binary, uint64_t address,
+                               struct ptop_buffer *out, struct ptop_error *err) {
+    seek_dwarf(binary);
+    Elf *debug = binary->debug_file.elf;
+    return ptop_variables_name(&binary->variables,
+                               ptop_elf_has_section(debug, ".symtab") ? debug : binary->file.elf,
+                               address, out, err);
 }

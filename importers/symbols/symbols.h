@@ -52,5 +52,8 @@ bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, ui
  * chain is empty when nothing covers the address. It is valid until the cache's next look-up. */
 bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
                          struct ptop_error *err);
+/* Appends "name" or "name+offset" for an address in a variable, and nothing for any other. */
+bool ptop_binary_name_variable(struct ptop_binary *binary, uint64_t address,
+                               struct ptop_buffer *out, struct ptop_error *err);
 
 #endif

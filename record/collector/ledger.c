@@ -24,7 +24,8 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
                           &out->unwinder, err));
     out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_lookout_interval(options), err));
-    return true;
+    return ptop_lock_ledger_open(&out->locks, profile, out->unwinder, &out->bounds,
+                                 options->wants_locks, err);
 }
 
 void ptop_ledger_free(struct ptop_ledger *ledger) {
@@ -33,6 +34,7 @@ void ptop_ledger_free(struct ptop_ledger *ledger) {
         ptop_zone_stream_free(ledger->streams[slot]);
     ptop_zones_free(&ledger->zones);
     free(ledger->wall.threads.at);
+    ptop_lock_ledger_free(&ledger->locks);
     free(ledger->threads.at);
     ptop_map_free(&ledger->row_of_thread);
     ptop_map_free(&ledger->last_of_process);
@@ -210,6 +212,12 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
         case PTOP_RECORD_MODULES:
             TRY(list_thread(ledger, &entry->origin, &(ptop_thread_id){0}, err));
             break;
+        case PTOP_RECORD_LOCKS: {
+            ptop_thread_id thread;
+            TRY(list_thread(ledger, &entry->origin, &thread, err) &&
+                ptop_lock_ledger_enter(&ledger->locks, &entry->origin, thread, record, err));
+            break;
+        }
         case PTOP_RECORD_PADDING:
         case PTOP_RECORD_FORK:
             break;
@@ -286,6 +294,7 @@ bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batc
             TRY(enter_glimpse(ledger, entry, err));
             break;
         case PTOP_ENTRY_IMAGE_END:
+            TRY(ptop_lock_ledger_end_image(&ledger->locks, entry->origin.image, batch->time, err));
             ptop_unwinder_end_image(ledger->unwinder, entry->origin.image);
             break;
         }

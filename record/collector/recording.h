@@ -47,9 +47,16 @@ struct ptop_ending {
     uint32_t survivors; /* recorded processes, other than the root, that still run */
 };
 
+struct ptop_lock_counts {
+    bool are_recorded;
+    uint64_t waits, pooled, unfinished, dropped;
+    double time;
+};
+
 struct ptop_outcome {
     struct ptop_ending ending;
     struct ptop_ring_counts rings;
+    struct ptop_lock_counts locks;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
     uint64_t zones, frames;
     bool lacks_frames; /* of those that were asked for */

@@ -43,7 +43,9 @@ static bool flush(struct worker *worker, struct ptop_error *err) {
     struct ptop_collector *collector = worker->collector;
     if (!worker->has_news)
         return true;
-    worker->has_news = false;
+    TRY(ptop_lock_ledger_catch_up(&collector->ledger.locks,
+                                  worker->held ? worker->held->time : ptop_now(), err));
+    worker->has_news = collector->ledger.locks.open.len != 0; /* a wait grows by itself */
     worker->next_flush = ptop_now() + FLUSH_INTERVAL;
     worker->flushed_zones = collector->outcome.zones;
     ptop_describe_progress(collector->profile, &collector->outcome);
@@ -85,6 +87,8 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
 static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
     const bool program_runs_on = collector->ending.cause != PTOP_END_OF_PROGRAM;
     TRY(ptop_ledger_close(&collector->ledger, program_runs_on ? collector->ending.time : 0, err));
+    TRY(ptop_lock_ledger_close(&collector->ledger.locks, collector->ending.time,
+                               collector->shared.arena->lock_waits, err));
     collector->outcome.rings.damaged += collector->ledger.damaged;
     TRY(ptop_describe_end(collector->profile, &collector->outcome, &collector->probe, err));
     TRY(ptop_collector_open_writer(collector, err));

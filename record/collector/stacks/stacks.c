@@ -100,6 +100,27 @@ bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image
     return unwind(unwinder, image, record, ~known, out, err);
 }
 
+static bool name_variable_in(const struct ptop_module *module, uint64_t address,
+                             struct ptop_buffer *out, struct ptop_error *err) {
+    return !module->object || !module->object->binary ||
+           ptop_binary_name_variable(module->object->binary, address - module->bias, out, err);
+}
+
+/* The kernel is not asked, since it tells only of code. A library that has not been listed yet is
+ * found if it is on the stack. */
+bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
+                                 struct ptop_buffer *out, struct ptop_error *err) {
+    const struct ptop_walk *walk = &unwinder->walk;
+    const struct ptop_moment long_ago = {walk->moment.space, walk->moment.epoch, 0};
+    const size_t before = out->len;
+    struct ptop_module listed;
+    TRY(ptop_spaces_find(&unwinder->spaces, long_ago, address, &listed, err) &&
+        name_variable_in(&listed, address, out, err));
+    for (uint32_t i = 0; out->len == before && i < walk->sites.len; i++)
+        TRY(name_variable_in(&walk->sites.at[i].module, address, out, err));
+    return true;
+}
+
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number) {
     const struct ptop_object *program = ptop_spaces_program(&unwinder->spaces, number);
     return program ? program->name : (ptop_string_id){0};

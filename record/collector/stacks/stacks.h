@@ -46,6 +46,11 @@ bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image
                          const struct ptop_record *record, struct ptop_unwound *out,
                          struct ptop_error *err);
 
+/* Appends the name of the variable at an address of the process whose sample was unwound last, if
+ * it has one. Call it straight after that. */
+bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
+                                 struct ptop_buffer *out, struct ptop_error *err);
+
 /* The file name of the image's program, without its directory; none until a list has come. */
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number);
 

@@ -62,6 +62,19 @@ static void print_top_functions(const struct ptop_outcome *outcome) {
     }
 }
 
+static void print_lock_waits(const struct ptop_lock_counts *locks) {
+    char unfinished[64] = "";
+    if (locks->unfinished != 0)
+        snprintf(unfinished, sizeof unfinished, ", of which %s never ended",
+                 quantity_count((double)locks->unfinished).text);
+    if (locks->waits != 0)
+        recording_notice("recorded %s lock wait%s (%s)%s; ptop locks lists them",
+                         quantity_count((double)locks->waits).text, plural(locks->waits),
+                         quantity_time(locks->time).text, unfinished);
+    else if (locks->are_recorded)
+        recording_notice("recorded no lock waits");
+}
+
 /* ptop would take a bare word for a command, and one with a dash for an option. */
 static void print_opening(const char *path, uint64_t bytes) {
     const bool is_plain = path[0] != '-' && strpbrk(path, "./");
@@ -88,6 +101,7 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
         for (uint32_t i = 0; i < profile->warnings.len; i++)
             recording_notice("%s", ptop_string(profile, profile->warnings.at[i]));
         print_top_functions(outcome);
+        print_lock_waits(&outcome->locks);
     }
     if (output->kind != PTOP_OUTPUT_STREAM && !output->is_standard && outcome->file_bytes != 0)
         print_opening(output->path, outcome->file_bytes);
