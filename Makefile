@@ -46,7 +46,7 @@ SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo test bench sanitize man install uninstall clean help
+.PHONY: all deps demo test bench sanitize man clean help
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -128,22 +128,7 @@ include .make/lint.mk
 man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from tables
 	$(Q)cmp -s $< man/ptop.1 || cp $< man/ptop.1
 
-installed_manual = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
-INSTALLED_DATA = $(DESTDIR)$(DATADIR)/ptop
-
-install: all ## Install the program, libraries, manual and schemas; honours PREFIX and DESTDIR
-	$(call say,COPY,$(DESTDIR)$(BINDIR)/ptop)
-	$(Q)install -D -m 755 $(BUILD)/ptop "$(DESTDIR)$(BINDIR)/ptop"
-	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
-	$(Q)$(if $(PRELOAD),install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(PRELOAD))
-	$(Q)install -d "$(INSTALLED_DATA)/schema"
-	$(Q)install -m 644 $(SCHEMAS) "$(INSTALLED_DATA)/schema"
-
-uninstall: ## Remove what install put in place
-	$(Q)$(RM) "$(DESTDIR)$(BINDIR)/ptop" $(foreach page,$(MANUALS),$(call installed_manual,$(page)))
-	$(Q)$(RM) $(foreach object,$(notdir $(PRELOAD)),"$(DESTDIR)$(LIBDIR)/$(object)")
-	$(Q)$(RM) $(foreach schema,$(SCHEMAS),"$(INSTALLED_DATA)/$(schema)")
-	$(Q)rmdir "$(INSTALLED_DATA)/schema" "$(INSTALLED_DATA)" 2>/dev/null || true
+include .make/install.mk
 
 clean: ## Remove what the build made
 	$(Q)$(RM) -r $(BUILD)

@@ -1,5 +1,6 @@
 #!/bin/sh
-# What ptop needs, in the groups build, test, lint and conform.
+# What ptop needs, in the groups build, test, lint, conform and peers. Tests that lack one of the
+# peers are skipped: those are large, or start services, so only .ci/run installs them.
 #
 #   deps.sh check GROUP...    fail, naming each thing that is missing and its package
 #   deps.sh install GROUP...  install those packages
@@ -36,6 +37,8 @@ lint     program   shellcheck    shellcheck            ShellCheck          shell
 lint     program   shfmt         shfmt                 shfmt               shfmt              shfmt
 lint     program   black         black                 black               python-black       black
 lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
+peers    program   zsh           zsh                   zsh                 zsh                zsh
+peers    program   fish          fish                  fish                fish               fish
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE
 }

@@ -1,6 +1,6 @@
 .PHONY: format lint lint-format lint-tidy lint-layers lint-manual lint-scripts
 
-SHELL_FILES := .ci/run $(call find,.make tests,*.sh)
+SHELL_FILES := .ci/run tui/shell/ptop.bash $(call find,.make tests,*.sh)
 PYTHON_FILES := $(call find,tests,*.py)
 SHFMT := shfmt -i 4
 BLACK := black --quiet --line-length 100

@@ -8,6 +8,7 @@
 #include "tui/commands/cli/arguments.h"
 #include "tui/commands/cli/help.h"
 #include "tui/commands/cli/run.h"
+#include "tui/shell/complete.h"
 
 static bool obey(const struct arguments *arguments, int *wait_status, struct failure *failure) {
     if (arguments->settings.wants_help)
@@ -53,6 +54,10 @@ int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
 
+    if (argc > 1 && strcmp(argv[1], COMPLETE_OPTION) == 0) {
+        complete_print(stdout, argv + 2);
+        return 0;
+    }
     struct arguments arguments;
     struct failure failure = {0};
     int wait_status = 0;

@@ -1,0 +1,102 @@
+"""Presses Tab in each shell, and reads the line that results."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
+SCRIPTS = Path("tui/shell").resolve()
+PATIENCE_S = 30
+COMPLETIONS = {
+    "ptop summ": "ptop summary x",
+    "ptop tree --inv": "ptop tree --invert x",
+    "ptop tree -t drop-": "ptop tree -t drop-function=x",
+    "ptop functions --sort to": "ptop functions --sort total x",
+    "ptop functions --sort=to": "ptop functions --sort=total x",
+    "ptop --implementation n": "ptop --implementation native x",
+    "ptop tree spac": "ptop tree spaced\\ name.ptop x",
+    "ptop spac": "ptop spaced\\ name.ptop x",
+    "ptop source --source-dir s": "ptop source --source-dir sources/x",
+    "ptop record --wal": "ptop record --wall x",
+    "ptop record -F 99 -- ./peculi": "ptop record -F 99 -- ./peculiar x",
+    "ptop record ./peculiar --wal": "ptop record ./peculiar --walx",
+    "ptop validate --inv": "ptop validate --invx",
+}
+
+
+class ShellTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.home = Path(folder.name)
+        self.work = self.home / "work"
+        (self.work / "sources").mkdir(parents=True)
+        (self.work / "spaced name.ptop").touch()
+        (self.work / "peculiar").touch(mode=0o755)
+
+    def tmux(self, *words):
+        command = ["tmux", "-S", self.home / "socket", "-f", os.devnull, *words]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def see_line(self, wanted):
+        deadline = time.monotonic() + PATIENCE_S
+        while True:
+            screen = self.tmux("capture-pane", "-p")
+            if wanted in (line.rstrip() for line in screen.splitlines()):
+                return
+            self.assertLess(time.monotonic(), deadline, f"no {wanted!r} in\n{screen}")
+            time.sleep(0.02)
+
+    def check(self, shell, *arguments):
+        if not shutil.which(shell):
+            self.skipTest(f"{shell} is not installed")
+        variables = [
+            f"HOME={self.home}",
+            f"PATH={BUILD}:/usr/bin:/bin",
+            "TERM=screen",
+            "LC_ALL=C.UTF-8",
+        ]
+        self.tmux(
+            "new-session",
+            "-d",
+            "-c",
+            self.work,
+            "env",
+            "-i",
+            *variables,
+            shutil.which(shell),
+            *arguments,
+        )
+        self.addCleanup(self.tmux, "kill-server")
+        self.see_line("ready:")
+        for typed, completed in COMPLETIONS.items():
+            with self.subTest(typed):
+                self.tmux("send-keys", "C-u", "C-l")
+                self.tmux("send-keys", "-l", typed + "\tx")
+                self.see_line("ready:" + completed)
+
+    def test_bash(self):
+        (self.home / "rc").write_text(f"PS1=ready:; HISTFILE=; . '{SCRIPTS}/ptop.bash'\n")
+        self.check("bash", "--rcfile", self.home / "rc")
+
+    def test_zsh(self):
+        shutil.copy(SCRIPTS / "ptop.zsh", self.home / "_ptop")
+        (self.home / ".zshrc").write_text(
+            "PS1=ready:; bindkey -e; fpath=(~ $fpath); autoload compinit; compinit -u -D\n"
+        )
+        self.check("zsh", "-d")
+
+    def test_fish(self):
+        setup = (
+            "function fish_prompt; echo -n ready:; end; set fish_autosuggestion_enabled 0; "
+            f"source '{SCRIPTS}/ptop.fish'"
+        )
+        self.check("fish", "--no-config", "-C", setup)
+
+
+if __name__ == "__main__":
+    unittest.main()
