@@ -77,8 +77,12 @@ static bool hits_heading(const struct ptop_profile *profile, const struct ptop_m
                 ptop_text_of(ptop_category_name(profile, marker->category)));
 }
 
-static bool hits_payload(const struct ptop_fields *fields, const struct term *term) {
-    for (uint32_t i = 0; i < fields->list.len && fields->list.at[i].in_schema; i++)
+/* Where the capture has schemas, they say which fields are worth searching. */
+static bool hits_payload(const struct ptop_profile *profile, const struct ptop_fields *fields,
+                         const struct term *term) {
+    const bool has_schemas = profile->field_schemas.len > 0;
+    for (uint32_t i = 0; i < fields->list.len && (!has_schemas || fields->list.at[i].in_schema);
+         i++)
         if (hits(term, fields->list.at[i].key, fields->list.at[i].text))
             return true;
     return hits(term, ptop_text_of("type"), fields->type);
@@ -93,7 +97,7 @@ bool ptop_marker_matches(const struct ptop_profile *profile, const struct ptop_t
         if (!hit && !term.is_name) {
             TRY(is_parsed || ptop_marker_read_fields(profile, thread, marker, scratch, err));
             is_parsed = true;
-            hit = hits_payload(scratch, &term);
+            hit = hits_payload(profile, scratch, &term);
         }
         asked |= !term.excludes;
         found |= hit && !term.excludes;
