@@ -5,6 +5,9 @@
 #include "importers/firefox/firefox.h"
 #include "importers/json/payload.h"
 #include "importers/native/reader.h"
+#include "importers/speedscope/reader.h"
+#include "importers/trace/reader.h"
+#include "importers/v8/cpuprofile.h"
 
 enum { HEAD_BYTES = 4096 };
 
@@ -14,8 +17,10 @@ static enum ptop_match sniff_json(struct ptop_text head) {
 }
 
 static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
-    static const struct ptop_json_format *const formats[] = {&ptop_capture_format,
-                                                             &ptop_firefox_format};
+    /* Where two formats share a key, the one that looks into its value comes first. */
+    static const struct ptop_json_format *const formats[] = {
+        &ptop_capture_format, &ptop_speedscope_format, &ptop_trace_format, &ptop_cpuprofile_format,
+        &ptop_firefox_format};
     return ptop_json_import(in, formats, PTOP_COUNT(formats), import, err);
 }
 

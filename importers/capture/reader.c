@@ -57,8 +57,8 @@ static enum member find_member(struct ptop_text key) {
     return member;
 }
 
-static bool claims(struct ptop_text key, enum ptop_json_type type) {
-    (void)type;
+static bool claims(struct ptop_text key, struct ptop_json *json) {
+    (void)json;
     return find_member(key) != MEMBER_COUNT;
 }
 
@@ -267,4 +267,4 @@ static void release(void *state) {
 }
 
 const struct ptop_json_format ptop_capture_format = {
-    sizeof(struct reader), claims, read_member, match, finish, release};
+    sizeof(struct reader), claims, read_member, match, finish, release, NULL};

@@ -210,4 +210,4 @@ static void release(void *state) {
 }
 
 const struct ptop_json_format ptop_firefox_format = {
-    sizeof(struct raw_file), raw_claims, read_member, match, finish, release};
+    sizeof(struct raw_file), raw_claims, read_member, match, finish, release, NULL};

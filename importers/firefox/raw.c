@@ -219,13 +219,13 @@ static bool read_root_member(struct ptop_json *json, const struct ptop_import *i
     return !json->failed;
 }
 
-bool raw_claims(struct ptop_text key, enum ptop_json_type type) {
+bool raw_claims(struct ptop_text key, struct ptop_json *json) {
     static const char *const keys[] = {"meta",    "libs",   "threads",  "counters",
                                        "sources", "shared", "processes"};
     for (size_t i = 0; i < PTOP_COUNT(keys); i++)
         if (ptop_text_is(key, keys[i]))
             return true;
-    return ptop_text_is(key, "profile") && type == PTOP_JSON_OBJECT;
+    return ptop_text_is(key, "profile") && ptop_json_peek(json) == PTOP_JSON_OBJECT;
 }
 
 bool raw_read_member(struct raw_file *file, const struct ptop_import *import,

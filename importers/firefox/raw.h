@@ -123,7 +123,7 @@ struct raw_file {
     PTOP_ARRAY(struct raw_process) children;
 };
 
-bool raw_claims(struct ptop_text key, enum ptop_json_type type);
+bool raw_claims(struct ptop_text key, struct ptop_json *json);
 bool raw_read_member(struct raw_file *file, const struct ptop_import *import,
                      struct ptop_json *json, struct ptop_text key);
 bool raw_read_quoted_processes(struct raw_file *file, const struct ptop_import *import,

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define NO_PROFILE "the input is JSON, but not a profile that ptop reads"
+
 struct candidate {
     const struct ptop_json_format *format;
     void *state;
@@ -18,17 +20,43 @@ static struct candidate *best_of(struct candidate *candidates, size_t count,
     return NULL;
 }
 
+/* Keys such as "nodes" and "threads" are common in JSON that is no profile. */
+static bool doubt_format(struct ptop_error *err) {
+    const struct ptop_error fault = *err;
+    ptop_error_set(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
+                   NO_PROFILE "; if it is meant as one: at %s, %s", fault.path, fault.message);
+    return false;
+}
+
 static bool read_member(struct ptop_json *json, struct ptop_text key, struct candidate *candidates,
                         size_t count, struct ptop_import *import) {
     const struct candidate *sure = best_of(candidates, count, PTOP_MATCH_SURE);
     struct candidate *taker = NULL;
     for (struct candidate *next = candidates; next < candidates + count; next++) {
-        if (!taker && (!sure || sure == next) && next->format->claims(key, ptop_json_peek(json)))
+        if (!taker && (!sure || sure == next) && next->format->claims(key, json))
             taker = next;
         else if (!next->foreign.has_path)
             ptop_json_locate(json, &next->foreign);
     }
-    return taker ? taker->format->read(taker->state, import, json, key) : ptop_json_skip(json);
+    if (!taker)
+        return ptop_json_skip(json);
+    if (taker->format->read(taker->state, import, json, key))
+        return true;
+    return json->err->code == PTOP_E_INVALID && !best_of(candidates, count, PTOP_MATCH_MAYBE) &&
+           doubt_format(json->err);
+}
+
+static bool read_members(struct ptop_json *json, struct candidate *candidates, size_t count,
+                         struct ptop_import *import) {
+    const enum ptop_json_type type = ptop_json_peek(json);
+    if (type == PTOP_JSON_ARRAY)
+        return read_member(json, ptop_text_of(PTOP_JSON_ROOT_ARRAY), candidates, count, import);
+    if (type != PTOP_JSON_OBJECT)
+        return ptop_json_skip(json);
+    TRY(ptop_json_enter_object(json));
+    for (struct ptop_text key; ptop_json_next_key(json, &key);)
+        TRY(read_member(json, key, candidates, count, import));
+    return !json->failed;
 }
 
 static bool read_document(struct ptop_json *json, struct candidate *candidates, size_t count,
@@ -37,19 +65,16 @@ static bool read_document(struct ptop_json *json, struct candidate *candidates, 
         return PTOP_FAIL(json->err, PTOP_E_EMPTY, "a capture",
                          "Check the program that wrote it, or the pipe that it came through.",
                          "the input is empty");
-    if (ptop_json_peek(json) == PTOP_JSON_OBJECT) {
-        TRY(ptop_json_enter_object(json));
-        for (struct ptop_text key; ptop_json_next_key(json, &key);)
-            TRY(read_member(json, key, candidates, count, import));
-    } else {
-        TRY(ptop_json_skip(json));
+    if (!read_members(json, candidates, count, import) || !ptop_json_finish(json)) {
+        const struct candidate *sure = best_of(candidates, count, PTOP_MATCH_SURE);
+        TRY(json->is_cut_short && sure && sure->format->accepts_cut &&
+            sure->format->accepts_cut(sure->state));
     }
-    TRY(ptop_json_finish(json));
 
     const struct candidate *best = best_of(candidates, count, PTOP_MATCH_MAYBE);
     if (!best)
         return PTOP_FAIL(json->err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
-                         "the input is JSON, but not a profile that ptop reads");
+                         NO_PROFILE);
     return best->format->finish(best->state, import, best->foreign.has_path ? &best->foreign : NULL,
                                 json->err);
 }

@@ -7,11 +7,14 @@
 #include "importers/import.h"
 #include "importers/json/scanner.h"
 
+/* A document that is an array is offered as one member with this key. */
+#define PTOP_JSON_ROOT_ARRAY "[]"
+
 struct ptop_json_format {
     size_t state_size; /* the state starts zeroed */
-    /* Whether the member is this format's. `type` is that of its value. */
-    bool (*claims)(struct ptop_text key, enum ptop_json_type type);
-    /* Reads the value. Until `finish`, it adds nothing to the profile that a view would show. */
+    /* Whether the member is this format's. It may look at the value, but takes nothing. */
+    bool (*claims)(struct ptop_text key, struct ptop_json *json);
+    /* Reads the value. Until it is sure, it adds nothing to the profile that a view would show. */
     bool (*read)(void *state, struct ptop_import *import, struct ptop_json *json,
                  struct ptop_text key);
     /* Once a format is sure, no other is offered anything. */
@@ -20,6 +23,8 @@ struct ptop_json_format {
     bool (*finish)(void *state, struct ptop_import *import, const struct ptop_error *foreign,
                    struct ptop_error *err);
     void (*release)(void *state);
+    /* Optional. Called when the input ends too early: whether to finish with what was read. */
+    bool (*accepts_cut)(void *state);
 };
 
 bool ptop_json_import(struct ptop_stream *in, const struct ptop_json_format *const *formats,

@@ -24,6 +24,15 @@ enum ptop_json_type ptop_json_peek(struct ptop_json *json) {
     return type_of(ptop_json_next_byte(json));
 }
 
+bool ptop_json_opens_with(struct ptop_json *json, const char *start) {
+    enum { MOST_BYTES = 1024 };
+    TRY(ptop_json_peek(json) >= PTOP_JSON_ARRAY &&
+        (ptop_json_have(json, MOST_BYTES) || !json->failed));
+    const size_t len = PTOP_MIN((size_t)(json->end - json->at), MOST_BYTES);
+    struct ptop_text contents = ptop_text_trim((struct ptop_text){json->at + 1, len - 1});
+    return ptop_text_strip_prefix(&contents, start);
+}
+
 bool ptop_json_at_end(struct ptop_json *json) {
     ptop_json_next_byte(json);
     return json->at == json->end && !json->failed;
@@ -68,7 +77,7 @@ static bool too_deep(struct ptop_json *json) {
 
 static bool enter(struct ptop_json *json, enum ptop_json_type type) {
     TRY(require(json, type));
-    if (json->depth == PTOP_JSON_MAX_DEPTH)
+    if (json->depth - json->uncounted_depth == PTOP_JSON_MAX_DEPTH)
         return too_deep(json);
     json->at++;
     json->depth++;
@@ -127,6 +136,11 @@ bool ptop_json_next_item(struct ptop_json *json) {
     return true;
 }
 
+bool ptop_json_next_loose_item(struct ptop_json *json) {
+    TRY(ptop_json_next_item(json));
+    return ptop_json_next_byte(json) != ']' || next_member(json, ']');
+}
+
 static bool scan_key(struct ptop_json *json, struct ptop_text *key) {
     if (ptop_json_next_byte(json) != '"')
         return ptop_json_unexpected(json, "a key in double quotes");
@@ -175,7 +189,7 @@ static bool skip_container(struct ptop_json *json) {
         const char first = ptop_json_next_byte(json);
         bool has_member = false;
         if (first == '{' || first == '[') {
-            if (json->depth + open == PTOP_JSON_MAX_DEPTH)
+            if (json->depth - json->uncounted_depth + open == PTOP_JSON_MAX_DEPTH)
                 return too_deep(json);
             closers[open++] = first == '{' ? '}' : ']';
             json->at++;
@@ -208,5 +222,34 @@ bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out) {
     TRY(ptop_json_skip(json));
     *out = (struct ptop_text){json->kept, (size_t)(json->at - json->kept)};
     json->kept = NULL;
+    return true;
+}
+
+/* The text is valid JSON. Returns its new length. */
+static size_t remove_space(char *text, size_t len) {
+    size_t kept = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < len; i++) {
+        const char byte = text[i];
+        text[kept] = byte;
+        in_string ^= byte == '"';
+        kept += in_string || (unsigned char)byte > ' ';
+        if (byte == '\\')
+            text[kept++] = text[++i];
+    }
+    return kept;
+}
+
+bool ptop_json_append_compact(struct ptop_json *json, struct ptop_buffer *out) {
+    const size_t start = out->len;
+    struct ptop_text text;
+    ptop_json_next_byte(json);
+    json->passed_space = false;
+    TRY(ptop_json_raw(json, &text));
+    TRY(ptop_buffer_append(out, text, json->err) || ptop_json_stop(json));
+    if (json->passed_space) {
+        out->len = start + remove_space(out->at + start, text.len);
+        out->at[out->len] = '\0';
+    }
     return true;
 }

@@ -32,13 +32,15 @@ struct ptop_json_level {
     char key[PTOP_JSON_SHORT_KEY];
 };
 
-/* Users read `failed` and `err`, and leave the rest alone. */
+/* Users read `failed`, `is_cut_short` and `err`, and leave the rest alone. */
 struct ptop_json {
     const char *at, *end; /* what is left of the window; *end is a NUL */
     const char *start;    /* of the window */
     const char *kept;     /* a refill keeps the bytes from here on; NULL: from `at` */
     bool failed, at_first, ended;
-    uint32_t depth;
+    bool is_cut_short; /* it failed only because the input ended */
+    bool passed_space;
+    uint32_t depth, uncounted_depth;
     struct ptop_error *err;
     struct ptop_stream *in;
     uint64_t start_offset, line;
@@ -52,6 +54,8 @@ void ptop_json_open_text(struct ptop_json *json, struct ptop_text text, struct p
 void ptop_json_close(struct ptop_json *json);
 
 enum ptop_json_type ptop_json_peek(struct ptop_json *json);
+/* Whether an array or object comes next, whose contents begin with this text. Takes nothing. */
+bool ptop_json_opens_with(struct ptop_json *json, const char *start);
 /* Whether only white space is left. */
 bool ptop_json_at_end(struct ptop_json *json);
 /* Fails unless it is so. */
@@ -68,6 +72,14 @@ bool ptop_json_boolean(struct ptop_json *json, bool *out);
  * A key of up to PTOP_JSON_SHORT_KEY bytes holds while its value is read. */
 bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key);
 bool ptop_json_next_item(struct ptop_json *json);
+/* The same, for a writer that puts a comma after the last item too. */
+bool ptop_json_next_loose_item(struct ptop_json *json);
+
+/* For a format that nests as deeply as its stacks: so many open levels do not count to the limit.
+ */
+static inline void ptop_json_excuse_depth(struct ptop_json *json, uint32_t levels) {
+    json->uncounted_depth = levels;
+}
 
 /* A fast way through the columns that make up most of a profile. In an array, before
  * ptop_json_next_item, it takes up to `capacity` of the next items, for as long as they are short
@@ -77,6 +89,8 @@ size_t ptop_json_take_numbers(struct ptop_json *json, double *out, size_t capaci
 bool ptop_json_skip(struct ptop_json *json);
 /* Skips a value and gives its bytes. */
 bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out);
+/* Skips a value and appends its bytes, less the white space between its tokens. */
+bool ptop_json_append_compact(struct ptop_json *json, struct ptop_buffer *out);
 
 /* "an array", "a number" and so on. */
 const char *ptop_json_type_name(enum ptop_json_type type);

@@ -74,6 +74,7 @@ bool ptop_json_fill(struct ptop_json *json, size_t bytes) {
 }
 
 char ptop_json_pass_space(struct ptop_json *json) {
+    json->passed_space = true;
     do {
         const char *at = json->at;
         for (; *at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'; at++)
@@ -123,7 +124,8 @@ bool ptop_json_unexpected(struct ptop_json *json, const char *wanted) {
         return false;
     const unsigned char byte = (unsigned char)*json->at;
     const char *hint = "Save or export the capture again.";
-    if (json->at == json->end)
+    json->is_cut_short = json->at == json->end;
+    if (json->is_cut_short)
         ptop_error_set(json->err, PTOP_E_JSON, "a whole JSON document",
                        "The file was cut short; copy, download or save it again.",
                        "the JSON ends too early, where %s should be", wanted);

@@ -1,0 +1,185 @@
+#include "importers/trace/slices.h"
+
+#include <stdlib.h>
+
+#include "core/builder.h"
+
+bool trace_slices_add(struct trace_slices *slices, struct ptop_range time,
+                      ptop_location_id location, ptop_payload_id payload, struct ptop_error *err) {
+    TRY(!payload.i || PTOP_PUSH(&slices->notes, err, (struct trace_note){.payload = payload}));
+    return PTOP_PUSH(&slices->rows, err,
+                     (struct trace_slice){time, {location}, payload.i ? slices->notes.len : 0});
+}
+
+enum order { BY_START, OUTER_FIRST };
+
+static inline bool precedes(const struct trace_slice *a, const struct trace_slice *b,
+                            enum order order) {
+    return a->time.start < b->time.start ||
+           (order == OUTER_FIRST && a->time.start == b->time.start && a->time.end > b->time.end);
+}
+
+/* Moves only the rows that are out of place. `spare` has room for the right run. */
+static void merge(struct trace_slice *rows, size_t middle, size_t end, struct trace_slice *spare,
+                  enum order order) {
+    size_t left = middle, right = 0;
+    while (middle + right < end && precedes(&rows[middle + right], &rows[middle - 1], order)) {
+        spare[right] = rows[middle + right];
+        right++;
+    }
+    while (right) {
+        if (left && precedes(&spare[right - 1], &rows[left - 1], order)) {
+            left--;
+            rows[left + right] = rows[left];
+        } else {
+            right--;
+            rows[left + right] = spare[right];
+        }
+    }
+}
+
+/* Stable, and close to linear on a trace, which is nearly in order. */
+static bool sort(struct trace_slices *slices, enum order order, struct ptop_error *err) {
+    const size_t len = slices->rows.len;
+    struct trace_slice *spare;
+    TRY(PTOP_NEW(spare, len / 2, err));
+    for (size_t width = 1; width < len; width *= 2)
+        for (size_t first = 0; first + width < len; first += 2 * width)
+            merge(slices->rows.at + first, width, PTOP_MIN(2 * width, len - first), spare, order);
+    free(spare);
+    return true;
+}
+
+struct nesting {
+    struct trace_slices *slices;
+    struct ptop_profile *profile;
+    struct ptop_thread *thread;
+    struct trace_repairs *repairs;
+    struct ptop_error *err;
+    PTOP_ARRAY(uint32_t) open; /* rows, outermost first */
+};
+
+static struct trace_slice *innermost(const struct nesting *nesting) {
+    return &nesting->slices->rows.at[nesting->open.at[nesting->open.len - 1]];
+}
+
+static void close_slice(struct nesting *nesting, struct trace_slice end) {
+    struct trace_slice *slice = innermost(nesting);
+    struct trace_note *notes = nesting->slices->notes.at;
+    slice->time.end = end.time.start;
+    if (slice->note && end.note)
+        notes[slice->note - 1].closing_payload = notes[end.note - 1].payload;
+    slice->note = slice->note ? slice->note : end.note;
+    nesting->open.len--;
+}
+
+/* Leaves only whole slices. */
+static bool pair_edges(struct nesting *nesting) {
+    struct trace_slices *slices = nesting->slices;
+    uint32_t kept = 0;
+    for (uint32_t row = 0; row < slices->rows.len; row++) {
+        struct trace_slice slice = slices->rows.at[row];
+        if (slice.time.end == TRACE_ENDS) {
+            if (nesting->open.len)
+                close_slice(nesting, slice);
+            else
+                nesting->repairs->stray_ends++;
+            continue;
+        }
+        TRY(slice.time.end != TRACE_BEGINS || PTOP_PUSH(&nesting->open, nesting->err, kept));
+        nesting->repairs->left_open += slice.time.end == TRACE_UNFINISHED;
+        slice.time.end = slice.time.end < TRACE_EARLIEST ? slices->last_time : slice.time.end;
+        slices->rows.at[kept++] = slice;
+    }
+    slices->rows.len = kept;
+    nesting->repairs->left_open += nesting->open.len;
+    nesting->open.len = 0;
+    return true;
+}
+
+static bool add_marker(const struct nesting *nesting, const struct trace_slice *slice) {
+    const struct ptop_profile *profile = nesting->profile;
+    const ptop_function_id function = ptop_stack_function(profile, slice->stack);
+    struct ptop_marker marker = {.time = slice->time,
+                                 .name = profile->functions.at[function.i].name,
+                                 .category = profile->stacks.category[slice->stack.i],
+                                 .kind = PTOP_MARKER_INTERVAL};
+    if (slice->note) {
+        marker.payload = nesting->slices->notes.at[slice->note - 1].payload;
+        marker.closing_payload = nesting->slices->notes.at[slice->note - 1].closing_payload;
+    }
+    return PTOP_PUSH(&nesting->thread->markers, nesting->err, marker);
+}
+
+/* A marker keeps the time that the file gave. A slice with a note has one already. */
+static bool shorten(struct nesting *nesting, struct trace_slice *slice, int64_t end) {
+    TRY(slice->note || add_marker(nesting, slice));
+    nesting->repairs->shortened += slice->note != PTOP_NO_ROW;
+    slice->note = PTOP_NO_ROW;
+    slice->time.end = end;
+    return true;
+}
+
+/* Of two slices that overlap in part, the later is inside if most of it is; else it cuts the
+ * earlier short. Either way little is lost when rounding was the cause. */
+static bool leave_finished(struct nesting *nesting, struct ptop_range time) {
+    for (; nesting->open.len; nesting->open.len--) {
+        struct trace_slice *outer = innermost(nesting);
+        if (outer->time.end <= time.start)
+            continue;
+        if (ptop_time_subtract(time.end, outer->time.end) <=
+            ptop_time_subtract(outer->time.end, time.start))
+            break;
+        TRY(shorten(nesting, outer, time.start));
+    }
+    return true;
+}
+
+static bool nest(struct nesting *nesting) {
+    for (uint32_t row = 0; row < nesting->slices->rows.len; row++) {
+        struct trace_slice *slice = &nesting->slices->rows.at[row];
+        TRY(leave_finished(nesting, slice->time));
+        const struct trace_slice *outer = nesting->open.len ? innermost(nesting) : NULL;
+        TRY(ptop_intern_stack(nesting->profile, outer ? outer->stack : (ptop_stack_id){0},
+                              slice->location, &slice->stack, nesting->err));
+        TRY(!slice->note || add_marker(nesting, slice));
+        if (outer && slice->time.end > outer->time.end)
+            TRY(shorten(nesting, slice, outer->time.end));
+        TRY(PTOP_PUSH(&nesting->open, nesting->err, row));
+    }
+    return true;
+}
+
+static bool add_spans(const struct trace_slices *slices, struct ptop_profile *profile,
+                      ptop_thread_id thread, struct ptop_error *err) {
+    const struct ptop_measure zones = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
+    ptop_measure_id measure;
+    struct ptop_series *series;
+    TRY(ptop_intern_measure(profile, "zones", zones, &measure, err) &&
+        ptop_intern_series(profile, thread, measure, &series, err));
+    for (uint32_t row = 0; row < slices->rows.len; row++) {
+        const struct trace_slice *slice = &slices->rows.at[row];
+        const struct ptop_span span = {.start = slice->time.start,
+                                       .duration = ptop_range_length(slice->time),
+                                       .stack = slice->stack,
+                                       .has_parent = profile->stacks.parent[slice->stack.i].i != 0};
+        TRY(ptop_series_add_span(series, &span, err));
+    }
+    return true;
+}
+
+bool trace_slices_resolve(struct trace_slices *slices, struct ptop_profile *profile,
+                          ptop_thread_id thread, struct trace_repairs *repairs,
+                          struct ptop_error *err) {
+    struct nesting nesting = {slices, profile, &profile->threads.at[thread.i], repairs, err, {0}};
+    const bool ok = sort(slices, BY_START, err) && pair_edges(&nesting) &&
+                    sort(slices, OUTER_FIRST, err) && nest(&nesting);
+    free(nesting.open.at);
+    return ok && (!slices->rows.len || add_spans(slices, profile, thread, err));
+}
+
+void trace_slices_free(struct trace_slices *slices) {
+    free(slices->rows.at);
+    free(slices->notes.at);
+    *slices = (struct trace_slices){0};
+}
