@@ -214,6 +214,7 @@ bool ptop_add_warning(struct ptop_profile *profile, struct ptop_error *err, cons
 }
 
 void ptop_profile_publish(struct ptop_profile *profile) {
+    const bool keeps_start = profile->forgotten.events != 0;
     uint64_t events = 0;
     for (uint32_t t = 0; t < profile->threads.len; t++) {
         const struct ptop_thread *thread = &profile->threads.at[t];
@@ -221,7 +222,8 @@ void ptop_profile_publish(struct ptop_profile *profile) {
             struct ptop_range extent = {0};
             if (!ptop_series_extent(&thread->series.at[s], &extent))
                 continue;
-            profile->extent = events ? ptop_range_cover(profile->extent, extent) : extent;
+            profile->extent =
+                events || keeps_start ? ptop_range_cover(profile->extent, extent) : extent;
             events += thread->series.at[s].len;
         }
     }

@@ -26,7 +26,7 @@ struct ptop_explainer {
     struct ptop_typical_frame typical;
 
     /* What the rest was made from; it is worthless unless `valid`. */
-    bool valid, has_range;
+    bool valid;
     struct ptop_range range;
     uint64_t result_serial;
 
@@ -138,10 +138,7 @@ static bool find_typical(struct ptop_explainer *explainer, const struct ptop_que
                          struct ptop_error *err) {
     const struct ptop_result *result = explainer->typical.result;
     struct ptop_scope in_range = result->scope;
-    const int64_t origin = result->profile->extent.start;
-    if (query->has_range)
-        in_range.query_range = (struct ptop_range){ptop_time_add(origin, query->range.start),
-                                                   ptop_time_add(origin, query->range.end)};
+    in_range.query_range = ptop_query_range(result->profile, query);
     struct ptop_frame_list list;
     const bool ok = ptop_frame_list_build(&in_range, &result->completeness, &list, err);
     if (ok)
@@ -171,17 +168,17 @@ bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_quer
     every_frame.frame_id = 0;
     every_frame.has_range = every_frame.invert = false;
     every_frame.range = (struct ptop_range){0};
+    every_frame.last = 0;
     TRY(ptop_analysis_run(explainer->analysis, &every_frame, err));
-    const uint64_t serial = ptop_analysis_result(explainer->analysis)->serial;
-    if (explainer->valid && explainer->result_serial == serial &&
-        explainer->has_range == query->has_range && explainer->range.start == query->range.start &&
-        explainer->range.end == query->range.end)
+    const struct ptop_result *result = ptop_analysis_result(explainer->analysis);
+    const struct ptop_range range = ptop_query_range(result->profile, query);
+    if (explainer->valid && explainer->result_serial == result->serial &&
+        explainer->range.start == range.start && explainer->range.end == range.end)
         return true;
     drop_tables(explainer);
     TRY(build_tables(explainer, query, err));
-    explainer->result_serial = serial;
-    explainer->has_range = query->has_range;
-    explainer->range = query->range;
+    explainer->result_serial = result->serial;
+    explainer->range = range;
     explainer->valid = true;
     return true;
 }

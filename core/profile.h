@@ -115,12 +115,20 @@ struct ptop_fact {
     ptop_string_id label, value;
 };
 
+/* What core/forget.h has dropped. */
+struct ptop_forgotten {
+    uint64_t events;
+    int64_t until; /* no query reaches before this, unless `events` is 0 */
+};
+
 struct ptop_profile {
     const char *format; /* a literal, such as "ProfileCapture" */
     ptop_string_id format_version;
     uint64_t generation;      /* rises with each ptop_profile_publish; caches are keyed by it */
     struct ptop_range extent; /* of all samples and spans; --range counts from its start */
     struct ptop_completeness completeness;
+    bool is_followed; /* read as it is recorded, so a query may name what is not there */
+    struct ptop_forgotten forgotten;
 
     struct ptop_strings strings;
     PTOP_ARRAY(struct ptop_category) categories;

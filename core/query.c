@@ -7,6 +7,7 @@ const struct ptop_option_info ptop_option_table[PTOP_OPTION_COUNT] = {
     [PTOP_OPTION_THREAD] = {"thread", "SEL", "PID:TID, #N or part of a name; repeatable"},
     [PTOP_OPTION_MEASURE] = {"measure", "NAME", "What to weigh, such as cpu or zones"},
     [PTOP_OPTION_RANGE] = {"range", "A,B", "Milliseconds from the start; A in, B out"},
+    [PTOP_OPTION_LAST] = {"last", "SECONDS", "Only that long before the latest event"},
     [PTOP_OPTION_FRAME_MARKER] = {"frame-marker", "NAME", "Make each such marker or span a frame"},
     [PTOP_OPTION_FRAME_ID] = {"frame-id", "N", "One frame only"},
     [PTOP_OPTION_TRANSFORM] = {"transform", "NAME=ARG", "A transform; repeatable, in order"},
@@ -49,6 +50,18 @@ static bool set_range(struct ptop_query *query, const char *value, struct ptop_e
     return true;
 }
 
+/* Seconds are read and written as milliseconds are, and so to the microsecond. */
+enum { MS_PER_S = PTOP_NS_PER_S / PTOP_NS_PER_MS };
+
+static bool set_last(struct ptop_query *query, const char *value, struct ptop_error *err) {
+    int64_t last;
+    if (!ptop_time_parse_ms(ptop_text_of(value), &last) || last <= 0 || last > INT64_MAX / MS_PER_S)
+        return PTOP_FAIL(err, PTOP_E_QUERY, "seconds, above 0", "Write it as in --last 2.5.",
+                         "\"%.200s\" is not a number of seconds", value);
+    query->last = last * MS_PER_S;
+    return true;
+}
+
 static bool set_frame_id(struct ptop_query *query, const char *value, struct ptop_error *err) {
     const uint64_t largest_safe_integer = (UINT64_C(1) << 53) - 1;
     uint64_t id;
@@ -76,6 +89,8 @@ bool ptop_query_set(struct ptop_query *query, enum ptop_option option, const cha
         return replace(&query->measure, value, err);
     case PTOP_OPTION_RANGE:
         return set_range(query, value, err);
+    case PTOP_OPTION_LAST:
+        return set_last(query, value, err);
     case PTOP_OPTION_FRAME_MARKER:
         return replace(&query->frame_marker, value, err);
     case PTOP_OPTION_FRAME_ID:
@@ -117,6 +132,9 @@ void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
     case PTOP_OPTION_RANGE:
         query->has_range = false;
         query->range = (struct ptop_range){0};
+        break;
+    case PTOP_OPTION_LAST:
+        query->last = 0;
         break;
     case PTOP_OPTION_FRAME_MARKER:
         forget(&query->frame_marker);
@@ -172,6 +190,10 @@ static bool visit_all(const struct ptop_query *query, ptop_option_visitor *visit
             ptop_buffer_append(text, ptop_text_of(","), err) &&
             ptop_time_append_ms(text, query->range.end, err) &&
             visit(context, PTOP_OPTION_RANGE, text->at, err));
+    text->len = 0;
+    if (query->last)
+        TRY(ptop_time_append_ms(text, query->last / MS_PER_S, err) &&
+            visit(context, PTOP_OPTION_LAST, text->at, err));
     TRY(!query->frame_marker || visit(context, PTOP_OPTION_FRAME_MARKER, query->frame_marker, err));
     text->len = 0;
     if (query->frame_id)
@@ -238,6 +260,8 @@ bool ptop_query_agree(const struct ptop_query *a, const struct ptop_query *b,
         return a->has_range == b->has_range &&
                (!a->has_range ||
                 (a->range.start == b->range.start && a->range.end == b->range.end));
+    case PTOP_OPTION_LAST:
+        return a->last == b->last;
     case PTOP_OPTION_FRAME_MARKER:
         return same_text(a->frame_marker, b->frame_marker);
     case PTOP_OPTION_FRAME_ID:

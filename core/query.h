@@ -12,6 +12,7 @@ struct ptop_query {
     char *measure;              /* NULL: the default */
     bool has_range;
     struct ptop_range range; /* from the start of the profile's extent */
+    int64_t last;            /* nanoseconds before the end of that extent; 0: all */
     uint64_t frame_id;       /* 0: every frame */
     char *frame_marker;
     PTOP_ARRAY(struct ptop_transform) transforms;
@@ -25,6 +26,7 @@ enum ptop_option {
     PTOP_OPTION_THREAD,
     PTOP_OPTION_MEASURE,
     PTOP_OPTION_RANGE,
+    PTOP_OPTION_LAST,
     PTOP_OPTION_FRAME_MARKER,
     PTOP_OPTION_FRAME_ID,
     PTOP_OPTION_TRANSFORM,

@@ -24,7 +24,7 @@ static bool check_selector(const struct ptop_profile *profile, const char *selec
 
 static bool select_threads(const struct ptop_profile *profile, const struct ptop_query *query,
                            struct ptop_scope *scope, struct ptop_error *err) {
-    for (uint32_t i = 0; i < query->threads.len; i++)
+    for (uint32_t i = 0; !profile->is_followed && i < query->threads.len; i++)
         TRY(check_selector(profile, query->threads.at[i], err));
     for (ptop_thread_id thread = {0}; thread.i < profile->threads.len; thread.i++) {
         bool selected = query->threads.len == 0;
@@ -76,7 +76,9 @@ static bool find_measure(const struct ptop_profile *profile, const char *wanted,
         const size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "", name);
     }
-    return PTOP_FAIL(err, PTOP_E_QUERY, "a measure that the capture has",
+    out->i = PTOP_NO_ROW;
+    return profile->is_followed ||
+           PTOP_FAIL(err, PTOP_E_QUERY, "a measure that the capture has",
                      "Pass one of the capture's measures, or leave the option out.",
                      "no measure is named \"%.200s\"; the capture has %s", wanted,
                      *known ? known : "none");
@@ -137,7 +139,8 @@ static bool select_frames(const struct ptop_profile *profile, const struct ptop_
                           struct ptop_scope *scope, struct ptop_error *err) {
     if (query->frame_marker) {
         TRY(make_frames(profile, query->frame_marker, scope, err));
-        return scope->frames.len || refuse_frame_marker(profile, scope, query->frame_marker, err);
+        return scope->frames.len || profile->is_followed ||
+               refuse_frame_marker(profile, scope, query->frame_marker, err);
     }
     if (profile->frames.len == 0)
         return make_frames(profile, "RefreshDriverTick", scope, err);
@@ -147,25 +150,37 @@ static bool select_frames(const struct ptop_profile *profile, const struct ptop_
     return true;
 }
 
+struct ptop_range ptop_query_range(const struct ptop_profile *profile,
+                                   const struct ptop_query *query) {
+    struct ptop_range range = PTOP_ALL_TIME;
+    if (query->has_range)
+        range = (struct ptop_range){ptop_time_add(profile->extent.start, query->range.start),
+                                    ptop_time_add(profile->extent.start, query->range.end)};
+    if (query->last)
+        range.start = PTOP_MAX(range.start, ptop_time_subtract(profile->extent.end, query->last));
+    if (profile->forgotten.events)
+        range.start = PTOP_MAX(range.start, profile->forgotten.until);
+    return range;
+}
+
 static bool select_range(const struct ptop_profile *profile, const struct ptop_query *query,
                          struct ptop_scope *scope, struct ptop_error *err) {
-    scope->query_range = PTOP_ALL_TIME;
-    if (query->has_range)
-        scope->query_range =
-            (struct ptop_range){ptop_time_add(profile->extent.start, query->range.start),
-                                ptop_time_add(profile->extent.start, query->range.end)};
-    scope->range = scope->query_range;
+    scope->range = scope->query_range = ptop_query_range(profile, query);
     scope->frame.i = PTOP_NO_ROW;
     if (!query->frame_id)
         return true;
 
     const struct ptop_frames *frames = &scope->frames;
+    scope->frame = ptop_frames_find(frames, query->frame_id);
+    if (scope->frame.i == PTOP_NO_ROW && profile->is_followed) {
+        scope->range = (struct ptop_range){0};
+        return true;
+    }
     if (frames->len == 0)
         return PTOP_FAIL(err, PTOP_E_QUERY, "a capture with frames",
                          "Make frames out of markers or spans with --frame-marker.",
                          "there is no frame %" PRIu64 ": the capture has no frames",
                          query->frame_id);
-    scope->frame = ptop_frames_find(frames, query->frame_id);
     if (scope->frame.i == PTOP_NO_ROW)
         return PTOP_FAIL(err, PTOP_E_QUERY, "the id of a frame that the capture holds",
                          "ptop frames lists the frames.",

@@ -17,12 +17,16 @@ struct ptop_scope {
     ptop_thread_id frame_thread; /* whose markers those are */
     ptop_frame_row frame;        /* the one that --frame-id chose, or PTOP_NO_ROW */
 
-    struct ptop_range query_range; /* --range on the profile's clock, or all time */
+    struct ptop_range query_range; /* what ptop_query_range gives */
     struct ptop_range range;       /* the part of that within the chosen frame */
 };
 
-/* Fails on a thread, measure, frame or frame marker that the profile lacks. On failure *out is
- * zeroed. */
+/* The time that --range and --last leave, on the profile's clock, less what was forgotten. */
+struct ptop_range ptop_query_range(const struct ptop_profile *profile,
+                                   const struct ptop_query *query);
+
+/* Fails on a thread, measure, frame or frame marker that the profile lacks, unless the profile is
+ * followed: there it selects nothing. On failure *out is zeroed. */
 bool ptop_scope_resolve(const struct ptop_profile *profile, const struct ptop_query *query,
                         struct ptop_scope *out, struct ptop_error *err);
 void ptop_scope_free(struct ptop_scope *scope);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/hash.h"
-
 const char *ptop_unit_name(enum ptop_unit unit) {
     static const char *const names[] = {"samples", "nanoseconds", "bytes", "count"};
     return names[unit];
@@ -80,30 +78,6 @@ void ptop_series_count_spans(struct ptop_series *series, uint32_t end) {
     }
     series->blocks.at[series->blocks.len - 1] = covered;
     series->len = end;
-}
-
-static bool find_latest_ends(const struct ptop_series *series, struct ptop_map *latest,
-                             struct ptop_error *err) {
-    for (uint32_t row = 0; row < series->len; row++) {
-        uint32_t *known = ptop_map_slot(latest, series->stack[row].i, err);
-        TRY(known);
-        if (!*known || ptop_span_range(series, *known - 1).end < ptop_span_range(series, row).end)
-            *known = row + 1;
-    }
-    return true;
-}
-
-bool ptop_series_release_orphans(struct ptop_series *series, const ptop_stack_id *parents,
-                                 struct ptop_error *err) {
-    struct ptop_map latest = {0}; /* for each stack, one more than the row that ends last */
-    const bool ok = !series->duration || find_latest_ends(series, &latest, err);
-    for (uint32_t row = 0; ok && series->duration && row < series->len; row++) {
-        const uint32_t parent = ptop_map_get(&latest, parents[series->stack[row].i].i);
-        series->has_parent[row] &=
-            parent && ptop_span_range(series, parent - 1).end >= ptop_span_range(series, row).end;
-    }
-    ptop_map_free(&latest);
-    return ok;
 }
 
 void ptop_series_shift(struct ptop_series *series, int64_t by) {

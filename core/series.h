@@ -66,10 +66,6 @@ bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *sp
 uint32_t ptop_series_spare_end(const struct ptop_series *series);
 void ptop_series_count_spans(struct ptop_series *series, uint32_t end);
 
-/* For a capture that was cut short: a zone that was open then is missing, and must not lose the
- * time of those inside it. `parents` is the profile's column. */
-bool ptop_series_release_orphans(struct ptop_series *series, const ptop_stack_id *parents,
-                                 struct ptop_error *err);
 /* Moves every row in time, for a file that gives its origin after its events. */
 void ptop_series_shift(struct ptop_series *series, int64_t by);
 void ptop_series_free(struct ptop_series *series);

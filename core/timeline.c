@@ -144,6 +144,7 @@ static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counte
     struct ptop_track track = {.kind = PTOP_TRACK_COUNTER,
                                .thread = {PTOP_NO_ROW},
                                .measure = {PTOP_NO_ROW},
+                               .level = (uint32_t)(counter - timeline->profile->counters.at),
                                .process = process_of(timeline->profile, counter->pid),
                                .lane.events.counter = counter};
     for (uint32_t row = 0; row < counter->len; row++) {
@@ -168,6 +169,10 @@ static void find_bounds(struct ptop_timeline *timeline) {
         timeline->whole =
             (struct ptop_range){profile->extent.start, ptop_time_add(profile->extent.end, 1)};
     reach(timeline, timeline->whole);
+    if (profile->forgotten.events && profile->forgotten.until < timeline->whole.end) {
+        timeline->whole.start = PTOP_MAX(timeline->whole.start, profile->forgotten.until);
+        timeline->limits.start = PTOP_MAX(timeline->limits.start, profile->forgotten.until);
+    }
 }
 
 bool ptop_timeline_update(struct ptop_timeline *timeline, const struct ptop_profile *profile,

@@ -17,10 +17,10 @@ enum ptop_track_kind {
 
 struct ptop_track {
     enum ptop_track_kind kind;
-    ptop_thread_id thread;   /* PTOP_NO_ROW for frames and counters */
-    ptop_measure_id measure; /* PTOP_NO_ROW unless it shows a series */
-    ptop_string_id process;  /* its name, for a counter or an activity */
-    uint32_t level;          /* among the tracks that one series, or a thread's markers, fill */
+    ptop_thread_id thread;         /* PTOP_NO_ROW for frames and counters */
+    ptop_measure_id measure;       /* PTOP_NO_ROW unless it shows a series */
+    ptop_string_id process;        /* its name, for a counter or an activity */
+    uint32_t level;                /* among the counters, or the tracks of a series or of markers */
     struct ptop_activity activity; /* an activity track has this, and the others have the lane */
     struct ptop_lane lane;
     double least, most;              /* of a counter's values */

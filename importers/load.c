@@ -6,13 +6,14 @@
 #include "importers/link/link.h"
 #include "importers/link/view.h"
 #include "importers/native/reader.h"
+#include "importers/source/ssh.h"
 #include "importers/source/url.h"
 #include "importers/symbols/symbolicate.h"
 
 static bool set_location(struct ptop_capture *capture, const char *source, struct ptop_error *err) {
     struct ptop_buffer text = {0};
     struct ptop_url url;
-    if (!ptop_url_parse(source, &url)) {
+    if (ptop_is_ssh(source) || !ptop_url_parse(source, &url)) {
         TRY(ptop_buffer_printf(&text, err, "%s", source));
     } else {
         TRY(ptop_buffer_printf(&text, err, "%.*s://%.*s%.*s", PTOP_TEXT_ARG(url.scheme),
@@ -24,6 +25,14 @@ static bool set_location(struct ptop_capture *capture, const char *source, struc
     return true;
 }
 
+static bool import(struct ptop_input *input, struct ptop_numbering *numbering,
+                   struct ptop_capture *out, struct ptop_error *err) {
+    if (input->growth != PTOP_STATIC)
+        return ptop_follower_start(out->follower, input, &out->profile, err);
+    return input->is_being_recorded ? ptop_import_recording(input->stream, &out->profile, err)
+                                    : ptop_import(&input->stream, numbering, &out->profile, err);
+}
+
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
 static bool read_source(const char *source, const struct ptop_source_options *options,
                         struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
@@ -33,8 +42,7 @@ static bool read_source(const char *source, const struct ptop_source_options *op
     *link = input.redirect;
     if (*link)
         return true;
-    bool ok = input.is_being_recorded ? ptop_import_recording(input.stream, &out->profile, err)
-                                      : ptop_import(&input.stream, numbering, &out->profile, err);
+    const bool ok = import(&input, numbering, out, err);
     if (!ok)
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);
@@ -45,7 +53,7 @@ static bool read_source(const char *source, const struct ptop_source_options *op
 static bool read_linked_profile(const struct ptop_link *link, struct ptop_progress progress,
                                 struct ptop_numbering *numbering, struct ptop_capture *out,
                                 struct ptop_error *err) {
-    struct ptop_source_options options = {progress, link->policy};
+    struct ptop_source_options options = {.progress = progress, .http = link->policy};
     char *another_link;
     TRY(read_source(link->download.at, &options, numbering, out, &another_link, err));
     if (!another_link)
@@ -72,7 +80,8 @@ static bool load(const char *source, struct ptop_progress progress, struct ptop_
                  struct ptop_error *err) {
     if (ptop_is_link(source))
         return load_link(source, progress, out, err);
-    struct ptop_source_options options = {progress, {.stops_at = ptop_is_link}};
+    struct ptop_source_options options = {
+        progress, {.stops_at = ptop_is_link}, out->follower != NULL};
     char *link = NULL;
     bool ok = read_source(source, &options, NULL, out, &link, err) &&
               (!link || load_link(link, progress, out, err));
@@ -97,19 +106,34 @@ static bool name_addresses(const char *source, const struct ptop_load_options *o
     const struct ptop_symbol_sources sources = {
         options->symbol_directories, options->symbol_directory_count, is_file ? source : NULL};
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
-    return capture->keeps_addresses || ptop_symbolicate(capture->profile, &sources, err);
+    return capture->keeps_addresses || capture->follower ||
+           ptop_symbolicate(capture->profile, &sources, err);
+}
+
+static bool load_or_follow(const char *source, const struct ptop_load_options *options,
+                           struct ptop_capture *out, struct ptop_error *err) {
+    struct ptop_progress progress = options->progress;
+    TRY(!options->follow_memory ||
+        ptop_follower_new(options->follow_memory, &progress, &out->follower, err));
+    TRY(load(source, progress, out, err));
+    if (!out->profile->is_followed) {
+        ptop_follower_free(out->follower);
+        out->follower = NULL;
+    }
+    return true;
 }
 
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
     *out = (struct ptop_capture){0};
-    if (load(source, options->progress, out, err) && name_addresses(source, options, out, err))
+    if (load_or_follow(source, options, out, err) && name_addresses(source, options, out, err))
         return true;
     ptop_capture_free(out);
     return false;
 }
 
 void ptop_capture_free(struct ptop_capture *capture) {
+    ptop_follower_free(capture->follower);
     ptop_profile_free(capture->profile);
     ptop_query_free(&capture->query);
     free(capture->name);

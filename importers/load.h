@@ -4,26 +4,30 @@
 
 #include "core/profile.h"
 #include "core/query.h"
-#include "importers/source/source.h"
+#include "importers/follow/follower.h"
 
 struct ptop_load_options {
     struct ptop_progress progress;
     bool keep_addresses; /* --no-symbolicate */
     const char *const *symbol_directories;
     size_t symbol_directory_count;
+    /* Unless this is 0, a capture that is being recorded is followed, within so many bytes. */
+    uint64_t follow_memory;
 };
 
 struct ptop_capture {
     struct ptop_profile *profile;
-    struct ptop_query query; /* what a Firefox Profiler link asks for; else a zeroed query */
-    char *name;              /* short, for headings; never holds a URL's credentials */
+    struct ptop_follower *follower; /* NULL unless the profile is followed */
+    struct ptop_query query;        /* what a Firefox Profiler link asks for; else a zeroed query */
+    char *name;                     /* short, for headings; never holds a URL's credentials */
     /* A source that gives the same profile and no query. A URL's credentials and query string are
      * left out, and `lacks_secrets` says whether it had any. */
     char *location;
     bool lacks_secrets, keeps_addresses;
 };
 
-/* `source` is a path, "-", an http(s) URL or a Firefox Profiler link. On failure *out is zeroed. */
+/* `source` is a path, "-", an http(s) or ssh URL or a Firefox Profiler link. On failure *out is
+ * zeroed. */
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err);
 void ptop_capture_free(struct ptop_capture *capture);

@@ -113,6 +113,9 @@ enum context {
     X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
     X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
     X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
+    GROUP("While a capture is recorded") \
+    X(PAUSE, "p", IN_ALL, "pause", "Hold the picture still, or go on") \
+    X(LAST_SECONDS, "z", IN_VIEWS, "recent", "Show only the last 1, 5 or 30 seconds, or all") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
     X(FOCUS_SUBTREE, "F", IN_TREES, "subtree", "Focus on this node's subtree only") \

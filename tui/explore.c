@@ -3,16 +3,19 @@
 #include <signal.h>
 
 #include "tui/config/config.h"
-#include "tui/screen/terminal.h"
-#include "tui/screen/viewer.h"
+#include "tui/screen/pace.h"
 
 static bool run(struct viewer *viewer, struct terminal *terminal, struct ptop_error *err) {
+    struct pace pace = {.keyboard = fileno(terminal_stream(terminal))};
+    TRY(viewer_draw(viewer, err));
     while (!viewer->is_done) {
-        TRY(viewer_draw(viewer, err));
-        switch (terminal_wait(terminal)) {
+        switch (terminal_wait(terminal, pace_alarm(&pace, &viewer->workspace))) {
         case TERMINAL_INPUT:
             TRY(viewer_read_input(viewer, err));
             break;
+        case TERMINAL_WOKEN:
+            TRY(pace_advance(&pace, viewer, err));
+            continue;
         case TERMINAL_CHANGED:
             break;
         case TERMINAL_INTERRUPTED:
@@ -21,6 +24,7 @@ static bool run(struct viewer *viewer, struct terminal *terminal, struct ptop_er
         case TERMINAL_ENDED:
             return true;
         }
+        TRY(viewer->is_done || viewer_draw(viewer, err));
     }
     return true;
 }

@@ -1,11 +1,13 @@
 #include "importers/native/lock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "importers/native/chunk.h"
@@ -17,6 +19,40 @@ static bool is_locked(int descriptor) {
         return errno == EWOULDBLOCK;
     flock(descriptor, LOCK_UN);
     return false;
+}
+
+/* A lease for reading is refused while anybody has the file open for writing. */
+static bool has_writer(int descriptor) {
+    /* A writer that came while the lease is held would send SIGIO, which kills. */
+    if (fcntl(descriptor, F_SETSIG, SIGURG) != 0)
+        return false;
+    if (fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0)
+        return errno == EAGAIN;
+    fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return false;
+}
+
+enum ptop_writer_sign ptop_writer_sign_of(int descriptor) {
+    return is_locked(descriptor)    ? PTOP_LOCKED
+           : has_writer(descriptor) ? PTOP_OPEN_FOR_WRITING
+                                    : PTOP_NO_WRITER;
+}
+
+static bool has_at(int descriptor, off_t offset, const char *text) {
+    char bytes[NATIVE_MAGIC_BYTES];
+    const size_t size = strlen(text);
+    return pread(descriptor, bytes, size, offset) == (ssize_t)size && !memcmp(bytes, text, size);
+}
+
+bool ptop_is_growing(int descriptor) {
+    const enum ptop_writer_sign sign = ptop_writer_sign_of(descriptor);
+    struct stat status;
+    if (sign == PTOP_NO_WRITER || fstat(descriptor, &status) != 0)
+        return false;
+    if (status.st_size == 0)
+        return sign == PTOP_LOCKED;
+    return has_at(descriptor, 0, NATIVE_MAGIC) &&
+           !has_at(descriptor, status.st_size - CHUNK_HEAD_BYTES, CHUNK_END);
 }
 
 /* A process whose first thread has ended shows as a zombie while its other threads run. */

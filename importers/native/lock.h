@@ -12,4 +12,15 @@ enum { PTOP_RECORDER_WAIT_MS = 10000 };
 bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress progress,
                          bool *is_being_recorded, struct ptop_error *err);
 
+enum ptop_writer_sign {
+    PTOP_NO_WRITER,
+    PTOP_OPEN_FOR_WRITING, /* as by tee or a shell's >; the kernel tells only the file's owner */
+    PTOP_LOCKED,
+};
+
+/* For a regular file that is open for reading only. */
+enum ptop_writer_sign ptop_writer_sign_of(int descriptor);
+/* Whether it is a .ptop file without its end, or an empty one, that is being written. */
+bool ptop_is_growing(int descriptor);
+
 #endif

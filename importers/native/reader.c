@@ -7,14 +7,16 @@
 #include <zstd_errors.h>
 
 #include "core/builder.h"
+#include "core/orphans.h"
 #include "importers/json/payload.h"
 #include "importers/native/chunk.h"
 #include "importers/native/read_rows.h"
+#include "importers/native/reader_gap.h"
 #include "importers/source/decompress.h"
 
 enum { READ_BYTES = 1 << 20 };
 
-enum stage { AT_HEADER, AT_HEAD, AT_BODY, AT_END, PAST_END, AT_DAMAGE };
+enum stage { AT_HEADER, AT_HEAD, AT_BODY, AT_END, AT_DAMAGE };
 
 struct ptop_reader {
     struct native_rows rows;
@@ -26,6 +28,10 @@ struct ptop_reader {
     struct ptop_buffer piece; /* the header, head or body, as far as it has come */
     struct ptop_buffer content;
     struct ptop_error damage;
+    bool has_excess, has_told_of_excess; /* bytes after the end */
+    struct ptop_orphans orphans;
+    bool is_skipping;
+    struct native_gap gap;
     ZSTD_DCtx *decompressor;
 };
 
@@ -49,6 +55,8 @@ void ptop_reader_free(struct ptop_reader *reader) {
     native_rows_free(&reader->rows);
     ptop_buffer_free(&reader->piece);
     ptop_buffer_free(&reader->content);
+    free(reader->orphans.at);
+    ptop_buffer_free(&reader->gap.blocks);
     ZSTD_freeDCtx(reader->decompressor);
     free(reader);
 }
@@ -84,7 +92,7 @@ static bool read_blocks(struct ptop_reader *self, struct ptop_text body, struct 
     if (size > CHUNK_MOST_BYTES)
         return NATIVE_DAMAGE(err, "a chunk's content is too large, or of unknown size");
     self->decompressed += size;
-    if (self->decompressed > PTOP_MAX_DECOMPRESSED_BYTES)
+    if (self->decompressed > PTOP_MAX_DECOMPRESSED_BYTES && !self->rows.profile->is_followed)
         return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 64 GiB after decompression",
                          "Record a shorter capture.", "the .ptop file expands to too much");
     TRY(ptop_buffer_reserve(&self->content, (size_t)size, err));
@@ -94,7 +102,9 @@ static bool read_blocks(struct ptop_reader *self, struct ptop_text body, struct 
         return PTOP_NO_MEMORY(err);
     if (got != size)
         return NATIVE_DAMAGE(err, "a chunk does not decompress");
-    return native_rows_read(&self->rows, (struct ptop_text){self->content.at, got}, err);
+    const struct ptop_text content = {self->content.at, got};
+    return self->is_skipping ? native_gap_widen(&self->gap, &self->rows, content, err)
+                             : native_rows_read(&self->rows, content, err);
 }
 
 static bool read_body(struct ptop_reader *self, struct ptop_text body, struct ptop_error *err) {
@@ -107,41 +117,62 @@ static bool read_body(struct ptop_reader *self, struct ptop_text body, struct pt
     return true;
 }
 
-static bool read_piece(struct ptop_reader *self, struct ptop_error *err) {
-    const struct ptop_text piece = ptop_buffer_text(&self->piece);
-    self->piece.len = 0;
-    if (self->stage == AT_HEADER)
-        return read_header(self, piece.at, err);
-    if (self->stage == AT_HEAD ? read_head(self, piece.at, err) : read_body(self, piece, err))
-        return true;
+static bool stop_if_damage(struct ptop_reader *self, const struct ptop_error *err) {
     TRY(err->code == PTOP_E_INVALID);
     self->damage = *err;
     self->stage = AT_DAMAGE;
     return true;
 }
 
+static bool read_piece(struct ptop_reader *self, struct ptop_error *err) {
+    const struct ptop_text piece = ptop_buffer_text(&self->piece);
+    self->piece.len = 0;
+    if (self->stage == AT_HEADER)
+        return read_header(self, piece.at, err);
+    return (self->stage == AT_HEAD ? read_head(self, piece.at, err)
+                                   : read_body(self, piece, err)) ||
+           stop_if_damage(self, err);
+}
+
 bool ptop_reader_is_done(const struct ptop_reader *reader) {
     return reader->stage >= AT_END;
 }
 
-bool ptop_reader_feed(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err) {
-    while (!ptop_reader_is_done(reader)) {
-        const size_t size = reader->stage == AT_HEADER ? NATIVE_HEADER_BYTES
-                            : reader->stage == AT_HEAD ? CHUNK_HEAD_BYTES
-                                                       : reader->head.size;
-        const size_t taken = PTOP_MIN(size - reader->piece.len, bytes.len);
-        TRY(ptop_buffer_append(&reader->piece, ptop_text_slice(bytes, 0, taken), err));
+size_t ptop_reader_wanted(const struct ptop_reader *reader) {
+    const size_t size = reader->stage == AT_HEADER ? NATIVE_HEADER_BYTES
+                        : reader->stage == AT_BODY ? reader->head.size
+                                                   : CHUNK_HEAD_BYTES;
+    return size - reader->piece.len;
+}
+
+static bool take_bytes(struct ptop_reader *self, struct ptop_text bytes, struct ptop_error *err) {
+    while (!ptop_reader_is_done(self)) {
+        const size_t taken = PTOP_MIN(ptop_reader_wanted(self), bytes.len);
+        TRY(ptop_buffer_append(&self->piece, ptop_text_slice(bytes, 0, taken), err));
         bytes = ptop_text_slice(bytes, taken, bytes.len);
-        if (reader->piece.len < size)
+        if (ptop_reader_wanted(self))
             return true;
-        TRY(read_piece(reader, err));
+        TRY(read_piece(self, err));
     }
-    if (reader->stage != AT_END || bytes.len == 0)
-        return true;
-    reader->stage = PAST_END;
-    return ptop_add_warning(reader->rows.profile, err,
-                            "the capture ends at byte %" PRIu64 ", and what follows is ignored",
-                            reader->offset);
+    self->has_excess |= self->stage == AT_END && bytes.len;
+    return true;
+}
+
+bool ptop_reader_feed(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err) {
+    ptop_orphans_restore(&reader->orphans, reader->rows.profile);
+    TRY(!reader->is_skipping || native_gap_close(&reader->gap, &reader->rows, err) ||
+        stop_if_damage(reader, err));
+    reader->is_skipping = false;
+    return take_bytes(reader, bytes, err);
+}
+
+bool ptop_reader_skip(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err) {
+    reader->is_skipping = true;
+    return take_bytes(reader, bytes, err);
+}
+
+size_t ptop_reader_set_aside(const struct ptop_reader *reader) {
+    return reader->gap.blocks.len;
 }
 
 static bool explain_missing_end(const struct ptop_reader *self, bool is_being_recorded,
@@ -176,29 +207,28 @@ static bool mark_partial(const struct ptop_reader *self, bool is_being_recorded,
 bool ptop_reader_publish(struct ptop_reader *reader, bool is_being_recorded,
                          struct ptop_error *err) {
     struct ptop_profile *profile = reader->rows.profile;
+    TRY(ptop_reader_feed(reader, ptop_text_of(""), err));
+    if (reader->has_excess && !reader->has_told_of_excess)
+        TRY(ptop_add_warning(profile, err,
+                             "the capture ends at byte %" PRIu64 ", and what follows is ignored",
+                             reader->offset));
+    reader->has_told_of_excess = reader->has_excess;
     profile->completeness = reader->rows.told;
     profile->completeness.retained = profile->phase_log.records.len;
     if (profile->completeness.status == PTOP_COMPLETE && profile->completeness.dropped)
         profile->completeness.status = PTOP_OVERFLOW;
-    if (reader->stage != AT_END && reader->stage != PAST_END)
-        TRY(mark_partial(reader, is_being_recorded, err));
+    if (reader->stage != AT_END)
+        TRY(mark_partial(reader, is_being_recorded, err) &&
+            ptop_orphans_release(&reader->orphans, profile, err));
     ptop_profile_publish(profile);
     return true;
 }
 
 static bool feed_all(struct ptop_reader *reader, struct ptop_stream *in, char *bytes,
                      struct ptop_error *err) {
-    for (size_t got = 1; got && reader->stage <= AT_END;)
+    for (size_t got = 1; got && reader->stage != AT_DAMAGE && !reader->has_excess;)
         TRY(in->read(in, bytes, READ_BYTES, &got, err) &&
             ptop_reader_feed(reader, (struct ptop_text){bytes, got}, err));
-    return true;
-}
-
-static bool release_orphans(struct ptop_profile *profile, struct ptop_error *err) {
-    for (uint32_t t = 0; t < profile->threads.len; t++)
-        for (uint32_t s = 0; s < profile->threads.at[t].series.len; s++)
-            TRY(ptop_series_release_orphans(&profile->threads.at[t].series.at[s],
-                                            profile->stacks.parent, err));
     return true;
 }
 
@@ -206,11 +236,9 @@ static bool read_all(struct ptop_stream *in, struct ptop_profile *profile, bool 
                      struct ptop_error *err) {
     struct ptop_reader *reader;
     char *bytes = NULL;
-    const bool ok =
-        ptop_reader_new(profile, &reader, err) && PTOP_NEW(bytes, READ_BYTES, err) &&
-        feed_all(reader, in, bytes, err) &&
-        (reader->stage == AT_END || reader->stage == PAST_END || release_orphans(profile, err)) &&
-        ptop_reader_publish(reader, is_being_recorded, err);
+    const bool ok = ptop_reader_new(profile, &reader, err) && PTOP_NEW(bytes, READ_BYTES, err) &&
+                    feed_all(reader, in, bytes, err) &&
+                    ptop_reader_publish(reader, is_being_recorded, err);
     free(bytes);
     ptop_reader_free(reader);
     return ok;

@@ -8,9 +8,14 @@
 #include <unistd.h>
 
 #include "core/array.h"
+#include "importers/native/lock.h"
 
 /* Keeps progress and cancelling alive when a reader asks for a whole file at once. */
 enum { LARGEST_READ = 4 << 20 };
+/* Looking again also works where inotify does not, as on NFS. */
+enum { GROWTH_PERIOD_MS = 50 };
+/* The most that an ordinary user may ask for. A writer then seldom has to wait. */
+enum { PIPE_BYTES = 1 << 20 };
 
 static bool is_standard_input(const char *path) {
     return strcmp(path, "-") == 0;
@@ -24,7 +29,7 @@ static const char *hint_for(int number) {
     switch (number) {
     case ENOENT:
     case ENOTDIR:
-        return "Check the path; a URL starts with http:// or https://.";
+        return "Check the path; a URL starts with http://, https:// or ssh://.";
     case EACCES:
         return "Check the permissions of the file and of its folders.";
     case EISDIR:
@@ -51,9 +56,8 @@ static bool wait_for_bytes(const struct ptop_file *file, struct ptop_error *err)
     }
 }
 
-static bool file_read(struct ptop_stream *stream, char *into, size_t capacity, size_t *got,
+static bool read_some(struct ptop_file *file, char *into, size_t capacity, size_t *got,
                       struct ptop_error *err) {
-    struct ptop_file *file = (struct ptop_file *)stream;
     ssize_t count;
     do {
         TRY(file->is_regular || wait_for_bytes(file, err));
@@ -66,6 +70,26 @@ static bool file_read(struct ptop_stream *stream, char *into, size_t capacity, s
     if (file->done > file->total)
         file->total = 0; /* the file is growing */
     return ptop_progress_report(file->progress, file->done, file->total, err);
+}
+
+static bool check_not_cut(const struct ptop_file *file, struct ptop_error *err) {
+    struct stat status;
+    return fstat(file->descriptor, &status) != 0 || (uint64_t)status.st_size >= file->done ||
+           PTOP_FAIL(err, PTOP_E_READ, "a file that only grows", "Open it again.",
+                     "the file was truncated while it was being read");
+}
+
+static bool file_read(struct ptop_stream *stream, char *into, size_t capacity, size_t *got,
+                      struct ptop_error *err) {
+    struct ptop_file *file = (struct ptop_file *)stream;
+    TRY(read_some(file, into, capacity, got, err));
+    while (*got == 0 && file->waits_for_writer) {
+        TRY(check_not_cut(file, err));
+        file->waits_for_writer = ptop_writer_sign_of(file->descriptor) != PTOP_NO_WRITER;
+        poll(NULL, 0, file->waits_for_writer ? GROWTH_PERIOD_MS : 0);
+        TRY(read_some(file, into, capacity, got, err));
+    }
+    return true;
 }
 
 static void file_close(struct ptop_stream *stream) {
@@ -86,6 +110,8 @@ static bool open_descriptor(struct ptop_file *file, const char *path, struct pto
     if (S_ISDIR(status.st_mode))
         return fail_to_read(file, EISDIR, err);
     file->is_regular = S_ISREG(status.st_mode);
+    if (S_ISFIFO(status.st_mode))
+        fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     if (file->is_regular) {
         off_t position = lseek(file->descriptor, 0, SEEK_CUR);
         if (position >= 0 && position < status.st_size)

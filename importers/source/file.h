@@ -10,6 +10,7 @@ struct ptop_file {
     struct ptop_progress progress;
     int descriptor;
     bool is_regular;
+    bool waits_for_writer; /* a regular file then ends only when nobody is writing it */
     uint64_t done, total;
     char label[]; /* for messages */
 };

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "importers/native/chunk.h"
 #include "importers/native/lock.h"
 #include "importers/source/decompress.h"
 #include "importers/source/encoding.h"
 #include "importers/source/file.h"
 #include "importers/source/read_ahead.h"
+#include "importers/source/ssh.h"
 #include "importers/source/url.h"
 
 /* About half a second of gzip, so that an error still comes quickly. */
@@ -22,16 +24,40 @@ static bool open_url(const char *url, const struct ptop_source_options *options,
     return out->redirect || decompress(out, err);
 }
 
-static bool open_file(const char *path, struct ptop_progress progress, struct ptop_input *out,
-                      struct ptop_error *err) {
+static bool open_remote(const char *url, const struct ptop_source_options *options,
+                        struct ptop_input *out, struct ptop_error *err) {
+    TRY(ptop_ssh_open(url, options->follows, options->progress, &out->stream,
+                      &out->is_being_recorded, err));
+    if (options->follows && out->is_being_recorded)
+        out->growth = PTOP_GROWING_FILE;
+    return out->growth != PTOP_STATIC || decompress(out, err);
+}
+
+static bool sniff_pipe(struct ptop_input *input, struct ptop_error *err) {
+    struct ptop_text head;
+    TRY(ptop_stream_peek(&input->stream, NATIVE_MAGIC_BYTES, &head, err));
+    if (ptop_text_is(head, NATIVE_MAGIC))
+        input->growth = PTOP_GROWING_PIPE;
+    return true;
+}
+
+static bool open_file(const char *path, const struct ptop_source_options *options,
+                      struct ptop_input *out, struct ptop_error *err) {
     struct ptop_file *file;
-    TRY(ptop_file_open(path, progress, &file, err));
+    TRY(ptop_file_open(path, options->progress, &file, err));
     out->stream = &file->stream;
-    TRY(!file->is_regular || ptop_await_recorder(file->descriptor, PTOP_RECORDER_WAIT_MS, progress,
-                                                 &out->is_being_recorded, err));
+    if (!file->is_regular)
+        return decompress(out, err) && (!options->follows || sniff_pipe(out, err));
+    if (options->follows && ptop_is_growing(file->descriptor)) {
+        file->waits_for_writer = true;
+        out->growth = PTOP_GROWING_FILE;
+        return true;
+    }
+    TRY(ptop_await_recorder(file->descriptor, PTOP_RECORDER_WAIT_MS, options->progress,
+                            &out->is_being_recorded, err));
     TRY(decompress(out, err));
     /* Reading ahead in a pipe would hold back bytes that have come until more do. */
-    if (out->is_compressed && file->is_regular)
+    if (out->is_compressed)
         ptop_read_ahead(&out->stream, &file->progress);
     return true;
 }
@@ -40,9 +66,11 @@ bool ptop_source_open(const char *location, const struct ptop_source_options *op
                       struct ptop_input *out, struct ptop_error *err) {
     *out = (struct ptop_input){0};
     struct ptop_url url;
-    bool opened = ptop_url_parse(location, &url) ? open_url(location, options, out, err)
-                                                 : open_file(location, options->progress, out, err);
-    if (opened && (out->redirect || ptop_decode_text(&out->stream, err)))
+    const bool opened = ptop_is_ssh(location)            ? open_remote(location, options, out, err)
+                        : ptop_url_parse(location, &url) ? open_url(location, options, out, err)
+                                                         : open_file(location, options, out, err);
+    if (opened &&
+        (out->redirect || out->growth != PTOP_STATIC || ptop_decode_text(&out->stream, err)))
         return true;
     ptop_input_close(out);
     return false;
@@ -84,7 +112,7 @@ static struct ptop_text last_segment(struct ptop_text path) {
 
 struct ptop_text ptop_source_title(const char *location) {
     struct ptop_url url;
-    if (!ptop_url_parse(location, &url))
+    if (ptop_is_ssh(location) || !ptop_url_parse(location, &url))
         return last_segment(ptop_text_of(ptop_file_label(location)));
     struct ptop_text name = last_segment(url.shown_path);
     return name.len ? name : url.host;

@@ -1,4 +1,4 @@
-/* importers/source/source.h: opens a path, "-" or an http(s) URL as a stream of the profile's own
+/* importers/source/source.h: opens a path, "-" or a URL as a stream of the profile's own
  * bytes: decompressed, in UTF-8, and without a byte-order mark. */
 #ifndef PTOP_IMPORTERS_SOURCE_SOURCE_H
 #define PTOP_IMPORTERS_SOURCE_SOURCE_H
@@ -8,6 +8,13 @@
 struct ptop_source_options {
     struct ptop_progress progress;
     struct ptop_http_policy http;
+    bool follows; /* a .ptop file that is being written ends only when its writer does */
+};
+
+enum ptop_growth {
+    PTOP_STATIC,
+    PTOP_GROWING_FILE, /* a .ptop file, whose bytes wait until they are read */
+    PTOP_GROWING_PIPE, /* a .ptop stream, whose writer waits until they are */
 };
 
 /* Has either a stream or, when the policy stopped at a redirect, that redirect's target. */
@@ -15,7 +22,8 @@ struct ptop_input {
     struct ptop_stream *stream;
     char *redirect;
     bool is_compressed;
-    bool is_being_recorded; /* a .ptop file that its recorder still holds */
+    bool is_being_recorded;  /* a .ptop file that its recorder still holds */
+    enum ptop_growth growth; /* PTOP_STATIC unless the options follow */
 };
 
 /* On failure *out is zeroed. */

@@ -33,7 +33,8 @@ struct viewer *screen_open(struct ptop_profile *profile, struct screen_options o
     assert_non_null(setlocale(LC_CTYPE, options.locale ? options.locale : "C.UTF-8"));
     assert_int_equal(setenv("NO_COLOR", options.no_color ? "1" : "", 1), 0);
     assert_int_equal(pipe(ends), 0);
-    screen.capture = (struct ptop_capture){.profile = profile, .name = format_text("test.json")};
+    screen.capture = (struct ptop_capture){
+        .profile = profile, .follower = options.follower, .name = format_text("test.json")};
     screen.keyboard = ends[1];
     screen.in = fdopen(ends[0], "r");
     screen.out = tmpfile();

@@ -13,6 +13,7 @@ struct screen_options {
     bool no_color;
     const char *query;             /* as query_from_text takes it */
     struct ptop_profile *baseline; /* to compare with, as "before.json" */
+    struct ptop_follower *follower;
 };
 
 struct viewer *screen_open(struct ptop_profile *profile, struct screen_options options);

@@ -55,6 +55,8 @@ struct command {
     bool runs_program;
     /* Finds wrong arguments before a long load does. May be NULL. */
     bool (*check)(const struct settings *settings, struct ptop_error *err);
+    /* Whether it follows a capture that is being recorded. May be NULL. */
+    bool (*follows)(const struct settings *settings);
     bool (*run)(struct request *request, struct ptop_error *err);
 };
 

@@ -47,12 +47,16 @@ const struct command explore_command = {
     .name = "the viewer",
     .operands = "SOURCE",
     .summary = "Explore a profile",
-    .description = "A SOURCE is a file, an http(s) URL, a Firefox Profiler link, or - for standard "
-                   "input. Its format and compression are found from its content. In the viewer, "
-                   "? lists the keys; without a terminal the summary is printed instead.",
+    .description =
+        "A SOURCE is a file, an http(s) or ssh URL, a Firefox Profiler link, or - for standard "
+        "input. Its format and compression are found from its content. A capture that is being "
+        "recorded is followed. In the viewer, "
+        "? lists the keys; without a terminal the summary is printed instead.",
     .source_count = 1,
-    .options = OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR),
+    .options =
+        OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),
     .takes_query = true,
+    .follows = has_screen,
     .run = run,
 };
 

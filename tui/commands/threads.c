@@ -21,8 +21,9 @@ struct thread_rows {
 };
 
 static bool filters_events(const struct ptop_query *query) {
-    return query->has_range || query->frame_id != 0 || query->transforms.len > 0 ||
-           query->implementation != PTOP_COMBINED || query->search || query->hide_idle;
+    return query->has_range || query->last != 0 || query->frame_id != 0 ||
+           query->transforms.len > 0 || query->implementation != PTOP_COMBINED || query->search ||
+           query->hide_idle;
 }
 
 /* Markers make frames on one thread only, so the other threads are given that frame's time. */

@@ -1,6 +1,7 @@
 #include "tui/screen/chrome.h"
 
 #include "tui/screen/heading.h"
+#include "tui/screen/live.h"
 #include "tui/text/cells.h"
 
 /* The heights from which each part has its row. */
@@ -105,6 +106,13 @@ static struct buttons footer_buttons(const struct chrome *chrome, const struct w
             add_button(&buttons, &row, false, keymap, ACT_FIND_NEXT, actions[ACT_FIND_NEXT].label);
         else if (workspace_query(workspace)->frame_id)
             add_button(&buttons, &row, false, keymap, ACT_BACK, actions[ACT_BACK].label);
+    }
+    const enum live_state live = live_state_of(workspace);
+    if ((live == LIVE_RUNNING || live == LIVE_PAUSED) && !(view->context & IN_PANELS)) {
+        add_button(&buttons, &row, false, keymap, ACT_PAUSE,
+                   live == LIVE_PAUSED ? "go on" : actions[ACT_PAUSE].label);
+        add_button(&buttons, &row, false, keymap, ACT_LAST_SECONDS,
+                   actions[ACT_LAST_SECONDS].label);
     }
     if (workspace->pairing)
         add_comparing_buttons(&buttons, &row, keymap, view->context);

@@ -2,23 +2,33 @@
 
 #include <math.h>
 
+#include "tui/screen/live.h"
 #include "tui/screen/steps.h"
 #include "tui/text/cells.h"
 #include "tui/text/quantity.h"
 #include "tui/text/shorten.h"
 #include "tui/widgets/change.h"
 
-static void draw_completeness(const struct ptop_completeness *completeness, struct pen *pen) {
-    enum { ROOM_FOR_LOSSES = 70 };
+static void draw_completeness(const struct side *side, struct pen *pen) {
+    enum { ROOM_FOR_LOSSES = 70, ROOM_FOR_FORGETTING = 50 };
     static const enum role roles[] = {
         [PTOP_COMPLETE] = ROLE_GOOD, [PTOP_PARTIAL] = ROLE_ALARM, [PTOP_OVERFLOW] = ROLE_ALARM};
-    const char *status = ptop_status_name(completeness->status);
-    char text[80];
+    const struct ptop_completeness *completeness = &side->result->completeness;
+    const struct ptop_follower *follower = side->capture->follower;
+    const bool has_forgotten = side->profile->forgotten.events != 0;
+    /* That a live capture lacks its end is no news. */
+    if (follower && !ptop_follower_has_ended(follower) && !completeness->dropped && !has_forgotten)
+        return;
+    char losses[48] = "", text[96];
     if (completeness->dropped && pen_room(pen) >= ROOM_FOR_LOSSES)
-        snprintf(text, sizeof text, " %s: %s lost ", status,
+        snprintf(losses, sizeof losses, ": %s lost",
                  quantity_count((double)completeness->dropped).text);
-    else
-        snprintf(text, sizeof text, " %s ", status);
+    const bool tells_forgetting = has_forgotten && pen_room(pen) >= ROOM_FOR_FORGETTING;
+    snprintf(text, sizeof text, " %s%s%s%s ", ptop_status_name(completeness->status), losses,
+             !tells_forgetting ? ""
+             : *losses         ? ", "
+                               : ": ",
+             tells_forgetting ? "oldest dropped" : "");
     pen_put_last(pen, roles[completeness->status], text);
 }
 
@@ -46,7 +56,6 @@ static void add_if_room(struct pen *pen, const char *text) {
 
 static void draw_capture(const struct side *side, enum role lead_role, const char *lead,
                          struct pen pen) {
-    draw_completeness(&side->result->completeness, &pen);
     char threads[128], frames[48] = "";
     describe_threads(side, threads, sizeof threads);
     if (side->frames.kept)
@@ -65,6 +74,16 @@ static void draw_capture(const struct side *side, enum role lead_role, const cha
 }
 
 void heading_draw_title(const struct workspace *workspace, struct pen pen) {
+    static const struct {
+        enum role role;
+        const char *text;
+    } badges[] = {[LIVE_NEVER] = {ROLE_PLAIN, ""},
+                  [LIVE_RUNNING] = {ROLE_GOOD, " live "},
+                  [LIVE_PAUSED] = {ROLE_WARNING, " paused "},
+                  [LIVE_ENDED] = {ROLE_QUIET, " ended "}};
+    const enum live_state state = live_state_of(workspace);
+    draw_completeness(&workspace->side, &pen);
+    pen_put_last(&pen, badges[state].role, badges[state].text);
     draw_capture(&workspace->side, ROLE_ACCENT, " ptop  ", pen);
 }
 
@@ -73,13 +92,14 @@ void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen
     const struct side *side = pairing->sides[which];
     const bool is_shown = which == pairing->shown;
     const enum role role = is_shown ? ROLE_ACCENT : ROLE_QUIET;
-    if (pen_room(&pen) >= ROOM_FOR_DETAILS) {
+    const bool has_details = pen_room(&pen) >= ROOM_FOR_DETAILS;
+    draw_completeness(side, &pen);
+    if (has_details) {
         char lead[16];
         snprintf(lead, sizeof lead, "%s%-7s", is_shown ? "›" : " ", pairing_side_name(which));
         draw_capture(side, role, lead, pen);
         return;
     }
-    draw_completeness(&side->result->completeness, &pen);
     pen_put(&pen, role, is_shown ? "›" : " ");
     pen_put(&pen, ROLE_STRONG, side->capture->name);
 }

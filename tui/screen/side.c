@@ -35,6 +35,7 @@ void side_free(struct side *side) {
 
 void side_forget_result(struct side *side) {
     side->revision++;
+    side->query_revision++;
     side->result = NULL;
     side->cursor = PTOP_TOP_NODE;
     expansion_clear(&side->expansion);

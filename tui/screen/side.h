@@ -26,8 +26,9 @@ struct side {
 
     const struct ptop_result *result; /* NULL after a failure that left none */
     struct ptop_tree *tree;
-    uint64_t revision;   /* rises with each run, which ends the life of all node ids */
-    ptop_node_id cursor; /* the top node only when the tree is empty */
+    uint64_t revision;       /* rises with each run, which ends the life of all node ids */
+    uint64_t query_revision; /* the same, unless the run was only because the capture grew */
+    ptop_node_id cursor;     /* the top node only when the tree is empty */
     struct expansion expansion;
 
     struct ptop_frame_list frames;

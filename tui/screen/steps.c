@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 static const enum ptop_option step_order[] = {
-    PTOP_OPTION_RANGE,          PTOP_OPTION_FRAME_ID, PTOP_OPTION_TRANSFORM, PTOP_OPTION_HIDE_IDLE,
-    PTOP_OPTION_IMPLEMENTATION, PTOP_OPTION_SEARCH,   PTOP_OPTION_INVERT,
+    PTOP_OPTION_RANGE,     PTOP_OPTION_LAST,           PTOP_OPTION_FRAME_ID, PTOP_OPTION_TRANSFORM,
+    PTOP_OPTION_HIDE_IDLE, PTOP_OPTION_IMPLEMENTATION, PTOP_OPTION_SEARCH,   PTOP_OPTION_INVERT,
 };
 
 static const char *const verbs[PTOP_TRANSFORM_COUNT] = {
@@ -61,6 +61,10 @@ static void describe(const struct ptop_query *query, struct step *step) {
         snprintf(step->detail, sizeof step->detail, "%.9g-%.9g ms",
                  (double)query->range.start / PTOP_NS_PER_MS,
                  (double)query->range.end / PTOP_NS_PER_MS);
+        break;
+    case PTOP_OPTION_LAST:
+        step->verb = "last";
+        snprintf(step->detail, sizeof step->detail, "%.9g s", (double)query->last / PTOP_NS_PER_S);
         break;
     case PTOP_OPTION_FRAME_ID:
         step->verb = "frame";

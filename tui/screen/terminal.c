@@ -135,9 +135,13 @@ static int take_ending_signal(void) {
     return 0;
 }
 
-enum terminal_event terminal_wait(struct terminal *terminal) {
-    struct pollfd keys = {.fd = fileno(terminal->tty), .events = POLLIN};
-    const bool failed = ppoll(&keys, 1, NULL, &terminal->old_mask) < 0 && errno != EINTR;
+enum terminal_event terminal_wait(struct terminal *terminal, struct alarm alarm) {
+    struct pollfd ready[] = {{fileno(terminal->tty), POLLIN, 0}, {alarm.descriptor, POLLIN, 0}};
+    const struct timespec timeout = {alarm.timeout_ms / 1000, alarm.timeout_ms % 1000 * 1000000L};
+    const bool failed = ppoll(ready, PTOP_COUNT(ready), alarm.timeout_ms < 0 ? NULL : &timeout,
+                              &terminal->old_mask) < 0 &&
+                        errno != EINTR;
+    const struct pollfd keys = ready[0];
     const bool suspended = take_signal(SIGTSTP);
     if (suspended)
         suspend();
@@ -152,7 +156,7 @@ enum terminal_event terminal_wait(struct terminal *terminal) {
         follow_size(terminal);
         return TERMINAL_CHANGED;
     }
-    return TERMINAL_INPUT;
+    return keys.revents ? TERMINAL_INPUT : TERMINAL_WOKEN;
 }
 
 int terminal_close(struct terminal *terminal) {

@@ -9,6 +9,7 @@
 
 enum terminal_event {
     TERMINAL_INPUT,
+    TERMINAL_WOKEN,   /* by the alarm */
     TERMINAL_CHANGED, /* resized, or back from the shell: draw again */
     TERMINAL_INTERRUPTED,
     TERMINAL_ENDED, /* hung up, or told to stop */
@@ -21,8 +22,13 @@ bool terminal_open(struct terminal **out, struct ptop_error *err);
 
 FILE *terminal_stream(const struct terminal *terminal);
 
+/* What else ends a wait; -1 for neither. */
+struct alarm {
+    int descriptor, timeout_ms;
+};
+
 /* Sleeps until something happens. */
-enum terminal_event terminal_wait(struct terminal *terminal);
+enum terminal_event terminal_wait(struct terminal *terminal, struct alarm alarm);
 
 /* Restores the terminal and the signals. Returns the signal behind the last event, or 0. */
 int terminal_close(struct terminal *terminal);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tui/screen/compare_keys.h"
+#include "tui/screen/live.h"
 #include "tui/screen/query_keys.h"
 
 /* The tabs in their order, then the panels. */
@@ -103,6 +104,7 @@ static bool show(struct viewer *viewer, struct view *view, struct ptop_error *er
 static void announce_warnings(struct workspace *workspace) {
     const struct ptop_profile *profile = workspace->side.profile;
     const struct ptop_profile *left = workspace->pairing ? workspace->pairing->spare.profile : NULL;
+    workspace->warnings_told = profile->warnings.len;
     if (left && left->warnings.len && profile->warnings.len == 0)
         workspace_say(workspace, TONE_WARNING, "warning on the left: %s",
                       ptop_string(left, left->warnings.at[0]));
@@ -110,6 +112,11 @@ static void announce_warnings(struct workspace *workspace) {
         workspace_say(workspace, TONE_WARNING, "warning: %s%s",
                       ptop_string(profile, profile->warnings.at[0]),
                       profile->warnings.len > 1 ? " (Info has more)" : "");
+}
+
+static bool show_first_view(struct viewer *viewer, struct ptop_error *err) {
+    const bool on_frames = workspace_opens_on_frames(&viewer->workspace);
+    return show(viewer, view_shown_by(viewer, on_frames ? ACT_SHOW_FRAMES : ACT_SHOW_TREE), err);
 }
 
 static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
@@ -125,8 +132,8 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
     viewer->chrome.tab_count = tab_count();
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     announce_warnings(&viewer->workspace);
-    const bool on_frames = workspace_opens_on_frames(&viewer->workspace);
-    return show(viewer, view_shown_by(viewer, on_frames ? ACT_SHOW_FRAMES : ACT_SHOW_TREE), err);
+    viewer->is_settled = live_is_representative(&viewer->workspace);
+    return show_first_view(viewer, err);
 }
 
 bool viewer_new(const struct ptop_capture *capture, const struct explore_options *options,
@@ -229,6 +236,10 @@ static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
         return viewer->panel ? REACTION_CLOSE_PANEL : done_if(go_back(viewer, err));
     case ACT_QUIT:
         return viewer->panel ? REACTION_CLOSE_PANEL : REACTION_QUIT;
+    case ACT_PAUSE:
+        return done_if(live_toggle_pause(&viewer->workspace, err));
+    case ACT_LAST_SECONDS:
+        return done_if(live_next_window(&viewer->workspace, err));
     case ACT_COMMAND:
         return done_if(prompt_open(&viewer->prompt, PROMPT_COMMAND, &viewer->workspace, err));
     case ACT_FIND:
@@ -297,6 +308,7 @@ static bool handle(struct viewer *viewer, const struct user_input *input, struct
     if (input->kind == INPUT_RELEASE && !front(viewer)->ops->let_go)
         return true;
     TRY(layout(viewer, err));
+    viewer->is_settled = true;
     if (input->kind != INPUT_RELEASE)
         viewer->workspace.notice.text[0] = '\0';
     switch (input->kind == INPUT_KEY ? press(viewer, input, err) : point(viewer, input, err)) {
@@ -328,6 +340,15 @@ bool viewer_read_input(struct viewer *viewer, struct ptop_error *err) {
         if (input.kind != INPUT_UNKNOWN)
             TRY(handle(viewer, &input, err));
     return true;
+}
+
+bool viewer_catch_up(struct viewer *viewer, struct ptop_error *err) {
+    struct workspace *workspace = &viewer->workspace;
+    TRY(live_publish(workspace, err) && workspace_regrow(workspace, !viewer->is_settled, err));
+    if (viewer->is_settled)
+        return true;
+    viewer->is_settled = live_is_representative(workspace);
+    return show_first_view(viewer, err);
 }
 
 void viewer_interrupt(struct viewer *viewer) {

@@ -20,6 +20,7 @@ struct viewer {
     struct view *tab, *panel; /* the panel is NULL when none is open */
     struct view *calls_tab;   /* the last one used of those that show calls */
     bool came_from_frames, is_done;
+    bool is_settled; /* a followed capture is no longer opened anew as it grows */
 };
 
 /* Runs the query, and needs no terminal yet. Borrows the capture. On failure *out is NULL. */
@@ -34,6 +35,9 @@ void viewer_attach(struct viewer *viewer);
 bool viewer_draw(struct viewer *viewer, struct ptop_error *err);
 /* Acts on the input that is waiting, so that a burst of keys is drawn once. */
 bool viewer_read_input(struct viewer *viewer, struct ptop_error *err);
+
+/* Publishes what the follower has absorbed, and brings the views up to it. */
+bool viewer_catch_up(struct viewer *viewer, struct ptop_error *err);
 
 /* Ctrl-C: gives up the line being typed, or else quits. */
 void viewer_interrupt(struct viewer *viewer);

@@ -22,7 +22,7 @@ static bool same_query(const struct ptop_query *a, const struct ptop_query *b) {
 
 static bool same_frames(const struct ptop_query *a, const struct ptop_query *b) {
     return ptop_query_agree(a, b, PTOP_OPTION_THREAD) &&
-           ptop_query_agree(a, b, PTOP_OPTION_RANGE) &&
+           ptop_query_agree(a, b, PTOP_OPTION_RANGE) && ptop_query_agree(a, b, PTOP_OPTION_LAST) &&
            ptop_query_agree(a, b, PTOP_OPTION_FRAME_MARKER);
 }
 
@@ -132,11 +132,23 @@ static void append_moment(struct workspace *workspace, struct ptop_query *query)
     *query = (struct ptop_query){0};
 }
 
+/* Time that is picked would soon leave the last seconds, so each takes the other's place. */
+static void choose_one_time(const struct ptop_query *current, struct ptop_query *draft) {
+    if (draft->last && draft->last != current->last) {
+        ptop_query_clear(draft, PTOP_OPTION_RANGE);
+        ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
+    } else if ((draft->has_range && !ptop_query_agree(current, draft, PTOP_OPTION_RANGE)) ||
+               (draft->frame_id && draft->frame_id != current->frame_id)) {
+        ptop_query_clear(draft, PTOP_OPTION_LAST);
+    }
+}
+
 static bool adopt(struct workspace *workspace, struct ptop_query *draft,
                   const struct ptop_path *aim, struct ptop_error *err) {
     const struct ptop_query *current = workspace_query(workspace);
     if (same_query(current, draft))
         return true;
+    choose_one_time(current, draft);
     /* Another thread's markers make other frames, in which the id means nothing. */
     if (!ptop_query_agree(current, draft, PTOP_OPTION_FRAME_MARKER) ||
         (workspace->side.result->scope.frame_marker.i &&
@@ -149,12 +161,37 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
     return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
 }
 
-bool workspace_check_names(const struct workspace *workspace,
-                           const struct ptop_transform *transform, struct ptop_error *err) {
+bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    struct moment *now = &workspace->history.at[workspace->now];
+    const uint64_t query_revision = side->query_revision;
+    const uint32_t match = workspace->match;
+    if (workspace->regrowth.expansion_revision != side->expansion.revision ||
+        workspace->regrowth.cursor.i != side->cursor.i)
+        TRY(side_save_place(side, &now->place, err));
+    TRY(side_run(side, &now->query, err) && side_list_frames(side, err) &&
+        mark_matches(workspace, err));
+    side->query_revision = query_revision;
+    if (match < side->matches.list.len)
+        workspace->match = match;
+    if (opens_anew || now->place.cursor.len == 0)
+        return show_hot_path(side, true, err);
+    TRY(return_to(side, &now->place, err));
+    workspace->regrowth = (struct regrowth){side->expansion.revision, side->cursor};
+    return true;
+}
+
+bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+                           struct ptop_error *err) {
     const struct pairing *pairing = workspace->pairing;
     const struct ptop_profile *profiles[] = {workspace->side.profile,
                                              pairing ? pairing->spare.profile : NULL};
-    return ptop_names_check(profiles, pairing ? PTOP_SIDES : 1, transform, err);
+    if (ptop_names_check(profiles, pairing ? PTOP_SIDES : 1, transform, err))
+        return true;
+    const struct ptop_follower *follower = workspace->side.capture->follower;
+    TRY(err->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
+    workspace_say(workspace, TONE_WARNING, "so far, %s", err->message);
+    return true;
 }
 
 bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
@@ -296,9 +333,10 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
     TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
     struct ptop_query *query = &workspace->history.at[0].query;
     TRY(ptop_query_copy(options->query, query, err));
-    /* Two captures need not have the same busiest thread, so they open on all. */
-    if (!workspace->pairing && !workspace_opens_on_frames(workspace) && query->threads.len == 0 &&
-        query->frame_id == 0 && side->profile->threads.len > 1)
+    /* Two captures need not have the same busiest thread, and a live one may not have it yet, so
+     * they open on all. */
+    if (!workspace->pairing && !capture->follower && !workspace_opens_on_frames(workspace) &&
+        query->threads.len == 0 && query->frame_id == 0 && side->profile->threads.len > 1)
         TRY(choose_busiest_thread(side->profile, query, err));
     return run_sides(workspace, query, err) && list_frames(workspace, err) &&
            show_hot_path(workspace_calls(workspace), true, err);

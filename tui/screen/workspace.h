@@ -20,6 +20,13 @@ struct moment {
     struct place place; /* as the user left it */
 };
 
+/* How the side stood after the capture last grew. While it stands so, the saved place is kept, for
+ * calls that have left the last seconds may come back. */
+struct regrowth {
+    uint64_t expansion_revision;
+    ptop_node_id cursor;
+};
+
 struct workspace {
     struct side side;        /* of two captures, the one that the user has switched to */
     struct pairing *pairing; /* NULL with one capture */
@@ -27,6 +34,9 @@ struct workspace {
     uint32_t now;
     bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
     bool cursor_has_moved; /* since the query last changed */
+    bool is_paused;
+    uint32_t warnings_told;
+    struct regrowth regrowth;
 
     int64_t frame_budget;
     uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
@@ -66,9 +76,12 @@ static inline const struct side *workspace_calls_seen(const struct workspace *wo
     return workspace->pairing ? &workspace->pairing->both : &workspace->side;
 }
 
-/* Fails on a name that no open capture has. */
-bool workspace_check_names(const struct workspace *workspace,
-                           const struct ptop_transform *transform, struct ptop_error *err);
+/* Runs the query on a capture that has grown. Keeps the place, or else opens the heaviest path. */
+bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err);
+
+/* Fails on a name that no open capture has; in a live one, only remarks on it. */
+bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+                           struct ptop_error *err);
 /* For two captures. Keeps the cursor, and is no part of the history. */
 bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
                           struct ptop_error *err);

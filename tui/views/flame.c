@@ -18,9 +18,10 @@ struct half {
 enum split { SPLIT_IF_WIDE, SPLIT_NEVER, SPLIT_ALWAYS };
 
 struct flame {
-    uint64_t revision;
+    uint64_t revision, query_revision;
     struct flame_window window, placed;
     ptop_function_id zoom_function; /* finds the zoomed node again after a change of query */
+    struct ptop_path zoom_path;     /* and after the capture has grown */
     bool user_has_zoomed;
     struct flame_boxes boxes;
     struct canvas header, graph;
@@ -46,17 +47,22 @@ static ptop_node_id common_ancestor(const struct side *side, ptop_node_id a, pto
     return a;
 }
 
+static bool find_zoom_again(struct flame *flame, const struct side *side, struct ptop_error *err) {
+    ptop_node_id node = side->cursor;
+    while (node.i && side_node(side, node).function.i != flame->zoom_function.i)
+        node = side_node(side, node).parent;
+    if (flame->query_revision == side->query_revision && flame->zoom_path.len)
+        TRY(ptop_locate_path(side->result, side->tree, &flame->zoom_path, &node, err));
+    zoom_to(flame, side, node);
+    flame->user_has_zoomed &= node.i != 0;
+    flame->revision = side->revision;
+    flame->query_revision = side->query_revision;
+    flame->placed = (struct flame_window){0};
+    return true;
+}
+
 /* The zoomed node is always an ancestor of the cursor, or under it. */
 static void keep_zoom_in_line(struct flame *flame, const struct side *side) {
-    if (flame->revision != side->revision) {
-        ptop_node_id node = side->cursor;
-        while (node.i && side_node(side, node).function.i != flame->zoom_function.i)
-            node = side_node(side, node).parent;
-        zoom_to(flame, side, node);
-        flame->user_has_zoomed &= node.i != 0;
-        flame->revision = side->revision;
-        flame->placed = (struct flame_window){0};
-    }
     if (flame->window.zoom.i == 0)
         return;
     const ptop_node_id shared = common_ancestor(side, flame->window.zoom, side->cursor);
@@ -160,6 +166,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     flame->window.rows = (uint32_t)PTOP_MAX(area.height, 1);
     flame->window.width = PTOP_MAX(area.width, 1);
     start_from_the_top(flame, workspace);
+    TRY(flame->revision == side->revision || find_zoom_again(flame, side, err));
     keep_zoom_in_line(flame, side);
     scroll_to(&flame->window, side_node(side, side->cursor).depth);
     fit_to_window(flame, side);
@@ -170,7 +177,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
         zoom_to(flame, side, attempt ? side->cursor : zoom_that_shows_cursor(side, area.width));
         TRY(place(flame, side, err));
     }
-    return true;
+    return ptop_path_of_node(side->tree, side->result->inverted, flame->window.zoom,
+                             &flame->zoom_path, err);
 }
 
 static void draw_header(const struct flame *flame, const struct workspace *workspace) {
@@ -348,6 +356,7 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
 static void release(void *state) {
     const struct flame *flame = state;
     free(flame->boxes.at);
+    free(flame->zoom_path.at);
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
         free(flame->halves[side].boxes.at);
 }

@@ -13,7 +13,8 @@ enum { EXCESS_COLUMNS = 13 };
 
 struct frames {
     bool by_time;
-    uint64_t frames_revision;
+    uint64_t frames_revision, query_revision;
+    uint64_t cursor_id; /* of the frame under the cursor, unless that is on the first row */
     uint64_t wanted_id; /* where the cursor is to go at the next layout, or 0 */
     struct canvas summary, scale, axis, header;
     struct frame_chart chart;
@@ -60,9 +61,13 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     enum { ROWS_FOR_CHART = 9, TALLEST_CHART = 16, FOR_HISTOGRAM = 64, WIDEST_HISTOGRAM = 40 };
     struct frames *view = state;
     const struct side *side = &workspace->side;
-    if (view->frames_revision != side->frames_revision)
+    if (view->frames_revision != side->frames_revision) {
         view->list.cursor = 0;
+        if (view->query_revision == side->query_revision && !view->wanted_id)
+            view->wanted_id = view->cursor_id;
+    }
     view->frames_revision = side->frames_revision;
+    view->query_revision = side->query_revision;
     if (view->wanted_id)
         go_to_entry(view, &side->frames, ptop_frame_list_find(&side->frames, view->wanted_id));
     view->wanted_id = 0;
@@ -80,6 +85,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     view->scale = canvas_take_left(&chart, AXIS_COLUMNS);
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, side->frames.entries.len);
+    const uint32_t row = view->list.cursor;
+    view->cursor_id = row ? side->frames.entries.at[entry_at(view, &side->frames, row)].id : 0;
     return frame_chart_layout(&view->chart, side, chart, err) && find_causes(view, workspace, err);
 }
 

@@ -15,7 +15,7 @@ struct pane {
 struct functions {
     struct ptop_function_table table;
     struct ptop_call_graph graph;
-    uint64_t revision;
+    uint64_t revision, query_revision;
     enum ptop_function_order order;
 
     /* To find a function in the tree takes a walk of it, so the workspace's cursor is brought
@@ -57,16 +57,29 @@ static bool rebuild(struct functions *view, struct side *side, struct ptop_error
     TRY(ptop_call_graph_build(side->profile, &side->result->calls, &view->graph, err));
     sort(view, view->order);
     view->revision = side->revision;
-    view->entered = NULL;
+    view->query_revision = side->query_revision;
+    return true;
+}
+
+static bool keep_place_as_it_grows(struct functions *view, struct side *side,
+                                   struct ptop_error *err) {
+    TRY(rebuild(view, side, err));
+    select_function(view, view->selected);
+    view->cursor_seen = side->cursor;
+    view->is_ahead_of_cursor = side_node(side, side->cursor).function.i != view->selected.i;
     return true;
 }
 
 /* When a transform takes the selected function away, its neighbour in the list comes next. */
 static bool catch_up(struct functions *view, struct side *side, struct ptop_error *err) {
+    if (view->revision != side->revision && view->query_revision == side->query_revision &&
+        view->selected.i)
+        return keep_place_as_it_grows(view, side, err);
     bool follows_cursor = view->cursor_seen.i != side->cursor.i;
     if (view->revision != side->revision) {
         const ptop_function_id before = view->selected;
         TRY(rebuild(view, side, err));
+        view->entered = NULL;
         view->selected.i = 0;
         select_function(view, before);
         follows_cursor =

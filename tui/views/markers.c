@@ -16,6 +16,7 @@ struct markers {
     struct marker_table table;
     struct ptop_marker_totals totals;
     struct list total_list;
+    ptop_string_id name_at_cursor; /* as of the last layout */
     bool shows_totals, totals_by_count, came_from_totals;
 
     struct sheet details;
@@ -33,9 +34,16 @@ static const struct ptop_marker_entry *selected(const struct markers *view) {
 static void sort(struct markers *view, struct ptop_marker_entry aim) {
     ptop_marker_list_sort(&view->markers, view->table.longest_first);
     view->table.list.cursor = 0;
-    for (uint32_t row = 0; row < view->markers.len; row++)
-        if (view->markers.at[row].thread.i == aim.thread.i && view->markers.at[row].row == aim.row)
+    /* A marker's row falls when older ones are dropped. */
+    uint32_t best = 0;
+    for (uint32_t row = 0; aim.row != PTOP_NO_ROW && row < view->markers.len; row++) {
+        const struct ptop_marker_entry *entry = &view->markers.at[row];
+        if (entry->thread.i == aim.thread.i && entry->time.start == aim.time.start &&
+            entry->time.end == aim.time.end && entry->row <= aim.row && entry->row >= best) {
+            best = entry->row;
             view->table.list.cursor = row;
+        }
+    }
     marker_table_forget(&view->table);
     view->described = PTOP_NO_ROW;
 }
@@ -69,17 +77,22 @@ static bool catch_up(struct markers *view, const struct workspace *workspace,
     const struct ptop_marker_entry aim =
         same_profile && selected(view) && (same_search || !search.len) ? *selected(view)
                                                                        : no_marker;
-    ptop_string_id name = {0};
-    if (same_profile && (same_search || !search.len))
-        selected_name(view, &name);
+    const ptop_string_id name =
+        same_profile && (same_search || !search.len) ? view->name_at_cursor : (ptop_string_id){0};
     view->profile = NULL;
     view->search.len = 0;
     TRY(ptop_buffer_append(&view->search, search, err));
     TRY(ptop_marker_list_fill(&view->markers, side->profile, &side->result->scope, search, err));
     TRY(ptop_marker_totals_fill(&view->totals, side->profile, &view->markers, err));
     ptop_marker_totals_sort(&view->totals, view->totals_by_count);
+    const bool was_described = view->described == view->table.list.cursor;
     sort(view, aim);
+    const bool is_same_marker = was_described && selected(view) && aim.row == selected(view)->row &&
+                                aim.thread.i == selected(view)->thread.i &&
+                                aim.time.start == selected(view)->time.start;
     aim_at_total(view, name);
+    if (is_same_marker)
+        view->described = view->table.list.cursor;
     view->table.shows_threads = side->result->scope.threads.len > 1;
     view->profile = side->profile;
     view->revision = side->revision;
@@ -121,6 +134,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct markers *view = state;
     TRY(catch_up(view, workspace, err));
+    view->name_at_cursor.i = 0;
+    selected_name(view, &view->name_at_cursor);
     view->details_fill_view &= !view->shows_totals && view->markers.len > 0;
     view->status = canvas_take_bottom(&area, area.height > 3);
     view->body = area;

@@ -42,26 +42,59 @@ static bool list_rows(struct timeline *timeline, const struct ptop_scope *scope,
     return ok;
 }
 
-/* Goes to the track or, if that is not listed now, to the heading of the thread. */
-static void find_row(struct timeline *timeline, const struct ptop_track *track,
-                     ptop_thread_id thread) {
+/* What tells a track from the others, also in the index of a later generation. */
+struct track_name {
+    enum ptop_track_kind kind;
+    uint32_t thread, measure, level;
+};
+
+static struct track_name name_of(const struct ptop_track *track) {
+    return (struct track_name){track->kind, track->thread.i, track->measure.i, track->level};
+}
+
+static struct track_name heading_of(ptop_thread_id thread) {
+    return (struct track_name){PTOP_TRACK_ACTIVITY, thread.i, PTOP_NO_ROW, 0};
+}
+
+/* Goes to the track or, if that is not listed now, to the heading of its thread. */
+static void find_row(struct timeline *timeline, struct track_name wanted) {
     for (uint32_t i = 0; i < timeline->rows.len; i++) {
-        const struct ptop_timeline_row *row = &timeline->rows.at[i];
-        if (row->track == track || (row->is_heading && row->track->thread.i == thread.i))
+        const struct track_name name = name_of(timeline->rows.at[i].track);
+        if (name.thread == wanted.thread &&
+            (timeline->rows.at[i].is_heading ||
+             (name.kind == wanted.kind && name.measure == wanted.measure &&
+              name.level == wanted.level)))
             timeline->list.cursor = i;
     }
 }
 
-static void follow_range(struct timeline *timeline, struct ptop_range range) {
+static bool is_limited(struct ptop_range range) {
+    return range.start != INT64_MIN && range.start < range.end;
+}
+
+static struct ptop_window window_for(const struct timeline *timeline, struct ptop_range range) {
     enum { MARGINS_IN_RANGE = 8 };
-    timeline->scope_range = range;
-    const int64_t margin = ptop_range_length(range) / MARGINS_IN_RANGE;
-    const struct ptop_range wanted = {ptop_time_subtract(range.start, margin),
-                                      ptop_time_add(range.end, margin)};
-    const bool is_limited = range.start != INT64_MIN && range.start < range.end;
-    timeline->window =
-        ptop_window_on(is_limited ? wanted : timeline->index.whole, timeline->window.columns);
-    if (is_limited && (timeline->cursor < range.start || timeline->cursor >= range.end))
+    const struct ptop_timeline *index = &timeline->index;
+    struct ptop_range wanted = index->whole;
+    if (is_limited(range) && range.end == INT64_MAX) {
+        wanted.start = PTOP_MIN(PTOP_MAX(wanted.start, range.start), wanted.end - 1);
+    } else if (is_limited(range)) {
+        const int64_t margin = ptop_range_length(range) / MARGINS_IN_RANGE;
+        wanted = (struct ptop_range){ptop_time_subtract(range.start, margin),
+                                     ptop_time_add(range.end, margin)};
+    }
+    return ptop_window_confine(ptop_window_on(wanted, timeline->window.columns), index->limits);
+}
+
+static bool shows_just(const struct timeline *timeline, struct ptop_range range) {
+    const struct ptop_window window = window_for(timeline, range);
+    return window.start == timeline->window.start && window.length == timeline->window.length;
+}
+
+static void follow_range(struct timeline *timeline, struct ptop_range range) {
+    timeline->window = window_for(timeline, range);
+    if (is_limited(range) && range.end != INT64_MAX &&
+        (timeline->cursor < range.start || timeline->cursor >= range.end))
         timeline->cursor = range.start + ptop_range_length(range) / 2;
 }
 
@@ -72,7 +105,7 @@ static void start(struct timeline *timeline, const struct ptop_scope *scope, int
     timeline->cursor = whole.start + ptop_range_length(whole) / 2;
     timeline->is_selecting = timeline->is_pressed = false;
     if (scope->threads.len)
-        find_row(timeline, NULL, scope->threads.at[0]);
+        find_row(timeline, heading_of(scope->threads.at[0]));
     if ((int64_t)timeline->list.cursor > height / 2)
         timeline->list.top = timeline->list.cursor - (uint32_t)height / 4;
     follow_range(timeline, scope->range);
@@ -84,15 +117,16 @@ static bool catch_up(struct timeline *timeline, const struct workspace *workspac
     const struct ptop_scope *scope = &side->result->scope;
     const bool is_new = timeline->index.profile != side->profile;
     const bool has_grown = is_new || timeline->index.generation != side->profile->generation;
-    const struct ptop_track *track =
-        timeline->rows.len && !is_new ? timeline_cursor_row(timeline).track : NULL;
-    const ptop_thread_id thread = track ? track->thread : (ptop_thread_id){PTOP_NO_ROW};
+    const bool had_rows = timeline->rows.len && !is_new;
+    const struct track_name track = had_rows ? name_of(timeline_cursor_row(timeline).track)
+                                             : heading_of((ptop_thread_id){PTOP_NO_ROW});
+    /* A window on all that there is, or on the last seconds, goes along as the capture grows. */
+    const bool showed_scope = had_rows && shows_just(timeline, timeline->scope_range);
+    const bool showed_all = had_rows && shows_just(timeline, PTOP_ALL_TIME);
     if (is_new)
         timeline->threads.len = 0;
-    if (has_grown) {
-        track = NULL;
+    if (has_grown)
         timeline->rows.len = 0;
-    }
     if (has_grown || timeline->revision != side->revision) {
         TRY(ptop_timeline_update(&timeline->index, side->profile, err) &&
             ptop_timeline_follow(&timeline->index, workspace_query(workspace), scope, err) &&
@@ -102,13 +136,19 @@ static bool catch_up(struct timeline *timeline, const struct workspace *workspac
     }
     if (timeline->rows_are_stale) {
         TRY(list_rows(timeline, scope, err));
-        find_row(timeline, track, thread);
+        find_row(timeline, track);
     }
-    if (is_new)
+    const bool has_other_range = timeline->query_revision != side->query_revision &&
+                                 (scope->range.start != timeline->scope_range.start ||
+                                  scope->range.end != timeline->scope_range.end);
+    if (!had_rows && has_grown)
         start(timeline, scope, height);
-    else if (scope->range.start != timeline->scope_range.start ||
-             scope->range.end != timeline->scope_range.end)
+    else if (has_other_range)
         follow_range(timeline, scope->range);
+    else if (has_grown && (showed_scope || showed_all))
+        timeline->window = window_for(timeline, showed_scope ? scope->range : PTOP_ALL_TIME);
+    timeline->scope_range = scope->range;
+    timeline->query_revision = side->query_revision;
     return true;
 }
 

@@ -162,6 +162,8 @@ static enum reaction go_back(struct timeline *timeline, struct workspace *worksp
         timeline->is_selecting = false;
         return REACTION_DONE;
     }
+    if (workspace_query(workspace)->last)
+        return done_if(workspace_set(workspace, PTOP_OPTION_LAST, NULL, err));
     if (!workspace_query(workspace)->has_range)
         return REACTION_IGNORED;
     return done_if(workspace_set(workspace, PTOP_OPTION_RANGE, NULL, err));

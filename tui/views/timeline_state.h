@@ -22,14 +22,14 @@ struct cells_key {
 
 struct timeline {
     struct ptop_timeline index;
-    uint64_t revision;
+    uint64_t revision, query_revision;
     PTOP_ARRAY(struct thread_state) threads;
     struct ptop_timeline_rows rows;
     bool rows_are_stale;
     struct list list;
 
     struct ptop_window window;
-    struct ptop_range scope_range; /* when it changes, the window goes to it */
+    struct ptop_range scope_range; /* when a query changes it, the window goes to it */
     int64_t cursor;
     bool is_selecting, is_pressed;
     int64_t anchor; /* where the selection began, or the mouse button went down */

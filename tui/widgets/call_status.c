@@ -129,6 +129,11 @@ void call_status_draw(const struct call_status *status, const struct side *side,
 void call_status_draw_empty(const struct side *side, struct canvas area) {
     const bool was_filtered = side->result->scope_weight != 0;
     const int row = area.height / 3;
+    const struct ptop_follower *follower = side->capture ? side->capture->follower : NULL;
+    if (!was_filtered && follower && !ptop_follower_has_ended(follower)) {
+        canvas_center(area, row, ROLE_STRONG, "No samples here yet");
+        return;
+    }
     canvas_center(area, row, ROLE_STRONG, was_filtered ? "Nothing is left" : "No samples here");
     canvas_center(area, row + 1, ROLE_QUIET,
                   was_filtered ? "Undo, or remove a step from the transform stack."

@@ -281,7 +281,7 @@ static void moving_the_cursor_sends_little(void **state) {
     screen_output();
     screen_press("Up");
     assert_in_range(strlen(screen_output()), 1, 600);
-    screen_press("z");
+    screen_press("Z");
     assert_in_range(strlen(screen_output()), 0, 16);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "importers/follow/follower.h"
 #include "tui/commands/cli/record_options.h"
 
 #define DEFINE_FLAG(field)                                                \
@@ -47,6 +48,17 @@ static bool set_buckets(struct settings *settings, const char *value, struct pto
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number from 1 to 1000000",
                          "Write it as in --buckets 200.", "--buckets cannot be '%s'", value);
     settings->buckets = (uint32_t)buckets;
+    return true;
+}
+
+static bool set_memory_limit(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t mib;
+    if (!ptop_text_to_u64(ptop_text_of(value), &mib) || mib < PTOP_LEAST_FOLLOW_MIB ||
+        mib > UINT32_MAX)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number of MiB, 48 or more",
+                         "Write it as in --memory-limit 256.", "--memory-limit cannot be '%s'",
+                         value);
+    settings->memory_mib = (uint32_t)mib;
     return true;
 }
 
@@ -185,6 +197,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_function},
     [OPTION_SOURCE_DIR] = {{"source-dir", "DIR", "Seek source files here first; repeatable"},
         FOR_THOSE_THAT_ASK, 0, add_source_directory},
+    [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 1024"},
+        FOR_THOSE_THAT_ASK, 0, set_memory_limit},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
         FOR_ANY_SOURCE, 0, set_keep_addresses},
     [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},

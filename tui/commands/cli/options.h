@@ -20,6 +20,7 @@ struct settings {
     struct ptop_query query;
     uint64_t limit;       /* 0 when not given */
     int64_t frame_budget; /* nanoseconds */
+    uint32_t memory_mib;  /* 0 when not given */
     uint32_t buckets;     /* 0 when not given */
     enum ptop_compare_mode compare_mode;
     bool has_gate;
@@ -50,6 +51,7 @@ enum option {
     OPTION_SORT,
     OPTION_FUNCTION,
     OPTION_SOURCE_DIR,
+    OPTION_MEMORY_LIMIT,
     OPTION_NO_SYMBOLICATE,
     OPTION_SYMBOL_DIR,
     OPTION_FILE,

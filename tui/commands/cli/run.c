@@ -3,10 +3,16 @@
 #include "core/names.h"
 #include "tui/commands/cli/progress.h"
 
-static bool load(const char *source, const struct settings *settings, struct ptop_capture *out,
-                 struct ptop_error *err) {
+static uint64_t follow_memory(const struct command *command, const struct settings *settings) {
+    const uint64_t mib = settings->memory_mib ? settings->memory_mib : PTOP_USUAL_FOLLOW_MIB;
+    return command->follows && command->follows(settings) ? mib << 20 : 0;
+}
+
+static bool load(const struct command *command, const char *source, const struct settings *settings,
+                 struct ptop_capture *out, struct ptop_error *err) {
     struct progress_bar bar;
     const struct ptop_load_options options = {.progress = progress_begin(&bar),
+                                              .follow_memory = follow_memory(command, settings),
                                               .keep_addresses = settings->keep_addresses,
                                               .symbol_directories = settings->symbol_directories.at,
                                               .symbol_directory_count =
@@ -19,7 +25,7 @@ static bool load(const char *source, const struct settings *settings, struct pto
 static bool open_input(const struct command *command, const struct settings *settings,
                        const char *source, struct input *input, struct ptop_error *err) {
     struct ptop_capture *capture = &input->capture;
-    TRY(load(source, settings, capture, err));
+    TRY(load(command, source, settings, capture, err));
     if (command->needs_phases && !capture->profile->phase_log.present)
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "a ProfileCapture",
                          "ptop tree and ptop functions read every format.",
@@ -42,6 +48,8 @@ static bool open_inputs(const struct command *command, struct request *request,
         }
         profiles[side] = input->capture.profile;
     }
+    if (request->inputs[SIDE_LEFT].capture.follower)
+        return true; /* a name may yet come */
     for (uint32_t i = 0; i < settings->query.transforms.len; i++)
         TRY(ptop_names_check(profiles, command->source_count, &settings->query.transforms.at[i],
                              &failure->error));

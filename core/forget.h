@@ -1,0 +1,21 @@
+/* core/forget.h: keeps a profile that grows for hours within a size, by dropping its oldest events.
+ * Names, stacks and threads keep their ids. Rows of events and ids of payloads do not. */
+#ifndef PTOP_CORE_FORGET_H
+#define PTOP_CORE_FORGET_H
+
+#include "core/profile.h"
+
+/* In bytes. */
+struct ptop_footprint {
+    uint64_t events;  /* samples, spans, markers, counter values and frames */
+    uint64_t lasting; /* what is never dropped */
+};
+
+struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile);
+
+/* Drops all before the earliest time that leaves the events within `bytes`, and notes that in the
+ * profile's `forgotten`. Publish the profile afterwards. */
+bool ptop_forget_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err);
+void ptop_forgotten_add(struct ptop_forgotten *sum, struct ptop_forgotten more);
+
+#endif

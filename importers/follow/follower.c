@@ -1,0 +1,204 @@
+#include "importers/follow/follower.h"
+
+#include <inttypes.h>
+#include <malloc.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "core/builder.h"
+#include "core/forget.h"
+#include "importers/follow/backlog.h"
+#include "importers/follow/clock.h"
+#include "importers/native/reader.h"
+
+enum { MIB = 1 << 20 };
+/* The program and its libraries take this much. Of the rest the profile gets a quarter, because
+ * the views sort and index its events. */
+enum { BASE_BYTES = 32 * MIB, PROFILE_SHARE = 4, BACKLOG_SHARE = 16 };
+enum { FILE_BACKLOG_BYTES = MIB };
+/* A finished capture in a pipe is given this long to prove that it is one. */
+enum { FIRST_LOOK_MS = 150 };
+
+struct ptop_follower {
+    uint64_t memory;
+    struct ptop_progress first_progress; /* until the start */
+    atomic_bool is_cancelled;
+
+    struct ptop_stream *stream;
+    struct ptop_backlog *backlog; /* NULL after the end */
+    size_t capacity;
+    bool is_pipe;
+
+    struct ptop_profile *profile;
+    struct ptop_reader *reader;
+    bool has_begun, has_failed;
+    struct ptop_error failure;
+};
+
+static bool report(void *context, uint64_t done, uint64_t total) {
+    struct ptop_follower *self = context;
+    const struct ptop_progress first = self->first_progress;
+    return first.report ? first.report(first.context, done, total) : !self->is_cancelled;
+}
+
+bool ptop_follower_new(uint64_t memory, struct ptop_progress *progress, struct ptop_follower **out,
+                       struct ptop_error *err) {
+    TRY(PTOP_NEW(*out, 1, err));
+    (*out)->memory = PTOP_MAX(memory, (uint64_t)PTOP_LEAST_FOLLOW_MIB * MIB);
+    (*out)->first_progress = *progress;
+    *progress = (struct ptop_progress){report, *out};
+    return true;
+}
+
+static void stop(struct ptop_follower *self) {
+    self->is_cancelled = true;
+    ptop_backlog_free(self->backlog);
+    ptop_stream_close(self->stream);
+    self->backlog = NULL;
+    self->stream = NULL;
+}
+
+void ptop_follower_free(struct ptop_follower *follower) {
+    if (!follower)
+        return;
+    stop(follower);
+    ptop_reader_free(follower->reader);
+    free(follower);
+}
+
+bool ptop_follower_has_news(struct ptop_follower *follower) {
+    if (!follower->backlog)
+        return false;
+    const struct ptop_backlog_state state = ptop_backlog_look(follower->backlog);
+    return state.waiting || state.has_ended || follower->has_failed ||
+           ptop_reader_is_done(follower->reader);
+}
+
+int ptop_follower_descriptor(const struct ptop_follower *follower) {
+    return follower->backlog ? ptop_backlog_descriptor(follower->backlog) : -1;
+}
+
+/* Dropping moves all that stays, so a third goes at once. */
+static bool keep_within_limit(struct ptop_follower *self, struct ptop_error *err) {
+    const uint64_t budget = (self->memory - BASE_BYTES) / PROFILE_SHARE;
+    const struct ptop_footprint size = ptop_footprint_of(self->profile);
+    /* What lasts is not indexed, and so counts half. */
+    const uint64_t lasting = size.lasting / 2;
+    if (lasting + size.events <= budget)
+        return true;
+    if (lasting > budget - budget / 8)
+        return PTOP_FAIL(err, PTOP_E_LIMIT, "a capture whose names and stacks fit the limit",
+                         "Raise --memory-limit.",
+                         "its names and stacks alone fill the --memory-limit of %" PRIu64 " MiB",
+                         self->memory / MIB);
+    return ptop_forget_oldest(self->profile, (budget - lasting) / 3 * 2, err);
+}
+
+static struct ptop_text next_piece(const struct ptop_follower *self,
+                                   const struct ptop_backlog_state *state) {
+    return ptop_text_slice(state->next, 0,
+                           PTOP_MIN(state->next.len, ptop_reader_wanted(self->reader)));
+}
+
+void ptop_follower_absorb(struct ptop_follower *follower) {
+    if (!follower->backlog)
+        return;
+    const struct ptop_backlog_state state = ptop_backlog_look(follower->backlog);
+    const struct ptop_text piece = next_piece(follower, &state);
+    follower->has_failed = follower->has_failed ||
+                           !ptop_reader_feed(follower->reader, piece, &follower->failure) ||
+                           !keep_within_limit(follower, &follower->failure);
+    follower->has_begun = follower->profile->format_version.i != 0;
+    ptop_backlog_consume(follower->backlog, piece.len);
+    if (!follower->has_failed && !ptop_reader_is_done(follower->reader)) {
+        if (state.waiting || !state.has_ended)
+            return;
+        follower->has_failed = state.failure != NULL;
+        if (state.failure)
+            follower->failure = *state.failure;
+    }
+    stop(follower);
+}
+
+void ptop_follower_make_room(struct ptop_follower *follower) {
+    while (follower->backlog) {
+        const struct ptop_backlog_state state = ptop_backlog_look(follower->backlog);
+        if (!follower->is_pipe || !follower->has_begun || follower->has_failed || state.has_ended ||
+            state.waiting <= follower->capacity / 4 * 3 || ptop_reader_is_done(follower->reader) ||
+            ptop_reader_set_aside(follower->reader) > follower->capacity)
+            return;
+        const struct ptop_text piece = next_piece(follower, &state);
+        follower->has_failed = !ptop_reader_skip(follower->reader, piece, &follower->failure);
+        ptop_backlog_consume(follower->backlog, piece.len);
+    }
+}
+
+/* The reader's reason for a missing end would blame the recorder for a failure on this side. */
+static bool add_reasons(const struct ptop_follower *self, struct ptop_buffer *text,
+                        struct ptop_error *err) {
+    struct ptop_profile *profile = self->profile;
+    if (self->has_failed)
+        TRY(ptop_buffer_printf(text, err, "reading stopped: %s", self->failure.message));
+    else
+        TRY(ptop_buffer_append(text, ptop_string_text(profile, profile->completeness.reason), err));
+    if (profile->forgotten.events)
+        TRY(ptop_buffer_printf(text, err,
+                               "%sthe viewer dropped the oldest events, to stay within its "
+                               "--memory-limit of %" PRIu64 " MiB",
+                               text->len ? "; " : "", self->memory / MIB));
+    profile->completeness.status = PTOP_PARTIAL;
+    return ptop_intern_string(profile, ptop_buffer_text(text), &profile->completeness.reason, err);
+}
+
+bool ptop_follower_publish(struct ptop_follower *follower, struct ptop_error *err) {
+    struct ptop_buffer text = {0};
+    const bool ok = ptop_reader_publish(follower->reader, follower->backlog != NULL, err) &&
+                    ((!follower->has_failed && !follower->profile->forgotten.events) ||
+                     add_reasons(follower, &text, err));
+    ptop_buffer_free(&text);
+    return ok;
+}
+
+static void take_first_look(struct ptop_follower *self) {
+    const int64_t deadline = ptop_clock_ms() + FIRST_LOOK_MS;
+    for (int64_t left = FIRST_LOOK_MS; self->backlog && left > 0; left = deadline - ptop_clock_ms())
+        if (ptop_follower_has_news(self))
+            ptop_follower_absorb(self);
+        else
+            poll(&(struct pollfd){ptop_follower_descriptor(self), POLLIN, 0}, 1, (int)left);
+}
+
+bool ptop_follower_start(struct ptop_follower *follower, struct ptop_input *input,
+                         struct ptop_profile **profile, struct ptop_error *err) {
+    /* Else the threshold rises as tables are freed, and the heap keeps the holes that they leave.
+     */
+    mallopt(M_MMAP_THRESHOLD, MIB / 4);
+    follower->first_progress = (struct ptop_progress){0};
+    follower->is_pipe = input->growth == PTOP_GROWING_PIPE;
+    follower->capacity = follower->is_pipe
+                             ? (size_t)((follower->memory - BASE_BYTES) / BACKLOG_SHARE)
+                             : FILE_BACKLOG_BYTES;
+    follower->stream = input->stream;
+    *input = (struct ptop_input){0};
+    TRY(ptop_profile_new(profile, err));
+    follower->profile = *profile;
+    (*profile)->is_followed = true;
+    TRY(ptop_reader_new(*profile, &follower->reader, err) &&
+        ptop_backlog_start(follower->stream, follower->capacity, &follower->backlog, err));
+    take_first_look(follower);
+    if (follower->has_failed && !follower->has_begun) {
+        *err = follower->failure;
+        return false;
+    }
+    (*profile)->is_followed = follower->backlog || follower->has_failed;
+    return ptop_follower_publish(follower, err);
+}
+
+bool ptop_follower_has_ended(const struct ptop_follower *follower) {
+    return !follower->backlog;
+}
+
+const struct ptop_error *ptop_follower_failure(const struct ptop_follower *follower) {
+    return follower->has_failed ? &follower->failure : NULL;
+}

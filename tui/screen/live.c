@@ -1,0 +1,48 @@
+#include "tui/screen/live.h"
+
+enum live_state live_state_of(const struct workspace *workspace) {
+    const struct ptop_follower *follower = workspace->side.capture->follower;
+    return !follower                           ? LIVE_NEVER
+           : ptop_follower_has_ended(follower) ? LIVE_ENDED
+           : workspace->is_paused              ? LIVE_PAUSED
+                                               : LIVE_RUNNING;
+}
+
+bool live_is_representative(const struct workspace *workspace) {
+    return ptop_range_length(workspace->side.profile->extent) >= 2 * (int64_t)PTOP_NS_PER_S;
+}
+
+bool live_publish(struct workspace *workspace, struct ptop_error *err) {
+    struct ptop_follower *follower = workspace->side.capture->follower;
+    const struct ptop_profile *profile = workspace->side.profile;
+    TRY(ptop_follower_publish(follower, err));
+    const struct ptop_error *failure = ptop_follower_failure(follower);
+    if (failure)
+        workspace_say(workspace, TONE_ERROR, "reading stopped: %s", failure->message);
+    else if (profile->warnings.len > workspace->warnings_told)
+        workspace_say(workspace, TONE_WARNING, "warning: %s",
+                      ptop_string(profile, profile->warnings.at[workspace->warnings_told]));
+    workspace->warnings_told = profile->warnings.len;
+    return true;
+}
+
+bool live_toggle_pause(struct workspace *workspace, struct ptop_error *err) {
+    const enum live_state state = live_state_of(workspace);
+    if (state == LIVE_NEVER || state == LIVE_ENDED)
+        return REFUSE(err, "there is nothing to pause: %s",
+                      state == LIVE_NEVER ? "this capture is not live" : "the recording has ended");
+    workspace->is_paused = !workspace->is_paused;
+    return true;
+}
+
+bool live_next_window(struct workspace *workspace, struct ptop_error *err) {
+    static const int seconds[] = {1, 5, 30};
+    for (size_t i = 0; i < PTOP_COUNT(seconds); i++) {
+        if (workspace_query(workspace)->last < (int64_t)seconds[i] * PTOP_NS_PER_S) {
+            char text[16];
+            snprintf(text, sizeof text, "%d", seconds[i]);
+            return workspace_set(workspace, PTOP_OPTION_LAST, text, err);
+        }
+    }
+    return workspace_set(workspace, PTOP_OPTION_LAST, NULL, err);
+}
