@@ -58,6 +58,9 @@ enum ptop_slot_flag {
      * core/events/words.h in place of records; no event wraps, and head and tail only creep up.
      * `dropped` counts events. Its image is libptop's own, and replaces no other. */
     PTOP_SLOT_EVENTS = 8,
+    /* A slot of the whole process, for record/allocations/records.h. Its tid is the pid, its ring
+     * has PTOP_LANE_BYTES, and head and tail only creep up. */
+    PTOP_SLOT_LANE = 16,
 };
 
 enum { PTOP_NAME_BYTES = 16 };
@@ -98,7 +101,8 @@ struct ptop_arena {
     _Atomic uint32_t slots_used;     /* no higher slot was ever claimed */
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
     _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
-    _Atomic uint64_t heartbeat;      /* the monotonic time of the collector's last round */
+    _Atomic uint64_t lost_allocations;
+    _Atomic uint64_t heartbeat; /* the monotonic time of the collector's last round */
 
     /* The root sets the first in its exit handler. The collector sets the second once all that
      * came before is in the file, and the file is finished unless other processes go on. */
@@ -111,6 +115,7 @@ struct ptop_arena {
 /* Slot N's ring lies at PTOP_HEADER_BYTES + N * PTOP_RING_BYTES. The memfd is sparse. */
 #define PTOP_HEADER_BYTES (UINT64_C(1) << 20)
 #define PTOP_RING_BYTES (UINT64_C(8) << 20)
+#define PTOP_LANE_BYTES (UINT64_C(2) << 20)
 #define PTOP_ARENA_BYTES (PTOP_HEADER_BYTES + PTOP_SLOT_COUNT * PTOP_RING_BYTES)
 _Static_assert(sizeof(struct ptop_arena) <= PTOP_HEADER_BYTES, "the header fits");
 
@@ -121,7 +126,6 @@ enum ptop_record_kind {
     PTOP_RECORD_MODULES,
     PTOP_RECORD_FORK,
     /* Each add-on lays out its own, in record/NAME/records.h. */
-    PTOP_RECORD_ALLOCATIONS,
     PTOP_RECORD_LOCKS,
     PTOP_RECORD_GL,
 };

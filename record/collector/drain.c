@@ -4,6 +4,8 @@
 
 enum {
     FULL_BATCH_BYTES = 4 << 20,
+    /* A full lane holds its program and loses nothing, so most of the queue is kept for samples. */
+    QUEUE_BYTES_FOR_LANES = 32 << 20,
     CROWDED_SLOTS = PTOP_SLOT_COUNT / 4 * 3,
     CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
     ROLL_CALL_TENANTS = PTOP_SLOT_COUNT / 8,
@@ -38,7 +40,8 @@ static struct ptop_origin read_origin(const struct ptop_drain *drain, uint32_t i
                                  .tid = slot->tid,
                                  .slot = index,
                                  .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID,
-                                 .has_events = slot->flags & PTOP_SLOT_EVENTS};
+                                 .has_events = slot->flags & PTOP_SLOT_EVENTS,
+                                 .is_lane = slot->flags & PTOP_SLOT_LANE};
     memcpy(origin.name, slot->name, sizeof origin.name);
     return origin;
 }
@@ -74,14 +77,16 @@ static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
     }
     memcpy(tenant->origin.name, seen.name, sizeof seen.name);
     drain->saw_activity = true;
-    return add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_THREAD, 0, tenant->origin}, err);
+    return seen.is_lane ||
+           add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_THREAD, 0, tenant->origin}, err);
 }
 
 static bool copy_run(struct ptop_drain *drain, uint32_t index, uint64_t position, uint32_t bytes,
                      struct ptop_error *err) {
     struct ptop_tenant *tenant = &drain->tenants[index];
-    const enum ptop_entry_kind kind =
-        tenant->origin.has_events ? PTOP_ENTRY_EVENTS : PTOP_ENTRY_RECORDS;
+    const enum ptop_entry_kind kind = tenant->origin.is_lane      ? PTOP_ENTRY_LANE
+                                      : tenant->origin.has_events ? PTOP_ENTRY_EVENTS
+                                                                  : PTOP_ENTRY_RECORDS;
     void *copy = add_entry(drain, &(struct ptop_entry){kind, bytes, tenant->origin}, err);
     TRY(copy);
     if (!ptop_ring_read(drain->shared, index, position, copy, bytes))
@@ -93,40 +98,61 @@ static bool copy_run(struct ptop_drain *drain, uint32_t index, uint64_t position
     return true;
 }
 
+/* A lane is emptied once in a sweep, so that none is starved. */
+static bool may_empty(struct ptop_drain *drain, struct ptop_tenant *tenant, enum ptop_round round) {
+    if (round == PTOP_ROUND_THOROUGH || !tenant->origin.is_lane)
+        return ptop_queue_has_room(drain->queue, round == PTOP_ROUND_THOROUGH);
+    return tenant->next_sweep <= drain->sweep &&
+           ptop_queue_bytes(drain->queue) < QUEUE_BYTES_FOR_LANES;
+}
+
 static bool empty_ring(struct ptop_drain *drain, uint32_t index, enum ptop_round round, int64_t now,
                        bool *is_empty, struct ptop_error *err) {
     struct ptop_slot *slot = &drain->shared->arena->slots[index];
     const uint64_t head = atomic_load_explicit(&slot->head, memory_order_acquire);
     const uint64_t tail = atomic_load_explicit(&slot->tail, memory_order_acquire);
+    struct ptop_tenant *tenant = &drain->tenants[index];
     const uint64_t bytes = head - tail;
+    const uint64_t ring_bytes = tenant->origin.is_lane ? PTOP_LANE_BYTES : PTOP_RING_BYTES;
     *is_empty = (int64_t)bytes <= 0;
     if (*is_empty)
         return true;
     drain->saw_activity = true;
     if (drain->batch && drain->batch->entries.len >= FULL_BATCH_BYTES)
         send_batch(drain);
-    if (!ptop_queue_has_room(drain->queue, round == PTOP_ROUND_THOROUGH))
+    if (!may_empty(drain, tenant, round))
         return true;
 
-    if (bytes > PTOP_RING_BYTES || (head | tail) % sizeof(struct ptop_record) != 0) {
+    if (bytes > ring_bytes || (head | tail) % sizeof(struct ptop_record) != 0) {
         drain->counts.damaged++;
     } else {
-        const uint64_t position = tail % PTOP_RING_BYTES;
-        const uint64_t before_end = PTOP_MIN(bytes, PTOP_RING_BYTES - position);
+        const uint64_t position = tail % ring_bytes;
+        const uint64_t before_end = PTOP_MIN(bytes, ring_bytes - position);
         TRY(copy_run(drain, index, position, (uint32_t)before_end, err));
         if (before_end < bytes)
             TRY(copy_run(drain, index, 0, (uint32_t)(bytes - before_end), err));
         drain->fullest_ring = PTOP_MAX(drain->fullest_ring, bytes);
     }
     atomic_store_explicit(&slot->tail, head, memory_order_release);
-    ptop_vigil_renew(&drain->tenants[index].vigil, now);
+    ptop_vigil_renew(&tenant->vigil, now);
+    /* The worker needs the end of this sweep, and of one in which nothing came. */
+    if (tenant->origin.is_lane)
+        drain->sweeps_wanted = drain->sweep + 2;
     *is_empty = true;
     return true;
 }
 
+static bool end_sweep(struct ptop_drain *drain, struct ptop_error *err) {
+    return drain->has_left_a_lane || drain->sweep++ >= drain->sweeps_wanted ||
+           add_entry(drain, &(struct ptop_entry){.kind = PTOP_ENTRY_SWEEP}, err);
+}
+
 static bool has_ended(const struct ptop_drain *drain, const struct ptop_origin *thread) {
-    return !thread->is_foreign && (ptop_thread_has_ended(thread->pid, thread->tid) ||
-                                   ptop_census_is_replaced(&drain->census, thread));
+    if (thread->is_foreign)
+        return false;
+    return (thread->is_lane ? ptop_process_has_ended(thread->pid)
+                            : ptop_thread_has_ended(thread->pid, thread->tid)) ||
+           ptop_census_is_replaced(&drain->census, thread);
 }
 
 static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
@@ -176,6 +202,9 @@ static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round roun
     bool is_empty;
     TRY(note_thread(drain, index, now, err));
     TRY(empty_ring(drain, index, round, now, &is_empty, err));
+    if (is_empty)
+        tenant->next_sweep = drain->sweep + 1;
+    drain->has_left_a_lane |= tenant->origin.is_lane && tenant->next_sweep <= drain->sweep;
     if (!is_gone || !is_empty)
         return true;
     if (tenant->origin.has_events)
@@ -208,8 +237,10 @@ static bool visit_all(struct ptop_drain *drain, enum ptop_round round, int64_t n
     call_foreign_roll(drain, now);
     drain->slots_used = count;
     drain->slots_taken = 0;
+    drain->has_left_a_lane = false;
     for (uint32_t i = 0; i < count; i++)
         TRY(visit(drain, (drain->first_slot + i) % count, round, now, is_crowded, err));
+    TRY(end_sweep(drain, err));
     /* When the queue is short of room, the rings take turns at being first. */
     const bool has_room = ptop_queue_has_room(drain->queue, false);
     drain->first_slot = has_room ? 0 : (drain->first_slot + 1) % PTOP_SLOT_COUNT;
@@ -229,6 +260,11 @@ bool ptop_drain_round(struct ptop_drain *drain, enum ptop_round round, int64_t n
     const uint64_t missed = atomic_exchange(&drain->shared->arena->missed_threads, 0);
     if (missed <= UINT32_MAX)
         drain->counts.missed_threads += missed;
+    const uint64_t lost = atomic_exchange(&drain->shared->arena->lost_allocations, 0);
+    if (lost <= MOST_DROPS) {
+        drain->counts.lost_allocations += lost;
+        drain->counts.dropped += lost;
+    }
     send_batch(drain);
     return visited;
 }

@@ -10,6 +10,7 @@
 struct ptop_tenant {
     bool is_known, is_found_dead;
     uint32_t counted_flags;
+    uint64_t next_sweep; /* the first in which a lane has yet to be emptied */
     uint64_t counted_drops, reach;
     struct ptop_origin origin;
     struct ptop_vigil vigil;
@@ -24,8 +25,10 @@ struct ptop_drain {
     struct ptop_batch *batch;
     uint32_t slots_used, slots_taken, first_slot, foreign_tenants;
     int64_t next_roll_call;
-    uint64_t fullest_ring; /* bytes, in the last round */
-    bool saw_activity;     /* in the last round */
+    uint64_t sweep, sweeps_wanted; /* the present one, and the first that needs no entry */
+    bool has_left_a_lane;          /* in the last round */
+    uint64_t fullest_ring;         /* bytes, in the last round */
+    bool saw_activity;             /* in the last round */
     struct ptop_tenant tenants[PTOP_SLOT_COUNT];
 };
 

@@ -8,6 +8,9 @@
 
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
+static bool list_for_heaps(void *ledger, const struct ptop_origin *origin, ptop_thread_id *out,
+                           struct ptop_error *err);
+
 bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
                       const struct ptop_record_options *options, struct ptop_outcome *outcome,
                       struct ptop_error *err) {
@@ -22,6 +25,9 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
     TRY(ptop_intern_measure(profile, "cpu", cpu, &out->cpu, err));
     TRY(ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
                           &out->unwinder, err));
+    out->heaps =
+        (struct ptop_heaps){profile, out->unwinder, &out->bounds, .threads = {list_for_heaps, out}};
+    TRY(ptop_heaps_open(&out->heaps, options, err));
     out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_lookout_interval(options), err));
     return ptop_lock_ledger_open(&out->locks, profile, out->unwinder, &out->bounds,
@@ -29,6 +35,7 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
 }
 
 void ptop_ledger_free(struct ptop_ledger *ledger) {
+    ptop_heaps_free(&ledger->heaps);
     ptop_unwinder_free(ledger->unwinder);
     for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
         ptop_zone_stream_free(ledger->streams[slot]);
@@ -49,17 +56,6 @@ static const struct ptop_entry *next_entry(const struct ptop_batch *batch, size_
     return entry;
 }
 
-/* NULL at the end, and also before it where the bytes are no record. */
-static const struct ptop_record *next_record(const struct ptop_entry *entry, uint32_t *offset) {
-    if (*offset == entry->bytes)
-        return NULL;
-    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
-    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
-        return NULL;
-    *offset += record->size;
-    return record;
-}
-
 static struct ptop_image image_of(const struct ptop_origin *origin) {
     return (struct ptop_image){origin->image, origin->is_foreign ? 0 : origin->pid};
 }
@@ -71,7 +67,7 @@ static bool preview_batch(struct ptop_ledger *ledger, const struct ptop_batch *b
         const struct ptop_image image = image_of(&entry->origin);
         const struct ptop_record *record;
         for (uint32_t at = 0;
-             entry->kind == PTOP_ENTRY_RECORDS && (record = next_record(entry, &at));) {
+             entry->kind == PTOP_ENTRY_RECORDS && (record = ptop_entry_next_record(entry, &at));) {
             if (record->kind == PTOP_RECORD_MODULES)
                 TRY(ptop_unwinder_add_modules(ledger->unwinder, image, record, err));
             else if (record->kind == PTOP_RECORD_FORK)
@@ -139,6 +135,11 @@ static bool list_thread(struct ptop_ledger *ledger, const struct ptop_origin *or
     return map_set(&ledger->row_of_thread, thread_key(origin), out->i + 1, err);
 }
 
+static bool list_for_heaps(void *ledger, const struct ptop_origin *origin, ptop_thread_id *out,
+                           struct ptop_error *err) {
+    return list_thread(ledger, origin, out, err);
+}
+
 static bool name_process(struct ptop_ledger *ledger, uint32_t process, ptop_string_id name,
                          struct ptop_error *err) {
     for (uint32_t next = ptop_map_get(&ledger->last_of_process, process); next != 0;
@@ -204,7 +205,7 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
 static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *entry,
                           struct ptop_error *err) {
     uint32_t offset = 0;
-    for (const struct ptop_record *record; (record = next_record(entry, &offset));) {
+    for (const struct ptop_record *record; (record = ptop_entry_next_record(entry, &offset));) {
         switch (record->kind) {
         case PTOP_RECORD_SAMPLE:
             TRY(add_sample(ledger, &entry->origin, record, err));
@@ -265,6 +266,7 @@ static bool end_events(struct ptop_ledger *ledger, uint32_t slot, int64_t now,
 }
 
 bool ptop_ledger_close(struct ptop_ledger *ledger, int64_t now, struct ptop_error *err) {
+    TRY(ptop_heaps_close(&ledger->heaps, err));
     for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
         TRY(end_events(ledger, slot, now, err));
     ledger->outcome->lacks_frames =
@@ -276,7 +278,11 @@ bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batc
                        struct ptop_error *err) {
     const struct ptop_entry *entry;
     for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
+        TRY(ptop_heaps_enter(&ledger->heaps, entry, err));
         switch (entry->kind) {
+        case PTOP_ENTRY_LANE:
+        case PTOP_ENTRY_SWEEP:
+            break;
         case PTOP_ENTRY_THREAD:
             /* The sampler's slot has the name as it is now; libptop's, only as it was at first. */
             TRY(entry->origin.has_events || name_thread(ledger, &entry->origin, err));

@@ -2,6 +2,7 @@
 #ifndef PTOP_RECORD_COLLECTOR_LEDGER_H
 #define PTOP_RECORD_COLLECTOR_LEDGER_H
 
+#include "record/collector/heap/heaps.h"
 #include "record/collector/locks.h"
 #include "record/collector/queue.h"
 #include "record/collector/stacks/stacks.h"
@@ -20,6 +21,7 @@ struct ptop_ledger {
     struct ptop_unwinder *unwinder;
     ptop_measure_id cpu;
     struct ptop_bounds bounds;
+    struct ptop_heaps heaps;
     struct ptop_wall wall;
     struct ptop_lock_ledger locks;
     struct ptop_zones zones;

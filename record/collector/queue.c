@@ -38,6 +38,13 @@ bool ptop_queue_has_room(struct ptop_queue *queue, bool waits) {
     return has_room;
 }
 
+size_t ptop_queue_bytes(struct ptop_queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    const size_t bytes = queue->bytes;
+    pthread_mutex_unlock(&queue->lock);
+    return bytes;
+}
+
 void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
                     const struct ptop_ring_counts *counts) {
     pthread_mutex_lock(&queue->lock);

@@ -13,6 +13,8 @@ enum ptop_entry_kind {
     PTOP_ENTRY_IMAGE_END,
     PTOP_ENTRY_EVENTS, /* unchecked words from its ring of events follow */
     PTOP_ENTRY_EVENTS_END,
+    PTOP_ENTRY_LANE,    /* unchecked bytes from a lane follow */
+    PTOP_ENTRY_SWEEP,   /* every lane has been emptied since the last */
     PTOP_ENTRY_GLIMPSE, /* of record/collector/lookout.h */
 };
 
@@ -20,7 +22,7 @@ struct ptop_origin {
     uint32_t image;
     int32_t pid, tid;
     uint32_t slot;
-    bool is_foreign, has_events;
+    bool is_foreign, has_events, is_lane;
     char name[PTOP_NAME_BYTES];
 };
 
@@ -29,6 +31,18 @@ struct ptop_entry {
     uint32_t bytes; /* that follow; a multiple of 8 */
     struct ptop_origin origin;
 };
+
+/* NULL at the end, and also before it where the bytes are no record. */
+static inline const struct ptop_record *ptop_entry_next_record(const struct ptop_entry *entry,
+                                                               uint32_t *offset) {
+    if (*offset == entry->bytes)
+        return NULL;
+    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
+    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
+        return NULL;
+    *offset += record->size;
+    return record;
+}
 
 enum ptop_milestone {
     PTOP_MILESTONE_NONE,
@@ -61,6 +75,7 @@ void ptop_queue_init(struct ptop_queue *queue);
 void ptop_queue_free(struct ptop_queue *queue);
 
 bool ptop_queue_has_room(struct ptop_queue *queue, bool waits);
+size_t ptop_queue_bytes(struct ptop_queue *queue);
 /* Takes the batch, which may be NULL. */
 void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
                     const struct ptop_ring_counts *counts);

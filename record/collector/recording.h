@@ -18,8 +18,9 @@ struct ptop_record_options {
 
 /* What the rings and slots have shown so far. */
 struct ptop_ring_counts {
-    uint64_t dropped; /* samples and events that found a ring full */
-    uint64_t damaged; /* runs of bytes that were not records */
+    uint64_t dropped;          /* samples and events that found a ring full */
+    uint64_t lost_allocations; /* of those, calls of malloc and free */
+    uint64_t damaged;          /* runs of bytes that were not records */
     uint64_t threads, threads_at_tick_rate, missed_threads;
 };
 
@@ -53,12 +54,19 @@ struct ptop_lock_counts {
     double time;
 };
 
+struct ptop_heap_totals {
+    bool is_recorded, is_unreliable;
+    uint64_t count, bytes, leaked_blocks, leaked_bytes;
+    uint64_t peak; /* the highest of any one process */
+};
+
 struct ptop_outcome {
     struct ptop_ending ending;
     struct ptop_ring_counts rings;
     struct ptop_lock_counts locks;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
     uint64_t zones, frames;
+    struct ptop_heap_totals heap;
     bool lacks_frames; /* of those that were asked for */
     bool has_unbalanced_zones;
     double cpu_time, waiting_time;

@@ -7,10 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "record/protocol.h"
+#include "record/preload/host.h"
 
 static const char separators[] = " :";
-static char library[PATH_MAX];
+/* This one, and then the add-ons that are loaded. */
+static char libraries[1 + PTOP_ADDON_COUNT][PATH_MAX];
+static size_t library_count;
 static char collector_entry[sizeof PTOP_COLLECTOR_VARIABLE "=" + PTOP_ADDRESS_BYTES];
 
 size_t environment_count(char *const *variables) {
@@ -32,14 +34,24 @@ const char *environment_find(char *const *variables, const char *name) {
     return value;
 }
 
-bool environment_find_library(void) {
-    Dl_info self;
-    if (!dladdr(library, &self) || strlen(self.dli_fname) >= sizeof library)
+static bool add_library(const void *address) {
+    char *path = libraries[library_count];
+    Dl_info library;
+    if (!address || !dladdr(address, &library) || strlen(library.dli_fname) >= PATH_MAX)
         return false;
     /* A relative path would fail, loudly, in each child that runs in another directory. */
-    if (self.dli_fname[0] == '/' || !realpath(self.dli_fname, library) ||
-        strpbrk(library, separators))
-        memcpy(library, self.dli_fname, strlen(self.dli_fname) + 1);
+    if (library.dli_fname[0] == '/' || !realpath(library.dli_fname, path) ||
+        strpbrk(path, separators))
+        memcpy(path, library.dli_fname, strlen(library.dli_fname) + 1);
+    library_count++;
+    return true;
+}
+
+bool environment_find_libraries(void) {
+    if (!add_library(libraries))
+        return false;
+    for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++)
+        add_library(host_find_addon(addon));
     return true;
 }
 
@@ -49,7 +61,7 @@ void environment_keep_address(const char *address) {
 }
 
 const char *environment_library(void) {
-    return library;
+    return libraries[0];
 }
 
 static const char *base_name(const char *path, size_t length) {
@@ -57,8 +69,8 @@ static const char *base_name(const char *path, size_t length) {
     return slash ? slash + 1 : path;
 }
 
-/* Where a list of preloads names this library, in whatever directory; else the list's end. */
-static const char *find_own_entry(const char *list) {
+/* Where a list of preloads names the library, in whatever directory; else the list's end. */
+static const char *find_entry(const char *list, const char *library) {
     const char *wanted = base_name(library, strlen(library));
     for (size_t length; *(list += strspn(list, separators)); list += length) {
         length = strcspn(list, separators);
@@ -76,27 +88,44 @@ static const char *preloads_of(char *const *variables) {
 }
 
 bool environment_is_intact(char *const *variables) {
-    return *find_own_entry(preloads_of(variables)) &&
-           environment_find(variables, PTOP_COLLECTOR_VARIABLE);
+    for (size_t i = 0; i < library_count; i++)
+        if (!*find_entry(preloads_of(variables), libraries[i]))
+            return false;
+    return environment_find(variables, PTOP_COLLECTOR_VARIABLE);
 }
 
 /* The two variables, and the NULL. */
 enum { ADDED_POINTERS = 3 };
 
 size_t environment_mended_bytes(char *const *variables) {
-    return (environment_count(variables) + ADDED_POINTERS) * sizeof(char *) +
-           sizeof PRELOAD_VARIABLE "=:" + strlen(preloads_of(variables)) + strlen(library);
+    size_t bytes = (environment_count(variables) + ADDED_POINTERS) * sizeof(char *) +
+                   sizeof PRELOAD_VARIABLE "=" + strlen(preloads_of(variables));
+    for (size_t i = 0; i < library_count; i++)
+        bytes += 1 + strlen(libraries[i]);
+    return bytes;
+}
+
+/* In the place of its entry, or at the end. */
+static void put_in_list(char *list, const char *library) {
+    char *entry = list + (find_entry(list, library) - list);
+    if (entry != list && !*entry) {
+        *entry++ = ':';
+        *entry = '\0';
+    }
+    const char *rest = entry + strcspn(entry, separators);
+    const size_t length = strlen(library);
+    memmove(entry + length, rest, strlen(rest) + 1);
+    memmove(entry, library, length);
 }
 
 char **environment_mend(char *const *variables, void *memory) {
     const size_t count = environment_count(variables);
     char **mended = memory, **next = mended,
          *preload_entry = (char *)(mended + count + ADDED_POINTERS);
-    const char *list = preloads_of(variables), *own = find_own_entry(list);
-    char *end = mempcpy(stpcpy(preload_entry, PRELOAD_VARIABLE "="), list, (size_t)(own - list));
-    if (own != list && !*own)
-        *end++ = ':';
-    stpcpy(stpcpy(end, library), own + strcspn(own, separators));
+    char *list = stpcpy(preload_entry, PRELOAD_VARIABLE "=");
+    stpcpy(list, preloads_of(variables));
+    for (size_t i = 0; i < library_count; i++)
+        put_in_list(list, libraries[i]);
 
     for (size_t i = 0; i < count; i++)
         if (!environment_value(variables[i], PRELOAD_VARIABLE))

@@ -15,9 +15,9 @@ const char *environment_find(char *const *variables, const char *name);
 const char *environment_value(const char *entry, const char *name);
 
 /* Call these two first. */
-bool environment_find_library(void);
+bool environment_find_libraries(void);
 void environment_keep_address(const char *address);
-const char *environment_library(void);
+const char *environment_library(void); /* this one, and not an add-on */
 
 /* Whether a program started with these variables would be recorded. */
 bool environment_is_intact(char *const *variables);

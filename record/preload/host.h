@@ -9,7 +9,8 @@
 
 #include <stddef.h>
 
-#include "record/protocol.h"
+#include "record/target/ring.h"
+#include "record/target/stack.h"
 
 /* These write to the calling thread's ring. They fail where it has none or it is full, and in a
  * signal handler that interrupted one of them. */
@@ -22,13 +23,28 @@ struct ptop_host {
      * registers and no weight. They are those of a function that has yet to return. */
     bool (*send_with_stack)(const struct ptop_record *head, size_t bytes,
                             const uint64_t registers[PTOP_REGISTER_COUNT]);
+
+    /* These work on any thread, at any time. */
+    bool (*open_lane)(struct ring *out); /* an active PTOP_SLOT_LANE, which is never closed */
+    struct stack_bounds (*own_stack)(void);
+    uint32_t (*epoch)(void);
 };
 
 #define PTOP_DECLARE_ATTACH(id, name) \
     __attribute__((visibility("default"))) void ptop_##name##_attach(const struct ptop_host *host);
 PTOP_ADDONS(PTOP_DECLARE_ATTACH)
 
+/* The host calls these around its start, whether or not it joins. */
+__attribute__((visibility("default"))) void ptop_allocations_look_away(void);
+__attribute__((visibility("default"))) void ptop_allocations_look_again(void);
+
 /* The host's own. */
+void host_begin_start(void);
 void host_attach_addons(void);
+void host_end_start(void);
+/* An address within the add-on, or NULL if it is not loaded. */
+const void *host_find_addon(enum ptop_addon addon);
+/* Says so where a variable asks for an add-on that is not loaded. */
+void host_check_variables(void);
 
 #endif

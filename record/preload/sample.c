@@ -1,8 +1,5 @@
 #include "record/preload/sample.h"
 
-#include <sys/syscall.h>
-#include <sys/uio.h>
-
 #include "record/preload/machine.h"
 #include "record/preload/modules.h"
 #include "record/preload/session.h"
@@ -14,20 +11,13 @@ static uintptr_t page_of(uintptr_t address) {
     return address & ~(uintptr_t)(MACHINE_PAGE_BYTES - 1);
 }
 
-/* The kernel stops at the first page that cannot be read, where a plain copy would crash. */
-static size_t copy_carefully(void *to, uintptr_t from, size_t bytes) {
-    const struct iovec local = {to, bytes}, remote = {(void *)from, bytes};
-    const long got = syscall(SYS_process_vm_readv, gettid(), &local, 1, &remote, 1, 0);
-    return got > 0 ? (size_t)got : 0;
-}
-
 static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t room,
                        bool is_own_stack) {
     uintptr_t from = sp - MACHINE_RED_ZONE_BYTES;
     size_t got = 0;
     /* A runtime may keep guard pages of its own inside the stack, just below sp. */
     if (!is_own_stack || page_of(from) != page_of(sp))
-        got = copy_carefully(sample + 1, from, room);
+        got = stack_copy_carefully(sample + 1, from, room);
     if (got == 0) {
         const size_t lost = page_of(from) != page_of(sp) ? page_of(sp) - from : 0;
         from += lost;
@@ -35,18 +25,18 @@ static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t r
         if (is_own_stack)
             machine_copy(sample + 1, from, got);
         else
-            got = lost ? copy_carefully(sample + 1, from, got) : 0;
+            got = lost ? stack_copy_carefully(sample + 1, from, got) : 0;
     }
     sample->stack_address = from;
     sample->stack_bytes = (uint32_t)got;
 }
 
 static bool is_on_own_stack(uintptr_t sp) {
-    return sp >= this_thread.stack_low && sp < this_thread.stack_high;
+    return stack_holds(this_thread.stack, sp);
 }
 
 static size_t room_for_stack(uintptr_t sp) {
-    const size_t room = is_on_own_stack(sp) ? this_thread.stack_high - sp + MACHINE_RED_ZONE_BYTES
+    const size_t room = is_on_own_stack(sp) ? this_thread.stack.high - sp + MACHINE_RED_ZONE_BYTES
                                             : PTOP_UNKNOWN_STACK_BYTES;
     return room < PTOP_MOST_STACK_BYTES ? room : PTOP_MOST_STACK_BYTES;
 }

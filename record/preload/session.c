@@ -1,6 +1,7 @@
 #include "record/preload/session.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -42,37 +43,18 @@ static bool join(void) {
     char started[PTOP_ADDRESS_BYTES];
     const char *address = environment_find(environ, PTOP_COLLECTOR_VARIABLE);
     const bool is_first = address == NULL;
-    if (!environment_find_library() || (is_first && !launch_collector(started)))
+    if (!environment_find_libraries() || (is_first && !launch_collector(started)))
         return false;
     address = is_first ? started : address;
     environment_keep_address(address);
-    if (is_first)
+    if (is_first) {
         environment_publish();
+        host_check_variables();
+    }
     pid_t outer_pid;
     session.arena = join_collector(address, &outer_pid);
     session.has_foreign_pid = session.arena && outer_pid != getpid();
     return session.arena != NULL;
-}
-
-__attribute__((constructor)) void session_start(void) {
-    static atomic_flag tried = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&tried))
-        return;
-    const int saved_errno = errno;
-    real();
-    if (join()) {
-        struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
-        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-        session.tick = (uint64_t)tick.tv_nsec;
-        session.period = session.arena->period;
-        begin_image();
-        signals_take_over();
-        thread_start_first();
-        modules_send();
-        pthread_atfork(NULL, NULL, begin_forked_child);
-        host_attach_addons();
-    }
-    errno = saved_errno;
 }
 
 /* Nobody else waits for a collector that the library started, and the next command wants the file.
@@ -90,6 +72,46 @@ static void await_collector(struct ptop_arena *arena) {
     launch_complain(arena->message, strnlen(arena->message, sizeof arena->message));
 }
 
+/* After all destructors, so that what they free is no leak. */
+static void await_at_exit(int status, void *unused) {
+    (void)status;
+    (void)unused;
+    const int saved_errno = errno;
+    if (session_is_ours() && session.arena->root_pid == session.pid) {
+        int cancelling;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+        await_collector(session.arena);
+        pthread_setcancelstate(cancelling, NULL);
+    }
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) void session_start(void) {
+    static atomic_flag tried = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&tried))
+        return;
+    const int saved_errno = errno;
+    host_begin_start();
+    real();
+    if (join()) {
+        struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+        session.tick = (uint64_t)tick.tv_nsec;
+        session.period = session.arena->period;
+        begin_image();
+        signals_take_over();
+        thread_start_first();
+        modules_send();
+        pthread_atfork(NULL, NULL, begin_forked_child);
+        /* The loader's own handler, which runs the destructors, is registered later. */
+        if (session.arena->root_waits)
+            on_exit(await_at_exit, NULL);
+        host_attach_addons();
+    }
+    host_end_start();
+    errno = saved_errno;
+}
+
 __attribute__((destructor)) static void session_end(void) {
     const int saved_errno = errno;
     if (session_is_ours()) {
@@ -97,8 +119,6 @@ __attribute__((destructor)) static void session_end(void) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
         thread_note_name();
         modules_send();
-        if (session.arena->root_waits && session.arena->root_pid == session.pid)
-            await_collector(session.arena);
         pthread_setcancelstate(cancelling, NULL);
     }
     errno = saved_errno;

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 
 #include "record/preload/machine.h"
 #include "record/preload/modules.h"
@@ -13,8 +12,6 @@
 
 /* The program's own SA_ONSTACK handlers run here too. Pages that are not used cost nothing. */
 enum { SIGNAL_STACK_BYTES = 512 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
-
-extern void *__libc_stack_end;
 
 PER_THREAD struct thread this_thread;
 static pthread_key_t ending_key;
@@ -58,6 +55,19 @@ void thread_end_record(const struct ptop_record *record) {
     this_thread.is_writing = false;
 }
 
+bool thread_open_lane(struct ring *out) {
+    if (!ring_open(out, session.arena))
+        return false;
+    struct ptop_slot *slot = out->slot;
+    slot->pid = slot->tid = session.pid;
+    slot->image = session.image;
+    prctl(PR_GET_NAME, slot->name);
+    atomic_store(&slot->flags,
+                 PTOP_SLOT_LANE | (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u));
+    atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
+    return true;
+}
+
 static bool is_recording(void) {
     return atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED;
 }
@@ -79,8 +89,8 @@ static bool start_sampling(bool is_alone) {
     slot->pid = session.pid;
     slot->tid = gettid();
     slot->image = session.image;
-    slot->stack_low = self->stack_low;
-    slot->stack_high = self->stack_high;
+    slot->stack_low = self->stack.low;
+    slot->stack_high = self->stack.high;
     slot->epoch_address = modules_epoch_address();
     self->samples = 0;
     thread_note_name();
@@ -126,14 +136,8 @@ static void begin_thread(uint8_t *signal_stack, bool is_alone) {
 }
 
 void thread_start_first(void) {
-    /* The kernel keeps at least this much clear below the main stack, whatever its limit. */
-    const rlim_t reserved = 128 << 20;
-    struct rlimit limit;
-    if (gettid() == session.pid && getrlimit(RLIMIT_STACK, &limit) == 0) {
-        this_thread.stack_high = (uintptr_t)__libc_stack_end;
-        this_thread.stack_low = this_thread.stack_high -
-                                (limit.rlim_cur < reserved ? limit.rlim_cur : reserved) / 4 * 3;
-    }
+    if (gettid() == session.pid)
+        this_thread.stack = stack_of_main();
     has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
     begin_thread(map_signal_stack(), true);
 }
@@ -200,9 +204,9 @@ static __attribute__((noinline)) struct thread_call be_born(struct thread_birth 
     const struct thread_birth birth = *place;
     const uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
     if (frame < top && top - frame < birth.stack_bytes) {
-        this_thread.stack_high =
+        this_thread.stack.high =
             top - frame < FRAMES_ABOVE_BYTES ? top : frame + FRAMES_ABOVE_BYTES;
-        this_thread.stack_low = top - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
+        this_thread.stack.low = top - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
     }
     const int saved_errno = errno;
     signals_inherit_blocking(birth.blocks_ticks);

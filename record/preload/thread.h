@@ -5,12 +5,13 @@
 #include "record/preload/real.h"
 #include "record/preload/ticks.h"
 #include "record/target/ring.h"
+#include "record/target/stack.h"
 
 struct thread {
     struct ring ring;
     struct ticks ticks;
-    uintptr_t stack_low, stack_high; /* all between sp and the second is readable if sp is within */
-    stack_t signal_stack;            /* ours; the handler must not need the thread's own */
+    struct stack_bounds stack;
+    stack_t signal_stack; /* ours; the handler must not need the thread's own */
     uint32_t samples;
     volatile sig_atomic_t is_writing; /* outside the handler, which then leaves the ring alone */
 };
@@ -22,6 +23,7 @@ void thread_start_first(void);
 bool thread_restart_in_child(void);
 /* Safe in a signal handler. */
 void thread_note_name(void);
+bool thread_open_lane(struct ring *out);
 
 /* For writing outside the handler: room for a record of up to this size, or NULL. */
 void *thread_begin_record(size_t bytes);

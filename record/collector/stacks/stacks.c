@@ -67,8 +67,20 @@ void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number) {
     ptop_spaces_end(&unwinder->spaces, number);
 }
 
+static void drop_own_sites(struct ptop_walk *walk) {
+    static const char prefix[] = "libptop-";
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < walk->sites.len; i++) {
+        const struct ptop_object *object = walk->sites.at[i].module.object;
+        if (!object || strncmp(ptop_file_name(object->path), prefix, sizeof prefix - 1) != 0)
+            walk->sites.at[kept++] = walk->sites.at[i];
+    }
+    walk->sites.len = kept;
+    walk->is_complete &= kept != 0;
+}
+
 static bool unwind(struct ptop_unwinder *unwinder, struct ptop_image image,
-                   const struct ptop_record *record, uint64_t lost_registers,
+                   const struct ptop_record *record, uint64_t lost_registers, bool drops_own,
                    struct ptop_unwound *out, struct ptop_error *err) {
     const struct ptop_sample_record *sample = (const void *)record;
     *out = (struct ptop_unwound){0};
@@ -83,6 +95,8 @@ static bool unwind(struct ptop_unwinder *unwinder, struct ptop_image image,
     memcpy(registers.value, sample->registers, sizeof registers.value);
     TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
     TRY(ptop_walk_stack(walk, &registers, err));
+    if (drops_own)
+        drop_own_sites(walk);
     out->is_complete = walk->is_complete;
     return ptop_name_walk(&unwinder->namer, walk, &out->stack, err);
 }
@@ -90,14 +104,14 @@ static bool unwind(struct ptop_unwinder *unwinder, struct ptop_image image,
 bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
                         const struct ptop_record *record, struct ptop_unwound *out,
                         struct ptop_error *err) {
-    return unwind(unwinder, image, record, 0, out, err);
+    return unwind(unwinder, image, record, 0, false, out, err);
 }
 
 bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image,
                          const struct ptop_record *record, struct ptop_unwound *out,
                          struct ptop_error *err) {
     const uint64_t known = UINT64_C(1) << PTOP_REGISTER_SP | UINT64_C(1) << PTOP_REGISTER_PC;
-    return unwind(unwinder, image, record, ~known, out, err);
+    return unwind(unwinder, image, record, ~known, false, out, err);
 }
 
 static bool name_variable_in(const struct ptop_module *module, uint64_t address,
@@ -119,6 +133,34 @@ bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t addres
     for (uint32_t i = 0; out->len == before && i < walk->sites.len; i++)
         TRY(name_variable_in(&walk->sites.at[i].module, address, out, err));
     return true;
+}
+
+bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
+                        const struct ptop_record *record, ptop_stack_id *out,
+                        struct ptop_error *err) {
+    struct ptop_unwound unwound;
+    TRY(unwind(unwinder, image, record, 0, true, &unwound, err));
+    *out = unwound.stack;
+    return true;
+}
+
+bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image,
+                         const struct ptop_returns *returns, ptop_stack_id *out,
+                         struct ptop_error *err) {
+    struct ptop_walk *walk = &unwinder->walk;
+    struct ptop_site site = {0};
+    walk->moment = (struct ptop_moment){.epoch = returns->epoch, .time = returns->time};
+    walk->sites.len = 0;
+    walk->is_complete = true;
+    TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
+    for (size_t i = 0; i < returns->len; i++) {
+        site.address = returns->at[i] - 1;
+        if (site.address < site.module.start || site.address >= site.module.end)
+            TRY(ptop_spaces_find(walk->spaces, walk->moment, site.address, &site.module, err));
+        TRY(PTOP_PUSH(&walk->sites, err, site));
+    }
+    drop_own_sites(walk);
+    return ptop_name_walk(&unwinder->namer, walk, out, err);
 }
 
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number) {

@@ -51,6 +51,21 @@ bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image
 bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
                                  struct ptop_buffer *out, struct ptop_error *err);
 
+/* These give the stack of the program's call into an add-on, without the functions of ptop's own
+ * libraries: from a sample, or from a walk that the add-on made up to the root. */
+struct ptop_returns {
+    const uint64_t *at; /* leaf first */
+    size_t len;
+    uint32_t epoch;
+    int64_t time;
+};
+bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
+                        const struct ptop_record *record, ptop_stack_id *out,
+                        struct ptop_error *err);
+bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image,
+                         const struct ptop_returns *returns, ptop_stack_id *out,
+                         struct ptop_error *err);
+
 /* The file name of the image's program, without its directory; none until a list has come. */
 ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number);
 

@@ -37,6 +37,16 @@ static void print_totals(const struct ptop_outcome *outcome) {
             quantity_percent((double)outcome->incomplete_stacks, (double)outcome->samples).text);
 }
 
+static void print_heap(const struct ptop_heap_totals *heap) {
+    recording_notice("%s allocation%s (%s); the heap's peak was %s; %s %s in %s block%s",
+                     quantity_count((double)heap->count).text, plural(heap->count),
+                     quantity_bytes((double)heap->bytes).text,
+                     quantity_bytes((double)heap->peak).text,
+                     quantity_bytes((double)heap->leaked_bytes).text,
+                     heap->is_unreliable ? "may have leaked" : "leaked",
+                     quantity_count((double)heap->leaked_blocks).text, plural(heap->leaked_blocks));
+}
+
 static bool ranks_before(const double *self_time, uint32_t a, uint32_t b) {
     return self_time[a] != self_time[b] ? self_time[a] > self_time[b] : a < b;
 }
@@ -101,6 +111,8 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
         for (uint32_t i = 0; i < profile->warnings.len; i++)
             recording_notice("%s", ptop_string(profile, profile->warnings.at[i]));
         print_top_functions(outcome);
+        if (outcome->heap.is_recorded)
+            print_heap(&outcome->heap);
         print_lock_waits(&outcome->locks);
     }
     if (output->kind != PTOP_OUTPUT_STREAM && !output->is_standard && outcome->file_bytes != 0)

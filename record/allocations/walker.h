@@ -1,0 +1,39 @@
+/* record/allocations/walker.h: the return addresses of the calling thread, at a few nanoseconds
+ * each. It follows only simple rules, and reads no memory outside the thread's stack. */
+#ifndef PTOP_RECORD_ALLOCATIONS_WALKER_H
+#define PTOP_RECORD_ALLOCATIONS_WALKER_H
+
+#include "record/allocations/cfi.h"
+#include "record/target/stack.h"
+
+enum { WALKER_MOST_FRAMES = 4096, WALKER_RULE_BITS = 12, WALKER_RULE_WAYS = 4 };
+
+/* A function that has made a call, as it will be when that returns. */
+struct frame {
+    uintptr_t pc, sp, fp;
+};
+
+/* For one thread at a time. A zeroed one is ready for use. */
+struct walker {
+    uint32_t depth;
+    uint64_t hash;                        /* of the returns */
+    uint64_t returns[WALKER_MOST_FRAMES]; /* leaf first */
+    _Alignas(64) struct known_rule {
+        uint64_t key;
+        struct frame_rule rule;
+    } rules[1 << WALKER_RULE_BITS][WALKER_RULE_WAYS];
+};
+
+/* Before the first walk; it may allocate. */
+void walker_prepare(void);
+
+/* Returns whether it reached the root. Rules of another epoch are not used. */
+bool walker_climb(struct walker *walker, struct frame frame, struct stack_bounds stack,
+                  uint32_t epoch);
+
+static inline uint64_t hash_onward(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+#endif
