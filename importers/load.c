@@ -76,15 +76,16 @@ static bool load_link(const char *url, struct ptop_progress progress, struct pto
     return ok;
 }
 
-static bool load(const char *source, struct ptop_progress progress, struct ptop_capture *out,
-                 struct ptop_error *err) {
+static bool load(const char *source, struct ptop_progress progress, struct ptop_login login,
+                 struct ptop_capture *out, struct ptop_error *err) {
     if (ptop_is_link(source))
         return load_link(source, progress, out, err);
     struct ptop_source_options options = {
-        progress, {.stops_at = ptop_is_link}, out->follower != NULL};
+        progress, {.stops_at = ptop_is_link, .login = login}, out->follower != NULL};
     char *link = NULL;
     bool ok = read_source(source, &options, NULL, out, &link, err) &&
               (!link || load_link(link, progress, out, err));
+    out->lacks_secrets |= login.header_count > 0;
     free(link);
     return ok;
 }
@@ -115,7 +116,7 @@ static bool load_or_follow(const char *source, const struct ptop_load_options *o
     struct ptop_progress progress = options->progress;
     TRY(!options->follow_memory ||
         ptop_follower_new(options->follow_memory, &progress, &out->follower, err));
-    TRY(load(source, progress, out, err));
+    TRY(load(source, progress, options->login, out, err));
     if (!out->profile->is_followed) {
         ptop_follower_free(out->follower);
         out->follower = NULL;

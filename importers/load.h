@@ -13,6 +13,7 @@ struct ptop_load_options {
     size_t symbol_directory_count;
     /* Unless this is 0, a capture that is being recorded is followed, within so many bytes. */
     uint64_t follow_memory;
+    struct ptop_login login; /* not for a link, whose author chooses the host */
 };
 
 struct ptop_capture {

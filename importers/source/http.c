@@ -7,7 +7,7 @@
 #include "importers/source/transfer.h"
 #include "importers/source/url.h"
 
-enum { FORBIDDEN = 403 };
+enum { UNAUTHORIZED = 401, FORBIDDEN = 403 };
 
 struct fetch {
     struct ptop_http_policy policy;
@@ -28,12 +28,14 @@ static bool check_scheme(const struct fetch *fetch, struct ptop_url *url, struct
                      PTOP_TEXT_ARG(scheme));
 }
 
-static bool fail_with_status(const struct ptop_url *url, long status, struct ptop_error *err) {
+static bool fail_with_status(const struct fetch *fetch, const struct ptop_url *url, long status,
+                             struct ptop_error *err) {
     static const struct {
         long first, last;
         const char *meaning, *hint;
     } statuses[] = {
-        {401, 401, "authentication is required", "Give a valid USER:PASSWORD@ before the host."},
+        {401, 401, "authentication is required",
+         "Log in with --header, with ~/.netrc, or with USER:PASSWORD@ before the host."},
         {403, 403, "access is forbidden", "Check that it is shared and the link has not expired."},
         {404, 404, "not found", "Check the URL."},
         {407, 407, "the proxy requires authentication",
@@ -47,7 +49,13 @@ static bool fail_with_status(const struct ptop_url *url, long status, struct pto
     size_t i = 0;
     while (statuses[i].first && (status < statuses[i].first || status > statuses[i].last))
         i++;
-    return PTOP_FAIL(err, PTOP_E_READ, "an HTTP 200 response", statuses[i].hint,
+    const bool lacks_login =
+        !fetch->request.login.reads_netrc &&
+        (status == UNAUTHORIZED || (status == FORBIDDEN && fetch->policy.login.header_count));
+    const char *hint = lacks_login ? "Credentials do not follow a link, or a redirect to another "
+                                     "server: give ptop this URL itself."
+                                   : statuses[i].hint;
+    return PTOP_FAIL(err, PTOP_E_READ, "an HTTP 200 response", hint,
                      "cannot fetch " PTOP_URL_FORMAT ": HTTP %ld, %s", PTOP_URL_ARG(*url), status,
                      statuses[i].meaning);
 }
@@ -60,6 +68,8 @@ static bool follow(struct fetch *fetch, const struct ptop_url *from, const char 
                          PTOP_URL_ARG(*from));
     char *copy = ptop_text_copy(ptop_text_of(to), err);
     TRY(copy);
+    if (!ptop_is_same_server(fetch->request.url, copy))
+        fetch->request.login = (struct ptop_login){0};
     free(fetch->redirect);
     fetch->request.url = fetch->redirect = copy;
     return true;
@@ -88,7 +98,7 @@ static bool request_once(struct fetch *fetch, struct ptop_stream **body, struct 
     } else if (response.status == FORBIDDEN && fetch->retries < fetch->policy.forbidden_retries) {
         ok = wait_to_retry(fetch, err);
     } else if (response.status / 100 != 2) {
-        ok = fail_with_status(&url, response.status, err);
+        ok = fail_with_status(fetch, &url, response.status, err);
     } else if (response.has_other_encoding && !fetch->request.curl_decodes) {
         /* Object stores send what was uploaded, whatever the request says that it accepts. */
         fetch->request.curl_decodes = true;
@@ -104,7 +114,8 @@ bool ptop_http_open(const char *url, struct ptop_http_policy policy, struct ptop
                     struct ptop_stream **body, char **redirect, struct ptop_error *err) {
     *body = NULL;
     *redirect = NULL;
-    struct fetch fetch = {.policy = policy, .request = {.url = url, .progress = progress}};
+    struct fetch fetch = {.policy = policy,
+                          .request = {.url = url, .progress = progress, .login = policy.login}};
     while (!*body && request_once(&fetch, body, err)) {
         if (fetch.redirect && policy.stops_at && policy.stops_at(fetch.redirect)) {
             *redirect = fetch.redirect;

@@ -3,6 +3,7 @@
 #ifndef PTOP_IMPORTERS_SOURCE_HTTP_H
 #define PTOP_IMPORTERS_SOURCE_HTTP_H
 
+#include "importers/source/login.h"
 #include "importers/source/progress.h"
 #include "importers/stream.h"
 
@@ -13,6 +14,8 @@ struct ptop_http_policy {
     bool (*stops_at)(const char *url);
     /* How often to ask again after a 403, and how long to wait first. */
     uint32_t forbidden_retries, retry_delay_ms;
+    /* Given up for good at the first redirect to another server. */
+    struct ptop_login login;
 };
 
 /* Sets either *body or *redirect, which the caller frees. On failure both are NULL. */

@@ -15,6 +15,7 @@ struct transfer {
     struct ptop_stream stream;
     struct ptop_progress progress;
     int64_t timeout_ms, last_heard_ms;
+    int64_t profiling_ms; /* which the server may spend in silence before its first byte */
     struct ptop_buffer shown_url;
 
     bool curl_started;
@@ -161,7 +162,8 @@ static bool receive(struct transfer *self, struct ptop_error *err) {
         TRY(advance(self, err));
         if (has_news(self))
             break;
-        if (now_ms() - self->last_heard_ms > self->timeout_ms)
+        if (now_ms() - self->last_heard_ms >
+            self->timeout_ms + (self->done ? 0 : self->profiling_ms))
             return fail_because(self, CURLE_OPERATION_TIMEDOUT, "timed out waiting for the server",
                                 err);
         curl_multi_poll(self->multi, NULL, 0, PTOP_PROGRESS_PERIOD_MS, NULL);
@@ -215,6 +217,23 @@ static bool read_timeout(int64_t *ms, struct ptop_error *err) {
     return true;
 }
 
+/* Go's net/http/pprof, and its imitators, answer after "seconds", which is 30 for a CPU profile. */
+static int64_t profiling_ms(struct ptop_url url) {
+    enum { USUAL_SECONDS = 30, MOST_SECONDS = 86400 };
+    uint64_t seconds = ptop_text_strip_suffix(&url.path, "/profile") ? USUAL_SECONDS : 0, asked;
+    for (struct ptop_text pair; ptop_text_split(&url.query, '&', &pair);)
+        if (ptop_text_strip_prefix(&pair, "seconds=") && ptop_text_to_u64(pair, &asked))
+            seconds = PTOP_MIN(asked, MOST_SECONDS);
+    return (int64_t)seconds * 1000;
+}
+
+static bool add_header(struct transfer *self, const char *header) {
+    struct curl_slist *longer = curl_slist_append(self->headers, header);
+    TRY(longer);
+    self->headers = longer;
+    return true;
+}
+
 #define SET(option, value) TRY(curl_easy_setopt(self->easy, option, value) == CURLE_OK)
 
 static bool set_options(struct transfer *self, const struct ptop_request *request) {
@@ -235,12 +254,17 @@ static bool set_options(struct transfer *self, const struct ptop_request *reques
     const char *authorities = setting("CURL_CA_BUNDLE");
     if (authorities || (authorities = setting("SSL_CERT_FILE")) != NULL)
         SET(CURLOPT_CAINFO, authorities);
-    if (request->curl_decodes) {
+    if (request->login.reads_netrc)
+        SET(CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+    if (setting("NETRC"))
+        SET(CURLOPT_NETRC_FILE, setting("NETRC"));
+    if (request->curl_decodes)
         SET(CURLOPT_ACCEPT_ENCODING, "");
-    } else {
-        TRY(self->headers = curl_slist_append(NULL, "Accept-Encoding: zstd, gzip"));
-        SET(CURLOPT_HTTPHEADER, self->headers);
-    }
+    else
+        TRY(add_header(self, "Accept-Encoding: zstd, gzip"));
+    for (uint32_t i = 0; i < request->login.header_count; i++)
+        TRY(add_header(self, request->login.headers[i]));
+    SET(CURLOPT_HTTPHEADER, self->headers);
     return true;
 }
 
@@ -250,6 +274,7 @@ static bool start(struct transfer *self, const struct ptop_request *request,
     ptop_url_parse(request->url, &url);
     TRY(ptop_buffer_printf(&self->shown_url, err, PTOP_URL_FORMAT, PTOP_URL_ARG(url)));
     TRY(read_timeout(&self->timeout_ms, err));
+    self->profiling_ms = profiling_ms(url);
     self->curl_started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
     if (self->curl_started) {
         self->multi = curl_multi_init();

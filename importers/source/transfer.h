@@ -1,14 +1,17 @@
 /* importers/source/transfer.h: one HTTP request, with its response pulled through libcurl.
- * PTOP_HTTP_TIMEOUT gives the seconds that connecting, or any silence after that, may last. */
+ * PTOP_HTTP_TIMEOUT gives the seconds that connecting, or any silence after that, may last.
+ * A server that profiles on request gets the time to do so as well. */
 #ifndef PTOP_IMPORTERS_SOURCE_TRANSFER_H
 #define PTOP_IMPORTERS_SOURCE_TRANSFER_H
 
+#include "importers/source/login.h"
 #include "importers/source/progress.h"
 #include "importers/stream.h"
 
 struct ptop_request {
     const char *url; /* http or https */
     struct ptop_progress progress;
+    struct ptop_login login;
     /* Left off where possible: our own decompression has limits and finds data cut short. */
     bool curl_decodes;
 };

@@ -49,6 +49,7 @@ static void clear_variables(void) {
         "ALL_PROXY",  "no_proxy",   "NO_PROXY",    "PTOP_HTTP_TIMEOUT", "PTOP_FIREFOX_STORE"};
     for (size_t i = 0; i < PTOP_COUNT(names); i++)
         unsetenv(names[i]);
+    setenv("NETRC", "/dev/null", 1);
 }
 
 static void read_head(int connection, char head[MAX_HEAD]) {

@@ -256,5 +256,6 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
 void arguments_free(struct arguments *arguments) {
     ptop_query_free(&arguments->settings.query);
     free(arguments->settings.symbol_directories.at);
+    free(arguments->settings.headers.at);
     free(arguments->settings.source_directories.at);
 }

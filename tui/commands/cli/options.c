@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "importers/follow/follower.h"
+#include "importers/source/login.h"
 #include "tui/commands/cli/record_options.h"
 
 #define DEFINE_FLAG(field)                                                \
@@ -153,6 +154,10 @@ static bool add_symbol_directory(struct settings *settings, const char *value,
     return PTOP_PUSH(&settings->symbol_directories, err, value);
 }
 
+static bool add_header(struct settings *settings, const char *value, struct ptop_error *err) {
+    return ptop_check_header(value, err) && PTOP_PUSH(&settings->headers, err, value);
+}
+
 static bool set_source(const char **source, const char *value, struct ptop_error *err) {
     if (*source)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
@@ -203,6 +208,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_ANY_SOURCE, 0, set_keep_addresses},
     [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},
         FOR_EVERY_COMMAND, 0, add_symbol_directory},
+    [OPTION_HEADER] = {{"header", "'NAME: VALUE'", "Send this to a URL's server; repeatable"},
+        FOR_ANY_SOURCE, 0, add_header},
     [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
         FOR_ONE_SOURCE, 0, set_left},
     [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"},

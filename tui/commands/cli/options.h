@@ -31,6 +31,7 @@ struct settings {
     char *const *program; /* the command line to record, which ends in NULL; or NULL */
     int32_t collect_for;  /* a program that started its own collector, or 0 */
     PTOP_ARRAY(const char *) symbol_directories;
+    PTOP_ARRAY(const char *) headers;
     bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version;
     PTOP_ARRAY(const char *) source_directories;
     const char *function;
@@ -54,6 +55,7 @@ enum option {
     OPTION_MEMORY_LIMIT,
     OPTION_NO_SYMBOLICATE,
     OPTION_SYMBOL_DIR,
+    OPTION_HEADER,
     OPTION_FILE,
     OPTION_ARTIFACT,
     OPTION_LEFT_FILE,

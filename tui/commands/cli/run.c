@@ -11,12 +11,13 @@ static uint64_t follow_memory(const struct command *command, const struct settin
 static bool load(const struct command *command, const char *source, const struct settings *settings,
                  struct ptop_capture *out, struct ptop_error *err) {
     struct progress_bar bar;
-    const struct ptop_load_options options = {.progress = progress_begin(&bar),
-                                              .follow_memory = follow_memory(command, settings),
-                                              .keep_addresses = settings->keep_addresses,
-                                              .symbol_directories = settings->symbol_directories.at,
-                                              .symbol_directory_count =
-                                                  settings->symbol_directories.len};
+    const struct ptop_load_options options = {
+        .progress = progress_begin(&bar),
+        .follow_memory = follow_memory(command, settings),
+        .keep_addresses = settings->keep_addresses,
+        .login = {settings->headers.at, settings->headers.len, true},
+        .symbol_directories = settings->symbol_directories.at,
+        .symbol_directory_count = settings->symbol_directories.len};
     const bool loaded = ptop_load(source, &options, out, err);
     progress_end(&bar);
     return loaded;
