@@ -5,15 +5,36 @@
 #include "importers/firefox/firefox.h"
 #include "importers/json/payload.h"
 #include "importers/native/reader.h"
+#include "importers/perf/script.h"
+#include "importers/pprof/reader.h"
 #include "importers/speedscope/reader.h"
+#include "importers/stranger.h"
+#include "importers/text/folded.h"
 #include "importers/trace/reader.h"
 #include "importers/v8/cpuprofile.h"
 
 enum { HEAD_BYTES = 4096 };
 
+static struct ptop_text after_any(struct ptop_text text, const char *bytes) {
+    while (text.len && text.at[0] && strchr(bytes, text.at[0]))
+        text = ptop_text_slice(text, 1, text.len);
+    return text;
+}
+
+/* "[unknown];main 3", "{closure} 1" and a log's "[12:00:01]" start as JSON does. */
 static enum ptop_match sniff_json(struct ptop_text head) {
+    static const char *const values[] = {"{", "\"", "true", "false", "null"};
     head = ptop_text_trim(head);
-    return !head.len || head.at[0] == '{' || head.at[0] == '[' ? PTOP_MATCH_MAYBE : PTOP_MATCH_NO;
+    if (head.len && head.at[0] != '{' && head.at[0] != '[')
+        return PTOP_MATCH_NO;
+    const struct ptop_text inside = after_any(head, "[{ \t\r\n");
+    if (inside.len && inside.at[0] == '"')
+        return PTOP_MATCH_SURE;
+    head = after_any(head, "[]0123456789+-.eE, \t\r\n");
+    bool has_value = !head.len;
+    for (size_t i = 0; i < PTOP_COUNT(values); i++)
+        has_value = has_value || ptop_text_strip_prefix(&head, values[i]);
+    return has_value ? PTOP_MATCH_MAYBE : PTOP_MATCH_NO;
 }
 
 static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
@@ -25,38 +46,35 @@ static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct
 }
 
 static const struct ptop_importer json_importer = {sniff_json, read_json};
-static const struct ptop_importer *const importers[] = {&ptop_native_importer, &ptop_jslb_importer,
+/* A perf comment can look like a folded line, and either can pass for broken JSON. */
+static const struct ptop_importer *const importers[] = {&ptop_native_importer,
+                                                        &ptop_jslb_importer,
+                                                        &ptop_pprof_importer,
+                                                        &ptop_perf_script_importer,
+                                                        &ptop_differential_importer,
+                                                        &ptop_folded_importer,
                                                         &json_importer};
 
-/* The mistakes that people make most. */
-static const char *describe_stranger(struct ptop_text head) {
-    static const struct {
-        const char *start, *description;
-    } strangers[] = {
-        {"<", "a web page or XML, not a profile"},
-        {"PK\3\4", "a zip archive; unpack it first"},
-        {"\177ELF", "a program, not a profile"},
-        {"\3757zXZ", "compressed with xz; pipe it through xz -dc"},
-        {"BZh", "compressed with bzip2; pipe it through bzip2 -dc"},
-        {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
-    };
-    head = ptop_text_trim(head);
-    for (size_t i = 0; i < PTOP_COUNT(strangers); i++)
-        if (ptop_text_strip_prefix(&head, strangers[i].start))
-            return strangers[i].description;
-    return "not in a format that ptop reads";
+static const struct ptop_importer *first_to_match(struct ptop_text head, enum ptop_match least) {
+    for (size_t i = 0; i < PTOP_COUNT(importers); i++)
+        if (importers[i]->sniff(head) >= least)
+            return importers[i];
+    return NULL;
 }
 
 static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
                      struct ptop_error *err) {
     struct ptop_text head;
     TRY(ptop_stream_peek(stream, HEAD_BYTES, &head, err));
-    for (enum ptop_match match = PTOP_MATCH_SURE; match > PTOP_MATCH_NO; match--)
-        for (size_t i = 0; i < PTOP_COUNT(importers); i++)
-            if (importers[i]->sniff(head) == match)
-                return importers[i]->read(*stream, import, err);
+    const struct ptop_importer *importer = first_to_match(head, PTOP_MATCH_SURE);
+    if (!importer) {
+        TRY(ptop_stream_peek(stream, PTOP_LONG_HEAD_BYTES, &head, err));
+        importer = first_to_match(head, PTOP_MATCH_MAYBE);
+    }
+    if (importer)
+        return importer->read(*stream, import, err);
     return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
-                     "the input is %s", describe_stranger(head));
+                     "the input is %s", ptop_describe_stranger(head));
 }
 
 bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,

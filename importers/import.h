@@ -6,8 +6,10 @@
 #include "importers/firefox/numbering.h"
 #include "importers/stream.h"
 
-#define PTOP_KNOWN_FORMATS \
-    "a .ptop file, a ProfileCapture or a Firefox Profiler file (Gecko, processed, JSLB or samply)"
+#define PTOP_KNOWN_FORMATS                                                                         \
+    "a .ptop file, a ProfileCapture, a Firefox Profiler file (Gecko, processed, JSLB or samply), " \
+    "perf.data, perf script text, folded stacks, pprof, trace events, a DevTools recording, "      \
+    "a .cpuprofile or a speedscope file"
 #define PTOP_FORMATS_HINT \
     "Check that this is the right file; man ptop-formats lists what ptop reads."
 
@@ -22,7 +24,11 @@ struct ptop_import {
     const struct ptop_slabs *slabs;   /* NULL unless the JSON came out of a JSLB container */
 };
 
-/* A format, or a family of them, that can be told from its first bytes. */
+/* Text has no signature, and one stack or perf's comments can fill many pages. */
+enum { PTOP_LONG_HEAD_BYTES = 256 << 10 };
+
+/* A format, or a family of them, that can be told from its first bytes. Unless one is sure at the
+ * sight of a few, each gets the long head, and the first that may match reads. */
 struct ptop_importer {
     enum ptop_match (*sniff)(struct ptop_text head);
     bool (*read)(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err);

@@ -4,6 +4,7 @@
 
 #include "importers/native/chunk.h"
 #include "importers/native/lock.h"
+#include "importers/perf/data.h"
 #include "importers/source/decompress.h"
 #include "importers/source/encoding.h"
 #include "importers/source/file.h"
@@ -16,6 +17,12 @@ enum { DAMAGE_SEARCH_BYTES = 256 << 20 };
 
 static bool decompress(struct ptop_input *input, struct ptop_error *err) {
     return ptop_decompress(&input->stream, PTOP_MAX_DECOMPRESSED_BYTES, &input->is_compressed, err);
+}
+
+static bool decode(const char *location, struct ptop_progress progress, struct ptop_input *input,
+                   struct ptop_error *err) {
+    return ptop_convert_perf_data(&input->stream, location, progress, err) &&
+           ptop_decode_text(&input->stream, err);
 }
 
 static bool open_url(const char *url, const struct ptop_source_options *options,
@@ -69,8 +76,8 @@ bool ptop_source_open(const char *location, const struct ptop_source_options *op
     const bool opened = ptop_is_ssh(location)            ? open_remote(location, options, out, err)
                         : ptop_url_parse(location, &url) ? open_url(location, options, out, err)
                                                          : open_file(location, options, out, err);
-    if (opened &&
-        (out->redirect || out->growth != PTOP_STATIC || ptop_decode_text(&out->stream, err)))
+    if (opened && (out->redirect || out->growth != PTOP_STATIC ||
+                   decode(location, options->progress, out, err)))
         return true;
     ptop_input_close(out);
     return false;

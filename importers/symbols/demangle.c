@@ -1,5 +1,6 @@
 #include "importers/symbols/demangle.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 
 #include "core/array.h"
@@ -35,6 +36,32 @@ static bool strip_clone_suffix(struct ptop_text *name) {
     return false;
 }
 
+/* A mangled name can refer to its own parts, and so double in length with every few bytes. */
+struct spelling {
+    char at[PTOP_LONGEST_DEMANGLED];
+    size_t len;
+    jmp_buf too_long;
+};
+
+static void spell(const char *piece, size_t len, void *context) {
+    struct spelling *spelling = context;
+    if (len > sizeof spelling->at - spelling->len)
+        longjmp(spelling->too_long, 1);
+    memcpy(spelling->at + spelling->len, piece, len);
+    spelling->len += len;
+}
+
+static bool try_to_demangle(const char *mangled, struct spelling *out) {
+    if (setjmp(out->too_long))
+        return false;
+    /* Rust goes first: its older names are valid C++ names too, with a hash at the end. */
+    out->len = 0;
+    if (rust_demangle_callback(mangled, DMGL_NO_OPTS, spell, out))
+        return true;
+    out->len = 0;
+    return cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, spell, out);
+}
+
 bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err) {
     struct ptop_text name = {symbol, strcspn(symbol, "@")};
     while (strip_clone_suffix(&name))
@@ -43,12 +70,9 @@ bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_erro
         return ptop_buffer_append(out, name.len ? name : ptop_text_of(symbol), err);
     char *mangled = ptop_text_copy(name, err);
     TRY(mangled);
-    /* Rust goes first: its older names are valid C++ names too, with a hash at the end. */
-    char *plain = rust_demangle(mangled, DMGL_NO_OPTS);
-    if (!plain)
-        plain = cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-    const bool ok = ptop_buffer_append(out, plain ? ptop_text_of(plain) : name, err);
-    free(plain);
+    struct spelling plain;
+    if (try_to_demangle(mangled, &plain) && plain.len)
+        name = (struct ptop_text){plain.at, plain.len};
     free(mangled);
-    return ok;
+    return ptop_buffer_append(out, name, err);
 }

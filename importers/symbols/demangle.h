@@ -4,6 +4,9 @@
 
 #include "core/text.h"
 
+/* A name that would be longer stays mangled. */
+enum { PTOP_LONGEST_DEMANGLED = 64 << 10 };
+
 /* Whether it starts as a C++ or Rust name does. */
 bool ptop_is_mangled(const char *symbol);
 

@@ -1,0 +1,11 @@
+/* importers/pprof/describe.h: what a pprof file says about itself, as measures and facts. */
+#ifndef PTOP_IMPORTERS_PPROF_DESCRIBE_H
+#define PTOP_IMPORTERS_PPROF_DESCRIBE_H
+
+#include "importers/pprof/file.h"
+
+/* The n-th sample type becomes the n-th measure. */
+bool ptop_pprof_describe(const struct ptop_pprof_file *file, struct ptop_profile *profile,
+                         struct ptop_error *err);
+
+#endif

@@ -1,0 +1,10 @@
+/* importers/stranger.h: what to call an input that is in no format that ptop reads. */
+#ifndef PTOP_IMPORTERS_STRANGER_H
+#define PTOP_IMPORTERS_STRANGER_H
+
+#include "core/text.h"
+
+/* A literal that ends the sentence "the input is". */
+const char *ptop_describe_stranger(struct ptop_text head);
+
+#endif

@@ -1,0 +1,11 @@
+/* importers/text/folded.h: folded stacks, one "root;...;leaf count" a line. */
+#ifndef PTOP_IMPORTERS_TEXT_FOLDED_H
+#define PTOP_IMPORTERS_TEXT_FOLDED_H
+
+#include "importers/import.h"
+
+extern const struct ptop_importer ptop_folded_importer;
+/* With two counts a line: before and after. */
+extern const struct ptop_importer ptop_differential_importer;
+
+#endif
