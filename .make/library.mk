@@ -28,7 +28,7 @@ $(BUILD)/libptop.a: $(BUILD)/pic/libptop.o
 $(BUILD)/$(SONAME): $(BUILD)/pic/libptop.o
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete,-Bsymbolic-functions,--as-needed \
-	    $^ -lm -pthread -o $@
+	    $^ -lm -ldl -pthread -o $@
 
 $(BUILD)/libptop.so: $(BUILD)/$(SONAME)
 	$(Q)ln -sf $(SONAME) $@

@@ -17,11 +17,14 @@ $(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload
 preload_parts = $(call objects,$(filter record/$(1)/%,$(PRELOAD_SOURCES)))
 $(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
 $(BUILD)/libptop-preload.so: $(call preload_parts,target)
+$(BUILD)/libptop-gl.so: record/gl/exports.map
+# Link-time optimisation would part the symbol versions from their functions.
+$(BUILD)/obj/record/gl/wrappers.o: private PRELOAD_CFLAGS += -fno-lto -foptimize-sibling-calls
 
 # Bound at load, since lazy binding in a signal handler takes a lock and much stack.
 $(PRELOAD):
 	$(call say,LINK,$@)
-	$(Q)$(CC) $(PRELOAD_CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed $^ \
-	    -pthread -ldl -o $@
+	$(Q)$(CC) $(PRELOAD_CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed \
+	    $(patsubst %.map,-Xlinker --version-script=%.map,$^) -pthread -ldl -o $@
 
 all: $(PRELOAD)

@@ -28,16 +28,14 @@ static void set_clock(struct ptop_decoder *decoder, const uint64_t *words) {
     decoder->nanoseconds_per_tick = scale;
 }
 
-static enum step begin_zone(struct ptop_decoder *decoder, uint64_t word, struct ptop_event *out,
-                            struct ptop_error *err) {
-    if (decoder->open.len == PTOP_DEEPEST_ZONE) {
-        decoder->cut_short++;
+/* Leaves the begin to be read again. One without room is passed over: a caller may read on. */
+static enum step make_room_for_zone(struct ptop_decoder *decoder, struct ptop_error *err) {
+    const bool is_too_deep = decoder->open.len == PTOP_DEEPEST_ZONE;
+    if (!is_too_deep && PTOP_RESERVE(&decoder->open, (size_t)decoder->open.len + 1, err))
         return STEP_SILENT;
-    }
-    if (!PTOP_RESERVE(&decoder->open, (size_t)decoder->open.len + 1, err))
-        return STEP_FAILURE;
-    ptop_decoder_begin(decoder, word, out);
-    return STEP_EVENT;
+    decoder->at++;
+    decoder->cut_short += is_too_deep;
+    return is_too_deep ? STEP_SILENT : STEP_FAILURE;
 }
 
 static void note_unbalanced(struct ptop_decoder *decoder, uint32_t name) {
@@ -126,6 +124,19 @@ static enum step decode_rare(struct ptop_decoder *decoder, const uint64_t *words
         decoder->ends_owed = PTOP_MIN(value, decoder->open.len);
         *out = (struct ptop_event){.type = PTOP_EVENT_GAP, .time = decoder->now};
         return STEP_EVENT;
+    case PTOP_WORD_GPU:
+        if (words[1] >= PTOP_DEEPEST_ZONE || (words[2] | words[3]) >> 62)
+            break;
+        *out = (struct ptop_event){PTOP_EVENT_GPU, ptop_decoder_advance(decoder, word),
+                                   .name = value, .depth = (uint32_t)words[1],
+                                   .gpu_time = {(int64_t)words[2], (int64_t)words[3]}};
+        return STEP_EVENT;
+    case PTOP_WORD_GPU_LOSS:
+        if (value <= PTOP_GPU_UNWANTED || value >= PTOP_GPU_LOSS_COUNT || words[1] >> 32)
+            break;
+        *out = (struct ptop_event){PTOP_EVENT_GPU_LOSS, ptop_decoder_advance(decoder, word),
+                                   .loss = value, .lost = (uint32_t)words[1]};
+        return STEP_EVENT;
     default:
         break;
     }
@@ -135,17 +146,14 @@ static enum step decode_rare(struct ptop_decoder *decoder, const uint64_t *words
 
 static enum step decode_one(struct ptop_decoder *decoder, struct ptop_event *out,
                             struct ptop_error *err) {
+    if (ptop_decoder_next_plain(decoder, out))
+        return STEP_EVENT;
+    if (ptop_word_kind(*decoder->at) == PTOP_WORD_BEGIN)
+        return make_room_for_zone(decoder, err);
     const uint64_t *words = decoder->at++;
-    if (ptop_word_kind(*words) == PTOP_WORD_BEGIN)
-        return begin_zone(decoder, *words, out, err);
     if (ptop_word_kind(*words) == PTOP_WORD_END) {
-        const uint32_t name = ptop_word_value(*words);
         ptop_decoder_advance(decoder, *words);
-        if (ptop_decoder_is_innermost(decoder, name)) {
-            ptop_decoder_end_innermost(decoder, out);
-            return STEP_EVENT;
-        }
-        note_unbalanced(decoder, name);
+        note_unbalanced(decoder, ptop_word_value(*words));
         return STEP_SILENT;
     }
     const size_t length = ptop_event_words(*words);
@@ -159,8 +167,6 @@ static enum step decode_one(struct ptop_decoder *decoder, struct ptop_event *out
 
 enum ptop_decoded ptop_decoder_next(struct ptop_decoder *decoder, struct ptop_event *out,
                                     struct ptop_error *err) {
-    if (ptop_decoder_next_plain(decoder, out))
-        return PTOP_DECODED_EVENT;
     while (decoder->ends_owed == 0) {
         if (decoder->at == decoder->end)
             return PTOP_DECODED_ALL;

@@ -29,6 +29,8 @@ enum ptop_event_type {
     PTOP_EVENT_MESSAGE,
     PTOP_EVENT_SKIP,
     PTOP_EVENT_GAP, /* the ends of the zones that it cut short follow */
+    PTOP_EVENT_GPU,
+    PTOP_EVENT_GPU_LOSS,
 };
 
 /* Only the fields of its type are set. Pointers hold until the next event. */
@@ -37,12 +39,16 @@ struct ptop_event {
     int64_t time; /* never less than the one before */
     /* BEGIN, END, TEXT. The zones before it in the decoder's `open` enclose it. */
     struct ptop_open_zone *zone;
-    uint32_t name;           /* NAME, PLOT, SKIP */
+    uint32_t name;           /* NAME, PLOT, SKIP, GPU */
     struct ptop_text text;   /* NAME, TEXT, MESSAGE, SKIP */
     double value;            /* PLOT */
     enum ptop_source source; /* SKIP */
     enum ptop_frame_edge edge;
     uint64_t frame_id;
+    struct ptop_range gpu_time; /* GPU; its end may lie before its start */
+    uint32_t depth;             /* GPU */
+    enum ptop_gpu_loss loss;    /* GPU_LOSS */
+    uint32_t lost;              /* GPU_LOSS */
 };
 
 /* Start zeroed. */

@@ -23,6 +23,19 @@ enum ptop_word_kind {
     PTOP_WORD_MESSAGE,  /* value: bytes of text; then: the text */
     PTOP_WORD_SKIP,     /* value: bytes of text; then: source << 32 | name; the reason */
     PTOP_WORD_GAP,      /* events are missing here; value: how many open zones they ended */
+    PTOP_WORD_GPU,      /* a whole zone; value: the name; then: its depth, start and end */
+    PTOP_WORD_GPU_LOSS, /* value: enum ptop_gpu_loss; then: how many zones */
+};
+
+enum ptop_gpu_loss {
+    PTOP_GPU_NO_LOSS,
+    PTOP_GPU_UNWANTED, /* the recording is not running; neither of these two is written */
+    PTOP_GPU_NO_CONTEXT,
+    PTOP_GPU_NO_TIMER,
+    PTOP_GPU_NOT_CURRENT,
+    PTOP_GPU_POOL_FULL,
+    PTOP_GPU_CLOCK_JUMP,
+    PTOP_GPU_LOSS_COUNT,
 };
 
 enum ptop_frame_edge {
@@ -35,6 +48,7 @@ enum {
     PTOP_MOST_NAMES = 1 << 20,
     PTOP_MOST_TEXT_BYTES = 1024,
     PTOP_CLOCK_WORDS = 3,
+    PTOP_GPU_WORDS = 4,
     PTOP_LONGEST_EVENT_WORDS = 2 + PTOP_MOST_TEXT_BYTES / 8,
 };
 
@@ -63,6 +77,9 @@ static inline size_t ptop_event_words(uint64_t word) {
     switch (ptop_word_kind(word)) {
     case PTOP_WORD_CLOCK:
         return PTOP_CLOCK_WORDS;
+    case PTOP_WORD_GPU:
+        return PTOP_GPU_WORDS;
+    case PTOP_WORD_GPU_LOSS:
     case PTOP_WORD_ARGUMENT:
     case PTOP_WORD_FRAME:
     case PTOP_WORD_PLOT:

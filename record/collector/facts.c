@@ -49,7 +49,7 @@ bool ptop_describe_start(struct ptop_profile *profile, const char *command,
 void ptop_describe_progress(struct ptop_profile *profile, const struct ptop_outcome *outcome) {
     struct ptop_completeness *completeness = &profile->completeness;
     completeness->retained = outcome->samples + outcome->zones;
-    completeness->dropped = outcome->rings.dropped + outcome->over_limit;
+    completeness->dropped = outcome->rings.dropped + outcome->over_limit + outcome->lost_gpu_zones;
     if (completeness->dropped != 0)
         completeness->status = PTOP_OVERFLOW;
 }
@@ -79,6 +79,8 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
                        outcome->frames));
     if (outcome->rings.dropped != 0)
         TRY(add_reason(out, err, "the collector fell behind"));
+    if (outcome->lost_gpu_zones != 0)
+        TRY(add_reason(out, err, "GPU zones were dropped"));
     if (was_killed(ending))
         TRY(add_reason(out, err, "the program was killed by signal %d (%s)",
                        WTERMSIG(ending->wait_status), strsignal(WTERMSIG(ending->wait_status))));

@@ -18,7 +18,7 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
         .profile = profile,
         .outcome = outcome,
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
-        .zones = {.profile = profile, .bounds = &out->bounds}};
+        .zones = ptop_zones_of(profile, &out->bounds)};
     const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,
                                      .kind = PTOP_SAMPLES,
                                      .interval = PTOP_NS_PER_S / options->frequency};
@@ -219,6 +219,12 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
                 ptop_lock_ledger_enter(&ledger->locks, &entry->origin, thread, record, err));
             break;
         }
+        case PTOP_RECORD_GL:
+            if (ptop_swap_is_sound(record))
+                TRY(ptop_frame_log_swap(&ledger->zones.frames, entry->origin.image, record, err));
+            else
+                ledger->damaged++;
+            break;
         case PTOP_RECORD_PADDING:
         case PTOP_RECORD_FORK:
             break;
@@ -302,6 +308,7 @@ bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batc
         case PTOP_ENTRY_IMAGE_END:
             TRY(ptop_lock_ledger_end_image(&ledger->locks, entry->origin.image, batch->time, err));
             ptop_unwinder_end_image(ledger->unwinder, entry->origin.image);
+            ptop_frame_log_end_image(&ledger->zones.frames, entry->origin.image);
             break;
         }
     }

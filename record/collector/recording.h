@@ -65,7 +65,7 @@ struct ptop_outcome {
     struct ptop_ring_counts rings;
     struct ptop_lock_counts locks;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
-    uint64_t zones, frames;
+    uint64_t zones, frames, lost_gpu_zones;
     struct ptop_heap_totals heap;
     bool lacks_frames; /* of those that were asked for */
     bool has_unbalanced_zones;

@@ -15,6 +15,13 @@ struct reading {
     struct ptop_error *err;
 };
 
+struct ptop_zones ptop_zones_of(struct ptop_profile *profile, struct ptop_bounds *bounds) {
+    return (struct ptop_zones){.profile = profile,
+                               .bounds = bounds,
+                               .frames = {.profile = profile, .bounds = bounds},
+                               .gpu = {.profile = profile, .bounds = bounds}};
+}
+
 static bool declare(struct ptop_zones *zones, struct ptop_error *err) {
     struct ptop_profile *profile = zones->profile;
     const struct ptop_measure measure = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
@@ -58,21 +65,12 @@ static bool find_stack(const struct reading *reading, uint32_t id, ptop_stack_id
                              reading->err);
 }
 
-static void mark_frame_affected(const struct ptop_zones *zones) {
-    struct ptop_completeness *told = &zones->profile->completeness;
-    if (zones->is_in_frame) {
-        told->first_affected_frame =
-            told->first_affected_frame ? told->first_affected_frame : zones->frame_id;
-        told->last_affected_frame = zones->frame_id;
-    }
-}
-
 static bool admit(const struct reading *reading, int64_t time) {
     struct ptop_bounds *bounds = reading->zones->bounds;
     if (ptop_bounds_admit(bounds, time))
         return true;
     if (time < bounds->closing_time)
-        mark_frame_affected(reading->zones);
+        ptop_frame_log_note_loss(&reading->zones->frames);
     return false;
 }
 
@@ -184,31 +182,18 @@ static bool plot(const struct reading *reading, const struct ptop_event *event) 
                             reading->err);
 }
 
-static bool turn_frame(const struct reading *reading, const struct ptop_event *event) {
-    struct ptop_zones *zones = reading->zones;
-    struct ptop_bounds *bounds = zones->bounds;
-    if (ptop_bounds_have_all_frames(bounds) ||
-        (zones->frame_owner && zones->frame_owner != reading->stream))
-        return true;
-    zones->frame_owner = reading->stream;
-    if (zones->is_in_frame) {
-        const struct ptop_frame frame = {.id = zones->frame_id,
-                                         .time = {zones->frame_start, event->time},
-                                         .duration = event->time - zones->frame_start};
-        TRY(PTOP_PUSH(&reading->profile->frames, reading->err, frame));
-        if (++bounds->outcome->frames == bounds->frame_limit)
-            bounds->closing_time = event->time;
-    }
-    zones->is_in_frame = event->edge != PTOP_FRAME_END && !ptop_bounds_have_all_frames(bounds);
-    if (zones->is_in_frame) {
-        const bool is_usable = event->frame_id > zones->frame_id && event->frame_id >> 52 == 0;
-        zones->frame_id = is_usable ? event->frame_id : zones->frame_id + 1;
-        zones->frame_start = event->time;
-    }
-    return true;
+static bool add_gpu_zone(struct reading *reading, const struct ptop_event *event) {
+    struct ptop_zone_stream *stream = reading->stream;
+    ptop_string_id name;
+    /* The thread's series may move. */
+    return name_of(reading, event->name, &name) &&
+           ptop_gpu_zones_add(&reading->zones->gpu, stream->thread, &stream->gpu_path, name, event,
+                              reading->err) &&
+           ptop_intern_series(reading->profile, stream->thread, reading->zones->measure,
+                              &reading->series, reading->err);
 }
 
-static bool enter_event(const struct reading *reading, const struct ptop_event *event) {
+static bool enter_event(struct reading *reading, const struct ptop_event *event) {
     switch (event->type) {
     case PTOP_EVENT_BEGIN:
         return begin_zone(reading, event);
@@ -219,14 +204,21 @@ static bool enter_event(const struct reading *reading, const struct ptop_event *
     case PTOP_EVENT_NAME:
         return learn_name(reading, event);
     case PTOP_EVENT_FRAME:
-        return turn_frame(reading, event);
+        return ptop_frame_log_mark(&reading->zones->frames, reading->stream, event, reading->err);
     case PTOP_EVENT_PLOT:
         return !isfinite(event->value) || !admit(reading, event->time) || plot(reading, event);
     case PTOP_EVENT_MESSAGE:
     case PTOP_EVENT_SKIP:
         return !admit(reading, event->time) || add_note(reading, event);
+    case PTOP_EVENT_GPU:
+        return add_gpu_zone(reading, event);
+    case PTOP_EVENT_GPU_LOSS:
+        if (event->lost)
+            ptop_frame_log_note_loss(&reading->zones->frames);
+        return ptop_gpu_zones_note_loss(&reading->zones->gpu, event, reading->err);
     case PTOP_EVENT_GAP:
-        mark_frame_affected(reading->zones);
+        ptop_frame_log_note_loss(&reading->zones->frames);
+        reading->stream->gpu_path.len = 0;
         break;
     }
     return true;
@@ -290,10 +282,7 @@ bool ptop_zones_end_stream(struct ptop_zones *zones, struct ptop_zone_stream *st
                            struct ptop_error *err) {
     struct ptop_decoder *decoder = &stream->decoder;
     struct ptop_outcome *outcome = zones->bounds->outcome;
-    if (zones->frame_owner == stream) {
-        zones->frame_owner = NULL;
-        zones->is_in_frame = false;
-    }
+    ptop_frame_log_end_owner(&zones->frames, stream);
     ptop_decoder_feed(decoder, NULL, 0);
     ptop_decoder_end_all(decoder, time);
     TRY(read_events(zones, stream, err));
@@ -316,6 +305,7 @@ void ptop_zone_stream_free(struct ptop_zone_stream *stream) {
         free(stream->texts.at[i].text);
     free(stream->texts.at);
     free(stream->names.at);
+    free(stream->gpu_path.at);
     ptop_decoder_free(&stream->decoder);
     free(stream);
 }

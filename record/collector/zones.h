@@ -3,8 +3,8 @@
 #ifndef PTOP_RECORD_COLLECTOR_ZONES_H
 #define PTOP_RECORD_COLLECTOR_ZONES_H
 
-#include "core/events/decoder.h"
-#include "record/collector/bounds.h"
+#include "record/collector/frames.h"
+#include "record/collector/gpu_zones.h"
 
 struct ptop_known_name {
     ptop_string_id text;
@@ -24,9 +24,9 @@ struct ptop_zone_stream {
     struct ptop_decoder decoder;
     PTOP_ARRAY(struct ptop_known_name) names;
     PTOP_ARRAY(struct ptop_zone_text) texts; /* of open zones, outermost first */
+    struct ptop_gpu_path gpu_path;
 };
 
-/* Set the first two, and zero the rest. */
 struct ptop_zones {
     struct ptop_profile *profile;
     struct ptop_bounds *bounds;
@@ -35,13 +35,12 @@ struct ptop_zones {
     ptop_category_id category;
     struct ptop_map counter_rows; /* process and name, to one more than a row */
     struct ptop_buffer payload;
-
-    /* A capture has one series of frames: that of the first thread to mark one, while it lives. */
-    const struct ptop_zone_stream *frame_owner;
-    uint64_t frame_id; /* the open or latest frame's */
-    bool is_in_frame;
-    int64_t frame_start;
+    struct ptop_frame_log frames;
+    struct ptop_gpu_zones gpu;
 };
+
+/* Borrows both. */
+struct ptop_zones ptop_zones_of(struct ptop_profile *profile, struct ptop_bounds *bounds);
 
 /* The words are untrusted. */
 bool ptop_zones_enter(struct ptop_zones *zones, struct ptop_zone_stream *stream,

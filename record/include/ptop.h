@@ -16,6 +16,8 @@ typedef uint32_t ptop_id;
 typedef uint64_t ptop_lease;
 /* A finished ProfileCapture. */
 typedef struct ptop_artifact ptop_artifact;
+/* The GPU zones of one graphics context. NULL is one that times nothing. */
+typedef struct ptop_gpu ptop_gpu;
 
 typedef enum { PTOP_APP = 1, PTOP_RENDER = 2 } ptop_owner;
 typedef enum { PTOP_DETAIL_OWNER, PTOP_DETAIL_NESTED } ptop_detail;
@@ -101,6 +103,13 @@ PTOP_VOID_(ptop_frame_mark, (void))
 PTOP_VOID_(ptop_plot, (const char *name, double value))
 PTOP_VOID_(ptop_message, (const char *text))
 
+/* GPU zones. Their context must be current. */
+PTOP_FUNCTION_(ptop_gpu *, ptop_gpu_open_gl, (void), return NULL)
+PTOP_VOID_(ptop_gpu_zone_begin, (ptop_gpu *gpu, ptop_id zone))
+PTOP_VOID_(ptop_gpu_zone_end, (ptop_gpu *gpu))
+PTOP_VOID_(ptop_gpu_collect, (ptop_gpu *gpu))
+PTOP_VOID_(ptop_gpu_close, (ptop_gpu *gpu))
+
 /* The calling thread's counters and report. */
 PTOP_NEEDED_(ptop_report_start, (void))
 PTOP_VOID_(ptop_count, (ptop_id counter))
@@ -135,11 +144,13 @@ PTOP_VOID_(ptop_artifact_free, (ptop_artifact *artifact))
 /* clang-format on */
 
 /* PTOP_ZONE("name") is a zone from there to the end of the block; PTOP_ZONE_NAMED(text) the same
- * for a name made at run time. Names that end in an underscore serve these macros only. */
+ * for a name made at run time; PTOP_GPU_ZONE(gpu, "name") the same for the GPU's work.
+ * Names that end in an underscore serve these macros only. */
 #ifdef PTOP_DISABLE
 #pragma GCC diagnostic pop
 #define PTOP_ZONE(name) ((void)sizeof("" name))
 #define PTOP_ZONE_NAMED(name) ((void)sizeof(name))
+#define PTOP_GPU_ZONE(gpu, name) ((void)sizeof(!(gpu)), (void)sizeof("" name))
 #else
 /* 0 while nobody listens, so that a zone then costs one test and no call. */
 extern __attribute__((visibility("default"))) int ptop_listeners_;
@@ -149,6 +160,20 @@ PTOP_FUNCTION_(ptop_id, ptop_zone_enter_, (ptop_id * cache, const char *name), )
 static inline void ptop_zone_leave_(const ptop_id *zone) {
     if (*zone)
         ptop_zone_end(*zone);
+}
+
+static inline ptop_gpu *ptop_gpu_enter_(ptop_gpu *gpu, ptop_id *cache, const char *name) {
+    if (gpu) {
+        if (!__atomic_load_n(cache, __ATOMIC_RELAXED))
+            __atomic_store_n(cache, ptop_id_of(name), __ATOMIC_RELAXED);
+        ptop_gpu_zone_begin(gpu, __atomic_load_n(cache, __ATOMIC_RELAXED));
+    }
+    return gpu;
+}
+
+static inline void ptop_gpu_leave_(ptop_gpu *const *gpu) {
+    if (*gpu)
+        ptop_gpu_zone_end(*gpu);
 }
 
 #define PTOP_PASTE_(a, b) a##b
@@ -162,6 +187,12 @@ static inline void ptop_zone_leave_(const ptop_id *zone) {
     PTOP_SCOPE_(number, &PTOP_LOCAL_(ptop_site_, number), name)
 #define PTOP_ZONE(name) PTOP_CACHED_SCOPE_(__COUNTER__, "" name)
 #define PTOP_ZONE_NAMED(name) PTOP_SCOPE_(__COUNTER__, NULL, name)
+#define PTOP_GPU_SCOPE_(number, gpu, name)                  \
+    static ptop_id PTOP_LOCAL_(ptop_site_, number);         \
+    ptop_gpu *const PTOP_LOCAL_(ptop_zone_, number)         \
+        __attribute__((cleanup(ptop_gpu_leave_), unused)) = \
+            ptop_gpu_enter_(gpu, &PTOP_LOCAL_(ptop_site_, number), name)
+#define PTOP_GPU_ZONE(gpu, name) PTOP_GPU_SCOPE_(__COUNTER__, gpu, "" name)
 #endif
 
 #undef PTOP_IMPORTED_

@@ -82,8 +82,11 @@ void ptop_plot(const char *name, double value) {
 void write_frame_edge(enum ptop_frame_edge edge, uint64_t frame_id) {
     uint32_t ticks;
     uint64_t *at = anybody_listens() ? stream_reserve(0, 2, &ticks) : NULL;
-    if (at)
-        write_pair(at, ptop_word(PTOP_WORD_FRAME, edge, ticks), frame_id);
+    if (!at)
+        return;
+    write_pair(at, ptop_word(PTOP_WORD_FRAME, edge, ticks), frame_id);
+    if (!this_stream.state->clock)
+        link_claim_frames(&this_stream.state->link);
 }
 
 void write_phase_owner(ptop_owner owner) {
@@ -105,4 +108,21 @@ void write_skip(ptop_owner owner, ptop_id phase, const char *reason) {
         at[1] = (uint64_t)owner << 32 | phase;
         commit_with_text(at + 2, kept);
     }
+}
+
+void write_gpu_zone(ptop_id name, uint32_t depth, int64_t start, int64_t end) {
+    uint32_t ticks;
+    uint64_t *at = stream_reserve(name, PTOP_GPU_WORDS, &ticks);
+    if (at) {
+        at[0] = ptop_word(PTOP_WORD_GPU, name, ticks);
+        at[1] = depth;
+        write_pair(at + 2, (uint64_t)start, (uint64_t)end);
+    }
+}
+
+void write_gpu_loss(enum ptop_gpu_loss loss, uint32_t zones) {
+    uint32_t ticks;
+    uint64_t *at = stream_reserve(0, 2, &ticks);
+    if (at)
+        write_pair(at, ptop_word(PTOP_WORD_GPU_LOSS, loss, ticks), zones);
 }

@@ -55,6 +55,16 @@ enum link_state link_join(void) {
     return recording.arena ? LINK_JOINED : LINK_ABSENT;
 }
 
+bool link_is_running(void) {
+    return link_join() == LINK_JOINED &&
+           atomic_load(&recording.arena->state) == PTOP_RECORDING_RUNNING;
+}
+
+void link_claim_frames(const struct link *link) {
+    if (link->ring.slot && !atomic_load(&recording.arena->has_own_frames))
+        atomic_store(&recording.arena->has_own_frames, true);
+}
+
 static void take_slot(struct link *link) {
     link->has_tried = true;
     if (!ring_open(&link->ring, recording.arena)) {

@@ -29,6 +29,10 @@ struct link {
 /* Joins the recording, the first time. */
 enum link_state { LINK_ABSENT, LINK_NOT_YET, LINK_JOINED };
 enum link_state link_join(void);
+/* Whether it has joined, and the recording is neither delayed nor over. */
+bool link_is_running(void);
+/* From now on, buffer swaps are no frames. */
+void link_claim_frames(const struct link *link);
 
 /* Room in the ring for at least `words`, once the collector has been told `name`.
  * False when the events are to go elsewhere. */

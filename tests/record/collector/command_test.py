@@ -214,7 +214,7 @@ class RecordTest(Case):
     def test_the_users_own_variables_are_kept(self):
         own = {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0:verbosity=0"}
         lines = self.record("printenv", *own, env=own).split()
-        self.assertEqual(lines[0], f"{LIBRARY}:libm.so.6")
+        self.assertEqual(lines[0], f"{LIBRARY}:{LIBRARY.with_name('libptop-gl.so')}:libm.so.6")
         self.assertEqual(lines[1], "verify_asan_link_order=0:" + own["ASAN_OPTIONS"])
 
     def test_signals_are_passed_on(self):

@@ -68,9 +68,10 @@ static void assert_span(const struct ptop_profile *profile, uint32_t row, int64_
 static void check_rounds(uint64_t event_limit) {
     struct ptop_outcome outcome = {0};
     struct ptop_bounds bounds = {&outcome, .event_limit = event_limit, .closing_time = INT64_MAX};
-    struct ptop_zones zones = {.bounds = &bounds};
+    struct ptop_profile *profile;
     struct ptop_zone_stream *stream = calloc(1, sizeof *stream);
-    assert_true(ptop_profile_new(&zones.profile, &test_error));
+    assert_true(ptop_profile_new(&profile, &test_error));
+    struct ptop_zones zones = ptop_zones_of(profile, &bounds);
     assert_true(ptop_add_thread(zones.profile, &stream->thread, &test_error));
     write_rounds();
     assert_true(ptop_zones_enter(&zones, stream, words, count, &test_error));
