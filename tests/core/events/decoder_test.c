@@ -32,7 +32,23 @@ static void scribbled_words_give_orderly_events(void **state) {
     ptop_decoder_free(&decoder);
 }
 
+static void a_begin_that_is_too_deep_is_passed_over(void **state) {
+    const uint64_t begin = ptop_word(PTOP_WORD_BEGIN, 1, 0),
+                   words[] = {begin, ptop_word(PTOP_WORD_END, 1, 0)};
+    struct ptop_decoder decoder = {0};
+    struct ptop_event event;
+    for (uint32_t depth = 0; depth < PTOP_DEEPEST_ZONE; depth++) {
+        ptop_decoder_feed(&decoder, &begin, 1);
+        assert_int_equal(ptop_decoder_next(&decoder, &event, &test_error), PTOP_DECODED_EVENT);
+    }
+    ptop_decoder_feed(&decoder, words, PTOP_COUNT(words));
+    assert_int_equal(ptop_decoder_next(&decoder, &event, &test_error), PTOP_DECODED_EVENT);
+    assert_int_equal(event.type, PTOP_EVENT_END);
+    assert_int_equal(decoder.cut_short, 1);
+    ptop_decoder_free(&decoder);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(scribbled_words_give_orderly_events)};
+    const struct CMUnitTest tests[] = {TEST(scribbled_words_give_orderly_events), TEST(a_begin_that_is_too_deep_is_passed_over)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

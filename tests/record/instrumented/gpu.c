@@ -143,12 +143,42 @@ static void own_frames(void) {
     swap(context);
 }
 
+/* The next two are for tests/record/gl/data/fake_egl.c, whose context is always current. */
+static void late(void) {
+    gl_error();
+    ptop_gpu *gpu = ptop_gpu_open_gl();
+    {
+        PTOP_ZONE("later");
+        {
+            PTOP_ZONE("first 30 ms");
+            ptop_gpu_zone_begin(gpu, ptop_id_of("work"));
+            usleep(30000);
+        }
+        usleep(70000);
+        ptop_gpu_zone_end(gpu);
+        ptop_gpu_collect(gpu);
+        usleep(30000);
+    }
+    usleep(50000);
+    ptop_gpu_close(gpu);
+}
+
+static void jump(void) {
+    gl_error();
+    ptop_gpu *gpu = ptop_gpu_open_gl();
+    empty_zones(gpu, "before", 2);
+    finish();
+    empty_zones(gpu, "after", 1);
+    usleep(40000);
+    ptop_gpu_close(gpu);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
     } scenes[] = {{"timed", timed},       {"plain", plain}, {"no_context", no_context}, {"state", state},
-                  {"contexts", contexts}, {"flood", flood}, {"own_frames", own_frames}};
+                  {"contexts", contexts}, {"flood", flood}, {"own_frames", own_frames}, {"late", late}, {"jump", jump}};
     CHECK(argc == 5);
     is_es = strcmp(argv[2], "es") == 0;
     major = atoi(argv[3]);

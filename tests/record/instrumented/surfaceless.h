@@ -62,7 +62,7 @@ static inline struct context open_context(bool is_es, int major, int minor) {
     CHECK(GL(unsigned, eglInitialize, void *, int *, int *)(it.display, NULL, NULL));
     CHECK(GL(unsigned, eglBindAPI, unsigned)(is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
     const int wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, is_es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT, EGL_NONE},
-              size[] = {EGL_WIDTH, 512, EGL_HEIGHT, 512, EGL_NONE},
+              size[] = {EGL_WIDTH, 256, EGL_HEIGHT, 256, EGL_NONE},
               version[] = {EGL_CONTEXT_MAJOR_VERSION, major, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
     void *config;
     int count = 0;
