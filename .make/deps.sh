@@ -39,6 +39,12 @@ lint     program   black         black                 black               pytho
 lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
 peers    program   zsh           zsh                   zsh                 zsh                zsh
 peers    program   fish          fish                  fish                fish               fish
+peers    program   Xvfb          xvfb                  xorg-x11-server-Xvfb xorg-server-xvfb   xvfb
+peers    program   glxgears      mesa-utils            glx-utils           mesa-utils         mesa-utils
+peers    shared    EGL           libegl1               libglvnd-egl        libglvnd           mesa-egl
+peers    shared    EGL_mesa      libegl-mesa0          mesa-libEGL         mesa               mesa-egl
+peers    shared    GLX_mesa      libglx-mesa0          mesa-libGL          mesa               mesa-gl
+peers    shared    SDL2-2.0      libsdl2-2.0-0         SDL2                sdl2               sdl2
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE
 }
@@ -80,6 +86,7 @@ is_present() {
     header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
     library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
     archive:*) [ -e "$($CC "-print-file-name=lib$2.a" 2>/dev/null)" ] ;;
+    shared:*) PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -qF "lib$2.so" ;;
     lua:*) lua_package >/dev/null ;;
     module:*) python_with "$2" >/dev/null ;;
     esac

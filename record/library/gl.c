@@ -96,13 +96,14 @@ static bool has_extension(const struct gl *gl, struct version version, const cha
 
 /* That a function is found says nothing: a finder makes up a stub for any name. */
 static bool load_timer(struct gl *gl, finder_function *find, struct version version) {
-    TRY(version.is_es ? has_extension(gl, version, "GL_EXT_disjoint_timer_query")
-                      : version.number >= 33 || has_extension(gl, version, "GL_ARB_timer_query"));
+    /* GLES 2 may lack a way to read the GPU's clock, and only an error would tell. */
+    TRY(version.is_es
+            ? version.number >= 30 && has_extension(gl, version, "GL_EXT_disjoint_timer_query")
+            : version.number >= 33 || has_extension(gl, version, "GL_ARB_timer_query"));
     const char *suffix = version.is_es ? "EXT" : "";
     TRY(LOAD(GenQueries, suffix) && LOAD(DeleteQueries, suffix) && LOAD(QueryCounter, suffix) &&
         LOAD(GetQueryiv, suffix) && LOAD(GetQueryObjectuiv, suffix) &&
-        LOAD(GetQueryObjectui64v, suffix) &&
-        LOAD(GetInteger64v, version.number < 30 ? suffix : ""));
+        LOAD(GetQueryObjectui64v, suffix) && LOAD(GetInteger64v, ""));
     int32_t bits = 0;
     gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     TRY(bits > 0);

@@ -49,6 +49,7 @@ static void a_begin_that_is_too_deep_is_passed_over(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(scribbled_words_give_orderly_events), TEST(a_begin_that_is_too_deep_is_passed_over)};
+    const struct CMUnitTest tests[] = {TEST(scribbled_words_give_orderly_events),
+                                       TEST(a_begin_that_is_too_deep_is_passed_over)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

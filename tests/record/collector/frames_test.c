@@ -16,7 +16,8 @@ static void check(const char *steps, uint64_t frame_limit, const char *expected)
     for (char *at = (char *)steps; *at; at += *at == ' ') {
         const char step = *at;
         const int64_t time = strtol(at + 1, &at, 10) * PTOP_NS_PER_MS;
-        const struct ptop_swap_record swap = {{PTOP_RECORD_GL, sizeof swap}, time, step == 'b', step == 'A'};
+        const struct ptop_swap_record swap = {
+            {PTOP_RECORD_GL, sizeof swap}, time, step == 'b', step == 'A'};
         const struct ptop_event mark = {.time = time, .edge = PTOP_FRAME_MARK};
         if (step == 'x')
             ptop_frame_log_end_image(&log, 1);
@@ -28,8 +29,9 @@ static void check(const char *steps, uint64_t frame_limit, const char *expected)
     struct ptop_buffer text = {0};
     for (uint32_t i = 0; i < log.profile->frames.len; i++) {
         const struct ptop_frame *frame = &log.profile->frames.at[i];
-        assert_true(ptop_buffer_printf(&text, &test_error, "%s%" PRIu64 ":%" PRId64 "-%" PRId64, i ? " " : "", frame->id,
-                                       frame->time.start / PTOP_NS_PER_MS, frame->time.end / PTOP_NS_PER_MS));
+        assert_true(ptop_buffer_printf(&text, &test_error, "%s%" PRIu64 ":%" PRId64 "-%" PRId64,
+                                       i ? " " : "", frame->id, frame->time.start / PTOP_NS_PER_MS,
+                                       frame->time.end / PTOP_NS_PER_MS));
     }
     assert_string_equal(text.at, expected);
     ptop_buffer_free(&text);
@@ -72,10 +74,12 @@ static void a_scribbled_record_is_known(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(two_windows_make_one_frame_a_turn), TEST(a_stall_between_two_windows_is_a_slow_frame),
-        TEST(a_silent_surface_gives_way), TEST(marks_take_over_for_good),
-        TEST(a_lost_swap_makes_no_frame_of_double_length), TEST(the_limit_holds_and_time_never_runs_back),
-        TEST(a_scribbled_record_is_known)};
+    const struct CMUnitTest tests[] = {TEST(two_windows_make_one_frame_a_turn),
+                                       TEST(a_stall_between_two_windows_is_a_slow_frame),
+                                       TEST(a_silent_surface_gives_way),
+                                       TEST(marks_take_over_for_good),
+                                       TEST(a_lost_swap_makes_no_frame_of_double_length),
+                                       TEST(the_limit_holds_and_time_never_runs_back),
+                                       TEST(a_scribbled_record_is_known)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

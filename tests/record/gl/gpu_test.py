@@ -47,14 +47,19 @@ class Mesa(GpuRecording):
     def test_the_same_with_gles(self):
         self.check_times(ES)
 
-    def test_old_versions_have_timers_as_an_extension(self):
-        versions = {"MESA_GL_VERSION_OVERRIDE": "2.1", "MESA_GLES_VERSION_OVERRIDE": "2.0"}
+    def test_an_old_version_has_timers_as_an_extension(self):
+        self.record(GPU, "plain", *OLD, MESA_GL_VERSION_OVERRIDE="2.1")
+        self.assertEqual(self.counts(), {"plain": 3})
+
+    def test_a_context_without_timers_is_reported_and_gets_no_error(self):
         lacking = {"MESA_EXTENSION_OVERRIDE": "-GL_ARB_timer_query -GL_EXT_disjoint_timer_query"}
-        for api in (OLD, ES):
-            with self.subTest(api):
-                self.record(GPU, "plain", *api, **versions)
-                self.assertEqual(self.counts(), {"plain": 3})
-                run = self.record(GPU, "plain", *api, **versions, **lacking)
+        for api, variables in [
+            (OLD, {"MESA_GL_VERSION_OVERRIDE": "2.1", **lacking}),
+            (ES, lacking),
+            (ES, {"MESA_GLES_VERSION_OVERRIDE": "2.0"}),
+        ]:
+            with self.subTest(api=api, variables=variables):
+                run = self.record(GPU, "plain", *api, **variables)
                 self.assertEqual(run.stdout, "not timed\n")
                 self.assertIn("has no timestamp queries", run.stderr)
 

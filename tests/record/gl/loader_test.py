@@ -3,7 +3,7 @@
 import sys
 import unittest
 
-from graphics import FAKE_EGL, Recording, needs_program
+from graphics import FAKE_EGL, Recording, needs_library, needs_program
 
 HEADERS = "#include <dlfcn.h>\n#include <stdio.h>\n"
 PLUGIN = """
@@ -99,6 +99,8 @@ print(find(b"eglSwapBuffersWithDamageEXT"))"""
                 self.assertEqual(self.record(program, LD_PRELOAD=overlay).stdout, "11 11 11 ")
                 self.assertEqual(self.frame_ids(), [1, 2])
 
+    @needs_library("asan")
+    @needs_library("tsan")
     def test_sanitizers_start(self):
         for sanitizer in ("address", "thread"):
             with self.subTest(sanitizer):

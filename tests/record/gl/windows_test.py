@@ -36,7 +36,8 @@ class Windows(Recording):
     @needs_program("glxgears")
     def test_glxgears_gives_frames_up_to_the_limit(self):
         command = [*self.recorder("--frame-limit", "40"), "glxgears"]
-        with subprocess.Popen(command, env={**ENVIRONMENT, "DISPLAY": self.display}) as run:
+        variables = {**ENVIRONMENT, "DISPLAY": self.display}
+        with subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL) as run:
             try:
                 deadline = time.monotonic() + PATIENCE_S
                 while not self.is_finished():
@@ -51,7 +52,7 @@ class Windows(Recording):
     def check_sdl(self, run, system):
         self.assertEqual(run.stdout, f"{system}\n")
         self.assertEqual(self.frame_ids(), list(range(1, 31)))
-        self.assertGreaterEqual(self.frames()[9]["ptop"]["durationNanos"], 300 * MS)
+        self.assertGreaterEqual(self.frames()[9]["durationNanos"], 300 * MS)
 
     @needs_library("SDL2-2.0")
     def test_sdl_on_glx(self):

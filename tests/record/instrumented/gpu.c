@@ -177,8 +177,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"timed", timed},       {"plain", plain}, {"no_context", no_context}, {"state", state},
-                  {"contexts", contexts}, {"flood", flood}, {"own_frames", own_frames}, {"late", late}, {"jump", jump}};
+    } scenes[] = {{"timed", timed},           {"plain", plain},       {"no_context", no_context},
+                  {"state", state},           {"contexts", contexts}, {"flood", flood},
+                  {"own_frames", own_frames}, {"late", late},         {"jump", jump}};
     CHECK(argc == 5);
     is_es = strcmp(argv[2], "es") == 0;
     major = atoi(argv[3]);

@@ -53,23 +53,30 @@ struct context {
 };
 
 static inline void make_current(struct context it) {
-    CHECK(GL(unsigned, eglMakeCurrent, void *, void *, void *, void *)(it.display, it.surface, it.surface, it.context));
+    CHECK(GL(unsigned, eglMakeCurrent, void *, void *, void *, void *)(it.display, it.surface,
+                                                                       it.surface, it.context));
 }
 
 /* From 3.2 on, a desktop context has the core profile. */
 static inline struct context open_context(bool is_es, int major, int minor) {
-    struct context it = {.display = GL(void *, eglGetPlatformDisplay, unsigned, void *, void *)(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL)};
+    struct context it = {.display = GL(void *, eglGetPlatformDisplay, unsigned, void *,
+                                       void *)(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL)};
     CHECK(GL(unsigned, eglInitialize, void *, int *, int *)(it.display, NULL, NULL));
     CHECK(GL(unsigned, eglBindAPI, unsigned)(is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
-    const int wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, is_es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT, EGL_NONE},
+    const int wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                          is_es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT, EGL_NONE},
               size[] = {EGL_WIDTH, 256, EGL_HEIGHT, 256, EGL_NONE},
-              version[] = {EGL_CONTEXT_MAJOR_VERSION, major, EGL_CONTEXT_MINOR_VERSION, minor, EGL_NONE};
+              version[] = {EGL_CONTEXT_MAJOR_VERSION, major, EGL_CONTEXT_MINOR_VERSION, minor,
+                           EGL_NONE};
     void *config;
     int count = 0;
-    GL(unsigned, eglChooseConfig, void *, const int *, void **, int, int *)(it.display, wanted, &config, 1, &count);
+    GL(unsigned, eglChooseConfig, void *, const int *, void **, int, int *)
+    (it.display, wanted, &config, 1, &count);
     CHECK(count == 1);
-    it.surface = GL(void *, eglCreatePbufferSurface, void *, void *, const int *)(it.display, config, size);
-    it.context = GL(void *, eglCreateContext, void *, void *, void *, const int *)(it.display, config, NULL, version);
+    it.surface =
+        GL(void *, eglCreatePbufferSurface, void *, void *, const int *)(it.display, config, size);
+    it.context = GL(void *, eglCreateContext, void *, void *, void *,
+                    const int *)(it.display, config, NULL, version);
     CHECK(it.surface && it.context);
     make_current(it);
     return it;
@@ -95,10 +102,12 @@ static inline void finish(void) {
 static inline void prepare_drawing(void) {
     static const float corners[] = {-1, -1, 3, -1, -1, 3};
     const unsigned program = GL(unsigned, glCreateProgram, void)();
-    add_shader(program, GL_VERTEX_SHADER, "#version 100\nattribute vec4 at; void main() { gl_Position = at; }");
-    add_shader(program, GL_FRAGMENT_SHADER,
-               "#version 100\nprecision highp float; void main() { float x = gl_FragCoord.x;"
-               "for (int i = 0; i < 20; i++) x = sin(x + gl_FragCoord.y); gl_FragColor = vec4(x); }");
+    add_shader(program, GL_VERTEX_SHADER,
+               "#version 100\nattribute vec4 at; void main() { gl_Position = at; }");
+    add_shader(
+        program, GL_FRAGMENT_SHADER,
+        "#version 100\nprecision highp float; void main() { float x = gl_FragCoord.x;"
+        "for (int i = 0; i < 20; i++) x = sin(x + gl_FragCoord.y); gl_FragColor = vec4(x); }");
     GL(void, glLinkProgram, unsigned)(program);
     GL(void, glUseProgram, unsigned)(program);
     unsigned array, buffer;
@@ -106,8 +115,10 @@ static inline void prepare_drawing(void) {
     GL(void, glBindVertexArray, unsigned)(array);
     GL(void, glGenBuffers, int, unsigned *)(1, &buffer);
     GL(void, glBindBuffer, unsigned, unsigned)(GL_ARRAY_BUFFER, buffer);
-    GL(void, glBufferData, unsigned, long, const void *, unsigned)(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STATIC_DRAW);
-    GL(void, glVertexAttribPointer, unsigned, int, unsigned, bool, int, void *)(0, 2, GL_FLOAT, false, 0, NULL);
+    GL(void, glBufferData, unsigned, long, const void *, unsigned)
+    (GL_ARRAY_BUFFER, sizeof corners, corners, GL_STATIC_DRAW);
+    GL(void, glVertexAttribPointer, unsigned, int, unsigned, bool, int, void *)
+    (0, 2, GL_FLOAT, false, 0, NULL);
     GL(void, glEnableVertexAttribArray, unsigned)(0);
     GL(void, glEnable, unsigned)(GL_BLEND);
     /* The first one compiles the shader. */

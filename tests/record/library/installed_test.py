@@ -98,6 +98,19 @@ class Installed(unittest.TestCase):
         printed = self.run_examples(["-DPTOP_DISABLE", *self.flags("--cflags")])
         self.assertEqual(printed.count("profiling is compiled out"), 4)
 
+    def test_gpu_zones_need_no_gl_and_compile_out(self):
+        source = f"""#include <ptop.h>
+            #define SDL_GL_SwapWindow(window) is_running--
+            static void draw_shadows(void) {{}}
+            int main(void) {{ int is_running = 3; {examples("ptop_gpu")[0]} return is_running; }}"""
+        for flags in (
+            self.flags("--cflags", "--libs"),
+            ["-DPTOP_DISABLE", *self.flags("--cflags")],
+        ):
+            for compiler in LANGUAGES.values():
+                output(self.build([*compiler, *STRICT], source, flags), env=self.variables)
+        self.assertNotRegex(output("objdump", "-p", self.lib / "libptop.so"), "NEEDED.*GL")
+
     def test_the_library_has_just_the_names_of_the_header_and_the_manual(self):
         declared = set(
             re.findall(

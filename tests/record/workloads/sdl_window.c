@@ -11,7 +11,8 @@ int main(void) {
     if (!sdl)
         return 1;
     int (*init)(unsigned) = dlsym(sdl, "SDL_Init");
-    void *(*new_window)(const char *, int, int, int, int, unsigned) = dlsym(sdl, "SDL_CreateWindow");
+    void *(*new_window)(const char *, int, int, int, int, unsigned) =
+        dlsym(sdl, "SDL_CreateWindow");
     void *(*new_context)(void *) = dlsym(sdl, "SDL_GL_CreateContext");
     void (*swap)(void *) = dlsym(sdl, "SDL_GL_SwapWindow");
     const char *(*error)(void) = dlsym(sdl, "SDL_GetError");

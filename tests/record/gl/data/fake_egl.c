@@ -25,7 +25,8 @@ static uint64_t counter_at(int64_t time) {
     return (uint64_t)(time - origin - 50 * MS + jump) % (UINT64_C(1) << BITS);
 }
 
-static void nothing(void) {}
+static void nothing(void) {
+}
 static const char *get_string(unsigned name) {
     return name == GL_VERSION ? "3.3" : "fake";
 }
