@@ -9,7 +9,6 @@
 #define PTOP_LOCK_WAIT_MEASURE "lock-wait"
 /* On the thread that had the lock: the time for which any other was waiting. */
 #define PTOP_LOCK_HELD_MEASURE "lock-held"
-#define PTOP_LOCK_CATEGORY "Locks"
 
 /* The span ends before the wait did. The thread's next span goes on with it, if the wait ever
  * ended or was looked at again. The field is the holder's thread id, where that is known. */

@@ -51,9 +51,11 @@ static bool add_spans(struct ptop_timeline *timeline, ptop_thread_id thread,
                                .measure = series->measure,
                                .lane.events.series = series};
     PTOP_ARRAY(struct ptop_row_list) by_depth = {0};
+    /* Waits lie side by side, however deep their stacks are. */
+    const bool is_nested = memchr(series->has_parent, true, series->len) != NULL;
     bool ok = true;
     for (uint32_t row = 0; ok && row < series->len; row++) {
-        const uint32_t depth = depths[series->stack[row].i];
+        const uint32_t depth = is_nested ? depths[series->stack[row].i] : 0;
         while (ok && by_depth.len <= depth)
             ok = PTOP_PUSH(&by_depth, err, (struct ptop_row_list){0});
         ok = ok && PTOP_PUSH(&by_depth.at[depth], err, row);

@@ -22,10 +22,11 @@ enum context {
     IN_SOURCE = 1 << 12,
     IN_COPY = 1 << 13,
     IN_PROMPT = 1 << 14,
+    IN_LOCKS = 1 << 15,
 
     IN_TREES = IN_TREE | IN_FLAME,
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
-    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS,
+    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS | IN_LOCKS,
     IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
     IN_COMPARED = IN_FRAMES | IN_CALLS, /* the views that show both of two captures */
     IN_ALL = IN_VIEWS | IN_PANELS,
@@ -43,6 +44,7 @@ enum context {
     X(SHOW_TIMELINE, "5", IN_ALL, "timeline", "Timeline: threads, spans and markers against time") \
     X(SHOW_MARKERS, "6", IN_ALL, "markers", "Markers: events and their payloads") \
     X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
+    X(SHOW_LOCKS, "8", IN_ALL, "locks", "Locks: who waited for each, and who held it") \
     X(SHOW_SOURCE, "s", IN_CALLS | IN_SOURCE, "source", "Source: what each line of this function costs") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
@@ -108,6 +110,10 @@ enum context {
     X(OUTSIDE_MARKER, "d", IN_MARKERS, "outside", "Keep the samples outside them") \
     X(INSIDE_MATCHES, "F", IN_MARKERS, "in matches", "Keep the samples inside all that match the search") \
     X(OUTSIDE_MATCHES, "D", IN_MARKERS, "outside matches", "Keep the samples outside all that match") \
+    GROUP("Locks") \
+    X(LOCK_WAITERS, "Enter", IN_LOCKS, "waiters", "Show the stacks that waited for this lock in Tree") \
+    X(LOCK_HOLDERS, "H", IN_LOCKS, "holders", "Show the stacks that held it meanwhile") \
+    X(LOCK_DETAILS, "Space", IN_LOCKS, "details", "Give this lock the whole view, or back") \
     GROUP("With two captures") \
     X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
     X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \

@@ -20,18 +20,31 @@ struct ptop_met_lock {
     ptop_location_id location;
 };
 
-static bool intern_place(struct ptop_lock_stacks *stacks, struct ptop_text name, const char *kind,
-                         uint64_t address, ptop_location_id *out, struct ptop_error *err) {
-    struct ptop_profile *profile = stacks->profile;
+/* It takes its category from the call. */
+static bool intern_lock(struct ptop_profile *profile, struct ptop_text name, const char *kind,
+                        uint64_t address, ptop_location_id *out, struct ptop_error *err) {
     struct ptop_function function = {0};
-    struct ptop_location location = {.address = address, .category = stacks->category};
+    struct ptop_location location = {.address = address};
     ptop_string_id library;
-    TRY(!kind ||
-        (ptop_intern_string(profile, ptop_text_of(kind), &library, err) &&
-         ptop_intern_resource(profile, library, PTOP_RESOURCE_UNKNOWN, &function.resource, err)));
-    return ptop_intern_string(profile, name, &function.name, err) &&
+    return ptop_intern_string(profile, ptop_text_of(kind), &library, err) &&
+           ptop_intern_resource(profile, library, PTOP_RESOURCE_UNKNOWN, &function.resource, err) &&
+           ptop_intern_string(profile, name, &function.name, err) &&
            ptop_intern_function(profile, &function, &location.function, err) &&
            ptop_intern_location(profile, &location, out, err);
+}
+
+#define AS_NAME(name) #name,
+
+static bool intern_call(struct ptop_lock_stacks *stacks, const struct ptop_lock_record *record,
+                        ptop_location_id *out, struct ptop_error *err) {
+    static const char *const names[] = {PTOP_LOCK_CALLS(AS_NAME)};
+    struct ptop_function function = {0};
+    struct ptop_location location = {.category = record->event == PTOP_LOCK_HELD ? stacks->holding
+                                                                                 : stacks->waiting};
+    return ptop_intern_string(stacks->profile, ptop_text_of(names[record->call]), &function.name,
+                              err) &&
+           ptop_intern_function(stacks->profile, &function, &location.function, err) &&
+           ptop_intern_location(stacks->profile, &location, out, err);
 }
 
 static bool name_lock(struct ptop_lock_stacks *stacks, const struct lock_key *key,
@@ -45,10 +58,10 @@ static bool name_lock(struct ptop_lock_stacks *stacks, const struct lock_key *ke
         const bool is_new = !ptop_strings_find(&stacks->profile->strings, ptop_buffer_text(name),
                                                &(ptop_string_id){0});
         if (is_new && stacks->nameless_locks == MOST_NAMELESS_LOCKS)
-            return intern_place(stacks, ptop_text_of(OTHER_LOCKS), kind, 0, out, err);
+            return intern_lock(stacks->profile, ptop_text_of(OTHER_LOCKS), kind, 0, out, err);
         stacks->nameless_locks += is_new;
     }
-    return intern_place(stacks, ptop_buffer_text(name), kind, key->address, out, err);
+    return intern_lock(stacks->profile, ptop_buffer_text(name), kind, key->address, out, err);
 }
 
 static bool find_lock(struct ptop_lock_stacks *stacks, const struct lock_key *key,
@@ -78,12 +91,9 @@ static ptop_stack_id leave_add_on(const struct ptop_profile *profile, ptop_stack
     return stack;
 }
 
-#define AS_NAME(name) #name,
-
 bool ptop_lock_stack(struct ptop_lock_stacks *stacks, struct ptop_image image,
                      const struct ptop_lock_record *record, ptop_stack_id *out,
                      struct ptop_error *err) {
-    static const char *const call_names[] = {PTOP_LOCK_CALLS(AS_NAME)};
     const struct ptop_sample_record *sample = (const void *)(record + 1);
     const size_t room = record->record.size - sizeof *record;
     struct ptop_unwound unwound = {0};
@@ -96,8 +106,7 @@ bool ptop_lock_stack(struct ptop_lock_stacks *stacks, struct ptop_image image,
                                  ptop_call_is_on_mutex(record->call)};
     ptop_location_id *call = &stacks->calls[record->call], lock;
     struct ptop_profile *profile = stacks->profile;
-    return (call->i ||
-            intern_place(stacks, ptop_text_of(call_names[record->call]), NULL, 0, call, err)) &&
+    return (call->i || intern_call(stacks, record, call, err)) &&
            find_lock(stacks, &key, &lock, err) &&
            ptop_intern_stack(profile, leave_add_on(profile, *out), *call, out, err) &&
            ptop_intern_stack(profile, *out, lock, out, err);

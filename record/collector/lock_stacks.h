@@ -5,11 +5,11 @@
 #include "record/collector/stacks/stacks.h"
 #include "record/locks/records.h"
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct ptop_lock_stacks {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;
-    ptop_category_id category;
+    ptop_category_id waiting, holding;
     ptop_location_id calls[PTOP_LOCK_CALL_COUNT];
     PTOP_ARRAY(struct ptop_met_lock) met; /* a cache, which is emptied when it is full */
     struct ptop_index met_index;

@@ -35,17 +35,24 @@ static struct ptop_lock_counts *counts_of(const struct ptop_lock_ledger *ledger)
     return &ledger->bounds->outcome->locks;
 }
 
+static bool intern_category(struct ptop_profile *profile, const char *name, enum ptop_color color,
+                            ptop_category_id *out, struct ptop_error *err) {
+    struct ptop_category category = {.color = color};
+    return ptop_intern_string(profile, ptop_text_of(name), &category.name, err) &&
+           ptop_intern_category(profile, category, out, err);
+}
+
 static bool declare(struct ptop_lock_ledger *ledger, struct ptop_error *err) {
     struct ptop_profile *profile = ledger->profile;
     const struct ptop_measure measure = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
-    struct ptop_category category = {.color = PTOP_COLOR_RED};
     counts_of(ledger)->are_recorded = true;
     return ptop_intern_measure(profile, PTOP_LOCK_WAIT_MEASURE, measure, &ledger->wait_measure,
                                err) &&
            ptop_intern_measure(profile, PTOP_LOCK_HELD_MEASURE, measure, &ledger->held_measure,
                                err) &&
-           ptop_intern_string(profile, ptop_text_of(PTOP_LOCK_CATEGORY), &category.name, err) &&
-           ptop_intern_category(profile, category, &ledger->stacks.category, err) &&
+           intern_category(profile, "Lock waits", PTOP_COLOR_RED, &ledger->stacks.waiting, err) &&
+           intern_category(profile, "Held locks", PTOP_COLOR_ORANGE, &ledger->stacks.holding,
+                           err) &&
            ptop_declare_field(profile, STILL_WAITING_TYPE, "lock", "Lock", err) &&
            ptop_declare_field(profile, STILL_WAITING_TYPE, PTOP_HOLDER_FIELD, "Held by thread",
                               err) &&
@@ -85,7 +92,7 @@ static bool add_marker(struct ptop_lock_ledger *ledger, ptop_thread_id thread, c
                        struct ptop_range time, struct ptop_error *err) {
     struct ptop_profile *profile = ledger->profile;
     struct ptop_marker marker = {
-        .time = time, .category = ledger->stacks.category, .kind = PTOP_MARKER_INTERVAL};
+        .time = time, .category = ledger->stacks.waiting, .kind = PTOP_MARKER_INTERVAL};
     return ptop_intern_string(profile, ptop_text_of(name), &marker.name, err) &&
            ptop_add_payload(profile, ptop_buffer_text(&ledger->payload), &marker.payload, err) &&
            PTOP_PUSH(&profile->threads.at[thread.i].markers, err, marker);

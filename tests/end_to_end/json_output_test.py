@@ -27,6 +27,7 @@ TAKE_QUERIES = (
     "functions",
     "markers",
     "counters",
+    "locks",
     "stacks",
 )
 

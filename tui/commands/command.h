@@ -25,6 +25,7 @@
     X(timeline)     \
     X(markers)      \
     X(counters)     \
+    X(locks)        \
     X(compare)      \
     X(validate)
 

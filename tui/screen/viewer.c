@@ -2,15 +2,16 @@
 
 #include <stdlib.h>
 
+#include "core/locks.h"
 #include "tui/screen/compare_keys.h"
 #include "tui/screen/live.h"
 #include "tui/screen/query_keys.h"
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view,  &tree_view,   &flame_view,   &functions_view, &timeline_view,
-    &markers_view, &info_view,   &help_panel,   &threads_panel,  &measures_panel,
-    &copy_panel,   &steps_panel, &source_panel, &why_panel,
+    &frames_view,    &tree_view,  &flame_view,  &functions_view, &timeline_view,
+    &markers_view,   &info_view,  &locks_view,  &help_panel,     &threads_panel,
+    &measures_panel, &copy_panel, &steps_panel, &source_panel,   &why_panel,
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };
@@ -32,11 +33,14 @@ static bool is_panel(const struct view_ops *ops) {
     return (ops->context & IN_PANELS) != 0;
 }
 
-static size_t tab_count(void) {
+/* Locks is the last, and is left out while there are none. */
+static size_t tab_count(const struct viewer *viewer) {
     size_t count = 0;
     while (count < VIEW_COUNT && !is_panel(all_views[count]))
         count++;
-    return count;
+    const bool has_locks =
+        viewer->tab->ops == &locks_view || ptop_has_lock_waits(viewer->workspace.side.profile);
+    return count - !has_locks;
 }
 
 static struct view *view_shown_by(const struct viewer *viewer, enum action_id action) {
@@ -129,7 +133,6 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
         TRY(view->state = ptop_allocate(1, view->ops->state_size, err));
     }
     viewer->chrome.tabs = all_views;
-    viewer->chrome.tab_count = tab_count();
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     announce_warnings(&viewer->workspace);
     viewer->is_settled = live_is_representative(&viewer->workspace);
@@ -174,6 +177,7 @@ static struct canvas whole_screen(const struct viewer *viewer) {
 static bool layout(struct viewer *viewer, struct ptop_error *err) {
     const struct view *view = front(viewer);
     TRY(follow_cursor(view, &viewer->workspace, err));
+    viewer->chrome.tab_count = tab_count(viewer);
     TRY(chrome_layout(&viewer->chrome, &viewer->workspace, view->ops, whole_screen(viewer), err));
     return view->ops->layout(view->state, &viewer->workspace, viewer->chrome.body, err);
 }

@@ -48,7 +48,7 @@ struct view_ops {
 };
 
 extern const struct view_ops frames_view, tree_view, flame_view, markers_view, timeline_view,
-    info_view;
+    info_view, locks_view;
 extern const struct view_ops help_panel, threads_panel, measures_panel, copy_panel, steps_panel,
     why_panel;
 extern const struct view_ops functions_view, source_panel;

@@ -1,0 +1,197 @@
+"""ptop record --locks, and what ptop locks says of it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+from recording import LIBRARY, MS, PATIENCE_S, PTOP, WORKLOADS, WorkloadChecks, weight_under
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "end_to_end"))
+from schemas import GAME, validator
+
+CASES = str(WORKLOADS / "lock_cases")
+
+
+def names(party):
+    return [call["name"] for call in party["stack"]]
+
+
+@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
+class Locks(unittest.TestCase):
+    setUp, run_recorded = WorkloadChecks.setUp, WorkloadChecks.run_recorded
+
+    def recorded(self, command):
+        return [PTOP, "record", "--locks", "-o", str(self.capture), "--", *command]
+
+    def output(self, *command, **options):
+        return subprocess.run(
+            command, capture_output=True, text=True, timeout=PATIENCE_S, check=True, **options
+        )
+
+    def ask(self, command, *options):
+        return json.loads(self.output(PTOP, command, self.capture, "--json", *options).stdout)
+
+    def locks(self, *options):
+        answer = self.ask("locks", *options)
+        validator("locks", strict=True).validate(answer)
+        return {lock["name"]: lock for lock in answer["locks"]}
+
+    def test_the_waiter_and_the_holder_are_found(self):
+        said = self.output(*self.recorded([WORKLOADS / "locks"])).stderr
+        locks = self.locks()
+        self.assertEqual(list(locks), ["hot_mutex"])
+        (waiter,), (holder,) = locks["hot_mutex"]["waiters"], locks["hot_mutex"]["holders"]
+        self.assertEqual(names(waiter)[-3:], ["waiter", "wait_for_hot", "pthread_mutex_lock"])
+        self.assertEqual(names(holder)[-3:], ["holder", "hold_hot", "pthread_mutex_unlock"])
+        self.assertEqual((waiter["threadName"], holder["threadName"]), ("waiter", "holder"))
+        # On a busy machine the waiter may come late, and wake late.
+        self.assertIn(waiter["waitCount"], range(25, 51))
+        self.assertGreater(holder["totalNanos"], 400 * MS)
+        self.assertLessEqual(holder["totalNanos"], waiter["totalNanos"] + 50 * MS)
+        stacks = self.ask("stacks", "--measure", "lock-wait")
+        self.assertEqual(weight_under(stacks, "wait_for_hot;hot_mutex"), waiter["totalNanos"])
+        self.assertIn(f"recorded {waiter['waitCount']} lock waits", said)
+        self.assertEqual(self.locks("--thread", "holder"), {})
+        self.assertRegex(
+            self.output(PTOP, "locks", self.capture).stdout,
+            r"hot_mutex \(mutex\)\n  Waited for by\n.* waiter in wait_for_hot \(locks.c:\d+\)",
+        )
+
+    def test_every_way_to_wait_and_to_let_go(self):
+        self.run_recorded("lock_cases", "kinds")
+        found = {}
+        for name, lock in self.locks().items():
+            name = "heap" if name == lock["address"] else name
+            self.assertGreaterEqual(lock["totalNanos"], 50 * MS * lock["waitCount"])
+            found[name, lock["kind"]] = [
+                sorted(" ".join(names(party)[-2:]) for party in lock[role])
+                for role in ("waiters", "holders")
+            ]
+        plain = "hold_mutex pthread_mutex_unlock"
+        self.assertEqual(
+            found,
+            {
+                ("account+16", "mutex"): [["wait_member pthread_mutex_lock"], [plain]],
+                ("heap", "mutex"): [["wait_heap pthread_mutex_lock"], [plain]],
+                ("first", "mutex"): [
+                    ["wait_clock pthread_mutex_clocklock", "wait_timed pthread_mutex_timedlock"],
+                    [plain] * 2,
+                ],
+                ("second", "mutex"): [
+                    ["wait_condition pthread_mutex_lock"],
+                    ["hold_until_condition pthread_cond_wait"],
+                ],
+                ("table", "rwlock"): [
+                    [
+                        "wait_clock_read pthread_rwlock_clockrdlock",
+                        "wait_clock_write pthread_rwlock_clockwrlock",
+                        "wait_read pthread_rwlock_rdlock",
+                        "wait_timed_read pthread_rwlock_timedrdlock",
+                        "wait_timed_write pthread_rwlock_timedwrlock",
+                        "wait_write pthread_rwlock_wrlock",
+                    ],
+                    ["hold_to_read pthread_rwlock_unlock"] * 3
+                    + ["hold_to_write pthread_rwlock_unlock"] * 3,
+                ],
+            },
+        )
+
+    def test_results_and_errno_are_as_without_and_a_refusal_is_no_wait(self):
+        alone = self.output(CASES, "results").stdout
+        self.assertEqual(self.output(*self.recorded([CASES, "results"])).stdout, alone)
+        answer = self.ask("locks")
+        self.assertEqual(answer["waitCount"], 2)  # for the owner that dies, and one that times out
+        self.assertNotIn("dropped", self.output(PTOP, "locks", self.capture).stdout)
+
+    def test_the_locks_of_cpp(self):
+        program = self.folder / "lock_library"
+        source = HERE / "workloads/lock_library.cpp"
+        self.output("c++", "-std=c++17", "-O2", "-g", "-pthread", source, "-o", program)
+        self.run_recorded(program, last_line="ok 800000")
+        locks = self.locks()
+        self.assertEqual(sorted(locks), ["bank::ledger", "bank::rates"])
+        self.assertIn("bank::deposit(int)", names(locks["bank::ledger"]["waiters"][0]))
+        self.assertIn("bank::read_rates()", names(locks["bank::rates"]["waiters"][0]))
+        self.assertIn("bank::change_rates()", names(locks["bank::rates"]["holders"][0]))
+
+    def test_a_flood_is_pooled_and_counted_and_hides_no_long_wait(self):
+        said = self.output(*self.recorded([CASES, "flood"])).stderr
+        dropped = re.search(r"(\d+) of the lock waits w\w+ dropped", said)
+        locks = self.locks()
+        self.assertEqual(locks["first"]["waitCount"] + int(dropped[1] if dropped else 0), 30000)
+        self.assertRegex(said, r"\d+ short lock waits came too fast")
+        spans = self.ask("threads", "--measure", "lock-wait")["threads"]
+        self.assertLess(sum(thread["eventCount"] for thread in spans), 10000)
+        self.assertGreaterEqual(locks["second"]["maxNanos"], 50 * MS)
+        self.assertIn("wait_late", names(locks["second"]["waiters"][0]))
+
+    def deadlocked(self):
+        """The name of each lock, its waiter and its holder."""
+        if not (self.capture.exists() and self.capture.stat().st_size):
+            return set()
+        locks = self.locks()
+        threads = {wait["thread"]: wait for lock in locks.values() for wait in lock["unfinished"]}
+        return {
+            (name, wait["threadName"], threads[wait["holderThread"]]["threadName"])
+            for name, lock in locks.items()
+            for wait in lock["unfinished"]
+            if wait["deadlock"] and "take_both" in names(wait) and lock["waitCount"] == 1
+        }
+
+    def test_a_deadlock_shows_while_it_lasts_and_after_any_end(self):
+        expected = {("first", "right", "left"), ("second", "left", "right")}
+        for end in ("interrupt", "kill", "kill both"):
+            self.capture = self.folder / f"{end}.ptop"
+            with self.subTest(end), subprocess.Popen(
+                self.recorded([CASES, "deadlock"]),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as run:
+                program = int(run.stdout.readline())
+                try:
+                    deadline = time.monotonic() + PATIENCE_S
+                    while self.deadlocked() != expected:
+                        self.assertLess(time.monotonic(), deadline)
+                        time.sleep(0.1)
+                    if end == "kill both":
+                        run.kill()
+                        run.wait()
+                finally:
+                    os.kill(program, signal.SIGINT if end == "interrupt" else signal.SIGKILL)
+                said = run.communicate(timeout=PATIENCE_S)[1]
+                self.assertEqual(self.deadlocked(), expected)
+                self.assertEqual("of which 2 never ended" in said, end != "kill both")
+
+    def test_hard_programs_end_properly(self):
+        for program, last_line in {"churn": "ok", "rude": "ok", "forker": "ok 5"}.items():
+            with self.subTest(program):
+                self.capture = self.folder / f"{program}.ptop"
+                self.run_recorded(program, last_line=last_line)
+                self.assertTrue(self.ask("locks")["recorded"])
+
+    def test_with_ld_preload_alone(self):
+        preload = f"{LIBRARY} {LIBRARY.with_name('libptop-locks.so')}"
+        self.output("env", f"LD_PRELOAD={preload}", f"PTOP_OUTPUT={self.capture}", CASES, "kinds")
+        self.assertEqual(self.ask("locks")["waitCount"], 11)
+
+    def test_without_the_option_nothing_is_loaded_or_claimed(self):
+        maps = self.output(PTOP, "record", "-o", self.capture, "--", "cat", "/proc/self/maps")
+        self.assertIn("libptop-preload.so", maps.stdout)
+        self.assertNotIn("libptop-locks.so", maps.stdout)
+        self.assertNotIn("lock waits", maps.stderr)
+        for self.capture in (self.capture, GAME):
+            self.assertEqual(self.locks(), {})
+            self.assertFalse(self.ask("locks")["recorded"])
+
+
+if __name__ == "__main__":
+    unittest.main()
