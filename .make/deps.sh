@@ -37,6 +37,8 @@ lint     program   shellcheck    shellcheck            ShellCheck          shell
 lint     program   shfmt         shfmt                 shfmt               shfmt              shfmt
 lint     program   black         black                 black               python-black       black
 lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
+peers    program   ssh           openssh-client        openssh-clients     openssh            openssh-client
+peers    program   sshd          openssh-server        openssh-server      openssh            openssh-server
 peers    program   zsh           zsh                   zsh                 zsh                zsh
 peers    program   fish          fish                  fish                fish               fish
 peers    program   Xvfb          xvfb                  xorg-x11-server-Xvfb xorg-server-xvfb   xvfb

@@ -5,73 +5,21 @@ import shlex
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
-PTOP, DEMO = str(BUILD / "ptop"), str(BUILD / "demo.json")
+from tmux_case import DEMO, PTOP, TmuxCase, needs_sampler, process_fields
+
 VIEWER = f"{shlex.quote(PTOP)} {shlex.quote(DEMO)}"
 WORKLOADS = Path(__file__).resolve().parents[2] / "record/workloads"
-PATIENCE_S = 20
-needs_sampler = unittest.skipUnless((BUILD / "libptop-preload.so").exists(), "there is no sampler")
 
 
-def process_fields(pid):
-    """The fields of /proc/PID/stat from the state on; those of a zombie once it is gone."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    except OSError:
-        return ["Z"]
-
-
-class TerminalTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        shell = "env XDG_CONFIG_HOME=/dev/null PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
-        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", folder.name, shell)
-        self.addCleanup(self.tmux, "kill-server", check=False)
-        self.see("ready:")
-        self.enter("stty -g >before")
-
-    def tmux(self, *words, check=True):
-        command = ["tmux", "-u", "-S", str(self.folder / "socket"), "-f", os.devnull, *words]
-        return subprocess.run(command, check=check, capture_output=True, encoding="utf-8").stdout
-
-    def screen(self):
-        return self.tmux("capture-pane", "-p", check=False)
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not condition():
-            self.assertLess(time.monotonic(), deadline, self.screen())
-            time.sleep(0.02)
-
-    def see(self, text):
-        self.wait_until(lambda: text in self.screen())
-
-    def press(self, *keys):
-        self.tmux("send-keys", *keys)
-
-    def enter(self, line):
-        self.press("-l", line)
-        self.press("Enter")
-
+class TerminalTest(TmuxCase):
     def start(self, setup=""):
         self.enter("sh -c " + shlex.quote(f"{setup}echo $$ >pid; exec {VIEWER}"))
         self.see("[1 Frames]")
         return int((self.folder / "pid").read_text())
-
-    def modes(self):
-        return self.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}").strip()
-
-    def assert_sane(self, status):
-        self.wait_until(lambda: self.modes() == "001")
-        self.enter("s=$?; stty -g | cmp - before && echo sane-$s")
-        self.see(f"sane-{status}")
 
     def test_a_piped_capture_is_explored_with_keys(self):
         self.enter(f"cat {shlex.quote(DEMO)} | {shlex.quote(PTOP)} -")

@@ -1,0 +1,227 @@
+"""ssh:// sources, through the real ssh and an sshd of the test's own on the loopback address."""
+
+import json
+import os
+import pwd
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from urllib.parse import quote
+
+from tmux_case import DEMO, PATIENCE_S, PTOP, LiveCase, process_fields
+
+SSH = shutil.which("ssh")
+SSHD = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
+ACCOUNT = pwd.getpwuid(os.getuid())
+PHRASE = "throw-away phrase"
+
+
+def unused_socket():
+    reserved = socket.socket()
+    reserved.bind(("127.0.0.1", 0))
+    return reserved
+
+
+def processes_with(text):
+    """Those whose environment holds the text."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if text.encode() in (process / "environ").read_bytes():
+                found.append(int(process.name))
+        except OSError:
+            continue
+    return found
+
+
+@unittest.skipUnless(SSH and SSHD, "needs ssh and sshd, from OpenSSH")
+class SshTest(LiveCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.keys = keys = Path(folder.name)
+        for name, phrase in (("host", ""), ("plain", ""), ("guarded", PHRASE), ("stranger", "")):
+            options = ["-q", "-t", "ed25519", "-a", "1", "-N", phrase]
+            subprocess.check_call(["ssh-keygen", *options, "-f", keys / name])
+        admitted = [(keys / f"{name}.pub").read_text() for name in ("plain", "guarded")]
+        (keys / "admitted").write_text("".join(admitted))
+        (keys / ".bashrc").write_text("printf 'Welcome!\\nNo mail.'\n")
+        with unused_socket() as reserved:
+            cls.port = reserved.getsockname()[1]
+        (keys / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{cls.port}\nHostKey {keys}/host\nPidFile none\n"
+            f"AuthorizedKeysFile {keys}/admitted\nAuthenticationMethods publickey\n"
+            f"StrictModes no\nPermitUserRC no\nSetEnv HOME={keys} REMOTE_SIDE={keys}\n"
+        )
+        if os.getuid() == 0:
+            os.makedirs("/run/sshd", mode=0o755, exist_ok=True)  # else left to its service
+        server = subprocess.Popen([SSHD, "-D", "-f", keys / "sshd_config", "-E", keys / "log"])
+        cls.addClassCleanup(server.wait)
+        cls.addClassCleanup(server.terminate)
+        deadline = time.monotonic() + PATIENCE_S
+        while not ((keys / "log").exists() and "listening" in (keys / "log").read_text()):
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("sshd did not start: " + (keys / "log").read_text())
+            time.sleep(0.02)
+
+    def setUp(self):
+        super().setUp()
+        self.configure()
+        (self.folder / "bin").mkdir()
+        wrapper = self.folder / "bin/ssh"
+        wrapper.write_text(
+            f"#!/bin/sh\necho $$ >{self.folder}/ssh.pid\n"
+            f'exec {shlex.quote(SSH)} -F {self.folder}/config "$@"\n'
+        )
+        wrapper.chmod(0o755)
+        self.enter(f"PATH={self.folder}/bin:$PATH")
+
+    def configure(self, key="plain", knows_host=True):
+        """Whatever host is named, ssh goes to this server, and uses nothing of the user's."""
+        known = f"[127.0.0.1]:{self.port} {(self.keys / 'host.pub').read_text()}"
+        (self.folder / "known").write_text(known if knows_host else "")
+        (self.folder / "config").write_text(
+            f"HostName 127.0.0.1\nPort {self.port}\nIdentityFile {self.keys / key}\n"
+            f"IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {self.folder}/known\n"
+            "GlobalKnownHostsFile none\nRequestTTY force\nRemoteCommand echo logged in\n"
+        )
+
+    def ptop(self, *words):
+        environment = {**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+        return subprocess.run(
+            [PTOP, *words], env=environment, capture_output=True, text=True, timeout=60
+        )
+
+    def assert_refused(self, source, cause):
+        run = self.ptop("summary", source)
+        self.assertEqual(run.returncode, 2, run.stderr)
+        self.assertIn(cause, run.stderr)
+        return run.stderr
+
+    def assert_nothing_is_left(self):
+        ssh = int((self.folder / "ssh.pid").read_text())
+        self.wait_until(lambda: process_fields(ssh)[0] == "Z")
+        self.wait_until(lambda: not processes_with(f"REMOTE_SIDE={self.keys}"))
+
+    def follow(self):
+        self.record("app.ptop")
+        self.make("first")
+        pid = self.view(f"ssh://box{self.folder}/app.ptop")
+        self.see("first")
+        self.see_heading("live")
+        self.assertTrue(processes_with(f"REMOTE_SIDE={self.keys}"))
+        return pid
+
+    def test_a_file_of_any_name_reads_as_it_does_here(self):
+        expected = self.ptop("stacks", DEMO).stdout
+        for name in ["-n", "a b;'\"`id`$(id) *\\n!", "ends in a line\n", "what?#é%20"]:
+            shutil.copy(DEMO, self.folder / name)
+            spelt = name.replace("%", "%25")
+            run = self.ptop("stacks", f"ssh://box{self.folder}/{spelt}")
+            self.assertEqual((run.stderr, run.stdout), ("", expected))
+        self.assert_nothing_is_left()
+
+    def test_a_user_a_port_the_home_directory_and_compression(self):
+        subprocess.check_call(f"gzip <{shlex.quote(DEMO)} >{self.folder}/demo.gz", shell=True)
+        path = quote(os.path.relpath(self.folder / "demo.gz", os.path.realpath(ACCOUNT.pw_dir)))
+        run = self.ptop("stacks", f"ssh://{ACCOUNT.pw_name}@box:{self.port}/~/{path}")
+        self.assertEqual((run.stderr, run.stdout), ("", self.ptop("stacks", DEMO).stdout))
+
+    def test_no_part_of_an_address_becomes_an_option_or_shell_text(self):
+        for authority, cause in [
+            ("-V", "not a host's name"),
+            ("%2DV", "not a host's name"),
+            ("[-V]", "not a host's name"),
+            ("a;b", "not a host's name"),
+            ("", "not a host's name"),
+            ("-V@box", "not a user's name"),
+            ("$(id)@box", "not a user's name"),
+            ("box:-V", "the port is not"),
+            ("box:65536", "the port is not"),
+        ]:
+            self.assert_refused(f"ssh://{authority}/file", cause)
+        self.assert_refused("ssh://box", "names no file")
+        self.assertNotIn("secret", self.assert_refused("ssh://me:secret@box/file", "no password"))
+        self.assertFalse((self.folder / "ssh.pid").exists())
+
+    def test_failures_name_their_cause(self):
+        self.assert_refused(f"ssh://box{self.folder}/absent", "on the host: No such file")
+        self.assert_refused(f"ssh://box{self.folder}", "on the host: Not a regular file")
+        with unused_socket() as closed:
+            self.assert_refused(f"ssh://box:{closed.getsockname()[1]}/file", "Connection refused")
+        self.configure(key="stranger")
+        self.assert_refused(f"ssh://box{DEMO}", "Permission denied (publickey)")
+
+    def test_a_command_takes_what_is_recorded_so_far(self):
+        self.record("app.ptop")
+        self.make("first")
+        self.wait_until((self.folder / "app.ptop").read_bytes)
+        run = self.ptop("summary", f"ssh://box{self.folder}/app.ptop", "--json")
+        self.assertIn("still being recorded", json.dumps(json.loads(run.stdout)["completeness"]))
+
+    def test_ssh_asks_its_questions_before_the_screen_opens(self):
+        self.configure(key="guarded", knows_host=False)
+        self.enter(f"{shlex.quote(PTOP)} ssh://box{shlex.quote(DEMO)}")
+        self.see("continue connecting")
+        self.enter("yes")
+        self.see("Enter passphrase")
+        time.sleep(0.5)
+        self.assertNotIn("Loading", self.screen())
+        self.enter(PHRASE)
+        self.see("[1 Frames]")
+        self.press("q")
+        self.assert_sane(0)
+
+    def test_ctrl_c_at_a_question_leaves_a_sane_terminal(self):
+        self.configure(key="guarded")
+        self.enter(f"{shlex.quote(PTOP)} ssh://box{shlex.quote(DEMO)}")
+        self.see("Enter passphrase")
+        self.press("C-c")
+        self.assert_nothing_is_left()
+        self.assert_sane(130)
+
+    def test_a_recording_is_followed_to_its_end(self):
+        self.follow()
+        self.press(":")
+        self.wait_until(lambda: self.modes() == "111")
+        self.press("C-c")
+        self.make("second")
+        self.see("second")
+        self.finish()
+        self.see_heading("ended  complete")
+        self.assert_nothing_is_left()
+
+    def test_a_recorder_that_is_killed_ends_the_view(self):
+        self.follow()
+        self.recorder.kill()
+        self.see_heading("ended  partial")
+        self.assertNotIn("reading stopped", self.screen())
+        self.assert_nothing_is_left()
+
+    def test_a_lost_connection_keeps_what_came(self):
+        self.follow()
+        os.kill(int((self.folder / "ssh.pid").read_text()), signal.SIGKILL)
+        self.see("reading stopped: ssh was ended by signal 9")
+        self.assertIn("first", self.screen())
+        self.assert_nothing_is_left()
+
+    def test_quitting_leaves_no_process(self):
+        self.follow()
+        self.press("q")
+        self.assert_sane(0)
+        self.assert_nothing_is_left()
+
+    def test_a_viewer_that_is_killed_leaves_no_process(self):
+        os.kill(self.follow(), signal.SIGKILL)
+        self.assert_nothing_is_left()
+
+
+if __name__ == "__main__":
+    unittest.main()
