@@ -60,6 +60,34 @@ static void weigh_spans(struct weighing *weighing, const struct ptop_series *ser
     }
 }
 
+/* The same, for a block that nothing clips or filters, as most are. */
+static void weigh_whole_spans(struct weighing *weighing, const struct ptop_series *series,
+                              struct ptop_rows rows) {
+    const ptop_stack_id *parents = weighing->profile->stacks.parent;
+    double sum = weighing->scope_weight;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        const double length = (double)series->duration[row];
+        count(&weighing->tallies[series->stack[row].i], length);
+        if (series->has_parent[row])
+            weighing->tallies[parents[series->stack[row].i].i].weight -= length;
+        else
+            sum += length;
+    }
+    weighing->scope_weight = sum;
+}
+
+static void weigh_block(struct weighing *weighing, const struct ptop_series *series,
+                        struct ptop_rows rows) {
+    const struct ptop_range range = weighing->scope->range,
+                            block = series->blocks.at[rows.first / PTOP_BLOCK_ROWS];
+    if (!series->duration)
+        weigh_samples(weighing, series, rows);
+    else if (weighing->kept || series->frame || block.start < range.start || block.end >= range.end)
+        weigh_spans(weighing, series, rows);
+    else
+        weigh_whole_spans(weighing, series, rows);
+}
+
 static bool has_marker_filter(const struct ptop_query *query) {
     for (uint32_t i = 0; i < query->transforms.len; i++)
         if (ptop_transform_is_marker_filter(query->transforms.at[i].kind))
@@ -82,7 +110,7 @@ static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *th
         !weighing->kept || ptop_intervals_kept(weighing->profile, thread, query,
                                                ptop_range_intersect(reach, extent), &kept, err);
     for (struct ptop_rows rows = {0}; ok && ptop_series_next_rows(series, reach, &rows);)
-        (series->duration ? weigh_spans : weigh_samples)(weighing, series, rows);
+        weigh_block(weighing, series, rows);
     weighing->kept = NULL;
     free(kept.at);
     return ok;

@@ -18,11 +18,11 @@ struct sort_key {
     uint32_t row;
 };
 
-static struct sort_key key_of(const struct ptop_events *events, uint32_t row) {
+static inline struct sort_key key_of(const struct ptop_events *events, uint32_t row) {
     return (struct sort_key){ptop_event_time(events, row), row};
 }
 
-static int earliest_first(const void *left, const void *right) {
+static inline int earliest_first(const void *left, const void *right) {
     const struct sort_key *a = left, *b = right;
     if (a->time.start != b->time.start)
         return a->time.start < b->time.start ? -1 : 1;
@@ -31,18 +31,33 @@ static int earliest_first(const void *left, const void *right) {
     return (a->row > b->row) - (a->row < b->row);
 }
 
-static bool is_sorted(const struct ptop_events *events, const struct ptop_row_list *rows) {
-    for (uint32_t i = 1; i < rows->len; i++) {
-        const struct sort_key a = key_of(events, rows->at[i - 1]), b = key_of(events, rows->at[i]);
-        if (earliest_first(&a, &b) > 0)
-            return false;
+/* By insertion, which gives up after as many moves as there are rows. A recording has a few rows
+ * out of place, as where two zones begin on one tick of the clock. */
+static bool sort_if_nearly_sorted(const struct ptop_events *events, struct ptop_row_list *rows) {
+    uint32_t *at = rows->at;
+    int64_t moves_left = rows->len, latest_start = INT64_MIN;
+    for (uint32_t i = 0; i < rows->len; i++) {
+        const struct sort_key key = key_of(events, at[i]);
+        if (key.time.start > latest_start) {
+            latest_start = key.time.start;
+            continue;
+        }
+        uint32_t place = i;
+        for (; place > 0; place--, moves_left--) {
+            const struct sort_key before = key_of(events, at[place - 1]);
+            if (earliest_first(&before, &key) < 0)
+                break;
+            at[place] = before.row;
+        }
+        at[place] = key.row;
+        TRY(moves_left >= 0);
     }
     return true;
 }
 
 bool ptop_events_sort(const struct ptop_events *events, struct ptop_row_list *rows,
                       struct ptop_error *err) {
-    if (is_sorted(events, rows))
+    if (sort_if_nearly_sorted(events, rows))
         return true;
     struct sort_key *keys;
     TRY(PTOP_NEW(keys, rows->len, err));
@@ -70,7 +85,20 @@ static struct ptop_peak scan(const struct ptop_lane *lane, size_t first, size_t 
     return peak;
 }
 
-static int64_t end_of(const struct ptop_lane *lane, uint32_t row) {
+/* As scan does, for the many blocks of a lane of spans. */
+static struct ptop_peak longest_span(const struct ptop_series *series, const uint32_t *rows) {
+    uint32_t best = rows[0];
+    int64_t longest = ptop_range_length(ptop_span_range(series, best));
+    for (size_t i = 1; i < BLOCK; i++) {
+        const int64_t length = ptop_range_length(ptop_span_range(series, rows[i]));
+        const bool is_greater = (length > longest) | ((length == longest) & (rows[i] < best));
+        best = is_greater ? rows[i] : best;
+        longest = is_greater ? length : longest;
+    }
+    return (struct ptop_peak){(double)longest, best};
+}
+
+static inline int64_t end_of(const struct ptop_lane *lane, uint32_t row) {
     return ptop_event_time(&lane->events, row).end;
 }
 
@@ -94,8 +122,9 @@ static bool index_overlaps(struct ptop_lane *lane, struct ptop_error *err) {
 bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err) {
     const size_t blocks = lane->rows.len / BLOCK;
     TRY(PTOP_NEW(lane->peaks, 2 * blocks, err));
+    const struct ptop_series *series = lane->events.series;
     for (size_t block = 0; block < blocks; block++)
-        lane->peaks[blocks + block] = scan(lane, block * BLOCK, (block + 1) * BLOCK);
+        lane->peaks[blocks + block] = series && series->duration ? longest_span(series, lane->rows.at + block * BLOCK) : scan(lane, block * BLOCK, (block + 1) * BLOCK);
     for (size_t node = blocks; node-- > 1;)
         lane->peaks[node] = greater(lane->peaks[2 * node], lane->peaks[2 * node + 1]);
     return index_overlaps(lane, err);

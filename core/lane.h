@@ -33,7 +33,7 @@ struct ptop_row_list {
     uint32_t len, cap;
 };
 
-/* By start, then the longest first, then by row. Rows that are in order cost one pass. */
+/* By start, then the longest first, then by row. Rows that are nearly so cost one pass. */
 bool ptop_events_sort(const struct ptop_events *events, struct ptop_row_list *rows,
                       struct ptop_error *err);
 

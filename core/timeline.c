@@ -15,12 +15,30 @@ static struct ptop_track *last_track(const struct ptop_timeline *timeline) {
     return &timeline->tracks.at[timeline->tracks.len - 1];
 }
 
-/* Sorts the rows and deals them to new tracks like `model`, whose level counts on. */
+static bool overlap(const struct ptop_events *events, const struct ptop_row_list *sorted) {
+    int64_t free_from = INT64_MIN;
+    for (uint32_t i = 0; i < sorted->len; i++) {
+        const struct ptop_range time = ptop_event_time(events, sorted->at[i]);
+        if (time.start < time.end && time.start < free_from)
+            return true;
+        free_from = PTOP_MAX(free_from, time.end);
+    }
+    return false;
+}
+
+/* Sorts the rows and deals them to new tracks like `model`, whose level counts on. May take the
+ * list itself, and leave it empty. */
 static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
                       struct ptop_row_list *rows, uint32_t most, struct ptop_error *err) {
     const uint32_t first = timeline->tracks.len;
     int64_t free_from[MOST_MARKER_TRACKS] = {0};
     TRY(ptop_events_sort(&model->lane.events, rows, err));
+    if (rows->len && !overlap(&model->lane.events, rows)) {
+        TRY(PTOP_PUSH(&timeline->tracks, err, *model));
+        model->level++;
+        last_track(timeline)->lane.rows = *rows;
+        *rows = (struct ptop_row_list){0};
+    }
     for (uint32_t i = 0; i < rows->len; i++) {
         const struct ptop_range time = ptop_event_time(&model->lane.events, rows->at[i]);
         const uint32_t made = timeline->tracks.len - first;
@@ -97,7 +115,8 @@ static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struc
     return ok;
 }
 
-/* The activities come first: those of samples, then those of spans. There is always one. */
+/* The activities come first: those of samples or, without any, that of the first spans. There is
+ * always one. */
 static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const uint32_t *depths,
                        struct ptop_error *err) {
     const struct ptop_profile *profile = timeline->profile;
@@ -110,7 +129,8 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
     for (enum ptop_event_kind kind = PTOP_SAMPLES; kind <= PTOP_SPANS; kind++) {
         for (uint32_t i = 0; i < thread->series.len; i++) {
             const struct ptop_series *series = &thread->series.at[i];
-            if (series->len == 0 || profile->measures.at[series->measure.i].kind != kind)
+            if (series->len == 0 || profile->measures.at[series->measure.i].kind != kind ||
+                (kind == PTOP_SPANS && timeline->tracks.len > first))
                 continue;
             TRY(PTOP_PUSH(&timeline->tracks, err, model));
             struct ptop_activity *activity = &last_track(timeline)->activity;
@@ -259,12 +279,11 @@ static bool list_thread(struct ptop_track *tracks, uint32_t count, ptop_measure_
                         bool is_open, struct ptop_timeline_rows *rows, struct ptop_error *err) {
     struct ptop_track *heading = tracks;
     for (uint32_t i = 0; i < count; i++)
-        if (tracks[i].kind == PTOP_TRACK_ACTIVITY && tracks[i].measure.i == measure.i &&
-            tracks[i].activity.basis != PTOP_BY_SPANS)
+        if (tracks[i].kind == PTOP_TRACK_ACTIVITY && tracks[i].measure.i == measure.i)
             heading = &tracks[i];
     TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){heading, true, count > 1}));
     for (uint32_t i = 0; is_open && i < count; i++)
-        if (&tracks[i] != heading && tracks[i].activity.basis != PTOP_BY_SPANS)
+        if (&tracks[i] != heading)
             TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &tracks[i]}));
     return true;
 }

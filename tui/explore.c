@@ -12,6 +12,7 @@ static bool run(struct viewer *viewer, struct terminal *terminal, struct ptop_er
         switch (terminal_wait(terminal, pace_alarm(&pace, &viewer->workspace))) {
         case TERMINAL_INPUT:
             TRY(viewer_read_input(viewer, err));
+            pace_yield(&pace);
             break;
         case TERMINAL_WOKEN:
             TRY(pace_advance(&pace, viewer, err));

@@ -7,7 +7,7 @@
 #include "core/profile.h"
 #include "importers/source/source.h"
 
-enum { PTOP_LEAST_FOLLOW_MIB = 48, PTOP_USUAL_FOLLOW_MIB = 1024 };
+enum { PTOP_LEAST_FOLLOW_MIB = 48, PTOP_USUAL_FOLLOW_MIB = 512 };
 
 struct ptop_follower;
 

@@ -141,6 +141,11 @@ bool native_block_encode(struct native_block *block, struct ptop_buffer *out,
 }
 
 static inline bool take_varint(struct ptop_text *bytes, uint64_t *out) {
+    if (bytes->len && (uint8_t)*bytes->at < 0x80) {
+        *out = (uint8_t)*bytes->at++;
+        bytes->len--;
+        return true;
+    }
     uint64_t value = 0;
     for (size_t i = 0; i < bytes->len && i < LONGEST_VARINT; i++) {
         const uint8_t byte = (uint8_t)bytes->at[i];
@@ -162,22 +167,27 @@ static bool take_sized(struct ptop_text *bytes, struct ptop_text *out) {
     return true;
 }
 
+static bool take_runs(struct ptop_text bytes, struct column column) {
+    for (size_t i = 0; i < column.end;) {
+        uint64_t value, count;
+        TRY(take_varint(&bytes, &value) && take_varint(&bytes, &count) && count > 0 &&
+            count <= BLOCK_MOST_ROWS && i + (count - 1) * column.stride < column.end);
+        for (; count; count--, i += column.stride)
+            column.first[i] = value;
+    }
+    return bytes.len == 0;
+}
+
 static bool take_numbers(struct ptop_text bytes, struct column column, uint64_t coding) {
-    uint64_t value = 0, repeats = 0, step;
+    if (coding != CODING_PLAIN && coding != CODING_DELTA)
+        return coding == CODING_RUNS && take_runs(bytes, column);
+    uint64_t value = 0, number;
     for (size_t i = 0; i < column.end; i += column.stride) {
-        if (coding == CODING_PLAIN) {
-            TRY(take_varint(&bytes, &value));
-        } else if (coding == CODING_DELTA) {
-            TRY(take_varint(&bytes, &step));
-            value += step >> 1 ^ -(step & 1);
-        } else {
-            TRY(coding == CODING_RUNS);
-            TRY(repeats || (take_varint(&bytes, &value) && take_varint(&bytes, &repeats)));
-            TRY(repeats-- > 0);
-        }
+        TRY(take_varint(&bytes, &number));
+        value = coding == CODING_PLAIN ? number : value + (number >> 1 ^ -(number & 1));
         column.first[i] = value;
     }
-    return bytes.len == 0 && repeats == 0;
+    return bytes.len == 0;
 }
 
 /* The block has room for the texts. */

@@ -195,6 +195,38 @@ static bool read_span(struct native_rows *self, const struct span_row *row) {
            ptop_series_add_span(series, &span, self->err);
 }
 
+/* After a span has been read, those like it go straight into the spare rows of its series. Gives
+ * their number. */
+static uint32_t read_spans_like(struct native_rows *self, const struct span_row *first,
+                                uint32_t most) {
+    struct ptop_series *series = self->profile->threads.at[first->thread].series.at;
+    while (series->measure.i != first->measure)
+        series++;
+    const struct ptop_series spare = *series;
+    const uint32_t end = spare.len + PTOP_MIN(most, ptop_series_spare_end(series) - spare.len);
+    uint32_t to = spare.len;
+    for (const struct span_row *row = first + 1; to < end; row++, to++) {
+        if (row->thread != first->thread || row->measure != first->measure || row->frame_plus_one ||
+            (int64_t)row->start > INT64_MAX - (int64_t)row->duration)
+            break;
+        spare.time[to] = (int64_t)row->start;
+        spare.duration[to] = (int64_t)row->duration;
+        spare.stack[to].i = (uint32_t)row->stack;
+        spare.has_parent[to] = row->has_parent != 0;
+    }
+    ptop_series_count_spans(series, to);
+    return to - spare.len;
+}
+
+static bool read_spans(struct native_rows *self) {
+    const struct span_row *rows = (const struct span_row *)self->block.cells.at;
+    for (uint32_t i = 0; i < self->block.rows; i++) {
+        TRY(read_span(self, &rows[i]));
+        i += read_spans_like(self, &rows[i], self->block.rows - i - 1);
+    }
+    return true;
+}
+
 static bool read_payload(struct native_rows *self, uint64_t cell, ptop_payload_id *out) {
     const struct ptop_text json = native_block_text(&self->block, cell);
     return !json.len || ptop_add_payload(self->profile, json, out, self->err);
@@ -328,11 +360,13 @@ static bool resolve_cells(struct native_rows *self) {
         if (!is_bounded(self, type, &count))
             continue;
         const uint32_t *ids = (int)type < RENUMBERED_TYPES ? self->ids[type].at : NULL;
-        for (size_t i = column; i < end; i += layout->width) {
-            uint64_t *cell = &self->block.cells.at[i];
-            TRY(require(self, *cell < count, layout->columns[column].name));
+        uint64_t *cells = self->block.cells.at;
+        const size_t width = layout->width;
+        for (size_t i = column; i < end; i += width) {
+            if (cells[i] >= count)
+                return require(self, false, layout->columns[column].name);
             if (ids)
-                *cell = ids[*cell];
+                cells[i] = ids[cells[i]];
         }
     }
     return true;
@@ -344,6 +378,8 @@ static bool read_block(struct native_rows *self) {
         for (uint32_t i = 0; i < self->block.rows; i++)                                  \
             TRY(read_##name(self, (const struct name##_row *)self->block.cells.at + i)); \
         break;
+    if (self->block.table == TABLE_SPANS)
+        return read_spans(self);
     switch (self->block.table) {
         NATIVE_TABLES(AS_CASE, AS_NOTHING)
     case TABLE_COUNT:

@@ -202,7 +202,7 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_function},
     [OPTION_SOURCE_DIR] = {{"source-dir", "DIR", "Seek source files here first; repeatable"},
         FOR_THOSE_THAT_ASK, 0, add_source_directory},
-    [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 1024"},
+    [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 512"},
         FOR_THOSE_THAT_ASK, 0, set_memory_limit},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
         FOR_ANY_SOURCE, 0, set_keep_addresses},
