@@ -124,7 +124,9 @@ bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err) {
     TRY(PTOP_NEW(lane->peaks, 2 * blocks, err));
     const struct ptop_series *series = lane->events.series;
     for (size_t block = 0; block < blocks; block++)
-        lane->peaks[blocks + block] = series && series->duration ? longest_span(series, lane->rows.at + block * BLOCK) : scan(lane, block * BLOCK, (block + 1) * BLOCK);
+        lane->peaks[blocks + block] = series && series->duration
+                                          ? longest_span(series, lane->rows.at + block * BLOCK)
+                                          : scan(lane, block * BLOCK, (block + 1) * BLOCK);
     for (size_t node = blocks; node-- > 1;)
         lane->peaks[node] = greater(lane->peaks[2 * node], lane->peaks[2 * node + 1]);
     return index_overlaps(lane, err);

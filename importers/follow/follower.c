@@ -32,6 +32,9 @@ struct ptop_follower {
 
     struct ptop_profile *profile;
     struct ptop_reader *reader;
+    uint64_t event_bytes;    /* in the profile */
+    uint64_t taken_in, made; /* bytes fed so far, and the bytes of events that they made */
+    bool is_leaping;         /* over a backlog that would not fit */
     bool has_begun, has_failed;
     struct ptop_error failure;
 };
@@ -79,10 +82,16 @@ int ptop_follower_descriptor(const struct ptop_follower *follower) {
     return follower->backlog ? ptop_backlog_descriptor(follower->backlog) : -1;
 }
 
+static uint64_t profile_budget(const struct ptop_follower *self) {
+    return (self->memory - BASE_BYTES) / PROFILE_SHARE;
+}
+
 /* Dropping moves all that stays, so a third goes at once. */
 static bool keep_within_limit(struct ptop_follower *self, struct ptop_error *err) {
-    const uint64_t budget = (self->memory - BASE_BYTES) / PROFILE_SHARE;
+    const uint64_t budget = profile_budget(self);
     const struct ptop_footprint size = ptop_footprint_of(self->profile);
+    self->made += size.events - PTOP_MIN(size.events, self->event_bytes);
+    self->event_bytes = size.events;
     /* What lasts is not indexed, and so counts half. */
     const uint64_t lasting = size.lasting / 2;
     if (lasting + size.events <= budget)
@@ -92,7 +101,9 @@ static bool keep_within_limit(struct ptop_follower *self, struct ptop_error *err
                          "Raise --memory-limit.",
                          "its names and stacks alone fill the --memory-limit of %" PRIu64 " MiB",
                          self->memory / MIB);
-    return ptop_forget_oldest(self->profile, (budget - lasting) / 3 * 2, err);
+    TRY(ptop_forget_oldest(self->profile, (budget - lasting) / 3 * 2, err));
+    self->event_bytes = ptop_footprint_of(self->profile).events;
+    return true;
 }
 
 static struct ptop_text next_piece(const struct ptop_follower *self,
@@ -101,11 +112,36 @@ static struct ptop_text next_piece(const struct ptop_follower *self,
                            PTOP_MIN(state->next.len, ptop_reader_wanted(self->reader)));
 }
 
+static bool can_skip(const struct ptop_follower *self) {
+    return self->is_pipe && self->has_begun && !self->has_failed &&
+           !ptop_reader_is_done(self->reader) &&
+           ptop_reader_set_aside(self->reader) <= self->capacity;
+}
+
+static void skip_piece(struct ptop_follower *self, const struct ptop_backlog_state *state) {
+    const struct ptop_text piece = next_piece(self, state);
+    self->has_failed = !ptop_reader_skip(self->reader, piece, &self->failure);
+    ptop_backlog_consume(self->backlog, piece.len);
+}
+
+/* What later events would push out anyway is not worth falling further behind for. */
+static bool is_far_behind(const struct ptop_follower *self, size_t waiting) {
+    const double expected = (double)waiting * (double)self->made / (double)(self->taken_in + 1);
+    return self->profile->forgotten.events &&
+           expected > (double)profile_budget(self) * (self->is_leaping ? 0.5 : 2);
+}
+
 void ptop_follower_absorb(struct ptop_follower *follower) {
     if (!follower->backlog)
         return;
     const struct ptop_backlog_state state = ptop_backlog_look(follower->backlog);
+    follower->is_leaping = can_skip(follower) && is_far_behind(follower, state.waiting);
+    if (follower->is_leaping) {
+        skip_piece(follower, &state);
+        return;
+    }
     const struct ptop_text piece = next_piece(follower, &state);
+    follower->taken_in += piece.len;
     follower->has_failed = follower->has_failed ||
                            !ptop_reader_feed(follower->reader, piece, &follower->failure) ||
                            !keep_within_limit(follower, &follower->failure);
@@ -124,13 +160,9 @@ void ptop_follower_absorb(struct ptop_follower *follower) {
 void ptop_follower_make_room(struct ptop_follower *follower) {
     while (follower->backlog) {
         const struct ptop_backlog_state state = ptop_backlog_look(follower->backlog);
-        if (!follower->is_pipe || !follower->has_begun || follower->has_failed || state.has_ended ||
-            state.waiting <= follower->capacity / 4 * 3 || ptop_reader_is_done(follower->reader) ||
-            ptop_reader_set_aside(follower->reader) > follower->capacity)
+        if (!can_skip(follower) || state.has_ended || state.waiting <= follower->capacity / 4 * 3)
             return;
-        const struct ptop_text piece = next_piece(follower, &state);
-        follower->has_failed = !ptop_reader_skip(follower->reader, piece, &follower->failure);
-        ptop_backlog_consume(follower->backlog, piece.len);
+        skip_piece(follower, &state);
     }
 }
 

@@ -40,12 +40,16 @@ static bool open_remote(const char *url, const struct ptop_source_options *optio
     return out->growth != PTOP_STATIC || decompress(out, err);
 }
 
-static bool sniff_pipe(struct ptop_input *input, struct ptop_error *err) {
+/* A command answers only at the end of a recording, so it leaves the processors to that until then,
+ * and holds the bytes as they come: they are far smaller than their events. */
+static bool sniff_pipe(struct ptop_input *input, bool follows, struct ptop_error *err) {
+    enum { MOST_HELD_BYTES = 256 << 20 };
     struct ptop_text head;
     TRY(ptop_stream_peek(&input->stream, NATIVE_MAGIC_BYTES, &head, err));
-    if (ptop_text_is(head, NATIVE_MAGIC))
-        input->growth = PTOP_GROWING_PIPE;
-    return true;
+    if (!ptop_text_is(head, NATIVE_MAGIC))
+        return true;
+    input->growth = follows ? PTOP_GROWING_PIPE : PTOP_STATIC;
+    return follows || ptop_stream_peek(&input->stream, MOST_HELD_BYTES, &head, err);
 }
 
 static bool open_file(const char *path, const struct ptop_source_options *options,
@@ -54,7 +58,7 @@ static bool open_file(const char *path, const struct ptop_source_options *option
     TRY(ptop_file_open(path, options->progress, &file, err));
     out->stream = &file->stream;
     if (!file->is_regular)
-        return decompress(out, err) && (!options->follows || sniff_pipe(out, err));
+        return decompress(out, err) && sniff_pipe(out, options->follows, err);
     if (options->follows && ptop_is_growing(file->descriptor)) {
         file->waits_for_writer = true;
         out->growth = PTOP_GROWING_FILE;

@@ -8,7 +8,7 @@
 #include "record/collector/system.h"
 
 enum {
-    HOLD_BACK = 20 * PTOP_NS_PER_MS, /* for the list of modules that a sample may need */
+    HOLD_BACK = 20 * PTOP_NS_PER_MS,       /* for the list of modules that a sample may need */
     FLUSH_INTERVAL = 125 * PTOP_NS_PER_MS, /* much of a live view's delay */
     MOST_UNFLUSHED_ZONES = 1 << 16, /* so that a flood of zones is written while it is in cache */
 };

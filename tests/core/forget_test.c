@@ -54,9 +54,10 @@ static void what_stays_weighs_as_that_range_of_the_whole_does(void **state) {
         assert_int_equal(cut->extent.start, whole->extent.start);
         for (int i = 0; i < 2; i++) {
             const char *measure = i ? "measure zones" : "measure cpu";
-            assert_string_equal(tree_as_text(cut, measure),
-                                tree_as_text(whole, format_text("%s\nrange %.6f,1000000", measure,
-                                                                (double)cut->forgotten.until / MS)));
+            assert_string_equal(
+                tree_as_text(cut, measure),
+                tree_as_text(whole, format_text("%s\nrange %.6f,1000000", measure,
+                                                (double)cut->forgotten.until / MS)));
         }
     }
 }

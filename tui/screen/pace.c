@@ -22,8 +22,9 @@ struct alarm pace_alarm(const struct pace *pace, const struct workspace *workspa
 
 void pace_yield(struct pace *pace) {
     enum { LONGEST_DELAY_IN_COSTS = 8 };
-    pace->next_ms = PTOP_MAX(pace->next_ms, PTOP_MIN(ptop_clock_ms() + GAP_IN_COSTS * pace->cost_ms,
-                             pace->due_ms + LONGEST_DELAY_IN_COSTS * pace->cost_ms));
+    pace->next_ms =
+        PTOP_MAX(pace->next_ms, PTOP_MIN(ptop_clock_ms() + GAP_IN_COSTS * pace->cost_ms,
+                                         pace->due_ms + LONGEST_DELAY_IN_COSTS * pace->cost_ms));
 }
 
 /* The next bytes of a file may be only a moment away, so a burst is given that moment. */
@@ -52,6 +53,7 @@ bool pace_advance(struct pace *pace, struct viewer *viewer, struct ptop_error *e
     TRY(viewer_catch_up(viewer, err) && viewer_draw(viewer, err));
     const int64_t end = ptop_clock_ms();
     pace->cost_ms = end - start;
-    pace->due_ms = pace->next_ms = is_behind ? end : end + PTOP_MAX(LEAST_GAP_MS, GAP_IN_COSTS * pace->cost_ms);
+    pace->due_ms = pace->next_ms =
+        is_behind ? end : end + PTOP_MAX(LEAST_GAP_MS, GAP_IN_COSTS * pace->cost_ms);
     return true;
 }

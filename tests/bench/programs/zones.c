@@ -12,12 +12,12 @@ static void make_zones(int count) {
     }
 }
 
-/* A hundred million zones, paced to take 5 s. Prints the rate that it reached. */
-static void flood(void) {
-    enum { BATCHES = 100000, BATCH = 1000, NS_A_BATCH = 49500 };
+/* A hundred million zones, paced to a thousand in `ns_a_batch`. Prints the rate that it reached. */
+static void flood(double ns_a_batch) {
+    enum { BATCHES = 100000, BATCH = 1000 };
     const double start = nanoseconds(CLOCK_MONOTONIC);
     for (int batch = 0; batch < BATCHES; batch++) {
-        const double early = start + (double)batch * NS_A_BATCH - nanoseconds(CLOCK_MONOTONIC);
+        const double early = start + batch * ns_a_batch - nanoseconds(CLOCK_MONOTONIC);
         if (early > 1e6)
             nanosleep(&(struct timespec){0, (long)early}, NULL);
         make_zones(BATCH);
@@ -103,7 +103,9 @@ static void gate(void) {
 
 int main(int argc, char **argv) {
     if (strcmp(argv[argc - 1], "flood") == 0)
-        flood();
+        flood(49500);
+    else if (strcmp(argv[argc - 1], "stream") == 0)
+        flood(65500);
     else if (strcmp(argv[argc - 1], "vary") == 0)
         vary();
     else if (strcmp(argv[argc - 1], "gate") == 0)

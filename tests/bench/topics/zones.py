@@ -27,22 +27,22 @@ def pairs(*command):
     return [tuple(map(float, line.split())) for line in printed.splitlines()]
 
 
-def build_ours(folder):
+def build_ours(folder, source=PROGRAMS / "zones.c"):
     compiler = shlex.split(os.environ.get("CC", "cc"))
     subprocess.check_call(
         [
             *compiler,
             "-O2",
             "-Irecord/include",
-            PROGRAMS / "zones.c",
+            source,
             f"-L{BUILD}",
             "-lptop",
             f"-Wl,-rpath,{BUILD}",
             "-o",
-            folder / "zones",
+            folder / source.stem,
         ]
     )
-    return folder / "zones"
+    return folder / source.stem
 
 
 def tracy_command(folder):

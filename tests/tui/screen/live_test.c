@@ -32,8 +32,9 @@ static void open_live(const char *query) {
     const struct ptop_load_options options = {.follow_memory = PTOP_LEAST_FOLLOW_MIB << 20};
     MUST(ptop_load(live.recording->path, &options, own(&live.capture, release_capture),
                    &test_error));
-    live.viewer = screen_open(live.capture.profile,
-                              (struct screen_options){.query = query, .follower = live.capture.follower});
+    live.viewer =
+        screen_open(live.capture.profile,
+                    (struct screen_options){.query = query, .follower = live.capture.follower});
 }
 
 static bool has_step(const char *step) {
@@ -251,9 +252,10 @@ static void every_view_takes_keys_while_the_oldest_is_dropped(void **state) {
             add_frame(format_text("main f%d g%d", step, frame % 3), 1000 + frame);
             run_on(live.profile->threads.len - 1, "start job", 10);
             add_zone("level step", start, start + 5);
-            MUST(ptop_add_payload(live.profile, ptop_text_of("{\"type\":\"T\",\"n\":1}"),
-                                  &add_marker(live.profile, (ptop_thread_id){0}, "tick", start, start + 9)->payload,
-                                  &test_error));
+            MUST(ptop_add_payload(
+                live.profile, ptop_text_of("{\"type\":\"T\",\"n\":1}"),
+                &add_marker(live.profile, (ptop_thread_id){0}, "tick", start, start + 9)->payload,
+                &test_error));
             MUST(ptop_counter_add(live.profile->counters.at, start * MS, frame, &test_error));
         }
         deliver();
