@@ -26,9 +26,10 @@ static bool find_category(struct ptop_profile *profile, ptop_string_id name, pto
         return true;
     const struct ptop_text text = ptop_string_text(profile, name);
     const uint32_t hue = PTOP_COLOR_RED + ptop_hash_bytes(text.at, text.len) % HUES;
-    const enum ptop_color color = ptop_text_is(text, "Other")  ? PTOP_COLOR_GREY
-                                  : ptop_text_is(text, "Idle") ? PTOP_COLOR_FAINT
-                                                               : (enum ptop_color)hue;
+    const enum ptop_color color = ptop_text_is(text, "Other")   ? PTOP_COLOR_GREY
+                                  : ptop_text_is(text, "Zones") ? PTOP_COLOR_BLUE
+                                  : ptop_text_is(text, "Idle")  ? PTOP_COLOR_FAINT
+                                                                : (enum ptop_color)hue;
     return ptop_intern_category(profile, (struct ptop_category){name, color}, out, err);
 }
 
@@ -47,6 +48,7 @@ bool trace_location(struct trace_names *names, struct ptop_profile *profile, pto
     struct ptop_function function = {.name = name};
     struct ptop_location location = {0};
     TRY(ensure_name(profile, &function.name, "(unnamed)", err) &&
+        ensure_name(profile, &category, "Zones", err) &&
         find_category(profile, category, &location.category, err) &&
         ptop_intern_function(profile, &function, &location.function, err) &&
         ptop_intern_location(profile, &location, out, err));

@@ -14,8 +14,13 @@ static uint64_t key_of(double id) {
 
 /* A null leaves *out as it is. */
 static bool read_number(struct ptop_json *json, double *out) {
-    return ptop_json_peek(json) == PTOP_JSON_NULL ? ptop_json_skip(json)
-                                                  : ptop_json_number(json, out);
+    const enum ptop_json_type type = ptop_json_peek(json);
+    struct ptop_text text;
+    if (type != PTOP_JSON_STRING)
+        return type == PTOP_JSON_NULL ? ptop_json_skip(json) : ptop_json_number(json, out);
+    return ptop_json_string(json, &text) &&
+           (ptop_scalar_number(text, out) ||
+            PTOP_JSON_REFUSE(json, "a number", "\"%.*s\" is no number", PTOP_TEXT_ARG(text)));
 }
 
 static bool read_id(struct ptop_json *json, uint64_t *out) {

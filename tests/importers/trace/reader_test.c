@@ -79,8 +79,8 @@ static void spans_that_overlap_are_shortened_and_keep_a_marker(void **state) {
     assert_string_equal(spans_of(profile),
                         "a 0+10000\na;late 5000+5000\nb 20000+9000\nearly 29000+9000\n");
     assert_string_equal(lines_of(profile, "marker "),
-                        "late [Other] kind 1 from 5000 to 11000 <> <>\n"
-                        "b [Other] kind 1 from 20000 to 30000 <> <>\n");
+                        "late [Zones] kind 1 from 5000 to 11000 <> <>\n"
+                        "b [Zones] kind 1 from 20000 to 30000 <> <>\n");
     assert_string_equal(warnings_of(profile), "spans that overlap in part, shortened to nest: 2\n");
 }
 

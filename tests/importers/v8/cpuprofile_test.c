@@ -25,7 +25,8 @@ static void assert_times(const struct ptop_profile *profile, const int64_t *time
 }
 
 static void each_sample_counts_once(void **state) {
-    const char *const spellings[] = {flat, rearranged(flat), format_text("{'profile':%s}", flat)};
+    const char *const spellings[] = {flat, rearranged(flat), format_text("{'profile':%s}", flat),
+                                     edited(flat, "'id':9", "'id':'9'")};
     for (size_t i = 0; i < PTOP_COUNT(spellings); i++) {
         const struct ptop_profile *profile = profile_from_json(spellings[i]);
         assert_string_equal(tree_as_text(profile, "hide-idle"),
@@ -87,7 +88,7 @@ static void nested_nodes_go_to_any_depth(void **state) {
 static void faults_have_a_place(void **state) {
     assert_refused(edited(flat, "[9,9,2", "[9,77,2"), PTOP_E_INVALID, "/samples/1");
     assert_refused(edited(flat, "[9,9,2", "[9,null,2"), PTOP_E_INVALID, "/samples/1");
-    assert_refused(edited(flat, "[1000,0", "[1000,'0'"), PTOP_E_INVALID, "/timeDeltas/1");
+    assert_refused(edited(flat, "[1000,0", "[1000,'n/a'"), PTOP_E_INVALID, "/timeDeltas/1");
     assert_refused(edited(flat, "'children':[9]", "'children':[9,1]"), PTOP_E_INVALID, "/nodes");
     assert_refused(edited(flat, "'id':2,'callFrame'", "'id':2,'x'"), PTOP_E_INVALID, "/nodes/2");
     assert_every_cut_is_refused(quoted(flat), strlen(flat));
