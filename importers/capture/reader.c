@@ -22,8 +22,10 @@ enum member {
 
 static const struct shape_key members[MEMBER_COUNT] = {
     [VERSION] = SHAPE_NAME_KEY("schemaVersion"),
-    [CAPTURE_ID] = SHAPE_KEY("captureId", SHAPE_NAME, "\"capture-\" and four or more digits", {0}),
-    [TIME_UNIT] = SHAPE_KEY("timeUnit", SHAPE_CHOICE, "\"microseconds\"", {"microseconds"}),
+    [CAPTURE_ID] =
+        SHAPE_KEY("captureId", SHAPE_NAME, "\"capture-\" and four or more digits", {{0}}),
+    [TIME_UNIT] =
+        SHAPE_KEY("timeUnit", SHAPE_CHOICE, "\"microseconds\"", {SHAPE_TEXT("microseconds")}),
     [FRAME_LIMIT] = SHAPE_POSITIVE_KEY("frameLimit"),
     [EVENT_LIMIT] = SHAPE_POSITIVE_KEY("eventLimit"),
     [CATALOG] = {.name = {"phaseCatalog", 12}},
@@ -36,7 +38,7 @@ enum completeness_key { STATUS, RETAINED, DROPPED, REASON, FIRST_AFFECTED, LAST_
 /* The choices are in the order of enum ptop_status. */
 static const struct shape_key completeness_keys[] = {
     [STATUS] = SHAPE_KEY("status", SHAPE_CHOICE, "\"complete\", \"partial\" or \"overflow\"",
-                         {"complete", "partial", "overflow"}),
+                         {SHAPE_TEXT("complete"), SHAPE_TEXT("partial"), SHAPE_TEXT("overflow")}),
     [RETAINED] = SHAPE_COUNT_KEY("retainedEventCount"),
     [DROPPED] = SHAPE_COUNT_KEY("droppedEventCount"),
     [REASON] = SHAPE_NAME_KEY("incompleteReason"),
@@ -116,8 +118,8 @@ static bool read_completeness(struct ptop_json *json, struct ptop_profile *profi
                               struct shape_object *out, struct shape_fault *fault) {
     if (!shape_enter(json, PTOP_JSON_OBJECT, fault))
         return !json->failed;
-    TRY(shape_read_object(json, profile, completeness_keys, PTOP_COUNT(completeness_keys), out,
-                          fault));
+    TRY(shape_read_object(json, profile, NULL, completeness_keys, PTOP_COUNT(completeness_keys),
+                          out, fault));
     shape_check(json, completeness_keys, out,
                 SHAPE_BIT(STATUS) | SHAPE_BIT(RETAINED) | SHAPE_BIT(DROPPED), UINT32_MAX, fault);
     return true;

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "importers/json/pattern.h"
+
 enum key {
     KIND,
     SOURCE,
@@ -18,10 +20,13 @@ enum key {
 enum kind { KIND_PHASE = 1, KIND_SKIP };
 
 /* The choices are in the order of enum ptop_source. */
-#define SOURCE_KEY(name) SHAPE_KEY(name, SHAPE_CHOICE, "\"app\" or \"render\"", {"app", "render"})
+#define SOURCE_KEY(name)                                   \
+    SHAPE_KEY(name, SHAPE_CHOICE, "\"app\" or \"render\"", \
+              {SHAPE_TEXT("app"), SHAPE_TEXT("render")})
 
 static const struct shape_key keys[] = {
-    [KIND] = SHAPE_KEY("kind", SHAPE_CHOICE, "\"phase\" or \"skip\"", {"phase", "skip"}),
+    [KIND] = SHAPE_KEY("kind", SHAPE_CHOICE, "\"phase\" or \"skip\"",
+                       {SHAPE_TEXT("phase"), SHAPE_TEXT("skip")}),
     [SOURCE] = SOURCE_KEY("source"),
     [FRAME_ID] = SHAPE_POSITIVE_KEY("frameId"),
     [PHASE] = SHAPE_NAME_KEY("phase"),
@@ -72,7 +77,16 @@ static bool intern_phase(struct capture_records *records, const struct ptop_phas
            ptop_index_add(&records->phase_index, probe.hash, out->i, err);
 }
 
-static bool add_record(struct capture_records *records, const uint64_t *values,
+static bool identify(struct capture_records *records, const uint64_t *values, ptop_phase_id *out,
+                     struct ptop_error *err) {
+    const struct ptop_phase phase = {(enum ptop_source)values[SOURCE],
+                                     (enum ptop_source)values[PARENT_SOURCE],
+                                     {(uint32_t)values[PHASE]},
+                                     {(uint32_t)values[PARENT_PHASE]}};
+    return intern_phase(records, &phase, out, err);
+}
+
+static bool add_record(struct capture_records *records, const uint64_t *values, ptop_phase_id phase,
                        struct ptop_error *err) {
     struct ptop_frames *frames = &records->frames;
     const uint64_t previous_frame = frames->len ? frames->at[frames->len - 1].id : 0;
@@ -83,32 +97,130 @@ static bool add_record(struct capture_records *records, const uint64_t *values,
             frames, err,
             (struct ptop_frame){.id = values[FRAME_ID], .first_record = records->log.records.len}));
     frames->at[frames->len - 1].record_count++;
+    return PTOP_PUSH(
+        &records->log.records, err,
+        (struct ptop_phase_record){
+            (int64_t)values[START], (int64_t)values[DURATION], phase, {(uint32_t)values[REASON]}});
+}
 
-    const struct ptop_phase phase = {(enum ptop_source)values[SOURCE],
-                                     (enum ptop_source)values[PARENT_SOURCE],
-                                     {(uint32_t)values[PHASE]},
-                                     {(uint32_t)values[PARENT_PHASE]}};
-    struct ptop_phase_record record = {.start_us = (int64_t)values[START],
-                                       .duration_us = (int64_t)values[DURATION],
-                                       .skip_reason = {(uint32_t)values[REASON]}};
-    return intern_phase(records, &phase, &record.phase, err) &&
-           PTOP_PUSH(&records->log.records, err, record);
+/* A good record, which stands for all that differ from it only in their numbers. */
+struct model {
+    struct ptop_json_pattern pattern;
+    enum key hole_keys[PTOP_PATTERN_HOLES];
+    struct shape_object record;
+    ptop_phase_id phase;
+    uint32_t follower; /* the model that came next the last time, since frames are alike */
+};
+
+struct reading {
+    struct ptop_json *json;
+    struct ptop_profile *profile;
+    struct capture_records *records;
+    struct shape_fault *fault;
+    struct ptop_name_cache names;
+    PTOP_ARRAY(struct model) models;
+    uint32_t latest_model;
+    int64_t credit; /* what the models have saved, less what trying them has cost */
+};
+
+enum { MOST_MODELS = 256, FIRST_CREDIT = 100000, CREDIT_PER_MATCH = 16 };
+
+static bool is_wanted(const struct reading *reading) {
+    return !reading->fault->found && reading->records->broken == RULE_KEPT;
+}
+
+static struct model *take_by_model(struct reading *reading, uint64_t *integers) {
+    const uint32_t count = reading->models.len;
+    if (!count || reading->credit < 0)
+        return NULL;
+    uint32_t *follower = &reading->models.at[reading->latest_model].follower;
+    for (uint32_t tries = 0, i = *follower; tries < count; tries++, i = i + 1 < count ? i + 1 : 0) {
+        if (ptop_json_take_pattern(reading->json, &reading->models.at[i].pattern, integers)) {
+            reading->latest_model = *follower = i;
+            reading->credit += CREDIT_PER_MATCH;
+            return &reading->models.at[i];
+        }
+        reading->credit--;
+    }
+    return NULL;
+}
+
+/* A record at the edge of the window matches nothing, and must not become a model twice. */
+static bool is_known(const struct reading *reading, const struct model *model) {
+    for (uint32_t i = 0; i < reading->models.len; i++) {
+        const struct model *known = &reading->models.at[i];
+        if (known->phase.i == model->phase.i &&
+            known->record.values[REASON] == model->record.values[REASON])
+            return true;
+    }
+    return false;
+}
+
+static bool learn(struct reading *reading, struct ptop_text text, struct model *model) {
+    if (reading->models.len == MOST_MODELS || reading->credit < 0 || is_known(reading, model) ||
+        !ptop_json_pattern_make(text, &model->pattern))
+        return true;
+    uint32_t filled = 0;
+    for (uint32_t i = 0; i < model->pattern.hole_count; i++) {
+        enum key key = KIND;
+        while (key < REASON && !ptop_text_is(keys[key].name, model->pattern.holes[i].key))
+            key++;
+        /* A key came twice, and only its last value counts. */
+        if (filled & SHAPE_BIT(key) || keys[key].type > SHAPE_POSITIVE)
+            return true;
+        filled |= SHAPE_BIT(key);
+        model->hole_keys[i] = key;
+    }
+    model->follower = 0;
+    return PTOP_PUSH(&reading->models, reading->json->err, *model);
+}
+
+static bool read_in_full(struct reading *reading) {
+    struct ptop_json *json = reading->json;
+    struct model model;
+    if (ptop_json_peek(json) == PTOP_JSON_OBJECT)
+        ptop_json_begin_raw(json);
+    if (!shape_enter(json, PTOP_JSON_OBJECT, reading->fault))
+        return !json->failed;
+    TRY(shape_read_object(json, reading->profile, &reading->names, keys, PTOP_COUNT(keys),
+                          &model.record, reading->fault));
+    const struct ptop_text text = ptop_json_end_raw(json);
+    check_shape(json, &model.record, reading->fault);
+    return !is_wanted(reading) ||
+           (identify(reading->records, model.record.values, &model.phase, json->err) &&
+            add_record(reading->records, model.record.values, model.phase, json->err) &&
+            learn(reading, text, &model));
+}
+
+static bool read_record(struct reading *reading) {
+    uint64_t integers[PTOP_PATTERN_HOLES];
+    struct model *model = is_wanted(reading) ? take_by_model(reading, integers) : NULL;
+    if (!model)
+        return read_in_full(reading);
+    struct shape_object *record = &model->record;
+    for (uint32_t i = 0; i < model->pattern.hole_count; i++)
+        record->values[model->hole_keys[i]] = integers[i];
+    if (record->values[FRAME_ID])
+        return add_record(reading->records, record->values, model->phase, reading->json->err);
+    record->invalid = SHAPE_BIT(FRAME_ID);
+    check_shape(reading->json, record, reading->fault);
+    return true;
 }
 
 bool capture_read_records(struct ptop_json *json, struct ptop_profile *profile,
                           struct capture_records *records, struct shape_fault *fault) {
     if (!shape_enter(json, PTOP_JSON_ARRAY, fault))
         return !json->failed;
-    while (ptop_json_next_item(json)) {
-        struct shape_object record;
-        if (!shape_enter(json, PTOP_JSON_OBJECT, fault))
-            continue;
-        TRY(shape_read_object(json, profile, keys, PTOP_COUNT(keys), &record, fault));
-        check_shape(json, &record, fault);
-        if (!fault->found && records->broken == RULE_KEPT)
-            TRY(add_record(records, record.values, json->err));
-    }
-    return !json->failed;
+    struct reading reading = {.json = json,
+                              .profile = profile,
+                              .records = records,
+                              .fault = fault,
+                              .credit = FIRST_CREDIT};
+    bool ok = true;
+    while (ok && ptop_json_next_item(json))
+        ok = read_record(&reading);
+    free(reading.models.at);
+    return ok && !json->failed;
 }
 
 static bool list_catalog(const struct ptop_phase_log *log, struct ptop_map *listed,

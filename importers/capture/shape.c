@@ -20,37 +20,47 @@ void shape_complain(struct shape_fault *fault, const struct ptop_json *json, con
     }
 }
 
-static bool read_integer(struct ptop_json *json, double least, uint64_t *value, bool *valid) {
+/* 2.0 and 2e0 are integers too. */
+static uint64_t integer_of(const struct ptop_json_member *member) {
     double number;
-    TRY(ptop_json_number(json, &number));
-    if (number >= least && number < 0x1p53) {
-        *value = (uint64_t)(int64_t)number;
-        *valid = (double)(int64_t)*value == number;
+    if (member->is_plain && !member->decimal.places && !member->decimal.is_negative)
+        return member->decimal.digits;
+    const bool is_whole = ptop_scalar_number(member->text, &number) && number >= 0 &&
+                          number < 0x1p53 && (double)(int64_t)number == number;
+    return is_whole ? (uint64_t)number : UINT64_MAX;
+}
+
+static inline bool judge(const struct ptop_json_member *member, const struct shape_key *key,
+                         struct ptop_profile *profile, struct ptop_name_cache *names,
+                         uint64_t *value, bool *valid, struct ptop_error *err) {
+    const bool is_integer = key->type == SHAPE_COUNT || key->type == SHAPE_POSITIVE;
+    *valid = false;
+    *value = 0;
+    if (member->type != (is_integer ? PTOP_JSON_NUMBER : PTOP_JSON_STRING))
+        return true;
+    if (is_integer) {
+        const uint64_t integer = integer_of(member);
+        *valid = integer >= (key->type == SHAPE_POSITIVE) && integer >> 53 == 0;
+        *value = *valid ? integer : 0;
+        return true;
     }
+    if (key->type == SHAPE_NAME) {
+        ptop_string_id id;
+        TRY(names ? ptop_name_cache_intern(names, profile, member->text, &id, err)
+                  : ptop_intern_string(profile, member->text, &id, err));
+        *value = id.i;
+    }
+    for (size_t i = 0; !*value && i < PTOP_COUNT(key->choices) && key->choices[i].len; i++)
+        *value = ptop_short_text_equal(member->text, key->choices[i]) ? i + 1 : 0;
+    *valid = *value != 0;
     return true;
 }
 
 bool shape_read_value(struct ptop_json *json, struct ptop_profile *profile,
                       const struct shape_key *key, uint64_t *value, bool *valid) {
-    const bool is_integer = key->type == SHAPE_COUNT || key->type == SHAPE_POSITIVE;
-    *valid = false;
-    *value = 0;
-    if (ptop_json_peek(json) != (is_integer ? PTOP_JSON_NUMBER : PTOP_JSON_STRING))
-        return ptop_json_skip(json);
-    if (is_integer)
-        return read_integer(json, key->type == SHAPE_POSITIVE, value, valid);
-
-    struct ptop_text text;
-    TRY(ptop_json_string(json, &text));
-    if (key->type == SHAPE_NAME) {
-        ptop_string_id id;
-        TRY(ptop_intern_string(profile, text, &id, json->err));
-        *value = id.i;
-    }
-    for (size_t i = 0; !*value && i < PTOP_COUNT(key->choices) && key->choices[i]; i++)
-        *value = ptop_text_is(text, key->choices[i]) ? i + 1 : 0;
-    *valid = *value != 0;
-    return true;
+    struct ptop_json_member member = {.type = ptop_json_peek(json)};
+    return ptop_json_scalar(json, &member.text) &&
+           judge(&member, key, profile, NULL, value, valid, json->err);
 }
 
 bool shape_enter(struct ptop_json *json, enum ptop_json_type type, struct shape_fault *fault) {
@@ -69,27 +79,28 @@ static uint32_t find_key(const struct shape_key *keys, uint32_t count, uint32_t 
                          struct ptop_text name) {
     for (uint32_t i = from; i < from + count; i++) {
         const uint32_t key = i < count ? i : i - count;
-        if (ptop_text_equal(keys[key].name, name))
+        if (ptop_short_text_equal(keys[key].name, name))
             return key;
     }
     return count;
 }
 
 bool shape_read_object(struct ptop_json *json, struct ptop_profile *profile,
-                       const struct shape_key *keys, uint32_t count, struct shape_object *out,
-                       struct shape_fault *fault) {
+                       struct ptop_name_cache *names, const struct shape_key *keys, uint32_t count,
+                       struct shape_object *out, struct shape_fault *fault) {
     *out = (struct shape_object){0};
     uint32_t next = 0;
-    for (struct ptop_text name; ptop_json_next_key(json, &name);) {
-        const uint32_t key = find_key(keys, count, next, name);
+    for (struct ptop_json_member member; ptop_json_next_member(json, &member);) {
+        const uint32_t key = find_key(keys, count, next, member.key);
         if (key == count) {
             shape_complain(fault, json, NULL, "only the keys of ProfileCapture 1.0",
-                           "the key \"%.*s\" is unknown", PTOP_TEXT_ARG(name));
-            TRY(ptop_json_skip(json));
+                           "the key \"%.*s\" is unknown", PTOP_TEXT_ARG(member.key));
+            TRY(ptop_json_skip_rest(json, &member));
             continue;
         }
         bool valid;
-        TRY(shape_read_value(json, profile, &keys[key], &out->values[key], &valid));
+        TRY(judge(&member, &keys[key], profile, names, &out->values[key], &valid, json->err) &&
+            ptop_json_skip_rest(json, &member));
         out->seen |= SHAPE_BIT(key);
         out->invalid = valid ? out->invalid & ~SHAPE_BIT(key) : out->invalid | SHAPE_BIT(key);
         next = key + 1;

@@ -5,7 +5,7 @@
 #define PTOP_IMPORTERS_CAPTURE_SHAPE_H
 
 #include "core/profile.h"
-#include "importers/json/scanner.h"
+#include "importers/json/scalar.h"
 
 enum shape_type {
     SHAPE_COUNT,    /* an integer from 0 to 2^53-1 */
@@ -18,14 +18,17 @@ struct shape_key {
     struct ptop_text name;
     enum shape_type type;
     const char *expected;
-    const char *choices[3];
+    struct ptop_text choices[3];
 };
 
+#define SHAPE_TEXT(literal) \
+    { literal, sizeof(literal) - 1 }
 #define SHAPE_KEY(name, ...) \
-    { {name, sizeof(name) - 1}, __VA_ARGS__ }
-#define SHAPE_COUNT_KEY(name) SHAPE_KEY(name, SHAPE_COUNT, "an integer from 0 to 2^53-1", {0})
-#define SHAPE_POSITIVE_KEY(name) SHAPE_KEY(name, SHAPE_POSITIVE, "an integer from 1 to 2^53-1", {0})
-#define SHAPE_NAME_KEY(name) SHAPE_KEY(name, SHAPE_NAME, "a string that is not empty", {0})
+    { SHAPE_TEXT(name), __VA_ARGS__ }
+#define SHAPE_COUNT_KEY(name) SHAPE_KEY(name, SHAPE_COUNT, "an integer from 0 to 2^53-1", {{0}})
+#define SHAPE_POSITIVE_KEY(name) \
+    SHAPE_KEY(name, SHAPE_POSITIVE, "an integer from 1 to 2^53-1", {{0}})
+#define SHAPE_NAME_KEY(name) SHAPE_KEY(name, SHAPE_NAME, "a string that is not empty", {{0}})
 #define SHAPE_BIT(key) (1u << (key))
 
 /* Holds the first fault only. */
@@ -52,10 +55,10 @@ struct shape_object {
     uint64_t values[SHAPE_MOST_KEYS]; /* 0 for a key that is absent */
 };
 
-/* Reads the rest of an object that was entered. An unknown key is a fault. */
+/* Reads the rest of an object that was entered. An unknown key is a fault. `names` may be NULL. */
 bool shape_read_object(struct ptop_json *json, struct ptop_profile *profile,
-                       const struct shape_key *keys, uint32_t count, struct shape_object *out,
-                       struct shape_fault *fault);
+                       struct ptop_name_cache *names, const struct shape_key *keys, uint32_t count,
+                       struct shape_object *out, struct shape_fault *fault);
 /* Call just after the object was left. */
 void shape_check(const struct ptop_json *json, const struct shape_key *keys,
                  const struct shape_object *object, uint32_t required, uint32_t allowed,

@@ -24,18 +24,73 @@ static bool weighs_time(const struct ptop_profile *profile, const struct table *
     return strcmp(ptop_string(profile, samples->weight_type), "tracing-ms") == 0;
 }
 
-static bool condense_sample(struct row row, bool in_milliseconds, struct ptop_sample *sample) {
-    const uint32_t weight_column =
-        table_has(row.table, EVENT_WEIGHT) ? EVENT_WEIGHT : EVENT_DURATION;
-    uint32_t stack;
-    double cpu;
-    TRY(next_time(row, &sample->time) &&
-        row_index(row, EVENT_STACK, "stacks at most", PTOP_MAX_ROWS, true, &stack) &&
-        row_number(row, weight_column, 1, &sample->weight) && row_number(row, EVENT_CPU, 0, &cpu));
-    sample->stack.i = stack == PTOP_NO_ROW ? 0 : stack + 1;
-    sample->cpu = cpu > 0 && cpu < 1e30 ? (float)cpu : 0;
-    if (in_milliseconds)
-        sample->weight = round(sample->weight * PTOP_NS_PER_MS);
+/* Samples are the bulk of a file, so each column has a tight loop of its own. */
+static bool condense_times(const struct table *table, int64_t *times, struct ptop_error *err) {
+    int64_t time = 0;
+    EACH_ROW(row, table, err) {
+        TRY(next_time(row, &time));
+        times[row.index] = time;
+    }
+    return true;
+}
+
+static bool condense_stacks(const struct table *table, ptop_stack_id *stacks,
+                            struct ptop_error *err) {
+    EACH_ROW(row, table, err) {
+        uint32_t stack;
+        TRY(row_index(row, EVENT_STACK, "stacks at most", PTOP_MAX_ROWS, true, &stack));
+        stacks[row.index].i = stack == PTOP_NO_ROW ? 0 : stack + 1;
+    }
+    return true;
+}
+
+static bool condense_weights(const struct table *table, bool in_milliseconds,
+                             struct ptop_series *series, struct ptop_error *err) {
+    const uint32_t column = table_has(table, EVENT_WEIGHT) ? EVENT_WEIGHT : EVENT_DURATION;
+    if (!table_has(table, column) && !in_milliseconds)
+        return true;
+    bool differs = false;
+    TRY(PTOP_NEW(series->weight, series->cap, err));
+    EACH_ROW(row, table, err) {
+        double *weight = &series->weight[row.index];
+        TRY(row_number(row, column, 1, weight));
+        *weight = in_milliseconds ? round(*weight * PTOP_NS_PER_MS) : *weight;
+        differs |= *weight != 1;
+    }
+    if (!differs) {
+        free(series->weight);
+        series->weight = NULL;
+    }
+    return true;
+}
+
+static bool condense_cpu(const struct table *table, struct ptop_series *series,
+                         struct ptop_error *err) {
+    if (!table_has(table, EVENT_CPU))
+        return true;
+    EACH_ROW(row, table, err) {
+        double cpu;
+        if (cell_bits(row_cell(row, EVENT_CPU)) == 0)
+            continue;
+        TRY(row_number(row, EVENT_CPU, 0, &cpu));
+        if (cpu > 0 && cpu < 1e30) {
+            TRY(series->cpu || PTOP_NEW(series->cpu, series->cap, err));
+            series->cpu[row.index] = (float)cpu;
+        }
+    }
+    return true;
+}
+
+static bool count_samples(struct ptop_series *series, uint32_t count, struct ptop_error *err) {
+    while (series->len < count) {
+        const uint32_t end = series->len + PTOP_MIN(count - series->len, PTOP_BLOCK_ROWS);
+        struct ptop_range covered = {INT64_MAX, INT64_MIN};
+        for (uint32_t row = series->len; row < end; row++)
+            covered = ptop_range_cover(covered,
+                                       (struct ptop_range){series->time[row], series->time[row]});
+        TRY(PTOP_PUSH(&series->blocks, err, covered));
+        series->len = end;
+    }
     return true;
 }
 
@@ -48,12 +103,9 @@ bool events_condense_samples(const struct ptop_profile *profile, struct raw_samp
     TRY(!table_has(table, EVENT_WEIGHT) || table_require(table, EVENT_WEIGHT, err));
     TRY(PTOP_TABLE_RESERVE(series, table->length, err, PTOP_COLUMN(series->time),
                            PTOP_COLUMN(series->stack)));
-    const bool in_milliseconds = weighs_time(profile, table);
-    struct ptop_sample sample = {0};
-    EACH_ROW(row, table, err) {
-        TRY(condense_sample(row, in_milliseconds, &sample) &&
-            ptop_series_add_sample(series, &sample, err));
-    }
+    TRY(condense_times(table, series->time, err) && condense_stacks(table, series->stack, err) &&
+        condense_weights(table, weighs_time(profile, table), series, err) &&
+        condense_cpu(table, series, err) && count_samples(series, table->length, err));
     for (uint32_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
         free(table->columns[column].at);
         table->columns[column] = (struct cells){.position = table->columns[column].position};
@@ -143,7 +195,7 @@ static bool add_native_allocations(struct allocations *all, const struct table *
     EACH_ROW(row, table, all->resolver->err) {
         TRY(read_allocation(all, row, &time, &sample));
         TRY(add_bytes(all, sample.weight < 0 ? "freed-bytes" : "alloc-bytes", sample));
-        const uint64_t address = row_cell(row, EVENT_ADDRESS).bits;
+        const uint64_t address = cell_bits(row_cell(row, EVENT_ADDRESS));
         if (sample.weight < 0) {
             ptop_map_remove(&all->live, address);
         } else if (!row_is_null(row, EVENT_ADDRESS)) {
@@ -155,7 +207,7 @@ static bool add_native_allocations(struct allocations *all, const struct table *
     time = 0;
     EACH_ROW(row, table, all->resolver->err) {
         TRY(read_allocation(all, row, &time, &sample));
-        if (ptop_map_get(&all->live, row_cell(row, EVENT_ADDRESS).bits) == row.index + 1)
+        if (ptop_map_get(&all->live, cell_bits(row_cell(row, EVENT_ADDRESS))) == row.index + 1)
             TRY(add_bytes(all, "leaked-bytes", sample));
     }
     return true;

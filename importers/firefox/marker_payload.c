@@ -60,12 +60,13 @@ static bool read_member(struct ptop_json *json, const struct ptop_import *import
 
 /* Each of those types has one of these words, and few payloads have many of their first letters. */
 static bool may_be_special(const char *text) {
-    static const char *const words[] = {"STATUS_", "Screenshot", "S allocation",
-                                        "Native allocation"};
-    for (const char *at = text; (at = strpbrk(at, "SN")); at++)
-        for (size_t i = 0; i < PTOP_COUNT(words); i++)
-            if (at[1] == words[i][1] && strncmp(at, words[i], strlen(words[i])) == 0)
-                return true;
+    for (const char *at = text; (at = strchr(at, 'S')); at++)
+        if ((at[1] == 'T' && strncmp(at, "STATUS_", 7) == 0) ||
+            (at[1] == 'c' && strncmp(at, "Screenshot", 10) == 0))
+            return true;
+    for (const char *at = text; (at = strchr(at, ' ')); at++)
+        if (at[1] == 'a' && strncmp(at, " allocation", 11) == 0)
+            return true;
     return false;
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/sort.h"
 #include "importers/firefox/marker_payload.h"
 #include "importers/firefox/resolve.h"
 
@@ -162,18 +163,14 @@ struct turn {
     uint32_t row;
 };
 
-static int by_time(const void *a, const void *b) {
-    const struct turn *left = a, *right = b;
-    if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
-    return (left->row > right->row) - (left->row < right->row);
+static inline bool is_earlier(const void *a, const void *b) {
+    return ((const struct turn *)a)->time < ((const struct turn *)b)->time;
 }
 
 /* Gecko writes its rows in no order; a processed file has them in this one. */
-static void order_rows(const struct resolver *resolver, const struct table *table,
+static bool order_rows(const struct resolver *resolver, const struct table *table,
                        struct turn *turns) {
     static const uint32_t columns[] = {MARKER_END, MARKER_START, MARKER_TIME};
-    bool is_sorted = true;
     EACH_ROW(row, table, resolver->err) {
         struct turn *turn = &turns[row.index];
         turn->row = row.index;
@@ -181,10 +178,8 @@ static void order_rows(const struct resolver *resolver, const struct table *tabl
              i++)
             if (cell_type(row_cell(row, columns[i])) == CELL_NUMBER)
                 turn->time = cell_number(row_cell(row, columns[i]));
-        is_sorted &= row.index == 0 || turn[-1].time <= turn->time;
     }
-    if (!is_sorted)
-        qsort(turns, table->length, sizeof *turns, by_time);
+    return ptop_sort(turns, table->length, sizeof *turns, is_earlier, resolver->err);
 }
 
 bool resolve_markers(const struct resolver *resolver, struct raw_thread *raw,
@@ -205,9 +200,8 @@ bool resolve_markers(const struct resolver *resolver, struct raw_thread *raw,
         table_require(table, MARKER_NAME, err) &&
         table_require(table, table_has(table, MARKER_TIME) ? MARKER_TIME : MARKER_PHASE, err) &&
         PTOP_RESERVE(&pairing.thread->markers, table->length, err) &&
-        PTOP_NEW(pairing.opened_before, table->length, err) && PTOP_NEW(turns, table->length, err);
-    if (ok)
-        order_rows(resolver, table, turns);
+        PTOP_NEW(pairing.opened_before, table->length, err) &&
+        PTOP_NEW(turns, table->length, err) && order_rows(resolver, table, turns);
     for (uint32_t i = 0; ok && i < table->length; i++)
         ok = add_row(&pairing, (struct row){table, turns[i].row, err});
     free(turns);

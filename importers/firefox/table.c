@@ -7,7 +7,7 @@
 #include "core/builder.h"
 #include "importers/firefox/slabs.h"
 
-enum { MOST_POSITIONS = 32 };
+enum { MOST_POSITIONS = PTOP_JSON_WIDEST_ROW };
 
 struct reading {
     struct ptop_json *json;
@@ -16,15 +16,17 @@ struct reading {
     /* Gecko rows. The schema may follow them; then every position is kept until it comes. */
     bool has_schema, wanted[MOST_POSITIONS];
     struct cells by_position[MOST_POSITIONS];
-    uint32_t rows;
+    uint32_t rows, width; /* no position from `width` on is wanted */
     double stated_length; /* negative when the table has none */
 };
 
 static struct cell cell_of(double number) {
-    struct cell cell = cell_tagged(CELL_NULL, 0);
-    if (!isnan(number))
-        memcpy(&cell.bits, &number, sizeof number);
-    return cell;
+    return isnan(number) ? cell_tagged(CELL_NULL, 0) : (struct cell){number};
+}
+
+/* For the scanner to put in place of a null. */
+static double null_number(void) {
+    return cell_number(cell_tagged(CELL_NULL, 0));
 }
 
 static bool read_cell(const struct reading *reading, struct cell *out) {
@@ -68,15 +70,11 @@ static inline bool put_cell(struct cells *cells, uint32_t row, struct cell cell,
 
 /* Reads the items of the array that follow its first one. */
 static bool read_rest_of_column(const struct reading *reading, struct cells *cells) {
-    enum { BATCH = 512 };
     struct ptop_json *json = reading->json;
     for (;;) {
-        double numbers[BATCH];
-        const size_t count = ptop_json_take_numbers(json, numbers, BATCH);
-        TRY(PTOP_RESERVE(cells, cells->len + count, json->err));
-        for (size_t i = 0; i < count; i++)
-            cells->at[cells->len + i] = cell_of(numbers[i]);
-        cells->len += (uint32_t)count;
+        TRY(PTOP_RESERVE(cells, (size_t)cells->len + 1, json->err));
+        cells->len += (uint32_t)ptop_json_take_numbers(
+            json, null_number(), (double *)&cells->at[cells->len], cells->cap - cells->len);
         struct cell cell;
         if (!ptop_json_next_item(json))
             return !json->failed;
@@ -109,6 +107,7 @@ static bool read_schema(struct reading *reading) {
             return PTOP_JSON_REFUSE(json, "a position of its own, from 0 to 31, for each column",
                                     "the schema puts a column at %g", position);
         reading->wanted[(size_t)position] = true;
+        reading->width = PTOP_MAX(reading->width, (uint32_t)position + 1);
         reading->table->columns[column].present = true;
         reading->table->columns[column].position = (uint8_t)position;
     }
@@ -119,7 +118,7 @@ static bool read_row(struct reading *reading) {
     struct ptop_json *json = reading->json;
     TRY(ptop_json_enter_array(json));
     double numbers[MOST_POSITIONS];
-    const size_t plain = ptop_json_take_numbers(json, numbers, MOST_POSITIONS);
+    const size_t plain = ptop_json_take_numbers(json, NAN, numbers, MOST_POSITIONS);
     for (size_t position = 0; position < plain || ptop_json_next_item(json); position++) {
         struct cell cell = cell_of(position < plain ? numbers[position] : 0);
         if (position < MOST_POSITIONS && (reading->wanted[position] || !reading->has_schema))
@@ -132,6 +131,26 @@ static bool read_row(struct reading *reading) {
         return PTOP_JSON_REFUSE(json, "at most 4,294,967,294 rows", "the table is too long");
     reading->rows++;
     return !json->failed;
+}
+
+/* Takes the rows that follow, for as long as they hold only numbers and nulls. */
+static bool take_plain_rows(struct reading *reading) {
+    double *columns[MOST_POSITIONS] = {0};
+    uint32_t room = PTOP_MAX_ROWS - reading->rows;
+    for (uint32_t position = 0; position < reading->width; position++) {
+        struct cells *cells = &reading->by_position[position];
+        if (!reading->wanted[position])
+            continue;
+        TRY(put_cell(cells, reading->rows, cell_tagged(CELL_NULL, 0), reading->json->err));
+        columns[position] = (double *)&cells->at[reading->rows];
+        room = PTOP_MIN(room, cells->cap - reading->rows);
+    }
+    reading->rows +=
+        (uint32_t)ptop_json_take_rows(reading->json, null_number(), columns, reading->width, room);
+    for (uint32_t position = 0; position < reading->width; position++)
+        if (columns[position])
+            reading->by_position[position].len = reading->rows;
+    return true;
 }
 
 static bool read_slab(const struct reading *reading, struct cells *cells) {
@@ -166,9 +185,10 @@ static bool read_array(struct reading *reading, struct cells *cells, bool may_be
     bool more = ptop_json_next_item(json);
     if (!cells || (may_be_rows &&
                    (reading->has_schema || (more && ptop_json_peek(json) == PTOP_JSON_ARRAY)))) {
+        const bool may_be_plain = reading->has_schema && !reading->table->layout->has_payloads;
         reading->table->by_rows = true;
         for (; more; more = ptop_json_next_item(json))
-            TRY(read_row(reading));
+            TRY(read_row(reading) && (!may_be_plain || take_plain_rows(reading)));
     } else {
         cells->present = true;
         cells->len = 0;

@@ -10,7 +10,7 @@ enum { TABLE_MOST_COLUMNS = 12 };
 
 /* A number, or any other value in the bits of a NaN, so that a cell takes eight bytes. */
 struct cell {
-    uint64_t bits;
+    double value;
 };
 
 enum cell_type { CELL_NUMBER, CELL_NULL, CELL_STRING, CELL_PAYLOAD, CELL_OTHER };
@@ -52,23 +52,30 @@ static inline bool table_has(const struct table *table, uint32_t column) {
 enum { CELL_TAG_SHIFT = 48, CELL_FIRST_TAG = 0xFFF8 };
 
 static inline struct cell cell_tagged(enum cell_type type, uint64_t value) {
-    return (struct cell){(uint64_t)(CELL_FIRST_TAG + type) << CELL_TAG_SHIFT | value};
+    const uint64_t bits = (uint64_t)(CELL_FIRST_TAG + type) << CELL_TAG_SHIFT | value;
+    struct cell cell;
+    memcpy(&cell, &bits, sizeof cell);
+    return cell;
+}
+
+static inline uint64_t cell_bits(struct cell cell) {
+    uint64_t bits;
+    memcpy(&bits, &cell, sizeof bits);
+    return bits;
 }
 
 static inline enum cell_type cell_type(struct cell cell) {
-    const uint32_t tag = (uint32_t)(cell.bits >> CELL_TAG_SHIFT);
+    const uint32_t tag = (uint32_t)(cell_bits(cell) >> CELL_TAG_SHIFT);
     return tag > CELL_FIRST_TAG ? (enum cell_type)(tag - CELL_FIRST_TAG) : CELL_NUMBER;
 }
 
 /* A string's or a payload's id. */
 static inline uint64_t cell_id(struct cell cell) {
-    return cell.bits & ((UINT64_C(1) << CELL_TAG_SHIFT) - 1);
+    return cell_bits(cell) & ((UINT64_C(1) << CELL_TAG_SHIFT) - 1);
 }
 
 static inline double cell_number(struct cell cell) {
-    double number;
-    memcpy(&number, &cell.bits, sizeof number);
-    return number;
+    return cell.value;
 }
 
 /* A cell that the file leaves out is null. */

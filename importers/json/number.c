@@ -2,22 +2,70 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/array.h"
 #include "importers/json/window.h"
 
-enum { LONGEST_NUMBER = 1024, EXACT_DIGITS = 19, LARGEST_EXPONENT = 100000 };
+enum { LARGEST_EXPONENT = 100000 };
+
+const uint64_t ptop_json_powers[] = {1u,
+                                     10u,
+                                     100u,
+                                     1000u,
+                                     10000u,
+                                     100000u,
+                                     1000000u,
+                                     10000000u,
+                                     100000000u,
+                                     1000000000u,
+                                     10000000000u,
+                                     100000000000u,
+                                     1000000000000u,
+                                     10000000000000u,
+                                     100000000000000u,
+                                     1000000000000000u,
+                                     10000000000000000u,
+                                     100000000000000000u,
+                                     1000000000000000000u,
+                                     10000000000000000000u};
 
 /* Each is exact, so one operation with an exact mantissa rounds correctly. */
 static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static bool is_digit(char byte) {
-    return (unsigned char)(byte - '0') <= 9;
+#if defined(__SIZEOF_INT128__) && !defined(PTOP_PORTABLE)
+/* JavaScript prints 17 digits. The quotient has 62 or 63 bits, and its last one says whether the
+ * division left anything, so converting it rounds as the exact value would. */
+static double divide_exactly(uint64_t digits, unsigned places) {
+    __extension__ typedef unsigned __int128 wide;
+    const int raised = __builtin_clzll(digits),
+              divisor_raised = __builtin_clzll(ptop_json_powers[places]);
+    const uint64_t divisor = ptop_json_powers[places] << divisor_raised;
+    const wide dividend = (wide)(digits << raised) << 62;
+    const uint64_t quotient = (uint64_t)(dividend / divisor);
+    const uint64_t scale_bits = (uint64_t)(1023 - 62 - raised + divisor_raised) << 52;
+    double scale;
+    memcpy(&scale, &scale_bits, sizeof scale);
+    return (double)(int64_t)(quotient | ((wide)quotient * divisor != dividend)) * scale;
+}
+#else
+static double divide_exactly(uint64_t digits, unsigned places) {
+    char text[32];
+    snprintf(text, sizeof text, "%llue-%u", (unsigned long long)digits, places);
+    return strtod(text, NULL);
+}
+#endif
+
+PTOP_JSON_INLINE double value_of(struct ptop_json_decimal decimal) {
+    double size = (double)(int64_t)decimal.digits;
+    if (decimal.digits >> 53)
+        size = divide_exactly(decimal.digits, decimal.places);
+    else if (decimal.places)
+        size /= powers[decimal.places];
+    return decimal.is_negative ? -size : size;
 }
 
 static const char *take_digits(const char *at, uint64_t *value) {
-    for (; is_digit(*at); at++)
+    for (; token_is_digit(*at); at++)
         *value = *value * 10 + (uint64_t)(*at - '0');
     return at;
 }
@@ -25,10 +73,10 @@ static const char *take_digits(const char *at, uint64_t *value) {
 static const char *take_exponent(const char *at, int *exponent) {
     const bool negative = *at == '-';
     at += negative || *at == '+';
-    if (!is_digit(*at))
+    if (!token_is_digit(*at))
         return NULL;
     int size = 0;
-    for (; is_digit(*at); at++)
+    for (; token_is_digit(*at); at++)
         size = PTOP_MIN(size * 10 + (*at - '0'), LARGEST_EXPONENT);
     *exponent += negative ? -size : size;
     return at;
@@ -36,7 +84,7 @@ static const char *take_exponent(const char *at, int *exponent) {
 
 /* strtod gets no decimal point, so the locale's cannot matter. */
 static double convert_exactly(const char *first, const char *end, int exponent) {
-    char text[LONGEST_NUMBER + 16];
+    char text[PTOP_JSON_LONGEST_NUMBER + 16];
     size_t len = 0;
     for (; first < end; first++)
         if (*first != '.')
@@ -45,9 +93,10 @@ static double convert_exactly(const char *first, const char *end, int exponent) 
     return strtod(text, NULL);
 }
 
-static inline double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
+static double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
     const int most = (int)PTOP_COUNT(powers) - 1;
-    if (end - first > EXACT_DIGITS || mantissa >> 53 || exponent < -most || exponent > most)
+    if (end - first > PTOP_JSON_PLAIN_DIGITS || mantissa >> 53 || exponent < -most ||
+        exponent > most)
         return convert_exactly(first, end, exponent);
     const double value = (double)(int64_t)mantissa;
     return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
@@ -58,12 +107,12 @@ static bool lacks_digit(struct ptop_json *json, const char *at) {
     return ptop_json_unexpected(json, "a digit");
 }
 
-bool ptop_json_scan_number(struct ptop_json *json, double *out) {
-    if (!ptop_json_have(json, LONGEST_NUMBER + 2) && json->failed)
+static bool scan_any_number(struct ptop_json *json, double *out) {
+    if (!ptop_json_have(json, PTOP_JSON_LONGEST_NUMBER + 2) && json->failed)
         return false;
     const bool negative = *json->at == '-';
     const char *first = json->at + negative;
-    if (!is_digit(*first))
+    if (!token_is_digit(*first))
         return lacks_digit(json, first);
 
     uint64_t mantissa = 0;
@@ -80,7 +129,7 @@ bool ptop_json_scan_number(struct ptop_json *json, double *out) {
     int exponent = 0;
     if ((*at | 0x20) == 'e' && !(at = take_exponent(at + 1, &exponent)))
         return lacks_digit(json, digits_end + 1 + (digits_end[1] == '-' || digits_end[1] == '+'));
-    if (at - json->at > LONGEST_NUMBER)
+    if (at - json->at > PTOP_JSON_LONGEST_NUMBER)
         return ptop_json_over_limit(json, "at most 1,024 characters in a number",
                                     "a number is too long");
     json->at = at;
@@ -91,40 +140,105 @@ bool ptop_json_scan_number(struct ptop_json *json, double *out) {
     return true;
 }
 
-/* The end of a null, or of a number that needs no care; NULL for anything else. */
-static const char *take_plain(const char *at, const char *end, double *out) {
-    enum { SURELY_EXACT_DIGITS = 15 };
-    if (!is_digit(*at)) {
-        *out = NAN;
-        return end - at >= 4 && memcmp(at, "null", 4) == 0 ? at + 4 : NULL;
-    }
-    uint64_t mantissa = 0;
-    const char *point = *at == '0' ? at + 1 : take_digits(at, &mantissa);
-    if (*point != '.') {
-        *out = (double)(int64_t)mantissa;
-        return point - at <= SURELY_EXACT_DIGITS ? point : NULL;
-    }
-    const char *after = take_digits(point + 1, &mantissa);
-    if (after == point + 1 || after - at > EXACT_DIGITS)
-        return NULL;
-    *out = convert(mantissa, at, after, (int)(point + 1 - after));
-    return after;
+bool ptop_json_scan_number(struct ptop_json *json, double *out) {
+    struct ptop_json_decimal decimal;
+    const char *end = ptop_json_has_room(json, json->at) ? token_decimal(json->at, &decimal) : NULL;
+    if (!end)
+        return scan_any_number(json, out);
+    json->at = end;
+    if (out)
+        *out = value_of(decimal);
+    return true;
 }
 
-size_t ptop_json_take_numbers(struct ptop_json *json, double *out, size_t capacity) {
-    const char *at = json->at;
-    size_t count = 0;
-    for (bool is_first = json->at_first; count < capacity && (is_first || *at == ',');
-         is_first = false) {
-        const char *after = take_plain(at + !is_first, json->end, &out[count]);
-        /* Only a separator shows that the number was whole, and not cut by the window. */
-        if (!after || (*after != ',' && *after != ']'))
-            break;
-        at = after;
-        count++;
+/* The latest item of a column, with the comma or bracket after it, if they fit in a word.
+ * A waiting thread repeats its stack and its CPU time, and a repeat needs no parsing. */
+struct memo {
+    uint64_t word, mask;
+    size_t len;
+    double value;
+};
+
+#define NO_MEMO ((struct memo){.word = 1})
+
+/* The comma or bracket after a null or a plain number, whose value is then the memo's; NULL for
+ * anything else. There is room for a number and a space. */
+PTOP_JSON_INLINE const char *take_item(const char *first, double null, struct memo *memo) {
+    const uint64_t word = token_load(first);
+    if ((word & memo->mask) == memo->word)
+        return first + memo->len;
+    const char *at = first;
+    if (__builtin_expect(*at == ' ', 0))
+        at++;
+    if (*at == 'n') {
+        memo->value = null;
+        at = memcmp(at, "null", 4) == 0 ? at + 4 : NULL;
+    } else {
+        struct ptop_json_decimal decimal;
+        at = token_decimal(at, &decimal);
+        memo->value = at ? value_of(decimal) : 0;
     }
+    if (!at || (*at != ',' && *at != ']'))
+        return NULL;
+    memo->len = (size_t)(at - first);
+    const bool fits = memo->len < sizeof word;
+    memo->mask = fits ? UINT64_MAX >> (56 - 8 * memo->len) : 0;
+    memo->word = fits ? word & memo->mask : 1;
+    return at;
+}
+
+static size_t count_items(struct ptop_json *json, const char *at, size_t count) {
     json->at = at;
     json->at_first &= count == 0;
     ptop_json_current_level(json)->count += count;
     return count;
+}
+
+size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, size_t capacity) {
+    const char *at = json->at, *const end = json->end;
+    struct memo memo = NO_MEMO;
+    size_t count = 0;
+    for (bool is_first = json->at_first;
+         count < capacity && end - at > PTOP_JSON_ROOM && (is_first || *at == ',');
+         is_first = false) {
+        const char *after = take_item(at + !is_first, null, &memo);
+        if (!after)
+            break;
+        at = after;
+        out[count++] = memo.value;
+    }
+    return count_items(json, at, count);
+}
+
+size_t ptop_json_take_rows(struct ptop_json *json, double null,
+                           double *const columns[PTOP_JSON_WIDEST_ROW], size_t width,
+                           size_t capacity) {
+    const char *done = json->at, *const end = json->end;
+    struct memo memos[PTOP_JSON_WIDEST_ROW];
+    size_t count = 0, memo_count = 0;
+    for (bool is_first = json->at_first; count < capacity && (is_first || *done == ',');
+         is_first = false, count++) {
+        const char *at = done + !is_first;
+        if (__builtin_expect(*at == ' ', 0))
+            at++;
+        if (*at != '[')
+            break;
+        size_t position = 0;
+        for (; *at != ']'; position++) {
+            if (position == memo_count) {
+                if (position == PTOP_JSON_WIDEST_ROW)
+                    return count_items(json, done, count);
+                memos[memo_count++] = NO_MEMO;
+            }
+            if (end - at <= PTOP_JSON_ROOM || !(at = take_item(at + 1, null, &memos[position])))
+                return count_items(json, done, count);
+            if (columns[position])
+                columns[position][count] = memos[position].value;
+        }
+        for (; position < width; position++)
+            if (columns[position])
+                columns[position][count] = null;
+        done = at + 1;
+    }
+    return count_items(json, done, count);
 }

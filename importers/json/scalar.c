@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/builder.h"
+#include "importers/json/tokens.h"
 
 bool ptop_json_scalar(struct ptop_json *json, struct ptop_text *out) {
     const enum ptop_json_type type = ptop_json_peek(json);
@@ -14,9 +15,33 @@ bool ptop_json_scalar(struct ptop_json *json, struct ptop_text *out) {
 
 bool ptop_json_intern(struct ptop_json *json, struct ptop_profile *profile, ptop_string_id *id) {
     struct ptop_text text;
-    TRY(ptop_json_scalar(json, &text));
-    return ptop_text_equal(text, ptop_string_text(profile, *id)) ||
-           ptop_intern_string(profile, text, id, json->err);
+    return ptop_json_scalar(json, &text) && ptop_intern_string(profile, text, id, json->err);
+}
+
+/* From its length and its two ends. */
+static size_t cache_slot(struct ptop_text text) {
+    uint64_t first = 0, last = 0;
+    if (text.len >= 8) {
+        memcpy(&first, text.at, 8);
+        memcpy(&last, text.at + text.len - 8, 8);
+    } else if (text.len >= 4) {
+        memcpy(&first, text.at, 4);
+        memcpy(&last, text.at + text.len - 4, 4);
+    } else if (text.len) {
+        first = (uint8_t)text.at[0] | (uint64_t)(uint8_t)text.at[text.len / 2] << 8;
+        last = (uint8_t)text.at[text.len - 1];
+    }
+    return (size_t)(((first + text.len) * 0x9E3779B97F4A7C15u + last * 0xD6E8FEB86659FD93u) >> 54);
+}
+
+bool ptop_name_cache_intern(struct ptop_name_cache *cache, struct ptop_profile *profile,
+                            struct ptop_text text, ptop_string_id *out, struct ptop_error *err) {
+    _Static_assert(PTOP_COUNT(cache->ids) == 1 << (64 - 54), "a slot for each hash");
+    ptop_string_id *id = &cache->ids[cache_slot(text)];
+    TRY(ptop_short_text_equal(text, ptop_string_text(profile, *id)) ||
+        ptop_intern_string(profile, text, id, err));
+    *out = *id;
+    return true;
 }
 
 bool ptop_json_position(struct ptop_json *json, int first, uint32_t *out) {
@@ -28,13 +53,9 @@ bool ptop_json_position(struct ptop_json *json, int first, uint32_t *out) {
     return true;
 }
 
-static bool is_digit(char byte) {
-    return (unsigned char)(byte - '0') <= 9;
-}
-
 static struct ptop_text take_digits(struct ptop_text *text) {
     size_t len = 0;
-    while (len < text->len && is_digit(text->at[len]))
+    while (len < text->len && token_is_digit(text->at[len]))
         len++;
     const struct ptop_text digits = {text->at, len};
     *text = ptop_text_slice(*text, len, text->len);
@@ -83,9 +104,10 @@ bool ptop_scalar_scale(struct ptop_text text, int exponent, int64_t *out) {
 }
 
 bool ptop_scalar_number(struct ptop_text text, double *out) {
-    char copy[64] = "";
-    TRY(text.len && text.len < sizeof copy && (is_digit(text.at[0]) || text.at[0] == '-'));
+    char copy[PTOP_JSON_LONGEST_NUMBER + 1];
+    TRY(text.len && text.len < sizeof copy && (token_is_digit(text.at[0]) || text.at[0] == '-'));
     memcpy(copy, text.at, text.len);
+    copy[text.len] = '\0';
     struct ptop_error ignored;
     struct ptop_json json;
     ptop_json_open_text(&json, (struct ptop_text){copy, text.len}, &ignored);

@@ -42,7 +42,7 @@ bool ptop_json_finish(struct ptop_json *json) {
     return ptop_json_at_end(json) || ptop_json_unexpected(json, "the end of the file");
 }
 
-static bool scan_word(struct ptop_json *json) {
+bool ptop_json_scan_word(struct ptop_json *json) {
     const struct ptop_text word = *json->at == 'n'   ? ptop_text_of("null")
                                   : *json->at == 't' ? ptop_text_of("true")
                                                      : ptop_text_of("false");
@@ -61,24 +61,24 @@ static bool mismatch(struct ptop_json *json, enum ptop_json_type wanted) {
     if (found == PTOP_JSON_NONE)
         return ptop_json_unexpected(json, "a value");
     /* "nope" starts like null, and is broken JSON rather than a wrong type. */
-    TRY((found != PTOP_JSON_NULL && found != PTOP_JSON_BOOLEAN) || scan_word(json));
+    TRY((found != PTOP_JSON_NULL && found != PTOP_JSON_BOOLEAN) || ptop_json_scan_word(json));
     return PTOP_JSON_REFUSE(json, ptop_json_type_name(wanted), "found %s where %s belongs",
                             ptop_json_type_name(found), ptop_json_type_name(wanted));
 }
 
-static bool require(struct ptop_json *json, enum ptop_json_type type) {
+PTOP_JSON_INLINE bool require(struct ptop_json *json, enum ptop_json_type type) {
     return type_of(ptop_json_next_byte(json)) == type || mismatch(json, type);
 }
 
-static bool too_deep(struct ptop_json *json) {
+bool ptop_json_too_deep(struct ptop_json *json) {
     return ptop_json_over_limit(json, "at most 4,096 levels of nesting",
                                 "the JSON is nested too deeply");
 }
 
-static bool enter(struct ptop_json *json, enum ptop_json_type type) {
+PTOP_JSON_INLINE bool enter(struct ptop_json *json, enum ptop_json_type type) {
     TRY(require(json, type));
     if (json->depth - json->uncounted_depth == PTOP_JSON_MAX_DEPTH)
-        return too_deep(json);
+        return ptop_json_too_deep(json);
     json->at++;
     json->depth++;
     json->at_first = true;
@@ -106,14 +106,14 @@ bool ptop_json_number(struct ptop_json *json, double *out) {
 bool ptop_json_boolean(struct ptop_json *json, bool *out) {
     TRY(require(json, PTOP_JSON_BOOLEAN));
     *out = *json->at == 't';
-    return scan_word(json);
+    return ptop_json_scan_word(json);
 }
 
-static bool lacks_separator(struct ptop_json *json, char closer) {
+bool ptop_json_lacks_separator(struct ptop_json *json, char closer) {
     return ptop_json_unexpected(json, closer == '}' ? "',' or '}'" : "',' or ']'");
 }
 
-static bool next_member(struct ptop_json *json, char closer) {
+PTOP_JSON_INLINE bool pass_separator(struct ptop_json *json, char closer) {
     const char byte = ptop_json_next_byte(json);
     const bool at_first = json->at_first;
     json->at_first = false;
@@ -125,131 +125,83 @@ static bool next_member(struct ptop_json *json, char closer) {
     if (at_first)
         return !json->failed;
     if (byte != ',')
-        return lacks_separator(json, closer);
+        return ptop_json_lacks_separator(json, closer);
     json->at++;
     return true;
 }
 
 bool ptop_json_next_item(struct ptop_json *json) {
-    TRY(next_member(json, ']'));
+    TRY(pass_separator(json, ']'));
     ptop_json_current_level(json)->count++;
     return true;
 }
 
 bool ptop_json_next_loose_item(struct ptop_json *json) {
     TRY(ptop_json_next_item(json));
-    return ptop_json_next_byte(json) != ']' || next_member(json, ']');
+    return ptop_json_next_byte(json) != ']' || pass_separator(json, ']');
 }
 
-static bool scan_key(struct ptop_json *json, struct ptop_text *key) {
+PTOP_JSON_INLINE bool scan_key(struct ptop_json *json, struct ptop_text *key) {
     if (ptop_json_next_byte(json) != '"')
         return ptop_json_unexpected(json, "a key in double quotes");
     return ptop_json_scan_string(json, key);
 }
 
-static bool scan_colon(struct ptop_json *json) {
+PTOP_JSON_INLINE bool scan_colon(struct ptop_json *json) {
     if (ptop_json_next_byte(json) != ':')
         return ptop_json_unexpected(json, "':'");
     json->at++;
     return true;
 }
 
-bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key) {
-    TRY(next_member(json, '}') && scan_key(json, key));
+/* The copy of the key; NULL on failure. */
+static const char *keep_key(struct ptop_json *json, struct ptop_text key) {
+    struct ptop_json_level *level = ptop_json_current_level(json);
+    memcpy(level->key, key.at, level->key_len);
+    if (key.len <= PTOP_JSON_SHORT_KEY)
+        return level->key;
+    json->long_key.len = 0;
+    return ptop_buffer_append(&json->long_key, key, json->err) || ptop_json_stop(json)
+               ? json->long_key.at
+               : NULL;
+}
+
+PTOP_JSON_INLINE bool next_key(struct ptop_json *json, struct ptop_text *key) {
+    TRY(pass_separator(json, '}') && scan_key(json, key));
     struct ptop_json_level *level = ptop_json_current_level(json);
     level->count++;
     level->key_len = (uint8_t)PTOP_MIN(key->len, PTOP_JSON_SHORT_KEY);
     /* A copy of fixed size is much the faster, where the window has that many bytes. */
-    if (key->at + key->len + 1 == json->at && json->end - key->at >= PTOP_JSON_SHORT_KEY)
+    if (key->len <= PTOP_JSON_SHORT_KEY && key->at + key->len + 1 == json->at &&
+        json->end - key->at >= PTOP_JSON_SHORT_KEY) {
         memcpy(level->key, key->at, PTOP_JSON_SHORT_KEY);
-    else
-        memcpy(level->key, key->at, level->key_len);
-    if (key->len <= PTOP_JSON_SHORT_KEY) {
         key->at = level->key;
     } else {
-        json->long_key.len = 0;
-        TRY(ptop_buffer_append(&json->long_key, *key, json->err) || ptop_json_stop(json));
-        key->at = json->long_key.at;
+        TRY((key->at = keep_key(json, *key)));
     }
     return scan_colon(json);
 }
 
-static bool skip_scalar(struct ptop_json *json, enum ptop_json_type type) {
-    if (type == PTOP_JSON_STRING)
-        return ptop_json_scan_string(json, NULL);
-    if (type == PTOP_JSON_NUMBER)
-        return ptop_json_scan_number(json, NULL);
-    return type == PTOP_JSON_NONE ? ptop_json_unexpected(json, "a value") : scan_word(json);
+bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key) {
+    return next_key(json, key);
 }
 
-static bool skip_container(struct ptop_json *json) {
-    char closers[PTOP_JSON_MAX_DEPTH];
-    uint32_t open = 0;
-    for (;;) {
-        const char first = ptop_json_next_byte(json);
-        bool has_member = false;
-        if (first == '{' || first == '[') {
-            if (json->depth - json->uncounted_depth + open == PTOP_JSON_MAX_DEPTH)
-                return too_deep(json);
-            closers[open++] = first == '{' ? '}' : ']';
-            json->at++;
-            has_member = ptop_json_next_byte(json) != closers[open - 1];
-        } else {
-            TRY(skip_scalar(json, type_of(first)));
-        }
-        while (open && !has_member) {
-            const char byte = ptop_json_next_byte(json);
-            has_member = byte == ',';
-            if (!has_member && byte != closers[--open])
-                return lacks_separator(json, closers[open]);
-            json->at++;
-        }
-        if (!open)
-            return true;
-        if (closers[open - 1] == '}')
-            TRY(scan_key(json, NULL) && scan_colon(json));
+bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *member) {
+    TRY(next_key(json, &member->key));
+    member->type = type_of(ptop_json_next_byte(json));
+    member->is_plain = false;
+    if (member->type == PTOP_JSON_STRING)
+        return ptop_json_scan_string(json, &member->text);
+    if (member->type != PTOP_JSON_NUMBER) {
+        member->text = ptop_text_of("");
+        return member->type >= PTOP_JSON_ARRAY || ptop_json_skip(json);
     }
-}
-
-bool ptop_json_skip(struct ptop_json *json) {
-    const enum ptop_json_type type = ptop_json_peek(json);
-    return type >= PTOP_JSON_ARRAY ? skip_container(json) : skip_scalar(json, type);
-}
-
-bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out) {
-    ptop_json_next_byte(json);
-    json->kept = json->at;
-    TRY(ptop_json_skip(json));
-    *out = (struct ptop_text){json->kept, (size_t)(json->at - json->kept)};
-    json->kept = NULL;
-    return true;
-}
-
-/* The text is valid JSON. Returns its new length. */
-static size_t remove_space(char *text, size_t len) {
-    size_t kept = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < len; i++) {
-        const char byte = text[i];
-        text[kept] = byte;
-        in_string ^= byte == '"';
-        kept += in_string || (unsigned char)byte > ' ';
-        if (byte == '\\')
-            text[kept++] = text[++i];
-    }
-    return kept;
-}
-
-bool ptop_json_append_compact(struct ptop_json *json, struct ptop_buffer *out) {
-    const size_t start = out->len;
-    struct ptop_text text;
-    ptop_json_next_byte(json);
-    json->passed_space = false;
-    TRY(ptop_json_raw(json, &text));
-    TRY(ptop_buffer_append(out, text, json->err) || ptop_json_stop(json));
-    if (json->passed_space) {
-        out->len = start + remove_space(out->at + start, text.len);
-        out->at[out->len] = '\0';
-    }
+    const char *at = json->at;
+    const char *end = ptop_json_has_room(json, at) ? token_decimal(at, &member->decimal) : NULL;
+    if (!end)
+        return ptop_json_raw(json, &member->text);
+    member->is_plain = true;
+    member->text = (struct ptop_text){at, (size_t)(end - at)};
+    json->at = end;
     return true;
 }

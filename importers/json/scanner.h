@@ -13,6 +13,8 @@ enum {
     PTOP_JSON_MAX_TOKEN = 256 * 1024 * 1024, /* a string, or a value that is kept whole */
     PTOP_JSON_NAMED_LEVELS = 16,             /* an error's path stops at this depth */
     PTOP_JSON_SHORT_KEY = 48,
+    PTOP_JSON_WIDEST_ROW = 32,
+    PTOP_JSON_LONGEST_NUMBER = 1024,
 };
 
 enum ptop_json_type {
@@ -81,14 +83,46 @@ static inline void ptop_json_excuse_depth(struct ptop_json *json, uint32_t level
     json->uncounted_depth = levels;
 }
 
-/* A fast way through the columns that make up most of a profile. In an array, before
- * ptop_json_next_item, it takes up to `capacity` of the next items, for as long as they are short
- * plain numbers, or nulls, which give NaN. It may always take none. */
-size_t ptop_json_take_numbers(struct ptop_json *json, double *out, size_t capacity);
+/* A plain number has at most 19 digits and no exponent. It is digits / 10^places. */
+struct ptop_json_decimal {
+    uint64_t digits;
+    uint8_t places;
+    bool is_negative;
+};
+
+struct ptop_json_member {
+    struct ptop_text key;
+    enum ptop_json_type type;
+    struct ptop_text text; /* a string's contents or a number's spelling; else empty */
+    bool is_plain;         /* whether `decimal` is set; it may always not be */
+    struct ptop_json_decimal decimal;
+};
+
+/* A fast way through lists of small objects: the next key, and its value unless that is an array
+ * or an object, which is left to be read or skipped. */
+bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *member);
+
+/* Fast ways through the tables that make up most of a profile. In an array, before
+ * ptop_json_next_item, they take up to `capacity` of the next items, and may always take none.
+ * The first takes plain numbers and nulls, and gives `null` for those. */
+size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, size_t capacity);
+/* The second takes arrays of such items. An item goes to the column of its position, unless that
+ * is NULL, as all are from `width` on. A short row is filled with `null`. */
+size_t ptop_json_take_rows(struct ptop_json *json, double null,
+                           double *const columns[PTOP_JSON_WIDEST_ROW], size_t width,
+                           size_t capacity);
 
 bool ptop_json_skip(struct ptop_json *json);
+/* Skips what ptop_json_next_member left. */
+static inline bool ptop_json_skip_rest(struct ptop_json *json,
+                                       const struct ptop_json_member *member) {
+    return member->type < PTOP_JSON_ARRAY || ptop_json_skip(json);
+}
 /* Skips a value and gives its bytes. */
 bool ptop_json_raw(struct ptop_json *json, struct ptop_text *out);
+/* The same bytes, for a value that is read between these two calls. */
+void ptop_json_begin_raw(struct ptop_json *json);
+struct ptop_text ptop_json_end_raw(struct ptop_json *json);
 /* Skips a value and appends its bytes, less the white space between its tokens. */
 bool ptop_json_append_compact(struct ptop_json *json, struct ptop_buffer *out);
 

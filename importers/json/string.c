@@ -1,31 +1,6 @@
 #include "core/utf8.h"
 #include "importers/json/window.h"
 
-#if defined(__SSE2__) && !defined(PTOP_PORTABLE)
-#include <emmintrin.h>
-#define HAVE_SSE2 1
-#endif
-
-/* The first quote, backslash or control character; the NUL at `end` is one. */
-static const char *find_special(const char *at, const char *end) {
-#ifdef HAVE_SSE2
-    for (; end - at >= 16; at += 16) {
-        const __m128i bytes = _mm_loadu_si128((const void *)at);
-        const __m128i control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(0x1F)), bytes);
-        const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                           _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        const int found = _mm_movemask_epi8(_mm_or_si128(control, marks));
-        if (found)
-            return at + __builtin_ctz((unsigned)found);
-    }
-#else
-    (void)end;
-#endif
-    while (*at != '"' && *at != '\\' && (unsigned char)*at >= ' ')
-        at++;
-    return at;
-}
-
 static bool read_hex(const char *at, uint32_t *out) {
     *out = 0;
     for (size_t i = 0; i < 4; i++) {
@@ -78,9 +53,8 @@ static bool fail_at(struct ptop_json *json, size_t position, const char *wanted)
     return ptop_json_unexpected(json, wanted);
 }
 
-/* For a string with escapes, or one that runs past the window. json->at stays on its opening
- * quote, so that a refill keeps all of it. */
-static bool scan_slowly(struct ptop_json *json, size_t position, struct ptop_text *out) {
+/* json->at stays on the opening quote, so that a refill keeps all of the string. */
+bool ptop_json_finish_string(struct ptop_json *json, size_t position, struct ptop_text *out) {
     enum { LONGEST_ESCAPE = 12 };
     bool escaped = false;
     while (json->at[position] != '"') {
@@ -97,21 +71,11 @@ static bool scan_slowly(struct ptop_json *json, size_t position, struct ptop_tex
         } else if (json->at + position != json->end || !ptop_json_fill(json, position + 1)) {
             return fail_at(json, position, "the rest of a string");
         }
-        position = (size_t)(find_special(json->at + position, json->end) - json->at);
+        position = (size_t)(token_find_special(json->at + position, json->end) - json->at);
     }
     const struct ptop_text text = {json->at + 1, position - 1};
     json->at += position + 1;
     if (out)
         *out = text;
     return !out || !escaped || decode(json, out);
-}
-
-bool ptop_json_scan_string(struct ptop_json *json, struct ptop_text *out) {
-    const char *first = json->at + 1, *special = find_special(first, json->end);
-    if (*special != '"')
-        return scan_slowly(json, (size_t)(special - json->at), out);
-    if (out)
-        *out = (struct ptop_text){first, (size_t)(special - first)};
-    json->at = special + 1;
-    return true;
 }

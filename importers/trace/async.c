@@ -1,16 +1,14 @@
 #include "importers/trace/async.h"
 
-#include <stdlib.h>
+#include "core/sort.h"
 
 /* Each round pairs what the ones before left over. Writers differ on whether a plain id belongs to
  * its process, and on whether an end repeats the name. */
 enum round { EXACTLY, NAMELESS_ENDS, ACROSS_PROCESSES, ROUND_COUNT };
 
-static int by_time(const void *a, const void *b) {
+static inline bool is_earlier(const void *a, const void *b) {
     const struct trace_edge *left = a, *right = b;
-    if (left->marker.time.start != right->marker.time.start)
-        return left->marker.time.start < right->marker.time.start ? -1 : 1;
-    return (left->position > right->position) - (left->position < right->position);
+    return left->marker.time.start < right->marker.time.start;
 }
 
 static bool takes_part(const struct trace_edge *edge, enum round round) {
@@ -58,8 +56,7 @@ static bool pair(struct trace_edges *edges, const struct ptop_profile *profile, 
 
 bool trace_edges_resolve(struct trace_edges *edges, struct ptop_profile *profile,
                          struct ptop_range whole, struct ptop_error *err) {
-    if (edges->len)
-        qsort(edges->at, edges->len, sizeof *edges->at, by_time);
+    TRY(ptop_sort(edges->at, edges->len, sizeof *edges->at, is_earlier, err));
     for (enum round round = EXACTLY; round < ROUND_COUNT; round++) {
         struct ptop_map open = {0};
         const bool ok = pair(edges, profile, round, &open, err);

@@ -8,7 +8,6 @@ struct trace_edge {
     struct ptop_marker marker; /* an instant, until it is paired */
     uint64_t id;
     ptop_thread_id thread;
-    uint32_t position;      /* in the file */
     uint32_t opened_before; /* the edge of the same key that was open then, plus one */
     enum trace_scope scope;
     bool begins, is_paired, is_named;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/sort.h"
 #include "importers/json/payload.h"
 #include "importers/json/scalar.h"
 
@@ -61,14 +62,10 @@ bool trace_counters_add(struct trace_counters *counters, const struct trace_even
 struct point {
     int64_t time;
     double value;
-    uint32_t position;
 };
 
-static int by_time(const void *a, const void *b) {
-    const struct point *left = a, *right = b;
-    if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
-    return (left->position > right->position) - (left->position < right->position);
+static inline bool is_earlier(const void *a, const void *b) {
+    return ((const struct point *)a)->time < ((const struct point *)b)->time;
 }
 
 static bool sort_readings(struct ptop_counter *counter, struct ptop_error *err) {
@@ -80,14 +77,14 @@ static bool sort_readings(struct ptop_counter *counter, struct ptop_error *err) 
     struct point *points;
     TRY(PTOP_NEW(points, counter->len, err));
     for (uint32_t i = 0; i < counter->len; i++)
-        points[i] = (struct point){counter->time[i], counter->value[i], i};
-    qsort(points, counter->len, sizeof *points, by_time);
+        points[i] = (struct point){counter->time[i], counter->value[i]};
+    const bool ok = ptop_sort(points, counter->len, sizeof *points, is_earlier, err);
     for (uint32_t i = 0; i < counter->len; i++) {
         counter->time[i] = points[i].time;
         counter->value[i] = points[i].value;
     }
     free(points);
-    return true;
+    return ok;
 }
 
 bool trace_counters_sort(struct ptop_profile *profile, struct ptop_error *err) {

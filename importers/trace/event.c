@@ -1,112 +1,80 @@
 #include "importers/trace/event.h"
 
+#include <math.h>
+
 #include "core/builder.h"
-#include "importers/json/scalar.h"
 
-static bool read_name(struct ptop_json *json, struct ptop_profile *profile, ptop_string_id *last,
-                      ptop_string_id *out) {
-    TRY(ptop_json_intern(json, profile, last));
-    *out = *last;
-    return true;
-}
-
-static bool read_time(struct ptop_json *json, int64_t *out, bool *valid) {
-    struct ptop_text text;
-    TRY(ptop_json_scalar(json, &text));
-    *valid = ptop_scalar_scale(text, 3, out);
-    return true;
-}
-
-static bool read_duration(struct ptop_json *json, struct trace_fields *fields) {
-    const bool is_null = ptop_json_peek(json) == PTOP_JSON_NULL;
-    TRY(read_time(json, &fields->duration, &fields->has_duration));
-    fields->has_bad_duration = !fields->has_duration && !is_null;
-    return true;
-}
-
-static bool read_phase(struct ptop_json *json, char *out) {
-    const bool is_string = ptop_json_peek(json) == PTOP_JSON_STRING;
-    struct ptop_text text;
-    TRY(ptop_json_scalar(json, &text));
-    *out = *(is_string && text.len == 1 ? text.at : "");
-    return true;
-}
-
-/* Adds to *out, so that an id and its scope make one key in either order. */
-static bool read_key(struct ptop_json *json, uint64_t *out) {
-    struct ptop_text text;
-    TRY(ptop_json_scalar(json, &text));
-    *out += text.len ? ptop_scalar_key(text) : 0;
-    return true;
-}
-
-static bool read_id(struct ptop_json *json, struct trace_event *event) {
-    struct ptop_text text;
-    TRY(ptop_json_scalar(json, &text));
+/* Adds to the key, so that an id and its scope make one in either order. */
+static bool add_id(struct trace_event *event, struct ptop_text text, struct ptop_error *err) {
     event->is.id += ptop_scalar_key(text);
-    return ptop_buffer_append(&event->id_text, text, json->err);
+    return ptop_buffer_append(&event->id_text, text, err);
 }
 
-static bool read_scoped_id(struct ptop_json *json, struct trace_event *event) {
-    if (ptop_json_peek(json) != PTOP_JSON_OBJECT)
-        return ptop_json_skip(json);
+static bool read_scoped_id(struct trace_event *event, struct ptop_json *json) {
     TRY(ptop_json_enter_object(json));
-    for (struct ptop_text key; ptop_json_next_key(json, &key);) {
-        event->is.id_scope = ptop_text_is(key, "global") ? TRACE_SCOPE_GLOBAL : TRACE_SCOPE_PROCESS;
-        TRY(read_id(json, event));
+    for (struct ptop_json_member id; ptop_json_next_member(json, &id);) {
+        event->is.id_scope =
+            ptop_text_is(id.key, "global") ? TRACE_SCOPE_GLOBAL : TRACE_SCOPE_PROCESS;
+        TRY(add_id(event, id.text, json->err) && ptop_json_skip_rest(json, &id));
     }
     return !json->failed;
 }
 
-static bool read_args(struct ptop_json *json, struct ptop_buffer *args) {
+static bool read_args(struct ptop_buffer *args, struct ptop_json *json) {
     args->len = 0;
-    if (ptop_json_peek(json) != PTOP_JSON_OBJECT)
-        return ptop_json_skip(json);
     TRY(ptop_json_append_compact(json, args));
     args->len = args->len == strlen("{}") ? 0 : args->len;
     return true;
 }
 
-static bool read_weight(struct ptop_json *json, double *out) {
-    struct ptop_text text;
-    double weight;
-    TRY(ptop_json_scalar(json, &text));
-    *out = ptop_scalar_number(text, &weight) && weight < 1e30 && weight > -1e30 ? weight : 1;
-    return true;
+static bool read_container(struct trace_event *event, const struct ptop_json_member *member,
+                           struct ptop_json *json) {
+    if (member->type == PTOP_JSON_OBJECT && ptop_text_is(member->key, "args"))
+        return read_args(&event->args, json);
+    if (member->type == PTOP_JSON_OBJECT && ptop_text_is(member->key, "id2"))
+        return read_scoped_id(event, json);
+    return ptop_json_skip(json);
 }
 
-static bool read_member(struct trace_event *event, struct ptop_profile *profile,
-                        struct ptop_json *json, struct ptop_text key) {
-    struct trace_fields *is = &event->is, *last = &event->last;
-    if (ptop_text_is(key, "ph"))
-        return read_phase(json, &is->phase);
-    if (ptop_text_is(key, "ts"))
-        return read_time(json, &is->time, &is->has_time);
-    if (ptop_text_is(key, "pid"))
-        return read_name(json, profile, &last->pid, &is->pid);
-    if (ptop_text_is(key, "tid"))
-        return read_name(json, profile, &last->tid, &is->tid);
-    if (ptop_text_is(key, "name"))
-        return read_name(json, profile, &last->name, &is->name);
-    if (ptop_text_is(key, "cat"))
-        return read_name(json, profile, &last->category, &is->category);
-    if (ptop_text_is(key, "dur"))
-        return read_duration(json, is);
-    if (ptop_text_is(key, "args"))
-        return read_args(json, &event->args);
-    if (ptop_text_is(key, "tdur"))
-        return read_time(json, &is->thread_duration, &is->has_thread_duration);
+static void note_scalar(struct trace_fields *is, const struct ptop_json_member *member) {
+    enum { NANOSECONDS = 3 };
+    const struct ptop_text key = member->key, text = member->text;
+    double weight;
+    if (ptop_text_is(key, "ph")) {
+        is->phase = *(member->type == PTOP_JSON_STRING && text.len == 1 ? text.at : "");
+    } else if (ptop_text_is(key, "ts")) {
+        is->has_time = ptop_member_scale(member, NANOSECONDS, &is->time);
+    } else if (ptop_text_is(key, "dur")) {
+        is->has_duration = ptop_member_scale(member, NANOSECONDS, &is->duration);
+        is->has_bad_duration = !is->has_duration && member->type != PTOP_JSON_NULL;
+    } else if (ptop_text_is(key, "tdur")) {
+        is->has_thread_duration = ptop_member_scale(member, NANOSECONDS, &is->thread_duration);
+    } else if (ptop_text_is(key, "scope") && text.len) {
+        is->id += ptop_scalar_key(text);
+    } else if (ptop_text_is(key, "sf") && text.len) {
+        is->stack_frame = ptop_scalar_key(text);
+    } else if (ptop_text_is(key, "weight") && ptop_scalar_number(text, &weight) &&
+               fabs(weight) < 1e30) {
+        is->weight = weight;
+    }
+}
+
+static bool read_member(struct trace_event *event, const struct ptop_json_member *member,
+                        struct ptop_profile *profile, struct ptop_json *json) {
+    const struct ptop_text key = member->key;
+    if (member->type >= PTOP_JSON_ARRAY)
+        return read_container(event, member, json);
+    ptop_string_id *name = ptop_text_is(key, "pid")    ? &event->is.pid
+                           : ptop_text_is(key, "tid")  ? &event->is.tid
+                           : ptop_text_is(key, "cat")  ? &event->is.category
+                           : ptop_text_is(key, "name") ? &event->is.name
+                                                       : NULL;
+    if (name)
+        return ptop_name_cache_intern(&event->names, profile, member->text, name, json->err);
     if (ptop_text_is(key, "id"))
-        return read_id(json, event);
-    if (ptop_text_is(key, "id2"))
-        return read_scoped_id(json, event);
-    if (ptop_text_is(key, "scope"))
-        return read_key(json, &is->id);
-    if (ptop_text_is(key, "sf"))
-        return read_key(json, &is->stack_frame);
-    if (ptop_text_is(key, "weight"))
-        return read_weight(json, &is->weight);
-    return ptop_json_skip(json);
+        return add_id(event, member->text, json->err);
+    note_scalar(&event->is, member);
+    return true;
 }
 
 bool trace_event_read(struct trace_event *event, struct ptop_profile *profile,
@@ -115,8 +83,8 @@ bool trace_event_read(struct trace_event *event, struct ptop_profile *profile,
     *is = (struct trace_fields){.weight = 1};
     event->args.len = event->id_text.len = 0;
     TRY(ptop_json_enter_object(json));
-    for (struct ptop_text key; ptop_json_next_key(json, &key);)
-        TRY(read_member(event, profile, json, key));
+    for (struct ptop_json_member member; ptop_json_next_member(json, &member);)
+        TRY(read_member(event, &member, profile, json));
     TRY(!json->failed &&
         (is->pid.i || ptop_intern_string(profile, ptop_text_of("0"), &is->pid, json->err)));
     /* uftrace leaves out the id of a process's main thread. */

@@ -3,7 +3,7 @@
 #define PTOP_IMPORTERS_TRACE_EVENT_H
 
 #include "core/profile.h"
-#include "importers/json/scanner.h"
+#include "importers/json/scalar.h"
 
 enum trace_scope { TRACE_SCOPE_UNSAID, TRACE_SCOPE_PROCESS, TRACE_SCOPE_GLOBAL };
 
@@ -17,9 +17,10 @@ struct trace_event {
         uint64_t id, stack_frame; /* keys; 0 when there is none */
         enum trace_scope id_scope;
         double weight;
-    } is, last;              /* `last` only saves look-ups */
+    } is;
     struct ptop_buffer args; /* a JSON object that is not empty, or nothing */
     struct ptop_buffer id_text;
+    struct ptop_name_cache names;
 };
 
 /* The next value is an object. A member of the wrong type counts as absent. */

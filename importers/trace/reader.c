@@ -96,7 +96,7 @@ static bool add_instant(struct trace *trace, struct ptop_profile *profile, struc
 static bool add_edge(struct trace *trace, struct ptop_profile *profile, struct ptop_error *err) {
     const struct trace_fields *event = &trace->event.is;
     struct trace_edge edge = {.id = event->id,
-                              .position = trace->edges.len,
+
                               .scope = event->id_scope,
                               .begins = event->phase == 'b' || event->phase == 'S',
                               .is_named = event->name.i != 0};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/sort.h"
 
 bool trace_slices_add(struct trace_slices *slices, struct ptop_range time,
                       ptop_location_id location, ptop_payload_id payload, struct ptop_error *err) {
@@ -11,43 +12,15 @@ bool trace_slices_add(struct trace_slices *slices, struct ptop_range time,
                      (struct trace_slice){time, {location}, payload.i ? slices->notes.len : 0});
 }
 
-enum order { BY_START, OUTER_FIRST };
-
-static inline bool precedes(const struct trace_slice *a, const struct trace_slice *b,
-                            enum order order) {
-    return a->time.start < b->time.start ||
-           (order == OUTER_FIRST && a->time.start == b->time.start && a->time.end > b->time.end);
+static inline bool starts_earlier(const void *a, const void *b) {
+    return ((const struct trace_slice *)a)->time.start <
+           ((const struct trace_slice *)b)->time.start;
 }
 
-/* Moves only the rows that are out of place. `spare` has room for the right run. */
-static void merge(struct trace_slice *rows, size_t middle, size_t end, struct trace_slice *spare,
-                  enum order order) {
-    size_t left = middle, right = 0;
-    while (middle + right < end && precedes(&rows[middle + right], &rows[middle - 1], order)) {
-        spare[right] = rows[middle + right];
-        right++;
-    }
-    while (right) {
-        if (left && precedes(&spare[right - 1], &rows[left - 1], order)) {
-            left--;
-            rows[left + right] = rows[left];
-        } else {
-            right--;
-            rows[left + right] = spare[right];
-        }
-    }
-}
-
-/* Stable, and close to linear on a trace, which is nearly in order. */
-static bool sort(struct trace_slices *slices, enum order order, struct ptop_error *err) {
-    const size_t len = slices->rows.len;
-    struct trace_slice *spare;
-    TRY(PTOP_NEW(spare, len / 2, err));
-    for (size_t width = 1; width < len; width *= 2)
-        for (size_t first = 0; first + width < len; first += 2 * width)
-            merge(slices->rows.at + first, width, PTOP_MIN(2 * width, len - first), spare, order);
-    free(spare);
-    return true;
+static inline bool is_outer(const void *a, const void *b) {
+    const struct trace_slice *left = a, *right = b;
+    return left->time.start < right->time.start ||
+           (left->time.start == right->time.start && left->time.end > right->time.end);
 }
 
 struct nesting {
@@ -172,8 +145,12 @@ bool trace_slices_resolve(struct trace_slices *slices, struct ptop_profile *prof
                           ptop_thread_id thread, struct trace_repairs *repairs,
                           struct ptop_error *err) {
     struct nesting nesting = {slices, profile, &profile->threads.at[thread.i], repairs, err, {0}};
-    const bool ok = sort(slices, BY_START, err) && pair_edges(&nesting) &&
-                    sort(slices, OUTER_FIRST, err) && nest(&nesting);
+    const bool ok =
+        ptop_sort(slices->rows.at, slices->rows.len, sizeof *slices->rows.at, starts_earlier,
+                  err) &&
+        pair_edges(&nesting) &&
+        ptop_sort(slices->rows.at, slices->rows.len, sizeof *slices->rows.at, is_outer, err) &&
+        nest(&nesting);
     free(nesting.open.at);
     return ok && (!slices->rows.len || add_spans(slices, profile, thread, err));
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "importers/json/scalar.h"
 #include "importers/v8/call_frame.h"
 
 /* Ids may be 0 or negative, and a key of 0 means none. */
@@ -127,7 +128,7 @@ static bool read_numbers(struct ptop_json *json, struct v8_numbers *numbers) {
     TRY(ptop_json_enter_array(json));
     for (;;) {
         TRY(PTOP_RESERVE(numbers, (size_t)numbers->len + 2, json->err));
-        numbers->len += (uint32_t)ptop_json_take_numbers(json, numbers->at + numbers->len,
+        numbers->len += (uint32_t)ptop_json_take_numbers(json, NAN, numbers->at + numbers->len,
                                                          numbers->cap - numbers->len - 1);
         if (!ptop_json_next_item(json))
             return !json->failed;

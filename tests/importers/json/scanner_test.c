@@ -3,10 +3,12 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/utf8.h"
-#include "importers/json/scanner.h"
+#include "importers/json/pattern.h"
+#include "importers/json/scalar.h"
 
 static uint64_t seed;
 
@@ -62,7 +64,8 @@ static void put_value(struct ptop_buffer *out, int depth) {
     const uint32_t kind = below(depth > 0 ? 7 : 4);
     put_space(out);
     if (kind == 0) {
-        put(out, ONE_OF("null", "true", "false"));
+        put(out, ONE_OF("null", "true", "false", "[null,null,null,0,0,0,0,0,7,7,7]",
+                        "[[1,2.5,null],[1,2.5,null], [1, 0], [-0,2.50,null,4]]"));
     } else if (kind <= 2) {
         put_number(out);
     } else if (kind == 3) {
@@ -101,6 +104,58 @@ static bool trickle_read(struct ptop_stream *stream, char *into, size_t capacity
     return true;
 }
 
+static json_t *number_or_null(double number) {
+    return isnan(number) ? json_null() : json_real(number);
+}
+
+/* With no width to fill, the cells that were written tell a row's length. */
+static void take_rows(struct ptop_json *json, json_t *array) {
+    enum { ROWS = 3, WIDTH = PTOP_JSON_WIDEST_ROW };
+    double cells[WIDTH][ROWS], *columns[WIDTH];
+    for (size_t i = 0; i < WIDTH; i++) {
+        columns[i] = cells[i];
+        cells[i][0] = cells[i][1] = cells[i][2] = INFINITY;
+    }
+    const size_t count = ptop_json_take_rows(json, NAN, columns, 0, ROWS);
+    for (size_t row = 0; row < count; row++) {
+        json_t *items = json_array();
+        for (size_t i = 0; i < WIDTH && !isinf(cells[i][row]); i++)
+            json_array_append_new(items, number_or_null(cells[i][row]));
+        json_array_append_new(array, items);
+    }
+}
+
+static json_t *build(struct ptop_json *json);
+
+static json_t *number_of(const struct ptop_json_member *member) {
+    const struct ptop_json_decimal decimal = member->decimal;
+    char text[PTOP_JSON_LONGEST_NUMBER + 1];
+    if (member->is_plain)
+        snprintf(text, sizeof text, "%s%llue-%d", decimal.is_negative ? "-" : "",
+                 (unsigned long long)decimal.digits, decimal.places);
+    else
+        snprintf(text, sizeof text, "%.*s", (int)member->text.len, member->text.at);
+    return json_real(strtod(text, NULL));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the documents are shallow
+static json_t *build_by_members(struct ptop_json *json) {
+    json_t *object = json_object();
+    ptop_json_enter_object(json);
+    for (struct ptop_json_member member; ptop_json_next_member(json, &member);) {
+        char *key = ptop_text_copy(member.key, &test_error);
+        json_t *value = member.type >= PTOP_JSON_ARRAY ? build(json)
+                        : member.type == PTOP_JSON_STRING
+                            ? json_stringn_nocheck(member.text.at, member.text.len)
+                        : member.type == PTOP_JSON_NUMBER ? number_of(&member)
+                        : member.type == PTOP_JSON_NULL   ? json_null()
+                                                          : json_boolean(json->at[-2] == 'u');
+        json_object_set_new_nocheck(object, key, value);
+        free(key);
+    }
+    return object;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the documents are shallow
 static json_t *build(struct ptop_json *json) {
     struct ptop_text text;
@@ -117,13 +172,19 @@ static json_t *build(struct ptop_json *json) {
     case PTOP_JSON_ARRAY:
         value = json_array();
         for (ptop_json_enter_array(json);; json_array_append_new(value, build(json))) {
-            while (below(2) && ptop_json_take_numbers(json, &number, 1))
-                json_array_append_new(value, isnan(number) ? json_null() : json_real(number));
+            double numbers[4];
+            const size_t count = ptop_json_take_numbers(json, NAN, numbers, below(5));
+            for (size_t i = 0; i < count; i++)
+                json_array_append_new(value, number_or_null(numbers[i]));
+            if (below(2))
+                take_rows(json, value);
             if (!ptop_json_next_item(json))
                 break;
         }
         return value;
     case PTOP_JSON_OBJECT:
+        if (below(2))
+            return build_by_members(json);
         value = json_object();
         for (ptop_json_enter_object(json); ptop_json_next_key(json, &text);) {
             char *key = ptop_text_copy(text, &test_error);
@@ -165,12 +226,19 @@ static void assert_agreement(struct ptop_text text) {
     json_decref(expected);
 }
 
+/* The quick ways keep clear of the end of the input. */
+static void assert_agreement_with_and_without_room(struct ptop_buffer *text) {
+    assert_agreement(ptop_buffer_text(text));
+    MUST(ptop_buffer_printf(text, &test_error, "%100s", ""));
+    assert_agreement(ptop_buffer_text(text));
+}
+
 static void documents_read_as_jansson_reads_them(void **state) {
     for (uint64_t round = 0; round < 4000; round++) {
         struct ptop_buffer text = {0};
         seed = round;
         put_value(&text, 4);
-        assert_agreement(ptop_buffer_text(&text));
+        assert_agreement_with_and_without_room(&text);
         ptop_buffer_free(&text);
     }
 }
@@ -188,9 +256,87 @@ static void damage_is_refused_when_jansson_refuses_it(void **state) {
             memmove(text.at + at, text.at + at + 1, text.len-- - at);
         else
             text.at[at] = bytes[below(sizeof bytes - 1)];
-        assert_agreement((struct ptop_text){text.at, text.len});
+        assert_agreement_with_and_without_room(&text);
         ptop_buffer_free(&text);
     }
+}
+
+static void long_numbers_round_as_strtod_rounds_them(void **state) {
+    static const char *const halves[] = {"9007199254740993",     "9007199254740995",
+                                         "4503599627370496.5",   "4503599627370497.5",
+                                         "4503599627370496.501", "9999999999999999999",
+                                         "0.999999999999999999", "1125899906842624.125"};
+    seed = 1;
+    for (size_t round = 0; round < 200000; round++) {
+        char text[128];
+        memset(text, ' ', sizeof text);
+        const uint32_t len = 16 + below(5), point = 1 + below(len - 2);
+        for (uint32_t i = 0; i < len; i++)
+            text[i] = (char)(i == point ? '.' : '0' + (i ? below(10) : 1 + below(9)));
+        if (round < PTOP_COUNT(halves))
+            snprintf(text, sizeof text, "%-127s", halves[round]);
+        text[sizeof text - 1] = '\0';
+        struct ptop_json json;
+        double number;
+        ptop_json_open_text(&json, ptop_text_of(text), &test_error);
+        if (!ptop_json_number(&json, &number) || number != strtod(text, NULL))
+            fail_msg("%.24s is misread", text);
+    }
+}
+
+static void a_pattern_takes_only_other_integers(void **state) {
+    static const struct {
+        const char *text;
+        uint64_t first;
+        bool is_taken;
+    } cases[] = {
+        {"{\"a\":0,\n\"text\":\"1\",\"b\":5}", 0, true},
+        {" {\"a\":999999999999999,\n\"text\":\"1\",\"b\":5}", 999999999999999, true},
+        {"{\"a\":1000000000000000,\n\"text\":\"1\",\"b\":5}"},
+        {"{\"a\":01,\n\"text\":\"1\",\"b\":5}"},
+        {"{\"a\":,\n\"text\":\"1\",\"b\":5}"},
+        {"{\"a\":-1,\n\"text\":\"1\",\"b\":5}"},
+        {"{\"a\":1,\n\"text\":\"1\",\"b\":5.5}"},
+        {"{\"a\":1,\n\"text\":\"2\",\"b\":5}"},
+        {"{\"a\":1,\n\"text\":\"1\",\"b\":5,\"c\":1}"},
+        {"{\"A\":1,\n\"text\":\"1\",\"b\":5}"},
+    };
+    struct ptop_json_pattern pattern;
+    assert_true(
+        ptop_json_pattern_make(ptop_text_of("{\"a\":12,\n\"text\":\"1\",\"b\":3e2}"), &pattern));
+    assert_string_equal(pattern.holes[1].key, "b");
+    for (size_t i = 0; i < PTOP_COUNT(cases); i++) {
+        uint64_t integers[PTOP_PATTERN_HOLES];
+        struct ptop_json json;
+        ptop_json_open_text(&json, ptop_text_of(format_text("%-200s", cases[i].text)), &test_error);
+        assert_int_equal(ptop_json_take_pattern(&json, &pattern, integers), cases[i].is_taken);
+        assert_int_equal(json.line, 1 + cases[i].is_taken);
+        assert_int_equal(ptop_json_at_end(&json), cases[i].is_taken);
+        if (cases[i].is_taken)
+            assert_memory_equal(integers, ((uint64_t[]){cases[i].first, 5}), 2 * sizeof *integers);
+    }
+}
+
+static void decimals_scale_exactly(void **state) {
+    static const struct {
+        const char *text;
+        int64_t thousandths;
+    } cases[] = {{"0.0005", 1},
+                 {"0.00049", 0},
+                 {"-1.2345", -1235},
+                 {"12e-4", 1},
+                 {"5e-9", 0},
+                 {"1.5E+2", 150000},
+                 {"9223372036854775.807", INT64_MAX}};
+    static const char *const refused[] = {
+        "", "-", "n/a", "1,5", "1e", "1e99", "9223372036854775.808"};
+    int64_t value;
+    for (size_t i = 0; i < PTOP_COUNT(cases); i++) {
+        assert_true(ptop_scalar_scale(ptop_text_of(cases[i].text), 3, &value));
+        assert_int_equal(value, cases[i].thousandths);
+    }
+    for (size_t i = 0; i < PTOP_COUNT(refused); i++)
+        assert_false(ptop_scalar_scale(ptop_text_of(refused[i]), 3, &value));
 }
 
 static void an_error_has_its_path_line_and_offset(void **state) {
@@ -237,6 +383,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(documents_read_as_jansson_reads_them),
         TEST(damage_is_refused_when_jansson_refuses_it),
+        TEST(long_numbers_round_as_strtod_rounds_them),
+        TEST(a_pattern_takes_only_other_integers),
+        TEST(decimals_scale_exactly),
         TEST(an_error_has_its_path_line_and_offset),
         TEST(nesting_and_numbers_have_limits),
         TEST(what_is_no_profile_is_told_apart),
