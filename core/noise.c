@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/forest.h"
+#include "core/timeless.h"
 
 /* Three, because a table has many rows, and at two some twentieth of them would stand out. */
 static const double STANDARD_ERRORS = 3;
@@ -30,17 +31,22 @@ struct placed_spans {
     uint32_t len, cap;
 };
 
+/* What one sample weighs where a row is the sum of many, and else 0. */
+static double weight_of_one(const struct ptop_profile *profile, const struct ptop_scope *scope) {
+    if (scope->measure.unit == PTOP_UNIT_SAMPLES)
+        return 1;
+    return ptop_is_timeless(profile) ? (double)scope->measure.interval : 0;
+}
+
 static void spread_samples(const struct ptop_scope *scope, const struct ptop_series *series,
-                           struct spread *spreads) {
-    /* In this unit a weight of 5 is five samples, not one heavy one. */
-    const bool weights_are_counts = scope->measure.unit == PTOP_UNIT_SAMPLES;
+                           double one, struct spread *spreads) {
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, scope->range, &rows);) {
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (series->time[row] < scope->range.start || series->time[row] >= scope->range.end)
                 continue;
             const double weight = ptop_sample_weight(series, row);
             struct spread *spread = &spreads[series->stack[row].i];
-            spread->squares += weights_are_counts ? fabs(weight) : weight * weight;
+            spread->squares += one != 0 ? fabs(weight) * one : weight * weight;
             spread->count++;
         }
     }
@@ -118,6 +124,7 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
     const struct ptop_forest *forest = result->forest;
     struct spread *spreads;
     TRY(PTOP_NEW(*out, forest->leaves.len, err) && PTOP_NEW(spreads, profile->stacks.len, err));
+    const double one = weight_of_one(profile, scope);
     bool ok = true;
     for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
         const struct ptop_series *series =
@@ -125,7 +132,7 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
         if (series && series->duration)
             ok = spread_spans(result, series, spreads, err);
         else if (series)
-            spread_samples(scope, series, spreads);
+            spread_samples(scope, series, one, spreads);
     }
     for (uint32_t i = 0; ok && i < forest->leaves.len; i++) {
         const struct ptop_leaf *leaf = &forest->leaves.at[i];

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/timeless.h"
+
 /* Events that overlap get a track each, up to these numbers; the last track takes the rest. */
 enum { MOST_TRACKS_A_DEPTH = 3, MOST_MARKER_TRACKS = 6 };
 
@@ -293,6 +295,8 @@ bool ptop_timeline_list(struct ptop_timeline *timeline, ptop_measure_id measure,
                         struct ptop_error *err) {
     struct ptop_track *tracks = timeline->tracks.at;
     rows->len = 0;
+    if (ptop_is_timeless(timeline->profile))
+        return true;
     if (timeline->frames.lane.rows.len)
         TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &timeline->frames}));
     uint32_t first = 0;

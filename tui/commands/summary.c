@@ -1,3 +1,4 @@
+#include "core/timeless.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/frame_set.h"
 #include "tui/commands/output/function_rows.h"
@@ -23,7 +24,9 @@ static uint64_t count_markers(const struct ptop_profile *profile) {
 static void print_contents(struct page *page, const struct ptop_profile *profile) {
     const uint64_t markers = count_markers(profile);
     page_field(page, "Contents", "%s, %s thread%s, %s marker%s, %s counter%s",
-               quantity_time((double)ptop_range_length(profile->extent)).text,
+               ptop_is_timeless(profile)
+                   ? "no times"
+                   : quantity_time((double)ptop_range_length(profile->extent)).text,
                quantity_count(profile->threads.len).text, plural(profile->threads.len),
                quantity_count((double)markers).text, plural(markers),
                quantity_count(profile->counters.len).text, plural(profile->counters.len));

@@ -91,9 +91,10 @@ struct thread_ids {
 
 static struct thread_ids ids_of(const struct ptop_profile *profile, ptop_thread_id id) {
     const struct ptop_thread *thread = &profile->threads.at[id.i];
-    struct thread_ids ids;
-    snprintf(ids.text, sizeof ids.text, "%s:%s", ptop_string(profile, thread->pid),
-             ptop_string(profile, thread->tid));
+    struct thread_ids ids = {"-"};
+    if (thread->pid.i || thread->tid.i)
+        snprintf(ids.text, sizeof ids.text, "%s:%s", ptop_string(profile, thread->pid),
+                 ptop_string(profile, thread->tid));
     return ids;
 }
 

@@ -1,6 +1,7 @@
 /* tui/views/info.c: what the capture says about itself, and the query in words a shell takes. */
 #include <inttypes.h>
 
+#include "core/timeless.h"
 #include "tui/text/command_line.h"
 #include "tui/text/quantity.h"
 #include "tui/views/sheet_view.h"
@@ -55,7 +56,8 @@ static bool add_capture(struct sheet *sheet, const struct side *side, struct pto
         TRY(sheet_entry(sheet, "Format", err, "%s %s", profile->format,
                         ptop_string(profile, profile->format_version)));
     TRY(add_completeness(sheet, side, err) && add_warnings(sheet, profile, err));
-    TRY(sheet_entry(sheet, "Duration", err, "%s",
+    TRY(ptop_is_timeless(profile) ||
+        sheet_entry(sheet, "Duration", err, "%s",
                     quantity_time((double)ptop_range_length(profile->extent)).text));
     for (uint32_t i = 0; i < profile->facts.len; i++)
         TRY(sheet_entry(sheet, ptop_string(profile, profile->facts.at[i].label), err, "%s",
@@ -73,7 +75,9 @@ static bool add_measure(struct sheet *sheet, const struct ptop_profile *profile,
     }
     return sheet_entry(sheet, id.i ? "" : "Measures", err, "%s: %s %s%s%s",
                        ptop_string(profile, measure->name), quantity_count(events).text,
-                       measure->kind == PTOP_SPANS ? "spans" : "samples",
+                       measure->kind == PTOP_SPANS ? "spans"
+                       : ptop_is_timeless(profile) ? "stacks"
+                                                   : "samples",
                        measure->interval ? ", every " : "",
                        measure->interval ? quantity_time((double)measure->interval).text : "");
 }
