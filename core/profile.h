@@ -71,6 +71,7 @@ enum ptop_location_flag {
     PTOP_LOCATION_HAS_ADDRESS = 1,
     PTOP_LOCATION_INLINED = 2,
     PTOP_LOCATION_RETURN_ADDRESS = 4, /* where it is not a leaf, look up the byte before */
+    PTOP_LOCATION_FILE_OFFSET = 8,    /* the address counts bytes of the file, not of its image */
 };
 
 /* A place in a function. */

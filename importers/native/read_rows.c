@@ -81,7 +81,8 @@ static bool read_function(struct native_rows *self, const struct function_row *r
 
 static bool read_location(struct native_rows *self, const struct location_row *row) {
     enum {
-        FLAGS = PTOP_LOCATION_HAS_ADDRESS | PTOP_LOCATION_INLINED | PTOP_LOCATION_RETURN_ADDRESS
+        FLAGS = PTOP_LOCATION_HAS_ADDRESS | PTOP_LOCATION_INLINED | PTOP_LOCATION_RETURN_ADDRESS |
+                PTOP_LOCATION_FILE_OFFSET
     };
     const struct ptop_location location = {.address = row->address,
                                            .function = ID(row->function),

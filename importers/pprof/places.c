@@ -1,10 +1,11 @@
 #include "importers/pprof/places.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/builder.h"
 #include "importers/origin.h"
-#include "importers/symbols/chain.h"
 
 enum { MOST_LINES_IN_A_LOCATION = 1024 };
 
@@ -63,6 +64,15 @@ static enum ptop_origin origin_of(struct ptop_text name, const struct ptop_binar
     return binary->library.i ? binary->origin : PTOP_ORIGIN_PROGRAM;
 }
 
+static bool add_call(struct job *job, struct ptop_function function, struct ptop_location location,
+                     enum ptop_origin origin, struct ptop_error *err) {
+    ptop_location_id call;
+    return ptop_intern_origin(job->profile, origin, &location.category, err) &&
+           ptop_intern_function(job->profile, &function, &location.function, err) &&
+           ptop_intern_location(job->profile, &location, &call, err) &&
+           PTOP_PUSH(&job->out->calls, err, call);
+}
+
 static bool add_line(struct job *job, struct ptop_text message, struct ptop_location location,
                      const struct ptop_binary_ids *binary, struct ptop_error *err) {
     struct ptop_wire_numbers field;
@@ -78,19 +88,17 @@ static bool add_line(struct job *job, struct ptop_text message, struct ptop_loca
     location.line = line_number(field.of[PTOP_PPROF_LINE_LINE]);
     const enum ptop_origin origin =
         origin_of(ptop_string_text(job->profile, function.name), binary);
-    ptop_location_id call;
-    return ptop_intern_origin(job->profile, origin, &location.category, err) &&
-           ptop_intern_function(job->profile, &function, &location.function, err) &&
-           ptop_intern_location(job->profile, &location, &call, err) &&
-           PTOP_PUSH(&job->out->calls, err, call);
+    return add_call(job, function, location, origin, err);
 }
 
-static bool add_address(struct job *job, struct ptop_location location, enum ptop_origin origin,
-                        struct ptop_error *err) {
-    struct ptop_chain_locations named;
-    return ptop_intern_origin(job->profile, origin, &location.category, err) &&
-           ptop_intern_chain(job->profile, (struct ptop_chain){0}, &location, &named, err) &&
-           PTOP_PUSH(&job->out->calls, err, named.at[0]);
+/* importers/symbols/ names it later, if it can. */
+static bool add_address(struct job *job, struct ptop_location location,
+                        const struct ptop_binary_ids *binary, struct ptop_error *err) {
+    char name[sizeof "0x0123456789abcdef"];
+    snprintf(name, sizeof name, "0x%" PRIx64, location.address);
+    struct ptop_function function = {.resource = binary->resource};
+    return ptop_intern_string(job->profile, ptop_text_of(name), &function.name, err) &&
+           add_call(job, function, location, binary->origin, err);
 }
 
 static bool read_location(struct job *job, struct ptop_text message, struct ptop_error *err) {
@@ -104,7 +112,8 @@ static bool read_location(struct job *job, struct ptop_text message, struct ptop
     struct ptop_location location = {.library = mapping.binary.library};
     if (address) {
         location.address = location.library.i ? address - mapping.bias : address;
-        location.flags = PTOP_LOCATION_HAS_ADDRESS;
+        location.flags =
+            PTOP_LOCATION_HAS_ADDRESS | (location.library.i ? PTOP_LOCATION_FILE_OFFSET : 0);
     }
     const uint32_t first = job->out->calls.len;
     struct ptop_text rest = message, line, next;
@@ -119,7 +128,7 @@ static bool read_location(struct job *job, struct ptop_text message, struct ptop
                              "Check the program that wrote the profile.",
                              "a location of the pprof profile has too many lines");
     }
-    return job->out->calls.len > first || add_address(job, location, mapping.binary.origin, err);
+    return job->out->calls.len > first || add_address(job, location, &mapping.binary, err);
 }
 
 static bool read_tables(struct job *job, struct ptop_error *err) {

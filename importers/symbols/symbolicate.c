@@ -77,14 +77,21 @@ static bool open_libraries(struct job *job, bool *has_any, struct ptop_error *er
     return true;
 }
 
+static bool find_in_image(const struct ptop_binary *binary, const struct ptop_location *place,
+                          uint64_t *address) {
+    if (place->flags & PTOP_LOCATION_FILE_OFFSET)
+        return ptop_binary_address_of_offset(binary, *address, address);
+    *address += ptop_binary_base(binary);
+    return true;
+}
+
 static bool name_location(struct job *job, struct ptop_location place, uint64_t address,
                           struct replacement *out, struct ptop_error *err) {
     struct library *library = &job->libraries[place.library.i];
     library->was_asked = true;
     struct ptop_chain chain = {0};
-    TRY(!library->binary ||
-        ptop_binary_look_up(library->binary, ptop_binary_base(library->binary) + address, &chain,
-                            err));
+    TRY(!library->binary || !find_in_image(library->binary, &place, &address) ||
+        ptop_binary_look_up(library->binary, address, &chain, err));
     const struct ptop_symbol saved = {.name = ptop_sidecar_name(&library->sidecar, place.address),
                                       .file = ""};
     if (saved.name && (!chain.len || chain.is_stripped))
