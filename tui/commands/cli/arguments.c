@@ -61,7 +61,8 @@ static bool fail_unknown_option(const struct option_word *word, struct ptop_erro
             guess_consider(&guess, option_table[option].spelling.name);
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         guess_consider(&guess, ptop_option_table[option].name);
-    const struct ptop_text shown = {word->text, strcspn(word->text, "=")};
+    /* A value may be a secret, as after curl's -H. */
+    const struct ptop_text shown = {word->text, strcspn(word->text, "=: ")};
     if (guess.best)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
                          "unknown option %.*s; did you mean --%s?", PTOP_TEXT_ARG(shown),

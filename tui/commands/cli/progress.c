@@ -30,10 +30,12 @@ static void on_interrupt(int number) {
     raise(number);
 }
 
-static void draw(uint64_t done, uint64_t total) {
+static void draw(uint64_t done, uint64_t total, int64_t elapsed) {
     is_drawn = true;
-    if (total == 0 || done > total) {
-        fprintf(stderr, "\rLoading %s\033[K", done ? quantity_bytes((double)done).text : "...");
+    if (done == 0) { /* a server may be profiling for half a minute */
+        fprintf(stderr, "\rLoading ... %d s\033[K", (int)(elapsed / PTOP_NS_PER_S));
+    } else if (done > total) {
+        fprintf(stderr, "\rLoading %s\033[K", quantity_bytes((double)done).text);
     } else {
         const double share = (double)done / (double)total;
         const size_t cells = PTOP_MIN(page_on(stderr).width - TEXT_CELLS, BAR_CELLS);
@@ -51,7 +53,7 @@ static bool report(void *context, uint64_t done, uint64_t total) {
     const int64_t time = now();
     if (time >= bar->next_draw) {
         bar->next_draw = time + REDRAW_MS * PTOP_NS_PER_MS;
-        draw(done, total);
+        draw(done, total, time - bar->start);
     }
     return true;
 }
@@ -66,6 +68,7 @@ static bool can_draw(void) {
 
 struct ptop_progress progress_begin(struct progress_bar *bar) {
     *bar = (struct progress_bar){.is_active = can_draw(),
+                                 .start = now(),
                                  .next_draw = now() + FIRST_DRAW_MS * PTOP_NS_PER_MS};
     if (!bar->is_active)
         return (struct ptop_progress){0};

@@ -9,7 +9,7 @@
 
 struct progress_bar {
     bool is_active;
-    int64_t next_draw; /* on the monotonic clock */
+    int64_t start, next_draw; /* on the monotonic clock */
     struct sigaction previous_action;
 };
 
