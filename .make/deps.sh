@@ -39,6 +39,7 @@ lint     program   black         black                 black               pytho
 lint     module    pyflakes      python3-pyflakes      python3-pyflakes    python-pyflakes    py3-pyflakes
 peers    program   ssh           openssh-client        openssh-clients     openssh            openssh-client
 peers    program   sshd          openssh-server        openssh-server      openssh            openssh-server
+peers    program   perf          linux-perf            perf                perf               perf
 peers    program   zsh           zsh                   zsh                 zsh                zsh
 peers    program   fish          fish                  fish                fish               fish
 peers    program   Xvfb          xvfb                  xorg-x11-server-Xvfb xorg-server-xvfb   xvfb

@@ -10,6 +10,7 @@
 #include "importers/speedscope/reader.h"
 #include "importers/stranger.h"
 #include "importers/text/folded.h"
+#include "importers/text/lines.h"
 #include "importers/trace/reader.h"
 #include "importers/v8/cpuprofile.h"
 
@@ -30,6 +31,8 @@ static enum ptop_match sniff_json(struct ptop_text head) {
     const struct ptop_text inside = after_any(head, "[{ \t\r\n");
     if (inside.len && inside.at[0] == '"')
         return PTOP_MATCH_SURE;
+    if (!ptop_looks_like_text(head))
+        return PTOP_MATCH_NO;
     head = after_any(head, "[]0123456789+-.eE, \t\r\n");
     bool has_value = !head.len;
     for (size_t i = 0; i < PTOP_COUNT(values); i++)

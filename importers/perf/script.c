@@ -204,7 +204,7 @@ static bool is_plainly_a_frame(struct ptop_text line, bool follows_header) {
     struct ptop_perf_frame frame;
     TRY(ptop_perf_parse_frame(line, &frame));
     const bool is_padded = frame.address.at + frame.address.len - line.at >= PADDED_ADDRESS;
-    return follows_header ? is_padded || frame.has_module
+    return follows_header ? is_padded || frame.has_module || line.at[0] == '\t'
                           : is_padded && (frame.has_module || line.at[0] == '\t' ||
                                           (frame.symbol.len && !ptop_is_digit(frame.symbol.at[0])));
 }
@@ -224,7 +224,8 @@ static enum ptop_match sniff(struct ptop_text head) {
             if (in_sample && line.at[line.len - 1] == ')')
                 return PTOP_MATCH_MAYBE;
             ours += 2; /* it stands for its header too */
-        } else if (ours && !header.has_time && ptop_perf_parse_source(line, &source)) {
+        } else if ((ours || in_sample) && !header.has_time &&
+                   ptop_perf_parse_source(line, &source)) {
             continue;
         } else {
             const bool is_sure = ptop_perf_header_is_sure(&header);

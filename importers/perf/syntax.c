@@ -201,6 +201,15 @@ static bool take_module(struct ptop_text *text, struct ptop_text *module) {
     return true;
 }
 
+/* -F +insn, +iregs, +brstack and others follow the module of a sample's own frame. */
+static struct ptop_text without_later_fields(struct ptop_text text) {
+    const char *module = memmem(text.at, text.len, " (/", strlen(" (/"));
+    if (!module)
+        module = memmem(text.at, text.len, " ([", strlen(" (["));
+    const char *close = module ? memrchr(module, ')', (size_t)(end_of(text) - module)) : NULL;
+    return close ? between(text.at, close + 1) : text;
+}
+
 static struct ptop_text without_offset(struct ptop_text symbol) {
     const char *plus = memrchr(symbol.at, '+', symbol.len);
     struct ptop_text offset = between(plus ? plus : symbol.at, end_of(symbol));
@@ -213,6 +222,9 @@ bool ptop_perf_parse_frame(struct ptop_text line, struct ptop_perf_frame *out) {
     *out = (struct ptop_perf_frame){.address = take_word(&line), .module = {"", 0}};
     ptop_text_strip_prefix(&out->address, "0x");
     TRY(is_address(out->address));
+    struct ptop_text field = line; /* simpleperf's "fd : 3" */
+    TRY(!ptop_text_strip_prefix(&field, " : "));
+    line = without_later_fields(line);
     out->is_inlined = ptop_text_strip_suffix(&line, " (inlined)");
     out->has_module = out->is_inlined || take_module(&line, &out->module);
     out->module = without_offset(out->module);

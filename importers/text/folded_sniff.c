@@ -19,7 +19,10 @@ static bool has_time_of_day(struct ptop_text text) {
 /* As against the start of a sentence, a row of a table, a setting or a statement. */
 static bool looks_like_a_name(struct ptop_text name) {
     TRY(name.len && !strchr(":,.=", name.at[name.len - 1]));
-    TRY(!ptop_is_digit(name.at[0]) || ptop_text_strip_prefix(&name, "0x"));
+    struct ptop_text start = name;
+    ptop_text_strip_prefix(&start, "[");
+    start = ptop_text_trim(start);
+    TRY(!ptop_count_digits(start) || ptop_text_strip_prefix(&start, "0x"));
     size_t words = 1, depth = 0;
     for (size_t i = 0; i < name.len; i++) {
         const char c = name.at[i];

@@ -1,6 +1,7 @@
 #include "tests/support/http_server.h"
 
 #include <netinet/in.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,6 +97,7 @@ static void answer(struct http_server *server, int connection) {
     char head[MAX_HEAD];
     read_head(connection, head);
     struct http_reply reply = choose_reply(server, head);
+    poll(NULL, 0, reply.delay_ms);
     if (!reply.is_silent) {
         snprintf(head, sizeof head, "HTTP/1.1 %d Status\r\nContent-Length: %zu\r\n%s\r\n",
                  reply.status ? reply.status : 200, reply.body.len + reply.missing_bytes,

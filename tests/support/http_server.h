@@ -11,6 +11,7 @@ struct http_reply {
     struct ptop_text body;
     size_t missing_bytes; /* promised by Content-Length, and never sent */
     int status;           /* 0 means 200 */
+    int delay_ms;         /* before anything is sent */
     bool stalls;          /* keeps the connection open after the body */
     bool is_silent;       /* keeps it open, and sends nothing at all */
 };
