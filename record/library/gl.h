@@ -28,7 +28,7 @@ struct gl {
 enum gl_support { GL_HAS_NO_CONTEXT, GL_HAS_NO_TIMER, GL_HAS_TIMER };
 
 /* For the calling thread's current context. The rest need that one to be current. */
-enum gl_support gl_open(struct gl *out);
+enum gl_support gl_open(struct gl *gl);
 
 static inline bool gl_is_current(const struct gl *gl) {
     return gl->current_context() == gl->context;

@@ -99,8 +99,47 @@ static void so_do_zones_that_are_counted_against_a_limit(void **state) {
     check_rounds(2 * ROUNDS);
 }
 
+static void put_gpu_zone(uint64_t depth, uint64_t start, uint64_t end) {
+    put(PTOP_WORD_GPU, depth ? INNER : OUTER, 0);
+    words[count++] = depth;
+    words[count++] = start;
+    words[count++] = end;
+}
+
+static void gpu_zones_fit_their_parents_and_never_lack_them(void **state) {
+    struct ptop_outcome outcome = {0};
+    struct ptop_bounds bounds = {&outcome, .closing_time = 550};
+    struct ptop_profile *profile;
+    struct ptop_zone_stream *stream = calloc(1, sizeof *stream);
+    assert_true(ptop_profile_new(&profile, &test_error));
+    assert_true(ptop_add_thread(profile, &stream->thread, &test_error));
+    struct ptop_zones zones = ptop_zones_of(profile, &bounds);
+    count = 0;
+    put_gpu_zone(0, 100, 200);
+    put_gpu_zone(1, 90, 150);
+    put_gpu_zone(1, 140, 210);
+    put(PTOP_WORD_GAP, 0, 0);
+    put_gpu_zone(1, 300, 310);
+    put_gpu_zone(0, 500, 600);
+    put_gpu_zone(1, 560, 570);
+    assert_true(ptop_zones_enter(&zones, stream, words, count, &test_error));
+
+    const struct ptop_range expected[] = {{100, 200}, {100, 150}, {150, 200}, {500, 550}};
+    const struct ptop_series *series =
+        ptop_thread_series(&profile->threads.at[0], zones.gpu.measure);
+    assert_int_equal(series->len, PTOP_COUNT(expected));
+    for (uint32_t row = 0; row < series->len; row++) {
+        assert_int_equal(ptop_span_range(series, row).start, expected[row].start);
+        assert_int_equal(ptop_span_range(series, row).end, expected[row].end);
+    }
+    ptop_zone_stream_free(stream);
+    ptop_zones_free(&zones);
+    ptop_profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(plain_zones_become_exact_spans),
-                                       TEST(so_do_zones_that_are_counted_against_a_limit)};
+                                       TEST(so_do_zones_that_are_counted_against_a_limit),
+                                       TEST(gpu_zones_fit_their_parents_and_never_lack_them)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

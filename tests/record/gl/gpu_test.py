@@ -83,6 +83,10 @@ class Mesa(GpuRecording):
         self.assertEqual(self.counts(), {"outer": 1, "inner": 8191, "after": 100})
         self.assert_dropped(9, run, "too many")
 
+    def test_they_stay_out_of_a_profile_capture(self):
+        self.assertEqual(self.record(GPU, "bounded", *CORE).stdout, "complete 1\n")
+        self.assertEqual(self.counts(), {"draw": 3})
+
     def test_a_program_that_marks_frames_keeps_its_own(self):
         self.record(GPU, "own_frames", *ES)
         self.assertEqual(self.frame_ids(), [1, 3, 5, 7, 9])

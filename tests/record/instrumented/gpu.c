@@ -143,6 +143,23 @@ static void own_frames(void) {
     swap(context);
 }
 
+static void bounded(void) {
+    static const char *const phases[] = {"draw"};
+    ptop_artifact *capture;
+    new_context();
+    ptop_gpu *gpu = ptop_gpu_open_gl();
+    CHECK(!ptop_catalog_register(PTOP_RENDER, phases, 1, NULL));
+    CHECK(!ptop_capture_start(1, 100, PTOP_DETAIL_NESTED) && !ptop_frame_begin(1));
+    CHECK(!ptop_phase_begin(PTOP_RENDER, ptop_id_of("draw"), PTOP_DETAIL_OWNER));
+    empty_zones(gpu, "draw", 3);
+    ptop_gpu_close(gpu);
+    CHECK(!ptop_phase_end(ptop_id_of("draw")) && !ptop_frame_end());
+    CHECK(!ptop_capture_finish(&capture));
+    const ptop_summary *summary = ptop_artifact_summary(capture);
+    printf("%s %d\n", summary->status, (int)summary->retained_events);
+    ptop_artifact_free(capture);
+}
+
 /* The next two are for tests/record/gl/data/fake_egl.c, whose context is always current. */
 static void late(void) {
     gl_error();
@@ -177,9 +194,10 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"timed", timed},           {"plain", plain},       {"no_context", no_context},
-                  {"state", state},           {"contexts", contexts}, {"flood", flood},
-                  {"own_frames", own_frames}, {"late", late},         {"jump", jump}};
+    } scenes[] = {
+        {"timed", timed},       {"plain", plain}, {"no_context", no_context}, {"state", state},
+        {"contexts", contexts}, {"flood", flood}, {"own_frames", own_frames}, {"bounded", bounded},
+        {"late", late},         {"jump", jump}};
     CHECK(argc == 5);
     is_es = strcmp(argv[2], "es") == 0;
     major = atoi(argv[3]);
