@@ -102,8 +102,9 @@ struct ptop_arena {
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
     _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
     _Atomic uint64_t lost_allocations;
-    _Atomic uint64_t heartbeat;  /* the monotonic time of the collector's last round */
-    _Atomic bool has_own_frames; /* libptop has marked one, so swaps are not sent */
+    _Atomic uint64_t heartbeat;   /* the monotonic time of the collector's last round */
+    _Atomic bool has_own_frames;  /* libptop has marked one, so swaps are not sent */
+    _Atomic bool has_slow_reader; /* of the output, so that a full lane is not worth waiting at */
 
     /* The root sets the first in its exit handler. The collector sets the second once all that
      * came before is in the file, and the file is finished unless other processes go on. */

@@ -1,9 +1,8 @@
 #include "record/allocations/lanes.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-
-#include "record/preload/real.h"
 
 enum {
     MOST_LANES = 64,
@@ -16,13 +15,13 @@ enum {
 /* Waiting is counted in naps, not by the clock, so a job that was suspended goes on as before. */
 enum {
     NAP_NANOSECONDS = 1000000,
-    NAPS_FOR_HEARTBEAT = 1000,
+    NAPS_FOR_HEARTBEAT = 500,
     NAPS_FOR_ROOM = 10000,
     NAPS_FOR_LANE = 2 * NAPS_FOR_ROOM,
 };
 
 static _Atomic(void *) shared_process, lanes[MOST_LANES];
-static PER_THREAD unsigned last_lane;
+PER_THREAD struct lane *last_lane;
 
 /* A forked child keeps these. */
 static _Atomic(struct ptop_arena *) arena;
@@ -61,9 +60,8 @@ static void *map_once(_Atomic(void *) *place, size_t bytes) {
     return known;
 }
 
-struct process *lanes_process(void) {
-    if (atomic_load_explicit(&is_dismissed, memory_order_relaxed))
-        return NULL;
+/* NULL when nothing is to be recorded now. */
+static struct process *find_process(void) {
     struct process *process = map_once(&shared_process, sizeof *process);
     if (!process) {
         count_loss();
@@ -76,25 +74,18 @@ struct process *lanes_process(void) {
                                                                                     : NULL;
 }
 
-static bool try_to_take(struct lane *lane) {
-    return lane && !atomic_exchange_explicit(&lane->is_taken, true, memory_order_acquire);
-}
-
-struct lane *lane_take(struct process *process) {
-    struct lane *lane = lanes[last_lane];
-    if (try_to_take(lane))
-        return lane;
+static struct lane *take_any(struct process *process) {
     for (unsigned naps = 0; naps < NAPS_FOR_LANE; naps++) {
         /* While the collector is behind, more lanes would only take more memory. */
         for (unsigned i = 0; i < MOST_LANES && (lanes[i] || !process->waiting); i++) {
-            lane = map_once(&lanes[i], sizeof *lane);
+            struct lane *lane = map_once(&lanes[i], sizeof *lane);
             if (!lane && i == 0) {
                 count_loss();
                 return NULL;
             }
-            if (try_to_take(lane)) {
-                last_lane = i;
-                return lane;
+            if (lane && lane_try_to_take(lane)) {
+                lane->process = process;
+                return last_lane = lane;
             }
         }
         nap();
@@ -102,6 +93,16 @@ struct lane *lane_take(struct process *process) {
     process->is_off = true;
     count_loss();
     return NULL;
+}
+
+struct lane *lane_seek(void) {
+    if (is_dismissed)
+        return NULL;
+    const int saved_errno = errno;
+    struct process *process = find_process();
+    struct lane *lane = process ? take_any(process) : NULL;
+    errno = saved_errno;
+    return lane;
 }
 
 static void drop_backlog(struct lane *lane) {
@@ -113,9 +114,10 @@ static void drop_backlog(struct lane *lane) {
 /* With the records goes all that later ones could refer to. */
 static void forget_backlog(struct lane *lane) {
     drop_backlog(lane);
+    memset(lane->recent_stacks, 0, sizeof lane->recent_stacks);
     memset(lane->stacks, 0, sizeof lane->stacks);
     lane->last_stack_id = 0;
-    lane->coarse_time = 0;
+    lane->events_until_time = 0;
 }
 
 static void *room_in_backlog(struct process *process, struct lane *lane, size_t bytes) {
@@ -151,7 +153,7 @@ static bool await_collector(struct process *process, struct lane *lane, uint64_t
     atomic_fetch_add(&process->waiting, 1);
     unsigned naps = 0, silent_naps = 0;
     while (tail_of(lane) == tail && joined->state == PTOP_RECORDING_RUNNING &&
-           naps++ < NAPS_FOR_ROOM && silent_naps < NAPS_FOR_HEARTBEAT) {
+           !joined->has_slow_reader && naps++ < NAPS_FOR_ROOM && silent_naps < NAPS_FOR_HEARTBEAT) {
         nap();
         const uint64_t latest = joined->heartbeat;
         silent_naps = latest == heartbeat ? silent_naps + 1 : 0;
@@ -184,23 +186,26 @@ static bool open_ring(struct process *process, struct lane *lane) {
     const struct ptop_host *host = process->host;
     if (!host->open_lane(&lane->ring))
         return false;
+    lane->arena = host->arena;
     for (size_t at = 0; at < lane->backlog.len;) {
         const struct ptop_record *record = (const void *)(lane->backlog.at + at);
-        void *room = room_in_ring(process, lane, record->size);
+        const uint32_t bytes = ptop_heap_size(record);
+        void *room = room_in_ring(process, lane, bytes);
         if (!room) {
             forget_backlog(lane);
             return false;
         }
-        memcpy(room, record, record->size);
-        lane_commit(lane, record->size);
-        at += record->size;
+        memcpy(room, record, bytes);
+        lane_commit(lane, bytes);
+        at += bytes;
     }
     drop_backlog(lane);
     return true;
 }
 
 void *lane_make_room(struct lane *lane, size_t bytes) {
-    struct process *process = shared_process;
+    const int saved_errno = errno;
+    struct process *process = lane->process;
     const bool has_joined = process->host != NULL;
     void *room = NULL;
     if (!has_joined)
@@ -209,6 +214,7 @@ void *lane_make_room(struct lane *lane, size_t bytes) {
         room = room_in_ring(process, lane, bytes);
     if (!room && (has_joined || !arena))
         count_loss();
+    errno = saved_errno;
     return room;
 }
 
@@ -226,7 +232,7 @@ void lanes_attach(const struct ptop_host *host) {
         count_loss();
     for (unsigned i = 0; i < MOST_LANES && lanes[i]; i++) {
         struct lane *lane = lanes[i];
-        if (!try_to_take(lane))
+        if (!lane_try_to_take(lane))
             continue;
         if (lane->backlog.len && (!host || host->arena->state != PTOP_RECORDING_RUNNING))
             forget_backlog(lane);

@@ -1,11 +1,9 @@
 #include "record/allocations/report.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "record/allocations/lanes.h"
 #include "record/preload/machine.h"
-#include "record/preload/real.h"
 #include "record/preload/session.h"
 
 enum { MOST_COPIED_BYTES = PTOP_LANE_BYTES / 4, EVENTS_BETWEEN_TIMES = 256 };
@@ -25,32 +23,38 @@ static pid_t own_tid(const struct process *process) {
 
 /* The first thread allocates before there is a host to ask. */
 static struct stack_bounds own_stack(const struct ptop_host *host) {
-    if (!reporter.stack.high)
-        reporter.stack = host                           ? host->own_stack()
-                         : reporter.tid == reporter.pid ? stack_of_main()
-                                                        : reporter.stack;
+    if (!reporter.stack.high && host) {
+        reporter.stack = host->own_stack();
+    } else if (!reporter.stack.high && reporter.tid == reporter.pid) {
+        const int saved_errno = errno;
+        reporter.stack = stack_of_main();
+        errno = saved_errno;
+    }
     return reporter.stack;
 }
 
-static bool send_time(struct lane *lane) {
+static uint64_t heartbeat_of(const struct lane *lane) {
+    const struct ptop_arena *arena = lane->arena;
+    return arena ? arena->heartbeat : 0;
+}
+
+static __attribute__((noinline)) bool send_time(struct lane *lane) {
     struct ptop_heap_time *record = lane_reserve(lane, sizeof *record);
     if (!record)
         return false;
     *record = (struct ptop_heap_time){{PTOP_HEAP_TIME, sizeof *record},
                                       (int64_t)clock_nanoseconds(CLOCK_MONOTONIC)};
     lane_commit(lane, sizeof *record);
-    lane->events_since_time = 0;
+    lane->events_until_time = EVENTS_BETWEEN_TIMES;
+    lane->heartbeat = heartbeat_of(lane);
     return true;
 }
 
-/* The coarse clock costs a fraction of the fine one. */
-static bool keep_time(struct lane *lane) {
-    const int64_t now = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
-    if (now == lane->coarse_time && ++lane->events_since_time < EVENTS_BETWEEN_TIMES)
-        return true;
-    if (!send_time(lane))
-        return false;
-    lane->coarse_time = now;
+/* The collector's rounds show that time has passed, at a fraction of the cost of any clock. */
+static inline bool keep_time(struct lane *lane) {
+    if (lane->events_until_time == 0 || lane->heartbeat != heartbeat_of(lane))
+        return send_time(lane);
+    lane->events_until_time--;
     return true;
 }
 
@@ -59,14 +63,18 @@ static struct ptop_heap_stack *reserve_stack(struct lane *lane, size_t bytes) {
     return send_time(lane) ? lane_reserve(lane, sizeof(struct ptop_heap_stack) + bytes) : NULL;
 }
 
-static bool send_returns(struct lane *lane, struct ptop_heap_stack stack) {
-    const size_t bytes = lane->walker.depth * sizeof *lane->walker.returns;
+static __attribute__((noinline)) bool send_returns(struct lane *lane,
+                                                   struct ptop_heap_stack stack) {
+    const struct walker *walker = &lane->walker;
+    const size_t bytes = walker->depth * sizeof(uint64_t);
     struct ptop_heap_stack *record = reserve_stack(lane, bytes);
     if (!record)
         return false;
     stack.record = (struct ptop_record){PTOP_HEAP_RETURNS, record_size(sizeof stack + bytes)};
     *record = stack;
-    machine_copy(record + 1, (uintptr_t)lane->walker.returns, bytes);
+    uint64_t *returns = (uint64_t *)(record + 1);
+    for (uint32_t depth = walker->depth; depth > 0;)
+        *returns++ = walker->steps[--depth].frame.pc;
     lane_commit(lane, stack.record.size);
     return true;
 }
@@ -82,10 +90,12 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     if (!record)
         return false;
     struct ptop_sample_record *copy = (void *)(record + 1);
+    const int saved_errno = errno;
     if (stack_holds(bounds, sp))
         machine_copy(copy + 1, sp, bytes);
     else
         bytes = stack_copy_carefully(copy + 1, sp, bytes);
+    errno = saved_errno;
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
     sample.time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
     sample.stack_address = sp;
@@ -97,73 +107,74 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     return true;
 }
 
+static struct known_stack *recent_place(struct lane *lane, uint64_t hash) {
+    return &lane->recent_stacks[hash % LANE_RECENT_STACKS];
+}
+
 /* A stack is known by a 64-bit hash. The newest of a set comes first, and takes the id of the one
  * that it pushes out. */
-static bool identify_walk(struct lane *lane, struct ptop_heap_stack *stack) {
-    const uint64_t hash = hash_onward(lane->walker.hash, (uint32_t)stack->tid);
+static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
+                                             struct ptop_heap_stack stack) {
     struct known_stack *set = lane->stacks[hash % LANE_STACK_SETS];
     unsigned way = 0;
     while (way < LANE_STACK_WAYS - 1 && set[way].hash != hash)
         way++;
-    stack->id = set[way].id ? set[way].id : lane->last_stack_id + 1;
-    if (set[way].hash != hash && !send_returns(lane, *stack))
+    stack.id = set[way].id ? set[way].id : lane->last_stack_id + 1;
+    if (set[way].hash != hash && !send_returns(lane, stack))
         return false;
     lane->last_stack_id += !set[way].id;
     for (; way > 0; way--)
         set[way] = set[way - 1];
-    set[0] = (struct known_stack){hash, stack->id};
+    set[0] = *recent_place(lane, hash) = (struct known_stack){hash, stack.id};
+    return true;
+}
+/* So a recent one is the newest of its set, and never loses its id. */
+_Static_assert(LANE_STACK_SETS % LANE_RECENT_STACKS == 0, "a set has one recent place");
+
+static bool identify(struct lane *lane, const struct frame *caller, uint32_t *out) {
+    const struct ptop_host *host = lane->process->host;
+    const pid_t tid = own_tid(lane->process);
+    const uint32_t epoch = host ? *host->epoch : 0;
+    const struct stack_bounds bounds = own_stack(host);
+    *out = PTOP_COPIED_STACK;
+    if (!walker_climb(&lane->walker, caller, bounds, epoch))
+        return send_copy(lane, (struct ptop_heap_stack){.id = *out, .tid = tid, .epoch = epoch},
+                         bounds);
+    const uint64_t hash =
+        hash_onward(lane->walker.steps[lane->walker.depth - 1].hash, (uint32_t)tid);
+    const struct known_stack *recent = recent_place(lane, hash);
+    if (recent->hash != hash &&
+        !recall(lane, hash, (struct ptop_heap_stack){.tid = tid, .epoch = epoch}))
+        return false;
+    *out = recent->id;
     return true;
 }
 
-static bool identify(struct process *process, struct lane *lane, struct frame caller,
-                     uint32_t *out) {
-    const struct ptop_host *host = process->host;
-    struct ptop_heap_stack stack = {
-        .id = PTOP_COPIED_STACK, .tid = own_tid(process), .epoch = host ? host->epoch() : 0};
-    const struct stack_bounds bounds = own_stack(host);
-    const bool is_sent = walker_climb(&lane->walker, caller, bounds, stack.epoch)
-                             ? identify_walk(lane, &stack)
-                             : send_copy(lane, stack, bounds);
-    *out = stack.id;
-    return is_sent;
-}
-
-/* The number is taken last, so that an event which is lost leaves no gap. */
-static void publish(struct process *process, struct lane *lane, struct ptop_heap_event *event) {
-    event->order = atomic_fetch_add(&process->order, 1);
-    lane_commit(lane, event->record.size);
-}
-
-void report_allocation(uintptr_t block, size_t bytes, struct frame caller) {
-    const int saved_errno = errno;
-    struct process *process = lanes_process();
-    struct lane *lane = process ? lane_take(process) : NULL;
-    if (lane) {
-        uint32_t stack;
-        struct ptop_heap_allocation *record;
-        if (keep_time(lane) && identify(process, lane, caller, &stack) &&
-            (record = lane_reserve(lane, sizeof *record))) {
-            *record = (struct ptop_heap_allocation){
-                {{PTOP_HEAP_ALLOCATED, sizeof *record}, .subject = stack, .address = block}, bytes};
-            publish(process, lane, &record->event);
-        }
-        lane_give_back(lane);
+/* An event takes its number once it has room, so that one which is lost leaves no gap. */
+void report_allocation(uintptr_t block, size_t bytes, const struct frame *caller) {
+    struct lane *lane = lane_take();
+    if (!lane)
+        return;
+    uint32_t stack;
+    struct ptop_heap_allocation *record;
+    if (keep_time(lane) && identify(lane, caller, &stack) &&
+        (record = lane_reserve(lane, sizeof *record))) {
+        *record = (struct ptop_heap_allocation){
+            {ptop_heap_tag(PTOP_HEAP_ALLOCATED, stack), lane_next_order(lane), block}, bytes};
+        lane_commit(lane, sizeof *record);
     }
-    errno = saved_errno;
+    lane_give_back(lane);
 }
 
 void report_change(enum ptop_heap_record_kind kind, uintptr_t block) {
-    const int saved_errno = errno;
-    struct process *process = lanes_process();
-    struct lane *lane = process ? lane_take(process) : NULL;
-    if (lane) {
-        struct ptop_heap_event *record;
-        if (keep_time(lane) && (record = lane_reserve(lane, sizeof *record))) {
-            *record = (struct ptop_heap_event){
-                {kind, sizeof *record}, .subject = (uint32_t)own_tid(process), .address = block};
-            publish(process, lane, record);
-        }
-        lane_give_back(lane);
+    struct lane *lane = lane_take();
+    if (!lane)
+        return;
+    const uint32_t tid = (uint32_t)own_tid(lane->process);
+    struct ptop_heap_event *record;
+    if (keep_time(lane) && (record = lane_reserve(lane, sizeof *record))) {
+        *record = (struct ptop_heap_event){ptop_heap_tag(kind, tid), lane_next_order(lane), block};
+        lane_commit(lane, sizeof *record);
     }
-    errno = saved_errno;
+    lane_give_back(lane);
 }

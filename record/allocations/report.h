@@ -6,7 +6,7 @@
 #include "record/allocations/walker.h"
 
 /* `caller` is the program's function, whose call has yet to return. */
-void report_allocation(uintptr_t block, size_t bytes, struct frame caller);
+void report_allocation(uintptr_t block, size_t bytes, const struct frame *caller);
 /* FREED, MOVING or KEPT. */
 void report_change(enum ptop_heap_record_kind kind, uintptr_t block);
 

@@ -6,29 +6,48 @@
 #include "record/allocations/cfi.h"
 #include "record/target/stack.h"
 
-enum { WALKER_MOST_FRAMES = 4096, WALKER_RULE_BITS = 12, WALKER_RULE_WAYS = 4 };
+enum {
+    WALKER_MOST_FRAMES = 4096,
+    WALKER_RULE_BITS = 12,
+    WALKER_RULE_WAYS = 4,
+    WALKER_RECENT_RULES = 256
+};
 
 /* A function that has made a call, as it will be when that returns. */
 struct frame {
     uintptr_t pc, sp, fp;
 };
 
+struct step {
+    struct frame frame;
+    uintptr_t
+        fp_slot;   /* where it has saved its caller's fp; 0 if nowhere, or if that is not used */
+    uint64_t hash; /* of the return addresses from the root to here */
+    bool needs_fp; /* the rest of the walk depends on its own */
+};
+
 /* For one thread at a time. A zeroed one is ready for use. */
 struct walker {
-    uint32_t depth;
-    uint64_t hash;                        /* of the returns */
-    uint64_t returns[WALKER_MOST_FRAMES]; /* leaf first */
-    _Alignas(64) struct known_rule {
+    /* A page of the rules that were used last, which stays in the processor's caches. */
+    struct known_rule {
         uint64_t key;
         struct frame_rule rule;
-    } rules[1 << WALKER_RULE_BITS][WALKER_RULE_WAYS];
+    } recent_rules[WALKER_RECENT_RULES];
+
+    /* The last walk that reached the root, root first. Most of it usually holds for the next. */
+    uintptr_t stack_high;
+    uint32_t epoch, depth;
+    struct step steps[WALKER_MOST_FRAMES];
+
+    struct step fresh[WALKER_MOST_FRAMES]; /* leaf first */
+    _Alignas(64) struct known_rule rules[1 << WALKER_RULE_BITS][WALKER_RULE_WAYS];
 };
 
 /* Before the first walk; it may allocate. */
 void walker_prepare(void);
 
 /* Returns whether it reached the root. Rules of another epoch are not used. */
-bool walker_climb(struct walker *walker, struct frame frame, struct stack_bounds stack,
+bool walker_climb(struct walker *walker, const struct frame *leaf, struct stack_bounds stack,
                   uint32_t epoch);
 
 static inline uint64_t hash_onward(uint64_t hash, uint64_t word) {

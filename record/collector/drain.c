@@ -26,7 +26,10 @@ static void *add_entry(struct ptop_drain *drain, const struct ptop_entry *entry,
     if (!drain->batch && !PTOP_NEW(drain->batch, 1, err))
         return NULL;
     struct ptop_buffer *entries = &drain->batch->entries;
-    if (!ptop_buffer_reserve(entries, sizeof *entry + entry->bytes, err))
+    /* So that a small entry after a large one does not move it. */
+    const size_t spare =
+        entries->len + sizeof *entry + entry->bytes < entries->cap ? 0 : entry->bytes / 16;
+    if (!ptop_buffer_reserve(entries, sizeof *entry + entry->bytes + spare, err))
         return NULL;
     char *at = memcpy(entries->at + entries->len, entry, sizeof *entry);
     entries->len += sizeof *entry + entry->bytes;

@@ -56,6 +56,17 @@ static const struct ptop_entry *next_entry(const struct ptop_batch *batch, size_
     return entry;
 }
 
+/* NULL at the end, and also before it where the bytes are no record. */
+static const struct ptop_record *next_record(const struct ptop_entry *entry, uint32_t *offset) {
+    if (*offset == entry->bytes)
+        return NULL;
+    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
+    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
+        return NULL;
+    *offset += record->size;
+    return record;
+}
+
 static struct ptop_image image_of(const struct ptop_origin *origin) {
     return (struct ptop_image){origin->image, origin->is_foreign ? 0 : origin->pid};
 }
@@ -67,7 +78,7 @@ static bool preview_batch(struct ptop_ledger *ledger, const struct ptop_batch *b
         const struct ptop_image image = image_of(&entry->origin);
         const struct ptop_record *record;
         for (uint32_t at = 0;
-             entry->kind == PTOP_ENTRY_RECORDS && (record = ptop_entry_next_record(entry, &at));) {
+             entry->kind == PTOP_ENTRY_RECORDS && (record = next_record(entry, &at));) {
             if (record->kind == PTOP_RECORD_MODULES)
                 TRY(ptop_unwinder_add_modules(ledger->unwinder, image, record, err));
             else if (record->kind == PTOP_RECORD_FORK)
@@ -205,7 +216,7 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
 static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *entry,
                           struct ptop_error *err) {
     uint32_t offset = 0;
-    for (const struct ptop_record *record; (record = ptop_entry_next_record(entry, &offset));) {
+    for (const struct ptop_record *record; (record = next_record(entry, &offset));) {
         switch (record->kind) {
         case PTOP_RECORD_SAMPLE:
             TRY(add_sample(ledger, &entry->origin, record, err));

@@ -11,12 +11,14 @@ enum {
     RUSHED_BYTES = PTOP_RING_BYTES / 32,
     /* A process may end before the child that it has just forked takes a slot. */
     LINGERING = 50 * PTOP_NS_PER_MS,
+    SLOW_READER_AFTER = 100 * PTOP_NS_PER_MS,
     TIME_TO_JOIN = 1000 * PTOP_NS_PER_MS,
 };
 
 struct patrol {
     struct ptop_collector *collector;
     int64_t now, opens_at, closes_at, last_activity;
+    int64_t reader_lag; /* rises while the output is full, and falls while it is not */
     bool root_has_left, root_is_dead, has_asked_to_save;
 };
 
@@ -91,9 +93,20 @@ static bool follow_processes(struct patrol *patrol, struct ptop_error *err) {
     return true;
 }
 
+static void watch_reader(struct patrol *patrol, int64_t elapsed) {
+    const struct ptop_collector *collector = patrol->collector;
+    struct pollfd output = {.fd = collector->output.descriptor, .events = POLLOUT};
+    const int64_t lag = patrol->reader_lag + (poll(&output, 1, 0) == 0 ? elapsed : -elapsed);
+    patrol->reader_lag = PTOP_MAX(0, PTOP_MIN(lag, 2 * (int64_t)SLOW_READER_AFTER));
+    collector->shared.arena->has_slow_reader = patrol->reader_lag >= SLOW_READER_AFTER;
+}
+
 static bool go_round(struct patrol *patrol, struct ptop_error *err) {
     struct ptop_collector *collector = patrol->collector;
+    const int64_t before = patrol->now;
     patrol->now = ptop_now();
+    if (before != 0)
+        watch_reader(patrol, patrol->now - before);
     collector->shared.arena->heartbeat = (uint64_t)patrol->now;
     if (patrol->now >= patrol->opens_at) {
         collector->shared.arena->state = PTOP_RECORDING_RUNNING;

@@ -32,18 +32,6 @@ struct ptop_entry {
     struct ptop_origin origin;
 };
 
-/* NULL at the end, and also before it where the bytes are no record. */
-static inline const struct ptop_record *ptop_entry_next_record(const struct ptop_entry *entry,
-                                                               uint32_t *offset) {
-    if (*offset == entry->bytes)
-        return NULL;
-    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
-    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
-        return NULL;
-    *offset += record->size;
-    return record;
-}
-
 enum ptop_milestone {
     PTOP_MILESTONE_NONE,
     PTOP_MILESTONE_SAVE, /* the root waits until all of this is in the file */

@@ -30,9 +30,13 @@ void host_begin_start(void) {
 
 void host_attach_addons(void) {
     static struct ptop_host host;
-    host = (struct ptop_host){session.arena,          thread_begin_record, thread_end_record,
-                              sample_send_with_stack, thread_open_lane,    own_stack,
-                              modules_epoch};
+    host = (struct ptop_host){session.arena,
+                              thread_begin_record,
+                              thread_end_record,
+                              sample_send_with_stack,
+                              thread_open_lane,
+                              own_stack,
+                              (const void *)modules_epoch_address()};
     for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++) {
         if (attach[addon]) {
             atomic_fetch_or(&session.arena->addons, 1U << addon);

@@ -27,7 +27,7 @@ struct ptop_host {
     /* These work on any thread, at any time. */
     bool (*open_lane)(struct ring *out); /* an active PTOP_SLOT_LANE, which is never closed */
     struct stack_bounds (*own_stack)(void);
-    uint32_t (*epoch)(void);
+    const _Atomic uint32_t *epoch;
 };
 
 #define PTOP_DECLARE_ATTACH(id, name) \

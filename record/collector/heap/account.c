@@ -68,9 +68,12 @@ static bool pass_time(struct ptop_account *account, int64_t time, struct ptop_er
                  LONGEST_INTERVAL);
     if (time - start_of(account, account->interval) >= length)
         TRY(ptop_account_settle(account, err));
-    account->birth = account->has_begun ? account->birth : time;
-    account->has_begun = true;
     account->now.time = time;
+    if (!account->has_begun) {
+        account->has_begun = true;
+        account->birth = time;
+        TRY(plot(account, account->now, err));
+    }
     if (!account->is_in_interval) {
         account->is_in_interval = true;
         account->interval =
@@ -98,17 +101,18 @@ static struct ptop_block release(struct ptop_account *account, struct ptop_block
     return block;
 }
 
-static bool hold(struct ptop_account *account, struct ptop_block block, struct ptop_error *err) {
+static inline bool hold(struct ptop_account *account, struct ptop_block block,
+                        struct ptop_error *err) {
     /* The address is still taken if the allocator freed it by a function of its own. */
     struct ptop_block replaced;
-    TRY(ptop_blocks_put(&account->blocks, block, &replaced, err));
+    TRY(ptop_blocks_put(&account->blocks, &block, &replaced, err));
     release(account, replaced);
     catch_up(account, block.site)->live += block.bytes;
-    account->now.bytes += block.bytes;
-    if (account->now.bytes > account->interval_peak.bytes)
-        account->interval_peak = account->now;
-    if (account->now.bytes > account->peak.bytes) {
-        account->peak = account->now;
+    const struct ptop_heap_level level = {account->now.time, account->now.bytes += block.bytes};
+    if (level.bytes > account->interval_peak.bytes)
+        account->interval_peak = level;
+    if (level.bytes > account->peak.bytes) {
+        account->peak = level;
         account->peak_number++;
     }
     return true;
@@ -140,7 +144,7 @@ static bool follow_realloc(struct ptop_account *account, const struct ptop_heap_
 
 bool ptop_account_apply(struct ptop_account *account, const struct ptop_heap_change *change,
                         struct ptop_error *err) {
-    /* The clocks of two lanes may differ by a tick. */
+    /* The clocks of two lanes may differ a little. */
     if (change->time > account->now.time || !account->is_in_interval)
         TRY(pass_time(account, PTOP_MAX(change->time, account->now.time), err));
     if (change->kind == PTOP_HEAP_ALLOCATED)
@@ -158,31 +162,35 @@ static int by_birth(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-/* A leak has the time of its allocation. The sums take the place of the table's blocks. */
-static bool add_leaks(struct ptop_account *account, struct ptop_map *row_of_sum,
-                      struct ptop_error *err) {
-    struct ptop_block *sums = account->blocks.slots;
-    uint32_t count = 0;
-    for (size_t i = 0; i < account->blocks.cap; i++) {
-        const struct ptop_block block = account->blocks.slots[i];
-        if (!block.address || account->sites.at[block.site].is_no_leak)
+/* By site and interval. */
+struct leaks {
+    PTOP_ARRAY(struct ptop_block) sums;
+    struct ptop_map row_of_sum;
+};
+
+/* A leak has the time of its allocation. */
+static bool add_leaks(struct ptop_account *account, struct leaks *leaks, struct ptop_error *err) {
+    struct ptop_block block;
+    for (uint64_t cursor = 0; ptop_blocks_next(&account->blocks, &cursor, &block);) {
+        if (account->sites.at[block.site].is_no_leak)
             continue;
         account->books->totals->leaked_bytes += block.bytes;
         account->books->totals->leaked_blocks++;
-        uint32_t *row = ptop_map_slot(row_of_sum, ptop_pair(block.interval, block.site), err);
-        TRY(row);
-        if (*row) {
-            sums[*row - 1].bytes += block.bytes;
-        } else {
-            sums[count++] = block;
-            *row = count;
-        }
+        uint32_t *row =
+            ptop_map_slot(&leaks->row_of_sum, ptop_pair(block.interval, block.site), err);
+        TRY(row && (*row || PTOP_PUSH(&leaks->sums, err, block)));
+        if (*row)
+            leaks->sums.at[*row - 1].bytes += block.bytes;
+        else
+            *row = leaks->sums.len;
     }
-    if (count != 0)
-        qsort(sums, count, sizeof *sums, by_birth);
-    for (uint32_t i = 0; i < count; i++)
-        TRY(add_sample(account, account->books->leaked, &account->sites.at[sums[i].site],
-                       start_of(account, sums[i].interval), sums[i].bytes, err));
+    if (leaks->sums.len != 0)
+        qsort(leaks->sums.at, leaks->sums.len, sizeof block, by_birth);
+    for (uint32_t i = 0; i < leaks->sums.len; i++) {
+        const struct ptop_block *sum = &leaks->sums.at[i];
+        TRY(add_sample(account, account->books->leaked, &account->sites.at[sum->site],
+                       start_of(account, sum->interval), sum->bytes, err));
+    }
     return true;
 }
 
@@ -197,14 +205,15 @@ bool ptop_account_close(struct ptop_account *account, struct ptop_error *err) {
     }
     struct ptop_heap_totals *totals = account->books->totals;
     totals->peak = PTOP_MAX(totals->peak, account->peak.bytes);
-    struct ptop_map row_of_sum = {0};
-    const bool added = add_leaks(account, &row_of_sum, err);
-    ptop_map_free(&row_of_sum);
+    struct leaks leaks = {0};
+    const bool added = add_leaks(account, &leaks, err);
+    ptop_map_free(&leaks.row_of_sum);
+    free(leaks.sums.at);
     return added;
 }
 
 void ptop_account_free(struct ptop_account *account) {
-    free(account->blocks.slots);
+    ptop_blocks_free(&account->blocks);
     free(account->sites.at);
     free(account->moving.at);
     free(account->active_sites.at);

@@ -1,9 +1,13 @@
-/* record/collector/heap/blocks.h: the live blocks of one heap, by address. A zeroed table is
- * empty. It holds them in place, since a look-up is mostly a miss in the processor's cache. */
+/* record/collector/heap/blocks.h: the live blocks of one heap, by address. A zeroed one is empty.
+ * Each page has a small table of its own, so that blocks which are near in the program are near
+ * here too. In one large table most look-ups would miss the processor's caches. */
 #ifndef PTOP_RECORD_COLLECTOR_HEAP_BLOCKS_H
 #define PTOP_RECORD_COLLECTOR_HEAP_BLOCKS_H
 
 #include "core/array.h"
+#include "core/hash.h"
+
+#define PTOP_LARGEST_BLOCK (UINT64_C(1) << 47)
 
 struct ptop_block {
     uint64_t address; /* 0 for none */
@@ -12,29 +16,23 @@ struct ptop_block {
     uint32_t interval; /* in which it was allocated */
 };
 
+enum { PTOP_RECENT_PAGES = 64 };
+
 struct ptop_blocks {
-    struct ptop_block *slots;
-    size_t len, cap;
-    unsigned shift;
+    PTOP_ARRAY(struct ptop_block_page) pages;
+    struct ptop_map row_of_page;        /* to one more than a row */
+    uint32_t recent[PTOP_RECENT_PAGES]; /* rows, which may be out of date */
+    uint32_t empty_pages;
 };
 
 /* *replaced is the block that had the address, or none. */
-bool ptop_blocks_put(struct ptop_blocks *blocks, struct ptop_block block,
+bool ptop_blocks_put(struct ptop_blocks *blocks, const struct ptop_block *block,
                      struct ptop_block *replaced, struct ptop_error *err);
 /* None when the address is unknown. */
 struct ptop_block ptop_blocks_take(struct ptop_blocks *blocks, uint64_t address);
 
-static inline size_t ptop_blocks_home(const struct ptop_blocks *blocks, uint64_t address) {
-    address *= UINT64_C(0x9E3779B97F4A7C15);
-    return (size_t)((address ^ address >> 32) * UINT64_C(0xD6E8FEB86659FD93) >> blocks->shift);
-}
-
-static inline void ptop_blocks_prefetch(const struct ptop_blocks *blocks, uint64_t address) {
-    if (blocks->cap) {
-        const struct ptop_block *home = &blocks->slots[ptop_blocks_home(blocks, address)];
-        __builtin_prefetch(home);
-        __builtin_prefetch(&home[1].bytes);
-    }
-}
+/* Yields each block. Start with *cursor at 0. */
+bool ptop_blocks_next(const struct ptop_blocks *blocks, uint64_t *cursor, struct ptop_block *out);
+void ptop_blocks_free(struct ptop_blocks *blocks);
 
 #endif

@@ -5,9 +5,6 @@
 #include "core/builder.h"
 #include "record/collector/heap/sequence.h"
 
-/* No allocator grants more, so that no sum of scribbled sizes is likely to wrap. */
-#define LARGEST_BLOCK (UINT64_C(1) << 47)
-
 struct lane {
     uint32_t slot;
     int64_t time;
@@ -137,20 +134,18 @@ static bool learn_stack(const struct reading *reading, const struct ptop_heap_st
                              &lane->site_of_stack.at[told->id], reading->err);
 }
 
-static bool enter_event(const struct reading *reading, const struct ptop_heap_event *event) {
+static bool enter_event(const struct reading *reading, enum ptop_heap_record_kind kind,
+                        const struct ptop_heap_event *event) {
     const struct lane *lane = reading->lane;
-    const bool is_allocation = event->record.kind == PTOP_HEAP_ALLOCATED;
-    if (event->record.size != (is_allocation ? sizeof(struct ptop_heap_allocation) : sizeof *event))
-        return pass_over(reading);
-    struct ptop_heap_change change = {event->address, 0, lane->time, event->subject,
-                                      event->record.kind};
-    if (is_allocation) {
+    struct ptop_heap_change change = {event->address, 0, lane->time,
+                                      event->tag >> PTOP_HEAP_KIND_BITS, kind};
+    if (kind == PTOP_HEAP_ALLOCATED) {
         change.bytes = ((const struct ptop_heap_allocation *)event)->bytes;
-        change.subject = event->subject < lane->site_of_stack.len
-                             ? lane->site_of_stack.at[event->subject]
+        change.subject = change.subject < lane->site_of_stack.len
+                             ? lane->site_of_stack.at[change.subject]
                              : PTOP_NO_ROW;
     }
-    if (!change.address || change.subject == PTOP_NO_ROW || change.bytes > LARGEST_BLOCK)
+    if (!change.address || change.subject == PTOP_NO_ROW || change.bytes > PTOP_LARGEST_BLOCK)
         return pass_over(reading);
     return change.time >= reading->heaps->bounds->closing_time ||
            ptop_sequence_add(&reading->heap->sequence, event->order, &change,
@@ -159,12 +154,13 @@ static bool enter_event(const struct reading *reading, const struct ptop_heap_ev
 
 static bool enter_record(const struct reading *reading, const struct ptop_record *record) {
     const struct ptop_heap_time *clock = (const void *)record;
-    switch (record->kind) {
+    const enum ptop_heap_record_kind kind = ptop_heap_kind(record);
+    switch (kind) {
     case PTOP_HEAP_ALLOCATED:
     case PTOP_HEAP_FREED:
     case PTOP_HEAP_MOVING:
     case PTOP_HEAP_KEPT:
-        return enter_event(reading, (const void *)record);
+        return enter_event(reading, kind, (const void *)record);
     case PTOP_HEAP_RETURNS:
     case PTOP_HEAP_COPY:
         return learn_stack(reading, (const void *)record);
@@ -184,10 +180,13 @@ static bool enter_lane(struct ptop_heaps *heaps, const struct ptop_entry *entry,
     struct reading reading = {heaps, &entry->origin, .err = err};
     TRY(find_lane(&reading));
     reading.heap->has_news = true;
-    uint32_t offset = 0;
-    for (const struct ptop_record *record; (record = ptop_entry_next_record(entry, &offset));)
+    for (uint32_t offset = 0, bytes; offset < entry->bytes; offset += bytes) {
+        const struct ptop_record *record = (const void *)((const char *)(entry + 1) + offset);
+        bytes = ptop_heap_size(record);
+        if (bytes == 0 || bytes % sizeof *record || bytes > entry->bytes - offset)
+            return pass_over(&reading);
         TRY(enter_record(&reading, record));
-    heaps->damaged += offset != entry->bytes;
+    }
     return true;
 }
 

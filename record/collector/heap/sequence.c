@@ -4,7 +4,6 @@
 
 enum {
     FIRST_CAP = 16,
-    LOOK_AHEAD = 12,
     MOST_WAITING = 1 << 24, /* more than all lanes hold in two sweeps */
 };
 
@@ -24,9 +23,9 @@ static bool widen(struct ptop_sequence *sequence, size_t need, struct ptop_error
     return true;
 }
 
-bool ptop_sequence_add(struct ptop_sequence *sequence, uint32_t order,
-                       const struct ptop_heap_change *change, struct ptop_account *account,
-                       struct ptop_error *err) {
+bool ptop_sequence_hold(struct ptop_sequence *sequence, uint32_t order,
+                        const struct ptop_heap_change *change, struct ptop_account *account,
+                        struct ptop_error *err) {
     const uint32_t ahead = order - (uint32_t)sequence->next;
     if (ahead > INT32_MAX && sequence->passed_over != 0) {
         sequence->passed_over--;
@@ -50,8 +49,6 @@ static bool apply(struct ptop_sequence *sequence, uint64_t safe_end, struct ptop
         struct ptop_heap_change *change = place_of(sequence, sequence->next);
         if (sequence->next >= safe_end && (!change->address || sequence->passed_over != 0))
             break;
-        ptop_blocks_prefetch(&account->blocks,
-                             place_of(sequence, sequence->next + LOOK_AHEAD)->address);
         sequence->passed_over += !change->address;
         TRY(!change->address || ptop_account_apply(account, change, err));
         change->address = 0;

@@ -18,9 +18,21 @@ struct ptop_sequence {
     uint64_t damaged;
 };
 
-bool ptop_sequence_add(struct ptop_sequence *sequence, uint32_t order,
-                       const struct ptop_heap_change *change, struct ptop_account *account,
-                       struct ptop_error *err);
+/* The second applies an event at once if it is the next, and else calls the first. */
+bool ptop_sequence_hold(struct ptop_sequence *sequence, uint32_t order,
+                        const struct ptop_heap_change *change, struct ptop_account *account,
+                        struct ptop_error *err);
+
+static inline bool ptop_sequence_add(struct ptop_sequence *sequence, uint32_t order,
+                                     const struct ptop_heap_change *change,
+                                     struct ptop_account *account, struct ptop_error *err) {
+    if (order != (uint32_t)sequence->next || sequence->next != sequence->end ||
+        sequence->passed_over != 0)
+        return ptop_sequence_hold(sequence, order, change, account, err);
+    sequence->end = ++sequence->next;
+    return ptop_account_apply(account, change, err);
+}
+
 /* These apply what is safe to: at any time; after each sweep; and when no more will come. */
 bool ptop_sequence_advance(struct ptop_sequence *sequence, struct ptop_account *account,
                            struct ptop_error *err);
