@@ -17,6 +17,14 @@ sys.path.append(str(HERE.parent / "end_to_end"))
 from schemas import GAME, validator
 
 CASES = str(WORKLOADS / "lock_cases")
+PLUGIN = """
+#include <pthread.h>
+static pthread_mutex_t in_plugin;
+int wait_once(void) {
+    pthread_mutex_lock(&in_plugin);
+    return 1 + pthread_mutex_timedlock(&in_plugin, &(struct timespec){1, 0});
+}
+"""
 
 
 def names(party):
@@ -120,6 +128,13 @@ class Locks(unittest.TestCase):
         self.assertIn("bank::deposit(int)", names(locks["bank::ledger"]["waiters"][0]))
         self.assertIn("bank::read_rates()", names(locks["bank::rates"]["waiters"][0]))
         self.assertIn("bank::change_rates()", names(locks["bank::rates"]["holders"][0]))
+
+    def test_a_lock_in_a_library_that_was_loaded_late_has_its_name(self):
+        plugin = self.folder / "plugin.so"
+        self.output("cc", "-shared", "-fPIC", "-pthread", "-xc", "-", "-o", plugin, input=PLUGIN)
+        host = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).wait_once()"
+        self.output(*self.recorded([sys.executable, "-c", host, plugin]))
+        self.assertEqual(self.locks()["in_plugin"]["waitCount"], 1)
 
     def test_a_flood_is_pooled_and_counted_and_hides_no_long_wait(self):
         said = self.output(*self.recorded([CASES, "flood"])).stderr

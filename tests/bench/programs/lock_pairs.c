@@ -1,7 +1,6 @@
 /* Prints the nanoseconds of CPU time for an uncontended lock and unlock, a line for each round:
  * through the functions that the program would call, and then through libc's own.
  * Usage: lock_pairs mutex|read|write alone|threaded */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>

@@ -39,7 +39,9 @@ def figures():
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / "lock_pairs"
         compiler = shlex.split(os.environ.get("CC", "cc"))
-        subprocess.check_call([*compiler, "-O2", SOURCE, "-pthread", "-ldl", "-o", program])
+        subprocess.check_call(
+            [*compiler, "-O2", "-D_GNU_SOURCE", SOURCE, "-pthread", "-ldl", "-o", program]
+        )
         for name, arguments in CASES.items():
             on = rounds(["--locks"], program, *arguments)
             yield Figure(f"lock and unlock {name}", statistics.median(b for _, b in on), "ns")
