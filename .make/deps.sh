@@ -49,6 +49,7 @@ peers    shared    EGL_mesa      libegl-mesa0          mesa-libEGL         mesa 
 peers    shared    GLX_mesa      libglx-mesa0          mesa-libGL          mesa               mesa-gl
 peers    shared    SDL2-2.0      libsdl2-2.0-0         SDL2                sdl2               sdl2
 peers    shared    jemalloc      libjemalloc2          jemalloc            jemalloc           jemalloc
+peers    program   go            golang-go             golang              go                 go
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE
 }

@@ -80,8 +80,7 @@ bool ptop_intervals_kept(const struct ptop_profile *profile, const struct ptop_t
     return ok;
 }
 
-/* The number of intervals that start at or before this time. */
-static uint32_t started_by(const struct ptop_intervals *intervals, int64_t time) {
+uint32_t ptop_intervals_started_by(const struct ptop_intervals *intervals, int64_t time) {
     uint32_t low = 0, high = intervals->len;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
@@ -94,12 +93,12 @@ static uint32_t started_by(const struct ptop_intervals *intervals, int64_t time)
 }
 
 bool ptop_intervals_hold(const struct ptop_intervals *intervals, int64_t time) {
-    const uint32_t count = started_by(intervals, time);
+    const uint32_t count = ptop_intervals_started_by(intervals, time);
     return count && time < intervals->at[count - 1].time.end;
 }
 
 static int64_t length_until(const struct ptop_intervals *intervals, int64_t time) {
-    const uint32_t count = started_by(intervals, time);
+    const uint32_t count = ptop_intervals_started_by(intervals, time);
     if (!count)
         return 0;
     const struct ptop_interval *last = &intervals->at[count - 1];

@@ -21,6 +21,8 @@ bool ptop_intervals_kept(const struct ptop_profile *profile, const struct ptop_t
                          const struct ptop_query *query, struct ptop_range range,
                          struct ptop_intervals *out, struct ptop_error *err);
 
+/* The number of intervals that start at or before this time. */
+uint32_t ptop_intervals_started_by(const struct ptop_intervals *intervals, int64_t time);
 bool ptop_intervals_hold(const struct ptop_intervals *intervals, int64_t time);
 /* How much of the range lies inside them. */
 int64_t ptop_intervals_overlap(const struct ptop_intervals *intervals, struct ptop_range range);

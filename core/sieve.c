@@ -10,7 +10,6 @@ bool ptop_sieve_agrees(const struct ptop_query *a, const struct ptop_query *b) {
            ptop_query_agree(a, b, PTOP_OPTION_SEARCH) && a->hide_idle == b->hide_idle;
 }
 
-/* A forest in which stack N is node N and leaf N - 1. */
 static bool plant_every_stack(struct ptop_forest *forest, struct ptop_error *err) {
     const struct ptop_profile *profile = forest->profile;
     struct ptop_stage *base = &forest->base;
@@ -27,14 +26,20 @@ static bool plant_every_stack(struct ptop_forest *forest, struct ptop_error *err
     return true;
 }
 
+bool ptop_sieve_reshape(const struct ptop_profile *profile, const struct ptop_query *query,
+                        struct ptop_forest *out, struct ptop_error *err) {
+    *out = (struct ptop_forest){.profile = profile};
+    TRY(plant_every_stack(out, err));
+    for (uint32_t i = 0; i < query->transforms.len; i++)
+        TRY(ptop_stage_transform(out, &out->base, &query->transforms.at[i], err));
+    return ptop_stage_filter(out, &out->base, query, err);
+}
+
 static bool sift_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
                         struct ptop_sieve *sieve, struct ptop_error *err) {
-    struct ptop_forest forest = {.profile = profile};
-    bool ok = plant_every_stack(&forest, err);
-    for (uint32_t i = 0; ok && i < query->transforms.len; i++)
-        ok = ptop_stage_transform(&forest, &forest.base, &query->transforms.at[i], err);
-    ok = ok && ptop_stage_filter(&forest, &forest.base, query, err) &&
-         PTOP_NEW(sieve->keeps_stack, forest.len, err);
+    struct ptop_forest forest;
+    const bool ok = ptop_sieve_reshape(profile, query, &forest, err) &&
+                    PTOP_NEW(sieve->keeps_stack, forest.len, err);
     for (uint32_t stack = 1; ok && stack < forest.len; stack++)
         sieve->keeps_stack[stack] = forest.base.node_of_leaf[stack - 1] != 0;
     ptop_forest_free(&forest);

@@ -17,6 +17,12 @@ bool ptop_sieve_build(const struct ptop_profile *profile, const struct ptop_quer
                       struct ptop_sieve *out, struct ptop_error *err);
 void ptop_sieve_free(struct ptop_sieve *sieve); /* leaves it zeroed */
 
+/* A forest in which stack N is node N and leaf N - 1, with its base stage as the query's
+ * transforms and filters leave it. Free *out even on failure. */
+struct ptop_forest;
+bool ptop_sieve_reshape(const struct ptop_profile *profile, const struct ptop_query *query,
+                        struct ptop_forest *out, struct ptop_error *err);
+
 /* A span is kept if any of its time is. */
 bool ptop_sieve_keeps(const struct ptop_sieve *sieve, ptop_thread_id thread,
                       const struct ptop_series *series, uint32_t row);

@@ -1,6 +1,7 @@
 #include "importers/import.h"
 
 #include "core/builder.h"
+#include "core/loss_line.h"
 #include "importers/capture/reader.h"
 #include "importers/firefox/firefox.h"
 #include "importers/json/payload.h"
@@ -85,7 +86,7 @@ bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
     TRY(ptop_profile_new(out, err));
     (*out)->parse_payload = ptop_payload_parse;
     struct ptop_import import = {.profile = *out, .numbering = numbering};
-    if (read_any(stream, &import, err)) {
+    if (read_any(stream, &import, err) && ptop_loss_line_read_facts(*out, err)) {
         ptop_profile_publish(*out);
         return true;
     }

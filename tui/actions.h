@@ -143,6 +143,7 @@ enum context {
     X(HIDE_IDLE, "I", IN_CALLS | IN_TIMELINE, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
     X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
+    X(WRITE, "w", IN_VIEWS, "write", "Write what the query keeps to a file") \
     X(UNDO, "u", IN_VIEWS | IN_STEPS, "undo", "Undo the last change to the query") \
     X(REDO, "Ctrl-R U", IN_VIEWS | IN_STEPS, "redo", "Redo it") \
     GROUP("In the thread picker") \

@@ -121,12 +121,16 @@ static bool read_fact(struct ptop_json *json, struct ptop_profile *profile, stru
     return ptop_json_skip(json);
 }
 
-const struct raw_fact raw_facts[RAW_FACT_COUNT] = {
-    {"product", "Product"},         {"misc", "Version"},
-    {"appBuildID", "Build"},        {"importedFrom", "Imported from"},
-    {"arguments", "Arguments"},     {"oscpu", "System"},
-    {"device", "Device"},           {"CPUName", "Processor"},
-    {"logicalCPUs", "Logical CPUs"}};
+const struct raw_fact raw_facts[RAW_FACT_COUNT] = {{"product", "Product"},
+                                                   {"misc", "Version"},
+                                                   {"appBuildID", "Build"},
+                                                   {"importedFrom", "Imported from"},
+                                                   {"arguments", "Arguments"},
+                                                   {"oscpu", "System"},
+                                                   {"device", "Device"},
+                                                   {"CPUName", "Processor"},
+                                                   {"logicalCPUs", "Logical CPUs"},
+                                                   {"completeness", "Completeness"}};
 
 static bool read_member(struct ptop_json *json, const struct ptop_import *import,
                         struct raw_meta *meta, struct ptop_text key) {

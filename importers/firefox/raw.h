@@ -93,7 +93,7 @@ struct raw_counter {
 };
 
 /* The keys of `meta` that are shown as they are. */
-enum { RAW_FACT_COUNT = 9 };
+enum { RAW_FACT_COUNT = 10 };
 extern const struct raw_fact { const char *key, *label; } raw_facts[RAW_FACT_COUNT];
 
 struct raw_meta {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
+#include "core/loss_line.h"
 #include "importers/origin.h"
 #include "importers/text/count.h"
 #include "importers/text/folded_sniff.h"
@@ -107,7 +108,10 @@ static bool add_measures(struct ptop_profile *profile, const char *const *names,
 static bool read_lines(struct reader *reader, struct ptop_error *err) {
     for (struct ptop_text line; ptop_lines_next(&reader->lines, &line);) {
         line = ptop_text_trim(line);
-        TRY(!line.len || line.at[0] == '#' || read_line(reader, line, err));
+        if (ptop_text_strip_prefix(&line, "#"))
+            TRY(ptop_loss_line_read(reader->profile, line, &(bool){0}, err));
+        else
+            TRY(!line.len || read_line(reader, line, err));
     }
     TRY(!reader->lines.failed);
     if (!reader->has_stacks)

@@ -44,9 +44,8 @@ class JsonOutput(unittest.TestCase):
         listing = ptop("--help").stdout.decode().split("Commands:")[1].split("\n\n")[0]
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
         commands.remove("record")  # its result is a capture
-        self.assertEqual(
-            commands, {*TAKE_QUERIES, "frame", "phase", "compare", "validate", "callers", "source"}
-        )
+        others = {"frame", "phase", "compare", "validate", "callers", "source", "convert"}
+        self.assertEqual(commands, {*TAKE_QUERIES, *others})
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}
         self.assertEqual(schemas, {*commands, "common", "error", "profile-capture"})
 

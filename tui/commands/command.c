@@ -15,7 +15,7 @@ bool command_takes(const struct command *command, enum option option) {
     case FOR_EVERY_COMMAND:
         return true;
     case FOR_ANY_SOURCE:
-        return command->source_count > 0;
+        return command->source_count > 0 || command->opens_its_sources;
     case FOR_ONE_SOURCE:
         return command->source_count == 1;
     case FOR_TWO_SOURCES:

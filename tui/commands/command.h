@@ -27,6 +27,7 @@
     X(counters)     \
     X(locks)        \
     X(compare)      \
+    X(convert)      \
     X(validate)
 
 /* A loaded source. Whoever runs the command frees all of it. */
@@ -42,6 +43,7 @@ struct request {
     struct emitter json;
     int wait_status; /* how ptop is to end: as the program that was run did, or as a gate says */
     const struct input *faulty_input; /* set by a command that fails over one of two sources */
+    const char *faulty_source;        /* and by one that opens its own */
 };
 
 struct command {
@@ -52,6 +54,7 @@ struct command {
     uint32_t source_count;
     uint64_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
     bool takes_query, needs_phases;
+    bool opens_its_sources; /* any number of them, which are the settings' operands */
     /* Its operands are a command line, and its options may come from PTOP_ variables. */
     bool runs_program;
     /* Finds wrong arguments before a long load does. May be NULL. */

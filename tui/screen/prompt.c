@@ -1,5 +1,6 @@
 #include "tui/screen/prompt.h"
 
+#include "tui/screen/write_line.h"
 #include "tui/text/quantity.h"
 
 static const struct {
@@ -9,6 +10,7 @@ static const struct {
     [PROMPT_FIND] = {"/", "find a function, file or library"},
     [PROMPT_FILTER] = {"&", "keep the samples that match; nothing keeps all"},
     [PROMPT_MARKERS] = {"/", "text, key:text, -key:text or \"Whole Name\"; commas mean or"},
+    [PROMPT_WRITE] = {"write ", "a file, named for its format; add .gz or .zst to compress"},
 };
 
 bool prompt_open(struct prompt *prompt, enum prompt_kind kind, const struct workspace *workspace,
@@ -82,8 +84,11 @@ static enum reaction accept_line(struct prompt *prompt, struct workspace *worksp
     struct line_edit *line = &prompt->lines[prompt->kind];
     if (!line_edit_remember(line, err))
         return REACTION_FAILED;
+    const struct ptop_text text = ptop_buffer_text(&line->text);
     const enum reaction reaction =
-        run_line(prompt->kind, workspace, ptop_buffer_text(&line->text), err);
+        prompt->kind == PROMPT_WRITE
+            ? done_if(write_line_run(workspace, text, &prompt->would_replace, err))
+            : run_line(prompt->kind, workspace, text, err);
     prompt->is_open = reaction == REACTION_FAILED && prompt->kind != PROMPT_FIND;
     return reaction;
 }
@@ -92,6 +97,7 @@ enum reaction prompt_key(struct prompt *prompt, struct workspace *workspace,
                          const struct user_input *key, struct ptop_error *err) {
     struct line_edit *line = &prompt->lines[prompt->kind];
     const enum action_id action = keymap_find(&workspace->keymap, IN_PROMPT, key->key);
+    prompt->would_replace &= action == ACT_ACCEPT;
     if (action == ACT_CANCEL || (action == ACT_ERASE_BACK && line->text.len == 0)) {
         prompt->is_open = false;
         return REACTION_DONE;
@@ -180,6 +186,8 @@ int prompt_draw(const struct prompt *prompt, struct canvas area) {
         draw_names(&prompt->completion, area);
     else if (prompt->kind == PROMPT_COMMAND)
         draw_candidates(ptop_buffer_text(&line->text), area);
+    else if (prompt->kind == PROMPT_WRITE && area.height > WRITE_LINE_ROWS)
+        write_line_draw_formats(ptop_buffer_text(&line->text), clear_rows(area, WRITE_LINE_ROWS));
     pen_format(&pen, ROLE_ACCENT, " %s", wording[prompt->kind].lead);
     const int caret = line_edit_draw(line, &pen);
     if (line->text.len == 0)

@@ -1,4 +1,4 @@
-/* tui/screen/prompt.h: the line at the bottom, for a command, a find, a filter or a marker search.
+/* tui/screen/prompt.h: the line at the bottom, for a command, a find, a filter, a search or a file.
  * A zeroed prompt is closed. */
 #ifndef PTOP_TUI_SCREEN_PROMPT_H
 #define PTOP_TUI_SCREEN_PROMPT_H
@@ -6,10 +6,18 @@
 #include "tui/screen/completion.h"
 #include "tui/widgets/line_edit.h"
 
-enum prompt_kind { PROMPT_COMMAND, PROMPT_FIND, PROMPT_FILTER, PROMPT_MARKERS, PROMPT_KIND_COUNT };
+enum prompt_kind {
+    PROMPT_COMMAND,
+    PROMPT_FIND,
+    PROMPT_FILTER,
+    PROMPT_MARKERS,
+    PROMPT_WRITE,
+    PROMPT_KIND_COUNT
+};
 
 struct prompt {
     bool is_open;
+    bool would_replace; /* the last key accepted the name of a file that exists */
     enum prompt_kind kind;
     struct line_edit lines[PROMPT_KIND_COUNT];
     struct completion completion;

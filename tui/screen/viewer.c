@@ -250,6 +250,8 @@ static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
         return done_if(prompt_open(&viewer->prompt, PROMPT_FIND, &viewer->workspace, err));
     case ACT_SEARCH_MARKERS:
         return done_if(prompt_open(&viewer->prompt, PROMPT_MARKERS, &viewer->workspace, err));
+    case ACT_WRITE:
+        return done_if(prompt_open(&viewer->prompt, PROMPT_WRITE, &viewer->workspace, err));
     case ACT_FILTER:
         return done_if(prompt_open(&viewer->prompt, PROMPT_FILTER, &viewer->workspace, err));
     default:

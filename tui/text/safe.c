@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "core/printable.h"
 #include "core/utf8.h"
 
 struct glyph {
@@ -17,11 +18,7 @@ static bool is_within(uint32_t value, uint32_t first, uint32_t last) {
 }
 
 bool safe_is_printable(uint32_t code_point) {
-    if (code_point < 0xA0)
-        return is_within(code_point, ' ', '~');
-    return code_point != 0x061C && !is_within(code_point, 0x200E, 0x200F) &&
-           !is_within(code_point, 0x2028, 0x202E) && !is_within(code_point, 0x2066, 0x2069) &&
-           !is_within(code_point, 0xD800, 0xDFFF) && code_point <= 0x10FFFF;
+    return ptop_is_printable(code_point);
 }
 
 /* Such a terminal may take the later bytes of a character for C1 controls. */

@@ -12,8 +12,6 @@ static const char see_command_help[] = "ptop COMMAND --help shows what a command
 struct parser {
     char *const *words; /* those not yet read */
     struct arguments *out;
-    const char *operands[SIDE_COUNT];
-    size_t operand_count;     /* may be more than are kept */
     uint64_t options;         /* an OPTION_BIT for each that was given */
     const char *query_option; /* the name of one that was given */
 };
@@ -93,12 +91,6 @@ static bool read_option(struct parser *parser, const char *text, struct ptop_err
     return fail_unknown_option(&word, err);
 }
 
-static void add_operand(struct parser *parser, const char *word) {
-    if (parser->operand_count < SIDE_COUNT)
-        parser->operands[parser->operand_count] = word;
-    parser->operand_count++;
-}
-
 /* A bare word that names no file was more likely meant as a command. */
 static bool refuse_unknown_command(const char *word, struct ptop_error *err) {
     static const char expected[] = "a command, a file or a URL";
@@ -116,7 +108,7 @@ static bool refuse_unknown_command(const char *word, struct ptop_error *err) {
 
 static bool read_operand(struct parser *parser, const char *word, struct ptop_error *err) {
     struct arguments *out = parser->out;
-    if (!out->command && parser->operand_count == 0) {
+    if (!out->command && parser->out->settings.operands.len == 0) {
         if (strcmp(word, "help") == 0) {
             out->settings.wants_help = true;
             return true;
@@ -126,8 +118,7 @@ static bool read_operand(struct parser *parser, const char *word, struct ptop_er
             return true;
         TRY(refuse_unknown_command(word, err));
     }
-    add_operand(parser, word);
-    return true;
+    return PTOP_PUSH(&out->settings.operands, err, word);
 }
 
 static bool read_words(struct parser *parser, struct ptop_error *err) {
@@ -139,7 +130,7 @@ static bool read_words(struct parser *parser, struct ptop_error *err) {
         }
         const char *word = *parser->words++;
         if (options_ended)
-            add_operand(parser, word);
+            TRY(PTOP_PUSH(&parser->out->settings.operands, err, word));
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (word[0] == '-' && word[1] != '\0')
@@ -152,7 +143,8 @@ static bool read_words(struct parser *parser, struct ptop_error *err) {
 
 static size_t count_sources(const struct parser *parser) {
     const char *const *sources = parser->out->settings.sources;
-    return parser->operand_count + (sources[SIDE_LEFT] != NULL) + (sources[SIDE_RIGHT] != NULL);
+    return parser->out->settings.operands.len + (sources[SIDE_LEFT] != NULL) +
+           (sources[SIDE_RIGHT] != NULL);
 }
 
 static bool check_options(const struct parser *parser, struct ptop_error *err) {
@@ -196,6 +188,20 @@ static bool read_variables(const struct parser *parser, struct ptop_error *err) 
     return true;
 }
 
+static bool refuse_stdin_twice(size_t from_stdin, struct ptop_error *err) {
+    return from_stdin <= 1 ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "at most one source that is -",
+                     "Save one of them to a file.", "standard input cannot be read twice");
+}
+
+static bool check_operands(struct settings *settings, struct ptop_error *err) {
+    size_t from_stdin = 0;
+    for (uint32_t i = 0; i < settings->operands.len; i++)
+        from_stdin += strcmp(settings->operands.at[i], "-") == 0;
+    return settings->operands.len ? refuse_stdin_twice(from_stdin, err)
+                                  : PTOP_PUSH(&settings->operands, err, "-");
+}
+
 static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     const struct command *command = parser->out->command;
     const char **sources = parser->out->settings.sources;
@@ -212,13 +218,10 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     size_t operand = 0, from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
         if (!sources[side])
-            sources[side] = parser->operands[operand++];
+            sources[side] = parser->out->settings.operands.at[operand++];
         from_stdin += sources[side] && strcmp(sources[side], "-") == 0;
     }
-    if (from_stdin > 1)
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "at most one source that is -",
-                         "Save one of them to a file.", "standard input cannot be read twice");
-    return true;
+    return refuse_stdin_twice(from_stdin, err);
 }
 
 /* Parsing stops at the first fault, which may come before --json. */
@@ -249,13 +252,15 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
     if (!out->command)
         out->command = source_count > 1 ? &explore_pair_command : &explore_command;
     TRY(check_options(&parser, err));
-    TRY(place_sources(&parser, err));
+    TRY(out->command->opens_its_sources ? check_operands(settings, err)
+                                        : place_sources(&parser, err));
     TRY(!out->command->runs_program || read_variables(&parser, err));
     return !out->command->check || out->command->check(settings, err);
 }
 
 void arguments_free(struct arguments *arguments) {
     ptop_query_free(&arguments->settings.query);
+    free(arguments->settings.operands.at);
     free(arguments->settings.symbol_directories.at);
     free(arguments->settings.headers.at);
     free(arguments->settings.source_directories.at);

@@ -75,6 +75,13 @@ static bool set_mode(struct settings *settings, const char *value, struct ptop_e
                      "Write it as in --mode per-frame.", "--mode cannot be '%s'", value);
 }
 
+static bool set_export_format(struct settings *settings, const char *value,
+                              struct ptop_error *err) {
+    return ptop_export_format_named(value, &settings->export_format) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, PTOP_EXPORT_NAMES, "Write it as in --to pprof.",
+                     "--to cannot be '%s'", value);
+}
+
 static bool set_gate(struct settings *settings, const char *value, struct ptop_error *err) {
     char *end;
     const double limit = strtod(value, &end);
@@ -218,8 +225,10 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_TWO_SOURCES, 0, set_left},
     [OPTION_RIGHT_FILE] = {{"right-file", "SOURCE", "Another way to name the right source"},
         FOR_TWO_SOURCES, 0, set_right},
-    [OPTION_OUTPUT] = {{"output", "FILE", "Where to write; by default a new PROGRAM.ptop"},
+    [OPTION_OUTPUT] = {{"output", "FILE", "Where to write; - is standard output"},
         FOR_THOSE_THAT_ASK, 'o', set_output},
+    [OPTION_TO] = {{"to", "FORMAT", "Write this format, whatever the extension"},
+        FOR_THOSE_THAT_ASK, 0, set_export_format},
     [OPTION_FORCE] = {{"force", NULL, "Replace the file if it exists"},
         FOR_THOSE_THAT_ASK, 0, set_replaces_output},
     [OPTION_FREQUENCY] = {{"frequency", "HZ", "Samples a second of CPU time; by default 1000"},

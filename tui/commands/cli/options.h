@@ -6,6 +6,7 @@
 #include "core/function_table.h"
 #include "core/phases.h"
 #include "core/query.h"
+#include "importers/export/export.h"
 #include "record/collector/recording.h"
 #include "tui/text/source_file.h"
 
@@ -17,6 +18,8 @@ enum { MOST_BUCKETS = 1000000 };
 /* Owns the query and the array, and borrows its strings from argv. */
 struct settings {
     const char *sources[SIDE_COUNT]; /* a single source is the first */
+    PTOP_ARRAY(const char *) operands;
+    enum ptop_export_format export_format;
     struct ptop_query query;
     uint64_t limit;       /* 0 when not given */
     int64_t frame_budget; /* nanoseconds */
@@ -61,6 +64,7 @@ enum option {
     OPTION_LEFT_FILE,
     OPTION_RIGHT_FILE,
     OPTION_OUTPUT,
+    OPTION_TO,
     OPTION_FORCE,
     OPTION_FREQUENCY,
     OPTION_DELAY,

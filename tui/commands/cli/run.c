@@ -23,8 +23,8 @@ static bool load(const struct command *command, const char *source, const struct
     return loaded;
 }
 
-static bool open_input(const struct command *command, const struct settings *settings,
-                       const char *source, struct input *input, struct ptop_error *err) {
+bool open_input(const struct command *command, const struct settings *settings, const char *source,
+                struct input *input, struct ptop_error *err) {
     struct ptop_capture *capture = &input->capture;
     TRY(load(command, source, settings, capture, err));
     if (command->needs_phases && !capture->profile->phase_log.present)
@@ -41,6 +41,8 @@ static bool open_inputs(const struct command *command, struct request *request,
                         struct failure *failure) {
     const struct ptop_profile *profiles[SIDE_COUNT] = {0};
     const struct settings *settings = request->settings;
+    if (command->opens_its_sources)
+        return true;
     for (enum side side = SIDE_LEFT; side < command->source_count; side++) {
         struct input *input = &request->inputs[side];
         if (!open_input(command, settings, settings->sources[side], input, &failure->error)) {
@@ -62,6 +64,7 @@ bool run_command(const struct command *command, const struct settings *settings,
     struct request request = {.settings = settings, .page = page_on(stdout), .json.out = stdout};
     const bool done =
         open_inputs(command, &request, failure) && command->run(&request, &failure->error);
+    failure->source = request.faulty_source;
     for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         if (request.faulty_input == &request.inputs[side]) {
             failure->source = settings->sources[side];

@@ -5,6 +5,10 @@
 #include "tui/commands/cli/failure.h"
 #include "tui/commands/command.h"
 
+/* Loads a source, and gives it the query of the settings. */
+bool open_input(const struct command *command, const struct settings *settings, const char *source,
+                struct input *input, struct ptop_error *err);
+
 bool run_command(const struct command *command, const struct settings *settings, int *wait_status,
                  struct failure *failure);
 

@@ -1,0 +1,153 @@
+#include "core/extract/extract.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/builder.h"
+#include "core/extract/job.h"
+#include "core/sieve.h"
+
+/* Processes of two sources may share an id, and are not one for that. */
+static bool copy_pid(struct extract_job *job, ptop_string_id *pid) {
+    struct ptop_extract *extract = job->extract;
+    const uint32_t source = extract->source_count + 1;
+    for (bool ok = ptop_transplant_string(&job->copy, pid); ok;) {
+        uint32_t *owner = ptop_map_slot(&extract->source_of_pid, pid->i, job->err);
+        TRY(owner);
+        *owner = *owner ? *owner : source;
+        if (*owner == source)
+            return true;
+        struct ptop_buffer text = {0};
+        ok = ptop_buffer_printf(&text, job->err, "%s.%" PRIu32,
+                                pid->i ? ptop_string(job->into, *pid) : "0", source) &&
+             ptop_intern_string(job->into, ptop_buffer_text(&text), pid, job->err);
+        ptop_buffer_free(&text);
+    }
+    return false;
+}
+
+static bool copy_thread(struct extract_job *job, const struct ptop_thread *thread) {
+    ptop_thread_id id;
+    TRY(ptop_add_thread(job->into, &id, job->err));
+    struct ptop_thread *copy = &job->into->threads.at[id.i];
+    copy->pid = thread->pid;
+    copy->tid = thread->tid;
+    copy->name = thread->name;
+    copy->process_name = thread->process_name;
+    TRY(copy_pid(job, &copy->pid) && ptop_transplant_string(&job->copy, &copy->tid) &&
+        ptop_transplant_string(&job->copy, &copy->name) &&
+        ptop_transplant_string(&job->copy, &copy->process_name));
+    for (uint32_t i = 0; i < thread->series.len; i++)
+        TRY(extract_series(job, thread, &thread->series.at[i], id));
+    return extract_markers(job, thread, copy);
+}
+
+static bool has_process(const struct extract_job *job, ptop_string_id pid) {
+    for (uint32_t i = 0; i < job->scope.threads.len; i++)
+        if (job->from->threads.at[job->scope.threads.at[i].i].pid.i == pid.i)
+            return true;
+    return false;
+}
+
+static bool copy_counter(struct extract_job *job, const struct ptop_counter *counter) {
+    if (job->query->threads.len && counter->pid.i && !has_process(job, counter->pid))
+        return true;
+    struct ptop_counter head = {.name = counter->name,
+                                .description = counter->description,
+                                .pid = counter->pid,
+                                .unit = counter->unit};
+    TRY(ptop_transplant_string(&job->copy, &head.name) &&
+        ptop_transplant_string(&job->copy, &head.description) && copy_pid(job, &head.pid) &&
+        PTOP_PUSH(&job->into->counters, job->err, head));
+    struct ptop_counter *copy = &job->into->counters.at[job->into->counters.len - 1];
+    for (uint32_t i = 0; i < counter->len; i++) {
+        const int64_t time = counter->time[i];
+        if (ptop_scope_touches(&job->scope, (struct ptop_range){time, time}))
+            TRY(ptop_counter_add(copy, ptop_time_add(time, job->shift), counter->value[i],
+                                 job->err));
+    }
+    job->into->counters.len -= copy->len == 0;
+    return true;
+}
+
+/* The facts are the first source's; the others are only named. */
+static bool copy_notes(struct extract_job *job) {
+    const struct ptop_profile *from = job->from;
+    const bool is_first = job->extract->source_count == 0;
+    for (uint32_t i = 0; is_first && i < from->facts.len; i++)
+        TRY(ptop_add_fact(job->into, ptop_string(from, from->facts.at[i].label),
+                          ptop_string_text(from, from->facts.at[i].value), job->err));
+    TRY(is_first || ptop_add_fact(job->into, "Merged with", ptop_text_of(job->name), job->err));
+    for (uint32_t i = 0; i < from->warnings.len; i++)
+        TRY(ptop_add_warning(job->into, job->err, "%s%s%s", is_first ? "" : job->name,
+                             is_first ? "" : ": ", ptop_string(from, from->warnings.at[i])));
+    return true;
+}
+
+/* The worst status, the first reason, and all that was lost. */
+static bool add_losses(struct extract_job *job) {
+    const struct ptop_completeness *own = &job->from->completeness;
+    const struct ptop_completeness *frames = ptop_scope_frame_losses(&job->scope, own);
+    struct ptop_completeness *all = &job->into->completeness;
+    all->status = PTOP_MAX(all->status, own->status);
+    all->dropped += PTOP_MIN(own->dropped, UINT64_MAX - all->dropped);
+    if (frames->first_affected_frame && !all->first_affected_frame)
+        all->first_affected_frame = frames->first_affected_frame + job->frame_id_step;
+    if (frames->last_affected_frame)
+        all->last_affected_frame = frames->last_affected_frame + job->frame_id_step;
+    if (all->reason.i)
+        return true;
+    all->reason = own->reason;
+    return ptop_transplant_string(&job->copy, &all->reason);
+}
+
+/* All of them, and in order, since there are few and the order is the file's. */
+static bool copy_categories(struct extract_job *job) {
+    for (uint32_t i = 1; i < job->from->categories.len; i++)
+        TRY(ptop_transplant_category(&job->copy, &(ptop_category_id){(uint16_t)i}));
+    if (job->into->default_category.i)
+        return true;
+    job->into->default_category = job->from->default_category;
+    return ptop_transplant_category(&job->copy, &job->into->default_category);
+}
+
+static bool copy_all(struct extract_job *job) {
+    TRY(ptop_scope_resolve(job->from, job->query, &job->scope, job->err) &&
+        ptop_transplant_init(&job->copy, job->from, job->query, job->into, job->err));
+    TRY(copy_categories(job) && extract_frames(job) && extract_measures(job));
+    for (uint32_t i = 0; i < job->scope.threads.len; i++)
+        TRY(copy_thread(job, &job->from->threads.at[job->scope.threads.at[i].i]));
+    for (uint32_t i = 0; i < job->from->counters.len; i++)
+        TRY(copy_counter(job, &job->from->counters.at[i]));
+    return extract_field_schemas(job) && copy_notes(job) && add_losses(job);
+}
+
+bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *source,
+                      const char *name, const struct ptop_query *query, struct ptop_error *err) {
+    TRY(extract->profile || ptop_profile_new(&extract->profile, err));
+    struct extract_job job = {.extract = extract,
+                              .from = source,
+                              .into = extract->profile,
+                              .name = name,
+                              .query = query,
+                              .err = err};
+    job.reshapes = query->invert || !ptop_sieve_agrees(query, &(struct ptop_query){0});
+    if (source->parse_payload)
+        job.into->parse_payload = source->parse_payload;
+    const bool ok = copy_all(&job);
+    ptop_scope_free(&job.scope);
+    ptop_transplant_free(&job.copy);
+    free(job.measures);
+    free(job.frames);
+    ptop_map_free(&job.payload_lists);
+    extract->source_count++;
+    ptop_profile_publish(job.into);
+    return ok;
+}
+
+void ptop_extract_free(struct ptop_extract *extract) {
+    ptop_profile_free(extract->profile);
+    free(extract->sources_of_measure.at);
+    ptop_map_free(&extract->source_of_pid);
+    *extract = (struct ptop_extract){0};
+}

@@ -1,0 +1,26 @@
+/* core/extract/extract.h: a new profile, made of what queries keep of other profiles.
+ * Asked for everything, it gives the stacks and weights that the queries gave on the sources.
+ * Each source after the first begins where the one before ends, with processes of its own. */
+#ifndef PTOP_CORE_EXTRACT_EXTRACT_H
+#define PTOP_CORE_EXTRACT_EXTRACT_H
+
+#include "core/profile.h"
+#include "core/query.h"
+
+/* Start with {0}. */
+struct ptop_extract {
+    /* Published after each source. Its default measure is set, if it has any, and its stacks have
+     * the categories that their locations lead to. */
+    struct ptop_profile *profile;
+    uint32_t source_count;
+    PTOP_ARRAY(uint32_t) sources_of_measure; /* how many have added to each */
+    struct ptop_map source_of_pid;           /* 1 more than the first source that had it */
+};
+
+/* The source may be freed afterwards. `name` stands for it in warnings. After a failure the
+ * extract can only be freed. */
+bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *source,
+                      const char *name, const struct ptop_query *query, struct ptop_error *err);
+void ptop_extract_free(struct ptop_extract *extract);
+
+#endif

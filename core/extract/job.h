@@ -1,0 +1,43 @@
+/* core/extract/job.h: what the parts of ptop_extract_add share while one source is copied. */
+#ifndef PTOP_CORE_EXTRACT_JOB_H
+#define PTOP_CORE_EXTRACT_JOB_H
+
+#include "core/extract/extract.h"
+#include "core/extract/transplant.h"
+
+struct extract_job {
+    struct ptop_extract *extract;
+    const struct ptop_profile *from;
+    struct ptop_profile *into;
+    const char *name;
+    const struct ptop_query *query;
+    struct ptop_error *err;
+
+    struct ptop_scope scope;
+    struct ptop_transplant copy;
+    bool reshapes;          /* whether the query can change a stack, or drop one */
+    int64_t shift;          /* from the source's clock to the extract's */
+    uint64_t frame_id_step; /* the same for the ids of frames */
+    /* By the source's rows; PTOP_NO_ROW for those that are left out. */
+    ptop_measure_id *measures;
+    ptop_frame_row *frames;
+    struct ptop_map payload_lists; /* by the source's rows: 1 more than the copy's */
+};
+
+static inline struct ptop_range extract_shift(const struct extract_job *job,
+                                              struct ptop_range time) {
+    return (struct ptop_range){ptop_time_add(time.start, job->shift),
+                               ptop_time_add(time.end, job->shift)};
+}
+
+/* Fills `measures`. */
+bool extract_measures(struct extract_job *job);
+/* Fills `shift`, `frame_id_step` and `frames`, and copies the phase log. */
+bool extract_frames(struct extract_job *job);
+bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
+                    const struct ptop_series *series, ptop_thread_id copy);
+bool extract_markers(struct extract_job *job, const struct ptop_thread *thread,
+                     struct ptop_thread *copy);
+bool extract_field_schemas(struct extract_job *job);
+
+#endif

@@ -1,0 +1,123 @@
+/* Which of the extract's measures each of a source's adds to. */
+#include <stdio.h>
+
+#include "core/builder.h"
+#include "core/extract/job.h"
+
+static bool is_wanted(const struct extract_job *job, uint32_t row) {
+    return !job->query->measure || row == job->scope.measure_id.i;
+}
+
+static bool is_a_count(enum ptop_unit unit) {
+    return unit == PTOP_UNIT_SAMPLES || unit == PTOP_UNIT_COUNT;
+}
+
+/* Of measures of one name. Not every format tells samples from other things that it counts. */
+static bool can_add(const struct ptop_measure *a, const struct ptop_measure *b) {
+    return (a->unit == b->unit || (is_a_count(a->unit) && is_a_count(b->unit))) &&
+           a->kind == b->kind;
+}
+
+static ptop_measure_id find(const struct ptop_profile *profile, const char *name) {
+    for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++)
+        if (strcmp(ptop_string(profile, profile->measures.at[id.i].name), name) == 0)
+            return id;
+    return (ptop_measure_id){PTOP_NO_ROW};
+}
+
+/* The default measure, or for `counts` the first that counts samples. */
+static uint32_t main_measure(const struct ptop_profile *profile, ptop_measure_id usual,
+                             bool counts) {
+    if (!counts || usual.i == PTOP_NO_ROW ||
+        profile->measures.at[usual.i].unit == PTOP_UNIT_SAMPLES)
+        return usual.i;
+    for (uint32_t row = 0; row < profile->measures.len; row++)
+        if (profile->measures.at[row].unit == PTOP_UNIT_SAMPLES)
+            return row;
+    return PTOP_NO_ROW;
+}
+
+/* Formats have different names for much the same thing. */
+static bool join_by_unit(struct extract_job *job) {
+    for (int counts = false; counts <= true; counts++) {
+        const uint32_t own = main_measure(job->from, job->scope.measure_id, counts);
+        const uint32_t known = main_measure(job->into, job->into->default_measure, counts);
+        if (own == PTOP_NO_ROW || known == PTOP_NO_ROW || !is_wanted(job, own))
+            continue;
+        const struct ptop_measure *a = &job->from->measures.at[own];
+        const struct ptop_measure *b = &job->into->measures.at[known];
+        if (a->unit != b->unit || a->kind != b->kind)
+            continue;
+        job->measures[own].i = known;
+        return ptop_add_warning(
+            job->into, job->err, "the measure %.100s of %.200s is added to %.100s",
+            ptop_string(job->from, a->name), job->name, ptop_string(job->into, b->name));
+    }
+    return true;
+}
+
+/* One whose name is taken by another sort of measure is named for its sort too. */
+static bool add_measure(struct extract_job *job, uint32_t row) {
+    const struct ptop_measure *measure = &job->from->measures.at[row];
+    struct ptop_buffer name = {0};
+    bool ok = ptop_buffer_append(&name, ptop_string_text(job->from, measure->name), job->err);
+    for (ptop_measure_id known; ok && (known = find(job->into, name.at)).i != PTOP_NO_ROW &&
+                                !can_add(measure, &job->into->measures.at[known.i]);)
+        ok = ptop_buffer_printf(&name, job->err, "-%s",
+                                measure->kind == PTOP_SPANS ? "spans"
+                                                            : ptop_unit_name(measure->unit));
+    ok = ok && ptop_intern_measure(job->into, name.at, *measure, &job->measures[row], job->err);
+    ptop_buffer_free(&name);
+    return ok;
+}
+
+static bool check_interval(struct extract_job *job, uint32_t row) {
+    const struct ptop_measure *measure = &job->from->measures.at[row];
+    const double own = (double)measure->interval;
+    const double known = (double)job->into->measures.at[job->measures[row].i].interval;
+    /* Some formats give the interval that was measured, which varies. */
+    const double tolerance = 1.25;
+    if (measure->unit != PTOP_UNIT_SAMPLES || own == 0 || known == 0 ||
+        (own < known * tolerance && known < own * tolerance))
+        return true;
+    return ptop_add_warning(job->into, job->err,
+                            "the samples of %.200s are %.3g ms apart, but count like those that "
+                            "are %.3g ms apart",
+                            job->name, own / PTOP_NS_PER_MS, known / PTOP_NS_PER_MS);
+}
+
+/* The default is the first source's, unless more sources share another. */
+static bool count_sources(struct extract_job *job) {
+    struct ptop_extract *extract = job->extract;
+    ptop_measure_id *best = &job->into->default_measure;
+    while (extract->sources_of_measure.len < job->into->measures.len)
+        TRY(PTOP_PUSH(&extract->sources_of_measure, job->err, 0));
+    uint32_t *sources = extract->sources_of_measure.at;
+    for (uint32_t row = 0; row < job->from->measures.len; row++)
+        if (is_wanted(job, row))
+            sources[job->measures[row].i]++;
+    if (best->i == PTOP_NO_ROW && job->scope.measure_id.i != PTOP_NO_ROW)
+        *best = job->measures[job->scope.measure_id.i];
+    for (ptop_measure_id id = {0}; id.i < job->into->measures.len; id.i++)
+        *best = sources[id.i] > sources[best->i] ? id : *best;
+    return true;
+}
+
+bool extract_measures(struct extract_job *job) {
+    const struct ptop_profile *from = job->from;
+    TRY(PTOP_NEW(job->measures, from->measures.len, job->err));
+    bool shares_a_name = false;
+    for (uint32_t row = 0; row < from->measures.len; row++) {
+        const struct ptop_measure *measure = &from->measures.at[row];
+        const ptop_measure_id known = find(job->into, ptop_string(from, measure->name));
+        shares_a_name |= is_wanted(job, row) && known.i != PTOP_NO_ROW &&
+                         can_add(measure, &job->into->measures.at[known.i]);
+        job->measures[row].i = PTOP_NO_ROW;
+    }
+    TRY(shares_a_name || join_by_unit(job));
+    for (uint32_t row = 0; row < from->measures.len; row++)
+        TRY(!is_wanted(job, row) ||
+            ((job->measures[row].i != PTOP_NO_ROW || add_measure(job, row)) &&
+             check_interval(job, row)));
+    return count_sources(job);
+}

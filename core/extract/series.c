@@ -1,0 +1,136 @@
+/* Samples and spans under a query. A transform moves or drops self time, so spans are taken apart
+ * into that and put together again: one that loses a part of its time becomes several. */
+#include <stdlib.h>
+
+#include "core/builder.h"
+#include "core/extract/job.h"
+#include "core/intervals.h"
+#include "core/self_time.h"
+
+struct copying {
+    struct extract_job *job;
+    struct ptop_series *out;
+    struct ptop_intervals kept; /* by the range and the marker filters */
+    struct ptop_nester nester;
+};
+
+static bool copy_samples(struct copying *copying, const struct ptop_series *series) {
+    struct extract_job *job = copying->job;
+    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, job->scope.range, &rows);) {
+        for (uint32_t row = rows.first; row < rows.end; row++) {
+            if (!ptop_intervals_hold(&copying->kept, series->time[row]))
+                continue;
+            struct ptop_sample sample = {ptop_time_add(series->time[row], job->shift),
+                                         series->stack[row], ptop_sample_weight(series, row),
+                                         series->cpu ? series->cpu[row] : 0};
+            TRY(ptop_transplant_stack(&job->copy, &sample.stack));
+            if (sample.stack.i || !job->reshapes)
+                TRY(ptop_series_add_sample(copying->out, &sample, job->err));
+        }
+    }
+    return true;
+}
+
+/* Cuts the spans to the scope. Their stacks stay the source's unless they go to the extract. */
+static bool clip_spans(struct copying *copying, const struct ptop_series *series,
+                       struct ptop_series *out) {
+    struct extract_job *job = copying->job;
+    const struct ptop_range reach = ptop_scope_reach(&job->scope, series);
+    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
+        for (uint32_t row = rows.first; row < rows.end; row++) {
+            struct ptop_range time;
+            if (!ptop_scope_clip_span(&job->scope, series, row, &time))
+                continue;
+            struct ptop_span span = {.start = time.start,
+                                     .duration = ptop_range_length(time),
+                                     .stack = series->stack[row],
+                                     .has_parent = series->has_parent[row]};
+            if (series->frame && series->frame[row].i != PTOP_NO_ROW) {
+                span.frame = job->frames[series->frame[row].i];
+                span.has_frame = span.frame.i != PTOP_NO_ROW;
+            }
+            if (out == copying->out) {
+                span.start = ptop_time_add(span.start, job->shift);
+                TRY(ptop_transplant_stack(&job->copy, &span.stack));
+            }
+            TRY(ptop_series_add_span(out, &span, job->err));
+        }
+    }
+    return true;
+}
+
+static bool spend_kept(struct copying *copying, struct ptop_stretch stretch) {
+    struct extract_job *job = copying->job;
+    stretch.time = extract_shift(job, stretch.time);
+    TRY(ptop_transplant_stack(&job->copy, &stretch.stack));
+    if (!stretch.stack.i)
+        return true;
+    if (!job->query->invert)
+        return ptop_nester_spend(&copying->nester, stretch, job->err);
+    const struct ptop_span span = {stretch.time.start,
+                                   ptop_range_length(stretch.time),
+                                   stretch.stack,
+                                   false,
+                                   stretch.frame.i != PTOP_NO_ROW,
+                                   stretch.frame};
+    return ptop_series_add_span(copying->out, &span, job->err);
+}
+
+static bool spend(void *context, struct ptop_stretch stretch, struct ptop_error *err) {
+    (void)err;
+    struct copying *copying = context;
+    const struct ptop_intervals *kept = &copying->kept;
+    const struct ptop_range time = stretch.time;
+    if (time.end <= time.start) {
+        const int64_t back =
+            ptop_intervals_overlap(kept, (struct ptop_range){time.end, time.start});
+        stretch.time.end = time.start - back;
+        return !(back || ptop_intervals_hold(kept, time.start)) || spend_kept(copying, stretch);
+    }
+    const uint32_t started = ptop_intervals_started_by(kept, time.start);
+    for (uint32_t i = started - (started > 0); i < kept->len && kept->at[i].time.start < time.end;
+         i++) {
+        stretch.time = ptop_range_intersect(time, kept->at[i].time);
+        TRY(stretch.time.start >= stretch.time.end || spend_kept(copying, stretch));
+    }
+    return true;
+}
+
+static void leave(void *context, ptop_stack_id stack) {
+    struct copying *copying = context;
+    ptop_nester_leave(&copying->nester, copying->job->copy.upright[stack.i]);
+}
+
+static bool reshape_spans(struct copying *copying, const struct ptop_series *series) {
+    struct extract_job *job = copying->job;
+    struct ptop_series clipped = {0};
+    bool ok = clip_spans(copying, series, &clipped) &&
+              ptop_stretches_visit(&job->from->stacks, &clipped,
+                                   (struct ptop_stretch_visitor){spend, leave, copying}, job->err);
+    ptop_series_free(&clipped);
+    ptop_nester_leave_all(&copying->nester);
+    for (uint32_t i = 0; ok && i < copying->nester.spans.len; i++)
+        ok = ptop_series_add_span(copying->out, &copying->nester.spans.at[i], job->err);
+    return ok;
+}
+
+bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
+                    const struct ptop_series *series, ptop_thread_id copy) {
+    const ptop_measure_id measure = job->measures[series->measure.i];
+    struct ptop_range extent = {0};
+    if (measure.i == PTOP_NO_ROW || !ptop_series_extent(series, &extent))
+        return true;
+    extent.end = ptop_time_add(extent.end, 1);
+    struct copying copying = {.job = job, .nester.stacks = &job->into->stacks};
+    const bool ok =
+        ptop_intern_series(job->into, copy, measure, &copying.out, job->err) &&
+        ptop_intervals_kept(job->from, thread, job->query,
+                            ptop_range_intersect(ptop_scope_reach(&job->scope, series), extent),
+                            &copying.kept, job->err) &&
+        (!series->duration ? copy_samples(&copying, series)
+         : job->reshapes   ? reshape_spans(&copying, series)
+                           : clip_spans(&copying, series, copying.out));
+    free(copying.kept.at);
+    ptop_nester_free(&copying.nester);
+    return ok;
+}

@@ -1,0 +1,132 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/names.h"
+#include "tui/commands/cli/run.h"
+#include "tui/commands/output/context.h"
+#include "tui/commands/output/recording.h"
+#include "tui/writing.h"
+
+static struct ptop_export_options options_of(const struct settings *settings) {
+    return (struct ptop_export_options){.path = settings->recording.output,
+                                        .format = settings->export_format,
+                                        .replaces = settings->recording.replaces_output};
+}
+
+static bool check(const struct settings *settings, struct ptop_error *err) {
+    const struct ptop_export_options options = options_of(settings);
+    if (!options.path)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a file to write, or - for standard output",
+                         "Write it as in ptop convert app.ptop -o app.svg.", "convert needs -o");
+    return ptop_export_check(&options, &(bool){0}, err);
+}
+
+/* A transform's names need only be in one source. `is_known` has a flag for each transform. */
+static bool check_names(const struct ptop_query *query, const struct ptop_profile *profile,
+                        bool is_last, bool *is_known, struct ptop_error *err) {
+    for (uint32_t i = 0; i < query->transforms.len; i++) {
+        is_known[i] = is_known[i] || ptop_names_check(&profile, 1, &query->transforms.at[i], err);
+        TRY(is_known[i] || (!is_last && err->code == PTOP_E_QUERY));
+    }
+    return true;
+}
+
+/* One source at a time, so that a thousand take no more memory than what is kept of them. */
+static bool add_sources(struct request *request, struct writing *writing, bool *is_known,
+                        struct ptop_error *err) {
+    const struct settings *settings = request->settings;
+    const struct ptop_export_options options = options_of(settings);
+    const uint32_t count = settings->operands.len;
+    struct ptop_capture *capture = &request->inputs[0].capture;
+    for (uint32_t i = 0; i < count; i++) {
+        ptop_capture_free(capture);
+        request->faulty_source = settings->operands.at[i];
+        TRY(open_input(&convert_command, settings, request->faulty_source, &request->inputs[0],
+                       err) &&
+            writing_add(writing, &options, capture, &capture->query, count == 1, err));
+        request->faulty_source = NULL;
+        TRY(check_names(&settings->query, capture->profile, i + 1 == count, is_known, err));
+    }
+    if (writing->extract.profile)
+        ptop_capture_free(capture);
+    return true;
+}
+
+static void emit_lines(struct emitter *json, const char *key,
+                       const struct ptop_export_lines *lines) {
+    emit_list(json, key);
+    for (uint32_t i = 0; i < lines->len; i++)
+        emit_string(json, NULL, lines->at[i]);
+    emit_end_list(json);
+}
+
+static void emit_report(struct request *request, const struct writing *writing) {
+    const struct ptop_profile *profile = writing->profile;
+    struct emitter *json = &request->json;
+    emit_object(json, NULL);
+    emit_string(json, "query", convert_command.name);
+    context_emit_completeness(json, profile);
+    context_open_bare(json);
+    emit_end_object(json);
+    emit_string(json, "output", request->settings->recording.output);
+    emit_string(json, "format", ptop_export_info(writing->report.format)->name);
+    emit_count(json, "bytes", writing->report.bytes);
+    emit_lines(json, "omitted", &writing->report.omitted);
+    emit_lines(json, "notes", &writing->report.notes);
+    emit_list(json, "warnings");
+    for (uint32_t i = 0; i < profile->warnings.len; i++)
+        emit_string(json, NULL, ptop_string(profile, profile->warnings.at[i]));
+    emit_end_list(json);
+    emit_end_object(json);
+}
+
+static bool print_report(const struct writing *writing, const char *path, struct ptop_error *err) {
+    struct ptop_buffer outcome = {0}, omissions = {0};
+    const bool ok = writing_spell_outcome(writing, path, &outcome, err) &&
+                    writing_spell_omissions(writing, &omissions, err);
+    if (ok) {
+        context_warn(&(struct input){.capture.profile = writing->profile});
+        if (isatty(STDERR_FILENO) && strcmp(path, "-") != 0)
+            recording_notice("%s", outcome.at);
+        if (omissions.len)
+            recording_notice("%s", omissions.at);
+        for (uint32_t i = 0; i < writing->report.notes.len; i++)
+            recording_notice("%s", writing->report.notes.at[i]);
+    }
+    ptop_buffer_free(&outcome);
+    ptop_buffer_free(&omissions);
+    return ok;
+}
+
+static bool run(struct request *request, struct ptop_error *err) {
+    const struct settings *settings = request->settings;
+    const struct ptop_export_options options = options_of(settings);
+    struct writing writing = {0};
+    bool *is_known;
+    TRY(PTOP_NEW(is_known, settings->query.transforms.len, err));
+    bool ok =
+        add_sources(request, &writing, is_known, err) && writing_finish(&writing, options, err);
+    if (ok && settings->json && !ptop_export_is_to_stdout(&options))
+        emit_report(request, &writing);
+    else if (ok)
+        ok = print_report(&writing, options.path, err);
+    writing_free(&writing);
+    free(is_known);
+    return ok;
+}
+
+const struct command convert_command = {
+    .name = "convert",
+    .operands = "SOURCE...",
+    .summary = "Write what the query keeps, in any format, merging sources",
+    .description = "Writes what the query keeps of one or more sources to the file that -o names, "
+                   "or with -o - to standard output. The format is that of --to, else of the "
+                   "extension: .ptop, .json (Firefox Profiler), .capture.json (ProfileCapture), "
+                   ".trace.json, .pprof, .folded or .svg (a flame graph). A further .gz or .zst "
+                   "compresses it. What the format cannot hold is listed on standard error.",
+    .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_TO) | OPTION_BIT(OPTION_FORCE),
+    .takes_query = true,
+    .opens_its_sources = true,
+    .check = check,
+    .run = run,
+};
