@@ -54,11 +54,12 @@ static void look_up_string(const struct ptop_profile *profile, const struct ptop
 
 static void apply_schema(const struct ptop_profile *profile, const struct ptop_thread *thread,
                          struct ptop_fields *fields) {
+    enum { MOST_ENTRIES = 4096 }; /* bounds the search, which each marker repeats */
     ptop_string_id type;
     if (!ptop_strings_find(&profile->strings, fields->type, &type))
         return;
     struct ptop_field *next_place = fields->list.at;
-    for (uint32_t i = 0; i < profile->field_schemas.len; i++) {
+    for (uint32_t i = 0; i < PTOP_MIN(profile->field_schemas.len, MOST_ENTRIES); i++) {
         const struct ptop_field_schema *schema = &profile->field_schemas.at[i];
         if (schema->payload_type.i != type.i)
             continue;

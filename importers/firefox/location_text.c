@@ -122,7 +122,10 @@ static bool find_host(struct ptop_text url, const char *scheme, struct ptop_text
 static bool name_extension(const struct ptop_profile *profile, struct ptop_text host,
                            const struct table *extensions, struct ptop_buffer *name,
                            struct ptop_error *err) {
+    enum { MOST_EXTENSIONS = 256 }; /* bounds the search, which each script repeats */
     EACH_ROW(row, extensions, err) {
+        if (row.index == MOST_EXTENSIONS)
+            break;
         struct ptop_text own;
         if (find_host(ptop_string_text(profile, row_text(row, EXTENSION_URL)), "moz-extension://",
                       &own) &&

@@ -25,5 +25,5 @@ bool ptop_payload_parse(struct ptop_text payload, ptop_member_visitor *visit, vo
     for (struct ptop_text key; ok && ptop_json_next_key(&json, &key);)
         ok = visit_member(&json, key, visit, context);
     ptop_json_close(&json);
-    return ok && !json.failed;
+    return (ok && !json.failed) || err->code != PTOP_E_NOMEM;
 }

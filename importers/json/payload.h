@@ -4,7 +4,8 @@
 
 #include "core/markers.h"
 
-/* For a profile's parse_payload. */
+/* For a profile's parse_payload. A .ptop file's payloads are not checked while it loads, so a
+ * broken one gives the members before its fault, and only lack of memory is a failure. */
 ptop_payload_parser ptop_payload_parse;
 
 #endif

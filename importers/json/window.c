@@ -75,10 +75,17 @@ bool ptop_json_fill(struct ptop_json *json, size_t bytes) {
 
 char ptop_json_pass_space(struct ptop_json *json) {
     json->passed_space = true;
+    size_t passed = 0;
     do {
+        if (passed > PTOP_JSON_MAX_TOKEN) {
+            (void)ptop_json_over_limit(json, "at most 256 MiB of white space in a row",
+                                       "there is nothing but white space for too long");
+            break;
+        }
         const char *at = json->at;
         for (; *at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'; at++)
             json->line += *at == '\n';
+        passed += (size_t)(at - json->at);
         json->at = at;
     } while (json->at == json->end && ptop_json_fill(json, 1));
     return *json->at;

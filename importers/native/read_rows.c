@@ -17,6 +17,7 @@
 #define KNOWN(type, value, last, otherwise) ((value) <= (last) ? (enum type)(value) : (otherwise))
 
 static const uint64_t latest_microsecond = UINT64_C(1) << 53;
+static const double largest_weight = 1e120; /* so that sums, and their squares, stay finite */
 
 static bool require(struct native_rows *self, bool holds, const char *column) {
     return holds || NATIVE_DAMAGE(self->err, "a %s has an impossible %s",
@@ -131,7 +132,7 @@ static bool read_state(struct native_rows *self, const struct state_row *row) {
         .last_affected_frame = row->last_affected_frame};
     profile->default_category.i = (uint16_t)row->default_category;
     profile->default_measure.i = measure ? self->ids[CELL_MEASURE].at[measure - 1] : PTOP_NO_ROW;
-    profile->phase_log.present = row->has_phase_log != 0;
+    profile->phase_log.present |= row->has_phase_log != 0;
     profile->phase_log.capture_id.i = (uint32_t)row->capture_id;
     profile->phase_log.frame_limit = row->frame_limit;
     profile->phase_log.event_limit = row->event_limit;
@@ -175,7 +176,8 @@ static bool find_series(struct native_rows *self, uint64_t thread, uint64_t meas
 
 static bool read_sample(struct native_rows *self, const struct sample_row *row) {
     double weight, cpu;
-    TRY(require(self, read_real(row->weight, row->weight_bits, DBL_MAX, &weight), "weight") &&
+    TRY(require(self, read_real(row->weight, row->weight_bits, largest_weight, &weight),
+                "weight") &&
         require(self, read_real(row->cpu, row->cpu_bits, FLT_MAX, &cpu), "CPU time"));
     const struct ptop_sample sample = {(int64_t)row->time, ID(row->stack), weight, (float)cpu};
     struct ptop_series *series;
@@ -308,6 +310,7 @@ static bool read_phase(struct native_rows *self, const struct phase_row *row) {
     const struct ptop_phase phase = {(enum ptop_source)row->source,
                                      (enum ptop_source)row->parent_source, ID(row->name),
                                      ID(row->parent_name)};
+    self->profile->phase_log.present = true;
     return PTOP_PUSH(&self->profile->phase_log.phases, self->err, phase);
 }
 

@@ -95,6 +95,7 @@ static bool read_blocks(struct ptop_reader *self, struct ptop_text body, struct 
     if (self->decompressed > PTOP_MAX_DECOMPRESSED_BYTES && !self->rows.profile->is_followed)
         return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 64 GiB after decompression",
                          "Record a shorter capture.", "the .ptop file expands to too much");
+    TRY(ptop_check_expansion(self->offset + body.len, self->decompressed, err));
     TRY(ptop_buffer_reserve(&self->content, (size_t)size, err));
     const size_t got =
         ZSTD_decompressDCtx(self->decompressor, self->content.at, (size_t)size, body.at, body.len);

@@ -12,4 +12,7 @@ enum { PTOP_MAX_COMPRESSION_LAYERS = 4 };
 bool ptop_decompress(struct ptop_stream **stream, uint64_t limit, bool *was_compressed,
                      struct ptop_error *err);
 
+/* Refuses a decompression bomb early, with a PTOP_E_LIMIT. Both sizes are totals so far. */
+bool ptop_check_expansion(uint64_t compressed, uint64_t expanded, struct ptop_error *err);
+
 #endif

@@ -47,7 +47,8 @@ static void spell(const char *piece, size_t len, void *context) {
     struct spelling *spelling = context;
     if (len > sizeof spelling->at - spelling->len)
         longjmp(spelling->too_long, 1);
-    memcpy(spelling->at + spelling->len, piece, len);
+    if (len) /* an empty piece may be NULL */
+        memcpy(spelling->at + spelling->len, piece, len);
     spelling->len += len;
 }
 

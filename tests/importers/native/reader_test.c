@@ -268,6 +268,7 @@ static void rows_that_contradict_the_others_are_damage(void **state) {
         {CELL(TABLE_LIST_ENTRIES, list_entry, list), 2, "impossible list"},
         {CELL(TABLE_SAMPLES, sample, measure), 1, "sample has an impossible measure"},
         {CELL(TABLE_SAMPLES, sample, weight_bits), UINT64_MAX, "weight"},
+        {CELL(TABLE_SAMPLES, sample, weight_bits), UINT64_C(0x7FE) << 52, "weight"},
         {CELL(TABLE_SAMPLES, sample, cpu_bits), UINT64_C(0x7FE) << 52, "CPU time"},
         {CELL(TABLE_SPANS, span, measure), 0, "span has an impossible measure"},
         {CELL(TABLE_SPANS, span, duration), UINT64_MAX, "duration"},
@@ -284,6 +285,23 @@ static void rows_that_contradict_the_others_are_damage(void **state) {
                      cases[i].fault);
 }
 
+static void phases_imply_a_phase_log(void **state) {
+    assert_true(specimen_with_row(TABLE_STATE, MOST_COLUMNS, 0)->phase_log.present);
+}
+
+static void a_broken_payload_gives_the_fields_before_its_fault(void **state) {
+    struct ptop_profile *written = profile_from_text("main\n");
+    struct ptop_marker marker = {0};
+    MUST(ptop_add_payload(written, BYTES("{\"a\":1,\"b\":\"cut"), &marker.payload, &test_error));
+    MUST(PTOP_PUSH(&written->threads.at[0].markers, &test_error, marker));
+    const struct ptop_profile *read = profile_from_native(as_native(written));
+    struct ptop_fields fields = {0};
+    MUST(ptop_marker_read_fields(read, read->threads.at, read->threads.at[0].markers.at, &fields,
+                                 &test_error));
+    assert_true(fields.list.len == 1 && fields.list.at[0].number == 1);
+    ptop_fields_free(&fields);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_version_1_file_reads_as_it_always_did),
@@ -297,6 +315,8 @@ int main(void) {
         TEST(malformed_content_is_damage),
         TEST(every_index_is_checked),
         TEST(rows_that_contradict_the_others_are_damage),
+        TEST(phases_imply_a_phase_log),
+        TEST(a_broken_payload_gives_the_fields_before_its_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

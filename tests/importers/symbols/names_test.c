@@ -173,6 +173,7 @@ static void names_lose_mangling_versions_and_clone_suffixes(void **state) {
         {"_Znot", "_Znot"},
         {"_ZN4core3fmt5write17h0123456789abcdefE.llvm.42", "core::fmt::write"},
         {"_RNvNtCs1234_4game5world4step", "game::world::step"},
+        {"_RNvC0_4step", "::step"},
     };
     for (size_t i = 0; i < PTOP_COUNT(cases); i++) {
         struct ptop_buffer *name = new_buffer();

@@ -1,0 +1,144 @@
+"""Inputs for the fuzzer to start from."""
+
+import gzip
+import shutil
+import struct
+from pathlib import Path
+
+from firefox_seeds import compact
+
+TESTS = Path(__file__).resolve().parent.parent
+
+
+def files(*patterns):
+    return [path.read_bytes() for pattern in patterns for path in sorted(TESTS.glob(pattern))]
+
+
+def captures():
+    return files("end_to_end/data/game.json", "end_to_end/data/overflow.json")
+
+
+def recordings():
+    return files("importers/native/*.ptop")
+
+
+def zstd_of(data):
+    """A frame of one raw block."""
+    return b"\x28\xb5\x2f\xfd\0\x50" + (len(data) << 3 | 1).to_bytes(3, "little") + data
+
+
+def sources():
+    text = "main;caf\u00e9;\U0001f422 1\r\n" * 3
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        plain = ("\ufeff" + text).encode(encoding)
+        packed = gzip.compress(plain, mtime=0)
+        yield from (plain, packed + packed + b"\0\0", zstd_of(plain), zstd_of(packed))
+    yield b"\x50\x2a\x4d\x18\1\0\0\0x" + zstd_of(b"after a skippable frame")
+
+
+def texts():
+    transforms = "f-combined-0w2~f-js-10-i~mcn-cpp-01~ffs-js-1~mf-2~df-0~cfs-1~rec-1~drec-cpp-1"
+    for link in (
+        f"public/abc/calltree/?transforms={transforms}&v=17",
+        "public/abc/?transforms=fg-0~cr-cpp-0-3~ff-3~fs-m-a%20c~irec-js-1&thread=0&v=8",
+        "public/abc/?range=1m2~1u2000&search=a%2Cb+c&invertCallstack&implementation=js&v=10",
+        "from-url/https%3A%2F%2Fu:p@host.example:1%2Fa/?range=0.1_0.2&ctSummary=js-allocations&v=4",
+    ):
+        yield f"link\nhttps://profiler.firefox.com/{link}".encode()
+    for words in (
+        "tree a --thread #0 --thread=1:2 --range 0.5,3 --search run --invert --measure cpu",
+        "stacks a -t focus-subtree@js=0x40;run -t merge-function=run@a.js#1 --limit 5",
+        "compare a b -t marker-search=name:slow,-type:x -t stack-prefix=r\\;n --fail-if-slower 5",
+        "frame a --frame-marker Tick --frame-id 1 --budget 8.33 --json",
+        "record -F 99 --delay 1s -o a -- b",
+    ):
+        yield f"arguments {words}".replace(" ", "\n").encode()
+    yield "config\n# note\nkey invert F5 \u00e9 Ctrl-A\r\ncolor cursor bold white on 24\n".encode()
+    yield b"jit-map\n1000 20 run a.js:1\n0x1010 0x8 later\r\nffff0 1 x\n"
+    library = {
+        "debug_id": "01234567-89ab-cdef-0123-456789abcdef",
+        "symbol_table": [{"rva": 64, "symbol": 1}],
+        "known_addresses": [[64, 0]],
+    }
+    yield b"sidecar\n" + compact({"string_table": ["UNKNOWN", "main"], "data": [library]})
+
+
+# What follows is laid out as in core/events/words.h, record/protocol.h,
+# record/*/records.h and collector.c.
+BEGIN, END, CLOCK, NAME, ARGUMENT, TEXT, PHASE, FRAME, PLOT, MESSAGE, SKIP, GAP = range(1, 13)
+THREAD, RECORDS, IMAGE_END, EVENTS, EVENTS_END, LANE, SWEEP = range(7)
+SAMPLE, MODULES, FORK, LOCKS = range(1, 5)
+TIME, RETURNS, COPY, ALLOCATED, FREED, MOVING, KEPT = range(1, 8)
+
+
+def padded(data):
+    return data + b"\0" * (-len(data) % 8)
+
+
+def entry(kind, content=b"", image=1):
+    return struct.pack("<BBBBI", kind, image, image, 0, len(content) // 8) + content
+
+
+def word(kind, value=0, ticks=0, more=b""):
+    return struct.pack("<II", value << 4 | kind, ticks) + padded(more)
+
+
+def events():
+    words = word(CLOCK, more=struct.pack("<qd", 5000, 2))
+    words += word(NAME, 4, 1, b"draw") + word(NAME, 4, 2, b"sort")
+    for at in (0, 100):
+        words += word(FRAME, 0, at, bytes(8)) + word(BEGIN, 1, at + 1) + word(PHASE, 1)
+        words += word(BEGIN, 2, at + 2) + word(ARGUMENT, more=b"\7") + word(TEXT, 1, 0, b"t")
+        words += word(END, 2, at + 5) + word(PLOT, 2, at + 6, struct.pack("<d", 1.5))
+        words += word(MESSAGE, 2, at + 7, b"hi") + word(END, 1, at + 9)
+    words += word(SKIP, 2, 200, struct.pack("<II", 1, 1) + b"no")
+    return words + word(BEGIN, 1, 201) + word(GAP, 1, 202)
+
+
+def record(kind, body):
+    return struct.pack("<II", kind, 8 + len(body)) + body
+
+
+def modules(path, start):
+    path = padded(path.encode() + b"\0")
+    module = struct.pack("<IIQQQ32x", 64 + len(path), 0, start, start + 0x10000, start) + path
+    return record(MODULES, struct.pack("<II", 0, 1) + module)
+
+
+def sample(pc):
+    top = 0x7000
+    stack = struct.pack("<8Q", pc + 9, pc + 99, top + 32, pc + 999, 0, pc, pc + 50, 0)
+    registers = [0] * 6 + [top + 16, top] + [0] * 8 + [pc]
+    head = struct.pack("<qQQII17Q", 6000, 1000, top, len(stack), 0, *registers)
+    return record(SAMPLE, head + stack)
+
+
+def lock_waits(pc):
+    def lock(event, start, end):
+        return struct.pack("<HHIQqqQi4x", event, 0, 1, 0x5000, start, end, 0, 1)
+
+    with_stacks = [lock(0, 10, 0), lock(1, 30, 40), lock(2, 10, 20), lock(0, 50, 0)]
+    bodies = [body + sample(pc) for body in with_stacks]
+    bodies.insert(1, lock(3, 10, 20))
+    return b"".join(record(LOCKS, body) for body in bodies)
+
+
+def allocations(pc):
+    lane = record(TIME, struct.pack("<q", 7000))
+    lane += record(RETURNS, struct.pack("<IiI4x2Q", 1, 1, 0, pc, pc + 9))
+    lane += record(COPY, struct.pack("<IiI4x", 0, 1, 0) + sample(pc))
+    for order, kind in zip((1, 0, 2, 3, 4), (ALLOCATED, ALLOCATED, MOVING, KEPT, FREED)):
+        size = struct.pack("<Q", 100) if kind == ALLOCATED else b""
+        lane += record(kind, struct.pack("<IIQ", order, min(order, 1), 64 << (order > 0)) + size)
+    return lane
+
+
+def rings():
+    yield entry(THREAD) + entry(RECORDS, lock_waits(0x1000)) + entry(IMAGE_END)
+    yield entry(THREAD) + entry(LANE, allocations(0x1000)) + entry(SWEEP) * 2 + entry(IMAGE_END)
+    yield entry(THREAD) + entry(EVENTS, events()) + entry(EVENTS_END)
+    start = 0x400000
+    for path in (shutil.which("true"), "/nowhere/a.so", "linux-vdso.so.1"):
+        child = record(FORK, struct.pack("<II", 1, 0)) + sample(start + 0x2030)
+        parent = modules(path, start) + sample(start + 0x2400) + sample(start + 0x3000)
+        yield entry(THREAD) + entry(RECORDS, parent) + entry(RECORDS, child, 2) + entry(IMAGE_END)
