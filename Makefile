@@ -39,7 +39,7 @@ SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 TOOL_SOURCES := man/generate.c tests/bench/programs/timeline.c tests/demo/write_capture.c
 ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES) \
-              $(RECORDED_SOURCES) $(LIBRARY_SOURCES)
+              $(RECORDED_SOURCES) $(LIBRARY_SOURCES) $(FUZZ_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch]) $(call find,tests,*.cpp)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
@@ -57,11 +57,13 @@ all: $(BUILD)/ptop ## Build the program, the recorder and libptop; V=1 shows the
 include .make/preload.mk
 include .make/library.mk
 include .make/recorded.mk
+include .make/fuzz.mk
 
-deps: ## Install what building and testing need; with lint or format, their tools too
-	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint)
+deps: ## Install what building and testing need; with lint, format or fuzz, their tools too
+	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint) \
+	    $(filter fuzz,$(MAKECMDGOALS))
 
-have-build have-test have-lint: $(filter deps,$(MAKECMDGOALS))
+have-build have-test have-lint have-fuzz: $(filter deps,$(MAKECMDGOALS))
 	$(Q)sh .make/deps.sh check $(@:have-%=%)
 
 $(call objects,$(TEST_SOURCES) $(SUPPORT_SOURCES)): private WARNINGS := -Wall

@@ -1,6 +1,6 @@
 #!/bin/sh
-# What ptop needs, in the groups build, test, lint, conform and peers. Tests that lack one of the
-# peers are skipped: those are large, or start services, so only .ci/run installs them.
+# What ptop needs, in the groups build, test, lint, fuzz, conform and peers. Tests that lack one of
+# the peers are skipped: those are large, or start services, so only .ci/run installs them.
 #
 #   deps.sh check GROUP...    fail, naming each thing that is missing and its package
 #   deps.sh install GROUP...  install those packages
@@ -30,6 +30,10 @@ test     program   c++           g++                   gcc-c++             gcc  
 test     program   dwz           dwz                   dwz                 dwz                dwz
 test     lua       5.4           liblua5.4-dev         lua-devel           lua                lua5.4-dev
 test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema
+fuzz     program   clang         clang                 clang               clang              clang
+fuzz     runtime   libFuzzer     libclang-rt-dev       compiler-rt         compiler-rt        compiler-rt
+fuzz     program   zstd          zstd                  zstd                zstd               zstd
+fuzz     module    json          python3               python3             python             python3
 lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
 lint     program   mandoc        mandoc                mandoc              mandoc             mandoc
@@ -83,15 +87,24 @@ lua_package() {
     return 1
 }
 
+links_fuzzer() (
+    program=$(mktemp)
+    trap 'rm -f "$program"' EXIT
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        "${FUZZ_CC:-clang}" -fsanitize=fuzzer,address -x c - -o "$program" 2>/dev/null
+)
+
 is_present() {
     case $1:$2 in
     program:cc) exists "${CC%% *}" ;;
     program:pkg-config) exists "${PKG_CONFIG%% *}" ;;
+    program:clang) exists "${FUZZ_CC:-clang}" ;;
     program:*) exists "$2" ;;
     header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
     library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
     archive:*) [ -e "$($CC "-print-file-name=lib$2.a" 2>/dev/null)" ] ;;
     shared:*) PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -qF "lib$2.so" ;;
+    runtime:*) links_fuzzer ;;
     lua:*) lua_package >/dev/null ;;
     module:*) python_with "$2" >/dev/null ;;
     esac
@@ -163,6 +176,7 @@ check)
     if ! check "$@"; then
         case " $* " in
         *" lint "*) echo "'make deps lint' installs what is missing." >&2 ;;
+        *" fuzz "*) echo "'make deps fuzz' installs what is missing." >&2 ;;
         *) echo "'make deps' installs what is missing." >&2 ;;
         esac
         exit 1

@@ -1,0 +1,178 @@
+/* The small parsers. The first line of the input says which; the rest is its text. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/names.h"
+#include "importers/import.h"
+#include "importers/link/link.h"
+#include "importers/link/view.h"
+#include "importers/symbols/jit_map.h"
+#include "importers/symbols/symbolicate.h"
+#include "tests/fuzz/exercise.h"
+#include "tui/commands/cli/arguments.h"
+#include "tui/config/config.h"
+
+enum { MOST_WORDS = 64 };
+
+/* What links, queries and sidecars are applied to. */
+static const char subject[] =
+    "{\"meta\":{\"preprocessedProfileVersion\":49,\"categories\":[{\"name\":\"Other\"},"
+    "{\"name\":\"Idle\"}]},\"libs\":[{\"name\":\"app\",\"breakpadId\":"
+    "\"0123456789ABCDEF0123456789ABCDEF0\"}],\"threads\":[{\"name\":\"main\",\"pid\":1,\"tid\":2,"
+    "\"stringArray\":[\"0x40\",\"run\",\"app\",\"a.js\",\"Tick\"],"
+    "\"resourceTable\":{\"length\":1,\"name\":[2],\"type\":[1],\"lib\":[0]},"
+    "\"funcTable\":{\"length\":3,\"name\":[0,1,1],\"isJS\":[false,true,false],"
+    "\"resource\":[0,-1,0],\"fileName\":[null,3,null]},"
+    "\"frameTable\":{\"length\":3,\"func\":[0,1,2],\"category\":[0,null,1],\"address\":[64,-1,-1]},"
+    "\"stackTable\":{\"length\":4,\"frame\":[0,1,1,2],\"prefix\":[null,0,1,1]},"
+    "\"markers\":{\"length\":1,\"name\":[4],\"startTime\":[5],\"endTime\":[7],\"phase\":[1],"
+    "\"category\":[0],\"data\":[{\"type\":\"Text\",\"name\":\"slow\"}]},"
+    "\"samples\":{\"length\":4,\"stack\":[0,1,2,3],\"time\":[5,6,7,8]}}]}";
+
+static struct ptop_profile *open_subject(struct ptop_numbering *numbering) {
+    struct ptop_stream *stream;
+    struct ptop_profile *profile;
+    REQUIRE(ptop_stream_of_memory(ptop_text_of(subject), &stream, &fuzz_error));
+    REQUIRE(ptop_import(&stream, numbering, &profile, &fuzz_error));
+    ptop_stream_close(stream);
+    return profile;
+}
+
+static bool set_again(void *copy, enum ptop_option option, const char *value,
+                      struct ptop_error *err) {
+    return ptop_query_set(copy, option, value, err);
+}
+
+/* A query's text must give the same query again. */
+static void use_query(struct ptop_profile *profile, const struct ptop_query *query,
+                      struct random *random) {
+    struct ptop_query copy = {0};
+    REQUIRE(ptop_query_visit(query, set_again, &copy, &fuzz_error));
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
+        REQUIRE(ptop_query_agree(query, &copy, option));
+    ptop_query_free(&copy);
+    for (uint32_t i = 0; i < query->transforms.len; i++)
+        if (!ptop_names_check(&(const struct ptop_profile *){profile}, 1, &query->transforms.at[i],
+                              &fuzz_error))
+            require_explanation();
+    exercise_query(profile, query, random);
+}
+
+static void read_view(struct ptop_text settings, struct random *random) {
+    struct ptop_numbering numbering = {0};
+    struct ptop_query query = {0};
+    struct ptop_profile *profile = open_subject(&numbering);
+    REQUIRE(ptop_link_read_view(settings, &numbering, profile, &query, &fuzz_error));
+    use_query(profile, &query, random);
+    ptop_query_free(&query);
+    ptop_numbering_free(&numbering);
+    ptop_profile_free(profile);
+}
+
+static void read_link(struct ptop_buffer *text, struct random *random) {
+    struct ptop_link link;
+    ptop_source_title(text->at);
+    if (!ptop_is_link(text->at))
+        return;
+    if (ptop_link_parse(text->at, &link, &fuzz_error))
+        read_view(ptop_buffer_text(&link.settings), random);
+    else
+        require_explanation();
+    ptop_link_free(&link);
+}
+
+/* A word a line. Only the query is used: no source is opened. */
+static void read_arguments(struct ptop_buffer *text, struct random *random) {
+    char *words[MOST_WORDS + 1] = {0}, *rest = text->at;
+    for (size_t i = 0; i < MOST_WORDS; i++)
+        words[i] = strsep(&rest, "\n");
+    struct arguments arguments;
+    if (arguments_parse(words, true, &arguments, &fuzz_error)) {
+        struct ptop_profile *profile = open_subject(NULL);
+        use_query(profile, &arguments.settings.query, random);
+        ptop_profile_free(profile);
+    } else {
+        require_explanation();
+    }
+    arguments_free(&arguments);
+}
+
+static void read_config(struct ptop_buffer *text, struct random *random) {
+    (void)random;
+    struct config config;
+    REQUIRE(config_parse(&config, "config", ptop_buffer_text(text), &fuzz_error));
+    config_free(&config);
+}
+
+static void write_all(int file, struct ptop_text text) {
+    REQUIRE(write(file, text.at, text.len) == (ssize_t)text.len);
+}
+
+struct scratch {
+    int file;
+    char path[64];
+};
+
+static struct scratch open_scratch(const char *suffix) {
+    struct scratch scratch;
+    snprintf(scratch.path, sizeof scratch.path, "/tmp/ptop-fuzz-XXXXXX%s", suffix);
+    scratch.file = mkstemps(scratch.path, (int)strlen(suffix));
+    REQUIRE(scratch.file >= 0);
+    return scratch;
+}
+
+static void close_scratch(const struct scratch *scratch) {
+    unlink(scratch->path);
+    close(scratch->file);
+}
+
+/* In two parts, as a compiler adds to it. */
+static void read_jit_map(struct ptop_buffer *text, struct random *random) {
+    const struct scratch scratch = open_scratch(".map");
+    const size_t cuts[] = {0, random_below(random, (uint32_t)text->len + 1), text->len};
+    struct ptop_jit_map *map;
+    REQUIRE(ptop_jit_map_new(scratch.path, &map, &fuzz_error));
+    for (size_t i = 1; i < PTOP_COUNT(cuts); i++) {
+        write_all(scratch.file, ptop_text_slice(ptop_buffer_text(text), cuts[i - 1], cuts[i]));
+        REQUIRE(ptop_jit_map_refresh(map, &(bool){false}, &fuzz_error));
+        const char *name =
+            ptop_jit_map_find(map, one_in(random, 2) ? 0x1000 : extreme_bits(random));
+        REQUIRE(!name || !strchr(name, '\n'));
+    }
+    ptop_jit_map_free(map);
+    close_scratch(&scratch);
+}
+
+static void read_sidecar(struct ptop_buffer *text, struct random *random) {
+    const struct scratch scratch = open_scratch(".syms.json");
+    write_all(scratch.file, ptop_buffer_text(text));
+    struct scratch beside = scratch;
+    *strrchr(beside.path, '.') = '\0';
+    struct ptop_profile *profile = open_subject(NULL);
+    const struct ptop_symbol_sources sources = {.profile_path = beside.path};
+    REQUIRE(ptop_symbolicate(profile, &sources, &fuzz_error));
+    close_scratch(&scratch);
+    exercise_profile(profile, random);
+    ptop_profile_free(profile);
+}
+
+void fuzz_text(struct ptop_text input) {
+    static const struct {
+        const char *first_line;
+        void (*read)(struct ptop_buffer *text, struct random *random);
+    } parsers[] = {{"link\n", read_link},
+                   {"arguments\n", read_arguments},
+                   {"config\n", read_config},
+                   {"jit-map\n", read_jit_map},
+                   {"sidecar\n", read_sidecar}};
+    struct random random = random_of(input);
+    for (size_t i = 0; i < PTOP_COUNT(parsers); i++) {
+        if (ptop_text_strip_prefix(&input, parsers[i].first_line)) {
+            struct ptop_buffer text = {0};
+            REQUIRE(ptop_buffer_append(&text, input, &fuzz_error));
+            parsers[i].read(&text, &random);
+            ptop_buffer_free(&text);
+            return;
+        }
+    }
+}
