@@ -18,6 +18,7 @@ COMPLETIONS = {
     "ptop functions --sort to": "ptop functions --sort total x",
     "ptop functions --sort=to": "ptop functions --sort=total x",
     "ptop --implementation n": "ptop --implementation native x",
+    "ptop convert --to ppr": "ptop convert --to pprof x",
     "ptop tree spac": "ptop tree spaced\\ name.ptop x",
     "ptop spac": "ptop spaced\\ name.ptop x",
     "ptop source --source-dir s": "ptop source --source-dir sources/x",
