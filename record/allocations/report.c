@@ -33,6 +33,15 @@ static struct stack_bounds own_stack(const struct ptop_host *host) {
     return reporter.stack;
 }
 
+/* A sanitizer allocates as it starts, when its own clock_gettime leads nowhere yet. */
+static int64_t time_now(const struct lane *lane) {
+    struct timespec now = {0};
+    if (lane->arena)
+        return (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static uint64_t heartbeat_of(const struct lane *lane) {
     const struct ptop_arena *arena = lane->arena;
     return arena ? arena->heartbeat : 0;
@@ -42,8 +51,7 @@ static __attribute__((noinline)) bool send_time(struct lane *lane) {
     struct ptop_heap_time *record = lane_reserve(lane, sizeof *record);
     if (!record)
         return false;
-    *record = (struct ptop_heap_time){{PTOP_HEAP_TIME, sizeof *record},
-                                      (int64_t)clock_nanoseconds(CLOCK_MONOTONIC)};
+    *record = (struct ptop_heap_time){{PTOP_HEAP_TIME, sizeof *record}, time_now(lane)};
     lane_commit(lane, sizeof *record);
     lane->events_until_time = EVENTS_BETWEEN_TIMES;
     lane->heartbeat = heartbeat_of(lane);
@@ -97,7 +105,7 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
         bytes = stack_copy_carefully(copy + 1, sp, bytes);
     errno = saved_errno;
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
-    sample.time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
+    sample.time = time_now(lane);
     sample.stack_address = sp;
     sample.stack_bytes = (uint32_t)bytes;
     stack.record = (struct ptop_record){PTOP_HEAP_COPY, sizeof stack + sample.record.size};

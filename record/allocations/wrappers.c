@@ -52,7 +52,10 @@ static __attribute__((noinline)) bool find_next(void) {
     const int saved_errno = errno;
     is_seeking_next = true;
     ALLOCATOR_FUNCTIONS(FIND)
-    walker_prepare();
+    if (has_strict_sanitizer())
+        lanes_attach(NULL);
+    else
+        walker_prepare();
     is_seeking_next = false;
     errno = saved_errno;
     atomic_store_explicit(&has_next, true, memory_order_release);

@@ -9,12 +9,21 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <threads.h>
 #include <unistd.h>
 
 #define WRAPPER __attribute__((visibility("default")))
 /* Any other model may call malloc on a thread's first use, which could be in the handler. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* These two sanitizers stand in front of the functions that the recorder calls, and die of a call
+ * from a thread, a clone or a signal handler that they have not set up themselves. */
+extern void __tsan_init(void) __attribute__((weak));
+extern void __msan_init(void) __attribute__((weak));
+static inline bool has_strict_sanitizer(void) {
+    return __tsan_init || __msan_init;
+}
 
 /* clang-format off */
 #define REAL_FUNCTIONS(X)                                                                   \

@@ -40,9 +40,15 @@ static void begin_forked_child(void) {
 }
 
 static bool join(void) {
+    static const char refusal[] = "ptop: not recording a program that is built with "
+                                  "ThreadSanitizer or MemorySanitizer";
     char started[PTOP_ADDRESS_BYTES];
     const char *address = environment_find(environ, PTOP_COLLECTOR_VARIABLE);
     const bool is_first = address == NULL;
+    if (has_strict_sanitizer()) {
+        launch_complain(refusal, is_first ? sizeof refusal - 1 : 0);
+        return false;
+    }
     if (!environment_find_libraries() || (is_first && !launch_collector(started)))
         return false;
     address = is_first ? started : address;

@@ -63,7 +63,8 @@ static void report(const struct session *session, const struct ptop_outcome *out
         recording_print(outcome, ptop_collector_output(session->collector));
     else
         recording_notice("nothing was recorded, and no capture was written: the preloaded library "
-                         "never joined from %s, as happens when a program is static or setuid",
+                         "never joined from %s, as happens when a program is static or setuid, "
+                         "or is built with ThreadSanitizer or MemorySanitizer",
                          program);
 }
 

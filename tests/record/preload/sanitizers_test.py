@@ -1,0 +1,78 @@
+"""Programs that are built with a sanitizer end under the recorder as they do alone."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
+PTOP, LIBRARY = BUILD / "ptop", BUILD / "libptop-preload.so"
+PATIENCE_S = 120
+PROGRAM = """
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *work(void *unused) {
+    for (int i = 0; i < 20000; i++) {
+        pthread_mutex_lock(&lock);
+        free(malloc(i));
+        pthread_mutex_unlock(&lock);
+    }
+    return unused;
+}
+int main(void) {
+    pthread_t threads[3];
+    for (int i = 0; i < 3; i++) pthread_create(&threads[i], NULL, work, NULL);
+    for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+    puts("whole");
+}
+"""
+
+
+@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
+class SanitizersTest(unittest.TestCase):
+    def run_words(self, *words):
+        # An old runtime cannot start where the kernel spreads mappings widely.
+        words = ["setarch", "-R", *words]
+        return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE_S)
+
+    def check(self, compiler, sanitizer, is_recorded):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        program = Path(folder.name) / "program"
+        build = [compiler, f"-fsanitize={sanitizer}", "-pthread", "-x", "c", "-", "-o", program]
+        if (
+            not shutil.which(compiler)
+            or subprocess.run(build, input=PROGRAM.encode(), capture_output=True).returncode
+            or self.run_words(program).returncode
+        ):
+            self.skipTest(f"{compiler} cannot use -fsanitize={sanitizer} here")
+        for options in ([], ["--wall", "--locks", "--allocations"]):
+            run = self.run_words(PTOP, "record", "-o", os.devnull, *options, program)
+            self.assertEqual((run.returncode, run.stdout), (0, "whole\n"), run.stderr)
+            self.assertIn("in 4 threads" if is_recorded else "or MemorySanitizer", run.stderr)
+
+    def test_gcc_address(self):
+        self.check("gcc", "address", True)
+
+    def test_gcc_thread(self):
+        self.check("gcc", "thread", False)
+
+    def test_gcc_leak(self):
+        self.check("gcc", "leak", True)
+
+    def test_clang_address(self):
+        self.check("clang", "address", True)
+
+    def test_clang_thread(self):
+        self.check("clang", "thread", False)
+
+    def test_clang_memory(self):
+        self.check("clang", "memory", False)
+
+
+if __name__ == "__main__":
+    unittest.main()
