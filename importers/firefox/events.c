@@ -25,21 +25,42 @@ static bool weighs_time(const struct ptop_profile *profile, const struct table *
 }
 
 /* Samples are the bulk of a file, so each column has a tight loop of its own. */
-static bool condense_times(const struct table *table, int64_t *times, struct ptop_error *err) {
-    int64_t time = 0;
-    EACH_ROW(row, table, err) {
-        TRY(next_time(row, &time));
-        times[row.index] = time;
+static bool condense_times(const struct table *table, struct ptop_series *series,
+                           struct ptop_error *err) {
+    const uint32_t column = time_column(table), count = table->length;
+    const struct cells cells = table->columns[column];
+    int64_t time = 0, *const times = series->time;
+    if (cells.len < count)
+        return row_time((struct row){table, cells.len, err}, column, &time);
+    while (series->len < count) {
+        const uint32_t end = series->len + PTOP_MIN(count - series->len, PTOP_BLOCK_ROWS);
+        struct ptop_range covered = {INT64_MAX, INT64_MIN};
+        for (uint32_t row = series->len; row < end; row++) {
+            int64_t value;
+            if (!nanoseconds_of(cell_number(cells.at[row]), &value))
+                return row_time((struct row){table, row, err}, column, &time);
+            times[row] = time = column == EVENT_TIME ? value : ptop_time_add(time, value);
+            covered = ptop_range_cover(covered, (struct ptop_range){time, time});
+        }
+        TRY(PTOP_PUSH(&series->blocks, err, covered));
+        series->len = end;
     }
     return true;
 }
 
+/* A waiting thread repeats its stack. */
 static bool condense_stacks(const struct table *table, ptop_stack_id *stacks,
                             struct ptop_error *err) {
-    EACH_ROW(row, table, err) {
-        uint32_t stack;
-        TRY(row_index(row, EVENT_STACK, "stacks at most", PTOP_MAX_ROWS, true, &stack));
-        stacks[row.index].i = stack == PTOP_NO_ROW ? 0 : stack + 1;
+    const struct cells cells = table->columns[EVENT_STACK];
+    const uint32_t count = table->length, present = PTOP_MIN(count, cells.len);
+    for (uint32_t row = 0, index; row < count;) {
+        TRY(row_index((struct row){table, row, err}, EVENT_STACK, "stacks at most", PTOP_MAX_ROWS,
+                      true, &index));
+        const ptop_stack_id stack = {index == PTOP_NO_ROW ? 0 : index + 1};
+        const uint64_t bits = cell_bits(table_cell(table, EVENT_STACK, row));
+        do
+            stacks[row++] = stack;
+        while (row < present && cell_bits(cells.at[row]) == bits);
     }
     return true;
 }
@@ -66,30 +87,16 @@ static bool condense_weights(const struct table *table, bool in_milliseconds,
 
 static bool condense_cpu(const struct table *table, struct ptop_series *series,
                          struct ptop_error *err) {
-    if (!table_has(table, EVENT_CPU))
-        return true;
-    EACH_ROW(row, table, err) {
+    const struct cells cells = table->columns[EVENT_CPU];
+    for (uint32_t row = 0, count = PTOP_MIN(table->length, cells.len); row < count; row++) {
         double cpu;
-        if (cell_bits(row_cell(row, EVENT_CPU)) == 0)
+        if (cell_bits(cells.at[row]) == 0)
             continue;
-        TRY(row_number(row, EVENT_CPU, 0, &cpu));
+        TRY(row_number((struct row){table, row, err}, EVENT_CPU, 0, &cpu));
         if (cpu > 0 && cpu < 1e30) {
             TRY(series->cpu || PTOP_NEW(series->cpu, series->cap, err));
-            series->cpu[row.index] = (float)cpu;
+            series->cpu[row] = (float)cpu;
         }
-    }
-    return true;
-}
-
-static bool count_samples(struct ptop_series *series, uint32_t count, struct ptop_error *err) {
-    while (series->len < count) {
-        const uint32_t end = series->len + PTOP_MIN(count - series->len, PTOP_BLOCK_ROWS);
-        struct ptop_range covered = {INT64_MAX, INT64_MIN};
-        for (uint32_t row = series->len; row < end; row++)
-            covered = ptop_range_cover(covered,
-                                       (struct ptop_range){series->time[row], series->time[row]});
-        TRY(PTOP_PUSH(&series->blocks, err, covered));
-        series->len = end;
     }
     return true;
 }
@@ -103,9 +110,9 @@ bool events_condense_samples(const struct ptop_profile *profile, struct raw_samp
     TRY(!table_has(table, EVENT_WEIGHT) || table_require(table, EVENT_WEIGHT, err));
     TRY(PTOP_TABLE_RESERVE(series, table->length, err, PTOP_COLUMN(series->time),
                            PTOP_COLUMN(series->stack)));
-    TRY(condense_times(table, series->time, err) && condense_stacks(table, series->stack, err) &&
+    TRY(condense_times(table, series, err) && condense_stacks(table, series->stack, err) &&
         condense_weights(table, weighs_time(profile, table), series, err) &&
-        condense_cpu(table, series, err) && count_samples(series, table->length, err));
+        condense_cpu(table, series, err));
     for (uint32_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
         free(table->columns[column].at);
         table->columns[column] = (struct cells){.position = table->columns[column].position};

@@ -6,9 +6,10 @@
 #include "importers/firefox/events.h"
 #include "importers/firefox/meta.h"
 
-const struct table_layout raw_event_layout = {.names = {"time", "timeDeltas", "stack", "weight",
-                                                        "duration", "threadCPUDelta",
-                                                        "memoryAddress", "count"}};
+#define EVENT_COLUMNS \
+    "time", "timeDeltas", "stack", "weight", "duration", "threadCPUDelta", "memoryAddress", "count"
+const struct table_layout raw_event_layout = {.names = {EVENT_COLUMNS}};
+static const struct table_layout sample_layout = {.names = {EVENT_COLUMNS}, .is_short_lived = true};
 static const struct table_layout stack_layout = {
     .names = {"frame", "prefix", "prefixOffset", "category"}};
 static const struct table_layout frame_layout = {.names = {"location", "relevantForJS", "func",
@@ -83,7 +84,7 @@ static bool read_thread_member(struct ptop_json *json, const struct ptop_import 
     if (text)
         return meta_read_text(json, import->profile, text);
     if (ptop_text_is(key, "samples"))
-        return table_read(json, import, &raw_event_layout, &thread->samples.table) &&
+        return table_read(json, import, &sample_layout, &thread->samples.table) &&
                events_condense_samples(import->profile, &thread->samples, json->err);
     if (ptop_text_is(key, "markers"))
         return table_read(json, import, &marker_layout, &thread->markers);

@@ -51,19 +51,6 @@ void row_refuse_index(struct row row, uint32_t column, const char *what, uint32_
                    cell_number(cell), count, what);
 }
 
-bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,
-                bool optional, ptop_string_id *out) {
-    uint32_t index;
-    TRY(row_index(row, column, "strings", strings->len, optional, &index));
-    *out = index == PTOP_NO_ROW ? (ptop_string_id){0} : strings->at[index];
-    return true;
-}
-
-uint32_t row_count(struct row row, uint32_t column) {
-    const double number = cell_number(row_cell(row, column));
-    return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
-}
-
 ptop_string_id row_text(struct row row, uint32_t column) {
     const struct cell cell = row_cell(row, column);
     return (ptop_string_id){cell_type(cell) == CELL_STRING ? (uint32_t)cell_id(cell) : 0};

@@ -63,7 +63,11 @@ static inline bool row_time(struct row row, uint32_t column, int64_t *out) {
 static inline bool row_index(struct row row, uint32_t column, const char *what, uint32_t count,
                              bool optional, uint32_t *out) {
     const double number = cell_number(row_cell(row, column));
-    if (number >= 0 && number < count && (*out = (uint32_t)number) == number)
+    /* Adding 2^52 leaves an integer in the low bits, and any other number fails one test. */
+    const struct cell raised = {number + 0x1p52};
+    const uint64_t index = cell_bits(raised) - cell_bits((struct cell){0x1p52});
+    *out = (uint32_t)index;
+    if (index < count && cell_number(raised) - 0x1p52 == number)
         return true;
     *out = PTOP_NO_ROW;
     return (optional && (row_is_null(row, column) || number == -1)) ||
@@ -71,11 +75,21 @@ static inline bool row_index(struct row row, uint32_t column, const char *what, 
 }
 
 /* An index into the strings; an optional one that is absent gives the empty string. */
-bool row_string(struct row row, uint32_t column, const struct ptop_string_list *strings,
-                bool optional, ptop_string_id *out);
+static inline bool row_string(struct row row, uint32_t column,
+                              const struct ptop_string_list *strings, bool optional,
+                              ptop_string_id *out) {
+    uint32_t index;
+    TRY(row_index(row, column, "strings", strings->len, optional, &index));
+    *out = index == PTOP_NO_ROW ? (ptop_string_id){0} : strings->at[index];
+    return true;
+}
 
 /* These two are for what only describes a row, so anything unfit counts as absent. */
-uint32_t row_count(struct row row, uint32_t column);
+static inline uint32_t row_count(struct row row, uint32_t column) {
+    const double number = cell_number(row_cell(row, column));
+    return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
 ptop_string_id row_text(struct row row, uint32_t column);
 
 #endif

@@ -68,11 +68,19 @@ static inline bool put_cell(struct cells *cells, uint32_t row, struct cell cell,
     return true;
 }
 
+/* Samples leave their cells at once, so room to spare costs nothing, and saves much copying. */
+static bool make_room(const struct reading *reading, struct cells *cells, uint32_t row) {
+    enum { FEW_ROWS = 64, MANY_ROWS = 65536 };
+    const bool is_long = reading->table->layout->is_short_lived && row >= FEW_ROWS;
+    return PTOP_RESERVE(cells, PTOP_MAX((size_t)row + 1, is_long ? MANY_ROWS : 0),
+                        reading->json->err);
+}
+
 /* Reads the items of the array that follow its first one. */
 static bool read_rest_of_column(const struct reading *reading, struct cells *cells) {
     struct ptop_json *json = reading->json;
     for (;;) {
-        TRY(PTOP_RESERVE(cells, (size_t)cells->len + 1, json->err));
+        TRY(make_room(reading, cells, cells->len));
         cells->len += (uint32_t)ptop_json_take_numbers(
             json, null_number(), (double *)&cells->at[cells->len], cells->cap - cells->len);
         struct cell cell;
@@ -141,7 +149,8 @@ static bool take_plain_rows(struct reading *reading) {
         struct cells *cells = &reading->by_position[position];
         if (!reading->wanted[position])
             continue;
-        TRY(put_cell(cells, reading->rows, cell_tagged(CELL_NULL, 0), reading->json->err));
+        TRY(make_room(reading, cells, reading->rows) &&
+            put_cell(cells, reading->rows, cell_tagged(CELL_NULL, 0), reading->json->err));
         columns[position] = (double *)&cells->at[reading->rows];
         room = PTOP_MIN(room, cells->cap - reading->rows);
     }

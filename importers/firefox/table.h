@@ -25,6 +25,7 @@ struct cells {
 struct table_layout {
     const char *names[TABLE_MOST_COLUMNS]; /* the columns to keep; an enum numbers them */
     bool has_payloads;                     /* whether an object in a cell is worth keeping */
+    bool is_short_lived;
 };
 
 /* A zeroed table is absent, and has no rows. */

@@ -4,7 +4,7 @@
 
 #include "importers/json/window.h"
 
-enum { LARGEST_EXPONENT = 100000 };
+enum { LARGEST_EXPONENT = 100000, LOOK_BEHIND = 16 };
 
 const uint64_t ptop_json_powers[] = {1u,
                                      10u,
@@ -151,37 +151,87 @@ bool ptop_json_scan_number(struct ptop_json *json, double *out) {
     return true;
 }
 
+#ifdef PTOP_JSON_SSE2
+static __m128i load_vector(const void *at) {
+    return _mm_loadu_si128(at);
+}
+
+/* Its last `count` bytes are all ones. */
+static __m128i tail_mask(unsigned count) {
+    static const uint64_t edge[] = {0, 0, UINT64_MAX, UINT64_MAX};
+    return load_vector((const char *)edge + count);
+}
+
+/* Most of a profile is times such as 24873.016736. This gives the comma or bracket after such a
+ * number of up to 15 bytes, or NULL. It reads the LOOK_BEHIND bytes before it. */
+PTOP_JSON_INLINE const char *take_time(const char *at, double *out) {
+    const __m128i moved = _mm_add_epi8(load_vector(at), _mm_set1_epi8(0x80 - '0'));
+    const unsigned others =
+        (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(moved, _mm_set1_epi8(-128 + 9))) | 3u << 16;
+    const unsigned point = (unsigned)__builtin_ctz(others),
+                   len = (unsigned)__builtin_ctz(others & (others - 1));
+    const unsigned places = len - point - 1;
+    if (at[point] != '.' || len > 15 || !point || !places || (*at == '0' && point > 1) ||
+        (at[len] != ',' && at[len] != ']'))
+        return NULL;
+    /* Loading twice, a byte apart, closes the gap of the point. */
+    const __m128i fraction = tail_mask(places);
+    __m128i digits = _mm_or_si128(_mm_and_si128(fraction, load_vector(at + len - 16)),
+                                  _mm_andnot_si128(fraction, load_vector(at + len - 17)));
+    digits = _mm_and_si128(_mm_and_si128(digits, _mm_set1_epi8(0x0F)), tail_mask(len - 1));
+    const __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
+    const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
+    const __m128d eights = _mm_cvtepi32_pd(
+        _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000)));
+    *out = (_mm_cvtsd_f64(eights) * 1e8 + _mm_cvtsd_f64(_mm_unpackhi_pd(eights, eights))) /
+           powers[places];
+    return at + len;
+}
+#else
+static const char *take_time(const char *at, const double *out) {
+    (void)at, (void)out;
+    return NULL;
+}
+#endif
+
 /* The latest item of a column, with the comma or bracket after it, if they fit in a word.
  * A waiting thread repeats its stack and its CPU time, and a repeat needs no parsing. */
 struct memo {
     uint64_t word, mask;
     size_t len;
     double value;
+    bool has_places; /* then it is no use, but the next item is likely a time too */
 };
 
 #define NO_MEMO ((struct memo){.word = 1})
 
 /* The comma or bracket after a null or a plain number, whose value is then the memo's; NULL for
  * anything else. There is room for a number and a space. */
-PTOP_JSON_INLINE const char *take_item(const char *first, double null, struct memo *memo) {
+PTOP_JSON_INLINE const char *take_item(const char *first, double null, const char *start,
+                                       struct memo *memo) {
+    const char *at = memo->has_places ? take_time(first, &memo->value) : NULL;
+    if (at)
+        return at;
     const uint64_t word = token_load(first);
     if ((word & memo->mask) == memo->word)
         return first + memo->len;
-    const char *at = first;
+    at = first;
     if (__builtin_expect(*at == ' ', 0))
         at++;
     if (*at == 'n') {
         memo->value = null;
+        memo->has_places = false;
         at = memcmp(at, "null", 4) == 0 ? at + 4 : NULL;
     } else {
         struct ptop_json_decimal decimal;
         at = token_decimal(at, &decimal);
         memo->value = at ? value_of(decimal) : 0;
+        memo->has_places = decimal.places && first - start >= LOOK_BEHIND;
     }
     if (!at || (*at != ',' && *at != ']'))
         return NULL;
     memo->len = (size_t)(at - first);
-    const bool fits = memo->len < sizeof word;
+    const bool fits = memo->len < sizeof word && !memo->has_places;
     memo->mask = fits ? UINT64_MAX >> (56 - 8 * memo->len) : 0;
     memo->word = fits ? word & memo->mask : 1;
     return at;
@@ -201,7 +251,7 @@ size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, 
     for (bool is_first = json->at_first;
          count < capacity && end - at > PTOP_JSON_ROOM && (is_first || *at == ',');
          is_first = false) {
-        const char *after = take_item(at + !is_first, null, &memo);
+        const char *after = take_item(at + !is_first, null, json->start, &memo);
         if (!after)
             break;
         at = after;
@@ -230,7 +280,8 @@ size_t ptop_json_take_rows(struct ptop_json *json, double null,
                     return count_items(json, done, count);
                 memos[memo_count++] = NO_MEMO;
             }
-            if (end - at <= PTOP_JSON_ROOM || !(at = take_item(at + 1, null, &memos[position])))
+            if (end - at <= PTOP_JSON_ROOM ||
+                !(at = take_item(at + 1, null, json->start, &memos[position])))
                 return count_items(json, done, count);
             if (columns[position])
                 columns[position][count] = memos[position].value;
@@ -241,4 +292,25 @@ size_t ptop_json_take_rows(struct ptop_json *json, double null,
         done = at + 1;
     }
     return count_items(json, done, count);
+}
+
+size_t ptop_json_take_indexes(struct ptop_json *json, uint32_t limit, uint32_t *out,
+                              size_t capacity) {
+    const char *at = json->at, *const end = json->end;
+    size_t count = 0;
+    for (bool is_first = json->at_first;
+         count < capacity && end - at > PTOP_JSON_ROOM && (is_first || *at == ',');
+         is_first = false) {
+        const char *first = at + !is_first;
+        if (__builtin_expect(*first == ' ', 0))
+            first++;
+        uint64_t index = 0;
+        const char *after = token_digits(first, &index);
+        if ((*after != ',' && *after != ']') || after == first || index >= limit ||
+            after - first > (*first == '0' ? 1 : PTOP_JSON_PLAIN_DIGITS))
+            break;
+        at = after;
+        out[count++] = (uint32_t)index;
+    }
+    return count_items(json, at, count);
 }

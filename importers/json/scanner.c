@@ -186,8 +186,7 @@ bool ptop_json_next_key(struct ptop_json *json, struct ptop_text *key) {
     return next_key(json, key);
 }
 
-bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *member) {
-    TRY(next_key(json, &member->key));
+bool ptop_json_member_value(struct ptop_json *json, struct ptop_json_member *member) {
     member->type = type_of(ptop_json_next_byte(json));
     member->is_plain = false;
     if (member->type == PTOP_JSON_STRING)
@@ -204,4 +203,8 @@ bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *memb
     member->text = (struct ptop_text){at, (size_t)(end - at)};
     json->at = end;
     return true;
+}
+
+bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *member) {
+    return next_key(json, &member->key) && ptop_json_member_value(json, member);
 }

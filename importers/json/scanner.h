@@ -106,11 +106,18 @@ bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *memb
  * ptop_json_next_item, they take up to `capacity` of the next items, and may always take none.
  * The first takes plain numbers and nulls, and gives `null` for those. */
 size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, size_t capacity);
-/* The second takes arrays of such items. An item goes to the column of its position, unless that
- * is NULL, as all are from `width` on. A short row is filled with `null`. */
+/* The second takes integers below `limit`. */
+size_t ptop_json_take_indexes(struct ptop_json *json, uint32_t limit, uint32_t *out,
+                              size_t capacity);
+/* The third takes arrays of plain numbers and nulls. An item goes to the column of its position,
+ * unless that is NULL, as all are from `width` on. A short row is filled with `null`. */
 size_t ptop_json_take_rows(struct ptop_json *json, double null,
                            double *const columns[PTOP_JSON_WIDEST_ROW], size_t width,
                            size_t capacity);
+
+/* Just after entering an array: passes the items that begin `earlier` too, which is the raw text of
+ * an array of numbers, or empty. Returns how many; it may always be fewer. */
+size_t ptop_json_take_repeats(struct ptop_json *json, struct ptop_text earlier);
 
 bool ptop_json_skip(struct ptop_json *json);
 /* Skips what ptop_json_next_member left. */

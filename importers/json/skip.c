@@ -161,3 +161,27 @@ bool ptop_json_append_compact(struct ptop_json *json, struct ptop_buffer *out) {
     }
     return true;
 }
+
+size_t ptop_json_take_repeats(struct ptop_json *json, struct ptop_text earlier) {
+    if (!earlier.len)
+        return 0;
+    const char *const at = json->at, *const items = earlier.at + 1;
+    const size_t len = PTOP_MIN(earlier.len - 1, (size_t)(json->end - at));
+    size_t equal = 0, commas = 0;
+    for (; equal + 8 <= len; equal += 8) {
+        const uint64_t word = token_load(at + equal);
+        if (word != token_load(items + equal) || token_find_byte(word, '\n'))
+            break;
+        commas += (token_find_byte(word, ',') >> 7) * TOKEN_EACH_BYTE(1) >> 56;
+    }
+    for (; equal < len && at[equal] == items[equal] && at[equal] != '\n'; equal++)
+        commas += at[equal] == ',';
+    const bool is_whole = equal == earlier.len - 1;
+    if (!commas)
+        return 0;
+    while (at[--equal] != (is_whole ? ']' : ','))
+        ;
+    json->at += equal;
+    json->at_first = false;
+    return ptop_json_current_level(json)->count = commas + is_whole;
+}

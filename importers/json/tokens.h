@@ -51,6 +51,12 @@ PTOP_JSON_INLINE uint64_t token_load(const char *at) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
 }
 
+/* The high bit of each byte that is `byte`. */
+PTOP_JSON_INLINE uint64_t token_find_byte(uint64_t word, unsigned char byte) {
+    const uint64_t differences = word ^ TOKEN_EACH_BYTE(byte), low = TOKEN_EACH_BYTE(0x7F);
+    return ~(((differences & low) + low) | differences | low);
+}
+
 /* Each byte is a digit's value, the first the most significant. Joins twos, fours, then all. */
 PTOP_JSON_INLINE uint64_t token_join_digits(uint64_t digits) {
     digits = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);

@@ -43,6 +43,8 @@ bool ptop_json_over_limit(struct ptop_json *json, const char *expected, const ch
 /* json->at is on the token's first byte. `out` may be NULL, to check it only. */
 bool ptop_json_scan_number(struct ptop_json *json, double *out);
 bool ptop_json_scan_word(struct ptop_json *json);
+/* What ptop_json_next_member does after the key. */
+bool ptop_json_member_value(struct ptop_json *json, struct ptop_json_member *member);
 /* For a string with an escape at `position`, or one that runs past the window there. */
 bool ptop_json_finish_string(struct ptop_json *json, size_t position, struct ptop_text *out);
 

@@ -57,8 +57,7 @@ static bool add_spans(const struct resolver *resolver, const struct speedscope_t
     return true;
 }
 
-/* A sample stands at the end of the time that it weighs. Other weights say nothing of time, and
- * are set a millisecond apart to keep their order. */
+/* A sample stands at the end of the time that it weighs. Other weights say nothing of time. */
 static bool add_samples(const struct resolver *resolver, const struct speedscope_track *track,
                         struct ptop_series *series) {
     const bool is_timed = track->unit == PTOP_UNIT_NANOSECONDS;
@@ -68,7 +67,7 @@ static bool add_samples(const struct resolver *resolver, const struct speedscope
     for (uint32_t row = 0; row + track->is_evented < track->calls.len; row++) {
         const double value = scaled(track, values[row]);
         const double weight = track->is_evented ? scaled(track, values[row + 1]) - value : value;
-        clock += is_timed ? fmax(weight, 0) : PTOP_NS_PER_MS;
+        clock += is_timed ? fmax(weight, 0) : 0;
         if (track->is_evented && (weight == 0 || !track->calls.at[row]))
             continue;
         if (is_timed && weight > 0 && (!*interval || time_of(weight) < *interval))

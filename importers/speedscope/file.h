@@ -29,7 +29,8 @@ struct speedscope_file {
     PTOP_ARRAY(struct speedscope_call) calls;
     PTOP_ARRAY(struct speedscope_track) tracks;
     struct ptop_map call_index;
-    PTOP_ARRAY(uint32_t) last_path; /* the calls of the latest sample, root first */
+    struct ptop_buffer last_stack;  /* the text of the latest sample */
+    PTOP_ARRAY(uint32_t) last_path; /* its calls, root first */
     ptop_string_id name, exporter, version;
     uint32_t frames_needed;
     struct ptop_error highest_frame; /* has the place that needs so many */

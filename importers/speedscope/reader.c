@@ -70,22 +70,27 @@ static bool enter_call(struct speedscope_file *file, uint32_t frame, uint32_t *c
     return true;
 }
 
-/* Most of a stack is as in the sample before, and needs no look-up. */
+/* A stack mostly begins as the one before does, and that part needs no parsing or look-up. */
 static bool read_stack(struct speedscope_file *file, struct ptop_json *json, uint32_t *call) {
-    *call = 0;
+    enum { BATCH = 256 };
+    uint32_t frames[BATCH + 1];
+    ptop_json_begin_raw(json);
     TRY(ptop_json_enter_array(json));
-    for (uint32_t depth = 0, frame; ptop_json_next_item(json); depth++) {
-        TRY(read_frame_index(file, json, &frame));
-        if (depth < file->last_path.len &&
-            file->calls.at[file->last_path.at[depth]].frame == frame) {
-            *call = file->last_path.at[depth];
-            continue;
-        }
-        file->last_path.len = depth;
-        TRY(enter_call(file, frame, call, json->err) &&
-            PTOP_PUSH(&file->last_path, json->err, *call));
+    file->last_path.len =
+        (uint32_t)ptop_json_take_repeats(json, ptop_buffer_text(&file->last_stack));
+    *call = file->last_path.len ? file->last_path.at[file->last_path.len - 1] : 0;
+    for (bool more = true; more;) {
+        const uint32_t known = PTOP_MAX(file->frames_needed, file->frames.len);
+        const size_t count = ptop_json_take_indexes(json, known, frames, BATCH);
+        more = ptop_json_next_item(json);
+        TRY(!more || read_frame_index(file, json, &frames[count]));
+        for (size_t i = 0; i < count + more; i++)
+            TRY(enter_call(file, frames[i], call, json->err) &&
+                PTOP_PUSH(&file->last_path, json->err, *call));
     }
-    return !json->failed;
+    file->last_stack.len = 0;
+    return !json->failed &&
+           ptop_buffer_append(&file->last_stack, ptop_json_end_raw(json), json->err);
 }
 
 static bool read_samples(struct speedscope_file *file, struct speedscope_track *track,
@@ -297,6 +302,7 @@ static void release(void *state) {
     free(file->frames.at);
     free(file->calls.at);
     free(file->last_path.at);
+    ptop_buffer_free(&file->last_stack);
     ptop_map_free(&file->call_index);
 }
 

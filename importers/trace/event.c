@@ -22,58 +22,107 @@ static bool read_scoped_id(struct trace_event *event, struct ptop_json *json) {
 
 static bool read_args(struct ptop_buffer *args, struct ptop_json *json) {
     args->len = 0;
+    if (ptop_json_take_empty_object(json))
+        return true;
     TRY(ptop_json_append_compact(json, args));
     args->len = args->len == strlen("{}") ? 0 : args->len;
     return true;
 }
 
-static bool read_container(struct trace_event *event, const struct ptop_json_member *member,
+enum field {
+    OTHER,
+    PHASE,
+    TIME,
+    DURATION,
+    THREAD_DURATION,
+    PID,
+    TID,
+    NAME,
+    CATEGORY,
+    ARGS,
+    ID,
+    SCOPED_ID,
+    SCOPE,
+    STACK_FRAME,
+    WEIGHT,
+    FIELD_COUNT
+};
+
+static enum field field_of(struct ptop_text key) {
+    static const struct ptop_text keys[FIELD_COUNT] = {
+        [PHASE] = {"ph", 2},       [TIME] = {"ts", 2},
+        [DURATION] = {"dur", 3},   [THREAD_DURATION] = {"tdur", 4},
+        [PID] = {"pid", 3},        [TID] = {"tid", 3},
+        [NAME] = {"name", 4},      [CATEGORY] = {"cat", 3},
+        [ARGS] = {"args", 4},      [ID] = {"id", 2},
+        [SCOPED_ID] = {"id2", 3},  [SCOPE] = {"scope", 5},
+        [STACK_FRAME] = {"sf", 2}, [WEIGHT] = {"weight", 6}};
+    for (enum field field = PHASE; field < FIELD_COUNT; field++)
+        if (ptop_short_text_equal(keys[field], key))
+            return field;
+    return OTHER;
+}
+
+static bool read_container(struct trace_event *event, enum field field, enum ptop_json_type type,
                            struct ptop_json *json) {
-    if (member->type == PTOP_JSON_OBJECT && ptop_text_is(member->key, "args"))
+    if (type == PTOP_JSON_OBJECT && field == ARGS)
         return read_args(&event->args, json);
-    if (member->type == PTOP_JSON_OBJECT && ptop_text_is(member->key, "id2"))
+    if (type == PTOP_JSON_OBJECT && field == SCOPED_ID)
         return read_scoped_id(event, json);
     return ptop_json_skip(json);
 }
 
-static void note_scalar(struct trace_fields *is, const struct ptop_json_member *member) {
-    enum { NANOSECONDS = 3 };
-    const struct ptop_text key = member->key, text = member->text;
-    double weight;
-    if (ptop_text_is(key, "ph")) {
-        is->phase = *(member->type == PTOP_JSON_STRING && text.len == 1 ? text.at : "");
-    } else if (ptop_text_is(key, "ts")) {
-        is->has_time = ptop_member_scale(member, NANOSECONDS, &is->time);
-    } else if (ptop_text_is(key, "dur")) {
-        is->has_duration = ptop_member_scale(member, NANOSECONDS, &is->duration);
-        is->has_bad_duration = !is->has_duration && member->type != PTOP_JSON_NULL;
-    } else if (ptop_text_is(key, "tdur")) {
-        is->has_thread_duration = ptop_member_scale(member, NANOSECONDS, &is->thread_duration);
-    } else if (ptop_text_is(key, "scope") && text.len) {
-        is->id += ptop_scalar_key(text);
-    } else if (ptop_text_is(key, "sf") && text.len) {
-        is->stack_frame = ptop_scalar_key(text);
-    } else if (ptop_text_is(key, "weight") && ptop_scalar_number(text, &weight) &&
-               fabs(weight) < 1e30) {
-        is->weight = weight;
-    }
+static inline bool read_name(struct trace_event *event, struct ptop_json_habit *habit,
+                             struct ptop_profile *profile, ptop_string_id *out,
+                             struct ptop_error *err) {
+    out->i = habit->value_note;
+    TRY(habit->is_repeat ||
+        ptop_name_cache_intern(&event->names, profile, habit->member.text, out, err));
+    habit->value_note = out->i;
+    return true;
 }
 
-static bool read_member(struct trace_event *event, const struct ptop_json_member *member,
-                        struct ptop_profile *profile, struct ptop_json *json) {
-    const struct ptop_text key = member->key;
-    if (member->type >= PTOP_JSON_ARRAY)
-        return read_container(event, member, json);
-    ptop_string_id *name = ptop_text_is(key, "pid")    ? &event->is.pid
-                           : ptop_text_is(key, "tid")  ? &event->is.tid
-                           : ptop_text_is(key, "cat")  ? &event->is.category
-                           : ptop_text_is(key, "name") ? &event->is.name
-                                                       : NULL;
-    if (name)
-        return ptop_name_cache_intern(&event->names, profile, member->text, name, json->err);
-    if (ptop_text_is(key, "id"))
-        return add_id(event, member->text, json->err);
-    note_scalar(&event->is, member);
+static bool read_scalar(struct trace_event *event, struct ptop_json_habit *habit,
+                        struct ptop_profile *profile, struct ptop_error *err) {
+    enum { NANOSECONDS = 3 };
+    const struct ptop_json_member *member = &habit->member;
+    const struct ptop_text text = member->text;
+    struct trace_fields *is = &event->is;
+    double weight;
+    switch (habit->key_note) {
+    case PID:
+        return read_name(event, habit, profile, &is->pid, err);
+    case TID:
+        return read_name(event, habit, profile, &is->tid, err);
+    case NAME:
+        return read_name(event, habit, profile, &is->name, err);
+    case CATEGORY:
+        return read_name(event, habit, profile, &is->category, err);
+    case ID:
+        return add_id(event, text, err);
+    case PHASE:
+        is->phase = *(member->type == PTOP_JSON_STRING && text.len == 1 ? text.at : "");
+        break;
+    case TIME:
+        is->has_time = ptop_member_scale(member, NANOSECONDS, &is->time);
+        break;
+    case DURATION:
+        is->has_duration = ptop_member_scale(member, NANOSECONDS, &is->duration);
+        is->has_bad_duration = !is->has_duration && member->type != PTOP_JSON_NULL;
+        break;
+    case THREAD_DURATION:
+        is->has_thread_duration = ptop_member_scale(member, NANOSECONDS, &is->thread_duration);
+        break;
+    case SCOPE:
+        is->id += text.len ? ptop_scalar_key(text) : 0;
+        break;
+    case STACK_FRAME:
+        is->stack_frame = text.len ? ptop_scalar_key(text) : 0;
+        break;
+    case WEIGHT:
+        is->weight = ptop_scalar_number(text, &weight) && fabs(weight) < 1e30 ? weight : 1;
+        break;
+    }
     return true;
 }
 
@@ -83,8 +132,15 @@ bool trace_event_read(struct trace_event *event, struct ptop_profile *profile,
     *is = (struct trace_fields){.weight = 1};
     event->args.len = event->id_text.len = 0;
     TRY(ptop_json_enter_object(json));
-    for (struct ptop_json_member member; ptop_json_next_member(json, &member);)
-        TRY(read_member(event, &member, profile, json));
+    struct ptop_json_habit *habit;
+    for (size_t place = 0; (habit = ptop_json_next_by_habit(json, &event->habits, place));
+         place++) {
+        if (habit->has_new_key)
+            habit->key_note = field_of(habit->member.key);
+        TRY(habit->member.type >= PTOP_JSON_ARRAY
+                ? read_container(event, (enum field)habit->key_note, habit->member.type, json)
+                : read_scalar(event, habit, profile, json->err));
+    }
     TRY(!json->failed &&
         (is->pid.i || ptop_intern_string(profile, ptop_text_of("0"), &is->pid, json->err)));
     /* uftrace leaves out the id of a process's main thread. */

@@ -3,6 +3,7 @@
 #define PTOP_IMPORTERS_TRACE_EVENT_H
 
 #include "core/profile.h"
+#include "importers/json/habits.h"
 #include "importers/json/scalar.h"
 
 enum trace_scope { TRACE_SCOPE_UNSAID, TRACE_SCOPE_PROCESS, TRACE_SCOPE_GLOBAL };
@@ -21,6 +22,7 @@ struct trace_event {
     struct ptop_buffer args; /* a JSON object that is not empty, or nothing */
     struct ptop_buffer id_text;
     struct ptop_name_cache names;
+    struct ptop_json_habits habits;
 };
 
 /* The next value is an object. A member of the wrong type counts as absent. */

@@ -5,6 +5,10 @@
 
 bool trace_thread(struct trace_names *names, struct ptop_profile *profile, ptop_string_id pid,
                   ptop_string_id tid, ptop_thread_id *out, struct ptop_error *err) {
+    *out = names->last_thread;
+    if (out->i < profile->threads.len && profile->threads.at[out->i].tid.i == tid.i &&
+        profile->threads.at[out->i].pid.i == pid.i)
+        return true;
     uint32_t *row = ptop_map_slot(&names->threads, ptop_pair(pid.i, tid.i), err);
     TRY(row);
     if (!*row) {
@@ -13,7 +17,7 @@ bool trace_thread(struct trace_names *names, struct ptop_profile *profile, ptop_
         profile->threads.at[out->i].tid = tid;
         *row = out->i + 1;
     }
-    out->i = *row - 1;
+    names->last_thread.i = out->i = *row - 1;
     return true;
 }
 

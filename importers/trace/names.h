@@ -6,6 +6,7 @@
 #include "importers/trace/event.h"
 
 struct trace_names {
+    ptop_thread_id last_thread;
     struct ptop_map threads, locations;
     struct ptop_map thread_names, process_names, process_labels; /* to strings */
 };

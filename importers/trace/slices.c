@@ -7,6 +7,7 @@
 
 bool trace_slices_add(struct trace_slices *slices, struct ptop_range time,
                       ptop_location_id location, ptop_payload_id payload, struct ptop_error *err) {
+    slices->has_edges |= time.end < TRACE_EARLIEST;
     TRY(!payload.i || PTOP_PUSH(&slices->notes, err, (struct trace_note){.payload = payload}));
     return PTOP_PUSH(&slices->rows, err,
                      (struct trace_slice){time, {location}, payload.i ? slices->notes.len : 0});
@@ -50,6 +51,10 @@ static void close_slice(struct nesting *nesting, struct trace_slice end) {
 static bool pair_edges(struct nesting *nesting) {
     struct trace_slices *slices = nesting->slices;
     uint32_t kept = 0;
+    if (!slices->has_edges)
+        return true;
+    TRY(ptop_sort(slices->rows.at, slices->rows.len, sizeof *slices->rows.at, starts_earlier,
+                  nesting->err));
     for (uint32_t row = 0; row < slices->rows.len; row++) {
         struct trace_slice slice = slices->rows.at[row];
         if (slice.time.end == TRACE_ENDS) {
@@ -146,8 +151,6 @@ bool trace_slices_resolve(struct trace_slices *slices, struct ptop_profile *prof
                           struct ptop_error *err) {
     struct nesting nesting = {slices, profile, &profile->threads.at[thread.i], repairs, err, {0}};
     const bool ok =
-        ptop_sort(slices->rows.at, slices->rows.len, sizeof *slices->rows.at, starts_earlier,
-                  err) &&
         pair_edges(&nesting) &&
         ptop_sort(slices->rows.at, slices->rows.len, sizeof *slices->rows.at, is_outer, err) &&
         nest(&nesting);

@@ -3,6 +3,7 @@
 #define PTOP_PORTABLE
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "importers/json/habits.c"
 #include "importers/json/number.c"
 #include "importers/json/scanner.c"
 #include "importers/json/skip.c"

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core/utf8.h"
+#include "importers/json/habits.h"
 #include "importers/json/pattern.h"
 #include "importers/json/scalar.h"
 
@@ -65,6 +66,8 @@ static void put_value(struct ptop_buffer *out, int depth) {
     put_space(out);
     if (kind == 0) {
         put(out, ONE_OF("null", "true", "false", "[null,null,null,0,0,0,0,0,7,7,7]",
+                        "[0.5,10.25,1.125,123456789.12345,7.0,0.1]",
+                        "[{\"a\":1,\n\"b\":\"x\"},{\"a\":1,\n\"b\":\"x\"},{\"a\":12,\n\"b\":2}]",
                         "[[1,2.5,null],[1,2.5,null], [1, 0], [-0,2.50,null,4]]"));
     } else if (kind <= 2) {
         put_number(out);
@@ -125,6 +128,9 @@ static void take_rows(struct ptop_json *json, json_t *array) {
     }
 }
 
+/* Shared by all objects of all documents, so that they meet many habits, good and bad. */
+static struct ptop_json_habits habits;
+
 static json_t *build(struct ptop_json *json);
 
 static json_t *number_of(const struct ptop_json_member *member) {
@@ -142,7 +148,14 @@ static json_t *number_of(const struct ptop_json_member *member) {
 static json_t *build_by_members(struct ptop_json *json) {
     json_t *object = json_object();
     ptop_json_enter_object(json);
-    for (struct ptop_json_member member; ptop_json_next_member(json, &member);) {
+    const bool by_habit = below(4);
+    for (size_t place = 0;; place++) {
+        struct ptop_json_member member;
+        const struct ptop_json_habit *habit =
+            by_habit ? ptop_json_next_by_habit(json, &habits, place) : NULL;
+        if (by_habit ? !habit : !ptop_json_next_member(json, &member))
+            break;
+        member = by_habit ? habit->member : member;
         char *key = ptop_text_copy(member.key, &test_error);
         json_t *value = member.type >= PTOP_JSON_ARRAY ? build(json)
                         : member.type == PTOP_JSON_STRING
@@ -176,6 +189,9 @@ static json_t *build(struct ptop_json *json) {
             const size_t count = ptop_json_take_numbers(json, NAN, numbers, below(5));
             for (size_t i = 0; i < count; i++)
                 json_array_append_new(value, number_or_null(numbers[i]));
+            uint32_t index;
+            if (below(2) && ptop_json_take_indexes(json, 1000, &index, 1))
+                json_array_append_new(value, json_real(index));
             if (below(2))
                 take_rows(json, value);
             if (!ptop_json_next_item(json))
@@ -284,6 +300,29 @@ static void long_numbers_round_as_strtod_rounds_them(void **state) {
     }
 }
 
+static void a_column_of_times_is_read_exactly(void **state) {
+    enum { COUNT = 50000 };
+    static double expected[COUNT], got[COUNT];
+    struct ptop_buffer text = {0};
+    seed = 2;
+    for (size_t i = 0; i < COUNT; i++) {
+        put(&text, i ? "," : "[");
+        const size_t start = text.len;
+        put(&text, ONE_OF("0", "1", "9"));
+        if (text.at[start] != '0' && below(4))
+            put_digits(&text, 10);
+        put(&text, ".");
+        put_digits(&text, 7);
+        expected[i] = strtod(text.at + start, NULL);
+    }
+    MUST(ptop_buffer_printf(&text, &test_error, "]%100s", ""));
+    struct ptop_json json;
+    ptop_json_open_text(&json, ptop_text_of(own(text.at, free)), &test_error);
+    MUST(ptop_json_enter_array(&json));
+    assert_int_equal(ptop_json_take_numbers(&json, NAN, got, COUNT), COUNT);
+    assert_memory_equal(got, expected, sizeof got);
+}
+
 static void a_pattern_takes_only_other_integers(void **state) {
     static const struct {
         const char *text;
@@ -384,6 +423,7 @@ int main(void) {
         TEST(documents_read_as_jansson_reads_them),
         TEST(damage_is_refused_when_jansson_refuses_it),
         TEST(long_numbers_round_as_strtod_rounds_them),
+        TEST(a_column_of_times_is_read_exactly),
         TEST(a_pattern_takes_only_other_integers),
         TEST(decimals_scale_exactly),
         TEST(an_error_has_its_path_line_and_offset),

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "tests/support/document.h"
+#include "tests/support/random.h"
 
 #define SAMPLED                                                                      \
     "{'type':'sampled','name':'first','unit':'seconds','startValue':0,'endValue':1," \
@@ -85,6 +86,29 @@ static void other_json_with_these_keys_is_no_profile(void **state) {
     }
 }
 
+static void stacks_that_begin_alike_read_as_they_do_apart(void **state) {
+    struct random random = {3};
+    const char *frames = "{}", *stacks = "[]", *weights = "1";
+    uint32_t stack[12] = {0};
+    for (int i = 1; i < 12; i++)
+        frames = format_text("%s,{'name':'f%d'}", frames, i);
+    for (int i = 0; i < 300; i++) {
+        const char *items = "";
+        stack[random_below(&random, 12)] = (uint32_t[]){1, 10, 11}[random_below(&random, 3)];
+        for (uint32_t depth = one_in(&random, 2) ? 8 : random_below(&random, 13), at = 0;
+             at < depth; at++)
+            items = format_text("%s%s%u", items, at ? "," : "", stack[at]);
+        stacks = format_text("%s,[%s]", stacks, items);
+        weights = format_text("%s,%d", weights, i);
+    }
+    const char *text =
+        format_text("{'shared':{'frames':[%s]},'profiles':[{'samples':[%s],'weights':[%s]}]}",
+                    frames, stacks, weights);
+    /* With a line for each item, nothing is taken as a repeat. */
+    assert_string_equal(tree_as_text(profile_from_json(text), ""),
+                        tree_as_text(profile_from_json(rearranged(text)), ""));
+}
+
 static void stacks_go_to_any_depth(void **state) {
     enum { DEPTH = 100000 };
     struct ptop_buffer events = {0};
@@ -99,9 +123,13 @@ static void stacks_go_to_any_depth(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(weights_become_whole_nanoseconds),         TEST(events_weigh_their_self_time),
-        TEST(profiles_merge_where_their_units_allow),   TEST(faults_have_a_place),
-        TEST(other_json_with_these_keys_is_no_profile), TEST(stacks_go_to_any_depth),
+        TEST(weights_become_whole_nanoseconds),
+        TEST(events_weigh_their_self_time),
+        TEST(profiles_merge_where_their_units_allow),
+        TEST(faults_have_a_place),
+        TEST(other_json_with_these_keys_is_no_profile),
+        TEST(stacks_that_begin_alike_read_as_they_do_apart),
+        TEST(stacks_go_to_any_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

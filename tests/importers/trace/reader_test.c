@@ -262,6 +262,14 @@ static void samples_may_name_stack_frames(void **state) {
     assert_refused(edited(text, "'main'", "'main','parent':'2'"), PTOP_E_INVALID, "/stackFrames");
 }
 
+static void a_fault_among_like_events_has_its_place(void **state) {
+    const char *event = "{\n'ph':'X',\n'ts':1,\n'dur':2},\n", *text = "[";
+    for (int i = 0; i < 20; i++)
+        text = format_text("%s%s", text, i == 9 ? edited(event, "1", "1.x") : event);
+    assert_refused(text, PTOP_E_JSON, "/9/ts");
+    assert_int_equal(test_error.line, 9 * 4 + 3);
+}
+
 static void spans_nest_to_any_depth(void **state) {
     enum { DEPTH = 100000 };
     struct ptop_buffer text = {0};
@@ -286,6 +294,7 @@ int main(void) {
         TEST(a_broken_trace_is_told_from_other_json),
         TEST(a_devtools_recording_has_samples_and_spans),
         TEST(samples_may_name_stack_frames),
+        TEST(a_fault_among_like_events_has_its_place),
         TEST(spans_nest_to_any_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
