@@ -81,22 +81,19 @@ static __attribute__((noinline)) struct frame_rule find_rule(struct walker *walk
 }
 
 static uintptr_t word_at(uintptr_t address) {
-    uintptr_t word;
-    memcpy(&word, (const void *)address, sizeof word);
-    return word;
+    return *(const uintptr_t *)address;
 }
 
-/* How many steps of the last walk would, from where they stood, lead to the same callers now. These
- * loads do not depend on each other, as those of a walk do. */
-static uint32_t count_standing(const struct walker *walker, uintptr_t sp) {
-    const struct step *step = walker->steps + (walker->depth != 0);
-    for (; step < walker->steps + walker->depth && step->frame.sp >= sp; step++) {
-        const struct frame *caller = &step[-1].frame;
-        if (word_at(caller->sp - WORD_BYTES) != caller->pc ||
-            (step->fp_slot && word_at(step->fp_slot) != caller->fp))
-            break;
-    }
-    return (uint32_t)(step - walker->steps);
+/* How many of so many steps of the last walk would lead to the same callers now. These loads do not
+ * depend on each other, as those of a walk do. */
+static uint32_t count_standing(const struct walker *walker, uint32_t steps) {
+    const uint32_t count = walker->steps[steps - 1].facts;
+    uint32_t at = 0;
+    while (at < count && *walker->facts[at].place == walker->facts[at].word)
+        at++;
+    while (walker->steps[steps - 1].facts > at)
+        steps--;
+    return steps;
 }
 
 static bool is_same(const struct step *step, struct frame frame) {
@@ -104,20 +101,29 @@ static bool is_same(const struct step *step, struct frame frame) {
            (!step->needs_fp || step->frame.fp == frame.fp);
 }
 
-static bool graft(struct walker *walker, uint32_t kept, uint32_t fresh) {
+static inline bool graft(struct walker *walker, uint32_t kept, uint32_t fresh) {
     if (kept + fresh > WALKER_MOST_FRAMES)
         return false;
-    uint64_t hash = kept ? walker->steps[kept - 1].hash : hash_onward(1, walker->epoch);
-    bool caller_needs_fp = kept && walker->steps[kept - 1].needs_fp;
     walker->depth = kept + fresh;
     for (struct step *step = walker->steps + kept; fresh > 0; step++) {
-        const struct step *found = &walker->fresh[--fresh];
-        hash = hash_onward(hash, found->frame.pc);
-        *step = (struct step){found->frame, caller_needs_fp ? found->fp_slot : 0, hash,
-                              found->needs_fp || (caller_needs_fp && !found->fp_slot)};
-        caller_needs_fp = step->needs_fp;
+        const struct fresh_step *found = &walker->fresh[--fresh];
+        const struct step *caller = step - 1;
+        struct fact *fact = &walker->facts[caller->facts];
+        *fact++ = (struct fact){(const uintptr_t *)caller->frame.sp - 1, caller->frame.pc};
+        if (caller->needs_fp && found->fp_slot)
+            *fact++ = (struct fact){(const uintptr_t *)found->fp_slot, caller->frame.fp};
+        *step = (struct step){{found->frame.pc, found->frame.sp, found->frame.fp},
+                              hash_onward(caller->hash, found->frame.pc),
+                              (uint32_t)(fact - walker->facts),
+                              found->is_from_fp || (caller->needs_fp && !found->fp_slot)};
     }
     return true;
+}
+
+static bool take_root(struct walker *walker, struct frame root, uint32_t fresh) {
+    walker->steps[0] =
+        (struct step){root, .hash = hash_onward(hash_onward(1, walker->epoch), root.pc)};
+    return graft(walker, 1, fresh);
 }
 
 bool walker_climb(struct walker *walker, const struct frame *leaf, struct stack_bounds stack,
@@ -129,12 +135,16 @@ bool walker_climb(struct walker *walker, const struct frame *leaf, struct stack_
         walker->depth = 0;
     walker->stack_high = stack.high;
     walker->epoch = epoch;
-    uint32_t kept = count_standing(walker, frame.sp);
+    uint32_t kept = walker->depth;
     for (uint32_t fresh = 0; fresh < WALKER_MOST_FRAMES; fresh++) {
         while (kept > 0 && walker->steps[kept - 1].frame.sp < frame.sp)
             kept--;
-        if (kept > 0 && is_same(&walker->steps[kept - 1], frame))
-            return graft(walker, kept, fresh);
+        if (kept > 0 && is_same(&walker->steps[kept - 1], frame)) {
+            const uint32_t standing = count_standing(walker, kept);
+            if (standing == kept)
+                return graft(walker, kept, fresh);
+            kept = standing;
+        }
 
         const uint64_t key = frame.pc ^ (uint64_t)epoch << ADDRESS_BITS;
         const struct known_rule *recent = &walker->recent_rules[frame.pc % WALKER_RECENT_RULES];
@@ -143,14 +153,14 @@ bool walker_climb(struct walker *walker, const struct frame *leaf, struct stack_
         const uintptr_t sp =
             (rule.base == FRAME_FROM_FP ? frame.fp : frame.sp) + (uintptr_t)rule.size;
         const uintptr_t fp_slot = rule.saved_fp ? sp + (uintptr_t)rule.saved_fp : 0;
-        walker->fresh[fresh] =
-            (struct step){frame, fp_slot, .needs_fp = rule.base == FRAME_FROM_FP};
         /* The loader's first function, which runs the constructors, may have no rule. */
         if (rule.base == FRAME_ROOT || rule.base == FRAME_UNKNOWN)
             return (rule.base == FRAME_ROOT || stack_is_at_start(frame.sp)) &&
-                   graft(walker, 0, fresh + 1);
-        if (sp < frame.sp + WORD_BYTES || sp > stack.high || (fp_slot && fp_slot < frame.sp))
+                   take_root(walker, frame, fresh);
+        if (sp < frame.sp + WORD_BYTES || sp > stack.high || (fp_slot && fp_slot < frame.sp) ||
+            (sp | fp_slot) % WORD_BYTES != 0)
             return false;
+        walker->fresh[fresh] = (struct fresh_step){frame, fp_slot, rule.base == FRAME_FROM_FP};
         frame = (struct frame){word_at(sp - WORD_BYTES), sp, fp_slot ? word_at(fp_slot) : frame.fp};
     }
     return false;

@@ -20,10 +20,21 @@ struct frame {
 
 struct step {
     struct frame frame;
-    uintptr_t
-        fp_slot;   /* where it has saved its caller's fp; 0 if nowhere, or if that is not used */
-    uint64_t hash; /* of the return addresses from the root to here */
-    bool needs_fp; /* the rest of the walk depends on its own */
+    uint64_t hash;  /* of the return addresses from the root to here */
+    uint32_t facts; /* how many the way from here to the root rests on */
+    bool needs_fp;  /* and whether on its own fp */
+};
+
+/* A word of the stack. */
+struct fact {
+    const uintptr_t *place;
+    uintptr_t word;
+};
+
+struct fresh_step {
+    struct frame frame;
+    uintptr_t fp_slot; /* where it has saved its caller's; 0 for nowhere */
+    bool is_from_fp;
 };
 
 /* For one thread at a time. A zeroed one is ready for use. */
@@ -38,8 +49,9 @@ struct walker {
     uintptr_t stack_high;
     uint32_t epoch, depth;
     struct step steps[WALKER_MOST_FRAMES];
+    struct fact facts[2 * WALKER_MOST_FRAMES];
 
-    struct step fresh[WALKER_MOST_FRAMES]; /* leaf first */
+    struct fresh_step fresh[WALKER_MOST_FRAMES]; /* leaf first */
     _Alignas(64) struct known_rule rules[1 << WALKER_RULE_BITS][WALKER_RULE_WAYS];
 };
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096, KEY_BITS = 16, FEWEST_PAGES_TO_TIDY = 4096 };
+enum { PAGE_BITS = 14, PAGE_BYTES = 1 << PAGE_BITS, KEY_BITS = 16, FEWEST_PAGES_TO_TIDY = 256 };
 
 struct slot {
     uint64_t bytes_and_key; /* the key is one more than the offset in the page; 0 for none */
@@ -12,7 +12,7 @@ struct slot {
 struct ptop_block_page {
     uint64_t number;
     struct slot *slots;
-    uint32_t len, cap;
+    uint32_t len, part_bits;
 };
 
 static uint16_t key_of(uint64_t address) {
@@ -28,27 +28,25 @@ static struct ptop_block block_in(const struct ptop_block_page *page, const stru
                                slot->bytes_and_key >> KEY_BITS, slot->site, slot->interval};
 }
 
-/* By the golden ratio, which spreads blocks of one size evenly. */
-static uint32_t home_of(const struct ptop_block_page *page, uint16_t key) {
-    return (uint32_t)((uint64_t)(key * (UINT32_C(0x9E3779B9) >> 4)) * page->cap >> 32);
+static uint32_t count_parts(const struct ptop_block_page *page) {
+    return PAGE_BYTES >> page->part_bits;
 }
 
-/* The key's slot, or the empty one where it would go. */
-static uint32_t find_slot(const struct ptop_block_page *page, uint16_t key) {
-    uint32_t at = home_of(page, key);
-    while (key_in(&page->slots[at]) && key_in(&page->slots[at]) != key)
-        at = (at + 1) & (page->cap - 1);
-    return at;
+static struct slot *slot_of(const struct ptop_block_page *page, uint16_t key) {
+    return &page->slots[(key - 1) >> page->part_bits];
 }
 
-static bool grow(struct ptop_block_page *page, struct ptop_error *err) {
-    struct ptop_block_page grown = {page->number, NULL, page->len, PTOP_MAX(2, 2 * page->cap)};
-    TRY(PTOP_NEW(grown.slots, grown.cap, err));
-    for (const struct slot *slot = page->slots; page->cap-- > 0; slot++)
+static bool separate(struct ptop_block_page *page, uint16_t key, uint16_t other,
+                     struct ptop_error *err) {
+    struct ptop_block_page finer = *page;
+    while (!(((key - 1) ^ (other - 1)) >> finer.part_bits))
+        finer.part_bits--;
+    TRY(PTOP_NEW(finer.slots, count_parts(&finer), err));
+    for (const struct slot *slot = page->slots; slot < page->slots + count_parts(page); slot++)
         if (key_in(slot))
-            grown.slots[find_slot(&grown, key_in(slot))] = *slot;
+            *slot_of(&finer, key_in(slot)) = *slot;
     free(page->slots);
-    *page = grown;
+    *page = finer;
     return true;
 }
 
@@ -83,9 +81,12 @@ static struct ptop_block_page *add_page(struct ptop_blocks *blocks, uint64_t num
     if (blocks->empty_pages > PTOP_MAX(FEWEST_PAGES_TO_TIDY, blocks->pages.len / 2) &&
         !drop_empty_pages(blocks, err))
         return NULL;
+    struct ptop_block_page page = {.number = number, .part_bits = PAGE_BITS};
     uint32_t *row = ptop_map_slot(&blocks->row_of_page, number, err);
-    if (!row || !PTOP_PUSH(&blocks->pages, err, (struct ptop_block_page){.number = number}))
+    if (!row || !PTOP_RESERVE(&blocks->pages, (size_t)blocks->pages.len + 1, err) ||
+        !PTOP_NEW(page.slots, 1, err))
         return NULL;
+    blocks->pages.at[blocks->pages.len++] = page;
     *row = blocks->pages.len;
     blocks->empty_pages++;
     return &blocks->pages.at[*row - 1];
@@ -97,8 +98,9 @@ bool ptop_blocks_put(struct ptop_blocks *blocks, const struct ptop_block *block,
     const uint16_t key = key_of(block->address);
     struct ptop_block_page *page = find_page(blocks, number);
     TRY(page || (page = add_page(blocks, number, err)));
-    TRY(page->len < page->cap * 3 / 4 || grow(page, err));
-    struct slot *slot = &page->slots[find_slot(page, key)];
+    const uint16_t other = key_in(slot_of(page, key));
+    TRY(!other || other == key || separate(page, key, other, err));
+    struct slot *slot = slot_of(page, key);
     *replaced = block_in(page, slot);
     blocks->empty_pages -= page->len == 0;
     page->len += !key_in(slot);
@@ -108,22 +110,11 @@ bool ptop_blocks_put(struct ptop_blocks *blocks, const struct ptop_block *block,
 
 struct ptop_block ptop_blocks_take(struct ptop_blocks *blocks, uint64_t address) {
     struct ptop_block_page *page = find_page(blocks, address / PAGE_BYTES);
-    if (!page || page->len == 0)
+    struct slot *slot = page ? slot_of(page, key_of(address)) : NULL;
+    if (!slot || key_in(slot) != key_of(address))
         return (struct ptop_block){0};
-    struct slot *slots = page->slots;
-    const uint32_t mask = page->cap - 1;
-    uint32_t hole = find_slot(page, key_of(address));
-    const struct ptop_block taken = block_in(page, &slots[hole]);
-    if (!taken.address)
-        return taken;
-    /* Later blocks of the run move back into the hole, so that no tombstone is needed. */
-    for (uint32_t at = (hole + 1) & mask; key_in(&slots[at]); at = (at + 1) & mask) {
-        if (((at - home_of(page, key_in(&slots[at]))) & mask) >= ((at - hole) & mask)) {
-            slots[hole] = slots[at];
-            hole = at;
-        }
-    }
-    slots[hole] = (struct slot){0};
+    const struct ptop_block taken = block_in(page, slot);
+    *slot = (struct slot){0};
     blocks->empty_pages += --page->len == 0;
     return taken;
 }
@@ -132,7 +123,7 @@ bool ptop_blocks_next(const struct ptop_blocks *blocks, uint64_t *cursor, struct
     for (uint32_t row; (row = (uint32_t)(*cursor >> 32)) < blocks->pages.len;) {
         const struct ptop_block_page *page = &blocks->pages.at[row];
         const uint32_t at = (uint32_t)(*cursor)++;
-        if (at == page->cap)
+        if (at == count_parts(page))
             *cursor = ptop_pair(row + 1, 0);
         else if ((*out = block_in(page, &page->slots[at])).address)
             return true;

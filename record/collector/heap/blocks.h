@@ -1,6 +1,7 @@
 /* record/collector/heap/blocks.h: the live blocks of one heap, by address. A zeroed one is empty.
- * Each page has a small table of its own, so that blocks which are near in the program are near
- * here too. In one large table most look-ups would miss the processor's caches. */
+ * Each page of addresses is cut into equal parts, so fine that no two blocks start in one. So
+ * blocks that are near in the program are near here too; in a hash table most look-ups would miss
+ * the processor's caches. Under glibc, the parts take at most half as much memory as the pages. */
 #ifndef PTOP_RECORD_COLLECTOR_HEAP_BLOCKS_H
 #define PTOP_RECORD_COLLECTOR_HEAP_BLOCKS_H
 
@@ -16,7 +17,7 @@ struct ptop_block {
     uint32_t interval; /* in which it was allocated */
 };
 
-enum { PTOP_RECENT_PAGES = 64 };
+enum { PTOP_RECENT_PAGES = 256 };
 
 struct ptop_blocks {
     PTOP_ARRAY(struct ptop_block_page) pages;

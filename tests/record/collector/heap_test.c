@@ -179,7 +179,7 @@ static void blocks_are_found_among_many_while_pages_come_and_go(void **state) {
             assert_int_equal(ptop_blocks_take(&blocks, addresses[i]).address, 0);
         }
         live += !addresses[i];
-        addresses[i] = next += one_in(&random, 8) ? 5000 : 1 + random_below(&random, 64);
+        addresses[i] = next += one_in(&random, 50) ? 100001 : 8 + random_below(&random, 1000);
         struct ptop_block replaced;
         MUST(ptop_blocks_put(&blocks, &(struct ptop_block){next, PTOP_LARGEST_BLOCK - i, i},
                              &replaced, &test_error));
@@ -190,7 +190,7 @@ static void blocks_are_found_among_many_while_pages_come_and_go(void **state) {
         assert_true(block.address == addresses[block.site] &&
                     block.bytes == PTOP_LARGEST_BLOCK - block.site);
     assert_int_equal(live, 0);
-    assert_true(blocks.pages.len < 2 * COUNT);
+    assert_true(blocks.pages.len < 2 * (blocks.pages.len - blocks.empty_pages) + 1000);
     ptop_blocks_free(&blocks);
 }
 
