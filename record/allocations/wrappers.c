@@ -8,18 +8,19 @@
 #include "record/allocations/lanes.h"
 #include "record/allocations/report.h"
 #include "record/preload/real.h"
+#include "record/target/own_calls.h"
 
 /* clang-format off */
-#define ALLOCATOR_FUNCTIONS(X)                                                          \
-    X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) \
-    X(valloc) X(pvalloc)
+#define ALLOCATOR_FUNCTIONS(X)                                                  \
+    X(malloc) X(calloc) X(realloc) X(reallocarray) X(free)                      \
+    X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 /* clang-format on */
 
 static struct { ALLOCATOR_FUNCTIONS(AS_REAL_MEMBER) } next;
 static atomic_bool has_next;
 
 /* Calls are not the program's while this is above 0: one function of an allocator may call another,
- * and the host allocates as it starts. Volatile, as a compiler takes malloc to read no variable. */
+ * and ptop allocates for itself. Volatile, as a compiler takes malloc to read no variable. */
 static PER_THREAD volatile unsigned nesting;
 static PER_THREAD volatile bool is_seeking_next;
 
@@ -131,30 +132,37 @@ static void *move_first_bytes(const uint8_t *old, size_t bytes) {
     return block ? memcpy(block, old, bytes < most ? bytes : most) : NULL;
 }
 
-/* Another thread may be given the old address before this returns, so it is reported first. */
-static inline __attribute__((always_inline)) void *resize(void *old, size_t bytes) {
-    const uintptr_t reported = nesting == 0 ? (uintptr_t)old : 0;
-    if (reported)
-        report_change(PTOP_HEAP_MOVING, reported);
-    if (!enter())
-        return old ? NULL : take_first_bytes(bytes);
-    void *block = leave_with(
-        is_in_first_bytes(old) ? move_first_bytes(old, bytes) : next.realloc(old, bytes), bytes);
-    if (reported && !block && bytes != 0)
-        report_change(PTOP_HEAP_KEPT, reported);
+/* Another thread may be given the old address before realloc returns, so it is reported first.
+ * Returns the address, if it was. */
+static uintptr_t begin_resize(const void *old) {
+    if (!old || nesting != 0)
+        return 0;
+    report_change(PTOP_HEAP_MOVING, (uintptr_t)old);
+    return (uintptr_t)old;
+}
+
+static inline __attribute__((always_inline)) void *end_resize(uintptr_t old, void *block,
+                                                              size_t bytes) {
+    if (!leave_with(block, bytes) && old && bytes != 0)
+        report_change(PTOP_HEAP_KEPT, old);
     return block;
 }
 
 WRAPPER void *realloc(void *ptr, size_t size) {
-    return resize(ptr, size);
+    const uintptr_t old = begin_resize(ptr);
+    if (!enter())
+        return ptr ? NULL : take_first_bytes(size);
+    return end_resize(
+        old, is_in_first_bytes(ptr) ? move_first_bytes(ptr, size) : next.realloc(ptr, size), size);
 }
 
+/* Not through realloc: libc's calls the program's own, if there is one. */
 WRAPPER void *reallocarray(void *ptr, size_t nmemb, size_t size) {
     size_t bytes;
-    if (!__builtin_mul_overflow(nmemb, size, &bytes))
-        return resize(ptr, bytes);
-    errno = ENOMEM;
-    return NULL;
+    if (__builtin_mul_overflow(nmemb, size, &bytes))
+        bytes = SIZE_MAX;
+    const uintptr_t old = begin_resize(ptr);
+    return enter() ? end_resize(old, next.reallocarray(ptr, nmemb, size), bytes) : NULL;
 }
 
 static const struct ptop_host *joined_host;
@@ -176,9 +184,11 @@ void ptop_allocations_look_away(void) {
 }
 
 void ptop_allocations_look_again(void) {
-    if (!joined_host)
-        lanes_attach(NULL);
     nesting--;
+}
+
+void ptop_allocations_dismiss(void) {
+    lanes_attach(NULL);
 }
 
 static int is_host(struct dl_phdr_info *info, size_t size, void *unused) {
@@ -187,8 +197,11 @@ static int is_host(struct dl_phdr_info *info, size_t size, void *unused) {
     return strstr(info->dlpi_name, "libptop-preload") != NULL;
 }
 
-/* Else the backlog would grow for a host that never comes. */
-__attribute__((constructor)) static void require_host(void) {
+__attribute__((constructor)) static void start(void) {
+    /* Before the program can have an error for dlerror, which dlsym would clear. */
+    if (!has_next)
+        find_next();
+    /* Else the backlog would grow for a host that never comes. */
     if (!joined_host && !dl_iterate_phdr(is_host, NULL))
-        lanes_attach(NULL);
+        ptop_allocations_dismiss();
 }

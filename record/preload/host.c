@@ -13,19 +13,13 @@
 #define WEAK(function) extern __typeof__(function) function __attribute__((weak));
 #define AS_WEAK(id, name) WEAK(ptop_##name##_attach)
 PTOP_ADDONS(AS_WEAK)
-WEAK(ptop_allocations_look_away)
-WEAK(ptop_allocations_look_again)
+WEAK(ptop_allocations_dismiss)
 
 #define AS_ATTACH(id, name) [PTOP_ADDON_##id] = ptop_##name##_attach,
 static void (*const attach[PTOP_ADDON_COUNT])(const struct ptop_host *) = {PTOP_ADDONS(AS_ATTACH)};
 
 static struct stack_bounds own_stack(void) {
     return this_thread.stack;
-}
-
-void host_begin_start(void) {
-    if (ptop_allocations_look_away)
-        ptop_allocations_look_away();
 }
 
 void host_attach_addons(void) {
@@ -45,9 +39,9 @@ void host_attach_addons(void) {
     }
 }
 
-void host_end_start(void) {
-    if (ptop_allocations_look_again)
-        ptop_allocations_look_again();
+void host_dismiss_addons(void) {
+    if (ptop_allocations_dismiss)
+        ptop_allocations_dismiss();
 }
 
 const void *host_find_addon(enum ptop_addon addon) {

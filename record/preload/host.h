@@ -34,14 +34,12 @@ struct ptop_host {
     __attribute__((visibility("default"))) void ptop_##name##_attach(const struct ptop_host *host);
 PTOP_ADDONS(PTOP_DECLARE_ATTACH)
 
-/* The host calls these around its start, whether or not it joins. */
-__attribute__((visibility("default"))) void ptop_allocations_look_away(void);
-__attribute__((visibility("default"))) void ptop_allocations_look_again(void);
+/* The host calls this in place of ptop_allocations_attach if it has not joined. */
+__attribute__((visibility("default"))) void ptop_allocations_dismiss(void);
 
 /* The host's own. */
-void host_begin_start(void);
 void host_attach_addons(void);
-void host_end_start(void);
+void host_dismiss_addons(void);
 /* An address within the add-on, or NULL if it is not loaded. */
 const void *host_find_addon(enum ptop_addon addon);
 /* Says so where a variable asks for an add-on that is not loaded. */

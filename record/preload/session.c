@@ -12,6 +12,7 @@
 #include "record/preload/signals.h"
 #include "record/preload/thread.h"
 #include "record/target/join.h"
+#include "record/target/own_calls.h"
 
 #define MILLISECONDS(count) (UINT64_C(1000000) * (count))
 
@@ -97,7 +98,7 @@ __attribute__((constructor)) void session_start(void) {
     if (atomic_flag_test_and_set(&tried))
         return;
     const int saved_errno = errno;
-    host_begin_start();
+    own_calls_begin();
     real();
     if (join()) {
         struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
@@ -113,8 +114,10 @@ __attribute__((constructor)) void session_start(void) {
         if (session.arena->root_waits)
             on_exit(await_at_exit, NULL);
         host_attach_addons();
+    } else {
+        host_dismiss_addons();
     }
-    host_end_start();
+    own_calls_end();
     errno = saved_errno;
 }
 

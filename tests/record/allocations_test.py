@@ -56,6 +56,20 @@ void *calloc(size_t count, size_t size) {
 }
 """
 
+OWN_ALLOCATOR = """#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static char pool[1 << 20], *next = pool;
+void *malloc(size_t size) { return (next += (size | 15) + 1) - (size | 15) - 1; }
+void *calloc(size_t count, size_t size) { return malloc(count * size); }
+void *realloc(void *old, size_t size) { return old ? memmove(malloc(size), old, size) : malloc(size); }
+void free(void *block) {}
+int main(void) {
+    char *block = reallocarray(malloc(8), 2, 8);
+    return block < pool || block > next || write(1, ": ok\\n", 5) != 5;
+}
+"""
+
 NEW_AND_DELETE = """#include <cstdio>
 struct alignas(256) Wide { char bytes[512]; };
 void *volatile sink;
@@ -261,6 +275,17 @@ class Figures(Case):
         self.assert_exact({"fill": (200000, 2000000, 10)})
         self.assertEqual(self.total("leaked-bytes"), 14)
 
+    def test_what_libptop_allocates_for_its_zones_is_left_out(self):
+        source = """#include <ptop.h>
+            #include <stdio.h>
+            int main(void) { PTOP_ZONE("all"); ptop_frame_mark(); return puts(": ok") < 0; }"""
+        include = Path(__file__).resolve().parents[2] / "record/include"
+        flags = f"-I{include}", "-Wl,--no-as-needed", BUILD / "libptop.so.1", f"-Wl,-rpath,{BUILD}"
+        self.run_ok(self.recorded(self.compile("zoned", source, *flags)))
+        self.assertGreater(weight_under(self.stacks("zones"), "all"), 0)
+        stacks = self.stacks("alloc-count")
+        self.assertEqual(weight_under(stacks, "main"), weight_under(stacks, "main;puts"))
+
     def test_new_and_delete(self):
         program = self.compile("new", NEW_AND_DELETE, "-std=c++17", compiler="c++", language="c++")
         self.run_ok(self.recorded(program))
@@ -280,6 +305,9 @@ class OtherAllocators(Case):
     def test_jemalloc(self):
         self.leak_through(ctypes.util.find_library("jemalloc"))
         self.assertIn("libjemalloc", json.dumps(self.ask("functions", "--limit", "1000")))
+
+    def test_an_allocator_in_the_program_keeps_its_blocks(self):
+        self.run_ok(self.recorded(self.compile("own", OWN_ALLOCATOR, "-fno-builtin")))
 
     def test_a_program_without_calls_is_explained(self):
         program = self.compile(

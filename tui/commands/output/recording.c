@@ -38,13 +38,15 @@ static void print_totals(const struct ptop_outcome *outcome) {
 }
 
 static void print_heap(const struct ptop_heap_totals *heap) {
-    recording_notice("%s allocation%s (%s); the heap's peak was %s; %s %s in %s block%s",
-                     quantity_count((double)heap->count).text, plural(heap->count),
-                     quantity_bytes((double)heap->bytes).text,
-                     quantity_bytes((double)heap->peak).text,
-                     quantity_bytes((double)heap->leaked_bytes).text,
-                     heap->is_unreliable ? "may have leaked" : "leaked",
-                     quantity_count((double)heap->leaked_blocks).text, plural(heap->leaked_blocks));
+    char leaks[128] = "no leak was seen";
+    if (heap->leaked_blocks != 0)
+        snprintf(leaks, sizeof leaks, "%s %s in %s block%s",
+                 quantity_bytes((double)heap->leaked_bytes).text,
+                 heap->is_unreliable ? "may have leaked" : "leaked",
+                 quantity_count((double)heap->leaked_blocks).text, plural(heap->leaked_blocks));
+    recording_notice("%s allocation%s (%s); peak %s; %s", quantity_count((double)heap->count).text,
+                     plural(heap->count), quantity_bytes((double)heap->bytes).text,
+                     quantity_bytes((double)heap->peak).text, leaks);
 }
 
 static bool ranks_before(const double *self_time, uint32_t a, uint32_t b) {
