@@ -38,14 +38,20 @@ static void nap(void) {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
 }
 
-static void *map_private(size_t bytes, int advice) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    if (madvise(memory, bytes, advice) == 0)
+static void *mapped(long result) {
+    return result == -1 ? NULL : (void *)result;
+}
+
+static void unmap(void *memory, size_t bytes) {
+    syscall(SYS_munmap, memory, bytes);
+}
+
+static void *map_private(size_t bytes, long advice) {
+    const long access = PROT_READ | PROT_WRITE, kind = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *memory = mapped(syscall(SYS_mmap, NULL, bytes, access, kind, -1L, 0L));
+    if (!memory || syscall(SYS_madvise, memory, bytes, advice) == 0)
         return memory;
-    munmap(memory, bytes);
+    unmap(memory, bytes);
     return NULL;
 }
 
@@ -56,7 +62,7 @@ static void *map_once(_Atomic(void *) *place, size_t bytes) {
         return known;
     if (atomic_compare_exchange_strong(place, &known, fresh))
         return fresh;
-    munmap(fresh, bytes);
+    unmap(fresh, bytes);
     return known;
 }
 
@@ -107,7 +113,7 @@ struct lane *lane_seek(void) {
 
 static void drop_backlog(struct lane *lane) {
     if (lane->backlog.at)
-        munmap(lane->backlog.at, lane->backlog.cap);
+        unmap(lane->backlog.at, lane->backlog.cap);
     memset(&lane->backlog, 0, sizeof lane->backlog);
 }
 
@@ -130,9 +136,10 @@ static void *room_in_backlog(struct process *process, struct lane *lane, size_t 
     }
     if (cap != lane->backlog.cap) {
         void *grown = lane->backlog.at
-                          ? mremap(lane->backlog.at, lane->backlog.cap, cap, MREMAP_MAYMOVE)
+                          ? mapped(syscall(SYS_mremap, lane->backlog.at, lane->backlog.cap, cap,
+                                           (long)MREMAP_MAYMOVE))
                           : map_private(cap, MADV_DONTFORK);
-        if (!grown || grown == MAP_FAILED)
+        if (!grown)
             return NULL;
         lane->backlog.at = grown;
         lane->backlog.cap = cap;

@@ -1,4 +1,7 @@
-/* record/allocations/lanes.h: the lanes of this process, and getting room in one. */
+/* record/allocations/lanes.h: the lanes of this process, and getting room in one.
+ *
+ * A sanitizer allocates while it sets up its wrappers of libc, which crash until it has. So before
+ * the process has joined, the add-on makes its system calls itself. */
 #ifndef PTOP_RECORD_ALLOCATIONS_LANES_H
 #define PTOP_RECORD_ALLOCATIONS_LANES_H
 

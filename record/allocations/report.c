@@ -1,10 +1,11 @@
 #include "record/allocations/report.h"
 
 #include <errno.h>
+#include <time.h>
 
 #include "record/allocations/lanes.h"
 #include "record/preload/machine.h"
-#include "record/preload/session.h"
+#include "record/target/own_calls.h"
 
 enum { MOST_COPIED_BYTES = PTOP_LANE_BYTES / 4, EVENTS_BETWEEN_TIMES = 256 };
 
@@ -33,12 +34,15 @@ static struct stack_bounds own_stack(const struct ptop_host *host) {
     return reporter.stack;
 }
 
-/* A sanitizer allocates as it starts, when its own clock_gettime leads nowhere yet. */
-static int64_t time_now(const struct lane *lane) {
+/* Another library may stand in front of clock_gettime, and allocate. */
+static int64_t read_clock(const struct lane *lane) {
     struct timespec now = {0};
+    own_calls_begin();
     if (lane->arena)
-        return (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
-    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    else
+        syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    own_calls_end();
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
@@ -51,7 +55,7 @@ static __attribute__((noinline)) bool send_time(struct lane *lane) {
     struct ptop_heap_time *record = lane_reserve(lane, sizeof *record);
     if (!record)
         return false;
-    *record = (struct ptop_heap_time){{PTOP_HEAP_TIME, sizeof *record}, time_now(lane)};
+    *record = (struct ptop_heap_time){{PTOP_HEAP_TIME, sizeof *record}, read_clock(lane)};
     lane_commit(lane, sizeof *record);
     lane->events_until_time = EVENTS_BETWEEN_TIMES;
     lane->heartbeat = heartbeat_of(lane);
@@ -105,7 +109,7 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
         bytes = stack_copy_carefully(copy + 1, sp, bytes);
     errno = saved_errno;
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
-    sample.time = time_now(lane);
+    sample.time = read_clock(lane);
     sample.stack_address = sp;
     sample.stack_bytes = (uint32_t)bytes;
     stack.record = (struct ptop_record){PTOP_HEAP_COPY, sizeof stack + sample.record.size};

@@ -26,7 +26,7 @@ static inline struct stack_bounds stack_of_main(void) {
     const rlim_t reserved = 128 << 20;
     const uintptr_t high = (uintptr_t)__libc_stack_end;
     struct rlimit limit;
-    if (getrlimit(RLIMIT_STACK, &limit) != 0)
+    if (syscall(SYS_getrlimit, RLIMIT_STACK, &limit) != 0)
         return (struct stack_bounds){0};
     return (struct stack_bounds){
         high - (limit.rlim_cur < reserved ? limit.rlim_cur : reserved) / 4 * 3, high};

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from recording import BUILD, LIBRARY, PATIENCE_S, PTOP, WORKLOADS, holders_of, weight_under
 
+ROOT = Path(__file__).resolve().parents[2]
 ADDON = BUILD / "libptop-allocations.so"
 HEAPS = str(WORKLOADS / "heaps")
 BURST = 500000
@@ -279,7 +280,7 @@ class Figures(Case):
         source = """#include <ptop.h>
             #include <stdio.h>
             int main(void) { PTOP_ZONE("all"); ptop_frame_mark(); return puts(": ok") < 0; }"""
-        include = Path(__file__).resolve().parents[2] / "record/include"
+        include = ROOT / "record/include"
         flags = f"-I{include}", "-Wl,--no-as-needed", BUILD / "libptop.so.1", f"-Wl,-rpath,{BUILD}"
         self.run_ok(self.recorded(self.compile("zoned", source, *flags)))
         self.assertGreater(weight_under(self.stacks("zones"), "all"), 0)
@@ -305,6 +306,17 @@ class OtherAllocators(Case):
     def test_jemalloc(self):
         self.leak_through(ctypes.util.find_library("jemalloc"))
         self.assertIn("libjemalloc", json.dumps(self.ask("functions", "--limit", "1000")))
+
+    def test_a_sanitizer_allocates_before_its_wrappers_work(self):
+        source = (Path(__file__).parent / "workloads/leaks.c").read_text()
+        flags = "-fsanitize=address", "-pthread", "-D_GNU_SOURCE", f"-I{ROOT}"
+        try:
+            program = self.compile("leaks", source, *flags)
+        except subprocess.CalledProcessError:
+            self.skipTest("AddressSanitizer is not installed")
+        self.run_ok(self.recorded(program), env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+        if b"libasan.so" in program.read_bytes():
+            self.assert_figures(LEAKS)
 
     def test_an_allocator_in_the_program_keeps_its_blocks(self):
         self.run_ok(self.recorded(self.compile("own", OWN_ALLOCATOR, "-fno-builtin")))
