@@ -128,20 +128,32 @@ static bool locate(struct ptop_perf_chain *chain, struct ptop_perf_row *frame,
            ptop_intern_location(chain->profile, &location, &frame->location, err);
 }
 
-bool ptop_perf_chain_to_stack(struct ptop_perf_chain *chain, bool is_idle, ptop_stack_id *out,
-                              struct ptop_error *err) {
-    *out = (ptop_stack_id){0};
-    uint32_t host = 0;
-    for (uint32_t i = chain->links.len; i-- > 0;) {
-        const struct ptop_perf_link link = chain->links.at[i];
+/* A new path's rows are made in turn, so the next row is a good guess, and near in memory. */
+static bool descend(struct ptop_profile *profile, ptop_location_id location, ptop_stack_id *stack,
+                    struct ptop_error *err) {
+    const struct ptop_stacks *stacks = &profile->stacks;
+    const uint32_t next = stack->i + 1;
+    if (next == stacks->len || stacks->parent[next].i != stack->i ||
+        stacks->location[next].i != location.i)
+        return ptop_intern_stack(profile, *stack, location, stack, err);
+    stack->i = next;
+    return true;
+}
+
+bool ptop_perf_chain_grow(struct ptop_perf_chain *chain, uint32_t leaves, struct ptop_error *err) {
+    struct ptop_perf_trunk *trunk = &chain->trunk;
+    while (chain->links.len > leaves) {
+        const struct ptop_perf_link link = chain->links.at[--chain->links.len];
         struct ptop_perf_row *frame = &chain->rows.at[link.frame];
-        if (frame->binary.library.i || frame->address_hash != chain->rows.at[host].address_hash)
-            host = link.frame;
-        const bool is_as_before = frame->location.i && frame->setting.source == link.source &&
-                                  frame->setting.host == host && frame->setting.is_idle == is_idle;
-        TRY(is_as_before ||
-            locate(chain, frame, (struct setting){link.source, host, is_idle}, err));
-        TRY(ptop_intern_stack(chain->profile, *out, frame->location, out, err));
+        if (frame->binary.library.i ||
+            frame->address_hash != chain->rows.at[trunk->host].address_hash)
+            trunk->host = link.frame;
+        const struct setting setting = {link.source, trunk->host, trunk->is_idle};
+        const bool is_as_before = frame->location.i && frame->setting.source == setting.source &&
+                                  frame->setting.host == setting.host &&
+                                  frame->setting.is_idle == setting.is_idle;
+        TRY(is_as_before || locate(chain, frame, setting, err));
+        TRY(descend(chain->profile, frame->location, &trunk->stack, err));
     }
     return true;
 }

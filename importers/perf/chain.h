@@ -13,12 +13,20 @@ struct ptop_perf_link {
     uint32_t frame, source;
 };
 
+/* The frames nearest the root, once they are a stack. */
+struct ptop_perf_trunk {
+    ptop_stack_id stack;
+    uint32_t host; /* the row that names the module of the last */
+    bool is_idle;
+};
+
 struct ptop_perf_chain {
     struct ptop_profile *profile;
     struct ptop_strings lines;
     PTOP_ARRAY(struct ptop_perf_row) rows;   /* one for each of `lines` */
     struct ptop_map file_of_function;        /* by name and resource */
     PTOP_ARRAY(struct ptop_perf_link) links; /* of the open sample, leaf first */
+    struct ptop_perf_trunk trunk;            /* follows the links */
 };
 
 /* Free the chain whether this fails or not. */
@@ -34,7 +42,7 @@ bool ptop_perf_chain_add_frame(struct ptop_perf_chain *chain, struct ptop_text l
 bool ptop_perf_chain_add_source(struct ptop_perf_chain *chain, struct ptop_text line,
                                 struct ptop_error *err);
 
-bool ptop_perf_chain_to_stack(struct ptop_perf_chain *chain, bool is_idle, ptop_stack_id *out,
-                              struct ptop_error *err);
+/* Moves all but the first `leaves` links to the trunk. */
+bool ptop_perf_chain_grow(struct ptop_perf_chain *chain, uint32_t leaves, struct ptop_error *err);
 
 #endif

@@ -21,8 +21,6 @@ static bool keep(struct ptop_profile *profile, struct ptop_text text, ptop_strin
 
 bool ptop_perf_keep_header(struct ptop_perf_events *events, const struct ptop_perf_header *header,
                            struct ptop_perf_event *event, struct ptop_error *err) {
-    struct ptop_text comm = header->comm;
-    event->is_idle = ptop_text_is(header->tid, "0") && ptop_text_strip_prefix(&comm, "swapper");
     event->period = header->period;
     if (header->has_time)
         event->time = header->time;

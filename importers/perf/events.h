@@ -10,7 +10,6 @@ struct ptop_perf_event {
     ptop_string_id comm, pid, tid, name;
     int64_t time;
     uint64_t period;
-    bool is_idle;
 };
 
 struct ptop_perf_periods {

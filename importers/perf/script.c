@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
-#include "importers/perf/chain.h"
+#include "importers/perf/callers.h"
 #include "importers/perf/events.h"
 #include "importers/text/lines.h"
 
@@ -20,6 +20,7 @@ enum kind { COMMENT, HEADER, FRAME, SOURCE, NOTE, STRAY };
 struct reader {
     struct ptop_lines lines;
     struct ptop_perf_chain chain;
+    struct ptop_perf_callers callers;
     struct ptop_perf_events events;
 
     enum place place;
@@ -49,7 +50,7 @@ static enum kind classify(struct ptop_text line, enum place place, bool wants_su
     if (is_frame && is_tabbed)
         return is_open || (place == AFTER_BLANK && !wants_sure_header) ? FRAME : STRAY;
 
-    const bool is_under_frame = has_frames && starts_with(line, "  ") && line.at[2] != ' ';
+    const bool is_under_frame = has_frames && ptop_perf_is_under_frame(line);
     if ((is_under_frame || (has_frames && !is_frame)) && ptop_perf_parse_source(line, &source))
         return SOURCE;
     const bool is_header = !wants_sure_header || ptop_perf_header_is_sure(header);
@@ -74,10 +75,9 @@ static bool end_sample(struct reader *reader, struct ptop_error *err) {
         return true;
     }
     reader->frameless += place == AFTER_HEADER;
-    ptop_stack_id stack;
-    TRY(ptop_perf_chain_to_stack(&reader->chain, reader->event.is_idle, &stack, err));
-    reader->chain.links.len = 0;
-    return ptop_perf_add_sample(&reader->events, &reader->event, stack, err);
+    return ptop_perf_remember_callers(&reader->callers, &reader->lines, &reader->chain, err) &&
+           ptop_perf_chain_grow(&reader->chain, 0, err) &&
+           ptop_perf_add_sample(&reader->events, &reader->event, reader->chain.trunk.stack, err);
 }
 
 /* "PERF_RECORD_LOST lost 12" */
@@ -101,6 +101,8 @@ static bool start_sample(struct reader *reader, const struct ptop_perf_header *h
     reader->has_sure_headers |= reader->is_sure;
     struct ptop_text frame;
     reader->place = ptop_perf_find_own_frame(header->rest, &frame) ? AFTER_OWN_FRAME : AFTER_HEADER;
+    reader->chain.trunk = (struct ptop_perf_trunk){.is_idle = ptop_text_is(header->tid, "0") &&
+                                                              starts_with(header->comm, "swapper")};
     return ptop_perf_keep_header(&reader->events, header, &reader->event, err) &&
            (reader->place == AFTER_HEADER || ptop_perf_chain_add_frame(&reader->chain, frame, err));
 }
@@ -182,6 +184,8 @@ static bool read_lines(struct reader *reader, struct ptop_error *err) {
             reader->place = reader->chain.links.len ? IN_CHAIN : AFTER_HEADER;
         }
         TRY(is_known || read_new_line(reader, line, err));
+        if (reader->place == IN_CHAIN)
+            ptop_perf_recall_callers(&reader->callers, &reader->lines, &reader->chain);
     }
     return !reader->lines.failed && finish(reader, err);
 }
@@ -193,6 +197,7 @@ static bool read_script(struct ptop_stream *in, struct ptop_import *import,
     const bool ok =
         ptop_perf_chain_init(&reader.chain, import->profile, err) && read_lines(&reader, err);
     ptop_perf_chain_free(&reader.chain);
+    ptop_perf_callers_free(&reader.callers);
     ptop_perf_events_free(&reader.events);
     ptop_lines_free(&reader.lines);
     return ok;

@@ -15,7 +15,7 @@ static const char *end_of(struct ptop_text text) {
 }
 
 /* Empty once the text is used up. */
-static struct ptop_text take_word(struct ptop_text *text) {
+static inline struct ptop_text take_word(struct ptop_text *text) {
     const char *start = text->at, *end = end_of(*text);
     while (start < end && ptop_is_blank(*start))
         start++;
@@ -31,8 +31,7 @@ static bool is_number(struct ptop_text word) {
 }
 
 static bool is_signed_number(struct ptop_text word) {
-    ptop_text_strip_prefix(&word, "-");
-    return is_number(word);
+    return is_number(ptop_text_slice(word, word.len && word.at[0] == '-', word.len));
 }
 
 static bool is_address(struct ptop_text word) {
@@ -42,8 +41,8 @@ static bool is_address(struct ptop_text word) {
 }
 
 static bool is_cpu(struct ptop_text word) {
-    return ptop_text_strip_suffix(&word, "]") && ptop_text_strip_prefix(&word, "[") &&
-           is_signed_number(word);
+    return word.len > 2 && word.at[0] == '[' && word.at[word.len - 1] == ']' &&
+           is_signed_number(ptop_text_slice(word, 1, word.len - 1));
 }
 
 static bool is_event(struct ptop_text word) {
@@ -154,15 +153,15 @@ struct ptop_perf_header ptop_perf_parse_header(struct ptop_text line) {
     for (struct ptop_text word; (word = take_word(&rest)).len; previous = word) {
         if (!is_event(word))
             continue;
-        const bool follows_thread = places_a_thread(previous);
-        if (parse_time(word, follows_thread ? 1 : TIME_DECIMALS, &header.time)) {
+        if (parse_time(word, TIME_DECIMALS, &header.time) ||
+            (places_a_thread(previous) && parse_time(word, 1, &header.time))) {
             header.has_time = true;
             parse_thread(between(line.at, word.at), &header);
             parse_after_time(rest, &header);
             return header;
         }
         struct ptop_text ahead = rest;
-        if (!event.len && (follows_thread || !rest.len ||
+        if (!event.len && (places_a_thread(previous) || !rest.len ||
                            (is_address(take_word(&ahead)) && ahead.at - rest.at > ADDRESS_DIGITS)))
             event = word;
     }
@@ -216,6 +215,10 @@ static struct ptop_text without_offset(struct ptop_text symbol) {
     return plus && ptop_text_strip_prefix(&offset, "+0x") && is_address(offset)
                ? between(symbol.at, plus)
                : symbol;
+}
+
+bool ptop_perf_starts_with_address(struct ptop_text text) {
+    return is_address(take_word(&text));
 }
 
 bool ptop_perf_parse_frame(struct ptop_text line, struct ptop_perf_frame *out) {

@@ -34,6 +34,7 @@ struct ptop_perf_frame {
     bool has_module, is_inlined;
 };
 
+bool ptop_perf_starts_with_address(struct ptop_text text);
 bool ptop_perf_parse_frame(struct ptop_text line, struct ptop_perf_frame *out);
 
 /* "file:line", or "module[address]" where that is unknown. */
@@ -42,6 +43,11 @@ struct ptop_perf_source {
     uint32_t line;
     bool is_inlined;
 };
+
+/* Whether it is indented as perf indents a source line. */
+static inline bool ptop_perf_is_under_frame(struct ptop_text line) {
+    return line.len > 2 && line.at[0] == ' ' && line.at[1] == ' ' && line.at[2] != ' ';
+}
 
 bool ptop_perf_parse_source(struct ptop_text line, struct ptop_perf_source *out);
 

@@ -192,6 +192,40 @@ static void a_cut_file_keeps_its_whole_samples(void **state) {
         assert_string_equal(samples_of(text + start), "main;walk 1\n");
 }
 
+/* With CR for a line end, callers are never known by their bytes. */
+static void known_callers_give_what_their_lines_would(void **state) {
+    static const char *const pieces[] = {
+        "\n" HEADER,
+        "\n" HEADER,
+        "\n" HEADER,
+        "\nswapper 0 1.000001: cpu-clock:\n",
+        "   " HEADER,
+        "\t10 walk (/opt/app)\n",
+        "\t10 walk (/opt/app)\n",
+        "\t10 step (inlined)\n",
+        "\t20 read (/lib/c)\n",
+        "  a.c:4\n",
+        "\ta.c:5\n",
+        "\t???\n",
+        "\t\n",
+    };
+    struct ptop_buffer *text = new_buffer();
+    MUST(ptop_buffer_append(text, BYTES(SAMPLE), &test_error));
+    for (uint32_t i = 0, seed = 1; i < 60000; i++) {
+        seed = seed * 1664525 + 1013904223;
+        MUST(ptop_buffer_append(text, ptop_text_of(pieces[(seed >> 16) % PTOP_COUNT(pieces)]),
+                                &test_error));
+    }
+    const struct ptop_profile *quick = profile_from_trickle(ptop_buffer_text(text), 997);
+    const struct ptop_profile *slow = profile_from_bytes(replace_all(text->at, "\n", "\r"));
+    assert_true(!strcmp(samples_as_text(quick, NULL), samples_as_text(slow, NULL)));
+    assert_string_equal(remarks_as_text(quick), remarks_as_text(slow));
+    assert_int_equal(quick->stacks.len, slow->stacks.len);
+    const struct ptop_series *one = quick->threads.at[0].series.at,
+                             *other = slow->threads.at[0].series.at;
+    assert_memory_equal(one->stack, other->stack, one->len * sizeof *one->stack);
+}
+
 static void a_stack_may_be_100000_deep(void **state) {
     const char *text = format_text(HEADER "%s", repeated(CHAIN, 50000));
     assert_int_equal(profile_from_trickle(ptop_text_of(text), 4099)->stacks.len, 1 + 100000);
@@ -210,6 +244,7 @@ int main(void) {
         TEST(stray_lines_are_counted_and_losses_reported),
         TEST(layout_does_not_matter),
         TEST(a_cut_file_keeps_its_whole_samples),
+        TEST(known_callers_give_what_their_lines_would),
         TEST(a_stack_may_be_100000_deep),
     };
     return cmocka_run_group_tests_name("perf/script", tests, NULL, NULL);
