@@ -65,7 +65,7 @@ static bool find_location(struct reader *reader, struct ptop_text name, ptop_loc
 }
 
 static bool read_line(struct reader *reader, struct ptop_text line, struct ptop_error *err) {
-    struct ptop_count counts[MOST_COUNTS];
+    struct ptop_count counts[MOST_COUNTS] = {0};
     for (uint32_t i = reader->counts; i-- > 0;) {
         if (!ptop_take_count(&line, &counts[i])) {
             ptop_lines_skip(&reader->lines, reader->lines.number);
