@@ -107,8 +107,15 @@ struct ptop_profile *profile_from_trickle(struct ptop_text bytes, size_t step) {
 
 char *replace_all(const char *text, const char *old, const char *new) {
     struct ptop_buffer *out = new_text();
-    for (const char *at; (at = strstr(text, old)) != NULL; text = at + strlen(old))
-        PRINT(out, "%.*s%s", (int)(at - text), text, new);
+    /* The sanitizers make strstr and printf measure all of the text each time. */
+    const char *end = text + strlen(text);
+    for (const char *at; (at = memchr(text, old[0], (size_t)(end - text))) != NULL;) {
+        const bool matches = strncmp(at, old, strlen(old)) == 0;
+        MUST(ptop_buffer_append(out, (struct ptop_text){text, (size_t)(at - text)}, &test_error));
+        MUST(ptop_buffer_append(out, matches ? ptop_text_of(new) : (struct ptop_text){at, 1},
+                                &test_error));
+        text = at + (matches ? strlen(old) : 1);
+    }
     PRINT(out, "%s", text);
     return out->at;
 }
