@@ -122,11 +122,13 @@ static bool index_overlaps(struct ptop_lane *lane, struct ptop_error *err) {
 bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err) {
     const size_t blocks = lane->rows.len / BLOCK;
     TRY(PTOP_NEW(lane->peaks, 2 * blocks, err));
-    const struct ptop_series *series = lane->events.series;
+    const struct ptop_events *events = &lane->events;
+    const bool has_spans = blocks && !events->markers && !events->frames && !events->counter &&
+                           events->series->duration;
     for (size_t block = 0; block < blocks; block++)
-        lane->peaks[blocks + block] = series && series->duration
-                                          ? longest_span(series, lane->rows.at + block * BLOCK)
-                                          : scan(lane, block * BLOCK, (block + 1) * BLOCK);
+        lane->peaks[blocks + block] =
+            has_spans ? longest_span(events->series, lane->rows.at + block * BLOCK)
+                      : scan(lane, block * BLOCK, (block + 1) * BLOCK);
     for (size_t node = blocks; node-- > 1;)
         lane->peaks[node] = greater(lane->peaks[2 * node], lane->peaks[2 * node + 1]);
     return index_overlaps(lane, err);

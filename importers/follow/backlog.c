@@ -25,6 +25,11 @@ struct ptop_backlog {
     bool has_news, has_ended, has_failed, must_stop;
 };
 
+static size_t place_after(const struct ptop_backlog *self, size_t bytes) {
+    const size_t to_the_end = self->capacity - self->first;
+    return bytes < to_the_end ? self->first + bytes : bytes - to_the_end;
+}
+
 /* Gives the size of the free run at *at, or 0 to stop. */
 static size_t await_room(struct ptop_backlog *self, size_t *at) {
     pthread_mutex_lock(&self->lock);
@@ -33,7 +38,7 @@ static size_t await_room(struct ptop_backlog *self, size_t *at) {
     /* So a reader that keeps up touches little of the ring. */
     if (self->waiting == 0)
         self->first = 0;
-    *at = (self->first + self->waiting) % self->capacity;
+    *at = place_after(self, self->waiting);
     const size_t room = self->must_stop ? 0 : self->capacity - PTOP_MAX(self->waiting, *at);
     pthread_mutex_unlock(&self->lock);
     return PTOP_MIN(room, LARGEST_READ);
@@ -124,7 +129,7 @@ struct ptop_backlog_state ptop_backlog_look(struct ptop_backlog *backlog) {
 
 void ptop_backlog_consume(struct ptop_backlog *backlog, size_t bytes) {
     pthread_mutex_lock(&backlog->lock);
-    backlog->first = (backlog->first + bytes) % backlog->capacity;
+    backlog->first = place_after(backlog, bytes);
     backlog->waiting -= bytes;
     pthread_cond_signal(&backlog->has_room);
     pthread_mutex_unlock(&backlog->lock);

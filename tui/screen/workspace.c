@@ -143,6 +143,17 @@ static void choose_one_time(const struct ptop_query *current, struct ptop_query 
     }
 }
 
+/* A followed capture takes any thread, measure or frame, so a slip would go unnoticed. */
+static void remark_on_absence(struct workspace *workspace) {
+    struct ptop_profile as_it_is = *workspace->side.profile;
+    as_it_is.is_followed = false;
+    struct ptop_scope scope;
+    struct ptop_error absence;
+    if (!ptop_scope_resolve(&as_it_is, workspace_query(workspace), &scope, &absence))
+        workspace_say(workspace, TONE_WARNING, "so far, %s", absence.message);
+    ptop_scope_free(&scope);
+}
+
 static bool adopt(struct workspace *workspace, struct ptop_query *draft,
                   const struct ptop_path *aim, struct ptop_error *err) {
     const struct ptop_query *current = workspace_query(workspace);
@@ -157,6 +168,8 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
     TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
     TRY(run(workspace, draft, err));
     append_moment(workspace, draft);
+    if (workspace->side.profile->is_followed)
+        remark_on_absence(workspace);
     const bool placed = carry_place(workspace, aim, err);
     return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
 }

@@ -57,8 +57,9 @@ static void absorb_to_the_end(void) {
     MUST(ptop_follower_publish(capture.follower, &test_error));
 }
 
-/* Each flush brings a function of its own. Samples are at random times, so they compress badly. */
-static struct ptop_text record(struct ptop_profile *profile, int flushes, int samples) {
+/* Each flush brings a function of its own. Long random steps in time compress badly. */
+static struct ptop_text record(struct ptop_profile *profile, int flushes, int samples,
+                               long longest_step) {
     struct recording *recording = recording_start(profile, 0);
     struct ptop_series *series =
         series_of(profile, add_thread(profile, "main"), add_measure(profile, "cpu", PTOP_SAMPLES));
@@ -66,7 +67,7 @@ static struct ptop_text record(struct ptop_profile *profile, int flushes, int sa
     for (int flush = 0; flush < flushes; flush++) {
         const struct function_sketch function = {format_text("f%d", flush)};
         sample.stack = add_call(profile, (ptop_stack_id){0}, add_function(profile, function), NULL);
-        for (int i = 0; i < samples; i++, sample.time += 1 + random() % (1 << 28))
+        for (int i = 0; i < samples; i++, sample.time += 1 + random() % longest_step)
             MUST(ptop_series_add_sample(series, &sample, &test_error));
         MUST(ptop_writer_flush(recording->writer, PTOP_FLUSH_KEEP, &test_error));
     }
@@ -75,9 +76,21 @@ static struct ptop_text record(struct ptop_profile *profile, int flushes, int sa
     return bytes_of_file(recording->path);
 }
 
+static void assert_newest_kept(const struct ptop_profile *whole) {
+    const struct ptop_profile *kept = capture.profile;
+    assert_in_range(kept->completeness.retained, 100000, whole->completeness.retained / 2);
+    assert_int_equal(kept->completeness.retained + kept->forgotten.events,
+                     whole->completeness.retained);
+    assert_int_equal(kept->completeness.status, PTOP_PARTIAL);
+    struct ptop_buffer *range = new_buffer();
+    MUST(ptop_time_append_ms(range, kept->forgotten.until, &test_error));
+    assert_string_equal(tree_as_text(kept, ""),
+                        tree_as_text(whole, format_text("range %s,9000000000", range->at)));
+}
+
 static void a_stream_in_pieces_reads_as_its_file_does(void **state) {
     struct ptop_profile *whole = empty_profile();
-    const struct ptop_text rest = follow(record(whole, 20, 1000));
+    const struct ptop_text rest = follow(record(whole, 20, 1000, 1 << 28));
     pour(rest, absorb_all);
     absorb_to_the_end();
     assert_int_equal(capture.profile->completeness.status, PTOP_COMPLETE);
@@ -87,25 +100,35 @@ static void a_stream_in_pieces_reads_as_its_file_does(void **state) {
 static void a_pause_lets_the_writer_go_on_and_keeps_the_newest(void **state) {
     enum { FLUSHES = 200, SAMPLES = 5000 };
     struct ptop_profile *whole = empty_profile();
-    const struct ptop_text rest = follow(record(whole, FLUSHES, SAMPLES));
+    const struct ptop_text rest = follow(record(whole, FLUSHES, SAMPLES, 1 << 28));
     assert_true(rest.len > 3 << 20); /* more than the pipe and the backlog hold */
     const char *before = profile_as_text(capture.profile);
     pour(rest, ptop_follower_make_room);
     assert_string_equal(profile_as_text(capture.profile), before);
 
     absorb_to_the_end();
-    const struct ptop_profile *kept = capture.profile;
-    assert_in_range(kept->completeness.retained, 100000, FLUSHES * SAMPLES / 2);
-    assert_int_equal(kept->completeness.retained + kept->forgotten.events, FLUSHES * SAMPLES);
-    assert_int_equal(kept->completeness.status, PTOP_PARTIAL);
-    struct ptop_buffer *range = new_buffer();
-    MUST(ptop_time_append_ms(range, kept->forgotten.until, &test_error));
-    assert_string_equal(tree_as_text(kept, ""),
-                        tree_as_text(whole, format_text("range %s,9000000000", range->at)));
+    assert_newest_kept(whole);
+}
+
+/* Even samples compress so well that the backlog holds many times what the profile may. */
+static void a_backlog_that_would_not_fit_is_leapt_over(void **state) {
+    enum { FLUSHES = 300, SAMPLES = 20000 };
+    struct ptop_profile *whole = empty_profile();
+    const struct ptop_text rest = follow(record(whole, FLUSHES, SAMPLES, 1));
+    pour(rest, ptop_follower_make_room);
+    unsigned drops = 0;
+    for (uint64_t before = 0; !ptop_follower_has_ended(capture.follower);) {
+        ptop_follower_absorb(capture.follower);
+        drops += capture.profile->forgotten.events != before;
+        before = capture.profile->forgotten.events;
+    }
+    absorb_to_the_end();
+    assert_in_range(drops, 1, 15); /* reading all of it takes about 45 */
+    assert_newest_kept(whole);
 }
 
 static void names_that_fill_the_limit_end_the_following(void **state) {
-    pour(follow(record(empty_profile(), 30000, 1)), absorb_all);
+    pour(follow(record(empty_profile(), 30000, 1, 1)), absorb_all);
     absorb_to_the_end();
     assert_holds(ptop_string(capture.profile, capture.profile->completeness.reason),
                  "reading stopped: its names and stacks alone fill the --memory-limit of 48 MiB");
@@ -116,6 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_stream_in_pieces_reads_as_its_file_does),
         TEST(a_pause_lets_the_writer_go_on_and_keeps_the_newest),
+        TEST(a_backlog_that_would_not_fit_is_leapt_over),
         TEST(names_that_fill_the_limit_end_the_following),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -165,7 +165,7 @@ static void the_cursor_comes_back_with_a_call_that_left_the_last_seconds(void **
 static void a_query_may_name_what_is_not_there_yet(void **state) {
     open_live("thread helper\nmeasure cpu\ntransform merge-function=wrap");
     screen_enter(":drop-function noise");
-    assert_holds(screen_text(), "so far, ");
+    assert_holds(screen_text(), "so far, no thread matches");
     run("main", 10);
     assert_holds(screen_text(), "No samples here yet");
     add_thread(live.profile, "helper");
@@ -176,6 +176,9 @@ static void a_query_may_name_what_is_not_there_yet(void **state) {
     assert_holds(screen_row(0), "helper (1 of 2)");
     assert_holds(screen_row_with("job"), "7 100.0");
     assert_lacks(screen_text(), "▾ wrap");
+    screen_enter(":drop-function later");
+    assert_holds(screen_text(), "so far, drop-function: no function is named");
+    assert_holds(screen_query(), "drop-function=later");
 }
 
 static void a_zone_that_is_open_takes_in_its_children_when_it_ends(void **state) {

@@ -223,5 +223,31 @@ class SshTest(LiveCase):
         self.assert_nothing_is_left()
 
 
+class PlainHostTest(LiveCase):
+    """What ssh would run is run here, by other login shells, and with few tools."""
+
+    def test_a_host_without_flock_is_followed_from_any_login_shell(self):
+        tools = self.folder / "tools"
+        tools.mkdir()
+        for name in ("sh", "dd", "tr", "tail", "cat"):
+            (tools / name).symlink_to(shutil.which(name))
+        (self.folder / "ssh").touch(0o755)
+        self.enter(f"PATH={self.folder}:$PATH")
+        self.record("app.ptop")
+        self.make("first")
+        self.wait_until((self.folder / "app.ptop").read_bytes)
+        for shell in filter(None, map(shutil.which, ("sh", "bash", "zsh", "fish", "tcsh"))):
+            (self.folder / "ssh").write_text(
+                "#!/bin/sh\nfor command; do :; done\n"
+                f'exec env -i HOME={self.folder} PATH={tools} {shell} -c "$command"\n'
+            )
+            self.view("ssh://box/~/app.ptop")
+            self.make(f"under-{Path(shell).name}")
+            self.see(f"under-{Path(shell).name}")
+            self.press("q")
+            self.wait_until(lambda: self.modes() == "001")
+            self.wait_until(lambda: not processes_with(f"PATH={tools}"))
+
+
 if __name__ == "__main__":
     unittest.main()
