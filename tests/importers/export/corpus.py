@@ -12,8 +12,8 @@ from pathlib import Path
 
 PTOP = Path(sys.argv[1])
 EXACT = ("ptop", "firefox", "pprof")
-# What convert says when the weights will come back different.
-EXCUSES = ("rounded", "have become spans", "has become a colon", "will seem to")
+# What convert says when names or weights will come back different.
+EXCUSES = {"pprof": "rounded", "folded": "has become a colon", "trace-event": "will seem to"}
 
 
 def stacks(*arguments):
@@ -21,15 +21,15 @@ def stacks(*arguments):
     return {tuple(row["stack"]): row["weight"] for row in json.loads(run.stdout)}
 
 
-def differ(left, right):
+def differ(left, right, slack=1e-9):
     return any(
-        not math.isclose(left.get(key, 0), right.get(key, 0), rel_tol=1e-12, abs_tol=1e-9)
+        not math.isclose(left.get(key, 0), right.get(key, 0), rel_tol=1e-12, abs_tol=slack)
         for key in left.keys() | right.keys()
     )
 
 
 def check(source, query, name, expected, output):
-    """Gives "equal", "changed, as told", "refused" or a fault."""
+    """Gives the outcome in a few words, which start with FAULT if it is one."""
     command = [PTOP, "convert", source, *query, "--to", name, "-o", output, "--force", "--json"]
     run = subprocess.run(command, capture_output=True, check=False)
     if run.returncode:
@@ -38,14 +38,19 @@ def check(source, query, name, expected, output):
         return "refused" if is_fair else f"FAULT: {run.stderr}"
     if name == "folded" and not expected:
         return "equal"
-    if not differ(expected, stacks(output, "--no-symbolicate")):
+    actual = stacks(output, "--no-symbolicate")
+    if not differ(expected, actual):
         return "equal"
     report = json.loads(run.stdout)
-    told = report["notes"] + [f"cannot hold {part}" for part in report["omitted"]]
-    excuses = {"pprof": EXCUSES[:1], "folded": EXCUSES[2:3]}.get(name, ())
-    if name in ("trace-event", "profile-capture"):
-        excuses = (*EXCUSES, "cannot hold the measure")
-    return "changed, as told" if any(e in line for e in excuses for line in told) else "FAULT"
+    notes = " ".join(report["notes"])
+    if "samples have become spans" in notes:
+        # Each sample's length is rounded to the nanosecond.
+        scale = sum(actual.values()) / sum(expected.values())
+        if not differ({key: weight * scale for key, weight in expected.items()}, actual, slack=100):
+            return "in proportion"
+    elif name == "trace-event" and not differ(stacks(source, "--measure=zones"), actual):
+        return "equal in their spans"
+    return "changed, as told" if name in EXCUSES and EXCUSES[name] in notes else "FAULT"
 
 
 def cases():
