@@ -150,7 +150,7 @@ static void put_page(const struct drawing *drawing) {
     struct sink *out = job->out;
     const struct ptop_text query = export_fact(job->profile, PTOP_QUERY_FACT);
     const int status_line = 3 + (job->losses.len != 0);
-    const uint64_t top = (uint64_t)(LINE * status_line + MARGIN + PADDING);
+    const uint64_t top = (uint64_t)status_line * LINE + MARGIN + PADDING;
     const double height = (double)(top + ((uint64_t)drawing->depth + 1) * ROW + MARGIN);
     put_format(out,
                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
