@@ -1,5 +1,6 @@
 /* A source's place in time, its frames, and their phase records. */
 #include "core/extract/job.h"
+#include "core/timeless.h"
 
 static bool is_kept(const struct extract_job *job, uint32_t row) {
     const struct ptop_scope *scope = &job->scope;
@@ -14,6 +15,8 @@ static int64_t clamp(int64_t time, struct ptop_range range) {
 static void place_after_the_last(struct extract_job *job, const struct ptop_frames *frames) {
     const struct ptop_profile *into = job->into;
     int64_t start = job->from->extent.start, end = into->extent.end;
+    if (ptop_is_timeless(into) && ptop_is_timeless(job->from))
+        return;
     if (into->default_measure.i != PTOP_NO_ROW)
         end = ptop_time_add(end, into->measures.at[into->default_measure.i].interval);
     if (frames->len)

@@ -7,6 +7,7 @@
 
 #include "core/forest.h"
 #include "core/loss_line.h"
+#include "core/timeless.h"
 #include "tests/support/build.h"
 #include "tests/support/native.h"
 #include "tests/support/process.h"
@@ -197,6 +198,12 @@ static void sources_follow_each_other_in_processes_of_their_own(void **state) {
     assert_true(both->threads.at[1].series.at[0].time[0] >= first->extent.end);
 }
 
+static void sources_without_times_get_none(void **state) {
+    struct ptop_profile *source = profile_from_bytes("main;walk 3\n");
+    source->measures.at[0].interval = PTOP_NS_PER_MS;
+    assert_true(ptop_is_timeless(add(add(NULL, source, ""), source, "")->profile));
+}
+
 static struct ptop_profile *profile_weighing(const char *name, enum ptop_unit unit) {
     struct ptop_profile *profile = profile_from_text("main\n");
     profile->measures.at[0].name = add_string(profile, name);
@@ -254,6 +261,7 @@ int main(void) {
         TEST(children_that_overlap_keep_their_weights),
         TEST(what_is_dropped_leaves_no_name_behind),
         TEST(sources_follow_each_other_in_processes_of_their_own),
+        TEST(sources_without_times_get_none),
         TEST(measures_add_up_only_in_one_unit),
         TEST(losses_follow_their_frames),
         TEST(only_a_whole_line_tells_of_losses),
