@@ -1,5 +1,5 @@
 #!/bin/sh
-# The targets that users run: demo, install, uninstall, and the report of a missing library.
+# The targets that users run: demo, install, uninstall, dist, and the report of a missing library.
 set -eux
 
 scratch=$(mktemp -d)
@@ -25,8 +25,23 @@ run_make install DESTDIR="$root" PREFIX=/opt/p
 "$root/opt/p/bin/ptop" --version
 cmp man/ptop.1 "$root/opt/p/share/man/man1/ptop.1"
 diff -r schema "$root/opt/p/share/ptop/schema"
+cmp tui/shell/ptop.zsh "$root/opt/p/share/zsh/site-functions/_ptop"
+if [ -e "$PTOP_BUILD/libptop-preload.so" ]; then
+    "$root/opt/p/bin/ptop" record --locks --allocations -o /dev/null -- \
+        cat /proc/self/maps >"$scratch/maps"
+    for object in preload locks allocations gl; do
+        grep -qF "$root/opt/p/lib/libptop-$object.so" "$scratch/maps"
+    done
+fi
 run_make uninstall DESTDIR="$root" PREFIX=/opt/p
 test -z "$(find "$root" -type f)"
+
+run_make dist
+mkdir "$scratch/dist"
+tar -x -f "$PTOP_BUILD"/ptop-*.tar.gz -C "$scratch/dist"
+for part in Makefile README.md .make core importers record tui schema man; do
+    diff -r "$part" "$scratch"/dist/ptop-*/"$part"
+done
 
 if PKG_CONFIG_LIBDIR=$scratch PKG_CONFIG_PATH='' run_make have-build 2>"$scratch/missing"; then
     exit 1
