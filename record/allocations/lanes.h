@@ -27,11 +27,12 @@ enum {
 /* The kernel zeroes this and the lanes in a forked child, however it was made. So the child's
  * heap starts empty, and no lane stays taken by a thread that was left behind. */
 struct process {
+    _Atomic uint32_t order;
+    uint8_t rest_of_its_cache_line[60];     /* every call changes it, and reads what follows */
     _Atomic(const struct ptop_host *) host; /* NULL until it has joined */
     _Atomic pid_t pid;
     atomic_bool is_off;
     atomic_uint waiting; /* threads, for the collector */
-    _Alignas(64) _Atomic uint32_t order;
 };
 
 struct lane {

@@ -46,7 +46,8 @@ static bool separate(struct ptop_block_page *page, uint16_t key, uint16_t other,
         if (key_in(slot))
             *slot_of(&finer, key_in(slot)) = *slot;
     free(page->slots);
-    *page = finer;
+    page->slots = finer.slots;
+    page->part_bits = finer.part_bits;
     return true;
 }
 
@@ -59,15 +60,16 @@ static inline struct ptop_block_page *find_page(struct ptop_blocks *blocks, uint
 
 /* A page that has emptied is likely to be used again, so they go only when they are the most. */
 static bool drop_empty_pages(struct ptop_blocks *blocks, struct ptop_error *err) {
-    const uint32_t count = blocks->pages.len;
-    blocks->pages.len = blocks->empty_pages = 0;
-    ptop_map_free(&blocks->row_of_page);
-    for (uint32_t i = 0; i < count; i++) {
-        if (blocks->pages.at[i].len == 0)
-            free(blocks->pages.at[i].slots);
-        else
-            blocks->pages.at[blocks->pages.len++] = blocks->pages.at[i];
+    for (uint32_t i = blocks->pages.len; i-- > 0;) {
+        struct ptop_block_page *page = &blocks->pages.at[i];
+        if (page->len == 0) {
+            free(page->slots);
+            page->slots = NULL;
+            *page = blocks->pages.at[--blocks->pages.len];
+        }
     }
+    blocks->empty_pages = 0;
+    ptop_map_free(&blocks->row_of_page);
     for (uint32_t i = 0; i < blocks->pages.len; i++) {
         uint32_t *row = ptop_map_slot(&blocks->row_of_page, blocks->pages.at[i].number, err);
         TRY(row);
