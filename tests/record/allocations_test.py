@@ -282,6 +282,8 @@ class Figures(Case):
             int main(void) { PTOP_ZONE("all"); ptop_frame_mark(); return puts(": ok") < 0; }"""
         include = ROOT / "record/include"
         flags = f"-I{include}", "-Wl,--no-as-needed", BUILD / "libptop.so.1", f"-Wl,-rpath,{BUILD}"
+        if b"__asan_init" in (BUILD / "libptop.so.1").read_bytes():
+            flags += ("-fsanitize=address",)
         self.run_ok(self.recorded(self.compile("zoned", source, *flags)))
         self.assertGreater(weight_under(self.stacks("zones"), "all"), 0)
         stacks = self.stacks("alloc-count")
