@@ -5,12 +5,12 @@ of the made-up ones, 200 unless it is set. The peers are profiler-cli, zstd, sta
 perf script and, on x86-64, a bare SSE2 scan.
 """
 
+import itertools
 import json
 import os
 import platform
 import shlex
 import shutil
-import signal
 import statistics
 import subprocess
 import sys
@@ -87,39 +87,30 @@ def opening(path, format_name, thread):
     return [PTOP, "functions", "--no-symbolicate", "--thread", f"#{thread}", path]
 
 
-def peak_megabytes(pid):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-
-
 def profiler_cli_cost(path, thread):
-    """Its daemon does the work. It would fetch symbols, so it gets no network."""
-    offline = ["unshare", "-n"] + (["-r"] if os.geteuid() else [])
+    """None if it fails, as it does when its daemon takes half a second to start."""
+    # It would fetch symbols, so it gets no network; and its daemon ends with the namespace.
+    apart = ["unshare", "--net", "--pid", "--fork", "--mount-proc", *["-r"] * (os.geteuid() != 0)]
+    script = """date +%s%N && profiler-cli load "$1" >/dev/null &&
+        profiler-cli thread samples --thread "t-$2" >/dev/null &&
+        date +%s%N && awk '/^VmHWM/ { print $2 }' /proc/[0-9]*/status"""
     with tempfile.TemporaryDirectory() as sessions:
         settings = {"PROFILER_CLI_NO_SYMBOLICATE": "1", "PROFILER_CLI_SESSION_DIR": sessions}
-
-        def seconds(*words):
-            command = [*offline, "profiler-cli", *words]
-            return cost_of(command, env={**os.environ, **settings}).seconds
-
-        def daemons():
-            return [json.loads(file.read_text())["pid"] for file in Path(sessions).glob("*.json")]
-
-        try:
-            total = seconds("load", path) + seconds("thread", "samples", "--thread", f"t-{thread}")
-            return Cost(total, max(map(peak_megabytes, daemons())))
-        finally:
-            for pid in daemons():
-                if Path(f"/proc/{pid}").exists():
-                    os.kill(pid, signal.SIGKILL)
+        command = [*apart, "sh", "-c", script, "sh", path, str(thread)]
+        run = subprocess.run(command, env={**os.environ, **settings}, stdout=subprocess.PIPE)
+    if run.returncode != 0:
+        return None
+    start, end, *kibibytes = map(int, run.stdout.split())
+    return Cost((end - start) / 1e9, max(kibibytes) * 1024 / 1e6)
 
 
 def against_profiler_cli(name, path, format_name, thread, ours):
-    try:
-        peer = median_of(profiler_cli_cost(path, thread) for _ in range(SLOW_RUNS))
-    except subprocess.CalledProcessError:
+    tries = (profiler_cli_cost(path, thread) for _ in range(3 * SLOW_RUNS))
+    costs = list(itertools.islice(filter(None, tries), SLOW_RUNS))
+    if not costs:
         print(f"  {name}: profiler-cli failed, and is left out")
         return
+    peer = median_of(costs)
     target = TIMES_FASTER_THAN_PROFILER_CLI[format_name]
     faster, smaller = peer.seconds / ours.seconds, peer.megabytes / ours.megabytes
     yield Figure(f"{name}: faster than profiler-cli", faster, "times", at_least=target)
@@ -169,7 +160,7 @@ def against_perf_script(folder):
     """Reading the text of a real recording, against printing it."""
     data, text = folder / "perf.data", folder / "perf.txt"
     work = [sys.executable, PROGRAMS / "write_input.py", "trace", "200"]
-    record = ["perf", "record", "-q", "-N", "-g", "-F", "max", "-o", data, "--", *work]
+    record = ["perf", "record", "-q", "-N", "-g", "-F", "10000", "-o", data, "--", *work]
     try:
         cost_of(record, stderr=subprocess.DEVNULL)
     except (OSError, subprocess.CalledProcessError):
