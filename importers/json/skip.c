@@ -68,7 +68,7 @@ PTOP_JSON_INLINE const char *after_key(struct ptop_json *json, const char *at) {
 }
 
 static bool skip_container(struct ptop_json *json) {
-    char closers[PTOP_JSON_MAX_DEPTH + 1], closer = '\0';
+    char closers[PTOP_JSON_MAX_DEPTH], closer = '\0';
     const uint32_t most = PTOP_JSON_MAX_DEPTH - (json->depth - json->uncounted_depth);
     const char *at = json->at;
     for (uint32_t open = 0;;) {
@@ -94,10 +94,13 @@ static bool skip_container(struct ptop_json *json) {
                 return ptop_json_lacks_separator(json, closer);
             }
             at++;
-            if (!has_member && !(closer = closers[--open])) {
+            if (has_member)
+                break;
+            if (open <= 1) {
                 json->at = at;
                 return true;
             }
+            closer = closers[--open];
         }
         at = closer == '}' ? after_key(json, at) : after_blanks(json, at);
     }
