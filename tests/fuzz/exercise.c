@@ -182,7 +182,7 @@ void exercise_query(struct ptop_profile *profile, const struct ptop_query *query
                     struct random *random) {
     for (int i = 0; i < COMMANDS_AN_INPUT; i++)
         exercise_command(profile, query, random);
-    if (one_in(random, 4))
+    if (one_in(random, 2))
         exercise_writer(profile, query, random);
     if (one_in(random, 32))
         exercise_viewer(profile, query, random);

@@ -112,7 +112,7 @@ def fuzz(name, options):
         # Traced comparisons hold addresses, which would make each run differ.
         command += [f"-runs={options.runs}", "-seed=1", "-use_cmp=0"]
     else:
-        command += [f"-max_total_time={options.seconds}"]
+        command += [f"-max_total_time={options.seconds}", "-entropic_scale_per_exec_time=1"]
     environment = {
         "ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=1024"
         ":quarantine_size_mb=16:malloc_context_size=8",

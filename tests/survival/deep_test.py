@@ -4,7 +4,7 @@ import json
 import unittest
 
 from confined import Case
-from shapes import DEEP, MANY, write_shapes
+from shapes import DEEP, MANY, NAMES, write_shapes
 
 EVERY_COMMAND = (
     "summary",
@@ -39,6 +39,14 @@ class Deep(Case):
             self.assertIn(b"f0", self.output("compare", path, path))
         self.assertIn(b"f1", self.output("frame", phases, "--frame-id", "1"))
         self.assertIn(b"f1", self.output("phase", phases, "--source", "app", "--phase", "f0"))
+
+    def test_deep_stacks_in_every_writer(self):
+        (phases,) = write_shapes(self.folder, {"phases": DEEP["deep-phases"]})
+        for name in "ptop firefox profile-capture trace-event pprof folded".split():
+            written = self.output("convert", phases, "-o", "-", "--to", name)
+            (stack,) = json.loads(self.output("stacks", "-", "--json", input=written))
+            self.assertEqual(stack["stack"][-MANY:], NAMES, name)
+        self.assertIn(b">f0", self.output("convert", phases, "-o", "-", "--to", "svg"))
 
 
 if __name__ == "__main__":

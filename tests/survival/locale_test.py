@@ -48,6 +48,11 @@ class DecimalComma(Case):
             self.assert_same("frame", capture, "--frame-id", "1", *form)
             self.assert_same("compare", capture, capture, "--fail-if-slower", "2.5", *form)
 
+    def test_every_writer(self):
+        for name in "ptop firefox profile-capture trace-event pprof folded svg".split():
+            for source in ["capture-0"] + ["firefox-2"] * (name != "profile-capture"):
+                self.assert_same("convert", self.folder / "samples" / source, "-o-", "--to", name)
+
 
 if __name__ == "__main__":
     unittest.main()

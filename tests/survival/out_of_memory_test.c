@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "importers/export/export.h"
 #include "tests/support/process.h"
 #include "tui/commands/cli/arguments.h"
 #include "tui/commands/cli/run.h"
@@ -140,6 +141,18 @@ static void every_command(void **state) {
     }
 }
 
+static void every_writer(void **state) {
+    for (enum ptop_export_format format = PTOP_EXPORT_NATIVE; format < PTOP_EXPORT_FORMAT_COUNT;
+         format++) {
+        const char *name = ptop_export_info(format)->name;
+        deny_each(format_text("convert capture-0 -o - --to %s", name));
+        if (format != PTOP_EXPORT_CAPTURE)
+            deny_each(format_text("convert firefox-0 trace-0 ptop-0 -o - --to %s", name));
+    }
+    deny_each("convert capture-0 --force -o written.json.gz --json");
+    deny_each("convert capture-0 --force -o written.json.zst --json");
+}
+
 static int enter_samples(void **state) {
     assert_non_null(mkdtemp(folder));
     output_of("\"$(sh .make/deps.sh python json)\" -B tests/survival/samples.py %s", folder);
@@ -153,6 +166,7 @@ static int remove_samples(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(every_importer), TEST(every_command)};
+    const struct CMUnitTest tests[] = {TEST(every_importer), TEST(every_command),
+                                       TEST(every_writer)};
     return cmocka_run_group_tests(tests, enter_samples, remove_samples);
 }
