@@ -54,7 +54,8 @@ struct ptop_stream *trickle_of(struct ptop_text bytes, struct random *random) {
     return &self->stream;
 }
 
-struct ptop_profile *import_bytes(struct ptop_text bytes, struct random *random) {
+/* NULL when the bytes are refused. */
+static struct ptop_profile *import_bytes(struct ptop_text bytes, struct random *random) {
     struct ptop_stream *stream = trickle_of(bytes, random);
     struct ptop_numbering numbering = {0};
     struct ptop_profile *profile;

@@ -107,7 +107,7 @@ def fuzz(name, options):
     prepare(name, folder, options)
     command = [options.build / "fuzzer", folder / "inputs", f"-dict={folder}/words"]
     command += [f"-artifact_prefix={folder}/", f"-max_len={LONGEST_INPUT}", "-timeout=60"]
-    command += ["-print_final_stats=1", "-reload=0", "-close_fd_mask=2"]
+    command += ["-print_final_stats=1", "-print_funcs=0", "-reload=0", "-close_fd_mask=2"]
     if options.runs:
         # Traced comparisons hold addresses, which would make each run differ.
         command += [f"-runs={options.runs}", "-seed=1", "-use_cmp=0"]

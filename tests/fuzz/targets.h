@@ -28,7 +28,5 @@ void require_explanation(void);
 struct random random_of(struct ptop_text input);
 /* Gives out the bytes in pieces of any size, as a pipe would. */
 struct ptop_stream *trickle_of(struct ptop_text bytes, struct random *random);
-/* NULL when the bytes are refused. */
-struct ptop_profile *import_bytes(struct ptop_text bytes, struct random *random);
 
 #endif

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "importers/import.h"
+#include "importers/source/decompress.h"
 #include "tests/fuzz/exercise.h"
 #include "tui/writing.h"
 
@@ -46,7 +48,14 @@ static struct ptop_profile *read_back(struct ptop_text bytes, enum ptop_export_f
                                       const struct ptop_profile *written, struct random *random) {
     if (format == PTOP_EXPORT_SVG || bytes.len == 0)
         return NULL;
-    struct ptop_profile *copy = import_bytes(bytes, random);
+    struct ptop_stream *stream = trickle_of(bytes, random);
+    struct ptop_profile *copy;
+    REQUIRE(ptop_decompress(&stream, UINT64_MAX, &(bool){false}, &fuzz_error));
+    ptop_import(&stream, NULL, &copy, &fuzz_error);
+    ptop_stream_close(stream);
+    /* Folded stacks have no magic, so a few odd names may not pass for them. */
+    if (!copy && format == PTOP_EXPORT_FOLDED && fuzz_error.code == PTOP_E_UNKNOWN_FORMAT)
+        return NULL;
     if (!copy && (format == PTOP_EXPORT_NATIVE || is_plausible(written)))
         fuzz_fail(ptop_export_info(format)->name, __FILE__, __LINE__);
     if (format == PTOP_EXPORT_NATIVE && copy->completeness.status == PTOP_PARTIAL &&
@@ -88,5 +97,9 @@ void exercise_writer(struct ptop_profile *profile, const struct ptop_query *quer
     const enum ptop_export_format format =
         PTOP_EXPORT_NATIVE + random_below(random, PTOP_EXPORT_FORMAT_COUNT - PTOP_EXPORT_NATIVE);
     const bool is_twice = one_in(random, 4);
+    /* Only a forged .ptop file has a phase log that breaks the rules, and it is copied as it is. */
+    if (format == PTOP_EXPORT_CAPTURE && profile->phase_log.present &&
+        strcmp(profile->format, "ptop") == 0)
+        return;
     ptop_profile_free(convert(profile, query, format, is_twice, random));
 }

@@ -1,42 +1,15 @@
 /* Fails each allocation of a command in turn, the libraries' too. The command must then either say
  * that memory ran out, or do without and give the whole result. */
-#include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "importers/export/export.h"
 #include "tests/support/process.h"
+#include "tests/survival/denial.h"
 #include "tui/commands/cli/arguments.h"
 #include "tui/commands/cli/run.h"
-
-/* The sanitizer calls these before it is ready to watch them. */
-#define UNWATCHED __attribute__((no_sanitize("address", "undefined")))
-
-static atomic_long allocations_left = -1;
-
-UNWATCHED static bool is_denied(void) {
-    if (allocations_left-- != 0)
-        return false;
-    errno = ENOMEM;
-    return true;
-}
-
-/* The real one is the sanitizer's if there is one, else glibc's. */
-#define INTERPOSE(name, parameters, arguments)                                                    \
-    void *sanitizer_##name parameters __asm__("__interceptor_" #name) __attribute__((weak));      \
-    void *libc_##name parameters __asm__("__libc_" #name);                                        \
-    UNWATCHED void *name parameters {                                                             \
-        return is_denied() ? NULL : (sanitizer_##name ? sanitizer_##name : libc_##name)arguments; \
-    }
-#ifdef __GLIBC__
-INTERPOSE(malloc, (size_t size), (size))
-INTERPOSE(calloc, (size_t count, size_t size), (count, size))
-INTERPOSE(realloc, (void *old, size_t size), (old, size))
-#endif
 
 static char folder[] = "/tmp/ptop-memory-XXXXXX";
 

@@ -1,0 +1,36 @@
+/* tests/survival/denial.h: replaces the allocator of the one file that includes it, and of every
+ * library. Set `allocations_left`: the one after so many fails, and it is then negative. */
+#ifndef PTOP_TESTS_SURVIVAL_DENIAL_H
+#define PTOP_TESTS_SURVIVAL_DENIAL_H
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+/* The sanitizer calls these before it is ready to watch them. */
+#define UNWATCHED __attribute__((no_sanitize("address", "undefined")))
+
+static atomic_long allocations_left = -1;
+
+UNWATCHED static bool is_denied(void) {
+    if (allocations_left-- != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+/* The real one is the sanitizer's if there is one, else glibc's. */
+#define INTERPOSE(name, parameters, arguments)                                                    \
+    void *sanitizer_##name parameters __asm__("__interceptor_" #name) __attribute__((weak));      \
+    void *libc_##name parameters __asm__("__libc_" #name);                                        \
+    UNWATCHED void *name parameters {                                                             \
+        return is_denied() ? NULL : (sanitizer_##name ? sanitizer_##name : libc_##name)arguments; \
+    }
+#ifdef __GLIBC__
+INTERPOSE(malloc, (size_t size), (size))
+INTERPOSE(calloc, (size_t count, size_t size), (count, size))
+INTERPOSE(realloc, (void *old, size_t size), (old, size))
+#endif
+
+#endif
