@@ -124,7 +124,7 @@ static bool build_calls(struct ptop_analysis *analysis, const struct ptop_query 
     return ok;
 }
 
-bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
+static bool run_stages(struct ptop_analysis *analysis, const struct ptop_query *query,
                        struct ptop_error *err) {
     struct ptop_result *result = &analysis->result;
     const struct ptop_profile *profile = result->profile;
@@ -153,8 +153,6 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
         }
         TRY(add_missing_stages(analysis, query, err) && build_calls(analysis, query, err));
     }
-    ptop_query_free(&analysis->query);
-    TRY(ptop_query_copy(query, &analysis->query, err));
 
     result->serial += result->inverted != query->invert;
     result->inverted = query->invert;
@@ -164,6 +162,18 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
     analysis->generation = profile->generation;
     analysis->valid = true;
     return true;
+}
+
+bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
+                       struct ptop_error *err) {
+    /* First, because copying refuses a query that has no text form, and the result must stand. */
+    struct ptop_query copy;
+    TRY(ptop_query_copy(query, &copy, err));
+    const bool ok = run_stages(analysis, query, err);
+    ptop_query_free(ok ? &analysis->query : &copy);
+    if (ok)
+        analysis->query = copy;
+    return ok;
 }
 
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis) {

@@ -96,6 +96,17 @@ static void a_refused_query_leaves_the_last_result(void **state) {
     assert_true(ptop_analysis_result(analysis)->weight == 1);
 }
 
+/* As the viewer makes for a function, library or category that has no name. */
+static void so_does_a_transform_without_an_argument(void **state) {
+    struct ptop_analysis *analysis = analyse(profile_from_text("main\n"), "");
+    const uint64_t serial = ptop_analysis_result(analysis)->serial;
+    struct ptop_query *query = query_from_text("");
+    MUST(ptop_query_push(query, PTOP_FOCUS_CATEGORY, PTOP_COMBINED, ptop_text_of(""), &test_error));
+    assert_false(ptop_analysis_run(analysis, query, &test_error));
+    assert_error(PTOP_E_QUERY, "needs an argument");
+    assert_int_equal(ptop_analysis_result(analysis)->serial, serial);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_option_survives_its_text_form),
@@ -104,6 +115,7 @@ int main(void) {
         TEST(an_overlay_adds_transforms_and_replaces_threads),
         TEST(a_wrong_value_is_refused_and_changes_nothing),
         TEST(a_refused_query_leaves_the_last_result),
+        TEST(so_does_a_transform_without_an_argument),
     };
     return cmocka_run_group_tests_name("core/query", tests, NULL, NULL);
 }

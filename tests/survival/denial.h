@@ -29,8 +29,8 @@ UNWATCHED static bool is_denied(void) {
     }
 #ifdef __GLIBC__
 INTERPOSE(malloc, (size_t size), (size))
-INTERPOSE(calloc, (size_t count, size_t size), (count, size))
-INTERPOSE(realloc, (void *old, size_t size), (old, size))
+INTERPOSE(calloc, (size_t nmemb, size_t size), (nmemb, size))
+INTERPOSE(realloc, (void *ptr, size_t size), (ptr, size))
 #endif
 
 #endif
