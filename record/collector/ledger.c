@@ -1,6 +1,5 @@
 #include "record/collector/ledger.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/builder.h"
@@ -8,8 +7,10 @@
 
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
-static bool list_for_heaps(void *ledger, const struct ptop_origin *origin, ptop_thread_id *out,
-                           struct ptop_error *err);
+static bool list_for_heaps(void *roster, const struct ptop_origin *origin, ptop_thread_id *out,
+                           struct ptop_error *err) {
+    return ptop_roster_list(roster, origin, out, err);
+}
 
 bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
                       const struct ptop_record_options *options, struct ptop_outcome *outcome,
@@ -17,6 +18,7 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
     *out = (struct ptop_ledger){
         .profile = profile,
         .outcome = outcome,
+        .roster = {profile},
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
         .zones = ptop_zones_of(profile, &out->bounds)};
     const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,
@@ -25,8 +27,8 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
     TRY(ptop_intern_measure(profile, "cpu", cpu, &out->cpu, err));
     TRY(ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
                           &out->unwinder, err));
-    out->heaps =
-        (struct ptop_heaps){profile, out->unwinder, &out->bounds, .threads = {list_for_heaps, out}};
+    out->heaps = (struct ptop_heaps){profile, out->unwinder, &out->bounds,
+                                     .threads = {list_for_heaps, &out->roster}};
     TRY(ptop_heaps_open(&out->heaps, options, err));
     out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_lookout_interval(options), err));
@@ -42,10 +44,7 @@ void ptop_ledger_free(struct ptop_ledger *ledger) {
     ptop_zones_free(&ledger->zones);
     free(ledger->wall.threads.at);
     ptop_lock_ledger_free(&ledger->locks);
-    free(ledger->threads.at);
-    ptop_map_free(&ledger->row_of_thread);
-    ptop_map_free(&ledger->last_of_process);
-    ptop_map_free(&ledger->name_of_process);
+    ptop_roster_free(&ledger->roster);
 }
 
 static const struct ptop_entry *next_entry(const struct ptop_batch *batch, size_t *offset) {
@@ -67,15 +66,11 @@ static const struct ptop_record *next_record(const struct ptop_entry *entry, uin
     return record;
 }
 
-static struct ptop_image image_of(const struct ptop_origin *origin) {
-    return (struct ptop_image){origin->image, origin->is_foreign ? 0 : origin->pid};
-}
-
 static bool preview_batch(struct ptop_ledger *ledger, const struct ptop_batch *batch,
                           struct ptop_error *err) {
     const struct ptop_entry *entry;
     for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
-        const struct ptop_image image = image_of(&entry->origin);
+        const struct ptop_image image = ptop_image_of(&entry->origin);
         const struct ptop_record *record;
         for (uint32_t at = 0;
              entry->kind == PTOP_ENTRY_RECORDS && (record = next_record(entry, &at));) {
@@ -93,88 +88,6 @@ bool ptop_ledger_preview(struct ptop_ledger *ledger, const struct ptop_batch *fi
     for (const struct ptop_batch *batch = first; batch; batch = batch->next)
         TRY(preview_batch(ledger, batch, err));
     return true;
-}
-
-/* Two namespaces may both have a pid, so there the image tells processes apart. */
-static uint32_t process_key(const struct ptop_origin *origin) {
-    return origin->is_foreign ? ~origin->image : (uint32_t)origin->pid;
-}
-
-static uint64_t thread_key(const struct ptop_origin *origin) {
-    return ptop_pair(process_key(origin), (uint32_t)origin->tid);
-}
-
-static bool map_set(struct ptop_map *map, uint64_t key, uint32_t value, struct ptop_error *err) {
-    uint32_t *slot = ptop_map_slot(map, key, err);
-    TRY(slot);
-    *slot = value;
-    return true;
-}
-
-static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_string_id *out,
-                          struct ptop_error *err) {
-    char digits[16];
-    snprintf(digits, sizeof digits, "%d", number);
-    return ptop_intern_string(profile, ptop_text_of(digits), out, err);
-}
-
-static bool intern_name(struct ptop_profile *profile, const struct ptop_origin *origin,
-                        ptop_string_id *out, struct ptop_error *err) {
-    const struct ptop_text name = {origin->name, strnlen(origin->name, sizeof origin->name)};
-    return ptop_intern_string(profile, name, out, err);
-}
-
-static bool list_thread(struct ptop_ledger *ledger, const struct ptop_origin *origin,
-                        ptop_thread_id *out, struct ptop_error *err) {
-    const uint32_t known = ptop_map_get(&ledger->row_of_thread, thread_key(origin));
-    if (known) {
-        out->i = known - 1;
-        return true;
-    }
-    struct ptop_profile *profile = ledger->profile;
-    const uint32_t process = process_key(origin);
-    const struct ptop_listed_thread listed = {origin->image,
-                                              ptop_map_get(&ledger->last_of_process, process), 0};
-    TRY(PTOP_PUSH(&ledger->threads, err, listed));
-    TRY(ptop_add_thread(profile, out, err));
-    struct ptop_thread *thread = &profile->threads.at[out->i];
-    thread->process_name.i = ptop_map_get(&ledger->name_of_process, process);
-    TRY(intern_number(profile, origin->pid, &thread->pid, err));
-    TRY(intern_number(profile, origin->tid, &thread->tid, err));
-    TRY(intern_name(profile, origin, &thread->name, err));
-    TRY(map_set(&ledger->last_of_process, process, out->i + 1, err));
-    return map_set(&ledger->row_of_thread, thread_key(origin), out->i + 1, err);
-}
-
-static bool list_for_heaps(void *ledger, const struct ptop_origin *origin, ptop_thread_id *out,
-                           struct ptop_error *err) {
-    return list_thread(ledger, origin, out, err);
-}
-
-static bool name_process(struct ptop_ledger *ledger, uint32_t process, ptop_string_id name,
-                         struct ptop_error *err) {
-    for (uint32_t next = ptop_map_get(&ledger->last_of_process, process); next != 0;
-         next = ledger->threads.at[next - 1].previous)
-        ledger->profile->threads.at[next - 1].process_name = name;
-    return name.i == 0 || map_set(&ledger->name_of_process, process, name.i, err);
-}
-
-/* A main thread is listed only with its modules or a sample, which leaves out the many forked
- * children that do nothing. Its name is the process's. */
-static bool name_thread(struct ptop_ledger *ledger, const struct ptop_origin *origin,
-                        struct ptop_error *err) {
-    const bool is_main = origin->pid == origin->tid;
-    ptop_string_id name;
-    TRY(intern_name(ledger->profile, origin, &name, err));
-    if (!is_main || ptop_map_get(&ledger->row_of_thread, thread_key(origin))) {
-        ptop_thread_id thread;
-        TRY(list_thread(ledger, origin, &thread, err));
-        if (origin->image < ledger->threads.at[thread.i].image)
-            return true;
-        ledger->threads.at[thread.i].image = origin->image;
-        ledger->profile->threads.at[thread.i].name = name;
-    }
-    return !is_main || name_process(ledger, process_key(origin), name, err);
 }
 
 static bool tally(struct ptop_ledger *ledger, struct ptop_unwound unwound, double weight,
@@ -196,7 +109,7 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
     if (record->size >= sizeof *taken && !ptop_bounds_admit(&ledger->bounds, taken->time))
         return true;
     struct ptop_unwound unwound;
-    TRY(ptop_unwind_sample(ledger->unwinder, image_of(origin), record, &unwound, err));
+    TRY(ptop_unwind_sample(ledger->unwinder, ptop_image_of(origin), record, &unwound, err));
     if (unwound.stack.i == 0 || taken->time < 0 || taken->weight > HEAVIEST_SAMPLE) {
         ledger->damaged++;
         return true;
@@ -205,10 +118,10 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *ori
         .time = taken->time, .stack = unwound.stack, .weight = (double)taken->weight};
     ptop_thread_id thread;
     struct ptop_series *series;
-    TRY(list_thread(ledger, origin, &thread, err));
+    TRY(ptop_roster_list(&ledger->roster, origin, &thread, err));
     TRY(ptop_intern_series(ledger->profile, thread, ledger->cpu, &series, err));
     TRY(ptop_series_add_sample(series, &sample, err));
-    ledger->threads.at[thread.i].last_sample = sample.time;
+    ledger->roster.threads.at[thread.i].last_sample = sample.time;
     TRY(ptop_wall_note_cpu(&ledger->wall, thread, &sample, err));
     return tally(ledger, unwound, sample.weight, err);
 }
@@ -222,11 +135,11 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
             TRY(add_sample(ledger, &entry->origin, record, err));
             break;
         case PTOP_RECORD_MODULES:
-            TRY(list_thread(ledger, &entry->origin, &(ptop_thread_id){0}, err));
+            TRY(ptop_roster_list(&ledger->roster, &entry->origin, &(ptop_thread_id){0}, err));
             break;
         case PTOP_RECORD_LOCKS: {
             ptop_thread_id thread;
-            TRY(list_thread(ledger, &entry->origin, &thread, err) &&
+            TRY(ptop_roster_list(&ledger->roster, &entry->origin, &thread, err) &&
                 ptop_lock_ledger_enter(&ledger->locks, &entry->origin, thread, record, err));
             break;
         }
@@ -250,8 +163,8 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
 static bool enter_glimpse(struct ptop_ledger *ledger, const struct ptop_entry *entry,
                           struct ptop_error *err) {
     ptop_thread_id thread;
-    return list_thread(ledger, &entry->origin, &thread, err) &&
-           ptop_wall_enter(&ledger->wall, thread, image_of(&entry->origin),
+    return ptop_roster_list(&ledger->roster, &entry->origin, &thread, err) &&
+           ptop_wall_enter(&ledger->wall, thread, ptop_image_of(&entry->origin),
                            (const void *)(entry + 1), err);
 }
 
@@ -260,9 +173,10 @@ static bool enter_events(struct ptop_ledger *ledger, const struct ptop_entry *en
     struct ptop_zone_stream **stream = &ledger->streams[entry->origin.slot];
     if (!*stream) {
         ptop_thread_id thread;
-        TRY(list_thread(ledger, &entry->origin, &thread, err) && PTOP_NEW(*stream, 1, err));
+        TRY(ptop_roster_list(&ledger->roster, &entry->origin, &thread, err) &&
+            PTOP_NEW(*stream, 1, err));
         (*stream)->thread = thread;
-        (*stream)->process = process_key(&entry->origin);
+        (*stream)->process = ptop_process_key(&entry->origin);
     }
     return ptop_zones_enter(&ledger->zones, *stream, (const uint64_t *)(entry + 1),
                             entry->bytes / sizeof(uint64_t), err);
@@ -274,7 +188,7 @@ static bool end_events(struct ptop_ledger *ledger, uint32_t slot, int64_t now,
     if (!stream)
         return true;
     const int64_t last_seen =
-        PTOP_MIN(ledger->threads.at[stream->thread.i].last_sample, ptop_now());
+        PTOP_MIN(ledger->roster.threads.at[stream->thread.i].last_sample, ptop_now());
     TRY(ptop_zones_end_stream(&ledger->zones, stream, PTOP_MAX(now, last_seen), err));
     ledger->damaged += stream->decoder.damaged;
     ptop_zone_stream_free(stream);
@@ -302,7 +216,7 @@ bool ptop_ledger_enter(struct ptop_ledger *ledger, const struct ptop_batch *batc
             break;
         case PTOP_ENTRY_THREAD:
             /* The sampler's slot has the name as it is now; libptop's, only as it was at first. */
-            TRY(entry->origin.has_events || name_thread(ledger, &entry->origin, err));
+            TRY(entry->origin.has_events || ptop_roster_name(&ledger->roster, &entry->origin, err));
             break;
         case PTOP_ENTRY_RECORDS:
             TRY(enter_records(ledger, entry, err));

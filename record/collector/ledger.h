@@ -1,19 +1,12 @@
-/* record/collector/ledger.h: turns batches into the threads, samples and zones of a profile. */
+/* record/collector/ledger.h: checks batches, and hands each entry to the part that reads it. */
 #ifndef PTOP_RECORD_COLLECTOR_LEDGER_H
 #define PTOP_RECORD_COLLECTOR_LEDGER_H
 
 #include "record/collector/heap/heaps.h"
 #include "record/collector/locks.h"
-#include "record/collector/queue.h"
-#include "record/collector/stacks/stacks.h"
+#include "record/collector/roster.h"
 #include "record/collector/wall.h"
 #include "record/collector/zones.h"
-
-struct ptop_listed_thread {
-    uint32_t image;    /* the latest that named it */
-    uint32_t previous; /* one more than the row of its process's previous thread, or 0 */
-    int64_t last_sample;
-};
 
 struct ptop_ledger {
     struct ptop_profile *profile;
@@ -21,15 +14,13 @@ struct ptop_ledger {
     struct ptop_unwinder *unwinder;
     ptop_measure_id cpu;
     struct ptop_bounds bounds;
+    struct ptop_roster roster;
     struct ptop_heaps heaps;
     struct ptop_wall wall;
     struct ptop_lock_ledger locks;
     struct ptop_zones zones;
     struct ptop_zone_stream *streams[PTOP_SLOT_COUNT]; /* by slot; NULL where there is none */
     uint64_t damaged;
-    PTOP_ARRAY(struct ptop_listed_thread) threads;
-    struct ptop_map row_of_thread, last_of_process; /* to one more than a row */
-    struct ptop_map name_of_process;                /* to a string */
 };
 
 /* Borrows all three. Free *out even on failure. */

@@ -1,6 +1,5 @@
 #include "record/collector/locks.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 #include "core/builder.h"
 #include "core/lock_model.h"
 #include "record/collector/process.h"
-#include "record/collector/system.h"
+#include "record/collector/roster.h"
 
 enum {
     RING_DELAY = 100 * PTOP_NS_PER_MS, /* a wait's end may lie in its ring for a while */
@@ -203,9 +202,8 @@ bool ptop_lock_ledger_enter(struct ptop_lock_ledger *ledger, const struct ptop_o
     ledger->heard_waits += told->event == PTOP_LOCK_HELD ? 0 : told->count;
     if (!ptop_bounds_admit(ledger->bounds, told->start))
         return true;
-    const struct ptop_image image = {origin->image, origin->is_foreign ? 0 : origin->pid};
     ptop_stack_id stack;
-    TRY(ptop_lock_stack(&ledger->stacks, image, told, &stack, err));
+    TRY(ptop_lock_stack(&ledger->stacks, ptop_image_of(origin), told, &stack, err));
     if (stack.i == 0) {
         ledger->damaged++;
         return true;
@@ -234,14 +232,14 @@ static void ask_for_owner(struct ptop_open_wait *wait) {
 /* A thread tells its name with its samples, and one that only waits has none. */
 static bool ask_for_name(struct ptop_profile *profile, const struct ptop_open_wait *wait,
                          struct ptop_error *err) {
-    char path[64], name[PTOP_NAME_BYTES];
-    snprintf(path, sizeof path, "/proc/%" PRId32 "/task/%" PRId32 "/comm", wait->origin.pid,
-             wait->origin.tid);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = file < 0 ? 0 : read(file, name, sizeof name);
-    ptop_close(&file);
-    return length <= 1 || ptop_intern_string(profile, (struct ptop_text){name, (size_t)length - 1},
-                                             &profile->threads.at[wait->thread.i].name, err);
+    char file[32];
+    snprintf(file, sizeof file, "task/%" PRId32 "/comm", wait->origin.tid);
+    struct ptop_buffer line = {0};
+    const bool ok = !ptop_process_read(wait->origin.pid, file, &line) || line.len <= 1 ||
+                    ptop_intern_string(profile, (struct ptop_text){line.at, line.len - 1},
+                                       &profile->threads.at[wait->thread.i].name, err);
+    ptop_buffer_free(&line);
+    return ok;
 }
 
 bool ptop_lock_ledger_catch_up(struct ptop_lock_ledger *ledger, int64_t time,

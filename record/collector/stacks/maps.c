@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/collector/process.h"
+
 static bool append_file(const char *path, struct ptop_buffer *out, struct ptop_error *err) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -24,7 +26,7 @@ static bool append_file(const char *path, struct ptop_buffer *out, struct ptop_e
 bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err) {
     char path[NAME_MAX + 64];
     snprintf(path, sizeof path, "/proc/%" PRId32 "/task", pid);
-    DIR *threads = opendir(path);
+    DIR *threads = ptop_proc_is_ours() ? opendir(path) : NULL;
     if (!threads)
         return true;
     bool ok = true;
