@@ -1,41 +1,21 @@
 #include "record/collector/stacks/names.h"
 
 #include "core/builder.h"
-
-#define UNKNOWN_FUNCTION "[unknown]"
-
-enum origin { PROGRAM, SYSTEM, JIT, OTHER };
-
-static const struct {
-    const char *name;
-    enum ptop_color color;
-} categories[] = {
-    [PROGRAM] = {"Program", PTOP_COLOR_YELLOW},
-    [SYSTEM] = {"System libraries", PTOP_COLOR_BLUE},
-    [JIT] = {"JIT", PTOP_COLOR_GREEN},
-    [OTHER] = {"Other", PTOP_COLOR_GREY},
-};
+#include "importers/origin.h"
 
 static bool intern(struct ptop_profile *profile, const char *text, ptop_string_id *out,
                    struct ptop_error *err) {
     return ptop_intern_string(profile, ptop_text_of(text), out, err);
 }
 
-static bool intern_origin(struct ptop_profile *profile, enum origin origin, ptop_category_id *out,
-                          struct ptop_error *err) {
-    struct ptop_category category = {.color = categories[origin].color};
-    return intern(profile, categories[origin].name, &category.name, err) &&
-           ptop_intern_category(profile, category, out, err);
-}
-
 /* The libraries that a program brings along count as part of it. */
-static enum origin origin_of(const struct ptop_object *object) {
+static enum ptop_origin origin_of(const struct ptop_object *object) {
     static const char *const system_prefixes[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
                                                   "linux-vdso"};
     for (size_t i = 0; !object->is_program && i < PTOP_COUNT(system_prefixes); i++)
         if (strncmp(object->path, system_prefixes[i], strlen(system_prefixes[i])) == 0)
-            return SYSTEM;
-    return PROGRAM;
+            return PTOP_ORIGIN_SYSTEM;
+    return PTOP_ORIGIN_PROGRAM;
 }
 
 static bool describe_object(struct ptop_profile *profile, struct ptop_object *object,
@@ -45,7 +25,7 @@ static bool describe_object(struct ptop_profile *profile, struct ptop_object *ob
     return intern(profile, ptop_file_name(object->path), &library.name, err) &&
            intern(profile, object->path, &library.path, err) &&
            intern(profile, build_id.at, &library.build_id, err) &&
-           intern_origin(profile, origin_of(object), &object->category, err) &&
+           ptop_intern_origin(profile, origin_of(object), &object->category, err) &&
            ptop_intern_library(profile, &library, &object->library, err);
 }
 
@@ -84,14 +64,14 @@ static bool push_chain(struct ptop_namer *namer, const struct ptop_site *site, p
 }
 
 /* A function that is no more than a name. */
-static bool push_name(struct ptop_profile *profile, const char *name, enum origin origin,
+static bool push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
                       ptop_stack_id *stack, struct ptop_error *err) {
     struct ptop_function function = {0};
     struct ptop_location location = {0};
     ptop_location_id id;
     return intern(profile, name, &function.name, err) &&
            ptop_intern_function(profile, &function, &location.function, err) &&
-           intern_origin(profile, origin, &location.category, err) &&
+           ptop_intern_origin(profile, origin, &location.category, err) &&
            ptop_intern_location(profile, &location, &id, err) &&
            ptop_intern_stack(profile, *stack, id, stack, err);
 }
@@ -99,7 +79,8 @@ static bool push_name(struct ptop_profile *profile, const char *name, enum origi
 bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop_stack_id *out,
                     struct ptop_error *err) {
     *out = (ptop_stack_id){0};
-    TRY(walk->is_complete || push_name(namer->profile, PTOP_INCOMPLETE_STACK, OTHER, out, err));
+    TRY(walk->is_complete ||
+        push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
     for (uint32_t i = walk->sites.len; i-- > 0;) {
         const struct ptop_site *site = &walk->sites.at[i];
         if (site->module.object) {
@@ -109,8 +90,8 @@ bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop
         const char *name;
         TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
         bool is_jit = name || site->module.end;
-        TRY(push_name(namer->profile, name ? name : UNKNOWN_FUNCTION, is_jit ? JIT : OTHER, out,
-                      err));
+        TRY(push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
+                      is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
     }
     return true;
 }
