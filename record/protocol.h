@@ -97,7 +97,6 @@ struct ptop_arena {
 
     _Atomic uint32_t state;
     _Atomic uint32_t last_image;
-    _Atomic uint32_t addons;         /* a bit for each that some process has attached */
     _Atomic uint32_t slots_used;     /* no higher slot was ever claimed */
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
     _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */

@@ -31,12 +31,9 @@ void host_attach_addons(void) {
                               thread_open_lane,
                               own_stack,
                               (const void *)modules_epoch_address()};
-    for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++) {
-        if (attach[addon]) {
-            atomic_fetch_or(&session.arena->addons, 1U << addon);
+    for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++)
+        if (attach[addon])
             attach[addon](&host);
-        }
-    }
 }
 
 void host_dismiss_addons(void) {

@@ -14,7 +14,6 @@ struct ptop_object {
     struct ptop_rules rules;
 
     /* Its rows in the profile, which are made when they are first needed. */
-    ptop_string_id name;
     ptop_library_id library;
     ptop_category_id category;
     struct ptop_map chain_by_address;

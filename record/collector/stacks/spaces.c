@@ -182,14 +182,6 @@ void ptop_spaces_free(struct ptop_spaces *spaces) {
     ptop_objects_free(&spaces->objects);
 }
 
-const struct ptop_object *ptop_spaces_program(const struct ptop_spaces *spaces, uint32_t number) {
-    for (const struct ptop_space *space = find_space(spaces, number); space;
-         space = parent_of(spaces, space))
-        if (space->epochs.len > 0)
-            return space->epochs.at[0].modules->program.object;
-    return NULL;
-}
-
 /* An answer from after the sample holds all that a new one would. */
 static bool ask_kernel(struct ptop_objects *objects, struct ptop_moment moment,
                        const struct ptop_modules *listed, struct ptop_error *err) {

@@ -37,8 +37,6 @@ bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, uint
 void ptop_spaces_end(struct ptop_spaces *spaces, uint32_t number);
 void ptop_spaces_free(struct ptop_spaces *spaces);
 
-/* NULL until it is known. */
-const struct ptop_object *ptop_spaces_program(const struct ptop_spaces *spaces, uint32_t number);
 /* *out is zeroed when nothing is known to be there. */
 bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
                       struct ptop_module *out, struct ptop_error *err);

@@ -45,13 +45,7 @@ bool ptop_unwinder_add_modules(struct ptop_unwinder *unwinder, struct ptop_image
         return true;
     TRY(ptop_spaces_intern(&unwinder->spaces, image, &space, err));
     TRY(ptop_modules_from_record(&unwinder->spaces.objects, image.pid, list, &modules, err));
-    if (!modules)
-        return true;
-    struct ptop_object *program = modules->program.object;
-    TRY(ptop_space_add_list(space, list->epoch, modules, err));
-    return program->name.i ||
-           ptop_intern_string(unwinder->namer.profile, ptop_text_of(ptop_file_name(program->path)),
-                              &program->name, err);
+    return !modules || ptop_space_add_list(space, list->epoch, modules, err);
 }
 
 bool ptop_unwinder_add_fork(struct ptop_unwinder *unwinder, struct ptop_image image,
@@ -161,9 +155,4 @@ bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image
     }
     drop_own_sites(walk);
     return ptop_name_walk(&unwinder->namer, walk, out, err);
-}
-
-ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number) {
-    const struct ptop_object *program = ptop_spaces_program(&unwinder->spaces, number);
-    return program ? program->name : (ptop_string_id){0};
 }

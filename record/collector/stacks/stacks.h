@@ -66,7 +66,4 @@ bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image
                          const struct ptop_returns *returns, ptop_stack_id *out,
                          struct ptop_error *err);
 
-/* The file name of the image's program, without its directory; none until a list has come. */
-ptop_string_id ptop_unwinder_program(const struct ptop_unwinder *unwinder, uint32_t number);
-
 #endif

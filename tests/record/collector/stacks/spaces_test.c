@@ -154,11 +154,9 @@ static void a_child_has_the_modules_of_its_parent(void **state) {
     send_fork(foreign(3), 1, 1);
     assert_string_equal(name_at(foreign(2), 0, 0x5010), "a+0x10");
     assert_string_equal(name_at(foreign(4), 1, 0x5010), "b+0x10");
-    assert_string_equal(ptop_string(profile, ptop_unwinder_program(unwinder, 4)), "app");
 
     send_fork(foreign(5), 5, 0);
     assert_string_equal(name_at(foreign(5), 0, 0x1010), "[unknown]");
-    assert_int_equal(ptop_unwinder_program(unwinder, 5).i, 0);
 }
 
 static void the_kernel_knows_what_is_not_listed_yet(void **state) {
