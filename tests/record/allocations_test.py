@@ -7,12 +7,11 @@ import os
 import shlex
 import signal
 import subprocess
-import tempfile
-import time
 import unittest
 from pathlib import Path
 
-from recording import BUILD, LIBRARY, PATIENCE_S, PTOP, WORKLOADS, holders_of, weight_under
+from record_case import BUILD, LIBRARY, PATIENCE_S, PTOP, WORKLOADS, RecordCase, needs_sampler
+from recording import holders_of, weight_under
 
 ROOT = Path(__file__).resolve().parents[2]
 ADDON = BUILD / "libptop-allocations.so"
@@ -82,14 +81,8 @@ int main() { forget(); tidy(); try { throw 1; } catch (int) { puts("new: ok"); }
 """
 
 
-@unittest.skipUnless(ADDON.exists(), "the sampler is built for x86-64 only")
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name).resolve()
-        self.capture = self.folder / "capture.ptop"
-
+@needs_sampler
+class Case(RecordCase):
     def recorded(self, *command, options=()):
         self.capture.unlink(missing_ok=True)
         return [PTOP, "record", "--allocations", *options, "-o", self.capture, "--", *command]
@@ -100,11 +93,7 @@ class Case(unittest.TestCase):
         return ["env", f"LD_PRELOAD={preloads}", f"PTOP_OUTPUT={self.capture}", *command]
 
     def run_ok(self, command, status=0, **settings):
-        settings.setdefault("cwd", self.folder)
-        run = subprocess.run(
-            command, capture_output=True, text=True, timeout=PATIENCE_S, **settings
-        )
-        self.assertEqual(run.returncode, status, run.stdout + run.stderr)
+        run = self.expect(*command, status=status, **settings)
         self.assertTrue(run.stdout.endswith(": ok\n"), run.stdout + run.stderr)
         return run.stderr
 
@@ -119,10 +108,6 @@ class Case(unittest.TestCase):
 
     def library(self, name, source, *flags):
         return self.compile(f"{name}.so", source, "-shared", "-fPIC", "-fno-builtin", *flags)
-
-    def ask(self, *words):
-        command = [PTOP, *words, self.capture, "--json"]
-        return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
 
     def stacks(self, measure):
         return self.ask("stacks", "--measure", measure)
@@ -370,10 +355,7 @@ class WhileItRuns(Case):
         return errors.decode()
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not (self.capture.exists() and self.capture.stat().st_size and condition()):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.05)
+        super().wait_until(lambda: self.has_capture() and condition())
 
     def await_rounds(self, count):
         self.wait_until(lambda: self.ask("counters")["counters"])

@@ -1,16 +1,15 @@
 """ptop record --locks, and what ptop locks says of it."""
 
-import json
 import os
 import re
 import signal
 import subprocess
 import sys
-import time
 import unittest
 from pathlib import Path
 
-from recording import LIBRARY, MS, PATIENCE_S, PTOP, WORKLOADS, WorkloadChecks, weight_under
+from record_case import LIBRARY, MS, PATIENCE_S, PTOP, WORKLOADS
+from recording import WorkloadCase, weight_under
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "end_to_end"))
@@ -31,20 +30,9 @@ def names(party):
     return [call["name"] for call in party["stack"]]
 
 
-@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
-class Locks(unittest.TestCase):
-    setUp, run_recorded = WorkloadChecks.setUp, WorkloadChecks.run_recorded
-
+class Locks(WorkloadCase):
     def recorded(self, command):
         return [PTOP, "record", "--locks", "-o", str(self.capture), "--", *command]
-
-    def output(self, *command, **options):
-        return subprocess.run(
-            command, capture_output=True, text=True, timeout=PATIENCE_S, check=True, **options
-        )
-
-    def ask(self, command, *options):
-        return json.loads(self.output(PTOP, command, self.capture, "--json", *options).stdout)
 
     def locks(self, *options):
         answer = self.ask("locks", *options)
@@ -52,7 +40,7 @@ class Locks(unittest.TestCase):
         return {lock["name"]: lock for lock in answer["locks"]}
 
     def test_the_waiter_and_the_holder_are_found(self):
-        said = self.output(*self.recorded([WORKLOADS / "locks"])).stderr
+        said = self.expect(*self.recorded([WORKLOADS / "locks"])).stderr
         locks = self.locks()
         self.assertEqual(list(locks), ["hot_mutex"])
         (waiter,), (holder,) = locks["hot_mutex"]["waiters"], locks["hot_mutex"]["holders"]
@@ -68,7 +56,7 @@ class Locks(unittest.TestCase):
         self.assertIn(f"recorded {waiter['waitCount']} lock waits", said)
         self.assertEqual(self.locks("--thread", "holder"), {})
         self.assertRegex(
-            self.output(PTOP, "locks", self.capture).stdout,
+            self.expect(PTOP, "locks", self.capture).stdout,
             r"hot_mutex \(mutex\)\n  Waited for by\n.* waiter in wait_for_hot \(locks.c:\d+\)",
         )
 
@@ -112,16 +100,16 @@ class Locks(unittest.TestCase):
         )
 
     def test_results_and_errno_are_as_without_and_a_refusal_is_no_wait(self):
-        alone = self.output(CASES, "results").stdout
-        self.assertEqual(self.output(*self.recorded([CASES, "results"])).stdout, alone)
+        alone = self.expect(CASES, "results").stdout
+        self.assertEqual(self.expect(*self.recorded([CASES, "results"])).stdout, alone)
         answer = self.ask("locks")
         self.assertEqual(answer["waitCount"], 2)  # for the owner that dies, and one that times out
-        self.assertNotIn("dropped", self.output(PTOP, "locks", self.capture).stdout)
+        self.assertNotIn("dropped", self.expect(PTOP, "locks", self.capture).stdout)
 
     def test_the_locks_of_cpp(self):
         program = self.folder / "lock_library"
         source = HERE / "workloads/lock_library.cpp"
-        self.output("c++", "-std=c++17", "-O2", "-g", "-pthread", source, "-o", program)
+        self.expect("c++", "-std=c++17", "-O2", "-g", "-pthread", source, "-o", program)
         self.run_recorded(program, last_line="ok 800000")
         locks = self.locks()
         self.assertEqual(sorted(locks), ["bank::ledger", "bank::rates"])
@@ -131,13 +119,13 @@ class Locks(unittest.TestCase):
 
     def test_a_lock_in_a_library_that_was_loaded_late_has_its_name(self):
         plugin = self.folder / "plugin.so"
-        self.output("cc", "-shared", "-fPIC", "-pthread", "-xc", "-", "-o", plugin, input=PLUGIN)
+        self.expect("cc", "-shared", "-fPIC", "-pthread", "-xc", "-", "-o", plugin, input=PLUGIN)
         host = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).wait_once()"
-        self.output(*self.recorded([sys.executable, "-c", host, plugin]))
+        self.expect(*self.recorded([sys.executable, "-c", host, plugin]))
         self.assertEqual(self.locks()["in_plugin"]["waitCount"], 1)
 
     def test_a_flood_is_pooled_and_counted_and_hides_no_long_wait(self):
-        said = self.output(*self.recorded([CASES, "flood"])).stderr
+        said = self.expect(*self.recorded([CASES, "flood"])).stderr
         dropped = re.search(r"(\d+) of the lock waits w\w+ dropped", said)
         locks = self.locks()
         self.assertEqual(locks["first"]["waitCount"] + int(dropped[1] if dropped else 0), 30000)
@@ -149,7 +137,7 @@ class Locks(unittest.TestCase):
 
     def deadlocked(self):
         """The name of each lock, its waiter and its holder."""
-        if not (self.capture.exists() and self.capture.stat().st_size):
+        if not self.has_capture():
             return set()
         locks = self.locks()
         threads = {wait["thread"]: wait for lock in locks.values() for wait in lock["unfinished"]}
@@ -173,10 +161,7 @@ class Locks(unittest.TestCase):
             ) as run:
                 program = int(run.stdout.readline())
                 try:
-                    deadline = time.monotonic() + PATIENCE_S
-                    while self.deadlocked() != expected:
-                        self.assertLess(time.monotonic(), deadline)
-                        time.sleep(0.1)
+                    self.wait_until(lambda: self.deadlocked() == expected)
                     if end == "kill both":
                         run.kill()
                         run.wait()
@@ -185,6 +170,18 @@ class Locks(unittest.TestCase):
                 said = run.communicate(timeout=PATIENCE_S)[1]
                 self.assertEqual(self.deadlocked(), expected)
                 self.assertEqual("of which 2 never ended" in said, end != "kill both")
+
+    def test_a_waiter_takes_no_name_from_the_proc_of_another_namespace(self):
+        outside = ["unshare", "-rpf", "--mount-proc"]
+        if subprocess.run([*outside, "true"], capture_output=True).returncode:
+            self.skipTest("unshare is refused")
+        strangers = 'for i in $(seq 30); do sleep 999 & done; unshare -pf "$@"'
+        recorder = self.recorded(["timeout", "2", CASES, "deadlock"])
+        quiet = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
+        self.expect(*outside, "sh", "-c", strangers, "sh", *recorder, status=124, env=quiet)
+        threads = {thread["name"] for thread in self.ask("threads")["threads"]}
+        self.assertIn("lock_cases", threads)
+        self.assertNotIn("sleep", threads)
 
     def test_hard_programs_end_properly(self):
         for program, last_line in {"churn": "ok", "rude": "ok", "forker": "ok 5"}.items():
@@ -195,11 +192,11 @@ class Locks(unittest.TestCase):
 
     def test_with_ld_preload_alone(self):
         preload = f"{LIBRARY} {LIBRARY.with_name('libptop-locks.so')}"
-        self.output("env", f"LD_PRELOAD={preload}", f"PTOP_OUTPUT={self.capture}", CASES, "kinds")
+        self.expect("env", f"LD_PRELOAD={preload}", f"PTOP_OUTPUT={self.capture}", CASES, "kinds")
         self.assertEqual(self.ask("locks")["waitCount"], 11)
 
     def test_without_the_option_nothing_is_loaded_or_claimed(self):
-        maps = self.output(PTOP, "record", "-o", self.capture, "--", "cat", "/proc/self/maps")
+        maps = self.expect(PTOP, "record", "-o", self.capture, "--", "cat", "/proc/self/maps")
         self.assertIn("libptop-preload.so", maps.stdout)
         self.assertNotIn("libptop-locks.so", maps.stdout)
         self.assertNotIn("lock waits", maps.stderr)

@@ -1,20 +1,12 @@
 """Records the programs of workloads/, and checks the answers that their first comments give."""
 
-import json
 import os
 import shutil
 import signal
 import subprocess
-import tempfile
-import time
-import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
-PTOP, LIBRARY = str(BUILD / "ptop"), BUILD / "libptop-preload.so"
-WORKLOADS = BUILD / "tests/record/workloads"
-PATIENCE_S = 120
-MS = 1e6
+from record_case import MS, PATIENCE_S, PTOP, WORKLOADS, RecordCase, needs_sampler, run
 
 
 def weight_under(stacks, path):
@@ -40,41 +32,23 @@ def holders_of(path):
     return found
 
 
-@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
-class WorkloadChecks:
-    """Mixed into one TestCase for each way to start a recording."""
-
-    split_slack, threads_slack = 0.05, 0.07
-
+@needs_sampler
+class WorkloadCase(RecordCase):
     def recorded(self, command):
         """The command line that records `command` into self.capture."""
         return [PTOP, "record", "-o", str(self.capture), "--", *command]
 
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name).resolve()
-        self.capture = self.folder / "capture.ptop"
-
-    def ask(self, command):
-        run = subprocess.run(
-            [PTOP, command, str(self.capture), "--json"], capture_output=True, timeout=PATIENCE_S
-        )
-        self.assertEqual(run.returncode, 0, run.stderr)
-        return json.loads(run.stdout)
-
     def run_recorded(self, program, *arguments, last_line="ok", status=0):
-        run = subprocess.run(
-            self.recorded([str(WORKLOADS / program), *arguments]),
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_S,
-        )
-        self.assertEqual(run.stdout, f"{Path(program).name}: {last_line}\n", run.stderr)
-        self.assertEqual(
-            run.returncode if run.returncode >= 0 else 128 - run.returncode, status, run.stderr
-        )
+        done = run(*self.recorded([str(WORKLOADS / program), *arguments]), cwd=self.folder)
+        self.assertEqual(done.stdout, f"{Path(program).name}: {last_line}\n", done.stderr)
+        code = done.returncode
+        self.assertEqual(code if code >= 0 else 128 - code, status, done.stderr)
+
+
+class WorkloadChecks:
+    """Mixed into one WorkloadCase for each way to start a recording."""
+
+    split_slack, threads_slack = 0.05, 0.07
 
     def assert_shares(self, shares, slack):
         stacks = self.ask("stacks")
@@ -143,16 +117,10 @@ class WorkloadChecks:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
-        ) as run:
-            self.assertEqual(run.stdout.readline(), "steady: started\n")
-            deadline = time.monotonic() + PATIENCE_S
-            while not (
-                self.capture.exists()
-                and self.capture.stat().st_size
-                and weight_under(self.ask("stacks"), "steady_work")
-            ):
-                self.assertLess(time.monotonic(), deadline)
-                time.sleep(0.05)
+        ) as recorder:
+            self.assertEqual(recorder.stdout.readline(), "steady: started\n")
+            self.wait_until(self.has_capture)
+            self.wait_until(lambda: weight_under(self.ask("stacks"), "steady_work"))
             self.assertIn(
                 "still being recorded", self.ask("summary")["completeness"]["incompleteReason"]
             )
@@ -160,7 +128,7 @@ class WorkloadChecks:
             collectors = holders_of(self.capture)
             self.assertEqual(len(collectors), 1)
             os.kill(collectors.pop(), signal.SIGKILL)
-            self.assertEqual(run.communicate(timeout=PATIENCE_S)[0], "steady: ok\n")
+            self.assertEqual(recorder.communicate(timeout=PATIENCE_S)[0], "steady: ok\n")
         completeness = self.ask("summary")["completeness"]
         self.assertEqual(completeness["status"], "partial")
         self.assertIn("recorder did not finish", completeness["incompleteReason"])

@@ -2,10 +2,11 @@
 
 import unittest
 
-from recording import LIBRARY, WorkloadChecks
+from record_case import LIBRARY
+from recording import WorkloadCase, WorkloadChecks
 
 
-class UnderPreload(WorkloadChecks, unittest.TestCase):
+class UnderPreload(WorkloadChecks, WorkloadCase):
     def recorded(self, command):
         return ["env", f"LD_PRELOAD={LIBRARY}", f"PTOP_OUTPUT={self.capture}", *command]
 

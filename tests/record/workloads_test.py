@@ -2,10 +2,10 @@
 
 import unittest
 
-from recording import WorkloadChecks
+from recording import WorkloadCase, WorkloadChecks
 
 
-class UnderRecord(WorkloadChecks, unittest.TestCase):
+class UnderRecord(WorkloadChecks, WorkloadCase):
     pass
 
 

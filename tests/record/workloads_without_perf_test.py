@@ -2,10 +2,11 @@
 
 import unittest
 
-from recording import WORKLOADS, WorkloadChecks
+from record_case import WORKLOADS
+from recording import WorkloadCase, WorkloadChecks
 
 
-class WithoutPerf(WorkloadChecks, unittest.TestCase):
+class WithoutPerf(WorkloadChecks, WorkloadCase):
     split_slack, threads_slack = 0.09, 0.15  # samples come only at the kernel's tick
 
     def recorded(self, command):

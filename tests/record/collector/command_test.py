@@ -1,34 +1,31 @@
 """Runs ptop record, and a bare LD_PRELOAD, as a user would."""
 
 import fcntl
-import json
 import os
 import pty
 import resource
-import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import termios
-import time
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
-PTOP, LIBRARY = str(BUILD / "ptop"), BUILD / "libptop-preload.so"
-PATIENCE_S = 60
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from record_case import CC, LIBRARY, PATIENCE_S, PTOP, RecordCase, needs_sampler
+
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
 def compile_subject(path, *flags):
     source = Path(__file__).parent / "data" / "subject.c"
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    command = [*compiler, "-D_GNU_SOURCE", "-g", "-pthread", *flags, source, "-o", path]
+    command = [*CC, "-D_GNU_SOURCE", "-g", "-pthread", *flags, source, "-o", path]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
-class Case(unittest.TestCase):
+class Case(RecordCase):
     @classmethod
     def setUpClass(cls):
         folder = tempfile.TemporaryDirectory()
@@ -37,9 +34,7 @@ class Case(unittest.TestCase):
         assert compile_subject(cls.subject)
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.capture = self.folder / "subject.ptop"
 
     def start(self, *words, env=None, **settings):
@@ -60,9 +55,6 @@ class Case(unittest.TestCase):
     def record(self, *words, status=0, **settings):
         return self.finish(self.start(PTOP, "record", *words, **settings), status)
 
-    def ask(self, command):
-        return json.loads(self.finish(self.start(PTOP, command, self.capture, "--json")))
-
     def weight(self, function):
         return sum(row["weight"] for row in self.ask("stacks") if function in row["stack"])
 
@@ -72,12 +64,6 @@ class Case(unittest.TestCase):
     def assert_state(self, status, reason=""):
         self.assertEqual(self.ask("summary")["completeness"]["status"], status)
         self.assertIn(reason, self.summary())
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
 
     def is_locked(self):
         with open(self.capture, "rb") as file:
@@ -150,7 +136,7 @@ class ArgumentsTest(Case):
             self.assertIn("PTOP_" + option.upper().replace("-", "_"), manual)
 
 
-@unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
+@needs_sampler
 class RecordTest(Case):
     def test_it_reports_and_describes_what_it_recorded(self):
         self.assertEqual(self.record(self.subject, "work", "--help", "ready"), "ready\n")
@@ -299,7 +285,7 @@ class RecordTest(Case):
         self.assertIn("in 1 thread", self.said)
 
 
-@unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
+@needs_sampler
 class OutputTest(Case):
     def test_the_default_name_is_always_new(self):
         self.capture.write_text("precious")
@@ -349,7 +335,7 @@ class OutputTest(Case):
         self.assert_state("partial")
 
 
-@unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
+@needs_sampler
 class BareTest(Case):
     def preload(self, *steps, **settings):
         variables = {"LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(self.capture)}

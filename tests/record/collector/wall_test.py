@@ -1,45 +1,23 @@
 """Records with --wall, and checks where the threads are found waiting."""
 
-import json
 import os
-import shlex
-import subprocess
-import tempfile
+import sys
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
-PTOP, LIBRARY = str(BUILD / "ptop"), BUILD / "libptop-preload.so"
-WORKLOADS = BUILD / "tests/record/workloads"
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from record_case import CC, LIBRARY, MS, PTOP, WORKLOADS, RecordCase, needs_sampler
+
 WAITS = ("plain", "with_stale_variables", "with_alloca", "reached_by_tail_call", "realigned")
-PATIENCE_S = 120
-MS = 1e6
 
 
-@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
-class WallTest(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.capture = self.folder / "wall.ptop"
-
+@needs_sampler
+class WallTest(RecordCase):
     def run_words(self, *words, **variables):
-        run = subprocess.run(
-            words,
-            env={**os.environ, **variables},
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE_S,
-        )
-        self.assertEqual(run.returncode, 0, run.stderr)
-        return run
+        return self.expect(*words, cwd=None, env={**os.environ, **variables})
 
     def record(self, *words):
         return self.run_words(PTOP, "record", "--wall", "-o", self.capture, *words)
-
-    def ask(self, command, *query):
-        return json.loads(self.run_words(PTOP, command, self.capture, "--json", *query).stdout)
 
     def ms_under(self, *path):
         """Of the stacks that hold these calls, one right after another."""
@@ -63,10 +41,9 @@ class WallTest(unittest.TestCase):
         program = self.folder / "waiter"
         for flags in (["-O0"], ["-O2", "-fno-omit-frame-pointer", "-fstack-clash-protection"]):
             with self.subTest(flags):
-                compiler = shlex.split(os.environ.get("CC", "cc"))
                 source = "tests/record/workloads/waiter.c"
                 self.run_words(
-                    *compiler, *flags, "-I.", "-D_GNU_SOURCE", "-pthread", source, "-o", program
+                    *CC, *flags, "-I.", "-D_GNU_SOURCE", "-pthread", source, "-o", program
                 )
                 self.record("--force", program)
                 if flags == ["-O0"]:  # which makes no tail calls

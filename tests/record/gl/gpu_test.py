@@ -2,7 +2,8 @@
 
 import unittest
 
-from graphics import BUILD, FAKE_EGL, MS, Recording, needs_library
+from graphics import FAKE_EGL, Recording, needs_library
+from record_case import BUILD, MS
 
 GPU = BUILD / "tests/record/instrumented/gpu"
 CORE, OLD, ES = ("gl", "3", "3"), ("gl", "2", "1"), ("es", "2", "0")

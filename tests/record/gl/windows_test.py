@@ -6,8 +6,8 @@ import subprocess
 import time
 import unittest
 
-from graphics import BUILD, ENVIRONMENT, MS, PATIENCE_S, PRELOADS, Recording
-from graphics import needs_library, needs_program
+from graphics import ENVIRONMENT, PRELOADS, Recording, needs_library, needs_program
+from record_case import BUILD, MS, PATIENCE_S
 
 SDL_WINDOW = BUILD / "tests/record/workloads/sdl_window"
 

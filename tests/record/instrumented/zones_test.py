@@ -2,36 +2,24 @@
 
 import json
 import os
-import shutil
 import subprocess
-import tempfile
+import sys
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["PTOP_BUILD"]).resolve()
-LIBRARY = BUILD / "libptop-preload.so"
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from record_case import BUILD, LIBRARY, MS, PTOP, RecordCase, needs_sampler
+
 ZONED = BUILD / "tests/record/instrumented/zoned"
-MS = 1e6
 # The leak checker cannot work in a program that is stopped or killed.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:exitcode=99"}
 
 
-@unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
-class Zones(unittest.TestCase):
-    def setUp(self):
-        folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, folder)
-        self.capture = folder / "capture.ptop"
-
+@needs_sampler
+class Zones(RecordCase):
     def record(self, scene, *options, status=0):
-        command = [BUILD / "ptop", "record", "-o", self.capture, *options, "--", ZONED, scene]
-        run = subprocess.run(command, capture_output=True, text=True, timeout=100, env=ENVIRONMENT)
-        self.assertEqual(run.returncode, status, run.stderr)
-        return run
-
-    def ask(self, command, *options):
-        words = [BUILD / "ptop", command, self.capture, *options, "--json"]
-        return json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+        command = [PTOP, "record", "-o", self.capture, *options, "--", ZONED, scene]
+        return self.expect(*command, status=status, env=ENVIRONMENT)
 
     def zones(self, *options):
         stacks = {

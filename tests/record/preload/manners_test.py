@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ["PTOP_BUILD"]).resolve()
-LIBRARY = BUILD / "libptop-preload.so"
-MS = 1e6
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from record_case import BUILD, CC, LIBRARY, MS, PTOP, needs_sampler
+
 
 GO_PROGRAM = """package main
 
@@ -35,7 +36,7 @@ def run(*command, **options):
     )
 
 
-@unittest.skipUnless(LIBRARY.exists(), "there is no sampler for this processor")
+@needs_sampler
 class Manners(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -43,9 +44,8 @@ class Manners(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         cls.program = cls.folder / "manners"
         source = Path(__file__).with_name("manners.c")
-        compiler = os.environ.get("CC", "cc").split()
         subprocess.check_call(
-            [*compiler, "-O1", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", cls.program]
+            [*CC, "-O1", "-g", "-D_GNU_SOURCE", "-pthread", source, "-o", cls.program]
         )
 
     def record(self, *command):
@@ -60,9 +60,9 @@ class Manners(unittest.TestCase):
         )
         self.assertEqual((bare.returncode, bare.stdout), (0, alone.stdout), bare.stderr)
         capture.unlink()
-        recorded = run(BUILD / "ptop", "record", "-o", capture, "--", *command)
+        recorded = run(PTOP, "record", "-o", capture, "--", *command)
         self.assertEqual((recorded.returncode, recorded.stdout), (0, alone.stdout), recorded.stderr)
-        return json.loads(run(BUILD / "ptop", "stacks", capture, "--json").stdout)
+        return json.loads(run(PTOP, "stacks", capture, "--json").stdout)
 
     def assert_time(self, stacks, name, least, most):
         ms = sum(entry["weight"] for entry in stacks if name in entry["stack"]) / MS

@@ -2,14 +2,13 @@
 
 import os
 import shutil
-import subprocess
-import tempfile
+import sys
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
-PTOP, LIBRARY = BUILD / "ptop", BUILD / "libptop-preload.so"
-PATIENCE_S = 120
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from record_case import PTOP, RecordCase, needs_sampler, run
+
 PROGRAM = """
 #include <pthread.h>
 #include <stdio.h>
@@ -32,28 +31,25 @@ int main(void) {
 """
 
 
-@unittest.skipUnless(LIBRARY.exists(), "the sampler is built for x86-64 only")
-class SanitizersTest(unittest.TestCase):
+@needs_sampler
+class SanitizersTest(RecordCase):
     def run_words(self, *words):
         # An old runtime cannot start where the kernel spreads mappings widely.
-        words = ["setarch", "-R", *words]
-        return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE_S)
+        return run("setarch", "-R", *words)
 
     def check(self, compiler, sanitizer, is_recorded):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        program = Path(folder.name) / "program"
+        program = self.folder / "program"
         build = [compiler, f"-fsanitize={sanitizer}", "-pthread", "-x", "c", "-", "-o", program]
         if (
             not shutil.which(compiler)
-            or subprocess.run(build, input=PROGRAM.encode(), capture_output=True).returncode
+            or run(*build, input=PROGRAM).returncode
             or self.run_words(program).returncode
         ):
             self.skipTest(f"{compiler} cannot use -fsanitize={sanitizer} here")
         for options in ([], ["--wall", "--locks", "--allocations"]):
-            run = self.run_words(PTOP, "record", "-o", os.devnull, *options, program)
-            self.assertEqual((run.returncode, run.stdout), (0, "whole\n"), run.stderr)
-            self.assertIn("in 4 threads" if is_recorded else "or MemorySanitizer", run.stderr)
+            done = self.run_words(PTOP, "record", "-o", os.devnull, *options, program)
+            self.assertEqual((done.returncode, done.stdout), (0, "whole\n"), done.stderr)
+            self.assertIn("in 4 threads" if is_recorded else "or MemorySanitizer", done.stderr)
 
     def test_gcc_address(self):
         self.check("gcc", "address", True)
