@@ -34,6 +34,16 @@ static void text_names_the_source_the_place_and_the_remedy(void **state) {
     assert_holds(error, "\n      hint ");
 }
 
+static void a_capture_without_times_has_no_range_to_select(void **state) {
+    static const char *const commands[] = {"stacks", "tree", "convert -o - --to folded"};
+    for (size_t i = 0; i < PTOP_COUNT(commands); i++) {
+        const struct outcome outcome = shell("echo 'a;b 3' | ptop %s - --range 1,2", commands[i]);
+        assert_holds(outcome.err, "standard input: --range needs times");
+        assert_int_equal(outcome.status, 2);
+    }
+    assert_holds(shell("echo 'a;b 3' | ptop stacks --last 1").err, "--last needs times");
+}
+
 static void json_is_honoured_after_the_faulty_word(void **state) {
     assert_holds(shell("ptop tree --nonsense --json").err, "\"code\": \"cli-arguments-invalid\"");
 }
@@ -67,6 +77,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_kind_of_bad_source_has_its_status_and_code),
         TEST(text_names_the_source_the_place_and_the_remedy),
+        TEST(a_capture_without_times_has_no_range_to_select),
         TEST(json_is_honoured_after_the_faulty_word),
         TEST(an_error_shows_no_secret_and_no_control_sequence),
         TEST(a_full_disk_is_an_error),

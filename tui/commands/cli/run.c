@@ -1,6 +1,7 @@
 #include "tui/commands/cli/run.h"
 
 #include "core/names.h"
+#include "core/timeless.h"
 #include "tui/commands/cli/progress.h"
 
 static uint64_t follow_memory(const struct command *command, const struct settings *settings) {
@@ -32,6 +33,11 @@ bool open_input(const struct command *command, const struct settings *settings, 
                          "ptop tree and ptop functions read every format.",
                          "%s needs phases, and this format (%s) has none", command->name,
                          capture->profile->format);
+    if ((settings->query.has_range || settings->query.last) && ptop_is_timeless(capture->profile))
+        return PTOP_FAIL(err, PTOP_E_QUERY, "a capture with times",
+                         "Leave the option out, or narrow the capture by --thread or --search.",
+                         "--%s needs times, and this capture (%s) has none",
+                         settings->query.has_range ? "range" : "last", capture->profile->format);
     if (!command->takes_query)
         ptop_query_free(&capture->query);
     return ptop_query_overlay(&capture->query, &settings->query, err);
