@@ -46,6 +46,12 @@ class Timeline(unittest.TestCase):
     def test_a_bucket_is_never_shorter_than_a_nanosecond(self):
         self.assertEqual(result(GAME, "--range=0,0.000003")["edgesNanos"], [0, 1, 2, 3])
 
+    def test_the_last_seconds_end_with_the_capture(self):
+        whole = result(GAME, "--buckets=1")["edgesNanos"]
+        last = result(GAME, "--buckets=1", "--last=0.002")["edgesNanos"]
+        self.assertEqual(last, [whole[1] - 1 - 2e6, whole[1]])
+        self.assertEqual(result(GAME, "--buckets=1", "--last=100")["edgesNanos"], whole)
+
     def test_text_names_the_spans(self):
         text = subprocess.run(
             [BUILD / "ptop", "timeline", GAME, "--frame-id=1", "--buckets=32"],

@@ -38,8 +38,10 @@ static bool gather(const struct request *request, struct report *report, struct 
     free(display);
     TRY(ok);
 
-    const struct ptop_range range =
-        scope->range.start == INT64_MIN ? report->index.whole : scope->range;
+    /* A range or a frame is shown as it is; --last leaves the end open. */
+    const struct ptop_range range = scope->range.end == INT64_MAX
+                                        ? ptop_range_intersect(scope->range, report->index.whole)
+                                        : scope->range;
     const int64_t length = ptop_range_length(range);
     if (length == 0)
         report->rows.len = 0;
