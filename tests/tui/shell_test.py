@@ -80,6 +80,12 @@ class ShellTest(unittest.TestCase):
                 self.tmux("send-keys", "-l", typed + "\tx")
                 self.see_line("ready:" + completed)
 
+    def test_each_choice_is_offered_once(self):
+        for words in (["convert", "--to"], ["compare", "--mode"], ["functions", "--sort"], []):
+            lines = subprocess.check_output([BUILD / "ptop", "--complete", *words, ""]).splitlines()
+            self.assertGreater(len(lines), 3)
+            self.assertEqual(len(lines), len(set(lines)), lines)
+
     def test_bash(self):
         (self.home / "rc").write_text(f"PS1=ready:; HISTFILE=; . '{SCRIPTS}/ptop.bash'\n")
         self.check("bash", "--rcfile", self.home / "rc")

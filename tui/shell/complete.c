@@ -76,9 +76,6 @@ static void offer_values(const struct line *line) {
     if (option == &option_table[OPTION_TO].spelling)
         for (enum ptop_export_format i = PTOP_EXPORT_NATIVE; i < PTOP_EXPORT_FORMAT_COUNT; i++)
             offer_value(line, ptop_export_info(i)->name);
-    if (option == &option_table[OPTION_TO].spelling)
-        for (enum ptop_export_format i = PTOP_EXPORT_NATIVE; i < PTOP_EXPORT_FORMAT_COUNT; i++)
-            offer_value(line, ptop_export_info(i)->name);
     if (option == &option_table[OPTION_SORT].spelling)
         for (enum ptop_function_order i = 0; i < PTOP_FUNCTION_ORDER_COUNT; i++)
             offer_value(line, ptop_function_order_name(i));
