@@ -51,6 +51,18 @@ class WatchTest(TmuxCase):
         self.tmux("kill-server")
         self.wait_until(lambda: process_fields(pid)[0] == "Z")
 
+    def test_a_deadlock_shows_in_the_locks_view_while_it_lasts(self):
+        program = shlex.quote(str(STEADY.with_name("lock_cases")))
+        self.enter(f"{shlex.quote(PTOP)} record --live --locks -o w.ptop {program} deadlock")
+        self.see("8 Locks")
+        self.press("8")
+        self.see("first  mutex, deadlocked")
+        self.assertIn("live", self.screen().partition("\n")[0])
+        self.press("q")
+        self.see("still running")
+        self.press("C-c")
+        self.assert_sane(128 + signal.SIGINT)
+
     def test_a_program_that_cannot_run_opens_no_viewer(self):
         self.enter(f"{shlex.quote(PTOP)} record --live ./missing")
         self.see("cannot run ./missing")
