@@ -5,6 +5,7 @@
 
 #include "tui/commands/output/context.h"
 #include "tui/text/quantity.h"
+#include "tui/text/thread_text.h"
 
 enum { WIDEST_IDS = 24 };
 
@@ -85,19 +86,6 @@ static bool gather(const struct input *input, uint64_t limit, struct thread_rows
     return !rows->is_filtered || apply_filters(input, rows, err);
 }
 
-struct thread_ids {
-    char text[128];
-};
-
-static struct thread_ids ids_of(const struct ptop_profile *profile, ptop_thread_id id) {
-    const struct ptop_thread *thread = &profile->threads.at[id.i];
-    struct thread_ids ids = {"-"};
-    if (thread->pid.i || thread->tid.i)
-        snprintf(ids.text, sizeof ids.text, "%s:%s", ptop_string(profile, thread->pid),
-                 ptop_string(profile, thread->tid));
-    return ids;
-}
-
 static bool print(struct page *page, const struct input *input, const struct thread_rows *rows,
                   struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
@@ -105,7 +93,9 @@ static bool print(struct page *page, const struct input *input, const struct thr
     const enum ptop_unit unit = result->scope.measure.unit;
     size_t ids_width = strlen("PID:TID");
     for (uint32_t i = 0; i < rows->len; i++)
-        ids_width = PTOP_MAX(ids_width, strlen(ids_of(profile, rows->at[i].thread).text));
+        ids_width = PTOP_MAX(
+            ids_width,
+            strlen(thread_ids_of(profile, &profile->threads.at[rows->at[i].thread.i]).text));
     ids_width = PTOP_MIN(ids_width, WIDEST_IDS);
 
     TRY(context_print(page, "Capture", input, err));
@@ -117,7 +107,7 @@ static bool print(struct page *page, const struct input *input, const struct thr
         const struct thread_row *row = &rows->at[i];
         const struct ptop_thread *thread = &profile->threads.at[row->thread.i];
         page_cells(page, "%4" PRIu32 "  ", row->thread.i);
-        page_column(page, ids_of(profile, row->thread).text, ids_width);
+        page_column(page, thread_ids_of(profile, thread).text, ids_width);
         page_cells(page, " %9s %9s %9s  ", quantity_of(row->load.weight, unit).text,
                    quantity_of(rows->is_filtered ? row->kept : row->load.busy, unit).text,
                    row->load.cpu > 0 ? quantity_time(row->load.cpu).text : "-");

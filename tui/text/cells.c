@@ -19,10 +19,6 @@ static const struct {
     {L'▎', '|'}, {L'▏', '|'}, {L'▕', '|'},
 };
 
-bool cells_have_unicode(void) {
-    return MB_CUR_MAX > 1;
-}
-
 static struct cell ascii_for(wchar_t character) {
     for (size_t i = 0; i < PTOP_COUNT(stand_ins); i++)
         if (stand_ins[i].symbol == character)
@@ -37,7 +33,7 @@ struct cell cells_take(struct ptop_text *text) {
     const wchar_t character = (wchar_t)code_point;
     if (code_point < 0x80)
         return (struct cell){character, 1};
-    const int width = cells_have_unicode() ? wcwidth(character) : -1;
+    const int width = MB_CUR_MAX > 1 ? wcwidth(character) : -1;
     return width < 0 ? ascii_for(character) : (struct cell){character, width};
 }
 

@@ -11,8 +11,6 @@ struct cell {
     int width; /* 0 for a combining mark, 2 for a wide character */
 };
 
-bool cells_have_unicode(void);
-
 /* Takes one character off a text that is not empty, and gives what to show for it: never a
  * control, and ASCII in place of what the locale lacks. */
 struct cell cells_take(struct ptop_text *text);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "tui/text/thread_text.h"
+
 struct quantity excess_amount(struct ptop_frame_weight weight, enum ptop_unit unit) {
     const double excess = ptop_excess(weight);
     const struct quantity size = quantity_of(fabs(excess), unit);
@@ -41,7 +43,7 @@ struct excess_phrase excess_method(const struct ptop_typical_frame *typical) {
 const char *excess_thread_name(const struct ptop_typical_frame *typical) {
     const struct ptop_profile *profile = typical->result->profile;
     const struct ptop_thread *thread = &profile->threads.at[typical->only_thread.i];
-    return ptop_string(profile, thread->name.i ? thread->name : thread->tid);
+    return thread_name(profile, thread);
 }
 
 const char *excess_absence(const struct ptop_explanation *explanation,

@@ -35,8 +35,8 @@ struct lock_phrase lock_remark(const struct ptop_profile *profile, const struct 
 struct lock_phrase lock_totals(const struct ptop_locks *locks) {
     struct lock_phrase out = {""};
     append(&out, "%s wait%s on %s lock%s, %s in all",
-           quantity_count((double)locks->figures.count).text, locks->figures.count == 1 ? "" : "s",
-           quantity_count(locks->locks.len).text, locks->locks.len == 1 ? "" : "s",
+           quantity_count((double)locks->figures.count).text, plural(locks->figures.count),
+           quantity_count(locks->locks.len).text, plural(locks->locks.len),
            quantity_time((double)locks->figures.total).text);
     if (locks->unfinished)
         append(&out, "; %s unfinished", quantity_count(locks->unfinished).text);

@@ -21,4 +21,8 @@ struct quantity quantity_percent(double part, double whole);
 /* With a "+" before it if the change is above 0. */
 struct quantity quantity_signed(struct quantity quantity, double change);
 
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 #endif

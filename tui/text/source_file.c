@@ -140,7 +140,8 @@ void source_file_free(struct source_file *file) {
     *file = (struct source_file){0};
 }
 
-struct ptop_text source_file_line(const struct source_file *file, uint32_t line) {
+/* Counts from 1. Without the line's end; empty for a line that the file lacks. */
+static struct ptop_text line_of(const struct source_file *file, uint32_t line) {
     if (line == 0 || line > file->ends.len)
         return ptop_text_of("");
     const uint32_t start = line > 1 ? file->ends.at[line - 2] : 0;
@@ -153,7 +154,7 @@ struct ptop_text source_file_line(const struct source_file *file, uint32_t line)
 }
 
 struct shown_line source_file_show(const struct source_file *file, uint32_t line) {
-    const struct ptop_text text = source_file_line(file, line);
+    const struct ptop_text text = line_of(file, line);
     struct shown_line shown;
     size_t len = 0, column = 0;
     for (size_t at = 0; at < text.len && len + TAB_COLUMNS < sizeof shown.text; at++) {

@@ -27,9 +27,6 @@ bool source_file_read(const char *name, struct source_directories directories,
                       struct source_file *out, struct ptop_error *err);
 void source_file_free(struct source_file *file); /* leaves it zeroed */
 
-/* Counts from 1. Without the line's end; empty for a line that the file lacks. */
-struct ptop_text source_file_line(const struct source_file *file, uint32_t line);
-
 struct shown_line {
     char text[SOURCE_LINE_BYTES];
 };

@@ -9,7 +9,8 @@
 enum { MARK_COLUMNS = 5, NAME_COLUMNS = 24, FIGURE_COLUMNS = 11 };
 
 struct measure_load {
-    double events, weight;
+    uint64_t events;
+    double weight;
 };
 
 struct measures {
@@ -72,13 +73,13 @@ static void draw(const void *state, const struct workspace *workspace) {
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const struct ptop_measure *measure = &profile->measures.at[row];
         const struct measure_load load = view->loads.at[row];
-        const char *plural = load.events == 1 ? "" : "s";
         const bool is_current = row == workspace->side.result->scope.measure_id.i;
         draw_cells(list_pen(&view->list, row), load.events > 0 ? ROLE_PLAIN : ROLE_QUIET,
                    (struct cells){is_current ? " (*)" : " ( )", ptop_string(profile, measure->name),
                                   quantity_of(load.weight, measure->unit).text,
-                                  quantity_count(load.events).text,
-                                  measure->kind == PTOP_SPANS ? "span" : "sample", plural});
+                                  quantity_count((double)load.events).text,
+                                  measure->kind == PTOP_SPANS ? "span" : "sample",
+                                  plural(load.events)});
     }
     list_draw_scrollbar(&view->list);
 }

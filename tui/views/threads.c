@@ -4,6 +4,7 @@
 
 #include "core/threads.h"
 #include "tui/text/quantity.h"
+#include "tui/text/thread_text.h"
 #include "tui/views/view.h"
 #include "tui/widgets/list.h"
 
@@ -119,13 +120,11 @@ static void draw_row(const struct threads *view, const struct side *side, uint32
     const enum ptop_unit unit = side->result->scope.measure.unit;
     const struct quantity cpu = quantity_time(load.cpu), busy = quantity_of(load.busy, unit),
                           all = quantity_of(load.weight, unit);
-    char ids[64];
-    snprintf(ids, sizeof ids, "%.30s:%.30s", ptop_string(profile, thread->pid),
-             ptop_string(profile, thread->tid));
+    const struct thread_ids ids = thread_ids_of(profile, thread);
     const struct cells cells = {choice->is_marked ? " [x]" : " [ ]",
                                 ptop_string(profile, thread->name),
                                 ptop_string(profile, thread->process_name),
-                                ids,
+                                ids.text,
                                 cpu.text,
                                 busy.text,
                                 all.text};

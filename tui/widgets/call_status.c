@@ -36,7 +36,7 @@ static void draw_spans(struct pen *pen, const struct ptop_distribution *spans) {
         int64_t duration;
     } figures[] = {{"mean", spans->mean}, {"p95", spans->p95}, {"max", spans->max}};
     pen_format(pen, ROLE_QUIET, " · %s call%s", quantity_count((double)spans->count).text,
-               spans->count == 1 ? "" : "s");
+               plural(spans->count));
     for (size_t i = 0; i < PTOP_COUNT(figures) && spans->count > 1; i++)
         if (pen_room(pen) > ROOM_FOR_ONE)
             pen_format(pen, ROLE_QUIET, " · %s %s", figures[i].label,

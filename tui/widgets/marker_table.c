@@ -3,6 +3,7 @@
 #include "core/utf8.h"
 #include "tui/text/cells.h"
 #include "tui/text/marker_text.h"
+#include "tui/text/thread_text.h"
 
 enum { START_COLUMNS = 12, FIGURE_COLUMNS = 10, THREAD_COLUMNS = 15 };
 
@@ -143,8 +144,7 @@ static bool add_place(struct sheet *sheet, const struct ptop_profile *profile,
     sheet->role = ROLE_PLAIN;
     return sheet_entry(sheet, "At", err, "%s ms%s%s on %s%s%s", marker_start(profile, marker).text,
                        is_instant ? "" : " for ", is_instant ? "" : marker_duration(marker).text,
-                       ptop_string(profile, thread->name.i ? thread->name : thread->tid),
-                       *category ? " · " : "", category);
+                       thread_name(profile, thread), *category ? " · " : "", category);
 }
 
 bool marker_describe(struct sheet *sheet, const struct ptop_profile *profile,

@@ -1,6 +1,7 @@
 /* tui/widgets/track_status.c: what is under the timeline's cursor, in words. */
 #include <inttypes.h>
 
+#include "tui/text/thread_text.h"
 #include "tui/text/time_axis.h"
 #include "tui/widgets/tracks.h"
 
@@ -57,10 +58,10 @@ static void describe_activity(struct status *status) {
     put_category(status);
     if (cell->count && activity->basis != PTOP_BY_SPANS)
         pen_format(&status->summary, ROLE_PLAIN, " · %s sample%s", quantity_count(cell->count).text,
-                   cell->count == 1 ? "" : "s");
-    if (thread->pid.i)
-        pen_format(&status->summary, ROLE_QUIET, " · %s:%s %s", ptop_string(profile, thread->pid),
-                   ptop_string(profile, thread->tid), ptop_string(profile, thread->process_name));
+                   plural(cell->count));
+    if (thread_has_own_ids(profile, thread))
+        pen_format(&status->summary, ROLE_QUIET, " · %s %s", thread_ids_of(profile, thread).text,
+                   ptop_string(profile, thread->process_name));
     if (cell->row != PTOP_NO_ROW)
         put_stack(status, activity->events.series->stack[cell->row], "");
 }

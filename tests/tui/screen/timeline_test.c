@@ -62,6 +62,21 @@ static void a_thread_shows_its_samples_spans_and_markers(void **state) {
     assert_lacks(screen_text(), "▏update");
 }
 
+static char *status_with_ids(const char *id) {
+    struct ptop_profile *profile = engine(0);
+    profile->threads.at[0].pid = profile->threads.at[0].tid = add_string(profile, id);
+    open_timeline(profile, (struct screen_options){0});
+    return status();
+}
+
+static void the_status_gives_a_threads_ids(void **state) {
+    assert_holds(status_with_ids("7"), "7:7");
+}
+
+static void the_status_leaves_out_ids_that_stand_for_none(void **state) {
+    assert_lacks(status_with_ids("0"), "0:0");
+}
+
 static void the_status_says_what_is_under_the_cursor(void **state) {
     open_timeline(engine(0), (struct screen_options){0});
     assert_holds(status(), "31.0 ms  main");
@@ -204,6 +219,8 @@ static void any_input_at_any_size_is_survived(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_thread_shows_its_samples_spans_and_markers),
+        TEST(the_status_gives_a_threads_ids),
+        TEST(the_status_leaves_out_ids_that_stand_for_none),
         TEST(the_status_says_what_is_under_the_cursor),
         TEST(a_range_limits_every_view_and_is_undone),
         TEST(a_range_has_no_more_digits_than_the_screen_tells),

@@ -5,6 +5,7 @@
 
 #include "tui/commands/cli/spelling.h"
 #include "tui/explore.h"
+#include "tui/text/quantity.h"
 
 static const char see_help[] = "ptop --help lists the commands and options.";
 static const char see_command_help[] = "ptop COMMAND --help shows what a command takes.";

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "core/array.h"
+#include "tui/text/quantity.h"
 #include "tui/text/safe.h"
 #include "tui/text/shorten.h"
 

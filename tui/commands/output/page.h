@@ -32,8 +32,4 @@ void page_field(struct page *page, const char *label, const char *format, ...) P
 /* Says that a list was cut after so many rows. */
 void page_truncation(struct page *page, uint64_t shown);
 
-static inline const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 #endif
