@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/bisect.h"
+
 /* Well inside 64 bits, so that no sum of a start and a length overflows. */
 #define LONGEST_WINDOW (INT64_C(1) << 62)
 
@@ -26,15 +28,9 @@ struct ptop_range ptop_window_column(struct ptop_window window, uint32_t column)
 }
 
 uint32_t ptop_window_find(struct ptop_window window, int64_t time) {
-    uint32_t low = 0, high = window.columns - 1;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (ptop_window_edge(window, middle + 1) <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t column;
+    PTOP_BISECT(column, window.columns - 1, ptop_window_edge(window, column + 1) <= time);
+    return column;
 }
 
 struct ptop_window ptop_window_zoom(struct ptop_window window, int64_t fixed, double factor) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
+
 /* Adds the affected ids among those from `first` to `last`, which no kept frame has. */
 static bool add_lost(struct ptop_frame_list *list, const struct ptop_completeness *completeness,
                      uint64_t first, uint64_t last, struct ptop_error *err) {
@@ -95,25 +97,14 @@ void ptop_frame_list_free(struct ptop_frame_list *list) {
 }
 
 uint32_t ptop_frame_list_find(const struct ptop_frame_list *list, uint64_t id) {
-    uint32_t low = 0, high = list->entries.len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (list->entries.at[middle].last_id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t position;
+    PTOP_BISECT(position, list->entries.len, list->entries.at[position].last_id < id);
+    return position;
 }
 
 uint32_t ptop_frame_list_count_over(const struct ptop_frame_list *list, int64_t budget) {
-    uint32_t low = 0, high = list->kept;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (list->entries.at[list->worst_first[middle]].duration > budget)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t position;
+    PTOP_BISECT(position, list->kept,
+                list->entries.at[list->worst_first[position]].duration > budget);
+    return position;
 }

@@ -1,5 +1,7 @@
 #include "core/frames.h"
 
+#include "core/bisect.h"
+
 const char *ptop_status_name(enum ptop_status status) {
     static const char *const names[] = {"complete", "partial", "overflow"};
     return names[status];
@@ -13,13 +15,7 @@ bool ptop_frame_is_affected(const struct ptop_completeness *completeness, uint64
 }
 
 ptop_frame_row ptop_frames_find(const struct ptop_frames *frames, uint64_t id) {
-    uint32_t low = 0, high = frames->len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (frames->at[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (ptop_frame_row){low < frames->len && frames->at[low].id == id ? low : PTOP_NO_ROW};
+    uint32_t row;
+    PTOP_BISECT(row, frames->len, frames->at[row].id < id);
+    return (ptop_frame_row){row < frames->len && frames->at[row].id == id ? row : PTOP_NO_ROW};
 }

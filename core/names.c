@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/suggest.h"
 
 static size_t backslashes_before(struct ptop_text text, size_t at) {
@@ -142,17 +143,10 @@ bool ptop_names_resolve(const struct ptop_profile *profile, const struct ptop_tr
 
 bool ptop_name_list_has(const struct ptop_name_list *list, uint32_t name,
                         ptop_function_id function) {
-    uint32_t low = name ? list->ends.at[name - 1] : 0, high = list->ends.at[name];
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (list->functions.at[middle].i == function.i)
-            return true;
-        if (list->functions.at[middle].i < function.i)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
+    const uint32_t first = name ? list->ends.at[name - 1] : 0, count = list->ends.at[name] - first;
+    uint32_t lower;
+    PTOP_BISECT(lower, count, list->functions.at[first + lower].i < function.i);
+    return lower < count && list->functions.at[first + lower].i == function.i;
 }
 
 void ptop_name_list_free(struct ptop_name_list *list) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/builder.h"
 
 /* A task is a phase by source and name, whatever its parent. Row 0 is none. */
@@ -155,17 +156,13 @@ static void order_runs(struct run *runs, uint32_t count) {
 
 static uint32_t enclosing_run(const struct unfolding *u, const struct run *child) {
     const struct run *runs = u->runs.at;
-    uint32_t low = 0, high = u->runs.len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (runs[middle].tasks.own < child->tasks.parent ||
-            (runs[middle].tasks.own == child->tasks.parent &&
-             runs[middle].time.start <= child->time.start))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t found = low && runs[low - 1].tasks.own == child->tasks.parent ? low - 1 : PTOP_NO_ROW;
+    uint32_t started;
+    PTOP_BISECT(started, u->runs.len,
+                runs[started].tasks.own < child->tasks.parent ||
+                    (runs[started].tasks.own == child->tasks.parent &&
+                     runs[started].time.start <= child->time.start));
+    uint32_t found =
+        started && runs[started - 1].tasks.own == child->tasks.parent ? started - 1 : PTOP_NO_ROW;
     while (found != PTOP_NO_ROW && runs[found].time.end < child->time.end)
         found = runs[found].wider;
     return found;

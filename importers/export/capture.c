@@ -2,6 +2,7 @@
  * a span reaches into. */
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/builder.h"
 #include "importers/capture/writer.h"
 #include "importers/export/job.h"
@@ -79,12 +80,9 @@ static struct ptop_phase phase_of(const struct drafting *self, ptop_stack_id sta
 
 /* The last that starts by then, or else the first. */
 static uint32_t frame_at(const struct ptop_frames *frames, int64_t time) {
-    uint32_t low = 0, high = frames->len;
-    while (high - low > 1) {
-        const uint32_t middle = low + (high - low) / 2;
-        *(frames->at[middle].time.start <= time ? &low : &high) = middle;
-    }
-    return low;
+    uint32_t started;
+    PTOP_BISECT(started, frames->len, frames->at[started].time.start <= time);
+    return started ? started - 1 : 0;
 }
 
 static bool draft_span(struct drafting *self, const struct ptop_series *series, uint32_t row) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
+
 bool ptop_code_ranges_add(struct ptop_code_ranges *ranges, uint64_t start, uint64_t end,
                           uint32_t row, struct ptop_error *err) {
     return start >= end ||
@@ -28,15 +30,10 @@ void ptop_code_ranges_sort(struct ptop_code_ranges *ranges) {
 
 const struct ptop_code_range *ptop_code_ranges_find(const struct ptop_code_ranges *ranges,
                                                     uint64_t address) {
-    uint32_t low = 0, high = ranges->len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (ranges->at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (uint32_t i = low ? low - 1 : PTOP_NO_ROW; i != PTOP_NO_ROW; i = ranges->at[i].enclosing)
+    uint32_t started;
+    PTOP_BISECT(started, ranges->len, ranges->at[started].start <= address);
+    for (uint32_t i = started ? started - 1 : PTOP_NO_ROW; i != PTOP_NO_ROW;
+         i = ranges->at[i].enclosing)
         if (address < ranges->at[i].end)
             return &ranges->at[i];
     return NULL;
