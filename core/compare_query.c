@@ -1,5 +1,6 @@
 #include "core/compare_query.h"
 
+#include "core/measures.h"
 #include "core/scope.h"
 #include "core/threads.h"
 
@@ -36,13 +37,6 @@ static bool fit_selector(const struct ptop_profile *own, const struct ptop_profi
            (out->threads.len > before || ptop_query_set(out, PTOP_OPTION_THREAD, selector, err));
 }
 
-static bool has_measure(const struct ptop_profile *profile, const char *name) {
-    for (uint32_t i = 0; i < profile->measures.len; i++)
-        if (strcmp(ptop_string(profile, profile->measures.at[i].name), name) == 0)
-            return true;
-    return false;
-}
-
 static bool default_measure(const struct ptop_profile *profile, const char **out,
                             struct ptop_error *err) {
     struct ptop_scope scope;
@@ -55,13 +49,13 @@ static bool default_measure(const struct ptop_profile *profile, const char **out
 static bool fit_measure(const struct ptop_profile *own, const struct ptop_profile *other,
                         struct ptop_query *query, struct ptop_error *err) {
     if (query->measure) {
-        if (!has_measure(own, query->measure) && has_measure(other, query->measure))
+        if (!ptop_has_measure(own, query->measure) && ptop_has_measure(other, query->measure))
             ptop_query_clear(query, PTOP_OPTION_MEASURE);
         return true;
     }
     const char *own_default, *other_default;
     TRY(default_measure(own, &own_default, err) && default_measure(other, &other_default, err));
-    if (has_measure(own, other_default) && !has_measure(other, own_default))
+    if (ptop_has_measure(own, other_default) && !ptop_has_measure(other, own_default))
         return ptop_query_set(query, PTOP_OPTION_MEASURE, other_default, err);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/lock_model.h"
+#include "core/measures.h"
 #include "core/sieve.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -36,11 +37,9 @@ struct wait {
 };
 
 static ptop_measure_id span_measure(const struct ptop_profile *profile, const char *name) {
-    for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++)
-        if (profile->measures.at[id.i].kind == PTOP_SPANS &&
-            strcmp(ptop_string(profile, profile->measures.at[id.i].name), name) == 0)
-            return id;
-    return (ptop_measure_id){PTOP_NO_ROW};
+    const ptop_measure_id id = ptop_find_measure(profile, name);
+    const bool is_of_spans = id.i != PTOP_NO_ROW && profile->measures.at[id.i].kind == PTOP_SPANS;
+    return is_of_spans ? id : (ptop_measure_id){PTOP_NO_ROW};
 }
 
 bool ptop_has_lock_measure(const struct ptop_profile *profile) {
@@ -48,13 +47,7 @@ bool ptop_has_lock_measure(const struct ptop_profile *profile) {
 }
 
 bool ptop_has_lock_waits(const struct ptop_profile *profile) {
-    const ptop_measure_id measure = span_measure(profile, PTOP_LOCK_WAIT_MEASURE);
-    for (uint32_t i = 0; measure.i != PTOP_NO_ROW && i < profile->threads.len; i++) {
-        const struct ptop_series *series = ptop_thread_series(&profile->threads.at[i], measure);
-        if (series && series->len)
-            return true;
-    }
-    return false;
+    return ptop_measure_has_events(profile, span_measure(profile, PTOP_LOCK_WAIT_MEASURE));
 }
 
 static bool map_row(struct ptop_map *map, uint64_t key, uint32_t row, struct ptop_error *err) {

@@ -3,6 +3,7 @@
 
 #include "core/builder.h"
 #include "core/extract/job.h"
+#include "core/measures.h"
 
 static bool is_wanted(const struct extract_job *job, uint32_t row) {
     return !job->query->measure || row == job->scope.measure_id.i;
@@ -16,13 +17,6 @@ static bool is_a_count(enum ptop_unit unit) {
 static bool can_add(const struct ptop_measure *a, const struct ptop_measure *b) {
     return (a->unit == b->unit || (is_a_count(a->unit) && is_a_count(b->unit))) &&
            a->kind == b->kind;
-}
-
-static ptop_measure_id find(const struct ptop_profile *profile, const char *name) {
-    for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++)
-        if (strcmp(ptop_string(profile, profile->measures.at[id.i].name), name) == 0)
-            return id;
-    return (ptop_measure_id){PTOP_NO_ROW};
 }
 
 /* The default measure, or for `counts` the first that counts samples. */
@@ -61,7 +55,8 @@ static bool add_measure(struct extract_job *job, uint32_t row) {
     const struct ptop_measure *measure = &job->from->measures.at[row];
     struct ptop_buffer name = {0};
     bool ok = ptop_buffer_append(&name, ptop_string_text(job->from, measure->name), job->err);
-    for (ptop_measure_id known; ok && (known = find(job->into, name.at)).i != PTOP_NO_ROW &&
+    for (ptop_measure_id known; ok &&
+                                (known = ptop_find_measure(job->into, name.at)).i != PTOP_NO_ROW &&
                                 !can_add(measure, &job->into->measures.at[known.i]);)
         ok = ptop_buffer_printf(&name, job->err, "-%s",
                                 measure->kind == PTOP_SPANS ? "spans"
@@ -109,7 +104,8 @@ bool extract_measures(struct extract_job *job) {
     bool shares_a_name = false;
     for (uint32_t row = 0; row < from->measures.len; row++) {
         const struct ptop_measure *measure = &from->measures.at[row];
-        const ptop_measure_id known = find(job->into, ptop_string(from, measure->name));
+        const ptop_measure_id known =
+            ptop_find_measure(job->into, ptop_string(from, measure->name));
         shares_a_name |= is_wanted(job, row) && known.i != PTOP_NO_ROW &&
                          can_add(measure, &job->into->measures.at[known.i]);
         job->measures[row].i = PTOP_NO_ROW;

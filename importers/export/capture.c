@@ -4,6 +4,7 @@
 
 #include "core/bisect.h"
 #include "core/builder.h"
+#include "core/measures.h"
 #include "importers/capture/writer.h"
 #include "importers/export/job.h"
 
@@ -35,7 +36,7 @@ static bool choose_measure(struct export_job *job, ptop_measure_id *out) {
     const struct ptop_profile *profile = job->profile;
     out->i = PTOP_NO_ROW;
     for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++)
-        if (profile->measures.at[id.i].kind == PTOP_SPANS && export_has_events(profile, id) &&
+        if (profile->measures.at[id.i].kind == PTOP_SPANS && ptop_measure_has_events(profile, id) &&
             strcmp(export_measure_name(job, id), "gpu") != 0 &&
             (out->i == PTOP_NO_ROW || id.i == profile->default_measure.i))
             *out = id;

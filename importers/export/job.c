@@ -17,15 +17,6 @@ int64_t export_start_date(const struct ptop_profile *profile) {
     return seconds > 0 && seconds < INT64_MAX / PTOP_NS_PER_S ? seconds : 0;
 }
 
-bool export_has_events(const struct ptop_profile *profile, ptop_measure_id measure) {
-    for (uint32_t i = 0; i < profile->threads.len; i++) {
-        const struct ptop_series *series = ptop_thread_series(&profile->threads.at[i], measure);
-        if (series && series->len)
-            return true;
-    }
-    return false;
-}
-
 bool export_analyse(struct export_job *job, struct ptop_analysis **out) {
     const ptop_measure_id measure = job->profile->default_measure;
     struct ptop_query query = {0};

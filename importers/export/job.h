@@ -55,7 +55,6 @@ bool export_note(struct export_job *job, const char *format, ...) PTOP_PRINTF(2,
 struct ptop_text export_fact(const struct ptop_profile *profile, const char *label);
 /* When the recording began, in seconds since 1970; 0 if the capture does not say. */
 int64_t export_start_date(const struct ptop_profile *profile);
-bool export_has_events(const struct ptop_profile *profile, ptop_measure_id measure);
 /* The default measure's calls, merged by name. The caller frees *out, even on failure. */
 bool export_analyse(struct export_job *job, struct ptop_analysis **out);
 /* The rows in order of time, for the caller to free. */

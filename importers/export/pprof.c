@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/measures.h"
 #include "importers/export/job.h"
 #include "importers/pprof/fields.h"
 
@@ -90,10 +91,9 @@ static void put_value_type(struct encoder *self, unsigned field, uint32_t type,
 /* Servers know a CPU profile by this type; to them "cpu" is a time. */
 static uint32_t type_of(struct encoder *self, const struct ptop_measure *measure) {
     const struct ptop_profile *profile = self->profile;
-    bool is_renamed = measure->unit == PTOP_UNIT_SAMPLES &&
-                      strcmp(ptop_string(profile, measure->name), "cpu") == 0;
-    for (uint32_t i = 0; is_renamed && i < profile->measures.len; i++)
-        is_renamed = strcmp(ptop_string(profile, profile->measures.at[i].name), "samples") != 0;
+    const bool is_renamed = measure->unit == PTOP_UNIT_SAMPLES &&
+                            strcmp(ptop_string(profile, measure->name), "cpu") == 0 &&
+                            !ptop_has_measure(profile, "samples");
     return is_renamed ? string_of(self, ptop_text_of("samples")) : measure->name.i;
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/measures.h"
 #include "importers/export/job.h"
 
 PTOP_PRINTF(3, 0)
@@ -78,7 +79,7 @@ static struct inventory take_inventory(const struct export_job *job) {
 
 static bool list_measures(struct export_job *job) {
     for (ptop_measure_id id = {0}; id.i < job->profile->measures.len; id.i++)
-        if (!job->holds_measure[id.i] && export_has_events(job->profile, id))
+        if (!job->holds_measure[id.i] && ptop_measure_has_events(job->profile, id))
             TRY(export_omit(job, "the measure %.100s", export_measure_name(job, id)));
     return true;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/measures.h"
 #include "core/self_time.h"
 #include "importers/export/job.h"
 #include "importers/export/payload.h"
@@ -252,10 +253,10 @@ static bool choose_measures(struct export_job *job) {
     bool has_spans = false;
     for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++) {
         job->holds_measure[id.i] =
-            profile->measures.at[id.i].kind == PTOP_SPANS && export_has_events(profile, id);
+            profile->measures.at[id.i].kind == PTOP_SPANS && ptop_measure_has_events(profile, id);
         has_spans |= job->holds_measure[id.i];
     }
-    if (has_spans || !export_has_events(profile, profile->default_measure))
+    if (has_spans || !ptop_measure_has_events(profile, profile->default_measure))
         return true;
     const struct ptop_measure *measure = &profile->measures.at[profile->default_measure.i];
     if (measure->unit != PTOP_UNIT_SAMPLES && measure->unit != PTOP_UNIT_NANOSECONDS)

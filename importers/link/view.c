@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/measures.h"
 #include "core/threads.h"
 #include "importers/link/transforms.h"
 #include "importers/source/url.h"
@@ -129,9 +130,8 @@ static bool read_summary(struct ptop_link_view *view, struct ptop_text value,
     for (size_t i = 0; i < PTOP_COUNT(measures); i++)
         if (ptop_text_is(value, measures[i].summary))
             wanted = measures[i].measure;
-    for (uint32_t i = 0; wanted && i < view->profile->measures.len; i++)
-        if (strcmp(ptop_string(view->profile, view->profile->measures.at[i].name), wanted) == 0)
-            return ptop_query_set(view->query, PTOP_OPTION_MEASURE, wanted, err);
+    if (wanted && ptop_has_measure(view->profile, wanted))
+        return ptop_query_set(view->query, PTOP_OPTION_MEASURE, wanted, err);
     return PTOP_UNUSABLE(err, "choose one of the profile's measures with --measure");
 }
 

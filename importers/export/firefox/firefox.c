@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/measures.h"
 #include "core/self_time.h"
 #include "importers/export/firefox/parts.h"
 #include "importers/firefox/raw.h"
@@ -270,7 +271,7 @@ static bool report(struct export_job *job) {
     for (ptop_measure_id id = {0}; id.i < profile->measures.len; id.i++) {
         const bool is_default = id.i == profile->default_measure.i;
         job->holds_measure[id.i] |= is_default;
-        if (profile->measures.at[id.i].kind != PTOP_SPANS || !export_has_events(profile, id))
+        if (profile->measures.at[id.i].kind != PTOP_SPANS || !ptop_measure_has_events(profile, id))
             continue;
         job->holds_measure[id.i] = true;
         TRY(export_note(job, "the spans of %.100s have become markers%s",
