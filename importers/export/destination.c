@@ -4,9 +4,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "importers/native/lock.h"
 
 enum { MOST_LINKS = 40, MOST_NAME_TRIES = 1000 };
 
@@ -72,7 +73,7 @@ static bool is_being_recorded(const char *path) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    const bool is_held = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_held = ptop_is_locked(descriptor);
     close(descriptor);
     return is_held;
 }

@@ -7,8 +7,7 @@
 #include "core/measures.h"
 #include "importers/export/job.h"
 #include "importers/pprof/fields.h"
-
-enum { VARINT_MOST_BYTES = 10, VARINT_BITS = 7, VARINT_MORE = 0x80 };
+#include "importers/varint.h"
 
 struct encoder {
     struct export_job *job;
@@ -24,18 +23,10 @@ struct encoder {
     bool has_rounded;
 };
 
-static size_t encode_varint(uint64_t value, char *out) {
-    size_t len = 0;
-    for (; value >= VARINT_MORE; value >>= VARINT_BITS)
-        out[len++] = (char)(value | VARINT_MORE);
-    out[len++] = (char)value;
-    return len;
-}
-
 static void add_varint(struct encoder *self, struct ptop_buffer *to, uint64_t value) {
-    self->ok = self->ok && ptop_buffer_reserve(to, VARINT_MOST_BYTES, self->job->err);
+    self->ok = self->ok && ptop_buffer_reserve(to, PTOP_LONGEST_VARINT, self->job->err);
     if (self->ok)
-        to->len += encode_varint(value, to->at + to->len);
+        to->len = (size_t)(ptop_put_varint(to->at + to->len, value) - to->at);
 }
 
 static void add_number(struct encoder *self, struct ptop_buffer *to, unsigned field,
@@ -59,10 +50,10 @@ static void end_inner(struct encoder *self, unsigned field) {
 }
 
 static void put_bytes(struct encoder *self, unsigned field, struct ptop_text bytes) {
-    char head[2 * VARINT_MOST_BYTES];
-    size_t len = encode_varint(field << PTOP_WIRE_TYPE_BITS | PTOP_WIRE_BYTES, head);
-    len += encode_varint(bytes.len, head + len);
-    put_text(self->job->out, (struct ptop_text){head, len});
+    char head[2 * PTOP_LONGEST_VARINT];
+    char *end = ptop_put_varint(head, field << PTOP_WIRE_TYPE_BITS | PTOP_WIRE_BYTES);
+    end = ptop_put_varint(end, bytes.len);
+    put_text(self->job->out, (struct ptop_text){head, (size_t)(end - head)});
     put_text(self->job->out, bytes);
 }
 

@@ -1,18 +1,16 @@
 #include "importers/export/sink.h"
 
-#include <errno.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/array.h"
 #include "core/printable.h"
 #include "core/utf8.h"
 #include "importers/export/destination.h"
+#include "importers/write_all.h"
 
 bool sink_new(int descriptor, const char *name, enum compression compression, struct sink **out,
               struct ptop_error *err) {
@@ -45,18 +43,9 @@ void sink_free(struct sink *sink) {
 }
 
 static bool write_all(struct sink *sink, const char *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        errno = EIO;
-        const ssize_t count = write(sink->descriptor, bytes + done, size - done);
-        if (count > 0)
-            done += (size_t)count;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = sink->descriptor, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            return destination_fail(sink->name, sink->err);
-    }
-    sink->size += size;
-    return true;
+    const size_t done = ptop_write_all(sink->descriptor, bytes, size);
+    sink->size += done;
+    return done == size || destination_fail(sink->name, sink->err);
 }
 
 static bool drain_gzip(struct sink *sink, bool is_last) {

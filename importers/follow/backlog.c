@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "core/array.h"
+#include "importers/worker.h"
 
 enum { LARGEST_READ = 1 << 20 };
 
@@ -69,16 +69,6 @@ static void release(struct ptop_backlog *self) {
     free(self);
 }
 
-/* Gives an errno. The thread takes no signals: the viewer lets them in only where it waits. */
-static int launch(struct ptop_backlog *self) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int fault = pthread_create(&self->thread, NULL, fill, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return fault;
-}
-
 bool ptop_backlog_start(struct ptop_stream *stream, size_t capacity, struct ptop_backlog **out,
                         struct ptop_error *err) {
     struct ptop_backlog *self;
@@ -90,7 +80,9 @@ bool ptop_backlog_start(struct ptop_stream *stream, size_t capacity, struct ptop
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .has_room = PTHREAD_COND_INITIALIZER};
     self->news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int fault = !self->ring ? ENOMEM : self->news < 0 ? errno : launch(self);
+    const int fault = !self->ring      ? ENOMEM
+                      : self->news < 0 ? errno
+                                       : ptop_start_worker(&self->thread, NULL, fill, self);
     if (fault) {
         release(self);
         return PTOP_FAIL(err, PTOP_E_NOMEM, "room for a thread, a descriptor and a buffer",

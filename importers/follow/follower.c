@@ -8,8 +8,8 @@
 
 #include "core/builder.h"
 #include "core/forget.h"
+#include "importers/clock.h"
 #include "importers/follow/backlog.h"
-#include "importers/follow/clock.h"
 #include "importers/native/reader.h"
 
 enum { MIB = 1 << 20 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "importers/native/chunk.h"
+#include "importers/varint.h"
 
 #define AS_COLUMN(name, type) {#name, CELL_##type},
 #define AS_LAYOUT(NAME, name, columns) \
@@ -10,7 +11,7 @@
 const struct native_layout native_layouts[TABLE_COUNT] = {NATIVE_TABLES(AS_LAYOUT, AS_COLUMN)};
 
 enum coding { CODING_PLAIN, CODING_DELTA, CODING_RUNS, CODING_TEXT };
-enum { LONGEST_VARINT = 10, SHORTEST_USEFUL_RUN = 4 };
+enum { SHORTEST_USEFUL_RUN = 4 };
 
 /* One column of a block's cells. */
 struct column {
@@ -24,16 +25,9 @@ static struct column column_of(const struct native_block *block, uint64_t number
     return (struct column){block->cells.at + number, width, width * block->rows, false};
 }
 
-static char *put_varint(char *at, uint64_t value) {
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (char)(value | 0x80);
-    *at++ = (char)value;
-    return at;
-}
-
 static bool append_varint(struct ptop_buffer *out, uint64_t value, struct ptop_error *err) {
-    char bytes[LONGEST_VARINT];
-    const size_t len = (size_t)(put_varint(bytes, value) - bytes);
+    char bytes[PTOP_LONGEST_VARINT];
+    const size_t len = (size_t)(ptop_put_varint(bytes, value) - bytes);
     return ptop_buffer_append(out, (struct ptop_text){bytes, len}, err);
 }
 
@@ -66,13 +60,13 @@ static size_t count_runs(struct column column, size_t enough) {
 
 static char *put_runs(char *at, struct column column) {
     if (column.is_constant)
-        return put_varint(put_varint(at, *column.first), column.end / column.stride);
+        return ptop_put_varint(ptop_put_varint(at, *column.first), column.end / column.stride);
     for (size_t i = 0; i < column.end;) {
         const uint64_t value = column.first[i];
         uint64_t count = 0;
         for (; i < column.end && column.first[i] == value; i += column.stride)
             count++;
-        at = put_varint(put_varint(at, value), count);
+        at = ptop_put_varint(ptop_put_varint(at, value), count);
     }
     return at;
 }
@@ -83,7 +77,7 @@ static char *put_numbers(char *at, struct column column, enum coding coding) {
     uint64_t previous = 0;
     for (size_t i = 0; i < column.end; i += column.stride) {
         const uint64_t value = column.first[i], step = value - previous;
-        at = put_varint(at, coding == CODING_PLAIN ? value : step << 1 ^ -(step >> 63));
+        at = ptop_put_varint(at, coding == CODING_PLAIN ? value : step << 1 ^ -(step >> 63));
         previous = value;
     }
     return at;
@@ -96,7 +90,7 @@ static bool code_cells(const struct native_block *block, struct column column, e
             TRY(append_sized(out, native_block_text(block, column.first[i]), err));
         return true;
     }
-    TRY(ptop_buffer_reserve(out, ((size_t)block->rows + 1) * LONGEST_VARINT, err));
+    TRY(ptop_buffer_reserve(out, ((size_t)block->rows + 1) * PTOP_LONGEST_VARINT, err));
     out->len = (size_t)(put_numbers(out->at + out->len, column, coding) - out->at);
     return true;
 }
@@ -147,13 +141,13 @@ static inline bool take_varint(struct ptop_text *bytes, uint64_t *out) {
         return true;
     }
     uint64_t value = 0;
-    for (size_t i = 0; i < bytes->len && i < LONGEST_VARINT; i++) {
+    for (size_t i = 0; i < bytes->len && i < PTOP_LONGEST_VARINT; i++) {
         const uint8_t byte = (uint8_t)bytes->at[i];
         value |= (uint64_t)(byte & 0x7F) << (7 * i);
         if (byte < 0x80) {
             *bytes = ptop_text_slice(*bytes, i + 1, bytes->len);
             *out = value;
-            return i < LONGEST_VARINT - 1 || byte <= 1;
+            return i < PTOP_LONGEST_VARINT - 1 || byte <= 1;
         }
     }
     return false;

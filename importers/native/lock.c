@@ -14,7 +14,7 @@
 
 enum { STEP_MS = 20 };
 
-static bool is_locked(int descriptor) {
+bool ptop_is_locked(int descriptor) {
     if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
         return errno == EWOULDBLOCK;
     flock(descriptor, LOCK_UN);
@@ -33,9 +33,9 @@ static bool has_writer(int descriptor) {
 }
 
 enum ptop_writer_sign ptop_writer_sign_of(int descriptor) {
-    return is_locked(descriptor)    ? PTOP_LOCKED
-           : has_writer(descriptor) ? PTOP_OPEN_FOR_WRITING
-                                    : PTOP_NO_WRITER;
+    return ptop_is_locked(descriptor) ? PTOP_LOCKED
+           : has_writer(descriptor)   ? PTOP_OPEN_FOR_WRITING
+                                      : PTOP_NO_WRITER;
 }
 
 static bool has_at(int descriptor, off_t offset, const char *text) {
@@ -83,13 +83,13 @@ bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress 
     struct native_header header;
     uint32_t chain;
     *is_being_recorded = pread(descriptor, bytes, sizeof bytes, 0) == sizeof bytes &&
-                         native_header_decode(bytes, &chain, &header) && is_locked(descriptor);
+                         native_header_decode(bytes, &chain, &header) && ptop_is_locked(descriptor);
     if (!*is_being_recorded || !is_gone(header.root_pid))
         return true;
     for (unsigned waited = 0; *is_being_recorded && waited < wait_ms; waited += STEP_MS) {
         TRY(ptop_progress_report(progress, 0, 0, err));
         poll(NULL, 0, STEP_MS);
-        *is_being_recorded = is_locked(descriptor);
+        *is_being_recorded = ptop_is_locked(descriptor);
     }
     return true;
 }

@@ -6,6 +6,8 @@
 
 enum { PTOP_RECORDER_WAIT_MS = 10000 };
 
+bool ptop_is_locked(int descriptor);
+
 /* If the descriptor is of a .ptop file whose recorder outlives the recorded program, as it does
  * after a crash, waits for it to finish. Says whether it still holds the file after that. Reads
  * without moving the descriptor, and fails only by being cancelled. */

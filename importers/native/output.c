@@ -1,11 +1,10 @@
 #include "importers/native/output.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "importers/native/chunk.h"
+#include "importers/write_all.h"
 
 /* A block is read once for each column, so it is kept small enough for the processor's cache. */
 enum { BLOCK_ROWS = 2048, CHUNK_USUAL_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
@@ -20,18 +19,9 @@ static bool fail_to_write(int number, struct ptop_error *err) {
 }
 
 static bool write_all(struct native_output *out, const char *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t count = write(out->descriptor, bytes + done, size - done);
-        if (count > 0) {
-            done += (size_t)count;
-            out->size += (size_t)count;
-        } else if (count < 0 && errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = out->descriptor, .events = POLLOUT}, 1, -1);
-        } else if (count == 0 || errno != EINTR) {
-            return fail_to_write(count ? errno : EIO, out->err);
-        }
-    }
-    return true;
+    const size_t done = ptop_write_all(out->descriptor, bytes, size);
+    out->size += done;
+    return done == size || fail_to_write(errno, out->err);
 }
 
 bool native_output_open(struct native_output *out, int descriptor, uint32_t root_pid,

@@ -15,6 +15,7 @@
 
 #include "core/array.h"
 #include "importers/perf/syntax.h"
+#include "importers/write_all.h"
 
 enum { MAGIC_BYTES = 8, COPY_BYTES = 64 << 10, PIPE_BYTES = 1 << 20, REMARK_BYTES = 500 };
 
@@ -47,16 +48,6 @@ static bool fail_to_copy(const char *directory, struct ptop_error *err) {
                      "cannot copy the perf.data to %.400s: %s", directory, strerror(errno));
 }
 
-static bool write_all(int descriptor, const char *bytes, size_t size) {
-    while (size) {
-        const ssize_t written = write(descriptor, bytes, size);
-        TRY(written >= 0 || errno == EINTR);
-        bytes += PTOP_MAX(written, 0);
-        size -= (size_t)PTOP_MAX(written, 0);
-    }
-    return true;
-}
-
 /* The copy has no name, so nothing is left behind. The caller closes *out unless it is -1. */
 static bool copy_to_file(struct ptop_stream *in, int *out, struct ptop_error *err) {
     const char *directory = getenv("TMPDIR");
@@ -67,7 +58,7 @@ static bool copy_to_file(struct ptop_stream *in, int *out, struct ptop_error *er
     TRY((*out >= 0 && unlink(path) == 0) || fail_to_copy(directory, err));
     for (size_t got = 1; got;)
         TRY(in->read(in, bytes, sizeof bytes, &got, err) &&
-            (write_all(*out, bytes, got) || fail_to_copy(directory, err)));
+            (ptop_write_all(*out, bytes, got) == got || fail_to_copy(directory, err)));
     return true;
 }
 

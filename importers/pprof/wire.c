@@ -1,12 +1,13 @@
 #include "importers/pprof/wire.h"
 
 #include "core/array.h"
+#include "importers/varint.h"
 
-enum { LONGEST_VARINT = 10, MORE = 0x80 };
+enum { MORE = 0x80 };
 
 enum ptop_wire_result ptop_wire_take_varint(struct ptop_text *rest, uint64_t *out) {
     *out = 0;
-    for (size_t i = 0; i < LONGEST_VARINT; i++) {
+    for (size_t i = 0; i < PTOP_LONGEST_VARINT; i++) {
         if (i == rest->len)
             return PTOP_WIRE_CUT;
         const uint8_t byte = (uint8_t)rest->at[i];

@@ -1,12 +1,12 @@
 #include "importers/source/read_ahead.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "core/array.h"
 #include "core/time.h"
+#include "importers/worker.h"
 
 enum { CHUNK_COUNT = 8, CHUNK_BYTES = 256 << 10, WORKER_STACK_BYTES = 512 << 10 };
 
@@ -137,16 +137,11 @@ static void read_ahead_close(struct ptop_stream *stream) {
     free(self);
 }
 
-/* The worker inherits a full signal mask, so that handlers run where the program expects them. */
 static bool start_worker(struct read_ahead *self) {
     pthread_attr_t attributes;
     TRY(pthread_attr_init(&attributes) == 0);
     pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = pthread_create(&self->worker, &attributes, run_worker, self) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    const bool started = ptop_start_worker(&self->worker, &attributes, run_worker, self) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -3,10 +3,10 @@
 #include <curl/curl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/array.h"
 #include "core/time.h"
+#include "importers/clock.h"
 #include "importers/source/url.h"
 
 enum { DEFAULT_TIMEOUT_MS = 60000, RECEIVE_BYTES = 64 << 10, MOST_BUFFERED = 1 << 20 };
@@ -30,12 +30,6 @@ struct transfer {
     size_t taken; /* of `received` */
     uint64_t done, total;
 };
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / PTOP_NS_PER_MS;
-}
 
 static long status_of(const struct transfer *self) {
     long status = 0;
@@ -97,7 +91,7 @@ static bool names_other_encoding(struct ptop_text encodings) {
 
 static size_t receive_header(char *bytes, size_t size, size_t count, void *context) {
     struct transfer *self = context;
-    self->last_heard_ms = now_ms();
+    self->last_heard_ms = ptop_clock_ms();
     struct ptop_text line = {bytes, size * count}, name;
     if (ptop_text_split(&line, ':', &name) && ptop_url_word_is(name, "content-encoding"))
         self->has_other_encoding |= names_other_encoding(line);
@@ -111,7 +105,7 @@ static size_t receive_body(char *bytes, size_t size, size_t count, void *context
         self->paused = true;
         return CURL_WRITEFUNC_PAUSE;
     }
-    self->last_heard_ms = now_ms();
+    self->last_heard_ms = ptop_clock_ms();
     struct ptop_error ignored;
     if (ptop_buffer_append(&self->received, piece, &ignored))
         return piece.len;
@@ -151,7 +145,8 @@ static bool has_news(const struct transfer *self) {
 /* Replaces `received` by the next bytes; none come only at the end. */
 static bool receive(struct transfer *self, struct ptop_error *err) {
     self->received.len = self->taken = 0;
-    self->last_heard_ms = now_ms(); /* time that the reader took is not the server's silence */
+    self->last_heard_ms =
+        ptop_clock_ms(); /* time that the reader took is not the server's silence */
     if (self->paused) {
         self->paused = false;
         CURLcode result = curl_easy_pause(self->easy, CURLPAUSE_CONT);
@@ -162,7 +157,7 @@ static bool receive(struct transfer *self, struct ptop_error *err) {
         TRY(advance(self, err));
         if (has_news(self))
             break;
-        if (now_ms() - self->last_heard_ms >
+        if (ptop_clock_ms() - self->last_heard_ms >
             self->timeout_ms + (self->done ? 0 : self->profiling_ms))
             return fail_because(self, CURLE_OPERATION_TIMEDOUT, "timed out waiting for the server",
                                 err);

@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include "importers/follow/clock.h"
+#include "importers/clock.h"
 #include "tui/screen/live.h"
 
 /* From one refresh to the next, at least this long and this many times a refresh's cost. */

@@ -1,6 +1,6 @@
-/* importers/follow/clock.h: the clock by which following is paced. */
-#ifndef PTOP_IMPORTERS_FOLLOW_CLOCK_H
-#define PTOP_IMPORTERS_FOLLOW_CLOCK_H
+/* importers/clock.h: the clock for time limits and pacing. */
+#ifndef PTOP_IMPORTERS_CLOCK_H
+#define PTOP_IMPORTERS_CLOCK_H
 
 #include <time.h>
 
