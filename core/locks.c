@@ -64,7 +64,6 @@ static bool is_named(const struct tally *tally, const struct ptop_marker *marker
 
 static bool index_markers(struct tally *tally, const struct ptop_thread *thread) {
     ptop_map_free(&tally->marker_rows);
-    tally->marker_rows = (struct ptop_map){0};
     for (uint32_t row = 0; row < thread->markers.len; row++) {
         const struct ptop_marker *marker = &thread->markers.at[row];
         if (is_named(tally, marker, PTOP_STILL_WAITING_MARKER) ||

@@ -11,9 +11,7 @@ const char *ptop_describe_stranger(struct ptop_text head) {
         const char *start, *description;
     } strangers[] = {
         {"<", "a web page or XML, not a profile"},
-        {"PK\3\4", "a zip archive; unpack it first"},
         {"\177ELF", "a program, not a profile"},
-        {"\3757zXZ", "compressed with xz; pipe it through xz -dc"},
         {"BZh", "compressed with bzip2; pipe it through bzip2 -dc"},
         {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
         {"FLR", "a Java Flight Recorder file; convert it to pprof or folded stacks"},

@@ -175,7 +175,6 @@ static void put_samples(struct encoder *self, const struct ptop_thread *thread) 
         put_sample(self, thread, row);
     self->stacks.len = self->values.len = 0;
     ptop_map_free(&self->row_of_stack);
-    self->row_of_stack = (struct ptop_map){0};
 }
 
 /* Addresses count from the start of their library, so every mapping starts at 0. */

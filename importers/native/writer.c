@@ -58,7 +58,6 @@ static void empty_events(struct ptop_profile *profile, struct written *written) 
     profile->payloads.len = 1; /* the empty payload */
     profile->payloads.at[1] = '\0';
     ptop_map_free(&written->events);
-    written->events = (struct ptop_map){0};
     written->emptied_frames += profile->frames.len;
     written->rows[TABLE_FRAMES] = profile->frames.len = 0;
 }

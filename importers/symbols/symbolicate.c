@@ -161,7 +161,6 @@ static bool rebuild_stacks(struct job *job, struct ptop_error *err) {
     job->old = *stacks;
     *stacks = (struct ptop_stacks){.len = 1, .cap = 1};
     ptop_map_free(&profile->stack_index);
-    profile->stack_index = (struct ptop_map){0};
     TRY(PTOP_NEW(stacks->parent, 1, err) && PTOP_NEW(stacks->location, 1, err) &&
         PTOP_NEW(stacks->category, 1, err) && PTOP_NEW(job->roles, job->old.len, err) &&
         PTOP_NEW(job->rebuilt, job->old.len, err) &&
