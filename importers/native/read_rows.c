@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
-#include "importers/native/chunk.h"
+#include "importers/native/read_cells.h"
 
 /* For a cell that has been checked and renumbered. */
 #define ID(cell) \
@@ -20,8 +20,7 @@ static const uint64_t latest_microsecond = UINT64_C(1) << 53;
 static const double largest_weight = 1e120; /* so that sums, and their squares, stay finite */
 
 static bool require(struct native_rows *self, bool holds, const char *column) {
-    return holds || NATIVE_DAMAGE(self->err, "a %s has an impossible %s",
-                                  native_layouts[self->block.table].name, column);
+    return holds || NATIVE_IMPOSSIBLE(self, column);
 }
 
 static bool number(struct native_rows *self, enum cell_type type, uint32_t id) {
@@ -324,58 +323,6 @@ static bool read_record(struct native_rows *self, const struct record_row *row) 
            PTOP_PUSH(&self->profile->phase_log.records, self->err, record);
 }
 
-/* Gives the number of values that a cell of this type can have, unless it can have any. */
-static bool is_bounded(const struct native_rows *self, enum cell_type type, uint64_t *count) {
-    const struct ptop_profile *profile = self->profile;
-    switch (type) {
-    case CELL_STACK:
-        *count = profile->stacks.len;
-        return true;
-    case CELL_THREAD:
-        *count = profile->threads.len;
-        return true;
-    case CELL_COUNTER:
-        *count = profile->counters.len;
-        return true;
-    case CELL_PHASE:
-        *count = profile->phase_log.phases.len;
-        return true;
-    case CELL_AMOUNT:
-    case CELL_LINE:
-        *count = UINT64_C(1) << (type == CELL_LINE ? 32 : 63);
-        return true;
-    case CELL_NUMBER:
-    case CELL_SERIAL:
-    case CELL_TEXT:
-        return false;
-    default:
-        *count = self->ids[type].len;
-        return true;
-    }
-}
-
-/* Checks every index, and turns the file's numbers into the profile's. */
-static bool resolve_cells(struct native_rows *self) {
-    const struct native_layout *layout = &native_layouts[self->block.table];
-    const size_t end = (size_t)self->block.rows * layout->width;
-    for (unsigned column = 0; column < layout->width; column++) {
-        const enum cell_type type = layout->columns[column].type;
-        uint64_t count;
-        if (!is_bounded(self, type, &count))
-            continue;
-        const uint32_t *ids = (int)type < RENUMBERED_TYPES ? self->ids[type].at : NULL;
-        uint64_t *cells = self->block.cells.at;
-        const size_t width = layout->width;
-        for (size_t i = column; i < end; i += width) {
-            if (cells[i] >= count)
-                return require(self, false, layout->columns[column].name);
-            if (ids)
-                cells[i] = ids[cells[i]];
-        }
-    }
-    return true;
-}
-
 static bool read_block(struct native_rows *self) {
 #define AS_CASE(NAME, name, columns)                                                     \
     case TABLE_##NAME:                                                                   \
@@ -395,7 +342,7 @@ static bool read_block(struct native_rows *self) {
 bool native_rows_read(struct native_rows *rows, struct ptop_text content, struct ptop_error *err) {
     rows->err = err;
     while (content.len)
-        TRY(native_block_decode(&content, &rows->block, err) && resolve_cells(rows) &&
+        TRY(native_block_decode(&content, &rows->block, err) && native_cells_resolve(rows) &&
             read_block(rows));
     return true;
 }
