@@ -11,8 +11,11 @@ struct ptop_text export_fact(const struct ptop_profile *profile, const char *lab
 }
 
 int64_t export_start_date(const struct ptop_profile *profile) {
+    struct ptop_text date = export_fact(profile, "Started");
+    if (!date.len)
+        date = export_fact(profile, "Recorded"); /* as the reader of pprof calls it */
     struct tm parts = {0};
-    const char *rest = strptime(export_fact(profile, "Started").at, "%F %T UTC", &parts);
+    const char *rest = strptime(date.at, "%F %T UTC", &parts);
     const int64_t seconds = rest && !*rest ? timegm(&parts) : 0;
     return seconds > 0 && seconds < INT64_MAX / PTOP_NS_PER_S ? seconds : 0;
 }

@@ -132,6 +132,14 @@ class Formats(Converting):
         for query in (["--measure=zones"], ["--thread=Decoder"]):
             self.assertEqual(self.stacks(copy, *query), self.stacks(both, *query))
 
+    def test_the_date_of_a_pprof_profile_travels(self):
+        profile = json.loads(BROWSER.read_text())
+        profile["meta"]["startTime"] = 1700000000000
+        copy = self.file("source.json", profile)
+        for name in ("a.pprof", "b.pprof", "c.json"):
+            copy = self.convert(copy, name)
+        self.assertEqual(json.loads(copy.read_text())["meta"]["startTime"], 1700000000000)
+
     def test_pprof_says_that_it_rounds(self):
         copy = self.convert(self.file("a.txt", b"a;b 2.6\na;c -4\n"), "a.pprof")
         self.assertIn("rounded to whole numbers", self.said)
