@@ -34,6 +34,15 @@ struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *co
     return summary;
 }
 
+uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time) {
+    uint32_t last = PTOP_NO_ROW;
+    for (uint32_t row = 0; row < counter->len; row++)
+        if (counter->time[row] < time &&
+            (last == PTOP_NO_ROW || counter->time[row] >= counter->time[last]))
+            last = row;
+    return last;
+}
+
 bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
                               const struct ptop_counter *counter) {
     for (uint32_t i = 0; i < scope->threads.len; i++)

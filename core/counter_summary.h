@@ -14,6 +14,9 @@ struct ptop_counter_summary {
 struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *counter,
                                                    struct ptop_range range);
 
+/* The reading that still holds as this time comes, or PTOP_NO_ROW. */
+uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time);
+
 /* A counter is left out only when its process has threads, and the scope has none of them. */
 bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
                               const struct ptop_counter *counter);

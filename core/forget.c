@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/counter_summary.h"
 
 /* Queries copy and rank the frames, and keep some figures for each stack and function. */
 enum { FRAME_COPIES = 2, STACK_BYTES = 48, NAME_BYTES = 96, THREAD_BYTES = 1024 };
@@ -218,11 +219,7 @@ static uint32_t trim_markers(const struct ptop_profile *profile, struct ptop_thr
 /* The last value before the cutoff stays, since it still holds after it. */
 static uint32_t trim_counter(struct ptop_counter *counter, int64_t cutoff) {
     const uint32_t before = counter->len;
-    uint32_t holding = 0;
-    for (uint32_t row = 0; row < before; row++)
-        if (counter->time[row] < cutoff &&
-            (counter->time[holding] >= cutoff || counter->time[holding] <= counter->time[row]))
-            holding = row;
+    const uint32_t holding = ptop_counter_last_before(counter, cutoff);
     counter->len = 0;
     for (uint32_t row = 0; row < before; row++) {
         if (counter->time[row] >= cutoff || row == holding) {
@@ -231,7 +228,7 @@ static uint32_t trim_counter(struct ptop_counter *counter, int64_t cutoff) {
         }
     }
     if (counter->len != before) {
-        counter->cap = counter->len;
+        counter->cap = PTOP_MAX(counter->len, 1);
         shrink((struct ptop_column)PTOP_COLUMN(counter->time), counter->cap);
         shrink((struct ptop_column)PTOP_COLUMN(counter->value), counter->cap);
     }

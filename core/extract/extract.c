@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/counter_summary.h"
 #include "core/extract/job.h"
 #include "core/sieve.h"
 
@@ -42,15 +43,8 @@ static bool copy_thread(struct extract_job *job, const struct ptop_thread *threa
     return extract_markers(job, thread, copy);
 }
 
-static bool has_process(const struct extract_job *job, ptop_string_id pid) {
-    for (uint32_t i = 0; i < job->scope.threads.len; i++)
-        if (job->from->threads.at[job->scope.threads.at[i].i].pid.i == pid.i)
-            return true;
-    return false;
-}
-
 static bool copy_counter(struct extract_job *job, const struct ptop_counter *counter) {
-    if (job->query->threads.len && counter->pid.i && !has_process(job, counter->pid))
+    if (!ptop_counter_is_selected(job->from, &job->scope, counter))
         return true;
     struct ptop_counter head = {.name = counter->name,
                                 .description = counter->description,
@@ -60,6 +54,11 @@ static bool copy_counter(struct extract_job *job, const struct ptop_counter *cou
         ptop_transplant_string(&job->copy, &head.description) && copy_pid(job, &head.pid) &&
         PTOP_PUSH(&job->into->counters, job->err, head));
     struct ptop_counter *copy = &job->into->counters.at[job->into->counters.len - 1];
+    const struct ptop_range range = job->scope.range;
+    const uint32_t holding = ptop_counter_last_before(counter, range.start);
+    if (holding != PTOP_NO_ROW && range.start < range.end)
+        TRY(ptop_counter_add(copy, ptop_time_add(range.start, job->shift), counter->value[holding],
+                             job->err));
     for (uint32_t i = 0; i < counter->len; i++) {
         const int64_t time = counter->time[i];
         if (ptop_scope_touches(&job->scope, (struct ptop_range){time, time}))

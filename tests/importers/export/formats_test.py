@@ -125,6 +125,33 @@ class Formats(Converting):
             )
             self.assertEqual(self.markers(copy)[-1]["fields"], self.markers(source)[0]["fields"])
 
+    def test_a_query_writes_the_counters_that_it_shows(self):
+        def figures(*arguments):
+            counters = self.result("counters", *arguments)["counters"]
+            return {c["name"]: (c["min"], c["max"], c["last"], c["change"]) for c in counters}
+
+        events = [event("a", 0, 9000), event("b", 0, 9000, pid=2, tid=2)]
+        events += [
+            {"ph": "C", "name": name, "ts": time, "args": {"value": value}, "pid": pid}
+            for name, pid, time, value in (
+                ("heap", 1, 1000, 10),
+                ("heap", 1, 2000, 20),
+                ("heap", 1, 5000, 50),
+                ("steady", 2, 1000, 7),
+                ("threadless", 3, 4000, 1),
+            )
+        ]
+        source = self.file("source.json", events)
+        for query, names in (
+            ("--range=3,6", ["heap", "steady", "threadless"]),
+            ("--thread=1:1", ["heap", "threadless"]),
+        ):
+            expected = figures(source, query)
+            self.assertEqual(sorted(expected), names)
+            for name in ("a.ptop", "a.trace.json"):
+                with self.subTest(query=query, name=name):
+                    self.assertEqual(figures(self.convert(source, name, query)), expected)
+
     def test_pprof_keeps_each_measure_and_thread(self):
         both = self.convert(BROWSER, "both.ptop", GAME)
         copy = self.convert(both, "a.pprof")
