@@ -5,8 +5,7 @@
 #include <stdint.h>
 
 /* Sets `index` to the first of `count` rows for which `is_before` is false, or else to `count`.
- * That is an expression in `index`, and is true for all rows up to some point and for none after.
- */
+ * That is an expression in `index`, true for the rows up to some point and for none after. */
 #define PTOP_BISECT(index, count, is_before)                       \
     do {                                                           \
         uint32_t bisect_low = 0, bisect_high = (count);            \
