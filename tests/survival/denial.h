@@ -1,17 +1,24 @@
 /* tests/survival/denial.h: replaces the allocator of the one file that includes it, and of every
- * library. Set `allocations_left`: the one after so many fails, and it is then negative. */
+ * library. Set `allocations_left`: the one after so many fails. */
 #ifndef PTOP_TESTS_SURVIVAL_DENIAL_H
 #define PTOP_TESTS_SURVIVAL_DENIAL_H
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
 /* The sanitizer calls these before it is ready to watch them. */
 #define UNWATCHED __attribute__((no_sanitize("address", "undefined")))
 
-static atomic_long allocations_left = -1;
+/* Of one thread, because the sanitizer dies if it cannot allocate as another starts. */
+static _Thread_local long allocations_left = -1;
+
+/* Says whether an allocation was denied, and denies no more. */
+static bool stop_denying(void) {
+    const bool was_denied = allocations_left < 0;
+    allocations_left = -1;
+    return was_denied;
+}
 
 UNWATCHED static bool is_denied(void) {
     if (allocations_left-- != 0)

@@ -41,7 +41,7 @@ static struct attempt attempt(char *const *words, long allowed) {
         arguments_parse(words, true, &arguments, &result.failure.error) &&
         run_command(arguments.command, &arguments.settings, &(int){0}, &result.failure);
     arguments_free(&arguments);
-    result.met_denial = atomic_exchange(&allocations_left, -1) < 0;
+    result.met_denial = stop_denying();
 
     fflush(stdout);
     for (int i = 0; i < 2; i++) {

@@ -4,6 +4,11 @@
 
 #define GAME "tests/end_to_end/data/game.json"
 
+/* Curses loses a string of its own when it cannot cache it. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libtinfo";
+}
+
 static bool press(struct viewer *viewer, const char *keys, struct ptop_error *err) {
     viewer_attach(viewer);
     for (; *keys; keys++) {
@@ -26,7 +31,7 @@ static void deny_each_in_viewer(const char *source, bool compares, const char *k
         const bool is_done = viewer_new(&capture, &options, &viewer, &test_error) &&
                              press(viewer, keys, &test_error);
         viewer_free(viewer);
-        goes_on = atomic_exchange(&allocations_left, -1) < 0;
+        goes_on = stop_denying();
         if (!is_done && (!goes_on || test_error.code != PTOP_E_NOMEM))
             fail_msg("%s, after %ld allocations: %s", keys, allowed, test_error.message);
     }
