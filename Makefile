@@ -37,7 +37,8 @@ LAYERS := $(wildcard core importers record tui)
 SOURCES := $(call find,core importers $(wildcard record/collector) tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
-TOOL_SOURCES := man/generate.c tests/bench/programs/timeline.c tests/demo/write_capture.c
+BENCH_SOURCES := tests/bench/programs/large_capture.c tests/bench/programs/timeline.c
+TOOL_SOURCES := man/generate.c $(BENCH_SOURCES) tests/demo/write_capture.c
 ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $(TOOL_SOURCES) \
               $(RECORDED_SOURCES) $(LIBRARY_SOURCES) $(FUZZ_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch]) $(call find,tests,*.cpp)
@@ -117,7 +118,7 @@ endif
 test: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
 	$(Q)PTOP_BUILD=$(BUILD) sh .make/run-tests.sh $(SUITES)
 
-bench: all $(BUILD)/tests/bench/programs/timeline ## Measure against the targets; BENCH=name runs one of tests/bench/topics
+bench: all $(BENCH_SOURCES:%.c=$(BUILD)/%) ## Measure against the targets; BENCH=name runs one of tests/bench/topics
 	$(Q)PTOP_BUILD=$(BUILD) "$$(sh .make/deps.sh python json)" -B tests/bench/run.py $(BENCH)
 
 # The sanitizers get an exit status of their own, since 1 is one of ptop's.

@@ -20,6 +20,7 @@ from collections import namedtuple
 from pathlib import Path
 
 from figure import PTOP, Figure
+from profiler_cli import numbers_from
 
 PROGRAMS = Path(__file__).parent.parent / "programs"
 RUNS, SLOW_RUNS = 7, 3
@@ -88,19 +89,13 @@ def opening(path, format_name, thread):
 
 
 def profiler_cli_cost(path, thread):
-    """None if it fails, as it does when its daemon takes half a second to start."""
-    # It would fetch symbols, so it gets no network; and its daemon ends with the namespace.
-    apart = ["unshare", "--net", "--pid", "--fork", "--mount-proc", *["-r"] * (os.geteuid() != 0)]
     script = """date +%s%N && profiler-cli load "$1" >/dev/null &&
         profiler-cli thread samples --thread "t-$2" >/dev/null &&
         date +%s%N && awk '/^VmHWM/ { print $2 }' /proc/[0-9]*/status"""
-    with tempfile.TemporaryDirectory() as sessions:
-        settings = {"PROFILER_CLI_NO_SYMBOLICATE": "1", "PROFILER_CLI_SESSION_DIR": sessions}
-        command = [*apart, "sh", "-c", script, "sh", path, str(thread)]
-        run = subprocess.run(command, env={**os.environ, **settings}, stdout=subprocess.PIPE)
-    if run.returncode != 0:
+    numbers = numbers_from(script, path, thread)
+    if not numbers:
         return None
-    start, end, *kibibytes = map(int, run.stdout.split())
+    start, end, *kibibytes = numbers
     return Cost((end - start) / 1e9, max(kibibytes) * 1024 / 1e6)
 
 
