@@ -117,11 +117,20 @@ static void choose_edges(struct functions *view) {
     view->selected = function;
 }
 
+/* The panes change with every step, and beside the list they keep the terminal from scrolling it.
+ * So that a step sends little, they are low and under it in all but the widest windows. */
 static void place_panes(struct functions *view, struct canvas *area,
                         struct canvas places[PTOP_RELATION_COUNT]) {
-    enum { WIDTH_FOR_BESIDE = 140, ROWS_FOR_PANES = 8, WIDEST = 72, FEWEST_CALLERS = 6 };
+    enum {
+        WIDTH_FOR_BESIDE = 200,
+        ROWS_FOR_PANES = 8,
+        TALLEST_UNDER = 10,
+        WIDEST = 72,
+        FEWEST_CALLERS = 6
+    };
     const bool is_beside = area->width >= WIDTH_FOR_BESIDE;
-    const int rows_under = area->height >= ROWS_FOR_PANES ? area->height * 9 / 20 : 0;
+    const int rows_under =
+        area->height >= ROWS_FOR_PANES ? PTOP_MIN(area->height * 9 / 20, TALLEST_UNDER) : 0;
     struct canvas rest = is_beside ? canvas_take_right(area, PTOP_MIN(area->width * 3 / 8, WIDEST))
                                    : canvas_take_bottom(area, rows_under);
     view->divider = canvas_take_left(&rest, is_beside);

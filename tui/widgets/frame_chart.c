@@ -97,6 +97,7 @@ static bool holds(const struct chart_column *column, uint32_t entry) {
 
 void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_list *frames,
                       int64_t budget, uint32_t cursor) {
+    enum { LIT_ROWS = 4 };
     const int rows = chart->area.height;
     const int budget_row = frame_chart_budget_row(chart, frames, budget);
     const int64_t scale = scale_of(chart, frames, budget);
@@ -107,8 +108,10 @@ void frame_chart_draw(const struct frame_chart *chart, const struct ptop_frame_l
             const struct chart_column *column = &chart->columns.at[x];
             const struct ptop_frame_entry *entry = &frames->entries.at[column->worst];
             const int eighths = eighths_of(entry, scale, rows) - (rows - 1 - row) * EIGHTHS;
+            /* Only the tip, since each cell of a column costs an escape sequence to repaint. */
+            const bool is_lit = holds(column, cursor) && eighths <= LIT_ROWS * EIGHTHS;
             if (!column->is_gap && entry->is_kept && eighths > 0)
-                pen_put(&pen, holds(column, cursor) ? ROLE_STRONG : frame_chart_role(entry, budget),
+                pen_put(&pen, is_lit ? ROLE_STRONG : frame_chart_role(entry, budget),
                         block(eighths));
             else if (!column->is_gap && column->has_loss)
                 pen_put(&pen, role_in_color(ROLE_INK, PTOP_COLOR_ORANGE), "░");

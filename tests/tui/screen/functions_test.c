@@ -109,13 +109,13 @@ static void spans_have_their_figures(void **state) {
 
 static void every_size_keeps_the_selection(void **state) {
     open_functions((struct screen_options){.locale = "C", .no_color = true});
-    for (int width = 1; width < 170; width += 13) {
+    for (int width = 1; width < 220; width += 13) {
         for (int height = 1; height < 30; height += 3) {
             screen_resize(width, height);
             screen_press("Home Left Left Right Right Esc PgDn Home");
         }
     }
-    screen_resize(160, 45);
+    screen_resize(200, 45);
     assert_holds(screen_text(), "| fill --");
 }
 

@@ -1,0 +1,81 @@
+/* What a step of the cursor sends to a terminal of 160x45, which a slow link has to carry. */
+#include "tests/support/lock_profile.h"
+#include "tests/support/random.h"
+#include "tests/support/screen.h"
+
+enum { MOST_BYTES = 1000, STEPS = 60, THREADS = 70, SYSTEMS = 70, FRAMES = 80, FRAME_MS = 400 };
+
+static void add_frame(struct ptop_profile *profile, struct random *random, int64_t start) {
+    int64_t time = start;
+    for (uint32_t system = 0; system < SYSTEMS; system++) {
+        const char *stack = format_text("main engine::system%u::update job::run_%u", system,
+                                        system * 3 + random_below(random, 3));
+        const int64_t end = time + 1 + random_below(random, 4);
+        add_lock_span(profile, "zones", 0, stack, time, end);
+        time = end;
+    }
+    add_marker(profile, (ptop_thread_id){0}, "Tick", start, time);
+}
+
+/* Every list is longer than the screen. */
+static struct ptop_profile *game(uint64_t seed) {
+    struct random random = {seed};
+    struct ptop_profile *profile = bank_profile();
+    for (int64_t frame = 0; frame < FRAMES; frame++)
+        add_frame(profile, &random, frame * FRAME_MS);
+    for (uint32_t i = 0; i < THREADS; i++) {
+        const ptop_thread_id thread = add_thread(profile, format_text("worker %u", i));
+        const int64_t start = random_below(&random, FRAMES * FRAME_MS);
+        add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, thread.i,
+                      format_text("work take_%u pthread_mutex_lock queue_%u", i, i), start,
+                      start + 1 + random_below(&random, 900));
+    }
+    ptop_profile_publish(profile);
+    return profile;
+}
+
+static void check_steps(const char *keys) {
+    screen_press(keys);
+    const char *first = screen_text();
+    for (int step = 0; step < 2 * STEPS; step++) {
+        screen_output();
+        screen_press(step < STEPS ? "Down" : "Up");
+        const size_t bytes = strlen(screen_output());
+        if (bytes >= MOST_BYTES)
+            fail_msg("step %d after \"%s\" sent %zu bytes", step, keys, bytes);
+        if (step == STEPS - 1 && strcmp(keys, "3") != 0 && strcmp(keys, "7") != 0)
+            assert_string_not_equal(screen_text(), first);
+    }
+}
+
+static void open_game(struct ptop_profile *baseline) {
+    screen_open(game(1), (struct screen_options){.width = 160,
+                                                 .height = 45,
+                                                 .query = "measure zones\nframe-marker Tick",
+                                                 .baseline = baseline});
+}
+
+static void a_step_sends_under_a_kilobyte_in_every_view(void **state) {
+    static const char *const views[] = {"1", "2 Home *", "3", "2 i", "i 4",  "5",
+                                        "6", "7",        "8", "t",   "Esc ?"};
+    (void)state;
+    open_game(NULL);
+    for (size_t i = 0; i < PTOP_COUNT(views); i++)
+        check_steps(views[i]);
+}
+
+static void so_it_does_with_two_captures(void **state) {
+    static const char *const views[] = {"1", "2 Home *", "3", "4"};
+    (void)state;
+    open_game(game(2));
+    for (size_t i = 0; i < PTOP_COUNT(views); i++)
+        check_steps(views[i]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_step_sends_under_a_kilobyte_in_every_view),
+        TEST(so_it_does_with_two_captures),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
