@@ -3,7 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
 enum { FEWEST_BLOCK_ROWS = 16 };
+
+static const char task[] = "adding up activity";
 
 static struct ptop_range time_at(const struct ptop_activity *activity, uint32_t position) {
     return ptop_event_time(&activity->events, activity->rows.at[position]);
@@ -57,9 +61,11 @@ static void drop_enclosed_spans(struct ptop_activity *activity) {
 
 static bool order_rows(struct ptop_activity *activity, struct ptop_error *err) {
     const struct ptop_series *series = activity->events.series;
-    for (uint32_t row = 0; row < series->len; row++)
+    for (uint32_t row = 0; row < series->len; row++) {
+        TRY(ptop_checkpoint_at(task, row, series->len, err));
         if (!series->duration || !series->has_parent[row])
             TRY(PTOP_PUSH(&activity->rows, err, row));
+    }
     TRY(ptop_events_sort(&activity->events, &activity->rows, err));
     if (series->duration)
         drop_enclosed_spans(activity);
@@ -71,6 +77,7 @@ void ptop_activity_recount(struct ptop_activity *activity) {
     const size_t blocks = activity->rows.len / activity->block_rows + 1;
     uint32_t position = 0;
     for (size_t block = 1; block < blocks; block++) {
+        ptop_pulse_at(task, block, blocks);
         double *sums = activity->sums + block * categories;
         memcpy(sums, sums - categories, categories * sizeof *sums);
         for (; position < block * activity->block_rows; position++)

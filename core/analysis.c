@@ -3,21 +3,31 @@
 #include <stdlib.h>
 
 #include "core/reshape.h"
+#include "core/span_figures.h"
+
+/* What a query's calls come with. The trees point at the result's calls. */
+struct merged {
+    bool exists;
+    struct ptop_query query;
+    struct ptop_calls calls;    /* while it is not the result */
+    struct ptop_tree *trees[2]; /* upright and inverted */
+    struct ptop_function_list functions;
+    bool has_functions;
+};
 
 struct ptop_analysis {
     enum ptop_merge_key key;
     struct ptop_result result;
 
-    /* What the stages were made from; they are worthless unless `valid`. */
-    bool valid;
+    /* What the scope, the forest and the stages were made from, as far as they exist. */
     struct ptop_query query;
     uint64_t generation;
+    bool has_scope, has_forest;
 
+    struct ptop_span_figures spans;
     struct ptop_forest forest;
     PTOP_ARRAY(struct ptop_stage) stages; /* after each transform */
-    struct ptop_tree *trees[2];           /* upright and inverted */
-    struct ptop_function_list functions;
-    bool has_functions;
+    struct merged current, earlier;       /* both of this forest */
 };
 
 bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key key,
@@ -34,25 +44,48 @@ static void drop_stages(struct ptop_analysis *analysis, uint32_t kept) {
         ptop_stage_free(&analysis->stages.at[--analysis->stages.len]);
 }
 
-static void drop_calls(struct ptop_analysis *analysis) {
-    for (size_t i = 0; i < PTOP_COUNT(analysis->trees); i++) {
-        ptop_tree_free(analysis->trees[i]);
-        analysis->trees[i] = NULL;
-    }
-    free(analysis->functions.at);
-    analysis->functions = (struct ptop_function_list){0};
-    analysis->has_functions = false;
-    ptop_calls_free(&analysis->result.calls);
+static void merged_free(struct merged *merged) {
+    for (size_t i = 0; i < PTOP_COUNT(merged->trees); i++)
+        ptop_tree_free(merged->trees[i]);
+    free(merged->functions.at);
+    ptop_calls_free(&merged->calls);
+    ptop_query_free(&merged->query);
+    *merged = (struct merged){0};
+}
+
+static void swap_merged(struct ptop_analysis *analysis) {
+    const struct merged earlier = analysis->earlier;
+    analysis->earlier = analysis->current;
+    analysis->earlier.calls = analysis->result.calls;
+    analysis->current = earlier;
+    analysis->current.calls = (struct ptop_calls){0};
+    analysis->result.calls = earlier.calls;
     analysis->result.serial++;
+}
+
+/* Leaves the result without calls. */
+static void set_calls_aside(struct ptop_analysis *analysis) {
+    if (!analysis->current.exists)
+        return;
+    merged_free(&analysis->earlier);
+    swap_merged(analysis);
+}
+
+static void drop_forest(struct ptop_analysis *analysis) {
+    set_calls_aside(analysis);
+    merged_free(&analysis->earlier);
+    drop_stages(analysis, 0);
+    ptop_forest_free(&analysis->forest);
+    analysis->has_forest = false;
+    analysis->result.forest_serial++;
 }
 
 void ptop_analysis_free(struct ptop_analysis *analysis) {
     if (!analysis)
         return;
-    drop_calls(analysis);
-    drop_stages(analysis, 0);
+    drop_forest(analysis);
     free(analysis->stages.at);
-    ptop_forest_free(&analysis->forest);
+    ptop_span_figures_free(&analysis->spans);
     ptop_scope_free(&analysis->result.scope);
     ptop_query_free(&analysis->query);
     free(analysis);
@@ -104,8 +137,11 @@ static bool add_missing_stages(struct ptop_analysis *analysis, const struct ptop
     for (uint32_t i = analysis->stages.len; i < query->transforms.len; i++) {
         struct ptop_stage *stage = &analysis->stages.at[i];
         TRY(ptop_stage_copy(&analysis->forest, last_stage(analysis), stage, err));
+        if (!ptop_stage_transform(&analysis->forest, stage, &query->transforms.at[i], err)) {
+            ptop_stage_free(stage);
+            return false;
+        }
         analysis->stages.len++;
-        TRY(ptop_stage_transform(&analysis->forest, stage, &query->transforms.at[i], err));
     }
     return true;
 }
@@ -124,34 +160,69 @@ static bool build_calls(struct ptop_analysis *analysis, const struct ptop_query 
     return ok;
 }
 
-static bool run_stages(struct ptop_analysis *analysis, const struct ptop_query *query,
+static bool serves(const struct merged *merged, const struct ptop_query *query) {
+    return merged->exists &&
+           agree_from_to(&merged->query, query, PTOP_OPTION_TRANSFORM, PTOP_OPTION_SEARCH) &&
+           merged->query.hide_idle == query->hide_idle;
+}
+
+static bool update_scope(struct ptop_analysis *analysis, const struct ptop_query *query,
+                         struct ptop_error *err) {
+    struct ptop_result *result = &analysis->result;
+    if (analysis->has_scope && analysis->generation == result->profile->generation &&
+        agree_from_to(&analysis->query, query, PTOP_OPTION_THREAD, PTOP_OPTION_FRAME_ID))
+        return true;
+    struct ptop_scope scope;
+    TRY(ptop_scope_resolve(result->profile, query, &scope, err));
+    ptop_scope_free(&result->scope);
+    result->scope = scope;
+    result->scope_serial++;
+    ptop_span_figures_free(&analysis->spans);
+    drop_forest(analysis);
+    analysis->generation = result->profile->generation;
+    return true;
+}
+
+/* Drops what the query cannot use. Whatever fails after this, the rest serves the next run. */
+static bool turn_to(struct ptop_analysis *analysis, const struct ptop_query *query,
+                    struct ptop_error *err) {
+    /* First, because copying refuses a query that has no text form, and the result must stand. */
+    struct ptop_query copy;
+    TRY(ptop_query_copy(query, &copy, err));
+    if (!update_scope(analysis, query, err)) {
+        ptop_query_free(&copy);
+        return false;
+    }
+    if (!same_marker_filters(&analysis->query, query))
+        drop_forest(analysis);
+    drop_stages(analysis, shared_transforms(&analysis->query, query));
+    if (serves(&analysis->earlier, query))
+        swap_merged(analysis);
+    else if (!serves(&analysis->current, query))
+        set_calls_aside(analysis);
+    ptop_query_free(&analysis->query);
+    analysis->query = copy;
+    analysis->has_scope = true;
+    return true;
+}
+
+bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
                        struct ptop_error *err) {
     struct ptop_result *result = &analysis->result;
     const struct ptop_profile *profile = result->profile;
-    const struct ptop_query *before = &analysis->query;
-    const bool same_scope = analysis->valid && analysis->generation == profile->generation &&
-                            agree_from_to(before, query, PTOP_OPTION_THREAD, PTOP_OPTION_FRAME_ID);
-    const bool same_forest = same_scope && same_marker_filters(before, query);
-    const bool same_calls =
-        same_forest && agree_from_to(before, query, PTOP_OPTION_TRANSFORM, PTOP_OPTION_SEARCH) &&
-        before->hide_idle == query->hide_idle;
-
-    if (!same_scope) {
-        struct ptop_scope scope;
-        TRY(ptop_scope_resolve(profile, query, &scope, err));
-        ptop_scope_free(&result->scope);
-        result->scope = scope;
-    }
-    analysis->valid = false;
-    if (!same_calls) {
-        drop_calls(analysis);
-        drop_stages(analysis, same_forest ? shared_transforms(before, query) : 0);
-        if (!same_forest) {
-            result->forest_serial++;
-            ptop_forest_free(&analysis->forest);
-            TRY(ptop_forest_build(profile, &result->scope, query, &analysis->forest, err));
+    TRY(turn_to(analysis, query, err));
+    if (!analysis->has_forest)
+        TRY(ptop_forest_build(profile, &result->scope, query, &analysis->forest, err));
+    analysis->has_forest = true;
+    TRY(add_missing_stages(analysis, query, err));
+    if (!analysis->current.exists) {
+        TRY(build_calls(analysis, query, err));
+        analysis->current.exists = ptop_query_copy(query, &analysis->current.query, err);
+        if (!analysis->current.exists) {
+            ptop_calls_free(&result->calls);
+            return false;
         }
-        TRY(add_missing_stages(analysis, query, err) && build_calls(analysis, query, err));
+        result->serial++;
     }
 
     result->serial += result->inverted != query->invert;
@@ -159,21 +230,7 @@ static bool run_stages(struct ptop_analysis *analysis, const struct ptop_query *
     result->completeness = profile->completeness;
     result->scope_weight = analysis->forest.scope_weight;
     result->weight = result->calls.total[0];
-    analysis->generation = profile->generation;
-    analysis->valid = true;
     return true;
-}
-
-bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
-                       struct ptop_error *err) {
-    /* First, because copying refuses a query that has no text form, and the result must stand. */
-    struct ptop_query copy;
-    TRY(ptop_query_copy(query, &copy, err));
-    const bool ok = run_stages(analysis, query, err);
-    ptop_query_free(ok ? &analysis->query : &copy);
-    if (ok)
-        analysis->query = copy;
-    return ok;
 }
 
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis) {
@@ -187,7 +244,7 @@ const struct ptop_forest *ptop_analysis_forest(const struct ptop_analysis *analy
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err) {
     const struct ptop_result *result = &analysis->result;
-    struct ptop_tree **tree = &analysis->trees[result->inverted];
+    struct ptop_tree **tree = &analysis->current.trees[result->inverted];
     TRY(*tree || ptop_tree_new(result->profile, &result->calls, result->inverted, tree, err));
     *out = *tree;
     return true;
@@ -195,13 +252,23 @@ bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
 
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,
                              struct ptop_error *err) {
-    if (!analysis->has_functions) {
-        free(analysis->functions.at);
+    if (!analysis->current.has_functions) {
+        free(analysis->current.functions.at);
         TRY(ptop_functions_list(analysis->result.profile, &analysis->result.calls,
-                                &analysis->functions, err));
-        analysis->has_functions = true;
+                                &analysis->current.functions, err));
+        analysis->current.has_functions = true;
     }
-    *out = &analysis->functions;
+    *out = &analysis->current.functions;
+    return true;
+}
+
+bool ptop_analysis_spans(struct ptop_analysis *analysis, const ptop_function_id *functions,
+                         uint32_t count, const struct ptop_distribution **of_function,
+                         struct ptop_error *err) {
+    const struct ptop_result *result = &analysis->result;
+    TRY(ptop_span_figures_learn(&analysis->spans, result->profile, &result->scope, functions, count,
+                                err));
+    *of_function = analysis->spans.of_function;
     return true;
 }
 

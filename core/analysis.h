@@ -3,6 +3,7 @@
  *   scope, marker filters -> weight per stack -> each transform -> idle, implementation, search
  *   -> calls -> tree or function list
  *
+ * The calls before the latest are kept too, so that one step back costs nothing.
  * The analysis borrows the profile. One thread at a time may use it. */
 #ifndef PTOP_CORE_ANALYSIS_H
 #define PTOP_CORE_ANALYSIS_H
@@ -14,6 +15,7 @@ struct ptop_result {
     const struct ptop_profile *profile;
     struct ptop_completeness completeness;
     struct ptop_scope scope;
+    uint64_t scope_serial; /* changes whenever that does, or the profile grows */
     struct ptop_calls calls;
     const struct ptop_forest *forest; /* what the calls were made from */
     uint64_t forest_serial;           /* changes whenever that does */
@@ -43,6 +45,12 @@ bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err);
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,
                              struct ptop_error *err);
+
+/* *of_function has a row for every function, of which at least those asked for are filled, as
+ * core/span_figures.h says. They are read once for each scope. */
+bool ptop_analysis_spans(struct ptop_analysis *analysis, const ptop_function_id *functions,
+                         uint32_t count, const struct ptop_distribution **of_function,
+                         struct ptop_error *err);
 
 /* The stacks that the calls were merged from, which still have their locations. The forest belongs
  * to the analysis; the caller frees the stage, even on failure. */

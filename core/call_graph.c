@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/sort.h"
+
 struct walk {
     const struct ptop_calls *calls;
     struct ptop_call_graph *graph;
@@ -51,7 +53,9 @@ static bool enter(struct walk *walk, ptop_call_id call, struct ptop_error *err) 
 
 static bool visit_calls(struct walk *walk, struct ptop_error *err) {
     const struct ptop_calls *calls = walk->calls;
+    uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
+        TRY(ptop_checkpoint_at("finding callers", ++visited, calls->len, err));
         TRY(enter(walk, call, err));
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {
@@ -64,26 +68,24 @@ static bool visit_calls(struct walk *walk, struct ptop_error *err) {
     return true;
 }
 
-static int by_function_then_weight(const void *left, const void *right) {
+static bool by_function_then_weight(const void *left, const void *right) {
     const struct ptop_edge *a = left, *b = right;
     if (a->function.i != b->function.i)
-        return a->function.i < b->function.i ? -1 : 1;
-    if (fabs(a->total) != fabs(b->total))
-        return fabs(a->total) > fabs(b->total) ? -1 : 1;
-    return (a->other.i > b->other.i) - (a->other.i < b->other.i);
+        return a->function.i < b->function.i;
+    return fabs(a->total) != fabs(b->total) ? fabs(a->total) > fabs(b->total)
+                                            : a->other.i < b->other.i;
 }
 
 bool ptop_call_graph_build(const struct ptop_profile *profile, const struct ptop_calls *calls,
                            struct ptop_call_graph *out, struct ptop_error *err) {
     struct walk walk = {.calls = calls, .graph = out};
     *out = (struct ptop_call_graph){0};
-    const bool ok = PTOP_NEW(out->heaviest_call, profile->functions.len, err) &&
-                    PTOP_NEW(walk.edge_of_call, calls->len, err) &&
-                    PTOP_NEW(walk.open, calls->len, err) && visit_calls(&walk, err);
+    bool ok = PTOP_NEW(out->heaviest_call, profile->functions.len, err) &&
+              PTOP_NEW(walk.edge_of_call, calls->len, err) &&
+              PTOP_NEW(walk.open, calls->len, err) && visit_calls(&walk, err);
     for (size_t relation = 0; ok && relation < PTOP_RELATION_COUNT; relation++)
-        if (out->edges[relation].len)
-            qsort(out->edges[relation].at, out->edges[relation].len, sizeof(struct ptop_edge),
-                  by_function_then_weight);
+        ok = ptop_sort(out->edges[relation].at, out->edges[relation].len, sizeof(struct ptop_edge),
+                       by_function_then_weight, err);
     ptop_map_free(&walk.edge_of_pair);
     free(walk.edge_of_call);
     free(walk.open);

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/forest.h"
+
+static const char task[] = "merging calls";
 
 bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
                          struct ptop_error *err) {
@@ -34,13 +37,29 @@ static uint32_t key_of(const struct ptop_profile *profile, ptop_function_id func
     return key == PTOP_MERGE_BY_NAME ? profile->functions.at[function.i].name.i : function.i;
 }
 
+/* A node leads to its parent's call, and that to its first child: three likely misses of the
+ * cache, each of which needs the one before. A hint that is out of date does no harm. */
+static void fetch_ahead(const struct ptop_stage *stage, ptop_forest_node n, uint32_t len,
+                        const ptop_call_id *call_of, const struct ptop_calls *calls) {
+    enum { STEP = 16, FARTHEST = 3 * STEP };
+    if (len - n <= FARTHEST)
+        return;
+    __builtin_prefetch(&call_of[stage->parent[n + FARTHEST]]);
+    __builtin_prefetch(&calls->first_child[call_of[stage->parent[n + 2 * STEP]].i]);
+    const ptop_call_id head = calls->first_child[call_of[stage->parent[n + STEP]].i];
+    __builtin_prefetch(&calls->function[head.i]);
+    __builtin_prefetch(&calls->next_sibling[head.i]);
+}
+
 static bool merge(const struct ptop_forest *forest, const struct ptop_stage *stage,
                   enum ptop_merge_key key, ptop_call_id *call_of, struct ptop_calls *calls,
                   struct ptop_error *err) {
     /* Most calls have one child. The list's head holds it; only the others need the map. */
     struct ptop_map later_children = {0};
     bool ok = true;
-    for (ptop_forest_node n = 1; n < forest->len; n++) {
+    for (ptop_forest_node n = 1; ok && n < forest->len; n++) {
+        ok = ptop_checkpoint_at(task, n, forest->len, err);
+        fetch_ahead(stage, n, forest->len, call_of, calls);
         if (!call_of[n].i)
             continue;
         const ptop_call_id parent = call_of[stage->parent[n]], head = calls->first_child[parent.i];
@@ -71,6 +90,7 @@ static bool merge(const struct ptop_forest *forest, const struct ptop_stage *sta
 static void weigh(const struct ptop_forest *forest, const struct ptop_stage *stage,
                   const ptop_call_id *call_of, struct ptop_calls *calls) {
     for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+        ptop_pulse_at(task, leaf, forest->leaves.len);
         const ptop_call_id call = calls->of_leaf[leaf] = call_of[stage->node_of_leaf[leaf]];
         if (call.i) {
             calls->self[call.i] += forest->leaves.at[leaf].weight;
@@ -78,6 +98,7 @@ static void weigh(const struct ptop_forest *forest, const struct ptop_stage *sta
         }
     }
     for (uint32_t call = calls->len - 1; call > 0; call--) {
+        ptop_pulse_at(task, calls->len - call, calls->len);
         calls->total[call] += calls->self[call];
         calls->total[calls->parent[call].i] += calls->total[call];
     }

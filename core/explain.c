@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/forest.h"
 #include "core/frame_events.h"
 #include "core/frame_list.h"
@@ -107,8 +108,8 @@ static void clear_tallies(struct ptop_explainer *explainer) {
 }
 
 /* A mean, unlike a median for each call, adds up, and sees calls that few samples hit. */
-static void average_middle_frames(struct ptop_explainer *explainer,
-                                  const struct ptop_frame_list *list) {
+static bool average_middle_frames(struct ptop_explainer *explainer,
+                                  const struct ptop_frame_list *list, struct ptop_error *err) {
     struct ptop_typical_frame *typical = &explainer->typical;
     const uint64_t first = (list->whole.count * FIRST_TYPICAL_PERCENT + 99) / 100;
     const uint64_t last = PTOP_MAX(first, list->whole.count * LAST_TYPICAL_PERCENT / 100);
@@ -118,6 +119,7 @@ static void average_middle_frames(struct ptop_explainer *explainer,
         const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
         if (entry->is_affected || ++rank < first)
             continue;
+        TRY(ptop_checkpoint("finding the typical frame", rank - first, last - first + 1, err));
         ptop_frame_events_weigh(&explainer->events,
                                 ptop_frames_find(&typical->result->scope.frames, entry->id),
                                 add_weight, explainer);
@@ -125,13 +127,14 @@ static void average_middle_frames(struct ptop_explainer *explainer,
         typical->frame_count++;
     }
     if (typical->frame_count == 0)
-        return;
+        return true;
     typical->duration = durations / typical->frame_count;
     sum_totals(explainer);
     for (uint32_t call = 0; call < typical->result->calls.len; call++) {
         struct ptop_frame_weight *total = &explainer->tallies[call].total;
         total->typical = total->actual / typical->frame_count;
     }
+    return true;
 }
 
 static bool find_typical(struct ptop_explainer *explainer, const struct ptop_query *query,
@@ -140,9 +143,8 @@ static bool find_typical(struct ptop_explainer *explainer, const struct ptop_que
     struct ptop_scope in_range = result->scope;
     in_range.query_range = ptop_query_range(result->profile, query);
     struct ptop_frame_list list;
-    const bool ok = ptop_frame_list_build(&in_range, &result->completeness, &list, err);
-    if (ok)
-        average_middle_frames(explainer, &list);
+    const bool ok = ptop_frame_list_build(&in_range, &result->completeness, &list, err) &&
+                    average_middle_frames(explainer, &list, err);
     ptop_frame_list_free(&list);
     return ok;
 }

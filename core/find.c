@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/search.h"
+#include "core/sort.h"
 
 static bool matches_any_term(const struct ptop_profile *profile, ptop_function_id function,
                              struct ptop_text search) {
@@ -13,13 +14,11 @@ static bool matches_any_term(const struct ptop_profile *profile, ptop_function_i
     return false;
 }
 
-static int heaviest_first(const void *left, const void *right) {
+static bool heaviest_first(const void *left, const void *right) {
     const struct ptop_match *a = left, *b = right;
     if (a->self != b->self)
-        return a->self > b->self ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
-    return (a->call.i > b->call.i) - (a->call.i < b->call.i);
+        return a->self > b->self;
+    return a->total != b->total ? a->total > b->total : a->call.i < b->call.i;
 }
 
 /* `first_match` is 0 for a function not yet seen, and else 1 more than its row in the list. */
@@ -27,6 +26,7 @@ static bool collect(const struct ptop_result *result, struct ptop_text search,
                     uint32_t *first_match, struct ptop_matches *out, struct ptop_error *err) {
     const struct ptop_calls *calls = &result->calls;
     for (uint32_t row = 1; row < calls->len; row++) {
+        TRY(ptop_checkpoint_at("searching names", row, calls->len, err));
         const ptop_function_id function = calls->function[row];
         const bool is_new = first_match[function.i] == 0;
         if (is_new) {
@@ -56,9 +56,10 @@ bool ptop_find(const struct ptop_result *result, struct ptop_text search, struct
     TRY(PTOP_NEW(out->of_function, functions, err) && PTOP_NEW(first_match, functions, err));
     const bool ok = collect(result, search, first_match, out, err);
     free(first_match);
-    if (out->list.len)
-        qsort(out->list.at, out->list.len, sizeof *out->list.at, heaviest_first);
-    return ok;
+    if (ok && ptop_sort(out->list.at, out->list.len, sizeof *out->list.at, heaviest_first, err))
+        return true;
+    ptop_matches_free(out);
+    return false;
 }
 
 void ptop_matches_free(struct ptop_matches *matches) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/intervals.h"
 
 /* One for each stack of the profile. */
@@ -78,11 +79,9 @@ static void weigh_whole_spans(struct weighing *weighing, const struct ptop_serie
 
 static void weigh_block(struct weighing *weighing, const struct ptop_series *series,
                         struct ptop_rows rows) {
-    const struct ptop_range range = weighing->scope->range,
-                            block = series->blocks.at[rows.first / PTOP_BLOCK_ROWS];
     if (!series->duration)
         weigh_samples(weighing, series, rows);
-    else if (weighing->kept || series->frame || block.start < range.start || block.end >= range.end)
+    else if (weighing->kept || !ptop_scope_holds_block(weighing->scope, series, rows))
         weigh_spans(weighing, series, rows);
     else
         weigh_whole_spans(weighing, series, rows);
@@ -106,11 +105,13 @@ static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *th
 
     struct ptop_intervals kept = {0};
     weighing->kept = has_marker_filter(query) ? &kept : NULL;
-    const bool ok =
+    bool ok =
         !weighing->kept || ptop_intervals_kept(weighing->profile, thread, query,
                                                ptop_range_intersect(reach, extent), &kept, err);
-    for (struct ptop_rows rows = {0}; ok && ptop_series_next_rows(series, reach, &rows);)
+    for (struct ptop_rows rows = {0}; ok && ptop_series_next_rows(series, reach, &rows);) {
         weigh_block(weighing, series, rows);
+        ok = ptop_checkpoint("weighing stacks", rows.end, series->len, err);
+    }
     weighing->kept = NULL;
     free(kept.at);
     return ok;
@@ -131,6 +132,7 @@ static bool gather(struct ptop_forest *forest, struct tally *tallies, struct pto
     uint32_t leaves = 0;
     forest->len = 1;
     for (uint32_t stack = stacks->len - 1; stack > 0; stack--) {
+        TRY(ptop_checkpoint_at("gathering stacks", stacks->len - stack, stacks->len, err));
         leaves += is_leaf(&tallies[stack]);
         if (tallies[stack].node || is_leaf(&tallies[stack])) {
             tallies[stack].node = tallies[stacks->parent[stack].i].node = 1;
@@ -142,6 +144,7 @@ static bool gather(struct ptop_forest *forest, struct tally *tallies, struct pto
 
     ptop_forest_node node = tallies[0].node = 0;
     for (ptop_stack_id stack = {1}; stack.i < stacks->len; stack.i++) {
+        TRY(ptop_checkpoint_at("gathering stacks", stack.i, stacks->len, err));
         struct tally *tally = &tallies[stack.i];
         if (!tally->node)
             continue;

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
+static const char task[] = "sharing events among frames";
+
 static bool names_its_frames(const struct ptop_scope *scope, const struct ptop_series *series) {
     return series->frame && !scope->frame_marker.i;
 }
@@ -40,11 +44,13 @@ static bool add_rows(struct ptop_frame_events *events, const struct ptop_series 
     const struct ptop_frames *frames = &events->scope->frames;
     if (names_its_frames(events->scope, series)) {
         for (uint32_t row = 0; row < series->len; row++)
-            TRY(series->frame[row].i >= frames->len ||
-                add_row(events, series->frame[row].i, row, err));
+            TRY(ptop_checkpoint_at(task, row, series->len, err) &&
+                (series->frame[row].i >= frames->len ||
+                 add_row(events, series->frame[row].i, row, err)));
         return true;
     }
     for (uint32_t row = 0, first = 0; row < series->len; row++) {
+        TRY(ptop_checkpoint_at(task, row, series->len, err));
         const int64_t start = series->time[row];
         const int64_t end = ptop_time_add(start, series->duration ? series->duration[row] : 1);
         first = first_ending_after(frames, start, first);

@@ -3,50 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct durations {
-    int64_t *at;
-    uint32_t len, cap;
-};
-
 const char *ptop_function_order_name(enum ptop_function_order order) {
     static const char *const names[PTOP_FUNCTION_ORDER_COUNT] = {"self", "total", "name", "count",
                                                                  "mean", "p95",   "max"};
     return names[order];
 }
 
-static bool gather_durations(const struct ptop_result *result, const struct ptop_series *series,
-                             const uint32_t *row_plus_one, struct durations *of_row,
-                             struct ptop_error *err) {
-    const struct ptop_range reach = ptop_scope_reach(&result->scope, series);
-    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
-        for (uint32_t span = rows.first; span < rows.end; span++) {
-            const uint32_t row =
-                row_plus_one[ptop_stack_function(result->profile, series->stack[span]).i];
-            struct ptop_range clipped;
-            if (row && ptop_scope_clip_span(&result->scope, series, span, &clipped))
-                TRY(PTOP_PUSH(&of_row[row - 1], err, series->duration[span]));
-        }
-    }
-    return true;
-}
-
-static bool add_spans(const struct ptop_result *result, struct ptop_function_table *table,
+static bool add_spans(struct ptop_analysis *analysis, struct ptop_function_table *table,
                       struct ptop_error *err) {
-    const struct ptop_scope *scope = &result->scope;
-    struct durations *of_row;
-    TRY(PTOP_NEW(of_row, table->rows.len, err));
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
-        const struct ptop_series *series = ptop_thread_series(
-            &result->profile->threads.at[scope->threads.at[i].i], scope->measure_id);
-        if (series && series->duration)
-            ok = gather_durations(result, series, table->row_plus_one, of_row, err);
-    }
-    for (uint32_t row = 0; row < table->rows.len; row++) {
-        table->rows.at[row].spans = ptop_distribution_of(of_row[row].at, of_row[row].len);
-        free(of_row[row].at);
-    }
-    free(of_row);
+    ptop_function_id *functions;
+    TRY(PTOP_NEW(functions, table->rows.len, err));
+    for (uint32_t row = 0; row < table->rows.len; row++)
+        functions[row] = table->rows.at[row].weight.function;
+    const struct ptop_distribution *of_function;
+    const bool ok = ptop_analysis_spans(analysis, functions, table->rows.len, &of_function, err);
+    for (uint32_t row = 0; ok && row < table->rows.len; row++)
+        table->rows.at[row].spans = of_function[functions[row].i];
+    free(functions);
     return ok;
 }
 
@@ -70,7 +43,7 @@ bool ptop_function_table_build(struct ptop_analysis *analysis, struct ptop_funct
         TRY(PTOP_PUSH(&out->rows, err, row));
     }
     number_rows(out);
-    return !out->has_spans || add_spans(result, out, err);
+    return !out->has_spans || add_spans(analysis, out, err);
 }
 
 void ptop_function_table_free(struct ptop_function_table *table) {

@@ -21,7 +21,7 @@ const char *ptop_function_order_name(enum ptop_function_order order);
 
 struct ptop_function_row {
     struct ptop_function_weight weight;
-    struct ptop_distribution spans; /* as ptop_function_spans gives them */
+    struct ptop_distribution spans; /* as ptop_analysis_spans gives them */
     const char *name;
     double key;    /* what the table was last sorted by */
     uint32_t rank; /* by self weight, which breaks ties */
@@ -33,7 +33,7 @@ struct ptop_function_table {
     bool has_spans;
 };
 
-/* In order of self weight. Reads the spans in range once. Free *out even on failure. */
+/* In order of self weight. Free *out even on failure. */
 bool ptop_function_table_build(struct ptop_analysis *analysis, struct ptop_function_table *out,
                                struct ptop_error *err);
 void ptop_function_table_free(struct ptop_function_table *table); /* leaves it zeroed */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
 struct tally {
     struct ptop_function_weight weight;
     const char *name;
@@ -33,7 +35,9 @@ static bool enter(const struct ptop_profile *profile, const struct ptop_calls *c
 
 static bool visit_calls(const struct ptop_profile *profile, const struct ptop_calls *calls,
                         struct tallies *tallies, struct ptop_error *err) {
+    uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
+        TRY(ptop_checkpoint_at("adding up functions", ++visited, calls->len, err));
         TRY(enter(profile, calls, call, tallies, err));
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {
@@ -69,28 +73,5 @@ bool ptop_functions_list(const struct ptop_profile *profile, const struct ptop_c
     }
     free(tallies.list.at);
     free(tallies.row_plus_one);
-    return ok;
-}
-
-bool ptop_function_spans(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                         ptop_function_id function, struct ptop_distribution *out,
-                         struct ptop_error *err) {
-    PTOP_ARRAY(int64_t) durations = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
-        const struct ptop_series *series =
-            ptop_thread_series(&profile->threads.at[scope->threads.at[i].i], scope->measure_id);
-        if (!series || !series->duration)
-            continue;
-        struct ptop_range clipped;
-        for (struct ptop_rows rows = {0};
-             ok && ptop_series_next_rows(series, ptop_scope_reach(scope, series), &rows);)
-            for (uint32_t row = rows.first; ok && row < rows.end; row++)
-                if (ptop_stack_function(profile, series->stack[row]).i == function.i &&
-                    ptop_scope_clip_span(scope, series, row, &clipped))
-                    ok = PTOP_PUSH(&durations, err, series->duration[row]);
-    }
-    *out = ptop_distribution_of(durations.at, durations.len);
-    free(durations.at);
     return ok;
 }

@@ -21,10 +21,4 @@ struct ptop_function_list {
 bool ptop_functions_list(const struct ptop_profile *profile, const struct ptop_calls *calls,
                          struct ptop_function_list *out, struct ptop_error *err);
 
-/* The durations of the function's own spans that touch the scope, before any transform.
- * Takes time in proportion to the spans in range. The count is 0 for a measure of samples. */
-bool ptop_function_spans(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                         ptop_function_id function, struct ptop_distribution *out,
-                         struct ptop_error *err);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/marker_search.h"
 
 static int by_start(const void *a, const void *b) {
@@ -36,7 +37,8 @@ static bool add_matching(const struct ptop_profile *profile, const struct ptop_t
         const struct ptop_marker *marker = &thread->markers.at[i];
         const struct ptop_range time = ptop_range_intersect(marker->time, range);
         bool matches = false;
-        if (marker->kind != PTOP_MARKER_INSTANT && time.start < time.end)
+        ok = ptop_checkpoint_at("searching markers", i, thread->markers.len, err);
+        if (ok && marker->kind != PTOP_MARKER_INSTANT && time.start < time.end)
             ok = ptop_marker_matches(profile, thread, marker, ptop_text_of(search), &scratch,
                                      &matches, err) &&
                  (!matches || add(out, time, err));

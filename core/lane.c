@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
+#include "core/sort.h"
+
 enum { BLOCK = 8 };
 
+static const char task[] = "indexing the timeline";
 static const struct ptop_peak no_peak = {0, PTOP_NO_ROW};
 
 double ptop_event_size(const struct ptop_events *events, uint32_t row) {
@@ -22,13 +25,11 @@ static inline struct sort_key key_of(const struct ptop_events *events, uint32_t 
     return (struct sort_key){ptop_event_time(events, row), row};
 }
 
-static inline int earliest_first(const void *left, const void *right) {
+static inline bool earliest_first(const void *left, const void *right) {
     const struct sort_key *a = left, *b = right;
     if (a->time.start != b->time.start)
-        return a->time.start < b->time.start ? -1 : 1;
-    if (a->time.end != b->time.end)
-        return a->time.end > b->time.end ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+        return a->time.start < b->time.start;
+    return a->time.end != b->time.end ? a->time.end > b->time.end : a->row < b->row;
 }
 
 /* By insertion, which gives up after as many moves as there are rows. A recording has a few rows
@@ -37,6 +38,7 @@ static bool sort_if_nearly_sorted(const struct ptop_events *events, struct ptop_
     uint32_t *at = rows->at;
     int64_t moves_left = rows->len, latest_start = INT64_MIN;
     for (uint32_t i = 0; i < rows->len; i++) {
+        ptop_pulse_at(task, i, rows->len);
         const struct sort_key key = key_of(events, at[i]);
         if (key.time.start > latest_start) {
             latest_start = key.time.start;
@@ -45,7 +47,7 @@ static bool sort_if_nearly_sorted(const struct ptop_events *events, struct ptop_
         uint32_t place = i;
         for (; place > 0; place--, moves_left--) {
             const struct sort_key before = key_of(events, at[place - 1]);
-            if (earliest_first(&before, &key) < 0)
+            if (earliest_first(&before, &key))
                 break;
             at[place] = before.row;
         }
@@ -61,13 +63,15 @@ bool ptop_events_sort(const struct ptop_events *events, struct ptop_row_list *ro
         return true;
     struct sort_key *keys;
     TRY(PTOP_NEW(keys, rows->len, err));
-    for (uint32_t i = 0; i < rows->len; i++)
+    for (uint32_t i = 0; i < rows->len; i++) {
+        ptop_pulse_at(task, i, rows->len);
         keys[i] = key_of(events, rows->at[i]);
-    qsort(keys, rows->len, sizeof *keys, earliest_first);
-    for (uint32_t i = 0; i < rows->len; i++)
+    }
+    const bool ok = ptop_sort(keys, rows->len, sizeof *keys, earliest_first, err);
+    for (uint32_t i = 0; ok && i < rows->len; i++)
         rows->at[i] = keys[i].row;
     free(keys);
-    return true;
+    return ok;
 }
 
 static struct ptop_peak greater(struct ptop_peak a, struct ptop_peak b) {
@@ -106,12 +110,13 @@ static bool index_overlaps(struct ptop_lane *lane, struct ptop_error *err) {
     const uint32_t *rows = lane->rows.at;
     uint32_t i = 1;
     while (i < lane->rows.len && end_of(lane, rows[i - 1]) <= end_of(lane, rows[i]))
-        i++;
+        ptop_pulse_at(task, i++, lane->rows.len);
     if (i >= lane->rows.len)
         return true;
     TRY(PTOP_NEW(lane->furthest, lane->rows.len, err));
     uint32_t furthest = rows[0];
     for (i = 0; i < lane->rows.len; i++) {
+        TRY(ptop_checkpoint_at(task, i, lane->rows.len, err));
         if (end_of(lane, rows[i]) >= end_of(lane, furthest))
             furthest = rows[i];
         lane->furthest[i] = furthest;
@@ -125,10 +130,12 @@ bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err) {
     const struct ptop_events *events = &lane->events;
     const bool has_spans = blocks && !events->markers && !events->frames && !events->counter &&
                            events->series->duration;
-    for (size_t block = 0; block < blocks; block++)
+    for (size_t block = 0; block < blocks; block++) {
+        TRY(ptop_checkpoint_at(task, block, blocks, err));
         lane->peaks[blocks + block] =
             has_spans ? longest_span(events->series, lane->rows.at + block * BLOCK)
                       : scan(lane, block * BLOCK, (block + 1) * BLOCK);
+    }
     for (size_t node = blocks; node-- > 1;)
         lane->peaks[node] = greater(lane->peaks[2 * node], lane->peaks[2 * node + 1]);
     return index_overlaps(lane, err);

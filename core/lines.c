@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/forest.h"
+
+static const char task[] = "weighing lines";
 
 /* One for each node of the forest. Only those that lead to a leaf are linked. */
 struct place {
@@ -28,11 +31,13 @@ struct weighing {
 static void link_places(struct weighing *weighing) {
     const struct ptop_forest *forest = weighing->forest;
     for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+        ptop_pulse_at(task, leaf, forest->leaves.len);
         struct place *place = &weighing->places[weighing->stage.node_of_leaf[leaf]];
         place->self += forest->leaves.at[leaf].weight;
         place->is_leaf = true;
     }
     for (ptop_forest_node n = forest->len - 1; n > 0; n--) {
+        ptop_pulse_at(task, forest->len - n, forest->len);
         struct place *place = &weighing->places[n];
         struct place *parent = &weighing->places[weighing->stage.parent[n]];
         if (!place->is_leaf && !place->first_child)
@@ -86,7 +91,9 @@ static bool enter(struct weighing *weighing, ptop_forest_node n, struct ptop_err
 
 static bool visit_places(struct weighing *weighing, struct ptop_error *err) {
     const struct place *places = weighing->places;
+    uint32_t visited = 0;
     for (ptop_forest_node n = places[0].first_child; n;) {
+        TRY(ptop_checkpoint_at(task, ++visited, weighing->forest->len, err));
         TRY(enter(weighing, n, err));
         ptop_forest_node next = places[n].first_child;
         for (; !next && n; n = weighing->stage.parent[n]) {

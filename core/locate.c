@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
 bool ptop_path_of_node(const struct ptop_tree *tree, bool inverted, ptop_node_id node,
                        struct ptop_path *out, struct ptop_error *err) {
     const uint32_t depth = ptop_tree_node(tree, node).depth;
@@ -136,9 +138,11 @@ static bool likest_call(const struct ptop_result *result, const struct ptop_path
             places.later[place] = *first;
             *first = place;
         }
-        for (uint32_t row = 1; row < calls->len; row++)
+        for (uint32_t row = 1; row < calls->len; row++) {
+            ptop_pulse_at("placing the cursor", row, calls->len);
             likeness[row] =
                 extend(likeness[calls->parent[row].i], &places, wanted, calls->function[row]);
+        }
         *out = pick_likest(calls, likeness, wanted->at[wanted->len - 1]);
     }
     free(places.first);

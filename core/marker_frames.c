@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
 static bool add(struct ptop_frames *frames, struct ptop_range time, struct ptop_error *err) {
     return PTOP_PUSH(frames, err, (struct ptop_frame){.time = time});
 }
@@ -22,6 +24,7 @@ static bool add_spans(const struct ptop_profile *profile, const struct ptop_thre
     for (uint32_t s = 0; s < thread->series.len && !out->len; s++) {
         const struct ptop_series *series = &thread->series.at[s];
         for (uint32_t row = 0; series->duration && row < series->len; row++) {
+            ptop_pulse_at("finding frames", row, series->len);
             const ptop_function_id function = ptop_stack_function(profile, series->stack[row]);
             if (profile->functions.at[function.i].name.i == name.i)
                 TRY(add(out, ptop_span_range(series, row), err));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/marker_search.h"
+#include "core/sort.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -18,7 +19,8 @@ bool ptop_marker_list_fill(struct ptop_marker_list *list, const struct ptop_prof
         for (uint32_t row = 0; ok && row < thread->markers.len; row++) {
             const struct ptop_marker *marker = &thread->markers.at[row];
             bool matches = false;
-            if (ptop_scope_touches(scope, marker->time))
+            ok = ptop_checkpoint_at("searching markers", row, thread->markers.len, err);
+            if (ok && ptop_scope_touches(scope, marker->time))
                 ok = ptop_marker_matches(profile, thread, marker, search, &scratch, &matches, err);
             if (ok && matches)
                 ok = PTOP_PUSH(list, err, (struct ptop_marker_entry){marker->time, id, row});
@@ -28,22 +30,32 @@ bool ptop_marker_list_fill(struct ptop_marker_list *list, const struct ptop_prof
     return ok;
 }
 
-static int by_start(const void *left, const void *right) {
+static inline bool by_start(const void *left, const void *right) {
     const struct ptop_marker_entry *a = left, *b = right;
     if (a->time.start != b->time.start)
-        return ORDER(a->time.start, b->time.start);
-    return ORDER(ptop_pair(a->thread.i, a->row), ptop_pair(b->thread.i, b->row));
+        return a->time.start < b->time.start;
+    return ptop_pair(a->thread.i, a->row) < ptop_pair(b->thread.i, b->row);
 }
 
-static int by_length(const void *left, const void *right) {
+static inline bool by_length(const void *left, const void *right) {
     const struct ptop_marker_entry *a = left, *b = right;
     const int64_t first = ptop_range_length(a->time), second = ptop_range_length(b->time);
-    return first != second ? ORDER(second, first) : by_start(left, right);
+    return first != second ? first > second : by_start(left, right);
 }
 
-void ptop_marker_list_sort(struct ptop_marker_list *list, bool longest_first) {
-    if (list->len)
-        qsort(list->at, list->len, sizeof *list->at, longest_first ? by_length : by_start);
+bool ptop_marker_list_sort(struct ptop_marker_list *list, bool longest_first,
+                           struct ptop_error *err) {
+    if (list->len == 0)
+        return true;
+    struct ptop_marker_entry *copy;
+    TRY(PTOP_NEW(copy, list->len, err));
+    memcpy(copy, list->at, list->len * sizeof *copy);
+    const bool ok = longest_first ? ptop_sort(copy, list->len, sizeof *copy, by_length, err)
+                                  : ptop_sort(copy, list->len, sizeof *copy, by_start, err);
+    if (ok)
+        memcpy(list->at, copy, list->len * sizeof *copy);
+    free(copy);
+    return ok;
 }
 
 static bool add_to_total(struct ptop_marker_totals *totals, struct ptop_map *rows,
@@ -73,7 +85,8 @@ bool ptop_marker_totals_fill(struct ptop_marker_totals *totals, const struct pto
     bool ok = true;
     totals->len = 0;
     for (uint32_t i = 0; ok && i < list->len; i++)
-        ok = add_to_total(totals, &rows, ptop_marker_of(profile, list->at[i]), err);
+        ok = ptop_checkpoint_at("adding up markers", i, list->len, err) &&
+             add_to_total(totals, &rows, ptop_marker_of(profile, list->at[i]), err);
     ptop_map_free(&rows);
     return ok;
 }

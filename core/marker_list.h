@@ -20,8 +20,9 @@ struct ptop_marker_list {
 bool ptop_marker_list_fill(struct ptop_marker_list *list, const struct ptop_profile *profile,
                            const struct ptop_scope *scope, struct ptop_text search,
                            struct ptop_error *err);
-/* By start, or the longest first. */
-void ptop_marker_list_sort(struct ptop_marker_list *list, bool longest_first);
+/* By start, or the longest first. A failure leaves the order as it was. */
+bool ptop_marker_list_sort(struct ptop_marker_list *list, bool longest_first,
+                           struct ptop_error *err);
 
 static inline const struct ptop_marker *ptop_marker_of(const struct ptop_profile *profile,
                                                        struct ptop_marker_entry entry) {

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 
 #include "core/forest.h"
+#include "core/sort.h"
 #include "core/timeless.h"
 
 /* Three, because a table has many rows, and at two some twentieth of them would stand out. */
 static const double STANDARD_ERRORS = 3;
 /* Clock speed, caches and neighbours move whole runs, which no single capture can show. */
 static const double RUN_TO_RUN_FLOOR = 0.05;
+
+static const char task[] = "estimating noise";
 
 /* Of the events that end on one stack. */
 struct spread {
@@ -41,6 +44,7 @@ static double weight_of_one(const struct ptop_profile *profile, const struct pto
 static void spread_samples(const struct ptop_scope *scope, const struct ptop_series *series,
                            double one, struct spread *spreads) {
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, scope->range, &rows);) {
+        ptop_pulse(task, rows.first, series->len);
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (series->time[row] < scope->range.start || series->time[row] >= scope->range.end)
                 continue;
@@ -65,33 +69,33 @@ static void close_span(struct spread *spread) {
 }
 
 /* A parent's stack has the lower id, so it comes before a child that starts with it. */
-static int earliest_first(const void *a, const void *b) {
+static bool earliest_first(const void *a, const void *b) {
     const struct placed_span *left = a, *right = b;
-    if (left->start != right->start)
-        return left->start < right->start ? -1 : 1;
-    return (left->stack.i > right->stack.i) - (left->stack.i < right->stack.i);
+    return left->start != right->start ? left->start < right->start
+                                       : left->stack.i < right->stack.i;
 }
 
 static bool place_spans(const struct ptop_scope *scope, const struct ptop_series *series,
                         struct placed_spans *out, struct ptop_error *err) {
     const struct ptop_range reach = ptop_scope_reach(scope, series);
     struct ptop_range time;
-    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);)
+    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
+        TRY(ptop_checkpoint(task, rows.first, series->len, err));
         for (uint32_t row = rows.first; row < rows.end; row++)
             if (ptop_scope_clip_span(scope, series, row, &time))
                 TRY(PTOP_PUSH(out, err,
                               (struct placed_span){series->time[row], ptop_range_length(time),
                                                    series->stack[row], series->has_parent[row]}));
-    if (out->len > 0)
-        qsort(out->at, out->len, sizeof *out->at, earliest_first);
-    return true;
+    }
+    return ptop_sort(out->at, out->len, sizeof *out->at, earliest_first, err);
 }
 
 static bool spread_spans(const struct ptop_result *result, const struct ptop_series *series,
                          struct spread *spreads, struct ptop_error *err) {
     struct placed_spans spans = {0};
-    const bool ok = place_spans(&result->scope, series, &spans, err);
+    bool ok = place_spans(&result->scope, series, &spans, err);
     for (uint32_t i = 0; ok && i < spans.len; i++) {
+        ok = ptop_checkpoint_at(task, i, spans.len, err);
         const struct placed_span span = spans.at[i];
         struct spread *own = &spreads[span.stack.i];
         close_span(own);
@@ -135,6 +139,7 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
             spread_samples(scope, series, one, spreads);
     }
     for (uint32_t i = 0; ok && i < forest->leaves.len; i++) {
+        ok = ptop_checkpoint_at(task, i, forest->leaves.len, err);
         const struct ptop_leaf *leaf = &forest->leaves.at[i];
         (*out)[i] = leaf_variance(&spreads[leaf->stack.i], scope->measure.kind, leaf->events);
     }

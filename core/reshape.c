@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/names.h"
 #include "core/search.h"
 
@@ -24,7 +25,10 @@ struct pass {
 
 #define NO_MATCH UINT32_MAX
 
-#define EACH_NODE(pass, n) for (ptop_forest_node n = 1; n < (pass)->len; n++)
+static const char task[] = "transforming stacks";
+
+#define EACH_NODE(pass, n) \
+    for (ptop_forest_node n = 1; n < (pass)->len; ptop_pulse_at(task, n++, (pass)->len))
 
 static bool is_named(const struct pass *pass, ptop_forest_node n) {
     return pass->named[pass->function[n].i];
@@ -257,6 +261,7 @@ static bool begin(struct pass *pass, const struct ptop_forest *forest, struct pt
                           .function = stage->function,
                           .node_of_leaf = stage->node_of_leaf,
                           .len = forest->len};
+    TRY(ptop_checkpoint(task, 0, forest->len, err));
     TRY(PTOP_NEW(pass->state, forest->len, err) && PTOP_NEW(pass->landing, forest->len, err) &&
         PTOP_NEW(pass->named, profile->functions.len, err) &&
         PTOP_NEW(pass->hidden, profile->functions.len, err));
@@ -317,8 +322,10 @@ static void keep_matching(struct pass *pass, struct ptop_text term) {
     EACH_NODE(pass, n) {
         pass->named[pass->function[n].i] = true;
     }
-    for (ptop_function_id id = {1}; id.i < pass->profile->functions.len; id.i++)
+    for (ptop_function_id id = {1}; id.i < pass->profile->functions.len; id.i++) {
+        ptop_pulse_at("searching names", id.i, pass->profile->functions.len);
         pass->named[id.i] = pass->named[id.i] && ptop_function_matches(pass->profile, id, term);
+    }
     function_include(pass);
 }
 

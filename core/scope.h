@@ -44,6 +44,13 @@ bool ptop_scope_shows_frame(const struct ptop_scope *scope, const struct ptop_fr
 /* Whether the span lies at least partly in the scope, and that part of its time. */
 bool ptop_scope_clip_span(const struct ptop_scope *scope, const struct ptop_series *series,
                           uint32_t row, struct ptop_range *out);
+/* Whether every span of a run that ptop_series_next_rows gave lies wholly in the scope. */
+static inline bool ptop_scope_holds_block(const struct ptop_scope *scope,
+                                          const struct ptop_series *series, struct ptop_rows rows) {
+    const struct ptop_range block = series->blocks.at[rows.first / PTOP_BLOCK_ROWS];
+    return (!series->frame || scope->frame.i == PTOP_NO_ROW) && block.start >= scope->range.start &&
+           block.end < scope->range.end;
+}
 /* The range to give ptop_series_next_rows for this series. */
 struct ptop_range ptop_scope_reach(const struct ptop_scope *scope,
                                    const struct ptop_series *series);

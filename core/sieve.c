@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/reshape.h"
 
 bool ptop_sieve_agrees(const struct ptop_query *a, const struct ptop_query *b) {
@@ -17,6 +18,7 @@ static bool plant_every_stack(struct ptop_forest *forest, struct ptop_error *err
     TRY(PTOP_NEW(forest->stack, count, err) && PTOP_NEW(base->parent, count, err) &&
         PTOP_NEW(base->function, count, err) && PTOP_NEW(base->node_of_leaf, count, err));
     for (ptop_stack_id stack = {1}; stack.i < count; stack.i++) {
+        TRY(ptop_checkpoint_at("gathering stacks", stack.i, count, err));
         forest->stack[stack.i] = stack;
         base->parent[stack.i] = profile->stacks.parent[stack.i].i;
         base->function[stack.i] = ptop_stack_function(profile, stack);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "core/checkpoint.h"
 
 typedef bool ptop_precedes(const void *a, const void *b);
 
@@ -34,19 +35,28 @@ static inline __attribute__((always_inline)) bool
 ptop_sort(void *rows, size_t count, size_t size, ptop_precedes *precedes, struct ptop_error *err) {
     const size_t bytes = count * size;
     size_t in_order = size;
-    while (in_order < bytes && !precedes((char *)rows + in_order, (char *)rows + in_order - size))
-        in_order += size;
+    for (; in_order < bytes && !precedes((char *)rows + in_order, (char *)rows + in_order - size);
+         in_order += size)
+        TRY(ptop_checkpoint_at("sorting", in_order / size, count, err));
     if (in_order >= bytes)
         return true;
     char *spare = malloc(count / 2 * size);
     if (!spare)
         return PTOP_NO_MEMORY(err);
-    for (size_t width = size; width < bytes; width *= 2)
-        for (size_t first = 0; first + width < bytes; first += 2 * width)
+    bool ok = true;
+    for (size_t width = size; ok && width < bytes; width *= 2) {
+        for (size_t first = 0, due = 0; ok && first + width < bytes; first += 2 * width) {
+            enum { BYTES_BETWEEN_CHECKPOINTS = 1 << 17 };
             ptop_sort_merge((char *)rows + first, width, PTOP_MIN(2 * width, bytes - first), size,
                             spare, precedes);
+            if (first >= due) {
+                ok = ptop_checkpoint("sorting", first, bytes, err);
+                due = first + BYTES_BETWEEN_CHECKPOINTS;
+            }
+        }
+    }
     free(spare);
-    return true;
+    return ok;
 }
 
 #endif

@@ -2,39 +2,46 @@
 
 #include <stdlib.h>
 
-static void swap(int64_t *a, int64_t *b) {
-    const int64_t kept = *a;
-    *a = *b;
-    *b = kept;
+/* Moves the values up to `most` to the front, and counts them. It has no branch to mispredict. */
+static size_t partition(int64_t *values, size_t count, int64_t most) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += value <= most;
+    }
+    return front;
 }
 
-/* Quickselect, in three parts because durations repeat. */
+/* Quickselect. Leaves the answer at `rank`, with nothing smaller after it. */
 static int64_t select_rank(int64_t *values, size_t count, size_t rank) {
-    uint64_t random = count;
-    for (size_t low = 0, high = count;;) {
+    for (uint64_t random = count;;) {
         random = random * 6364136223846793005u + 1442695040888963407u;
-        const int64_t pivot = values[low + (size_t)((random >> 16) % (high - low))];
-        size_t less = low, greater = high;
-        for (size_t i = low; i < greater;) {
-            if (values[i] < pivot)
-                swap(&values[i++], &values[less++]);
-            else if (values[i] > pivot)
-                swap(&values[i], &values[--greater]);
-            else
-                i++;
+        const int64_t pivot = values[(random >> 16) % count];
+        const size_t front = partition(values, count, pivot);
+        if (rank >= front) {
+            values += front;
+            count -= front;
+            rank -= front;
+        } else if (front < count) {
+            count = front;
+        } else {
+            /* The pivot is the largest, and durations repeat: set all its equals aside. */
+            count = pivot == INT64_MIN ? 0 : partition(values, count, pivot - 1);
+            if (rank >= count)
+                return pivot;
         }
-        if (rank < less)
-            high = less;
-        else if (rank >= greater)
-            low = greater;
-        else
-            return pivot;
     }
 }
 
-int64_t ptop_percentile(int64_t *values, size_t count, uint32_t percent) {
+static size_t rank_of(size_t count, uint32_t percent) {
     const size_t rank = (size_t)(((uint64_t)count * percent + 99) / 100);
-    return select_rank(values, count, rank ? rank - 1 : 0);
+    return rank ? rank - 1 : 0;
+}
+
+int64_t ptop_percentile(int64_t *values, size_t count, uint32_t percent) {
+    return select_rank(values, count, rank_of(count, percent));
 }
 
 struct ptop_distribution ptop_distribution_of(int64_t *values, size_t count) {
@@ -47,9 +54,10 @@ struct ptop_distribution ptop_distribution_of(int64_t *values, size_t count) {
         out.max = PTOP_MAX(out.max, values[i]);
     }
     out.mean = out.total / (int64_t)count;
-    out.p50 = ptop_percentile(values, count, 50);
-    out.p95 = ptop_percentile(values, count, 95);
-    out.p99 = ptop_percentile(values, count, 99);
+    const size_t p50 = rank_of(count, 50), p95 = rank_of(count, 95), p99 = rank_of(count, 99);
+    out.p50 = select_rank(values, count, p50);
+    out.p95 = select_rank(values + p50, count - p50, p95 - p50);
+    out.p99 = select_rank(values + p95, count - p95, p99 - p95);
     return out;
 }
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "core/checkpoint.h"
+
 struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, ptop_thread_id thread,
                                          ptop_measure_id measure) {
     const struct ptop_series *series = ptop_thread_series(&profile->threads.at[thread.i], measure);
@@ -12,6 +14,7 @@ struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, pto
     const struct ptop_stacks *stacks = &profile->stacks;
     struct ptop_thread_load load = {.events = series->len};
     for (uint32_t row = 0; row < series->len; row++) {
+        ptop_pulse_at("weighing threads", row, series->len);
         const ptop_stack_id stack = series->stack[row];
         load.cpu += series->cpu ? series->cpu[row] : 0;
         if (!stack.i || (series->duration && series->has_parent[row]))

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
 #include "core/timeless.h"
+
+static const char task[] = "indexing the timeline";
 
 /* Events that overlap get a track each, up to these numbers; the last track takes the rest. */
 enum { MOST_TRACKS_A_DEPTH = 3, MOST_MARKER_TRACKS = 6 };
@@ -20,6 +23,7 @@ static struct ptop_track *last_track(const struct ptop_timeline *timeline) {
 static bool overlap(const struct ptop_events *events, const struct ptop_row_list *sorted) {
     int64_t free_from = INT64_MIN;
     for (uint32_t i = 0; i < sorted->len; i++) {
+        ptop_pulse_at(task, i, sorted->len);
         const struct ptop_range time = ptop_event_time(events, sorted->at[i]);
         if (time.start < time.end && time.start < free_from)
             return true;
@@ -42,6 +46,7 @@ static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
         *rows = (struct ptop_row_list){0};
     }
     for (uint32_t i = 0; i < rows->len; i++) {
+        TRY(ptop_checkpoint_at(task, i, rows->len, err));
         const struct ptop_range time = ptop_event_time(&model->lane.events, rows->at[i]);
         const uint32_t made = timeline->tracks.len - first;
         uint32_t pick = 0;
@@ -78,7 +83,8 @@ static bool add_spans(struct ptop_timeline *timeline, ptop_thread_id thread,
         const uint32_t depth = is_nested ? depths[series->stack[row].i] : 0;
         while (ok && by_depth.len <= depth)
             ok = PTOP_PUSH(&by_depth, err, (struct ptop_row_list){0});
-        ok = ok && PTOP_PUSH(&by_depth.at[depth], err, row);
+        ok = ok && PTOP_PUSH(&by_depth.at[depth], err, row) &&
+             ptop_checkpoint_at(task, row, series->len, err);
     }
     for (uint32_t depth = 0; depth < by_depth.len; depth++) {
         ok = ok && add_lanes(timeline, &model, &by_depth.at[depth], MOST_TRACKS_A_DEPTH, err);
@@ -106,7 +112,7 @@ static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struc
     for (uint32_t row = 0; ok && row < thread->markers.len; row++) {
         const struct ptop_marker *marker = &thread->markers.at[row];
         struct ptop_row_list *list = marker->kind == PTOP_MARKER_INSTANT ? &instants : &intervals;
-        ok = PTOP_PUSH(list, err, row);
+        ok = PTOP_PUSH(list, err, row) && ptop_checkpoint_at(task, row, thread->markers.len, err);
         if (marker->kind != PTOP_MARKER_UNBOUNDED)
             reach(timeline, marker->time);
     }

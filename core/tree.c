@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/checkpoint.h"
+
+static const char task[] = "opening the tree";
+
 /* A call with self weight, on its way up to the root as the inverted tree is opened. */
 struct climber {
     ptop_call_id next; /* the call that gives the node's child; 0 past the root */
@@ -122,6 +126,7 @@ static bool count_callers(struct ptop_tree *tree, ptop_node_id parent, struct pt
     const struct ptop_calls *calls = tree->calls;
     const struct entry run = tree->entries.at[parent.i];
     for (uint32_t i = run.first; i < run.first + run.count; i++) {
+        ptop_pulse_at(task, i, tree->calls->len);
         const struct climber climber = tree->climbers[i];
         if (!climber.next.i)
             continue;
@@ -149,6 +154,7 @@ static void share_climbers(struct ptop_tree *tree, ptop_node_id parent, uint32_t
         tree->entries.at[i].count = 0;
     }
     for (uint32_t i = run.first; i < run.first + run.count; i++) {
+        ptop_pulse_at(task, i, tree->calls->len);
         const struct climber climber = tree->climbers[i];
         if (!climber.next.i)
             continue;
@@ -183,8 +189,10 @@ static bool add_callers(struct ptop_tree *tree, ptop_node_id parent, struct ptop
                     reserve_sums(tree, tree->entries.len - first_child, err);
     if (ok)
         share_climbers(tree, parent, first_child);
-    for (uint32_t i = first_child; ok && tree->figures && i < tree->entries.len; i++)
+    for (uint32_t i = first_child; ok && tree->figures && i < tree->entries.len; i++) {
+        ptop_pulse_at(task, i, tree->entries.len);
         sum_figures(tree, &tree->entries.at[i]);
+    }
     for (uint32_t i = first_child; i < tree->entries.len; i++)
         tree->child_of_function[tree->entries.at[i].node.function.i] = 0;
     return ok;
@@ -210,6 +218,7 @@ static int highest_first(const void *a, const void *b) {
 bool ptop_tree_open(struct ptop_tree *tree, ptop_node_id node, struct ptop_children *out,
                     struct ptop_error *err) {
     if (!tree->entries.at[node.i].opened) {
+        TRY(node.i || ptop_checkpoint(task, 0, tree->calls->len, err));
         const uint32_t first = tree->entries.len;
         if (!(tree->climbers ? add_callers : add_callees)(tree, node, err)) {
             tree->entries.len = first;

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/checkpoint.h"
 #include "core/forest.h"
+
+static const char task[] = "aligning the captures";
 
 /* One side on its way into the union. The tables go from its ids to the union's, plus one. */
 struct merging {
@@ -67,6 +70,7 @@ static bool merge_calls(struct merging *merging, const struct ptop_calls *from,
                         struct ptop_map *children, struct ptop_calls *calls,
                         struct ptop_error *err) {
     for (uint32_t call = 1; call < from->len; call++) {
+        TRY(ptop_checkpoint_at(task, call, from->len, err));
         const ptop_call_id parent = merging->call_of[from->parent[call].i];
         ptop_function_id function;
         TRY(name_function(merging, from->function[call], &function, err));
@@ -94,6 +98,7 @@ static void add_leaves(const struct ptop_union_side *from, uint32_t side,
                        const ptop_call_id *call_of, struct ptop_union *merged) {
     const struct ptop_forest *forest = from->result->forest;
     for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+        ptop_pulse_at(task, leaf, forest->leaves.len);
         const ptop_call_id call = call_of[from->result->calls.of_leaf[leaf].i];
         if (!call.i)
             continue;
@@ -126,6 +131,7 @@ static bool merge_side(struct ptop_union_names *names, const struct ptop_union_s
 static void add_up(const struct ptop_union_side sides[PTOP_SIDES], struct ptop_union *merged) {
     struct ptop_calls *calls = &merged->calls;
     for (ptop_call_id call = {calls->len - 1}; call.i > 0; call.i--) {
+        ptop_pulse_at(task, calls->len - call.i, calls->len);
         for (uint32_t side = 0; side < PTOP_SIDES; side++)
             calls->self[call.i] +=
                 fabs(*self_figure(merged, call, side, PTOP_FIGURE_WEIGHT) * sides[side].scale);
@@ -148,7 +154,8 @@ bool ptop_union_build(struct ptop_union_names *names,
     if (rows > PTOP_MAX_ROWS)
         return PTOP_NO_MEMORY(err);
     struct ptop_map children = {0};
-    bool ok = ptop_calls_allocate(&out->calls, (uint32_t)rows, 0, err) &&
+    bool ok = ptop_map_reserve(&children, rows, err) &&
+              ptop_calls_allocate(&out->calls, (uint32_t)rows, 0, err) &&
               PTOP_NEW(out->self, rows * PTOP_FIGURES, err) &&
               PTOP_NEW(out->total, rows * PTOP_FIGURES, err);
     for (uint32_t side = 0; ok && side < PTOP_SIDES; side++)
@@ -180,7 +187,9 @@ static void enter(const struct ptop_union *merged, ptop_call_id call,
 
 void ptop_union_sum_functions(const struct ptop_union *merged, struct ptop_union_function *sums) {
     const struct ptop_calls *calls = &merged->calls;
+    uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
+        ptop_pulse_at("adding up functions", ++visited, calls->len);
         enter(merged, call, &sums[calls->function[call.i].i]);
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "importers/clock.h"
 #include "tui/config/config.h"
 #include "tui/screen/pace.h"
 
@@ -41,6 +42,7 @@ bool explore(const struct ptop_capture *capture, const struct explore_options *o
     if (ok) {
         viewer_attach(viewer);
         config_apply(&config, viewer);
+        viewer->waiting.clock_ms = ptop_clock_ms;
         viewer->workspace.invocation = options->invocation;
         viewer->workspace.terminal = terminal_stream(terminal);
         ok = run(viewer, terminal, err);

@@ -69,14 +69,30 @@ static void check_edges(struct ptop_analysis *analysis, struct ptop_function_tab
     ptop_call_graph_free(&graph);
 }
 
+static struct ptop_distribution naive_spans(const struct ptop_result *result,
+                                            ptop_function_id function) {
+    const struct ptop_scope *scope = &result->scope;
+    PTOP_ARRAY(int64_t) durations = {0};
+    for (uint32_t i = 0; i < scope->threads.len; i++) {
+        const struct ptop_series *series = ptop_thread_series(
+            &result->profile->threads.at[scope->threads.at[i].i], scope->measure_id);
+        struct ptop_range clipped;
+        for (uint32_t row = 0; series && series->duration && row < series->len; row++)
+            if (ptop_stack_function(result->profile, series->stack[row]).i == function.i &&
+                ptop_scope_clip_span(scope, series, row, &clipped))
+                MUST(PTOP_PUSH(&durations, &test_error, series->duration[row]));
+    }
+    const struct ptop_distribution spans = ptop_distribution_of(durations.at, durations.len);
+    free(durations.at);
+    return spans;
+}
+
 static void check_spans(struct ptop_analysis *analysis, struct ptop_function_table *table) {
     const struct ptop_result *result = ptop_analysis_result(analysis);
     ptop_function_table_sort(table, PTOP_BY_P95);
     for (uint32_t i = 0; i < table->rows.len; i++) {
         const struct ptop_function_row *row = &table->rows.at[i];
-        struct ptop_distribution alone;
-        MUST(ptop_function_spans(result->profile, &result->scope, row->weight.function, &alone,
-                                 &test_error));
+        const struct ptop_distribution alone = naive_spans(result, row->weight.function);
         assert_memory_equal(&row->spans, &alone, sizeof alone);
         assert_int_equal(table->row_plus_one[row->weight.function.i], i + 1);
         assert_true(i == 0 || row->spans.p95 <= row[-1].spans.p95);

@@ -185,9 +185,8 @@ static bool gather(struct request *request, struct report *report, struct ptop_e
                               err));
     TRY(ptop_marker_totals_fill(&report->totals, report->profile, &report->markers, err));
     ptop_marker_totals_sort(&report->totals, false);
-    if (!settings->totals)
-        ptop_marker_list_sort(&report->markers, settings->slowest_first);
-    return true;
+    return settings->totals ||
+           ptop_marker_list_sort(&report->markers, settings->slowest_first, err);
 }
 
 static bool run(struct request *request, struct ptop_error *err) {

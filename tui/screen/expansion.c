@@ -1,6 +1,9 @@
 #include "tui/screen/expansion.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "core/checkpoint.h"
 
 bool expansion_is_open(const struct expansion *expansion, ptop_node_id node) {
     return node.i == 0 || (node.i < expansion->open.len && expansion->open.at[node.i]);
@@ -23,6 +26,15 @@ void expansion_clear(struct expansion *expansion) {
     expansion->revision++;
 }
 
+bool expansion_copy(const struct expansion *from, struct expansion *to, struct ptop_error *err) {
+    TRY(PTOP_RESERVE(&to->open, from->open.len, err));
+    if (from->open.len)
+        memcpy(to->open.at, from->open.at, from->open.len * sizeof *from->open.at);
+    to->open.len = from->open.len;
+    to->revision++;
+    return true;
+}
+
 bool expansion_reveal(struct expansion *expansion, const struct ptop_tree *tree, ptop_node_id node,
                       struct ptop_error *err) {
     while (node.i) {
@@ -37,6 +49,7 @@ bool expansion_open_all(struct expansion *expansion, struct ptop_tree *tree, pto
     const uint32_t depth = ptop_tree_node(tree, node).depth;
     uint32_t count = 0;
     do {
+        TRY(ptop_checkpoint_at("opening the tree", count, most, err));
         TRY(expansion_set(expansion, node, ptop_tree_node(tree, node).has_children, err));
         TRY(ptop_tree_next(tree, node, true, &node, err));
     } while (ptop_tree_node(tree, node).depth > depth && ++count < most);
@@ -89,7 +102,8 @@ bool expansion_restore(struct expansion *expansion, struct ptop_tree *tree,
         const uint64_t key = ptop_pair(parent.i, saved->at[row].function.i);
         const ptop_node_id node = {ptop_map_get(&index, key)};
         node_of[row] = node.i ? node : parent;
-        if (!expansion_is_open(expansion, node))
+        ok = ptop_checkpoint_at("opening the tree", row, saved->len, err);
+        if (ok && !expansion_is_open(expansion, node))
             ok = expansion_set(expansion, node, true, err) &&
                  index_children(&index, tree, node, err);
     }

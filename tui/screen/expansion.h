@@ -22,6 +22,7 @@ bool expansion_is_open(const struct expansion *expansion, ptop_node_id node);
 bool expansion_set(struct expansion *expansion, ptop_node_id node, bool open,
                    struct ptop_error *err);
 void expansion_clear(struct expansion *expansion);
+bool expansion_copy(const struct expansion *from, struct expansion *to, struct ptop_error *err);
 /* Opens the node's ancestors. */
 bool expansion_reveal(struct expansion *expansion, const struct ptop_tree *tree, ptop_node_id node,
                       struct ptop_error *err);

@@ -17,16 +17,8 @@ bool side_init(struct side *side, const struct ptop_capture *capture, struct pto
     return ptop_analysis_new(side->profile, PTOP_MERGE_BY_FUNCTION, &side->analysis, err);
 }
 
-static void forget_caches(struct side *side) {
-    ptop_matches_free(&side->matches);
-    ptop_map_free(&side->span_rows);
-    side->span_rows = (struct ptop_map){0};
-    side->spans.len = 0;
-}
-
 void side_free(struct side *side) {
-    forget_caches(side);
-    free(side->spans.at);
+    ptop_matches_free(&side->matches);
     free(side->expansion.open.at);
     ptop_frame_list_free(&side->frames);
     ptop_explainer_free(side->explainer);
@@ -39,7 +31,7 @@ void side_forget_result(struct side *side) {
     side->result = NULL;
     side->cursor = PTOP_TOP_NODE;
     expansion_clear(&side->expansion);
-    forget_caches(side);
+    ptop_matches_free(&side->matches);
 }
 
 bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err) {
@@ -115,13 +107,8 @@ bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hott
 
 bool side_spans(struct side *side, ptop_function_id function, struct ptop_distribution *out,
                 struct ptop_error *err) {
-    uint32_t *row = ptop_map_slot(&side->span_rows, function.i, err);
-    TRY(row);
-    if (*row == 0) {
-        TRY(ptop_function_spans(side->profile, &side->result->scope, function, out, err));
-        TRY(PTOP_PUSH(&side->spans, err, *out));
-        *row = side->spans.len;
-    }
-    *out = side->spans.at[*row - 1];
+    const struct ptop_distribution *of_function;
+    TRY(ptop_analysis_spans(side->analysis, &function, 1, &of_function, err));
+    *out = of_function[function.i];
     return true;
 }

@@ -36,8 +36,6 @@ struct side {
     struct ptop_explainer *explainer; /* whoever uses it runs it first */
 
     struct ptop_matches matches;
-    struct ptop_map span_rows; /* function to 1 more than its row in `spans` */
-    PTOP_ARRAY(struct ptop_distribution) spans;
 };
 
 /* Borrows the capture. Free the side even on failure. */
@@ -63,7 +61,7 @@ bool side_locate_function(const struct side *side, ptop_function_id function, pt
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
                         struct ptop_error *err);
 
-/* The function's spans in the scope. Worked out once for each run. */
+/* The function's spans in the scope. */
 bool side_spans(struct side *side, ptop_function_id function, struct ptop_distribution *out,
                 struct ptop_error *err);
 

@@ -158,6 +158,7 @@ void viewer_free(struct viewer *viewer) {
         free(viewer->views[i].state);
     }
     free(viewer->views);
+    bookmark_free(&viewer->bookmark);
     prompt_free(&viewer->prompt);
     chrome_free(&viewer->chrome);
     workspace_free(&viewer->workspace);
@@ -311,9 +312,6 @@ static void report(struct workspace *workspace, const struct ptop_error *err) {
 }
 
 static bool handle(struct viewer *viewer, const struct user_input *input, struct ptop_error *err) {
-    if (input->kind == INPUT_RELEASE && !front(viewer)->ops->let_go)
-        return true;
-    TRY(layout(viewer, err));
     viewer->is_settled = true;
     if (input->kind != INPUT_RELEASE)
         viewer->workspace.notice.text[0] = '\0';
@@ -341,10 +339,57 @@ static bool handle(struct viewer *viewer, const struct user_input *input, struct
     return true;
 }
 
+/* What the viewer had in front before a key. */
+struct scene {
+    struct view *tab, *panel, *calls_tab;
+    bool came_from_frames, is_typing;
+    uint32_t side;
+};
+
+static struct scene scene_of(const struct viewer *viewer) {
+    const struct pairing *pairing = viewer->workspace.pairing;
+    return (struct scene){.tab = viewer->tab,
+                          .panel = viewer->panel,
+                          .calls_tab = viewer->calls_tab,
+                          .came_from_frames = viewer->came_from_frames,
+                          .is_typing = viewer->prompt.is_open,
+                          .side = pairing ? pairing->shown : 0};
+}
+
+static bool take_back(struct viewer *viewer, struct scene scene, struct ptop_error *err) {
+    waiting_go_back(&viewer->waiting);
+    viewer->tab = scene.tab;
+    viewer->panel = scene.panel;
+    viewer->calls_tab = scene.calls_tab;
+    viewer->came_from_frames = scene.came_from_frames;
+    viewer->prompt.is_open = scene.is_typing;
+    TRY(scene_of(viewer).side == scene.side || switch_side(viewer, err));
+    TRY(bookmark_go_back(&viewer->bookmark, &viewer->workspace, err));
+    workspace_say(&viewer->workspace, TONE_PLAIN, "cancelled");
+    return layout(viewer, err);
+}
+
+/* The views do much of a key's work as they lay themselves out, so that is watched too. */
+static bool handle_or_cancel(struct viewer *viewer, const struct user_input *input,
+                             struct ptop_error *err) {
+    if (input->kind == INPUT_RELEASE && !front(viewer)->ops->let_go)
+        return true;
+    TRY(layout(viewer, err) && bookmark_set(&viewer->bookmark, &viewer->workspace, err));
+    const struct scene scene = scene_of(viewer);
+    struct canvas screen = whole_screen(viewer);
+    waiting_begin(&viewer->waiting, &viewer->workspace.keymap, canvas_take_bottom(&screen, 1));
+    bool ok = handle(viewer, input, err) &&
+              (viewer->is_done || viewer->waiting.is_cancelled || layout(viewer, err));
+    if (viewer->waiting.is_cancelled)
+        ok = take_back(viewer, scene, err);
+    waiting_end();
+    return ok;
+}
+
 bool viewer_read_input(struct viewer *viewer, struct ptop_error *err) {
-    for (struct user_input input; !viewer->is_done && input_read(&input);)
+    for (struct user_input input; !viewer->is_done && waiting_read_input(&viewer->waiting, &input);)
         if (input.kind != INPUT_UNKNOWN)
-            TRY(handle(viewer, &input, err));
+            TRY(handle_or_cancel(viewer, &input, err));
     return true;
 }
 

@@ -3,8 +3,10 @@
 #ifndef PTOP_TUI_SCREEN_VIEWER_H
 #define PTOP_TUI_SCREEN_VIEWER_H
 
+#include "tui/screen/bookmark.h"
 #include "tui/screen/chrome.h"
 #include "tui/screen/prompt.h"
+#include "tui/screen/waiting.h"
 
 struct view {
     const struct view_ops *ops;
@@ -16,6 +18,8 @@ struct viewer {
     struct theme theme;
     struct chrome chrome;
     struct prompt prompt;
+    struct waiting waiting;
+    struct bookmark bookmark;
     struct view *views;
     struct view *tab, *panel; /* the panel is NULL when none is open */
     struct view *calls_tab;   /* the last one used of those that show calls */
@@ -33,7 +37,8 @@ void viewer_attach(struct viewer *viewer);
 
 /* These fail only when the viewer cannot go on. */
 bool viewer_draw(struct viewer *viewer, struct ptop_error *err);
-/* Acts on the input that is waiting, so that a burst of keys is drawn once. */
+/* Acts on the input that is waiting, so that a burst of keys is drawn once. A key that is
+ * cancelled leaves all as it was. */
 bool viewer_read_input(struct viewer *viewer, struct ptop_error *err);
 
 /* Publishes what the follower has absorbed, and brings the views up to it. */

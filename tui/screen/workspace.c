@@ -64,7 +64,7 @@ static bool list_frames(struct workspace *workspace, struct ptop_error *err) {
 }
 
 /* Runs a query in place of the current one, whose place it saves. After a failure that took the
- * result with it, tries to get the old one back. */
+ * result with it, tries to get the old one back; after a cancel the viewer does that. */
 static bool run(struct workspace *workspace, const struct ptop_query *query,
                 struct ptop_error *err) {
     struct side *side = workspace_calls(workspace);
@@ -73,8 +73,8 @@ static bool run(struct workspace *workspace, const struct ptop_query *query,
     if (run_sides(workspace, query, err))
         return true;
     struct ptop_error second;
-    if (!side->result && run_sides(workspace, &current->query, &second) &&
-        mark_matches(workspace, &second))
+    if (!side->result && err->code != PTOP_E_CANCELLED &&
+        run_sides(workspace, &current->query, &second) && mark_matches(workspace, &second))
         return_to(side, &current->place, &second);
     return false;
 }
@@ -122,11 +122,12 @@ static bool carry_place(struct workspace *workspace, const struct ptop_path *aim
 static void append_moment(struct workspace *workspace, struct ptop_query *query) {
     struct moment *history = workspace->history.at;
     while (workspace->history.len > workspace->now + 1)
-        moment_free(&history[--workspace->history.len]);
+        workspace->abandoned.at[workspace->abandoned.len++] = history[--workspace->history.len];
     if (workspace->history.len == LONGEST_HISTORY) {
         moment_free(&history[0]);
         memmove(history, history + 1, --workspace->history.len * sizeof *history);
     }
+    workspace->commits++;
     workspace->now = workspace->history.len++;
     history[workspace->now] = (struct moment){.query = *query};
     *query = (struct ptop_query){0};
@@ -166,6 +167,8 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
          !ptop_query_agree(current, draft, PTOP_OPTION_THREAD)))
         ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
     TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
+    TRY(PTOP_RESERVE(&workspace->abandoned, workspace->abandoned.len + workspace->history.len,
+                     err));
     TRY(run(workspace, draft, err));
     append_moment(workspace, draft);
     if (workspace->side.profile->is_followed)
@@ -265,6 +268,24 @@ bool workspace_redo(struct workspace *workspace, struct ptop_error *err) {
     return travel(workspace, workspace->now + 1, err);
 }
 
+bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
+                         struct ptop_error *err) {
+    struct moment *history = workspace->history.at;
+    workspace->now = commits ? workspace->now - commits : now;
+    for (; commits > 0; commits--)
+        moment_free(&history[--workspace->history.len]);
+    while (workspace->abandoned.len)
+        history[workspace->history.len++] = workspace->abandoned.at[--workspace->abandoned.len];
+    const struct moment *moment = &history[workspace->now];
+    return run_sides(workspace, &moment->query, err) && list_frames(workspace, err) &&
+           return_to(workspace_calls(workspace), &moment->place, err);
+}
+
+void workspace_forget_abandoned(struct workspace *workspace) {
+    while (workspace->abandoned.len)
+        moment_free(&workspace->abandoned.at[--workspace->abandoned.len]);
+}
+
 void workspace_move(struct workspace *workspace, ptop_node_id node) {
     struct side *side = workspace_calls(workspace);
     if (side->cursor.i != node.i)
@@ -360,6 +381,8 @@ void workspace_free(struct workspace *workspace) {
         moment_free(&workspace->history.at[i]);
     free(workspace->history.at);
     ptop_buffer_free(&workspace->marker_search);
+    workspace_forget_abandoned(workspace);
+    free(workspace->abandoned.at);
     free(workspace->find);
     pairing_free(workspace->pairing);
     side_free(&workspace->side);

@@ -32,6 +32,8 @@ struct workspace {
     struct pairing *pairing; /* NULL with one capture */
     PTOP_ARRAY(struct moment) history;
     uint32_t now;
+    uint64_t commits;
+    PTOP_ARRAY(struct moment) abandoned; /* the steps to redo that commits took away, last first */
     bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
     bool cursor_has_moved; /* since the query last changed */
     bool is_paused;
@@ -100,6 +102,12 @@ bool workspace_set(struct workspace *workspace, enum ptop_option option, const c
 bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err);
 bool workspace_undo(struct workspace *workspace, struct ptop_error *err);
 bool workspace_redo(struct workspace *workspace, struct ptop_error *err);
+
+/* Runs an earlier query as if what followed had not been: the one before so many commits or, after
+ * none, the one at `now`. What those commits abandoned can be redone again. */
+bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
+                         struct ptop_error *err);
+void workspace_forget_abandoned(struct workspace *workspace);
 
 /* A move that the user made, to a node whose ancestors are open. */
 void workspace_move(struct workspace *workspace, ptop_node_id node);

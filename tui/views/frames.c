@@ -48,7 +48,6 @@ static bool find_causes(struct frames *view, struct workspace *workspace, struct
     const struct ptop_frame_list *frames = &workspace->side.frames;
     struct ptop_explainer *explainer = workspace->side.explainer;
     view->causes.len = 0;
-    TRY(frames->entries.len == 0 || ptop_explainer_run(explainer, workspace_query(workspace), err));
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const uint64_t id = frames->entries.at[entry_at(view, frames, row)].id;
         TRY(PTOP_PUSH(&view->causes, err, ptop_main_cause(explainer, id)));
@@ -61,6 +60,9 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     enum { ROWS_FOR_CHART = 9, TALLEST_CHART = 16, FOR_HISTOGRAM = 64, WIDEST_HISTOGRAM = 40 };
     struct frames *view = state;
     const struct side *side = &workspace->side;
+    /* First, since it can be cancelled. */
+    TRY(side->frames.entries.len == 0 ||
+        ptop_explainer_run(side->explainer, workspace_query(workspace), err));
     if (view->frames_revision != side->frames_revision) {
         view->list.cursor = 0;
         if (view->query_revision == side->query_revision && !view->wanted_id)

@@ -9,7 +9,7 @@
 struct markers {
     /* What the lists were made from. */
     const struct ptop_profile *profile;
-    uint64_t revision;
+    uint64_t scope_serial;
     struct ptop_buffer search;
 
     struct ptop_marker_list markers;
@@ -30,9 +30,8 @@ static const struct ptop_marker_entry *selected(const struct markers *view) {
     return row < view->markers.len ? &view->markers.at[row] : NULL;
 }
 
-/* Keeps the cursor on `aim` if that is still listed. */
-static void sort(struct markers *view, struct ptop_marker_entry aim) {
-    ptop_marker_list_sort(&view->markers, view->table.longest_first);
+/* For a new list or order. Keeps the cursor on `aim` if that is still listed. */
+static void aim_at_marker(struct markers *view, struct ptop_marker_entry aim) {
     view->table.list.cursor = 0;
     /* A marker's row falls when older ones are dropped. */
     uint32_t best = 0;
@@ -66,12 +65,31 @@ static bool selected_name(const struct markers *view, ptop_string_id *out) {
     return true;
 }
 
+/* Aside, so that a search that is cancelled leaves the lists as they were. */
+static bool fill_lists(struct markers *view, const struct side *side, struct ptop_text search,
+                       struct ptop_error *err) {
+    struct ptop_marker_list markers = {0};
+    struct ptop_marker_totals totals = {0};
+    const bool ok =
+        ptop_marker_list_fill(&markers, side->profile, &side->result->scope, search, err) &&
+        ptop_marker_totals_fill(&totals, side->profile, &markers, err) &&
+        ptop_marker_list_sort(&markers, view->table.longest_first, err);
+    free(ok ? view->markers.at : markers.at);
+    free(ok ? view->totals.at : totals.at);
+    TRY(ok);
+    view->markers = markers;
+    view->totals = totals;
+    ptop_marker_totals_sort(&view->totals, view->totals_by_count);
+    return true;
+}
+
 static bool catch_up(struct markers *view, const struct workspace *workspace,
                      struct ptop_error *err) {
     const struct side *side = &workspace->side;
     const struct ptop_text search = ptop_buffer_text(&workspace->marker_search);
     const bool same_search = ptop_text_equal(search, ptop_buffer_text(&view->search));
-    if (view->profile == side->profile && view->revision == side->revision && same_search)
+    if (view->profile == side->profile && view->scope_serial == side->result->scope_serial &&
+        same_search)
         return true;
     const bool same_profile = view->profile == side->profile;
     const struct ptop_marker_entry aim =
@@ -79,14 +97,12 @@ static bool catch_up(struct markers *view, const struct workspace *workspace,
                                                                        : no_marker;
     const ptop_string_id name =
         same_profile && (same_search || !search.len) ? view->name_at_cursor : (ptop_string_id){0};
+    TRY(fill_lists(view, side, search, err));
     view->profile = NULL;
     view->search.len = 0;
     TRY(ptop_buffer_append(&view->search, search, err));
-    TRY(ptop_marker_list_fill(&view->markers, side->profile, &side->result->scope, search, err));
-    TRY(ptop_marker_totals_fill(&view->totals, side->profile, &view->markers, err));
-    ptop_marker_totals_sort(&view->totals, view->totals_by_count);
     const bool was_described = view->described == view->table.list.cursor;
-    sort(view, aim);
+    aim_at_marker(view, aim);
     const bool is_same_marker = was_described && selected(view) && aim.row == selected(view)->row &&
                                 aim.thread.i == selected(view)->thread.i &&
                                 aim.time.start == selected(view)->time.start;
@@ -95,7 +111,7 @@ static bool catch_up(struct markers *view, const struct workspace *workspace,
         view->described = view->table.list.cursor;
     view->table.shows_threads = side->result->scope.threads.len > 1;
     view->profile = side->profile;
-    view->revision = side->revision;
+    view->scope_serial = side->result->scope_serial;
     return true;
 }
 
@@ -267,11 +283,13 @@ static bool list_name(struct markers *view, struct workspace *workspace, struct 
     ptop_string_id name;
     if (!selected_name(view, &name))
         return true;
+    workspace->marker_search.len = 0;
+    TRY(ptop_marker_spell_name(ptop_string_text(view->profile, name), &workspace->marker_search,
+                               err) &&
+        catch_up(view, workspace, err));
     view->shows_totals = false;
     view->came_from_totals = true;
-    workspace->marker_search.len = 0;
-    return ptop_marker_spell_name(ptop_string_text(view->profile, name), &workspace->marker_search,
-                                  err);
+    return true;
 }
 
 static void toggle_totals(struct markers *view) {
@@ -283,18 +301,24 @@ static void toggle_totals(struct markers *view) {
     view->came_from_totals = false;
 }
 
-static void toggle_order(struct markers *view) {
+static bool toggle_order(struct markers *view, struct ptop_error *err) {
     if (view->shows_totals) {
         view->totals_by_count = !view->totals_by_count;
         ptop_marker_totals_sort(&view->totals, view->totals_by_count);
         view->total_list.cursor = 0;
-    } else {
-        view->table.longest_first = !view->table.longest_first;
-        sort(view, selected(view) && !view->table.longest_first ? *selected(view) : no_marker);
+        return true;
     }
+    const bool longest_first = !view->table.longest_first;
+    const struct ptop_marker_entry aim =
+        selected(view) && !longest_first ? *selected(view) : no_marker;
+    TRY(ptop_marker_list_sort(&view->markers, longest_first, err));
+    view->table.longest_first = longest_first;
+    aim_at_marker(view, aim);
+    return true;
 }
 
-static enum reaction go_back(struct markers *view, struct workspace *workspace) {
+static enum reaction go_back(struct markers *view, struct workspace *workspace,
+                             struct ptop_error *err) {
     if (view->details_fill_view) {
         view->details_fill_view = false;
         return REACTION_DONE;
@@ -302,6 +326,8 @@ static enum reaction go_back(struct markers *view, struct workspace *workspace) 
     if (workspace->marker_search.len == 0)
         return REACTION_IGNORED;
     workspace->marker_search.len = 0;
+    if (!catch_up(view, workspace, err))
+        return REACTION_FAILED;
     if (view->came_from_totals)
         toggle_totals(view);
     return REACTION_DONE;
@@ -336,13 +362,12 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
         toggle_totals(view);
         return REACTION_DONE;
     case ACT_SORT_MARKERS:
-        toggle_order(view);
-        return REACTION_DONE;
+        return done_if(toggle_order(view, err));
     case ACT_MARKER_PAYLOAD:
         view->details_fill_view = !view->details_fill_view;
         return REACTION_DONE;
     case ACT_BACK:
-        return go_back(view, workspace);
+        return go_back(view, workspace, err);
     default:
         return list_act(moving_list(view), action) ? REACTION_DONE : REACTION_IGNORED;
     }
@@ -354,7 +379,7 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
     if (view->details_fill_view || canvas_holds(view->details_area, mouse->x, mouse->y))
         sheet_point(&view->details, mouse);
     else if (mouse->kind == INPUT_CLICK && canvas_holds(view->table.header, mouse->x, mouse->y))
-        toggle_order(view);
+        return done_if(toggle_order(view, err));
     else if (list_point(moving_list(view), mouse) == LIST_CLICKED_CURSOR)
         return act(state, workspace, ACT_OPEN_MARKER, err);
     return REACTION_DONE;

@@ -158,13 +158,17 @@ static void mark_all(struct threads *view, bool is_marked) {
         view->choices.at[row].is_marked = is_marked;
 }
 
-static bool name_marked(const struct threads *view, const struct ptop_profile *profile,
+/* The marked threads or, without marking, the one under the cursor. All of them need no names. */
+static bool name_picked(const struct threads *view, const struct ptop_profile *profile,
                         struct ptop_query *query, struct ptop_error *err) {
+    const uint32_t marked = view->has_marked ? count_marked(view) : 0;
+    if (PTOP_MAX(marked, 1) == view->choices.len)
+        return true;
     struct ptop_buffer selector = {0};
     bool ok = true;
     for (uint32_t row = 0; ok && row < view->choices.len; row++) {
         selector.len = 0;
-        if (view->choices.at[row].is_marked)
+        if (marked ? view->choices.at[row].is_marked : row == view->list.cursor)
             ok = ptop_thread_spell(profile, view->choices.at[row].thread, &selector, err) &&
                  ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err);
     }
@@ -172,16 +176,11 @@ static bool name_marked(const struct threads *view, const struct ptop_profile *p
     return ok;
 }
 
-static bool pick(struct threads *view, struct workspace *workspace, struct ptop_error *err) {
-    if (!view->has_marked || count_marked(view) == 0) {
-        mark_all(view, false);
-        view->choices.at[view->list.cursor].is_marked = true;
-    }
+static bool pick(const struct threads *view, struct workspace *workspace, struct ptop_error *err) {
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
     ptop_query_clear(&draft, PTOP_OPTION_THREAD);
-    const bool edited = count_marked(view) == view->choices.len ||
-                        name_marked(view, workspace->side.profile, &draft, err);
+    const bool edited = name_picked(view, workspace->side.profile, &draft, err);
     return workspace_commit(workspace, &draft, edited, NULL, err);
 }
 

@@ -115,7 +115,7 @@ static bool catch_up(struct timeline *timeline, const struct workspace *workspac
                      struct ptop_error *err) {
     const struct side *side = &workspace->side;
     const struct ptop_scope *scope = &side->result->scope;
-    const bool is_new = timeline->index.profile != side->profile;
+    const bool is_new = timeline->index.profile != side->profile || timeline->revision == 0;
     const bool has_grown = is_new || timeline->index.generation != side->profile->generation;
     const bool had_rows = timeline->rows.len && !is_new;
     const struct track_name track = had_rows ? name_of(timeline_cursor_row(timeline).track)
