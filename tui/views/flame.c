@@ -79,15 +79,29 @@ static void scroll_to(struct flame_window *window, uint32_t depth) {
     window->first_depth = (uint32_t)PTOP_MAX(first, 1);
 }
 
+static bool is_about_as_wide(const struct side *side, ptop_node_id node, ptop_node_id ancestor) {
+    return fabs(side_node(side, node).total) * 3 >= fabs(side_node(side, ancestor).total) * 2;
+}
+
 /* Far down, most of the width would belong to stacks that have ended. So until the user zooms, the
- * graph is that of the cursor's ancestor just above the window. */
+ * graph is that of the cursor's ancestor just above the window. A new scale repaints every box, so
+ * a step keeps the scale while that is near enough, and a step up takes one that will last. */
 static void fit_to_window(struct flame *flame, const struct side *side) {
     if (flame->user_has_zoomed || flame->window.first_depth == flame->placed.first_depth)
         return;
     ptop_node_id node = side->cursor;
     while (side_node(side, node).depth >= flame->window.first_depth)
         node = side_node(side, node).parent;
-    zoom_to(flame, side, node);
+    const uint32_t first = flame->window.first_depth, before = flame->placed.first_depth;
+    const bool is_step = before && (first + 1 == before || first == before + 1);
+    if (is_step && side_node(side, flame->window.zoom).depth < first &&
+        is_about_as_wide(side, node, flame->window.zoom))
+        return;
+    ptop_node_id zoom = node;
+    while (first + 1 == before && zoom.i &&
+           is_about_as_wide(side, node, side_node(side, zoom).parent))
+        zoom = side_node(side, zoom).parent;
+    zoom_to(flame, side, zoom);
 }
 
 /* Both have one scale, so only the heavier side fills its half. */

@@ -72,10 +72,30 @@ static void so_it_does_with_two_captures(void **state) {
         check_steps(views[i]);
 }
 
+/* Each caller has a little weight of its own, so that no two rows are equally wide. */
+static void the_flame_graph_scrolls_without_a_new_scale(void **state) {
+    enum { DEPTH = 80, LEAVES = 12 };
+    (void)state;
+    struct ptop_profile *profile = bank_profile();
+    const char *stack = "main";
+    int64_t time = 0;
+    for (int depth = 0; depth < DEPTH; depth++, time += 3) {
+        stack = format_text("%s layer_%d", stack, depth);
+        add_lock_span(profile, "zones", 0, format_text("%s log_%d", stack, depth), time, time + 3);
+    }
+    for (int leaf = 0; leaf < LEAVES; leaf++, time += 100)
+        add_lock_span(profile, "zones", 0, format_text("%s leaf_%d", stack, leaf), time,
+                      time + 100);
+    screen_open(profile,
+                (struct screen_options){.width = 160, .height = 45, .query = "measure zones"});
+    check_steps("3 Home");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_step_sends_under_a_kilobyte_in_every_view),
         TEST(so_it_does_with_two_captures),
+        TEST(the_flame_graph_scrolls_without_a_new_scale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
