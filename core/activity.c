@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/checkpoint.h"
 
 enum { FEWEST_BLOCK_ROWS = 16 };
@@ -127,15 +128,9 @@ void ptop_activity_free(struct ptop_activity *activity) {
 }
 
 uint32_t ptop_activity_find(const struct ptop_activity *activity, int64_t time) {
-    uint32_t low = 0, high = activity->rows.len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (time_at(activity, middle).end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t position;
+    PTOP_BISECT(position, activity->rows.len, time_at(activity, position).end < time);
+    return position;
 }
 
 static void tally_each(struct ptop_activity *activity, size_t first, size_t end) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/sort.h"
 
 struct walk {
@@ -100,15 +101,9 @@ void ptop_call_graph_free(struct ptop_call_graph *graph) {
 }
 
 static uint32_t count_before(struct ptop_edges edges, uint32_t function) {
-    uint32_t low = 0;
-    for (uint32_t high = edges.len; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (edges.at[middle].function.i < function)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t count;
+    PTOP_BISECT(count, edges.len, edges.at[count].function.i < function);
+    return count;
 }
 
 struct ptop_edges ptop_call_graph_edges(const struct ptop_call_graph *graph,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/checkpoint.h"
 
 static const char task[] = "sharing events among frames";
@@ -28,15 +29,9 @@ static uint32_t first_ending_after(const struct ptop_frames *frames, int64_t tim
     if ((guess == frames->len || frames->at[guess].time.end > time) &&
         (guess == 0 || frames->at[guess - 1].time.end <= time))
         return guess;
-    uint32_t low = 0, high = frames->len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (frames->at[middle].time.end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t row;
+    PTOP_BISECT(row, frames->len, frames->at[row].time.end <= time);
+    return row;
 }
 
 static bool add_rows(struct ptop_frame_events *events, const struct ptop_series *series,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/checkpoint.h"
 #include "core/marker_search.h"
 
@@ -83,15 +84,9 @@ bool ptop_intervals_kept(const struct ptop_profile *profile, const struct ptop_t
 }
 
 uint32_t ptop_intervals_started_by(const struct ptop_intervals *intervals, int64_t time) {
-    uint32_t low = 0, high = intervals->len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (intervals->at[middle].time.start <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t started;
+    PTOP_BISECT(started, intervals->len, intervals->at[started].time.start <= time);
+    return started;
 }
 
 bool ptop_intervals_hold(const struct ptop_intervals *intervals, int64_t time) {

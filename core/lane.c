@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/sort.h"
 
 enum { BLOCK = 8 };
@@ -149,15 +150,10 @@ void ptop_lane_free(struct ptop_lane *lane) {
 }
 
 uint32_t ptop_lane_find(const struct ptop_lane *lane, int64_t time) {
-    uint32_t low = 0, high = lane->rows.len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (ptop_event_time(&lane->events, lane->rows.at[middle]).start < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t position;
+    PTOP_BISECT(position, lane->rows.len,
+                ptop_event_time(&lane->events, lane->rows.at[position]).start < time);
+    return position;
 }
 
 uint32_t ptop_lane_furthest(const struct ptop_lane *lane, uint32_t position) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/checkpoint.h"
 #include "core/forest.h"
 
@@ -143,15 +144,9 @@ bool ptop_lines_weigh(const struct ptop_analysis *analysis, ptop_function_id fun
 }
 
 uint32_t ptop_lines_seek(const struct ptop_lines *lines, uint32_t line) {
-    uint32_t low = 0;
-    for (uint32_t high = lines->known.len; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (lines->known.at[middle].line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t row;
+    PTOP_BISECT(row, lines->known.len, lines->known.at[row].line < line);
+    return row;
 }
 
 static int hottest_first(const void *left, const void *right) {

@@ -1,6 +1,7 @@
 /* Gecko has no function table: each frame names its function in a string. */
 #include <stdlib.h>
 
+#include "core/bisect.h"
 #include "core/builder.h"
 #include "importers/firefox/location_text.h"
 #include "importers/firefox/resolve.h"
@@ -8,15 +9,9 @@
 /* The process's libraries are sorted by start. */
 static const struct raw_library *library_at(const struct raw_libraries *libraries,
                                             uint64_t address) {
-    uint32_t low = 0, high = libraries->len;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (libraries->at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < libraries->at[low - 1].end ? &libraries->at[low - 1] : NULL;
+    uint32_t started;
+    PTOP_BISECT(started, libraries->len, libraries->at[started].start <= address);
+    return started && address < libraries->at[started - 1].end ? &libraries->at[started - 1] : NULL;
 }
 
 static bool describe_address(const struct resolver *resolver, const char *text,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/bisect.h"
 #include "record/collector/stacks/maps.h"
 
 #define VDSO_MAPPING "[vdso]"
@@ -181,15 +182,9 @@ bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
 }
 
 const struct ptop_module *ptop_modules_find(const struct ptop_modules *modules, uint64_t address) {
-    uint32_t low = 0, high = modules ? modules->len : 0;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (modules->at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && address < modules->at[low - 1].end ? &modules->at[low - 1] : NULL;
+    uint32_t started;
+    PTOP_BISECT(started, modules ? modules->len : 0, modules->at[started].start <= address);
+    return started > 0 && address < modules->at[started - 1].end ? &modules->at[started - 1] : NULL;
 }
 
 struct ptop_modules *ptop_modules_share(struct ptop_modules *modules) {

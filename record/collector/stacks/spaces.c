@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "core/bisect.h"
 #include "importers/symbols/jit_map.h"
 
 enum {
@@ -69,15 +70,9 @@ bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
 
 /* How many of the epochs that have a list are at most `number`. */
 static uint32_t count_up_to(const struct ptop_space *space, uint32_t number) {
-    uint32_t low = 0, high = space->epochs.len;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (space->epochs.at[middle].number <= number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t count;
+    PTOP_BISECT(count, space->epochs.len, space->epochs.at[count].number <= number);
+    return count;
 }
 
 static void drop_oldest(struct ptop_space *space, uint32_t count) {
