@@ -271,16 +271,35 @@ static bool choose_measures(struct export_job *job) {
                        (double)nanoseconds_a_unit(measure) / PTOP_NS_PER_MS);
 }
 
-static void put_facts(struct export_job *job) {
+/* Keys must differ, so a label that comes again, as in a merge, is numbered. */
+static bool put_fact(struct export_job *job, struct ptop_fact fact, struct ptop_map *uses) {
+    const struct ptop_text label = export_text(job, fact.label);
+    if (ptop_text_is(label, "generator"))
+        return true;
+    uint32_t *count = ptop_map_slot(uses, fact.label.i, job->err);
+    struct ptop_buffer key = {0};
+    const bool ok = count && ptop_buffer_append(&key, label, job->err) &&
+                    (++*count == 1 || ptop_buffer_printf(&key, job->err, " #%u", *count));
+    if (ok) {
+        put_json(job->out, ",", ptop_buffer_text(&key));
+        put_json(job->out, ":", export_text(job, fact.value));
+    }
+    ptop_buffer_free(&key);
+    return ok;
+}
+
+static bool put_facts(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
     put(job->out, "\n],\"otherData\":{\"generator\":\"ptop " PTOP_VERSION "\"");
     if (job->losses.len)
         put_json(job->out, ",\"" EXPORT_LOSSES_KEY "\":", job->losses);
-    for (uint32_t i = 0; i < profile->facts.len; i++) {
-        put_json(job->out, ",", export_text(job, profile->facts.at[i].label));
-        put_json(job->out, ":", export_text(job, profile->facts.at[i].value));
-    }
+    struct ptop_map uses = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < profile->facts.len; i++)
+        ok = put_fact(job, profile->facts.at[i], &uses);
+    ptop_map_free(&uses);
     put(job->out, "}}\n");
+    return ok;
 }
 
 bool export_trace(struct export_job *job) {
@@ -293,8 +312,7 @@ bool export_trace(struct export_job *job) {
         ok = put_thread(&self, &profile->threads.at[i], i == 0);
     for (uint32_t i = 0; ok && i < profile->counters.len; i++)
         put_counter(&self, &profile->counters.at[i]);
-    if (ok)
-        put_facts(job);
+    ok = ok && put_facts(job);
     payload_free(&self.payload);
     ptop_map_free(&self.taken_tracks);
     const unsigned lost = HOLDS_LINES | HOLDS_LIBRARIES | HOLDS_CPU_USE;

@@ -167,6 +167,18 @@ class Formats(Converting):
             copy = self.convert(copy, name)
         self.assertEqual(json.loads(copy.read_text())["meta"]["startTime"], 1700000000000)
 
+    def test_a_trace_repeats_no_key(self):
+        sources = [
+            self.file(
+                f"{host}.json", {"traceEvents": [event("f", 0, 1)], "otherData": {"host": host}}
+            )
+            for host in "ab"
+        ]
+        copy = self.convert(self.convert(sources[0], "a.trace.json", sources[1]), "b.trace.json")
+        facts = dict(json.loads(copy.read_text(), object_pairs_hook=list))["otherData"]
+        self.assertEqual(len(facts), len(dict(facts)), facts)
+        self.assertIn(("host", "a"), facts)
+
     def test_pprof_says_that_it_rounds(self):
         copy = self.convert(self.file("a.txt", b"a;b 2.6\na;c -4\n"), "a.pprof")
         self.assertIn("rounded to whole numbers", self.said)
