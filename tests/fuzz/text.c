@@ -1,4 +1,5 @@
 /* The small parsers. The first line of the input says which; the rest is its text. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -110,25 +111,28 @@ static void write_all(int file, struct ptop_text text) {
 
 struct scratch {
     int file;
-    char path[64];
+    char folder[32], path[64];
 };
 
-static struct scratch open_scratch(const char *suffix) {
-    struct scratch scratch;
-    snprintf(scratch.path, sizeof scratch.path, "/tmp/ptop-fuzz-XXXXXX%s", suffix);
-    scratch.file = mkstemps(scratch.path, (int)strlen(suffix));
+/* The name is fixed, because a warning may quote it. */
+static struct scratch open_scratch(const char *name) {
+    struct scratch scratch = {.folder = "/tmp/ptop-fuzz-XXXXXX"};
+    REQUIRE(mkdtemp(scratch.folder));
+    snprintf(scratch.path, sizeof scratch.path, "%s/%s", scratch.folder, name);
+    scratch.file = creat(scratch.path, 0600);
     REQUIRE(scratch.file >= 0);
     return scratch;
 }
 
 static void close_scratch(const struct scratch *scratch) {
-    unlink(scratch->path);
     close(scratch->file);
+    unlink(scratch->path);
+    rmdir(scratch->folder);
 }
 
 /* In two parts, as a compiler adds to it. */
 static void read_jit_map(struct ptop_buffer *text, struct random *random) {
-    const struct scratch scratch = open_scratch(".map");
+    const struct scratch scratch = open_scratch("perf.map");
     const size_t cuts[] = {0, random_below(random, (uint32_t)text->len + 1), text->len};
     struct ptop_jit_map *map;
     REQUIRE(ptop_jit_map_new(scratch.path, &map, &fuzz_error));
@@ -144,7 +148,7 @@ static void read_jit_map(struct ptop_buffer *text, struct random *random) {
 }
 
 static void read_sidecar(struct ptop_buffer *text, struct random *random) {
-    const struct scratch scratch = open_scratch(".syms.json");
+    const struct scratch scratch = open_scratch("a.syms.json");
     write_all(scratch.file, ptop_buffer_text(text));
     struct scratch beside = scratch;
     *strrchr(beside.path, '.') = '\0';

@@ -37,6 +37,9 @@ static bool is_plausible(const struct ptop_profile *profile) {
             TRY(fabs((double)thread->markers.at[m].time.start) < largest &&
                 fabs((double)thread->markers.at[m].time.end) < largest);
     }
+    for (uint32_t f = 0; f < profile->frames.len; f++)
+        TRY(fabs((double)profile->frames.at[f].time.start) < largest &&
+            fabs((double)profile->frames.at[f].time.end) < largest);
     for (uint32_t c = 0; c < profile->counters.len; c++)
         for (uint32_t row = 0; row < profile->counters.at[c].len; row++)
             TRY(fabs(profile->counters.at[c].value[row]) < largest &&
