@@ -53,12 +53,14 @@ class Viewer:
 
     def answer(self, text, until=None):
         """It is over when the viewer has run, sleeps again, and all that it drew has been read."""
-        used = time.clock_gettime(self.cpu_clock)
+        # A short run need not move the CPU clock of a virtual machine.
+        used, sleeps = time.clock_gettime(self.cpu_clock), self.status("voluntary_ctxt_switches")
         times, output = [time.clock_gettime(self.clock)], b""
         os.write(self.terminal, text.encode())
         while not (until and until in output):
             seen = time.clock_gettime(self.cpu_clock)
-            is_idle = (seen > used or not text) and self.status("State") == "S"
+            has_run = not text or self.status("voluntary_ctxt_switches") != sleeps
+            is_idle = has_run and self.status("State") == "S"
             if self.has_output(0.005 if is_idle else 0.001):
                 output += os.read(self.terminal, 1 << 16)
                 times.append(time.clock_gettime(self.clock))
@@ -75,6 +77,7 @@ class Viewer:
 
     def cancel(self, key):
         """The answer to Esc, pressed as soon as that is offered. None if the key ended first."""
+        self.press("\f")  # takes the last notice away, so that the next is drawn
         self.answer(key, until=b"cancel")
         answer = self.press("Esc")
         return answer if b"cancelled" in answer.output else None

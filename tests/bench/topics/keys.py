@@ -134,6 +134,8 @@ def cancelling(name, path, before, key):
     if all(answers):
         milliseconds = median(answer.whole for answer in answers)
         yield Figure(f"{name}: from Esc to the screen as it was", milliseconds, "ms", at_most=50)
+    else:
+        print(f"  {name}: the key ended before it could be cancelled")
 
 
 def make_large(folder, kind, count, seed=1):
