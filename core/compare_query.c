@@ -23,18 +23,11 @@ static bool has_namesake(const struct ptop_profile *other, const char *selector,
 static bool fit_selector(const struct ptop_profile *own, const struct ptop_profile *other,
                          const char *selector, struct ptop_query *out, struct ptop_error *err) {
     const uint32_t before = out->threads.len;
-    struct ptop_buffer spelt = {0};
-    bool ok = true;
     const uint32_t candidates = has_thread(own, selector) ? 0 : own->threads.len;
-    for (ptop_thread_id thread = {0}; ok && thread.i < candidates; thread.i++) {
-        spelt.len = 0;
+    for (ptop_thread_id thread = {0}; thread.i < candidates; thread.i++)
         if (has_namesake(other, selector, ptop_string_text(own, own->threads.at[thread.i].name)))
-            ok = ptop_thread_spell(own, thread, &spelt, err) &&
-                 ptop_query_set(out, PTOP_OPTION_THREAD, spelt.at, err);
-    }
-    ptop_buffer_free(&spelt);
-    return ok &&
-           (out->threads.len > before || ptop_query_set(out, PTOP_OPTION_THREAD, selector, err));
+            TRY(ptop_thread_select(own, thread, out, err));
+    return out->threads.len > before || ptop_query_set(out, PTOP_OPTION_THREAD, selector, err);
 }
 
 static bool default_measure(const struct ptop_profile *profile, const char **out,

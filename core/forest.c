@@ -87,13 +87,6 @@ static void weigh_block(struct weighing *weighing, const struct ptop_series *ser
         weigh_whole_spans(weighing, series, rows);
 }
 
-static bool has_marker_filter(const struct ptop_query *query) {
-    for (uint32_t i = 0; i < query->transforms.len; i++)
-        if (ptop_transform_is_marker_filter(query->transforms.at[i].kind))
-            return true;
-    return false;
-}
-
 static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *thread,
                          const struct ptop_query *query, struct ptop_error *err) {
     const struct ptop_series *series = ptop_thread_series(thread, weighing->scope->measure_id);
@@ -104,7 +97,7 @@ static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *th
     extent.end = ptop_time_add(extent.end, 1);
 
     struct ptop_intervals kept = {0};
-    weighing->kept = has_marker_filter(query) ? &kept : NULL;
+    weighing->kept = ptop_has_marker_filter(query) ? &kept : NULL;
     bool ok =
         !weighing->kept || ptop_intervals_kept(weighing->profile, thread, query,
                                                ptop_range_intersect(reach, extent), &kept, err);

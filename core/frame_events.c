@@ -79,8 +79,7 @@ bool ptop_frame_events_build(const struct ptop_profile *profile, const struct pt
                              struct ptop_error *err) {
     *out = (struct ptop_frame_events){
         .profile = profile, .scope = scope, .only_thread = {PTOP_NO_ROW}};
-    for (uint32_t i = 0; i < query->transforms.len; i++)
-        out->is_filtered |= ptop_transform_is_marker_filter(query->transforms.at[i].kind);
+    out->is_filtered = ptop_has_marker_filter(query);
     TRY(PTOP_NEW(out->last_run, scope->frames.len, err) &&
         PTOP_PUSH(&out->runs, err, (struct ptop_frame_run){0}));
 

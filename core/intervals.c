@@ -59,6 +59,13 @@ static bool add_gaps(struct ptop_intervals *intervals, struct ptop_range range,
     return add(out, range, err);
 }
 
+bool ptop_has_marker_filter(const struct ptop_query *query) {
+    for (uint32_t i = 0; i < query->transforms.len; i++)
+        if (ptop_transform_is_marker_filter(query->transforms.at[i].kind))
+            return true;
+    return false;
+}
+
 bool ptop_intervals_kept(const struct ptop_profile *profile, const struct ptop_thread *thread,
                          const struct ptop_query *query, struct ptop_range range,
                          struct ptop_intervals *out, struct ptop_error *err) {

@@ -16,6 +16,8 @@ struct ptop_intervals {
     uint32_t len, cap;
 };
 
+bool ptop_has_marker_filter(const struct ptop_query *query);
+
 /* The parts of `range` that pass. The caller frees out->at, even on failure. */
 bool ptop_intervals_kept(const struct ptop_profile *profile, const struct ptop_thread *thread,
                          const struct ptop_query *query, struct ptop_range range,

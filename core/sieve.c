@@ -53,9 +53,7 @@ bool ptop_sieve_build(const struct ptop_profile *profile, const struct ptop_quer
     *out = (struct ptop_sieve){0};
     if (ptop_sieve_agrees(query, &(struct ptop_query){0}))
         return true;
-    bool has_marker_filter = false;
-    for (uint32_t i = 0; i < query->transforms.len; i++)
-        has_marker_filter |= ptop_transform_is_marker_filter(query->transforms.at[i].kind);
+    const bool has_marker_filter = ptop_has_marker_filter(query);
     const struct ptop_range all = {profile->extent.start, ptop_time_add(profile->extent.end, 1)};
     for (uint32_t i = 0; has_marker_filter && i < profile->threads.len; i++) {
         TRY(PTOP_PUSH(&out->times, err, (struct ptop_intervals){0}));

@@ -60,17 +60,25 @@ bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thre
            ptop_text_contains(ptop_string_text(profile, candidate->process_name), whole);
 }
 
-bool ptop_thread_spell(const struct ptop_profile *profile, ptop_thread_id thread,
-                       struct ptop_buffer *out, struct ptop_error *err) {
+static bool spell(const struct ptop_profile *profile, ptop_thread_id thread,
+                  struct ptop_buffer *out, struct ptop_error *err) {
     const struct ptop_thread *wanted = &profile->threads.at[thread.i];
-    const size_t start = out->len;
     TRY(ptop_buffer_printf(out, err, "%s:%s", ptop_string(profile, wanted->pid),
                            ptop_string(profile, wanted->tid)));
     bool unique = wanted->pid.i && wanted->tid.i;
     for (ptop_thread_id other = {0}; unique && other.i < profile->threads.len; other.i++)
-        unique = other.i == thread.i || !ptop_thread_matches(profile, other, out->at + start);
+        unique = other.i == thread.i || !ptop_thread_matches(profile, other, out->at);
     if (unique)
         return true;
-    out->len = start;
+    out->len = 0;
     return ptop_buffer_printf(out, err, "#%" PRIu32, thread.i);
+}
+
+bool ptop_thread_select(const struct ptop_profile *profile, ptop_thread_id thread,
+                        struct ptop_query *query, struct ptop_error *err) {
+    struct ptop_buffer selector = {0};
+    const bool ok = spell(profile, thread, &selector, err) &&
+                    ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err);
+    ptop_buffer_free(&selector);
+    return ok;
 }

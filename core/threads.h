@@ -3,6 +3,7 @@
 #define PTOP_CORE_THREADS_H
 
 #include "core/profile.h"
+#include "core/query.h"
 
 struct ptop_thread_load {
     uint32_t events;     /* samples or spans */
@@ -20,8 +21,8 @@ ptop_thread_id ptop_busiest_thread(const struct ptop_profile *profile, ptop_meas
 /* A selector is PID:TID, #N (from 0, in file order), or part of the thread's or process's name. */
 bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thread,
                          const char *selector);
-/* Appends a selector for this thread alone. */
-bool ptop_thread_spell(const struct ptop_profile *profile, ptop_thread_id thread,
-                       struct ptop_buffer *out, struct ptop_error *err);
+/* Adds a selector for this thread alone to those of the query. */
+bool ptop_thread_select(const struct ptop_profile *profile, ptop_thread_id thread,
+                        struct ptop_query *query, struct ptop_error *err);
 
 #endif

@@ -38,16 +38,10 @@ static bool read_threads(struct ptop_link_view *view, struct ptop_text value,
         view->threads.len = 0;
         return false;
     }
-    struct ptop_buffer selector = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < view->threads.len; i++) {
-        selector.len = 0;
-        ok = ptop_thread_spell(view->profile, (ptop_thread_id){view->threads.at[i]}, &selector,
-                               err) &&
-             ptop_query_set(view->query, PTOP_OPTION_THREAD, selector.at, err);
-    }
-    ptop_buffer_free(&selector);
-    return ok;
+    for (uint32_t i = 0; i < view->threads.len; i++)
+        TRY(ptop_thread_select(view->profile, (ptop_thread_id){view->threads.at[i]}, view->query,
+                               err));
+    return true;
 }
 
 static bool parse_time(struct ptop_text digits, int64_t unit, int64_t *ns) {

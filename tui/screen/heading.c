@@ -60,7 +60,7 @@ static void draw_capture(const struct side *side, enum role lead_role, const cha
     describe_threads(side, threads, sizeof threads);
     if (side->frames.kept)
         snprintf(frames, sizeof frames, "%s frame%s", quantity_count(side->frames.kept).text,
-                 side->frames.kept == 1 ? "" : "s");
+                 plural(side->frames.kept));
 
     pen_put(&pen, lead_role, lead);
     const int spare = pen_room(&pen) - cells_width(ptop_text_of(threads)) - 3;
@@ -125,7 +125,7 @@ void heading_draw_alerts(const struct workspace *workspace, enum context context
         workspace->side.profile->warnings.len +
         (workspace->pairing ? workspace->pairing->spare.profile->warnings.len : 0);
     char text[32];
-    snprintf(text, sizeof text, " %u warning%s ", warnings, warnings == 1 ? "" : "s");
+    snprintf(text, sizeof text, " %u warning%s ", warnings, plural(warnings));
     if (warnings)
         pen_put_last((int)strlen(text) <= pen_room(wanted) ? wanted : spare, ROLE_WARNING, text);
     if (workspace->find && (context & IN_CALLS))

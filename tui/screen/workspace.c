@@ -345,12 +345,7 @@ static bool choose_busiest_thread(const struct ptop_profile *profile, struct pto
     TRY(ptop_scope_resolve(profile, query, &scope, err));
     const ptop_thread_id busiest = ptop_busiest_thread(profile, scope.measure_id);
     ptop_scope_free(&scope);
-    struct ptop_buffer selector = {0};
-    const bool ok =
-        busiest.i == PTOP_NO_ROW || (ptop_thread_spell(profile, busiest, &selector, err) &&
-                                     ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err));
-    ptop_buffer_free(&selector);
-    return ok;
+    return busiest.i == PTOP_NO_ROW || ptop_thread_select(profile, busiest, query, err);
 }
 
 bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,

@@ -181,12 +181,10 @@ static void draw_status(const struct markers *view) {
     const uint32_t count = view->markers.len, names = view->totals.len;
     struct pen pen = canvas_pen(view->status, 0);
     if (view->shows_totals)
-        pen_format(&pen, ROLE_QUIET, " %s name%s in", quantity_count(names).text,
-                   names == 1 ? "" : "s");
+        pen_format(&pen, ROLE_QUIET, " %s name%s in", quantity_count(names).text, plural(names));
     else if (count)
         pen_format(&pen, ROLE_QUIET, " %s of", quantity_count(view->table.list.cursor + 1).text);
-    pen_format(&pen, ROLE_QUIET, " %s marker%s · %s", quantity_count(count).text,
-               count == 1 ? "" : "s",
+    pen_format(&pen, ROLE_QUIET, " %s marker%s · %s", quantity_count(count).text, plural(count),
                view->shows_totals ? (view->totals_by_count ? "most first" : "largest total first")
                : view->table.longest_first ? "longest first"
                                            : "in time order");

@@ -164,16 +164,10 @@ static bool name_picked(const struct threads *view, const struct ptop_profile *p
     const uint32_t marked = view->has_marked ? count_marked(view) : 0;
     if (PTOP_MAX(marked, 1) == view->choices.len)
         return true;
-    struct ptop_buffer selector = {0};
-    bool ok = true;
-    for (uint32_t row = 0; ok && row < view->choices.len; row++) {
-        selector.len = 0;
+    for (uint32_t row = 0; row < view->choices.len; row++)
         if (marked ? view->choices.at[row].is_marked : row == view->list.cursor)
-            ok = ptop_thread_spell(profile, view->choices.at[row].thread, &selector, err) &&
-                 ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err);
-    }
-    ptop_buffer_free(&selector);
-    return ok;
+            TRY(ptop_thread_select(profile, view->choices.at[row].thread, query, err));
+    return true;
 }
 
 static bool pick(const struct threads *view, struct workspace *workspace, struct ptop_error *err) {

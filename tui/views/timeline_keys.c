@@ -81,12 +81,8 @@ static bool seek(struct timeline *timeline, bool forward, struct ptop_error *err
 
 static bool set_thread(const struct ptop_profile *profile, ptop_thread_id thread,
                        struct ptop_query *query, struct ptop_error *err) {
-    struct ptop_buffer selector = {0};
     ptop_query_clear(query, PTOP_OPTION_THREAD);
-    const bool ok = ptop_thread_spell(profile, thread, &selector, err) &&
-                    ptop_query_set(query, PTOP_OPTION_THREAD, selector.at, err);
-    ptop_buffer_free(&selector);
-    return ok;
+    return ptop_thread_select(profile, thread, query, err);
 }
 
 /* A thread that is not PTOP_NO_ROW takes the place of the query's, in the same step. */

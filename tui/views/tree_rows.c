@@ -73,9 +73,6 @@ static void draw_name(const struct tree *tree, const struct side *side, ptop_nod
     enum { ROOM_FOR_LIBRARY = 80, LIBRARY_COLUMNS = 28 };
     const struct ptop_node node = side_node(side, id);
     const char *library = call_status_library(side->profile, node);
-    const char *slash = strrchr(library, '/');
-    if (slash && slash[1])
-        library = slash + 1;
     const bool has_column = tree->name_columns >= ROOM_FOR_LIBRARY;
     if (has_column && *library) {
         struct pen field = pen_take_end(pen, LIBRARY_COLUMNS);

@@ -43,17 +43,23 @@ static void draw_spans(struct pen *pen, const struct ptop_distribution *spans) {
                        quantity_time((double)figures[i].duration).text);
 }
 
-const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node) {
+/* The library, or "" where the category or the name says it already. */
+static const char *library_of(const struct ptop_profile *profile, struct ptop_node node) {
     const char *library = ptop_function_library(profile, node.function);
     const bool repeats = strcmp(library, ptop_category_name(profile, node.category)) == 0 ||
                          strcmp(library, ptop_function_name(profile, node.function)) == 0;
     return repeats ? "" : library;
 }
 
+const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node) {
+    const char *library = library_of(profile, node), *slash = strrchr(library, '/');
+    return slash && slash[1] ? slash + 1 : library;
+}
+
 static void draw_origin(struct pen *pen, const struct ptop_profile *profile,
                         struct ptop_node node) {
     const struct ptop_function *function = &profile->functions.at[node.function.i];
-    const char *library = call_status_library(profile, node);
+    const char *library = library_of(profile, node);
     const char *file = ptop_string(profile, function->file);
     if (*library && !strstr(file, library))
         pen_format(pen, ROLE_QUIET, " · %s", library);

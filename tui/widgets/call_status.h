@@ -19,7 +19,7 @@ void call_status_draw(const struct call_status *status, const struct side *side,
 void call_status_draw_compared(const struct call_status *status, const struct side *both,
                                struct ptop_compared row);
 
-/* The library, or "" where the category or the name says it already. */
+/* The library without its directory, or "" where the category or the name says it already. */
 const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node);
 
 /* Says why a view of calls is empty. */

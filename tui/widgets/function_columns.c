@@ -69,9 +69,6 @@ void function_columns_draw_name(const struct side *side, ptop_function_id functi
                                 ptop_category_id category, struct pen *pen) {
     const char *library = call_status_library(
         side->profile, (struct ptop_node){.function = function, .category = category});
-    const char *slash = strrchr(library, '/');
-    if (slash && slash[1])
-        library = slash + 1;
     pen_name(pen, side_matches(side, function) ? ROLE_MATCH : ROLE_PLAIN,
              ptop_function_name(side->profile, function));
     if (*library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))

@@ -4,6 +4,7 @@
 
 #include "core/builder.h"
 #include "record/collector/heap/sequence.h"
+#include "record/collector/roster.h"
 
 struct lane {
     uint32_t slot;
@@ -102,8 +103,7 @@ static bool pass_over(const struct reading *reading) {
 /* *out is the empty stack for a malformed record. */
 static bool unwind(const struct reading *reading, const struct ptop_heap_stack *told,
                    ptop_stack_id *out) {
-    const struct ptop_origin *origin = reading->origin;
-    const struct ptop_image image = {origin->image, origin->is_foreign ? 0 : origin->pid};
+    const struct ptop_image image = ptop_image_of(reading->origin);
     const size_t bytes = told->record.size - sizeof *told;
     const struct ptop_record *copy = (const void *)(told + 1);
     const struct ptop_returns returns = {(const uint64_t *)(told + 1), bytes / sizeof(uint64_t),
