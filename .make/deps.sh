@@ -34,6 +34,7 @@ fuzz     program   clang         clang                 clang               clang
 fuzz     runtime   libFuzzer     libclang-rt-dev       compiler-rt         compiler-rt        compiler-rt
 fuzz     program   zstd          zstd                  zstd                zstd               zstd
 fuzz     module    json          python3               python3             python             python3
+lint     program   clang         clang                 clang               clang              clang
 lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
 lint     program   mandoc        mandoc                mandoc              mandoc             mandoc

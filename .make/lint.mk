@@ -1,4 +1,4 @@
-.PHONY: format lint lint-format lint-tidy lint-layers lint-manual lint-scripts
+.PHONY: format lint lint-format lint-clang lint-tidy lint-layers lint-manual lint-scripts
 
 SHELL_FILES := .ci/run tui/shell/ptop.bash $(call find,.make tests,*.sh)
 PYTHON_FILES := $(call find,tests,*.py)
@@ -21,13 +21,19 @@ format: | have-lint ## Format every C, shell and Python file
 # object has changed.
 lint: | have-build have-test have-lint ## Check format, warnings, clang-tidy, layers, manual and scripts
 	$(Q)$(MAKE) $(JOBS) -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' \
-	    lint-format lint-manual lint-scripts lint-layers lint-tidy
+	    lint-format lint-manual lint-scripts lint-layers lint-clang lint-tidy
 
 lint-format:
 	$(call say,FORMAT,$(words $(C_FILES) $(SHELL_FILES) $(PYTHON_FILES)) files)
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
 	$(Q)$(SHFMT) -d $(SHELL_FILES)
 	$(Q)$(BLACK) --check --diff $(PYTHON_FILES)
+
+# The build has shown what $(CC) warns of.
+lint-clang:
+	$(call say,CLANG,the warnings of a second compiler)
+	$(Q)clang -fsyntax-only -Werror $(PTOP_CPPFLAGS) $(LUA_CFLAGS) $(WARNINGS) \
+	    $(SOURCES) $(PRELOAD_SOURCES) $(LIBRARY_SOURCES) $(LUA_SOURCES) $(TOOL_SOURCES)
 
 lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES) $(LOOSE_SOURCES))
 

@@ -210,7 +210,7 @@ void ptop_scope_free(struct ptop_scope *scope) {
 const struct ptop_completeness *
 ptop_scope_frame_losses(const struct ptop_scope *scope,
                         const struct ptop_completeness *completeness) {
-    static const struct ptop_completeness nothing_lost = {PTOP_COMPLETE};
+    static const struct ptop_completeness nothing_lost = {.status = PTOP_COMPLETE};
     return scope->frame_marker.i ? &nothing_lost : completeness;
 }
 

@@ -18,7 +18,7 @@ bool ptop_ledger_open(struct ptop_ledger *out, struct ptop_profile *profile,
     *out = (struct ptop_ledger){
         .profile = profile,
         .outcome = outcome,
-        .roster = {profile},
+        .roster.profile = profile,
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
         .zones = ptop_zones_of(profile, &out->bounds)};
     const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,

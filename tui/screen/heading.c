@@ -137,7 +137,8 @@ static void draw_kept(const struct ptop_result *result, struct pen *pen) {
     const char *noun = unit != PTOP_UNIT_SAMPLES ? ""
                        : result->weight == 1     ? " sample"
                                                  : " samples";
-    const double percent = result->scope_weight ? 100 * result->weight / result->scope_weight : 100;
+    const double percent =
+        result->scope_weight != 0 ? 100 * result->weight / result->scope_weight : 100;
     /* Rounding must not make a part look like all, or like nothing. */
     const bool is_near_an_end = (percent > 0 && percent < 1) || (percent > 99 && percent < 99.995);
     char text[96];

@@ -143,7 +143,7 @@ static void read_mouse(struct user_input *out) {
 }
 
 bool input_read(struct user_input *out) {
-    *out = (struct user_input){INPUT_UNKNOWN};
+    *out = (struct user_input){.kind = INPUT_UNKNOWN};
     const int code = getch();
     if (code == KEY_MOUSE)
         read_mouse(out);

@@ -11,7 +11,7 @@ static bool note_threads(struct timeline *timeline, const struct side *side,
                          struct ptop_error *err) {
     const struct ptop_scope *scope = &side->result->scope;
     while (timeline->threads.len < side->profile->threads.len)
-        TRY(PTOP_PUSH(&timeline->threads, err, (struct thread_state){THREAD_AS_QUERIED}));
+        TRY(PTOP_PUSH(&timeline->threads, err, (struct thread_state){.choice = THREAD_AS_QUERIED}));
     const struct ptop_thread *threads = side->profile->threads.at;
     timeline->has_processes = false;
     for (uint32_t i = 0; i < timeline->threads.len; i++) {

@@ -66,8 +66,9 @@ void ptop_heaps_free(struct ptop_heaps *heaps) {
 static bool add_heap(const struct reading *reading) {
     struct ptop_heaps *heaps = reading->heaps;
     struct ptop_profile *profile = heaps->profile;
-    const struct ptop_heap heap = {.image = reading->origin->image,
-                                   .account = {&heaps->books, profile->counters.len}};
+    const struct ptop_heap heap = {
+        .image = reading->origin->image,
+        .account = {.books = &heaps->books, .counter = profile->counters.len}};
     struct ptop_counter counter = {.unit = PTOP_UNIT_BYTES};
     ptop_thread_id main_thread;
     TRY(declare(heaps, reading->err));

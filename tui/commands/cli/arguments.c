@@ -218,7 +218,7 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
                          plural(command->source_count), given);
     size_t operand = 0, from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
-        if (!sources[side])
+        if (!sources[side] && operand < parser->out->settings.operands.len)
             sources[side] = parser->out->settings.operands.at[operand++];
         from_stdin += sources[side] && strcmp(sources[side], "-") == 0;
     }
