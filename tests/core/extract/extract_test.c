@@ -57,7 +57,7 @@ static char *stacks_as_text(const struct ptop_profile *profile, const char *opti
     for (uint32_t i = 0; i < forest->leaves.len; i++) {
         const int len = (int)strcspn(rows[i], "=");
         sum += atof(rows[i] + len + 1);
-        if (rows[i + 1] && strncmp(rows[i], rows[i + 1], len + 1) == 0)
+        if (i + 1 < forest->leaves.len && strncmp(rows[i], rows[i + 1], len + 1) == 0)
             continue;
         text = sum ? format_text("%s%.*s %.2f\n", text, len, rows[i], sum) : text;
         sum = 0;
@@ -102,9 +102,9 @@ static void check_random_queries(void **state, const char *measure) {
         const char *actual = stacks_as_text(extract_of(source->profile, query), "");
         if (strcmp(actual, expected) != 0)
             fail_msg("seed %" PRIu64 ", %s:\n%s\nis not\n%s", seed, query, actual, expected);
-        changed +=
-            *expected &&
-            strcmp(expected, stacks_as_text(source->profile, format_text("measure %s", measure)));
+        changed += *expected &&
+                   strcmp(expected,
+                          stacks_as_text(source->profile, format_text("measure %s", measure))) != 0;
         fixture_teardown(state);
     }
     assert_in_range(changed, 500, UINT32_MAX);

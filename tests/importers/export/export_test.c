@@ -31,7 +31,7 @@ static struct ptop_profile *profile_with_gpu_zones(void) {
     for (size_t i = 0; i < PTOP_COUNT(measures); i++) {
         const ptop_function_id function =
             add_function(profile, (struct function_sketch){i ? "draw" : "shade"});
-        const struct ptop_span span = {1000 * i, 5000 - 2000 * i,
+        const struct ptop_span span = {1000 * (int64_t)i, 5000 - 2000 * (int64_t)i,
                                        add_call(profile, (ptop_stack_id){0}, function, NULL)};
         MUST(ptop_series_add_span(
             series_of(profile, thread, add_measure(profile, measures[i], PTOP_SPANS)), &span,

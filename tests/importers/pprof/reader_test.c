@@ -13,6 +13,7 @@ static void put_varint(struct ptop_buffer *out, uint64_t value) {
 }
 
 /* Encodes "1:5" (a number), "6'text'", "2{...}" (a message) and "1{3 4}" (packed numbers). */
+/* NOLINTNEXTLINE(misc-no-recursion): the messages are shallow */
 static struct ptop_text encode_until_brace(const char **cursor) {
     struct ptop_buffer *out = new_buffer();
     while (*(*cursor += strspn(*cursor, " ")) && **cursor != '}') {

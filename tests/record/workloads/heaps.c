@@ -20,6 +20,9 @@
 
 #include "tests/record/workloads/workload.h"
 
+/* Leaks, recursion and allocating in a handler are what is to be recorded. */
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc,bugprone-signal-handler,misc-no-recursion) */
+
 #define CHECK(condition) ((condition) ? (void)0 : (void)(puts("heaps: FAIL " #condition), exit(1)))
 
 static char **arguments;
@@ -348,3 +351,4 @@ int main(int argc, char **argv) {
     }
     return 2;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc,bugprone-signal-handler,misc-no-recursion) */

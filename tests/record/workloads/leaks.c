@@ -21,6 +21,9 @@
 
 #include "tests/record/workloads/workload.h"
 
+/* The leaks are the point. */
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* Keeps the compiler from removing the allocation. */
 static inline __attribute__((always_inline)) void *keep(void *block) {
     if (!block)
@@ -103,3 +106,4 @@ int main(int argc, char **argv) {
         kill(getpid(), SIGKILL);
     return 0;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

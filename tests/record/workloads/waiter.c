@@ -16,6 +16,7 @@ enum { WAIT_MS = 200, AREA_BYTES = 2048 };
 static volatile int sink, area_bytes = AREA_BYTES;
 
 /* Leaves a chain of frames behind on the stack. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is the point */
 NOINLINE static void litter(int depth) {
     if (depth)
         litter(depth - 1);
