@@ -216,10 +216,11 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
                          "%s takes %s%u source%s, not %zu", command->name,
                          command == &explore_pair_command ? "1 or " : "", command->source_count,
                          plural(command->source_count), given);
-    size_t operand = 0, from_stdin = 0;
+    const char *const *operand = parser->out->settings.operands.at;
+    size_t from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
-        if (!sources[side] && operand < parser->out->settings.operands.len)
-            sources[side] = parser->out->settings.operands.at[operand++];
+        if (!sources[side] && operand)
+            sources[side] = *operand++;
         from_stdin += sources[side] && strcmp(sources[side], "-") == 0;
     }
     return refuse_stdin_twice(from_stdin, err);
