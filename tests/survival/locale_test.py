@@ -24,6 +24,8 @@ class DecimalComma(Case):
         subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
         self.plain = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         self.comma = {**self.plain, "LOCPATH": self.folder, "LC_NUMERIC": "comma"}
+        # With LOCPATH, newlocale in glibc leaks a few bytes, and a library under libcurl calls it.
+        self.comma["ASAN_OPTIONS"] = "detect_leaks=0"
         half = subprocess.check_output(["printf", "%.1f", "1"], env=self.comma)
         self.assertEqual(half, b"1,0")
         (self.folder / "samples").mkdir()
