@@ -169,19 +169,27 @@ def speedscope():
     return '{"profiles":[', itertools.repeat(compact(thread)), lambda count: tail
 
 
-def perf():
-    tree = call_tree(20_000)
-    stacks = [
-        "".join(
-            f"\t{0x55D0C0401000 + 256 * i:16x} {FUNCTIONS[i]}+0x{i % 251:x} (/opt/game/bin/game)\n"
-            for i in path_to(tree, node)
-        )
-        for node in range(len(tree))
+def call_chains(count):
+    """Each grows out of an earlier one's root, as those of a real program do."""
+    frames = [
+        f"\t{0x400000 + 64 * i:16x} engine::Stage{i % 5000}::run+0x{i % 251:x}"
+        f" (/opt/game/libengine{i % 10}.so)\n"
+        for i in range(20_000)
     ]
+    paths = [random.sample(frames, 20)]
+    while len(paths) < count:
+        leaves = random.sample(frames, random.randint(1, 8))
+        paths.append(leaves + random.choice(paths)[-random.randint(12, 24) :])
+    return ["".join(path) for path in paths]
+
+
+def perf():
+    """So many paths, all as likely, that a third of the samples in 200 MB bring a new one."""
+    chains = call_chains(50_000)
     samples = (
-        f"game {19134 + i % 4} {1000 + i / 1000:.6f}:    1000000 cpu-clock: \n"
-        f"{stacks[int(len(stacks) * random.random() ** 3)]}"
-        for i in itertools.count()
+        f"game {1000 + i % 16:7} [{i % 8:03}] {100 + i / 4000:12.6f}:     250000 cpu-clock: \n"
+        f"{random.choice(chains)}"
+        for i in itertools.count(1)
     )
     return "", samples, lambda count: "\n"
 

@@ -5,7 +5,6 @@ of the made-up ones, 200 unless it is set. The peers are profiler-cli, zstd, sta
 perf script and, on x86-64, a bare SSE2 scan.
 """
 
-import itertools
 import json
 import os
 import platform
@@ -89,8 +88,7 @@ def opening(path, format_name, thread):
 
 
 def profiler_cli_cost(path, thread):
-    script = """date +%s%N && profiler-cli load "$1" >/dev/null &&
-        profiler-cli thread samples --thread "t-$2" >/dev/null &&
+    script = """date +%s%N && load_and_list "$@" >/dev/null &&
         date +%s%N && awk '/^VmHWM/ { print $2 }' /proc/[0-9]*/status"""
     numbers = numbers_from(script, path, thread)
     if not numbers:
@@ -100,9 +98,8 @@ def profiler_cli_cost(path, thread):
 
 
 def against_profiler_cli(name, path, format_name, thread, ours):
-    tries = (profiler_cli_cost(path, thread) for _ in range(3 * SLOW_RUNS))
-    costs = list(itertools.islice(filter(None, tries), SLOW_RUNS))
-    if not costs:
+    costs = [profiler_cli_cost(path, thread) for _ in range(SLOW_RUNS)]
+    if not all(costs):
         print(f"  {name}: profiler-cli failed, and is left out")
         return
     peer = median_of(costs)
