@@ -6,7 +6,7 @@
 #define PTOP_RECORD_ALLOCATIONS_LANES_H
 
 #include "record/allocations/records.h"
-#include "record/allocations/walker.h"
+#include "record/allocations/trails.h"
 #include "record/preload/host.h"
 #include "record/preload/real.h"
 
@@ -19,7 +19,7 @@
 #endif
 
 enum {
-    LANE_RECENT_STACKS = 128,
+    LANE_RECENT_STACKS = 512,
     LANE_STACK_WAYS = 4,
     LANE_STACK_SETS = PTOP_HEAP_STACKS / 2 / LANE_STACK_WAYS
 };
@@ -54,6 +54,7 @@ struct lane {
         uint32_t id;
     } recent_stacks[LANE_RECENT_STACKS];
     struct walker walker;
+    struct trails trails;
     _Alignas(64) struct known_stack stacks[LANE_STACK_SETS][LANE_STACK_WAYS];
 };
 

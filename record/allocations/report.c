@@ -143,23 +143,34 @@ static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
 /* So a recent one is the newest of its set, and never loses its id. */
 _Static_assert(LANE_STACK_SETS % LANE_RECENT_STACKS == 0, "a set has one recent place");
 
+static __attribute__((noinline)) bool walk(struct lane *lane, const struct frame *caller,
+                                           struct ptop_heap_stack stack, uint32_t *out) {
+    *out = stack.id = PTOP_COPIED_STACK;
+    if (!walker_climb(&lane->walker, caller, reporter.stack, stack.epoch))
+        return send_copy(lane, stack, reporter.stack);
+    trail_lay(trail_from(&lane->trails, caller), &lane->walker);
+    const uint64_t hash =
+        hash_onward(lane->walker.steps[lane->walker.depth - 1].hash, (uint32_t)stack.tid);
+    const struct known_stack *recent = recent_place(lane, hash);
+    if (recent->hash != hash && !recall(lane, hash, stack))
+        return false;
+    *out = recent->id;
+    return true;
+}
+
 static bool identify(struct lane *lane, const struct frame *caller, uint32_t *out) {
     const struct ptop_host *host = lane->process->host;
     const pid_t tid = own_tid(lane->process);
     const uint32_t epoch = host ? *host->epoch : 0;
-    const struct stack_bounds bounds = own_stack(host);
-    *out = PTOP_COPIED_STACK;
-    if (!walker_climb(&lane->walker, caller, bounds, epoch))
-        return send_copy(lane, (struct ptop_heap_stack){.id = *out, .tid = tid, .epoch = epoch},
-                         bounds);
-    const uint64_t hash =
-        hash_onward(lane->walker.steps[lane->walker.depth - 1].hash, (uint32_t)tid);
-    const struct known_stack *recent = recent_place(lane, hash);
-    if (recent->hash != hash &&
-        !recall(lane, hash, (struct ptop_heap_stack){.tid = tid, .epoch = epoch}))
-        return false;
-    *out = recent->id;
-    return true;
+    const struct trail *trail = trail_from(&lane->trails, caller);
+    if (trail_holds(trail, caller, own_stack(host), epoch)) {
+        const uint64_t hash = hash_onward(trail->hash, (uint32_t)tid);
+        const struct known_stack *recent = recent_place(lane, hash);
+        *out = recent->id;
+        if (recent->hash == hash)
+            return true;
+    }
+    return walk(lane, caller, (struct ptop_heap_stack){.tid = tid, .epoch = epoch}, out);
 }
 
 /* An event takes its number once it has room, so that one which is lost leaves no gap. */
