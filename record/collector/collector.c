@@ -1,5 +1,6 @@
 #include "record/collector/collector.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
@@ -24,9 +25,18 @@ static void furnish_arena(const struct ptop_collector *collector) {
     arena->heartbeat = (uint64_t)ptop_now();
 }
 
+/* Batches of megabytes come and go many times a second. By default glibc gives their pages back
+ * each time, and faulting them in again costs more than filling them. */
+static void keep_heap_warm(void) {
+    enum { WARM_BYTES = 16 << 20 };
+    mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
+    mallopt(M_TOP_PAD, WARM_BYTES);
+}
+
 static bool prepare(struct ptop_collector *collector, const struct ptop_target *target,
                     struct ptop_error *err) {
     const struct ptop_record_options *options = &collector->options;
+    keep_heap_warm();
     TRY(ptop_shared_open(&collector->shared, err));
     TRY(ptop_output_open(&collector->output, options, target->program, err));
     TRY(ptop_door_open(&collector->door, err));

@@ -103,10 +103,12 @@ static struct ptop_block release(struct ptop_account *account, struct ptop_block
 
 static inline bool hold(struct ptop_account *account, struct ptop_block block,
                         struct ptop_error *err) {
-    /* The address is still taken if the allocator freed it by a function of its own. */
-    struct ptop_block replaced;
-    TRY(ptop_blocks_put(&account->blocks, &block, &replaced, err));
-    release(account, replaced);
+    while (!ptop_blocks_try_to_put(&account->blocks, block)) {
+        /* The address is still taken if the allocator freed it by a function of its own. */
+        struct ptop_block replaced;
+        TRY(ptop_blocks_make_room(&account->blocks, block.address, &replaced, err));
+        release(account, replaced);
+    }
     catch_up(account, block.site)->live += block.bytes;
     const struct ptop_heap_level level = {account->now.time, account->now.bytes += block.bytes};
     if (level.bytes > account->interval_peak.bytes)

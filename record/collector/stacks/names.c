@@ -1,5 +1,7 @@
 #include "record/collector/stacks/names.h"
 
+#include <stdlib.h>
+
 #include "core/builder.h"
 #include "importers/origin.h"
 
@@ -76,17 +78,45 @@ static bool push_name(struct ptop_profile *profile, const char *name, enum ptop_
            ptop_intern_stack(profile, *stack, id, stack, err);
 }
 
+static struct ptop_named_call call_at(const struct ptop_site *site, ptop_stack_id stack) {
+    return (struct ptop_named_call){site->module.object, site->address - site->module.bias, stack};
+}
+
+/* Cuts the last path down to what this walk shares with it. */
+static void keep_shared_calls(struct ptop_namer *namer, const struct ptop_walk *walk) {
+    const uint32_t most = PTOP_MIN(namer->last_path.len, walk->sites.len);
+    uint32_t shared = 0;
+    for (; shared < most; shared++) {
+        const struct ptop_named_call *last = &namer->last_path.at[shared],
+                                     call = call_at(&walk->sites.at[walk->sites.len - 1 - shared],
+                                                    last->stack);
+        if (call.object != last->object || call.address != last->address)
+            break;
+    }
+    namer->last_path.len = shared;
+}
+
 bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop_stack_id *out,
                     struct ptop_error *err) {
     *out = (ptop_stack_id){0};
-    TRY(walk->is_complete ||
-        push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
-    for (uint32_t i = walk->sites.len; i-- > 0;) {
-        const struct ptop_site *site = &walk->sites.at[i];
+    uint32_t unnamed = walk->sites.len;
+    bool is_on_path = walk->is_complete;
+    if (is_on_path) {
+        keep_shared_calls(namer, walk);
+        unnamed -= namer->last_path.len;
+        if (namer->last_path.len != 0)
+            *out = namer->last_path.at[namer->last_path.len - 1].stack;
+    } else {
+        TRY(push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
+    }
+    while (unnamed > 0) {
+        const struct ptop_site *site = &walk->sites.at[--unnamed];
         if (site->module.object) {
             TRY(push_chain(namer, site, out, err));
+            TRY(!is_on_path || PTOP_PUSH(&namer->last_path, err, call_at(site, *out)));
             continue;
         }
+        is_on_path = false; /* the name of generated code may change */
         const char *name;
         TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
         bool is_jit = name || site->module.end;
@@ -94,4 +124,9 @@ bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop
                       is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
     }
     return true;
+}
+
+void ptop_namer_free(struct ptop_namer *namer) {
+    free(namer->chains.at);
+    free(namer->last_path.at);
 }

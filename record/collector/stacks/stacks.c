@@ -32,7 +32,7 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
         return;
     ptop_spaces_free(&unwinder->spaces);
     free(unwinder->walk.sites.at);
-    free(unwinder->namer.chains.at);
+    ptop_namer_free(&unwinder->namer);
     free(unwinder);
 }
 

@@ -181,9 +181,11 @@ static void blocks_are_found_among_many_while_pages_come_and_go(void **state) {
         live += !addresses[i];
         addresses[i] = next += one_in(&random, 50) ? 100001 : 8 + random_below(&random, 1000);
         struct ptop_block replaced;
-        MUST(ptop_blocks_put(&blocks, &(struct ptop_block){next, PTOP_LARGEST_BLOCK - i, i},
-                             &replaced, &test_error));
+        MUST(ptop_blocks_make_room(&blocks, next, &replaced, &test_error));
         assert_int_equal(replaced.address, 0);
+        const struct ptop_block block = {next, PTOP_LARGEST_BLOCK - i, i};
+        assert_true(ptop_blocks_try_to_put(&blocks, block));
+        assert_false(ptop_blocks_try_to_put(&blocks, block));
     }
     struct ptop_block block;
     for (uint64_t cursor = 0; ptop_blocks_next(&blocks, &cursor, &block); live--)
