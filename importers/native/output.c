@@ -7,7 +7,8 @@
 #include "importers/write_all.h"
 
 /* A block is read once for each column, so it is kept small enough for the processor's cache. */
-enum { BLOCK_ROWS = 2048, CHUNK_USUAL_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+enum { BLOCK_ROWS = 2048, CHUNK_USUAL_BYTES = 1 << 20 };
+enum { USUAL_LEVEL = 1, HURRIED_LEVEL = -1000 };
 
 static bool fail_to_write(int number, struct ptop_error *err) {
     const char *hint = number == ENOSPC || number == EDQUOT ? "Free some space, or write elsewhere."
@@ -49,8 +50,9 @@ static bool write_chunk(struct native_output *out) {
                          "a name or a marker's payload is too long for a .ptop file");
     TRY(ptop_buffer_reserve(&out->chunk, CHUNK_HEAD_BYTES + bound, out->err));
     char *body = out->chunk.at + CHUNK_HEAD_BYTES;
-    const size_t size = ZSTD_compressCCtx(out->compressor, body, bound, out->content.at,
-                                          out->content.len, COMPRESSION_LEVEL);
+    const size_t size =
+        ZSTD_compressCCtx(out->compressor, body, bound, out->content.at, out->content.len,
+                          out->is_hurried ? HURRIED_LEVEL : USUAL_LEVEL);
     if (ZSTD_isError(size))
         return PTOP_NO_MEMORY(out->err);
     out->content.len = 0;

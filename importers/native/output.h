@@ -16,6 +16,7 @@ struct native_output {
     struct ptop_buffer content; /* of the chunk in the making */
     struct ptop_buffer chunk;
     ZSTD_CCtx *compressor;
+    bool is_hurried;
     struct ptop_error *err; /* where every failure goes */
 };
 

@@ -71,6 +71,10 @@ bool ptop_writer_flush(struct ptop_writer *writer, enum ptop_flush mode, struct 
     return outcome(writer, ok, err);
 }
 
+void ptop_writer_hurry(struct ptop_writer *writer, bool is_hurried) {
+    writer->output.is_hurried = is_hurried;
+}
+
 bool ptop_writer_finish(struct ptop_writer *writer, struct ptop_error *err) {
     return ptop_writer_flush(writer, PTOP_FLUSH_KEEP, err) &&
            outcome(writer, native_output_end(&writer->output), err);

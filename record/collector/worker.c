@@ -11,6 +11,7 @@ enum {
     HOLD_BACK = 20 * PTOP_NS_PER_MS,       /* for the list of modules that a sample may need */
     FLUSH_INTERVAL = 125 * PTOP_NS_PER_MS, /* much of a live view's delay */
     MOST_UNFLUSHED_ZONES = 1 << 16, /* so that a flood of zones is written while it is in cache */
+    BEHIND_BYTES = 32 << 20,        /* in the queue */
 };
 
 struct worker {
@@ -39,6 +40,17 @@ bool ptop_collector_open_writer(struct ptop_collector *collector, struct ptop_er
     return true;
 }
 
+static bool is_flooded(const struct worker *worker) {
+    return worker->collector->outcome.zones - worker->flushed_zones >= MOST_UNFLUSHED_ZONES;
+}
+
+/* Compression is a quarter of a zone's cost, but more bytes would only hold up a slow reader. */
+static bool must_hurry(const struct worker *worker) {
+    struct ptop_collector *collector = worker->collector;
+    return is_flooded(worker) && !collector->shared.arena->has_slow_reader &&
+           ptop_queue_bytes(&collector->queue) >= BEHIND_BYTES;
+}
+
 static bool flush(struct worker *worker, struct ptop_error *err) {
     struct ptop_collector *collector = worker->collector;
     if (!worker->has_news)
@@ -47,9 +59,10 @@ static bool flush(struct worker *worker, struct ptop_error *err) {
                                   worker->held ? worker->held->time : ptop_now(), err));
     worker->has_news = collector->ledger.locks.open.len != 0; /* a wait grows by itself */
     worker->next_flush = ptop_now() + FLUSH_INTERVAL;
-    worker->flushed_zones = collector->outcome.zones;
     ptop_describe_progress(collector->profile, &collector->outcome);
     TRY(ptop_collector_open_writer(collector, err));
+    ptop_writer_hurry(collector->writer, must_hurry(worker));
+    worker->flushed_zones = collector->outcome.zones;
     return ptop_writer_flush(collector->writer, PTOP_FLUSH_AND_EMPTY, err) ||
            blame_output(collector, err);
 }
@@ -77,8 +90,7 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
         /* With a frame limit, what is lost goes on being counted until the last frame. */
         else if (collector->outcome.over_limit != 0 && collector->options.frame_limit == 0)
             ptop_collector_end(collector, PTOP_END_OF_EVENTS);
-        if (ptop_now() >= worker->next_flush ||
-            collector->outcome.zones - worker->flushed_zones >= MOST_UNFLUSHED_ZONES)
+        if (ptop_now() >= worker->next_flush || is_flooded(worker))
             TRY(flush(worker, err));
     }
     return (!takes_all && ptop_now() < worker->next_flush) || flush(worker, err);

@@ -102,6 +102,17 @@ static void tables_longer_than_a_block_and_a_chunk_come_back(void **state) {
     assert_round_trip(profile);
 }
 
+static void a_hurried_file_is_larger_and_comes_back(void **state) {
+    struct ptop_profile *profile = whole_specimen();
+    MUST(ptop_add_fact(profile, "Long", random_letters(100000), &test_error));
+    const struct recording *recording = recording_start(profile, 0);
+    ptop_writer_hurry(recording->writer, true);
+    MUST(ptop_writer_finish(recording->writer, &test_error));
+    const struct ptop_text bytes = bytes_of_file(recording->path);
+    assert_true(bytes.len > as_native(profile).len);
+    assert_same(profile_from_native(bytes), profile);
+}
+
 static void numbers_that_are_not_finite_do_not_spoil_the_file(void **state) {
     struct ptop_profile *profile = whole_specimen();
     profile->counters.at[0].value[0] = -INFINITY;
@@ -171,6 +182,7 @@ int main(void) {
         TEST(emptying_changes_nothing_in_the_file),
         TEST(emptying_leaves_no_events_and_frees_quiet_series),
         TEST(tables_longer_than_a_block_and_a_chunk_come_back),
+        TEST(a_hurried_file_is_larger_and_comes_back),
         TEST(numbers_that_are_not_finite_do_not_spoil_the_file),
         TEST(losses_never_read_as_complete),
         TEST(a_pipe_gets_the_same_bytes_and_a_closed_one_is_an_error),
