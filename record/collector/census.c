@@ -51,8 +51,8 @@ static void settle_succession(struct ptop_census *census, struct ptop_resident *
     }
 }
 
-bool ptop_census_enter(struct ptop_census *census, const struct ptop_origin *thread, int64_t now,
-                       struct ptop_error *err) {
+bool ptop_census_enter(struct ptop_census *census, const struct ptop_ring_origin *thread,
+                       int64_t now, struct ptop_error *err) {
     struct ptop_resident *known = find(census, thread->image);
     if (known)
         known->slots++;
@@ -67,7 +67,8 @@ bool ptop_census_enter(struct ptop_census *census, const struct ptop_origin *thr
     return PTOP_PUSH(&census->residents, err, resident);
 }
 
-void ptop_census_leave(struct ptop_census *census, const struct ptop_origin *thread, int64_t now) {
+void ptop_census_leave(struct ptop_census *census, const struct ptop_ring_origin *thread,
+                       int64_t now) {
     struct ptop_resident *resident = find(census, thread->image);
     if (!resident || --resident->slots > 0)
         return;
@@ -89,7 +90,8 @@ bool ptop_census_expect(struct ptop_census *census, int32_t pid, int64_t now, in
     return pid <= 0 || PTOP_PUSH(&census->residents, err, resident);
 }
 
-bool ptop_census_is_replaced(const struct ptop_census *census, const struct ptop_origin *thread) {
+bool ptop_census_is_replaced(const struct ptop_census *census,
+                             const struct ptop_ring_origin *thread) {
     const struct ptop_resident *resident = find(census, thread->image);
     return resident && resident->is_replaced && resident->pid == thread->pid;
 }

@@ -31,15 +31,17 @@ struct ptop_census {
 void ptop_census_free(struct ptop_census *census);
 
 /* A thread took a slot, or gave it up. */
-bool ptop_census_enter(struct ptop_census *census, const struct ptop_origin *thread, int64_t now,
-                       struct ptop_error *err);
-void ptop_census_leave(struct ptop_census *census, const struct ptop_origin *thread, int64_t now);
+bool ptop_census_enter(struct ptop_census *census, const struct ptop_ring_origin *thread,
+                       int64_t now, struct ptop_error *err);
+void ptop_census_leave(struct ptop_census *census, const struct ptop_ring_origin *thread,
+                       int64_t now);
 /* Counts a process that has no slot under this pid, until it ends or the time has come. */
 bool ptop_census_expect(struct ptop_census *census, int32_t pid, int64_t now, int64_t until,
                         struct ptop_error *err);
 
 /* Whether its pid has gone on to a later image, so that the thread cannot exist any more. */
-bool ptop_census_is_replaced(const struct ptop_census *census, const struct ptop_origin *thread);
+bool ptop_census_is_replaced(const struct ptop_census *census,
+                             const struct ptop_ring_origin *thread);
 
 /* Looks for ended processes: among all, or among those that are due. */
 void ptop_census_review(struct ptop_census *census, int64_t now, bool asks_all);

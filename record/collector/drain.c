@@ -36,15 +36,15 @@ static void *add_entry(struct ptop_drain *drain, const struct ptop_entry *entry,
     return at + sizeof *entry;
 }
 
-static struct ptop_origin read_origin(const struct ptop_drain *drain, uint32_t index) {
+static struct ptop_ring_origin read_origin(const struct ptop_drain *drain, uint32_t index) {
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
-    struct ptop_origin origin = {.image = slot->image,
-                                 .pid = slot->pid,
-                                 .tid = slot->tid,
-                                 .slot = index,
-                                 .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID,
-                                 .has_events = slot->flags & PTOP_SLOT_EVENTS,
-                                 .is_lane = slot->flags & PTOP_SLOT_LANE};
+    struct ptop_ring_origin origin = {.image = slot->image,
+                                      .pid = slot->pid,
+                                      .tid = slot->tid,
+                                      .slot = index,
+                                      .is_foreign = slot->flags & PTOP_SLOT_FOREIGN_PID,
+                                      .has_events = slot->flags & PTOP_SLOT_EVENTS,
+                                      .is_lane = slot->flags & PTOP_SLOT_LANE};
     memcpy(origin.name, slot->name, sizeof origin.name);
     return origin;
 }
@@ -66,7 +66,7 @@ static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
                         struct ptop_error *err) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
-    const struct ptop_origin seen = read_origin(drain, index);
+    const struct ptop_ring_origin seen = read_origin(drain, index);
     count_losses(&drain->counts, tenant, slot);
     if (!tenant->is_known) {
         TRY(seen.has_events || ptop_census_enter(&drain->census, &seen, now, err));
@@ -150,7 +150,7 @@ static bool end_sweep(struct ptop_drain *drain, struct ptop_error *err) {
            add_entry(drain, &(struct ptop_entry){.kind = PTOP_ENTRY_SWEEP}, err);
 }
 
-static bool has_ended(const struct ptop_drain *drain, const struct ptop_origin *thread) {
+static bool has_ended(const struct ptop_drain *drain, const struct ptop_ring_origin *thread) {
     if (thread->is_foreign)
         return false;
     return (thread->is_lane ? ptop_process_has_ended(thread->pid)
@@ -175,7 +175,7 @@ static void free_slot(struct ptop_drain *drain, uint32_t index, int64_t now) {
 static void visit_claimed(struct ptop_drain *drain, uint32_t index, int64_t now) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
-    const struct ptop_origin seen = read_origin(drain, index), *before = &tenant->origin;
+    const struct ptop_ring_origin seen = read_origin(drain, index), *before = &tenant->origin;
     if (seen.pid != before->pid || seen.tid != before->tid || seen.image != before->image) {
         tenant->origin = seen;
         ptop_vigil_renew(&tenant->vigil, now + PTOP_NS_PER_S);

@@ -12,7 +12,7 @@ struct ptop_tenant {
     uint32_t counted_flags;
     uint64_t next_sweep; /* the first in which a lane has yet to be emptied */
     uint64_t counted_drops, reach;
-    struct ptop_origin origin;
+    struct ptop_ring_origin origin;
     struct ptop_vigil vigil;
 };
 

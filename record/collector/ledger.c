@@ -7,7 +7,7 @@
 
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
-static bool list_for_heaps(void *roster, const struct ptop_origin *origin, ptop_thread_id *out,
+static bool list_for_heaps(void *roster, const struct ptop_ring_origin *origin, ptop_thread_id *out,
                            struct ptop_error *err) {
     return ptop_roster_list(roster, origin, out, err);
 }
@@ -103,7 +103,7 @@ static bool tally(struct ptop_ledger *ledger, struct ptop_unwound unwound, doubl
     return true;
 }
 
-static bool add_sample(struct ptop_ledger *ledger, const struct ptop_origin *origin,
+static bool add_sample(struct ptop_ledger *ledger, const struct ptop_ring_origin *origin,
                        const struct ptop_record *record, struct ptop_error *err) {
     const struct ptop_sample_record *taken = (const void *)record;
     if (record->size >= sizeof *taken && !ptop_bounds_admit(&ledger->bounds, taken->time))

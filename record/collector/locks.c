@@ -21,7 +21,7 @@ enum {
 #define POOLED_WAITS_TYPE "LockWaits"
 
 struct ptop_open_wait {
-    struct ptop_origin origin;
+    struct ptop_ring_origin origin;
     ptop_thread_id thread;
     ptop_stack_id stack;
     int64_t start, written_until;
@@ -186,7 +186,7 @@ static bool add_waits(struct ptop_lock_ledger *ledger, ptop_thread_id thread, pt
            add_marker(ledger, thread, PTOP_POOLED_WAITS_MARKER, time, err);
 }
 
-bool ptop_lock_ledger_enter(struct ptop_lock_ledger *ledger, const struct ptop_origin *origin,
+bool ptop_lock_ledger_enter(struct ptop_lock_ledger *ledger, const struct ptop_ring_origin *origin,
                             ptop_thread_id thread, const struct ptop_record *record,
                             struct ptop_error *err) {
     const struct ptop_lock_record *told = (const void *)record;

@@ -26,7 +26,7 @@ bool ptop_lock_ledger_open(struct ptop_lock_ledger *out, struct ptop_profile *pr
 void ptop_lock_ledger_free(struct ptop_lock_ledger *ledger);
 
 /* The record is untrusted. */
-bool ptop_lock_ledger_enter(struct ptop_lock_ledger *ledger, const struct ptop_origin *origin,
+bool ptop_lock_ledger_enter(struct ptop_lock_ledger *ledger, const struct ptop_ring_origin *origin,
                             ptop_thread_id thread, const struct ptop_record *record,
                             struct ptop_error *err);
 /* Adds what has passed of each long wait, so that a deadlock is in the file while it lasts.

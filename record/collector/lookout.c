@@ -1,11 +1,8 @@
 #include "record/collector/lookout.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 
-#include "record/collector/process.h"
 #include "record/collector/system.h"
 
 enum {
@@ -18,22 +15,11 @@ int64_t ptop_lookout_interval(const struct ptop_record_options *options) {
     return PTOP_MAX(SHORTEST_INTERVAL, PTOP_NS_PER_S / options->frequency);
 }
 
-/* Sets errno when it fails. */
-static bool read_line(const struct ptop_origin *thread, const char *name,
-                      struct ptop_proc_line *out) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread->pid, thread->tid, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t got = file < 0 ? -1 : read(file, out->text, sizeof out->text - 1);
-    ptop_close(&file);
-    out->text[PTOP_MAX(got, 0)] = '\0';
-    return got > 0;
-}
-
 /* The counts change whenever the thread gets a processor. Empty where the kernel keeps none. */
-static struct ptop_proc_line read_counts(const struct ptop_origin *thread) {
+static struct ptop_proc_line read_counts(const struct ptop_ring_origin *thread) {
     struct ptop_proc_line counts;
-    if (read_line(thread, "schedstat", &counts) && strcmp(counts.text, "0 0 0\n") == 0)
+    if (ptop_thread_read_line(thread->pid, thread->tid, "schedstat", &counts) &&
+        strcmp(counts.text, "0 0 0\n") == 0)
         counts.text[0] = '\0';
     return counts;
 }
@@ -56,7 +42,7 @@ static uint32_t stack_bytes_above(const struct ptop_slot *slot, uint64_t sp) {
 }
 
 /* The sample has its registers, and room for `stack_bytes`. Sets errno when it fails. */
-static bool copy_stack(const struct ptop_origin *thread, const struct ptop_slot *slot,
+static bool copy_stack(const struct ptop_ring_origin *thread, const struct ptop_slot *slot,
                        struct ptop_sample_record *sample) {
     sample->stack_address = sample->registers[PTOP_REGISTER_SP];
     const struct iovec local[] = {{&sample->epoch, sizeof sample->epoch},
@@ -72,12 +58,13 @@ static bool copy_stack(const struct ptop_origin *thread, const struct ptop_slot 
     return true;
 }
 
-static bool has_stayed(const struct ptop_origin *thread, const struct ptop_proc_line *counts,
+static bool has_stayed(const struct ptop_ring_origin *thread, const struct ptop_proc_line *counts,
                        const struct ptop_proc_line *place) {
     struct ptop_proc_line again;
     if (counts->text[0])
         return strcmp(read_counts(thread).text, counts->text) == 0;
-    return read_line(thread, "syscall", &again) && strcmp(again.text, place->text) == 0;
+    return ptop_thread_read_line(thread->pid, thread->tid, "syscall", &again) &&
+           strcmp(again.text, place->text) == 0;
 }
 
 static enum ptop_glimpse_kind after_failure(void) {
@@ -86,7 +73,7 @@ static enum ptop_glimpse_kind after_failure(void) {
 }
 
 /* Appends a sample if the thread is waiting somewhere new. */
-static bool observe(struct ptop_watched_thread *watched, const struct ptop_origin *thread,
+static bool observe(struct ptop_watched_thread *watched, const struct ptop_ring_origin *thread,
                     const struct ptop_slot *slot, struct ptop_buffer *out,
                     enum ptop_glimpse_kind *kind, struct ptop_error *err) {
     const struct ptop_proc_line counts = read_counts(thread);
@@ -98,7 +85,8 @@ static bool observe(struct ptop_watched_thread *watched, const struct ptop_origi
     struct ptop_proc_line place;
     struct ptop_sample_record head = {.time = watched->last_seen};
     errno = 0;
-    if (!read_line(thread, "syscall", &place) || !parse_place(&place, head.registers)) {
+    if (!ptop_thread_read_line(thread->pid, thread->tid, "syscall", &place) ||
+        !parse_place(&place, head.registers)) {
         *kind = after_failure();
         return true;
     }
@@ -116,7 +104,7 @@ static bool observe(struct ptop_watched_thread *watched, const struct ptop_origi
 }
 
 static bool look_at(struct ptop_watched_thread *watched, const struct ptop_drain *drain,
-                    const struct ptop_origin *thread, int64_t now, struct ptop_buffer *out,
+                    const struct ptop_ring_origin *thread, int64_t now, struct ptop_buffer *out,
                     struct ptop_error *err) {
     const bool is_new = watched->image != thread->image || watched->tid != thread->tid;
     if (is_new)

@@ -4,6 +4,7 @@
 #define PTOP_RECORD_COLLECTOR_LOOKOUT_H
 
 #include "record/collector/drain.h"
+#include "record/collector/process.h"
 
 enum ptop_glimpse_kind {
     PTOP_GLIMPSE_RUNNING, /* or ready to */
@@ -16,10 +17,6 @@ enum ptop_glimpse_kind {
 struct ptop_glimpse {
     enum ptop_glimpse_kind kind;
     int64_t time, elapsed; /* since the thread's previous one */
-};
-
-struct ptop_proc_line {
-    char text[192];
 };
 
 struct ptop_watched_thread {

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "core/array.h"
 #include "record/collector/system.h"
 
 /* Of /proc/PID/stat, numbered as in proc(5). */
@@ -156,4 +157,14 @@ bool ptop_process_status(int32_t pid, int pidfd, int *status) {
         return false;
     *status = answer.wait_status;
     return true;
+}
+
+bool ptop_thread_read_line(int32_t pid, int32_t tid, const char *name, struct ptop_proc_line *out) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t got = file < 0 ? -1 : read(file, out->text, sizeof out->text - 1);
+    ptop_close(&file);
+    out->text[PTOP_MAX(got, 0)] = '\0';
+    return got > 0;
 }

@@ -14,6 +14,14 @@ bool ptop_process_has_ended(int32_t pid);
 
 /* Empties *out first. False if the file of that name in /proc/PID cannot be read. */
 bool ptop_process_read(int32_t pid, const char *name, struct ptop_buffer *out);
+
+struct ptop_proc_line {
+    char text[192];
+};
+
+/* The start of a file in /proc/PID/task/TID, in one read. Sets errno when it fails. */
+bool ptop_thread_read_line(int32_t pid, int32_t tid, const char *name, struct ptop_proc_line *out);
+
 /* Their pids, each followed by a space; those that can be found. */
 void ptop_process_children(int32_t pid, struct ptop_buffer *out);
 

@@ -18,7 +18,7 @@ enum ptop_entry_kind {
     PTOP_ENTRY_GLIMPSE, /* of record/collector/lookout.h */
 };
 
-struct ptop_origin {
+struct ptop_ring_origin {
     uint32_t image;
     int32_t pid, tid;
     uint32_t slot;
@@ -29,7 +29,7 @@ struct ptop_origin {
 struct ptop_entry {
     _Alignas(8) enum ptop_entry_kind kind;
     uint32_t bytes; /* that follow; a multiple of 8 */
-    struct ptop_origin origin;
+    struct ptop_ring_origin origin;
 };
 
 enum ptop_milestone {

@@ -5,11 +5,11 @@
 
 #include "core/builder.h"
 
-uint32_t ptop_process_key(const struct ptop_origin *origin) {
+uint32_t ptop_process_key(const struct ptop_ring_origin *origin) {
     return origin->is_foreign ? ~origin->image : (uint32_t)origin->pid;
 }
 
-static uint64_t thread_key(const struct ptop_origin *origin) {
+static uint64_t thread_key(const struct ptop_ring_origin *origin) {
     return ptop_pair(ptop_process_key(origin), (uint32_t)origin->tid);
 }
 
@@ -27,13 +27,13 @@ static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_str
     return ptop_intern_string(profile, ptop_text_of(digits), out, err);
 }
 
-static bool intern_name(struct ptop_profile *profile, const struct ptop_origin *origin,
+static bool intern_name(struct ptop_profile *profile, const struct ptop_ring_origin *origin,
                         ptop_string_id *out, struct ptop_error *err) {
     const struct ptop_text name = {origin->name, strnlen(origin->name, sizeof origin->name)};
     return ptop_intern_string(profile, name, out, err);
 }
 
-bool ptop_roster_list(struct ptop_roster *roster, const struct ptop_origin *origin,
+bool ptop_roster_list(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
                       ptop_thread_id *out, struct ptop_error *err) {
     const uint32_t known = ptop_map_get(&roster->row_of_thread, thread_key(origin));
     if (known) {
@@ -65,7 +65,7 @@ static bool name_process(struct ptop_roster *roster, uint32_t process, ptop_stri
 
 /* A main thread is listed only with its modules or a sample, which leaves out the many forked
  * children that do nothing. Its name is the process's. */
-bool ptop_roster_name(struct ptop_roster *roster, const struct ptop_origin *origin,
+bool ptop_roster_name(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
                       struct ptop_error *err) {
     const bool is_main = origin->pid == origin->tid;
     ptop_string_id name;

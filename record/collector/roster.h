@@ -21,18 +21,18 @@ struct ptop_roster {
 };
 
 /* A pid of another namespace means nothing in /proc. */
-static inline struct ptop_image ptop_image_of(const struct ptop_origin *origin) {
+static inline struct ptop_image ptop_image_of(const struct ptop_ring_origin *origin) {
     return (struct ptop_image){origin->image, origin->is_foreign ? 0 : origin->pid};
 }
 
 /* Two namespaces may both have a pid, so there the image tells processes apart. */
-uint32_t ptop_process_key(const struct ptop_origin *origin);
+uint32_t ptop_process_key(const struct ptop_ring_origin *origin);
 
 /* Gives the thread's row, which it adds if need be. */
-bool ptop_roster_list(struct ptop_roster *roster, const struct ptop_origin *origin,
+bool ptop_roster_list(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
                       ptop_thread_id *out, struct ptop_error *err);
 /* For a thread that is new, or has a new name. */
-bool ptop_roster_name(struct ptop_roster *roster, const struct ptop_origin *origin,
+bool ptop_roster_name(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
                       struct ptop_error *err);
 void ptop_roster_free(struct ptop_roster *roster);
 

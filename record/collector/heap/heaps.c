@@ -23,7 +23,7 @@ struct ptop_heap {
 /* What one entry is read with. */
 struct reading {
     struct ptop_heaps *heaps;
-    const struct ptop_origin *origin;
+    const struct ptop_ring_origin *origin;
     struct ptop_heap *heap;
     struct lane *lane;
     struct ptop_error *err;
@@ -127,7 +127,7 @@ static bool learn_stack(const struct reading *reading, const struct ptop_heap_st
     if (stack.i == 0)
         return pass_over(reading);
     const struct ptop_thread_lister *threads = &reading->heaps->threads;
-    struct ptop_origin origin = *reading->origin;
+    struct ptop_ring_origin origin = *reading->origin;
     ptop_thread_id thread;
     origin.tid = told->tid;
     return threads->list(threads->context, &origin, &thread, reading->err) &&

@@ -10,7 +10,7 @@
 
 /* Gives a thread's row in the profile, which it adds if need be. */
 struct ptop_thread_lister {
-    bool (*list)(void *context, const struct ptop_origin *thread, ptop_thread_id *out,
+    bool (*list)(void *context, const struct ptop_ring_origin *thread, ptop_thread_id *out,
                  struct ptop_error *err);
     void *context;
 };

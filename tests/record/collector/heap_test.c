@@ -33,7 +33,7 @@ static struct rig {
     uint64_t live, peak;
 } rig;
 
-static bool list_thread(void *profile, const struct ptop_origin *thread, ptop_thread_id *out,
+static bool list_thread(void *profile, const struct ptop_ring_origin *thread, ptop_thread_id *out,
                         struct ptop_error *err) {
     out->i = (uint32_t)thread->tid % LANES;
     return true;

@@ -46,7 +46,7 @@ static struct with_stack record_of(enum ptop_lock_event event, int64_t start_ms,
 
 /* Each thread is an image of its own, in another namespace, so that nothing is looked up. */
 static void enter(uint32_t thread, struct with_stack record) {
-    const struct ptop_origin origin = {.image = thread + 1, .is_foreign = true};
+    const struct ptop_ring_origin origin = {.image = thread + 1, .is_foreign = true};
     MUST(ptop_lock_ledger_enter(&ledger, &origin, (ptop_thread_id){thread}, &record.head.record,
                                 &test_error));
 }
