@@ -9,7 +9,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-extern void *__libc_stack_end;
+/* Weak, so that the library does not name the loader as a need. That would move the loader up in
+ * the program's order of search, past the sight of a dlsym(RTLD_NEXT) such as ASan's. */
+extern void *__libc_stack_end __attribute__((weak));
 
 /* All between sp and `high` is readable if sp is within. Zeroed when nothing is known. */
 struct stack_bounds {

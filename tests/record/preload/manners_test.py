@@ -125,9 +125,7 @@ class Manners(unittest.TestCase):
             if "NEEDED" in line
         ]
         self.assertIn("libc.so.6", needed)
-        self.assertLessEqual(
-            set(needed), {"libc.so.6", "libdl.so.2", "libpthread.so.0", "ld-linux-x86-64.so.2"}
-        )
+        self.assertLessEqual(set(needed), {"libc.so.6", "libdl.so.2", "libpthread.so.0"})
         exported = [
             line.split()[-1]
             for line in run("nm", "-D", "--defined-only", LIBRARY).stdout.splitlines()

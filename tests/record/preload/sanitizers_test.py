@@ -54,6 +54,17 @@ class SanitizersTest(RecordCase):
     def test_gcc_address(self):
         self.check("gcc", "address", True)
 
+    def test_a_plain_program_with_a_library_built_for_gcc_address(self):
+        library, program = self.folder / "libwork.so", self.folder / "program"
+        build = ["gcc", "-fsanitize=address", "-shared", "-fPIC", "-xc", "-", "-o", library]
+        if not shutil.which("gcc") or run(*build, input=PROGRAM).returncode:
+            self.skipTest("gcc cannot use -fsanitize=address here")
+        self.expect("gcc", library, "-o", program)
+        for options in ([], ["--wall", "--locks", "--allocations"]):
+            done = self.run_words(PTOP, "record", "-o", os.devnull, *options, program)
+            self.assertEqual((done.returncode, done.stdout), (0, "whole\n"), done.stderr)
+            self.assertIn("in 4 threads", done.stderr)
+
     def test_gcc_thread(self):
         self.check("gcc", "thread", False)
 
