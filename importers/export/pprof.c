@@ -227,11 +227,27 @@ static void put_symbols(struct encoder *self) {
     }
 }
 
+/* Samples from pprof have no times; its reader keeps the duration as a fact, of one source. */
+static uint64_t duration_of(const struct ptop_profile *profile) {
+    struct ptop_text fraction = export_fact(profile, "Duration"), whole;
+    uint64_t seconds, ms;
+    const bool is_told =
+        ptop_text_strip_suffix(&fraction, " s") && ptop_text_split(&fraction, '.', &whole) &&
+        fraction.len == 3 && ptop_text_to_u64(whole, &seconds) && ptop_text_to_u64(fraction, &ms) &&
+        seconds < INT64_MAX / PTOP_NS_PER_S && export_fact(profile, "Merged with").len == 0;
+    return is_told ? seconds * PTOP_NS_PER_S + ms * PTOP_NS_PER_MS
+                   : (uint64_t)ptop_range_length(profile->extent);
+}
+
 static void put_rest(struct encoder *self) {
     const struct ptop_profile *profile = self->profile;
+    const uint64_t date = (uint64_t)export_start_date(profile), duration = duration_of(profile);
     add(self, PTOP_PPROF_PROFILE_COMMENT, string_of(self, self->job->losses));
     for (uint32_t i = 0; self->ok && i < profile->facts.len; i++) {
         const char *label = ptop_string(profile, profile->facts.at[i].label);
+        if ((date && strcmp(label, "Recorded") == 0) ||
+            (duration && strcmp(label, "Duration") == 0))
+            continue;
         const bool is_plain = strcmp(label, "Comment") == 0;
         self->ok = ptop_buffer_printf(&self->inner, self->job->err, "%s%s%s", is_plain ? "" : label,
                                       is_plain ? "" : ": ",
@@ -239,8 +255,8 @@ static void put_rest(struct encoder *self) {
         add(self, PTOP_PPROF_PROFILE_COMMENT, string_of(self, ptop_buffer_text(&self->inner)));
         self->inner.len = 0;
     }
-    add(self, PTOP_PPROF_PROFILE_TIME_NANOS, (uint64_t)export_start_date(profile) * PTOP_NS_PER_S);
-    add(self, PTOP_PPROF_PROFILE_DURATION_NANOS, (uint64_t)ptop_range_length(profile->extent));
+    add(self, PTOP_PPROF_PROFILE_TIME_NANOS, date * PTOP_NS_PER_S);
+    add(self, PTOP_PPROF_PROFILE_DURATION_NANOS, duration);
     if (profile->measures.len) {
         const struct ptop_measure *measure = &profile->measures.at[profile->default_measure.i];
         add(self, PTOP_PPROF_PROFILE_PERIOD, (uint64_t)measure->interval);

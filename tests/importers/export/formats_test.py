@@ -167,6 +167,10 @@ class Formats(Converting):
             copy = self.convert(copy, name)
         self.assertEqual(json.loads(copy.read_text())["meta"]["startTime"], 1700000000000)
 
+    def test_the_duration_of_a_pprof_profile_travels(self):
+        copy = self.convert(self.convert(GAME, "a.pprof"), "b.pprof")
+        self.assertIn(b"About      Duration: 0.052 s\n\n", self.ptop("summary", copy).stdout)
+
     def test_a_trace_repeats_no_key(self):
         sources = [
             self.file(
