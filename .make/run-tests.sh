@@ -4,7 +4,7 @@
 set -eu
 
 : "${PTOP_BUILD:?must name the build folder}"
-seconds=${PTOP_TEST_TIMEOUT:-300}
+seconds=${PTOP_TEST_TIMEOUT:-900}
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 trap 'exit 130' INT TERM

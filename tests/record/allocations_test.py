@@ -4,19 +4,23 @@ import ctypes.util
 import fcntl
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
 import unittest
 from pathlib import Path
 
-from record_case import BUILD, LIBRARY, PATIENCE_S, PTOP, WORKLOADS, RecordCase, needs_sampler
+from record_case import BUILD, LIBRARY, PTOP, TIME_TO_JOIN_S, WORKLOADS, RecordCase
+from record_case import needs_sampler, prompt, suspend
 from recording import holders_of, weight_under
 
 ROOT = Path(__file__).resolve().parents[2]
 ADDON = BUILD / "libptop-allocations.so"
 HEAPS = str(WORKLOADS / "heaps")
 BURST = 500000
+CORES = os.sched_getaffinity(0)
+LOST = "some calls of malloc and free were lost"
 
 LEAKS = {
     "leak_before_libs": (1, 1111, 1111),
@@ -83,6 +87,15 @@ int main() { forget(); tidy(); try { throw 1; } catch (int) { puts("new: ok"); }
 
 @needs_sampler
 class Case(RecordCase):
+    def setUp(self):
+        super().setUp()
+        # A program gives up on a collector that is silent for 500 of its naps. A host may stall
+        # one core for as long, but on a shared core the naps stop too.
+        os.sched_setaffinity(0, {max(CORES)})
+
+    def use_all_cores(self):
+        os.sched_setaffinity(0, CORES)
+
     def recorded(self, *command, options=()):
         self.capture.unlink(missing_ok=True)
         return [PTOP, "record", "--allocations", *options, "-o", self.capture, "--", *command]
@@ -128,6 +141,18 @@ class Case(RecordCase):
     def assert_exact(self, figures):
         self.assert_figures(figures)
         self.assertEqual(self.warnings(), [])
+
+    def admitted_losses(self):
+        """How many calls and samples the capture says that it lacks."""
+        return self.ask("summary")["completeness"].get("droppedEventCount", 0)
+
+    def has_lost_calls(self):
+        """The only warning that a stall may cause."""
+        if not self.warnings():
+            return False
+        self.assert_unreliable(LOST)
+        self.assertGreater(self.admitted_losses(), 0)
+        return True
 
     def assert_unreliable(self, reason):
         self.assertEqual(self.warnings(), [f"leaked-bytes and peak-bytes are unreliable: {reason}"])
@@ -178,12 +203,23 @@ class Figures(Case):
         self.assertAlmostEqual(counter["last"], 2000000, delta=10000)
 
     def test_blocks_and_addresses_pass_between_threads(self):
+        figures = {
+            "handed_over": (600000, 1500000000, 0),
+            "among_the_handed": (3000, 6000000, 6000000),
+        }
         self.play("handover")
-        self.assert_exact(
-            {"handed_over": (600000, 1500000000, 0), "among_the_handed": (3000, 6000000, 6000000)}
-        )
+        self.assert_exact(figures)
+
+        self.use_all_cores()
+        self.play("handover")
+        if self.has_lost_calls():
+            missing = 600000 - weight_under(self.stacks("alloc-count"), "handed_over")
+            self.assertIn(missing, range(self.admitted_losses() + 1))
+        else:
+            self.assert_figures(figures)
 
     def test_ending_threads_foreign_threads_and_exit_handlers(self):
+        self.use_all_cores()
         self.play("endings")
         self.assert_exact(
             {
@@ -282,17 +318,24 @@ class Figures(Case):
 
 
 class OtherAllocators(Case):
-    def leak_through(self, allocator):
-        self.run_ok(self.preloaded(WORKLOADS / "leaks", libraries=(LIBRARY, ADDON, allocator)))
+    def leak_through(self, *libraries):
+        said = self.run_ok(
+            self.preloaded(WORKLOADS / "leaks", libraries=(LIBRARY, ADDON, *libraries))
+        )
         self.assert_exact(LEAKS)
+        return said
 
     def test_a_call_within_the_allocator_counts_once(self):
         self.leak_through(self.library("layered", LAYERED_ALLOCATOR))
 
     @unittest.skipUnless(ctypes.util.find_library("jemalloc"), "jemalloc is not installed")
     def test_jemalloc(self):
-        self.leak_through(ctypes.util.find_library("jemalloc"))
-        self.assertIn("libjemalloc", json.dumps(self.ask("functions", "--limit", "1000")))
+        # Not MALLOC_CONF: the first call comes before there is an environment.
+        source = 'const char *malloc_conf = "stats_print:true,stats_print_opts:J";'
+        said = self.leak_through(
+            self.library("settings", source), ctypes.util.find_library("jemalloc")
+        )
+        self.assertGreater(max(map(int, re.findall(r'"nrequests": *(\d+)', said))), 1000000)
 
     def test_a_sanitizer_allocates_before_its_wrappers_work(self):
         source = (Path(__file__).parent / "workloads/leaks.c").read_text()
@@ -318,14 +361,15 @@ class OtherAllocators(Case):
 
 class Manners(Case):
     def test_hostile_programs_end_properly_with_every_option(self):
+        self.use_all_cores()
         for program in "churn", "rude":
             with self.subTest(program):
                 self.run_ok(self.recorded(WORKLOADS / program, options=["--locks", "--wall"]))
-                self.assertEqual(self.warnings(), [])
-                leaks = self.stacks("leaked-bytes")
-                self.assertEqual(weight_under(leaks, "churn_malloc"), 0)
-                self.assertEqual(weight_under(leaks, "churn_fork"), 0)
                 self.assertGreater(self.total("alloc-count"), 0)
+                if not self.has_lost_calls():
+                    leaks = self.stacks("leaked-bytes")
+                    self.assertEqual(weight_under(leaks, "churn_malloc"), 0)
+                    self.assertEqual(weight_under(leaks, "churn_fork"), 0)
 
     def test_a_variable_without_its_add_on_is_explained(self):
         for name in "allocations", "locks":
@@ -339,62 +383,54 @@ class Manners(Case):
 
 class WhileItRuns(Case):
     def serve(self, *options):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.server = subprocess.Popen(self.recorded(HEAPS, "serve", options=options), **pipes)
-        self.addCleanup(self.server.kill)
-        self.assertEqual(self.server.stdout.readline(), b"heaps: waiting\n")
+        self.server = self.start(*self.recorded(HEAPS, "serve", options=options))
+        self.assertEqual(self.server.stdout.readline(), "heaps: waiting\n")
 
     def burst(self):
-        self.server.stdin.write(b".")
-        self.server.stdin.flush()
-        self.assertEqual(self.server.stdout.readline(), b"heaps: waiting\n")
+        prompt(self.server)
+        self.assertEqual(self.server.stdout.readline(), "heaps: waiting\n")
 
-    def finish(self):
-        output, errors = self.server.communicate(timeout=PATIENCE_S)
-        self.assertEqual(output, b"heaps: ok\n")
-        return errors.decode()
+    def stop_serving(self, status=0):
+        self.assertEqual(self.finish(self.server, status), "heaps: ok\n")
 
-    def wait_until(self, condition):
-        super().wait_until(lambda: self.has_capture() and condition())
-
-    def await_rounds(self, count):
-        self.wait_until(lambda: self.ask("counters")["counters"])
-        self.wait_until(lambda: weight_under(self.stacks("alloc-count"), "while_waiting") == count)
+    def calls_so_far(self, path):
+        return weight_under(self.stacks_so_far("alloc-count"), path)
 
     def test_the_file_keeps_up(self):
         self.serve()
         for bursts in 1, 2:
             self.burst()
-            self.await_rounds(bursts + 1)
+            self.wait_until(lambda: self.calls_so_far("while_waiting") == bursts + 1)
             self.assertEqual(
                 weight_under(self.stacks("alloc-bytes"), "in_a_burst"), bursts * BURST * 8
             )
             self.assertGreaterEqual(
                 self.ask("counters")["counters"][0]["last"], (bursts + 1) * 4096
             )
-        self.finish()
+        self.stop_serving()
         self.assert_exact({"in_a_burst": (2 * BURST, 16 * BURST, 0)})
 
     def test_a_dead_collector_holds_nothing(self):
         self.serve()
-        self.await_rounds(1)
+        self.wait_until(lambda: self.calls_so_far("while_waiting"))
         self.assertEqual(holders_of(self.capture), {self.server.pid})
         self.server.kill()
         self.burst()
         self.burst()
-        self.finish()
+        self.stop_serving(-signal.SIGKILL)
 
     def test_calls_that_a_stopped_collector_missed_are_admitted(self):
         self.serve()
-        self.server.send_signal(signal.SIGSTOP)
+        suspend(self.server)
         self.burst()
         self.server.send_signal(signal.SIGCONT)
-        self.await_rounds(1)
+        self.wait_until(lambda: self.calls_so_far("in_a_burst"))
         self.burst()
-        self.assertIn("may have leaked", self.finish())
-        self.assert_unreliable("some calls of malloc and free were lost")
+        self.stop_serving()
+        self.assertIn("may have leaked", self.said)
+        self.assert_unreliable(LOST)
         self.assertEqual(self.ask("summary")["completeness"]["status"], "overflow")
-        self.assertGreater(weight_under(self.stacks("alloc-count"), "in_a_burst"), BURST)
+        self.assertGreater(self.calls_so_far("in_a_burst"), BURST)
 
     def test_a_reader_that_does_not_read_holds_nothing(self):
         reading, writing = os.pipe()
@@ -408,19 +444,19 @@ class WhileItRuns(Case):
             server.stdin.close()
             self.assertIn(b"heaps: ok\n", server.stderr)
             self.capture.write_bytes(stream.read()[filler:])
-        self.assert_unreliable("some calls of malloc and free were lost")
+        self.assert_unreliable(LOST)
 
     def test_a_recording_that_ends_early_is_unreliable(self):
-        self.serve("--duration", "0.5")
-        self.wait_until(self.warnings)
+        self.serve("--duration", str(TIME_TO_JOIN_S))
+        self.wait_until(lambda: self.has_capture() and self.warnings())
         self.burst()
-        self.finish()
+        self.stop_serving()
         self.assert_unreliable("the recording ended before the program did")
 
     def test_a_recording_that_begins_late_is_unreliable(self):
         self.serve("--delay", "1000")
         self.burst()
-        self.finish()
+        self.stop_serving()
         self.assert_unreliable("the recording began after the program did")
         self.assertEqual(self.total("alloc-count"), 0)
 

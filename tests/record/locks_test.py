@@ -47,13 +47,12 @@ class Locks(WorkloadCase):
         self.assertEqual(names(waiter)[-3:], ["waiter", "wait_for_hot", "pthread_mutex_lock"])
         self.assertEqual(names(holder)[-3:], ["holder", "hold_hot", "pthread_mutex_unlock"])
         self.assertEqual((waiter["threadName"], holder["threadName"]), ("waiter", "holder"))
-        # On a busy machine the waiter may come late, and wake late.
-        self.assertIn(waiter["waitCount"], range(25, 51))
-        self.assertGreater(holder["totalNanos"], 400 * MS)
-        self.assertLessEqual(holder["totalNanos"], waiter["totalNanos"] + 50 * MS)
+        self.assertEqual(waiter["waitCount"], 50)
+        self.assertGreaterEqual(holder["totalNanos"], 1000 * MS)
+        self.assertLessEqual(holder["totalNanos"], waiter["totalNanos"])
         stacks = self.ask("stacks", "--measure", "lock-wait")
         self.assertEqual(weight_under(stacks, "wait_for_hot;hot_mutex"), waiter["totalNanos"])
-        self.assertIn(f"recorded {waiter['waitCount']} lock waits", said)
+        self.assertIn("recorded 50 lock waits", said)
         self.assertEqual(self.locks("--thread", "holder"), {})
         self.assertRegex(
             self.expect(PTOP, "locks", self.capture).stdout,
@@ -176,9 +175,11 @@ class Locks(WorkloadCase):
         if subprocess.run([*outside, "true"], capture_output=True).returncode:
             self.skipTest("unshare is refused")
         strangers = 'for i in $(seq 30); do sleep 999 & done; unshare -pf "$@"'
-        recorder = self.recorded(["timeout", "2", CASES, "deadlock"])
-        quiet = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
-        self.expect(*outside, "sh", "-c", strangers, "sh", *recorder, status=124, env=quiet)
+        recorder = self.recorded(["sh", "-c", '"$0" deadlock & read x; kill $!; wait', CASES])
+        quiet = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
+        process = self.start(*outside, "sh", "-c", strangers, "sh", *recorder, env=quiet)
+        self.wait_until(lambda: len(self.stacks_so_far("lock-wait")) == 2)
+        self.finish(process)
         threads = {thread["name"] for thread in self.ask("threads")["threads"]}
         self.assertIn("lock_cases", threads)
         self.assertNotIn("sleep", threads)

@@ -3,10 +3,9 @@
 import os
 import shutil
 import signal
-import subprocess
 from pathlib import Path
 
-from record_case import MS, PATIENCE_S, PTOP, WORKLOADS, RecordCase, needs_sampler, run
+from record_case import MS, PTOP, WORKLOADS, RecordCase, needs_sampler, run
 
 
 def weight_under(stacks, path):
@@ -38,8 +37,9 @@ class WorkloadCase(RecordCase):
         """The command line that records `command` into self.capture."""
         return [PTOP, "record", "-o", str(self.capture), "--", *command]
 
-    def run_recorded(self, program, *arguments, last_line="ok", status=0):
-        done = run(*self.recorded([str(WORKLOADS / program), *arguments]), cwd=self.folder)
+    def run_recorded(self, program, *arguments, last_line="ok", status=0, **variables):
+        command = self.recorded([str(WORKLOADS / program), *arguments])
+        done = run(*command, cwd=self.folder, env={**os.environ, **variables})
         self.assertEqual(done.stdout, f"{Path(program).name}: {last_line}\n", done.stderr)
         code = done.returncode
         self.assertEqual(code if code >= 0 else 128 - code, status, done.stderr)
@@ -50,14 +50,19 @@ class WorkloadChecks:
 
     split_slack, threads_slack = 0.05, 0.07
 
+    def all_stacks(self):
+        completeness = self.ask("summary")["completeness"]
+        self.assertNotEqual(completeness["status"], "overflow", completeness)
+        return self.ask("stacks")
+
     def assert_shares(self, shares, slack):
-        stacks = self.ask("stacks")
+        stacks = self.all_stacks()
         total = sum(entry["weight"] for entry in stacks)
         for path, share in shares.items():
             self.assertAlmostEqual(weight_under(stacks, path) / total, share, delta=slack, msg=path)
 
     def assert_times(self, ms, *paths):
-        stacks = self.ask("stacks")
+        stacks = self.all_stacks()
         for path in paths:
             self.assertAlmostEqual(
                 weight_under(stacks, path) / MS, ms, delta=ms * 0.25, msg=path[-50:]
@@ -93,9 +98,14 @@ class WorkloadChecks:
             300, "in_parent", "in_fork", "in_exec", "in_spawn", "in_system", "in_clean_env"
         )
 
-    def test_deep_and_tight_stacks(self):
-        self.run_recorded("deep")
-        self.assert_times(700, "main;" + "descend;" * 2000 + "at_bottom", "on_tight_stack")
+    def test_a_deep_stack(self):
+        # 35 copies of 160 KB fit the ring, even if the collector takes none before the end.
+        self.run_recorded("deep", "recursion", PTOP_FREQUENCY="50")
+        self.assert_times(700, "main;" + "descend;" * 2000 + "at_bottom")
+
+    def test_a_tight_stack(self):
+        self.run_recorded("deep", "tight")
+        self.assert_times(700, "on_tight_stack")
 
     def test_a_program_may_take_over_descriptors_signals_and_timers(self):
         self.run_recorded("rude")
@@ -111,24 +121,18 @@ class WorkloadChecks:
                 self.assert_times(1000, "main;before_the_end")
 
     def test_killing_the_collector_spares_the_program_and_the_capture(self):
-        with subprocess.Popen(
-            self.recorded([str(WORKLOADS / "steady")]),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as recorder:
-            self.assertEqual(recorder.stdout.readline(), "steady: started\n")
-            self.wait_until(self.has_capture)
-            self.wait_until(lambda: weight_under(self.ask("stacks"), "steady_work"))
-            self.assertIn(
-                "still being recorded", self.ask("summary")["completeness"]["incompleteReason"]
-            )
+        recorder = self.start(*self.recorded([str(WORKLOADS / "steady")]))
+        self.assertEqual(recorder.stdout.readline(), "steady: started\n")
+        self.wait_until(lambda: weight_under(self.stacks_so_far("cpu"), "steady_work"))
+        self.assertIn(
+            "still being recorded", self.ask("summary")["completeness"]["incompleteReason"]
+        )
 
-            collectors = holders_of(self.capture)
-            self.assertEqual(len(collectors), 1)
-            os.kill(collectors.pop(), signal.SIGKILL)
-            self.assertEqual(recorder.communicate(timeout=PATIENCE_S)[0], "steady: ok\n")
+        (collector,) = holders_of(self.capture)
+        os.kill(collector, signal.SIGKILL)
+        self.wait_until(lambda: not holders_of(self.capture))
+        status = -signal.SIGKILL if collector == recorder.pid else 0
+        self.assertEqual(self.finish(recorder, status), "steady: ok\n")
         completeness = self.ask("summary")["completeness"]
         self.assertEqual(completeness["status"], "partial")
         self.assertIn("recorder did not finish", completeness["incompleteReason"])

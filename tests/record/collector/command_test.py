@@ -14,9 +14,7 @@ import unittest
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from record_case import CC, LIBRARY, PATIENCE_S, PTOP, RecordCase, needs_sampler
-
-PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+from record_case import CC, LIBRARY, PATIENCE_S, PTOP, TIME_TO_JOIN_S, RecordCase, needs_sampler
 
 
 def compile_subject(path, *flags):
@@ -36,21 +34,6 @@ class Case(RecordCase):
     def setUp(self):
         super().setUp()
         self.capture = self.folder / "subject.ptop"
-
-    def start(self, *words, env=None, **settings):
-        environment = {**os.environ, **(env or {})}
-        process = subprocess.Popen(
-            words, cwd=self.folder, env=environment, text=True, **{**PIPES, **settings}
-        )
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
-        return process
-
-    def finish(self, process, status=0):
-        """Closes its input. Returns its output, and keeps its errors in self.said."""
-        output, self.said = process.communicate(timeout=PATIENCE_S)
-        self.assertEqual(process.returncode, status, self.said)
-        return output
 
     def record(self, *words, status=0, **settings):
         return self.finish(self.start(PTOP, "record", *words, **settings), status)
@@ -237,7 +220,7 @@ class RecordTest(Case):
         self.assertEqual(self.finish(process), "ready\n")
 
     def test_a_duration_ends_the_recording_only(self):
-        self.bounded("--duration", "1")
+        self.bounded("--duration", str(TIME_TO_JOIN_S))
         self.assert_state("complete", "after the duration")
 
     def test_an_event_limit_overflows(self):

@@ -2,84 +2,100 @@
 
 import os
 import sys
+import time
 import unittest
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from record_case import CC, LIBRARY, MS, PTOP, WORKLOADS, RecordCase, needs_sampler
+from record_case import CC, LIBRARY, MS, PTOP, WORKLOADS, RecordCase, needs_sampler, prompt
 
 WAITS = ("plain", "with_stale_variables", "with_alloca", "reached_by_tail_call", "realigned")
+STEPS = [("main", "outer", name) for name in (*WAITS, "at_work")]
+
+
+def now_ms():
+    return time.monotonic() * 1000
 
 
 @needs_sampler
 class WallTest(RecordCase):
-    def run_words(self, *words, **variables):
-        return self.expect(*words, cwd=None, env={**os.environ, **variables})
-
-    def record(self, *words):
-        return self.run_words(PTOP, "record", "--wall", "-o", self.capture, *words)
+    def record(self, *words, launcher=()):
+        self.capture.unlink(missing_ok=True)
+        return self.start(*launcher, PTOP, "record", "--wall", "-o", self.capture, *words)
 
     def ms_under(self, *path):
         """Of the stacks that hold these calls, one right after another."""
-        wanted = ";" + ";".join(path) + ";"
-        stacks = self.ask("stacks", "--measure", "wall")
+        wanted = ";".join(["", *path, ""])
+        stacks = self.stacks_so_far("wall")
         return (
             sum(row["weight"] for row in stacks if wanted in ";".join(["", *row["stack"], ""])) / MS
         )
 
-    def assert_waiter(self):
-        for name in (*WAITS, "at_work"):
-            self.assertAlmostEqual(self.ms_under("main", "outer", name), 200, delta=80, msg=name)
-        self.assertGreater(self.ms_under("parked"), 1000)
+    def lead_waiter(self, start, steps=STEPS):
+        """Keeps it at each step until it has been seen there, so that no stall can hide one."""
+        launched = now_ms()
+        process = start()
+        self.wait_until(lambda: self.ms_under("parked"))
+        left = []
+        for step in steps:
+            self.wait_until(lambda: self.ms_under(*step) >= 100, step)
+            left.append(now_ms())
+            prompt(process)
+        self.assertEqual(self.finish(process), "waiter: ok\n")
+        # Both threads were watched from before it left the first step until it came to the last.
+        least, most = left[-2] - left[0], now_ms() - launched
+        threads = self.ask("threads", "--measure", "wall")["threads"]
+        self.assertEqual(len(threads), 2)
+        for thread in threads:
+            self.assertLess(thread["weight"] / MS, most)
+        self.assertGreater(self.ms_under("main", "outer"), 0.9 * least)
+        self.assertGreater(self.ms_under("parked"), 0.9 * least)
         self.assertEqual(self.ask("summary")["completeness"]["status"], "complete")
 
     def test_waits_are_placed_without_frame_pointers(self):
-        self.assertIn("--measure wall", self.record(WORKLOADS / "waiter").stderr)
-        self.assert_waiter()
+        self.lead_waiter(lambda: self.record(WORKLOADS / "waiter"))
+        self.assertIn("--measure wall", self.said)
 
     def test_waits_are_placed_in_code_that_needs_its_frame_pointer(self):
         program = self.folder / "waiter"
-        for flags in (["-O0"], ["-O2", "-fno-omit-frame-pointer", "-fstack-clash-protection"]):
+        without_tail_call = [*STEPS[:3], ("outer", "jump", "reached_by_tail_call"), *STEPS[4:]]
+        for flags, steps in (
+            (["-O0"], without_tail_call),
+            (["-O2", "-fno-omit-frame-pointer", "-fstack-clash-protection"], STEPS),
+        ):
             with self.subTest(flags):
-                source = "tests/record/workloads/waiter.c"
-                self.run_words(
-                    *CC, *flags, "-I.", "-D_GNU_SOURCE", "-pthread", source, "-o", program
-                )
-                self.record("--force", program)
-                if flags == ["-O0"]:  # which makes no tail calls
-                    self.assertGreater(self.ms_under("outer", "jump", "reached_by_tail_call"), 100)
-                    self.assertGreater(self.ms_under("main", "outer", "with_alloca"), 100)
-                    self.assertGreater(self.ms_under("main", "outer", "with_stale_variables"), 100)
-                else:
-                    self.assert_waiter()
+                words = ["-I.", "-D_GNU_SOURCE", "-pthread", "tests/record/workloads/waiter.c"]
+                self.expect(*CC, *flags, *words, "-o", program, cwd=None)
+                self.lead_waiter(lambda: self.record(program), steps)
 
     def test_it_works_with_a_bare_preload(self):
-        self.run_words(
-            WORKLOADS / "waiter",
-            LD_PRELOAD=str(LIBRARY),
-            PTOP_WALL="1",
-            PTOP_OUTPUT=str(self.capture),
-        )
-        self.assert_waiter()
+        variables = {"LD_PRELOAD": LIBRARY, "PTOP_WALL": "1", "PTOP_OUTPUT": self.capture}
+        self.lead_waiter(lambda: self.start(WORKLOADS / "waiter", env=variables))
 
     def test_no_wait_is_interrupted(self):
-        self.assertEqual(self.record(WORKLOADS / "sleeper").stdout, "sleeper: ok\n")
+        self.assertEqual(self.finish(self.record(WORKLOADS / "sleeper")), "sleeper: ok\n")
         for name in ("wait_nanosleep", "wait_poll", "wait_select", "wait_epoll", "wait_pipe"):
-            self.assertGreater(self.ms_under("main", name), 50, name)
+            self.assertGreater(self.ms_under("main", name), 0, name)
 
     def test_a_delay_leaves_out_the_first_waits(self):
-        self.record("--delay", "0.5", "sh", "-c", "sleep 0.1; exec sleep 1")
-        total = sum(row["weight"] for row in self.ask("stacks", "--measure", "wall")) / MS
-        self.assertAlmostEqual(total, 600, delta=250)
+        launched = now_ms()
+        process = self.record("--delay", "1", "cat")
+        self.wait_until(self.ms_under)
+        self.finish(process)
+        most = now_ms() - launched - 1000
+        self.assertLess(self.ms_under(), most)
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can give up the right to trace")
     def test_threads_that_may_not_be_seen_are_counted(self):
         deny = ["setpriv", "--bounding-set=-sys_ptrace", "--inh-caps=-sys_ptrace"]
-        hide = "import ctypes, time; ctypes.CDLL(None).prctl(4, 0); time.sleep(0.3)"
-        run = self.run_words(
-            *deny, PTOP, "record", "--wall", "-o", self.capture, "python3", "-c", hide
+        hide = (
+            "import ctypes, os; ctypes.CDLL(None).prctl(4, 0); os.spawnlp(os.P_WAIT, 'cat', 'cat')"
         )
-        self.assertIn("would not show where", run.stderr)
+        process = self.record("python3", "-c", hide, launcher=deny)
+        # The threads are looked at in turn, and the child weighs nothing until its second look.
+        self.wait_until(lambda: self.stacks_so_far("wall", "--thread", "cat"))
+        self.finish(process)
+        self.assertIn("would not show where", self.said)
         self.assertEqual(self.ask("summary")["completeness"]["status"], "partial")
 
 

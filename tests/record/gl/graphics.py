@@ -17,6 +17,7 @@ ENVIRONMENT = {
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:exitcode=99",
     "LIBGL_ALWAYS_SOFTWARE": "1",
     "MESA_SHADER_CACHE_DISABLE": "true",
+    "PTOP_FREQUENCY": "50",  # a driver's stacks are large, and a stall must not fill a ring
 }
 
 

@@ -72,7 +72,7 @@ class Windows(Recording):
     @needs_library("SDL2-2.0")
     def test_swaps_can_be_left_alone(self):
         run = self.record(SDL_WINDOW, options=["--no-gl-frames"], DISPLAY=self.display)
-        self.assertIn("samples", run.stderr)
+        self.assertRegex(run.stderr, r"recorded \d+ sample")
         self.assertNotIn("frames", run.stderr)
 
 

@@ -1,4 +1,5 @@
 /* Scenes with known zones, for recording. */
+#include <poll.h>
 #include <pthread.h>
 #include <ptop.h>
 #include <signal.h>
@@ -26,14 +27,13 @@ static __attribute__((constructor)) void before_main(void) {
 }
 
 /* Frames of 2 ms; the seventh takes 200 ms more. */
-static void frames(int count, int pause_us) {
+static void frames(void) {
     PTOP_ZONE("run");
     ptop_frame_mark();
-    for (int frame = 1; frame <= count; frame++) {
+    for (int frame = 1; frame <= 20; frame++) {
         {
             PTOP_ZONE("update");
             spin(2000);
-            usleep(pause_us);
             if (frame == 7) {
                 PTOP_ZONE_NAMED("stutter");
                 ptop_zone_argument(42);
@@ -45,6 +45,20 @@ static void frames(int count, int pause_us) {
         ptop_plot("entities", frame * 1.5);
         ptop_frame_mark();
     }
+}
+
+/* Prints how many there were. */
+static void frames_until_input_ends(void) {
+    PTOP_ZONE("run");
+    int count = 0;
+    for (ptop_frame_mark(); poll(&(struct pollfd){.events = POLLIN}, 1, 10) == 0; count++) {
+        {
+            PTOP_ZONE("update");
+            spin(100);
+        }
+        ptop_frame_mark();
+    }
+    printf("%d\n", count);
 }
 
 static void *work(void *name) {
@@ -77,12 +91,17 @@ static void hang(void) {
     raise(SIGKILL);
 }
 
-/* Its parent, the collector, stands still while it writes more than a ring holds. */
+static void await_prompt(void) {
+    puts("waiting");
+    fflush(stdout);
+    getchar();
+}
+
+/* Between its two prompts it writes more than a ring holds. */
 static void flood(void) {
     PTOP_ZONE("outer");
     ptop_frame_mark();
-    kill(getppid(), SIGSTOP);
-    usleep(100000);
+    await_prompt();
     {
         PTOP_ZONE("ends in the gap");
         for (int i = 0; i < 1000000; i++) {
@@ -90,8 +109,7 @@ static void flood(void) {
         }
     }
     PTOP_ZONE("begins in the gap");
-    kill(getppid(), SIGCONT);
-    sleep(1);
+    await_prompt();
     work("after");
     ptop_frame_mark();
     ptop_frame_mark();
@@ -119,9 +137,9 @@ static void unbalanced(void) {
 int main(int argc, char **argv) {
     const char *scene = argv[argc - 1];
     if (strcmp(scene, "frames") == 0)
-        frames(20, 0);
-    else if (strcmp(scene, "slow frames") == 0)
-        frames(100, 10000);
+        frames();
+    else if (strcmp(scene, "endless") == 0)
+        frames_until_input_ends();
     else if (strcmp(scene, "family") == 0)
         family();
     else if (strcmp(scene, "hang") == 0)

@@ -2,13 +2,14 @@
 
 import json
 import os
-import subprocess
+import signal
 import sys
 import unittest
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
-from record_case import BUILD, LIBRARY, MS, PTOP, RecordCase, needs_sampler
+from record_case import BUILD, LIBRARY, MS, PTOP, TIME_TO_JOIN_S, RecordCase
+from record_case import needs_sampler, prompt, suspend
 
 ZONED = BUILD / "tests/record/instrumented/zoned"
 # The leak checker cannot work in a program that is stopped or killed.
@@ -17,9 +18,17 @@ ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_le
 
 @needs_sampler
 class Zones(RecordCase):
-    def record(self, scene, *options, status=0):
-        command = [PTOP, "record", "-o", self.capture, *options, "--", ZONED, scene]
-        return self.expect(*command, status=status, env=ENVIRONMENT)
+    def recorded(self, scene, *options):
+        return [PTOP, "record", "-o", self.capture, *options, "--", ZONED, scene]
+
+    def record(self, *words, status=0):
+        return self.expect(*self.recorded(*words), status=status, env=ENVIRONMENT)
+
+    def begin(self, *words):
+        return self.start(*self.recorded(*words), env=ENVIRONMENT)
+
+    def await_zone(self, name):
+        self.wait_until(lambda: any(name in row["stack"] for row in self.stacks_so_far("zones")))
 
     def zones(self, *options):
         stacks = {
@@ -33,7 +42,7 @@ class Zones(RecordCase):
         return self.ask("summary")["completeness"]
 
     def frame_ids(self):
-        return [frame["frameId"] for frame in self.ask("frames")["frames"]]
+        return [frame["frameId"] for frame in self.ask("frames", "--limit", "100000")["frames"]]
 
     def check_frames(self):
         self.assertEqual(self.completeness()["status"], "complete")
@@ -54,9 +63,7 @@ class Zones(RecordCase):
 
     def test_the_same_under_a_bare_preload(self):
         variables = {**ENVIRONMENT, "LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(self.capture)}
-        subprocess.run(
-            [ZONED, "frames"], env=variables, check=True, timeout=100, capture_output=True
-        )
+        self.expect(ZONED, "frames", env=variables)
         self.check_frames()
 
     def test_arguments_texts_messages_and_plots(self):
@@ -78,7 +85,14 @@ class Zones(RecordCase):
         self.assertGreater(self.zones()["outer;stuck"], 200 * MS)
 
     def test_a_full_ring_drops_counts_and_keeps_the_nesting(self):
-        stderr = self.record("flood").stderr
+        recorder = self.begin("flood")
+        recorder.stdout.readline()
+        suspend(recorder)
+        prompt(recorder)
+        recorder.stdout.readline()
+        recorder.send_signal(signal.SIGCONT)
+        self.await_zone("tiny")
+        self.finish(recorder)
         told = self.completeness()
         self.assertEqual(
             (told["status"], told["firstAffectedFrameId"], told["lastAffectedFrameId"]),
@@ -86,7 +100,7 @@ class Zones(RecordCase):
         )
         self.assertTrue(400000 < told["droppedEventCount"] < 600000, told)
         self.assertIn("outer;begins in the gap;after", self.zones())
-        self.assertNotIn("pair up", stderr)
+        self.assertNotIn("pair up", self.said)
 
     def test_the_frame_limit(self):
         self.record("frames", "--frame-limit", "5")
@@ -114,15 +128,19 @@ class Zones(RecordCase):
         )
 
     def test_a_delay_keeps_the_zones_that_were_open(self):
-        self.record("slow frames", "--delay", "0.6")
+        recorder = self.begin("endless", "--delay", str(TIME_TO_JOIN_S))
+        self.wait_until(lambda: self.stacks_so_far("zones") and self.frame_ids())
+        count = int(self.finish(recorder))
         self.assertEqual(self.completeness()["status"], "complete")
         self.assertIn("run;update", self.zones())
-        self.assertTrue(0 < len(self.frame_ids()) < 100)
+        self.assertTrue(0 < len(self.frame_ids()) < count)
 
     def test_a_file_cut_before_the_outer_zone_ended(self):
-        self.record("slow frames")
-        whole = self.capture.read_bytes()
-        self.capture.write_bytes(whole[: len(whole) * 3 // 4])
+        recorder = self.begin("endless")
+        self.await_zone("update")
+        size = self.capture.stat().st_size
+        self.finish(recorder)
+        os.truncate(self.capture, size + 1)
         self.assertEqual(self.completeness()["status"], "partial")
         self.assertIn("run;update", self.zones())
 

@@ -326,7 +326,7 @@ ALLOCATOR(in_a_burst, malloc(8))
 
 /* For each byte of its input it allocates more than a lane holds, and answers with a line. */
 static void serve(void) {
-    for (char byte; puts("heaps: waiting"), fflush(stdout), while_waiting(),
+    for (char byte; while_waiting(), puts("heaps: waiting"), fflush(stdout),
                     read(STDIN_FILENO, &byte, 1) == 1;)
         for (int i = 0; i < 500000; i++)
             free(in_a_burst());

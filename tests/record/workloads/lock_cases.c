@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/record/workloads/asleep.h"
 #include "tests/record/workloads/workload.h"
 
 enum { HOLD_US = 50000, FLOOD_WAITS = 30000 };
@@ -22,7 +23,7 @@ static struct {
     pthread_mutex_t mutex;
 } account = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 static pthread_barrier_t barrier;
-static _Atomic pid_t waiting_tid;
+static pid_t waiting_tid;
 
 static struct timespec from_now(clockid_t clock, int64_t us) {
     us += now_us(clock);
@@ -41,25 +42,14 @@ static pthread_t start_holder(void *(*body)(void *), void *lock) {
     waiting_tid = 0;
     const pthread_t thread = start(body, lock);
     pthread_barrier_wait(&barrier);
-    waiting_tid = gettid();
+    announce_waiter(&waiting_tid);
     return thread;
-}
-
-static int is_asleep(pid_t tid) {
-    char path[64], state = 0;
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
-    FILE *file = fopen(path, "r");
-    if (!file || fscanf(file, "%*d %*s %c", &state) != 1)
-        exit(2);
-    fclose(file);
-    return state == 'S';
 }
 
 /* From when the waiter sleeps, however busy the machine is. */
 static void linger(void) {
     pthread_barrier_wait(&barrier);
-    while (!waiting_tid || !is_asleep(waiting_tid))
-        usleep(1000);
+    await_waiter(&waiting_tid);
     usleep(HOLD_US);
 }
 

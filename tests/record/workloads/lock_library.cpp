@@ -1,6 +1,5 @@
 // The C++ library's locks: four threads that hammer a std::mutex, a reader that waits for a
 // std::shared_mutex, and a std::condition_variable, whose wait is not contention.
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdio>
@@ -8,6 +7,8 @@
 #include <shared_mutex>
 #include <thread>
 #include <vector>
+
+#include "asleep.h"
 
 namespace bank {
 
@@ -23,10 +24,10 @@ __attribute__((noinline)) void deposit(int turn) {
         std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
 
-std::atomic<bool> is_reading;
+pid_t reader_tid;
 
 __attribute__((noinline)) void read_rates() {
-    is_reading = true;
+    announce_waiter(&reader_tid);
     std::shared_lock<std::shared_mutex> guard(rates);
 }
 
@@ -36,9 +37,8 @@ __attribute__((noinline)) void change_rates() {
     std::mutex idle;
     std::unique_lock<std::mutex> idling(idle);
     std::condition_variable never;
-    while (!is_reading)
-        std::this_thread::yield();
-    never.wait_for(idling, std::chrono::milliseconds(300), [] { return false; });
+    await_waiter(&reader_tid);
+    never.wait_for(idling, std::chrono::milliseconds(20), [] { return false; });
     guard.unlock();
     reader.join();
 }

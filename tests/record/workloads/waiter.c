@@ -1,7 +1,8 @@
 /* waiter: sleeps in functions whose callers are hard to find without a frame pointer's value.
- * Right answer: 200 ms under each of main;outer;plain, main;outer;with_stale_variables,
- * main;outer;with_alloca, main;outer;reached_by_tail_call and main;outer;realigned, none of them
- * under litter; 200 ms running in main;outer;at_work; and a thread in parked all that while.
+ * It goes from each to the next for one byte of input, or at the input's end.
+ * Right answer: it waits in main;outer;plain, with_stale_variables, with_alloca,
+ * reached_by_tail_call and realigned, and never under litter. Then it runs in main;outer;at_work.
+ * Another thread is in parked all that while.
  * Last line: "waiter: ok". */
 #include <alloca.h>
 #include <poll.h>
@@ -11,9 +12,14 @@
 
 #include "tests/record/workloads/workload.h"
 
-enum { WAIT_MS = 200, AREA_BYTES = 2048 };
+enum { AREA_BYTES = 2048 };
 
 static volatile int sink, area_bytes = AREA_BYTES;
+
+static inline __attribute__((always_inline)) char await_input(void) {
+    static char byte;
+    return (char)read(STDIN_FILENO, &byte, 1);
+}
 
 /* Leaves a chain of frames behind on the stack. */
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is the point */
@@ -24,24 +30,24 @@ NOINLINE static void litter(int depth) {
 }
 
 NOINLINE static void plain(void) {
-    sink += poll(NULL, 0, WAIT_MS);
+    sink += await_input();
 }
 
 NOINLINE static void with_stale_variables(void) {
     volatile char area[AREA_BYTES];
-    area[0] = (char)poll(NULL, 0, WAIT_MS);
+    area[0] = await_input();
     sink += area[0];
 }
 
 NOINLINE static void with_alloca(void) {
     litter(100);
     volatile char *area = alloca((size_t)area_bytes);
-    area[0] = (char)poll(NULL, 0, WAIT_MS);
+    area[0] = await_input();
     sink += area[0];
 }
 
 NOINLINE static void reached_by_tail_call(void) {
-    sink -= poll(NULL, 0, WAIT_MS);
+    sink -= await_input();
 }
 
 NOINLINE static void jump(void) {
@@ -50,18 +56,13 @@ NOINLINE static void jump(void) {
 
 NOINLINE static void realigned(void) {
     _Alignas(256) volatile char area[256];
-    area[0] = (char)poll(NULL, 0, WAIT_MS);
+    area[0] = await_input();
     sink += area[0];
 }
 
 NOINLINE static void at_work(void) {
-    struct timespec start, now;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    do {
-        burn_us(100);
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    } while ((now.tv_sec - start.tv_sec) * 1000 + (now.tv_nsec - start.tv_nsec) / 1000000 <
-             WAIT_MS);
+    while (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 0)
+        burn_us(1000);
 }
 
 NOINLINE static void outer(void) {
@@ -70,8 +71,8 @@ NOINLINE static void outer(void) {
     with_stale_variables();
     with_alloca();
     jump();
-    at_work();
     realigned();
+    at_work();
     sink++;
 }
 

@@ -9,7 +9,7 @@ import time
 import unittest
 from pathlib import Path
 
-from tmux_case import BUILD, PTOP, LiveCase, process_fields
+from tmux_case import BUILD, PTOP, LiveCase, is_asleep, process_fields
 
 LIMIT_MIB = 48
 is_sanitized = b"libasan" in (BUILD / "ptop").read_bytes()
@@ -91,7 +91,7 @@ class FollowTest(LiveCase):
         self.press("2")
         self.make_until_seen("last")
         self.see_heading("oldest dropped")
-        self.assertNotIn("first", self.screen())
+        self.wait_until(lambda: "first" not in self.screen())
         if not is_sanitized:
             self.assertLess(peak_mib(pid), LIMIT_MIB)
 
@@ -99,6 +99,7 @@ class FollowTest(LiveCase):
         pid = self.record_into_pipe()
         self.press("p")
         self.see_heading("paused")
+        self.wait_until(lambda: is_asleep(pid))  # so the picture is whole
         picture = self.screen()
         self.make("flood", 8_000_000)
         self.press("i", "i")

@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 from urllib.parse import quote
 
-from tmux_case import DEMO, PATIENCE_S, PTOP, LiveCase, process_fields
+from tmux_case import DEMO, PATIENCE_S, PTOP, LiveCase, has_ended, is_asleep
 
 SSH = shutil.which("ssh")
 SSHD = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
@@ -23,7 +23,9 @@ PHRASE = "throw-away phrase"
 
 
 def unused_socket():
+    """Nobody else is given its port, but a server that asks for it may listen there."""
     reserved = socket.socket()
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     reserved.bind(("127.0.0.1", 0))
     return reserved
 
@@ -53,8 +55,9 @@ class SshTest(LiveCase):
         admitted = [(keys / f"{name}.pub").read_text() for name in ("plain", "guarded")]
         (keys / "admitted").write_text("".join(admitted))
         (keys / ".bashrc").write_text("printf 'Welcome!\\nNo mail.'\n")
-        with unused_socket() as reserved:
-            cls.port = reserved.getsockname()[1]
+        reserved = unused_socket()
+        cls.addClassCleanup(reserved.close)
+        cls.port = reserved.getsockname()[1]
         (keys / "sshd_config").write_text(
             f"ListenAddress 127.0.0.1:{cls.port}\nHostKey {keys}/host\nPidFile none\n"
             f"AuthorizedKeysFile {keys}/admitted\nAuthenticationMethods publickey\n"
@@ -96,7 +99,7 @@ class SshTest(LiveCase):
     def ptop(self, *words):
         environment = {**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
         return subprocess.run(
-            [PTOP, *words], env=environment, capture_output=True, text=True, timeout=60
+            [PTOP, *words], env=environment, capture_output=True, text=True, timeout=PATIENCE_S
         )
 
     def assert_refused(self, source, cause):
@@ -105,9 +108,11 @@ class SshTest(LiveCase):
         self.assertIn(cause, run.stderr)
         return run.stderr
 
+    def ssh_pid(self):
+        return int((self.folder / "ssh.pid").read_text())
+
     def assert_nothing_is_left(self):
-        ssh = int((self.folder / "ssh.pid").read_text())
-        self.wait_until(lambda: process_fields(ssh)[0] == "Z")
+        self.wait_until(lambda: has_ended(self.ssh_pid()))
         self.wait_until(lambda: not processes_with(f"REMOTE_SIDE={self.keys}"))
 
     def follow(self):
@@ -183,6 +188,7 @@ class SshTest(LiveCase):
         self.configure(key="guarded")
         self.enter(f"{shlex.quote(PTOP)} ssh://box{shlex.quote(DEMO)}")
         self.see("Enter passphrase")
+        self.wait_until(lambda: is_asleep(self.ssh_pid()))  # it misses a signal before its read
         self.press("C-c")
         self.assert_nothing_is_left()
         self.assert_sane(130)
@@ -190,7 +196,7 @@ class SshTest(LiveCase):
     def test_a_recording_is_followed_to_its_end(self):
         self.follow()
         self.press(":")
-        self.wait_until(lambda: self.modes() == "111")
+        self.see_modes("111")
         self.press("C-c")
         self.make("second")
         self.see("second")
@@ -207,7 +213,7 @@ class SshTest(LiveCase):
 
     def test_a_lost_connection_keeps_what_came(self):
         self.follow()
-        os.kill(int((self.folder / "ssh.pid").read_text()), signal.SIGKILL)
+        os.kill(self.ssh_pid(), signal.SIGKILL)
         self.see("reading stopped: ssh was ended by signal 9")
         self.assertIn("first", self.screen())
         self.assert_nothing_is_left()
@@ -245,7 +251,7 @@ class PlainHostTest(LiveCase):
             self.make(f"under-{Path(shell).name}")
             self.see(f"under-{Path(shell).name}")
             self.press("q")
-            self.wait_until(lambda: self.modes() == "001")
+            self.await_shell()
             self.wait_until(lambda: not processes_with(f"PATH={tools}"))
 
 

@@ -1,6 +1,7 @@
 """Drives the built viewer in tmux, and checks the terminal that it leaves behind."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -9,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from tmux_case import DEMO, PTOP, TmuxCase, needs_sampler, process_fields
+from tmux_case import DEMO, PTOP, TmuxCase, has_ended, is_asleep, needs_sampler, process_fields
 
 VIEWER = f"{shlex.quote(PTOP)} {shlex.quote(DEMO)}"
 WORKLOADS = Path(__file__).resolve().parents[2] / "record/workloads"
@@ -35,11 +36,11 @@ class TerminalTest(TmuxCase):
         shutil.copy(WORKLOADS / "split.c", source)
         for command in (
             ["cc", "-O2", "-g", "-I", WORKLOADS.parents[2], source, "-o", "split"],
-            [PTOP, "record", "-o", "split.ptop", "--", "./split", "30"],
+            [PTOP, "record", "-o", "split.ptop", "--", "./split", "3"],
         ):
             subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
         lines = source.read_text().splitlines()
-        return source, next(n for n, text in enumerate(lines, 1) if "void heavy(" in text)
+        return source, next(n for n, text in enumerate(lines, 1) if "SPIN_MS(120)" in text)
 
     @needs_sampler
     def test_a_recording_shows_who_calls_medium_and_the_hot_line_of_heavy(self):
@@ -48,7 +49,7 @@ class TerminalTest(TmuxCase):
         self.see("[2 Tree]")
         self.press("s")
         self.see("hot line 1 of")
-        self.assertRegex(self.screen(), rf"s +{line} │ .*void heavy")
+        self.wait_until(lambda: re.search(rf"s +{line} │ .*SPIN_MS", self.screen()))
         self.press("4", "Down")
         self.see(" medium ──")
         self.see("100.0  compare")
@@ -75,7 +76,7 @@ class TerminalTest(TmuxCase):
         self.enter("fg")
         self.enter("rewritten")
         self.see("1 │ rewritten")
-        self.assertEqual(self.modes(), "110")
+        self.see_modes("110")
         self.press("q", "q")
         self.assert_sane(0)
 
@@ -86,7 +87,7 @@ class TerminalTest(TmuxCase):
         self.tmux("resize-window", "-x", "100", "-y", "30")
         self.enter("fg")
         self.wait_until(lambda: "q quit" in self.screen().splitlines()[29])
-        self.assertEqual(self.modes(), "110")
+        self.see_modes("110")
         self.press("2")
         self.see("[2 Tree]")
         self.press("q")
@@ -113,9 +114,9 @@ class TerminalTest(TmuxCase):
         self.wait_until(lambda: "q quit" in self.screen().splitlines()[39])
 
     def assert_ends_with_the_terminal(self, pid):
-        self.addCleanup(lambda: process_fields(pid)[0] == "Z" or os.kill(pid, signal.SIGKILL))
+        self.addCleanup(lambda: has_ended(pid) or os.kill(pid, signal.SIGKILL))
         self.tmux("kill-server")
-        self.wait_until(lambda: process_fields(pid)[0] == "Z")
+        self.wait_until(lambda: has_ended(pid))
 
     def test_a_hang_up_ends_it(self):
         self.assert_ends_with_the_terminal(self.start())
@@ -125,16 +126,17 @@ class TerminalTest(TmuxCase):
 
     def test_idle_costs_nothing(self):
         pid = self.start()
-        self.wait_until(lambda: process_fields(pid)[0] == "S")
 
         def activity():
             status = Path(f"/proc/{pid}/status").read_text().splitlines()
             return [line for line in status if "ctxt_switches" in line], process_fields(pid)[11:13]
 
-        time.sleep(0.2)
-        before = activity()
-        time.sleep(1)
-        self.assertEqual(activity(), before)
+        def rests_for_a_second():
+            before = is_asleep(pid), activity()
+            time.sleep(1)
+            return before == (True, activity())
+
+        self.wait_until(rests_for_a_second)
 
     def test_an_unfit_terminal_is_named(self):
         self.enter(f"TERM=no-such {VIEWER}")

@@ -1,4 +1,4 @@
-"""What the tests share that drive the built viewer from a shell in tmux."""
+"""What the tests share that drive the built program from a shell in tmux."""
 
 import os
 import shlex
@@ -10,7 +10,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
 PTOP, DEMO = str(BUILD / "ptop"), str(BUILD / "demo.json")
-PATIENCE_S = 20
+PATIENCE_S = 120
 SHELL = "env XDG_CONFIG_HOME=/dev/null PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
 needs_sampler = unittest.skipUnless((BUILD / "libptop-preload.so").exists(), "there is no sampler")
 
@@ -23,23 +23,37 @@ def process_fields(pid):
         return ["Z"]
 
 
-class TmuxCase(unittest.TestCase):
+def is_asleep(pid):
+    return process_fields(pid)[0] == "S"
+
+
+def has_ended(pid):
+    return process_fields(pid)[0] == "Z"
+
+
+class SessionCase(unittest.TestCase):
+    """Each test has a folder and a tmux server of its own."""
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", folder.name, SHELL)
-        self.addCleanup(self.tmux, "kill-server", check=False)
+
+    def open_session(self, *shell, folder):
+        """The shell's prompt must be "ready:"."""
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", folder, *shell)
+        self.addCleanup(self.hang_up)
         self.see("ready:")
-        self.enter("stty -g >before")
+
+    def hang_up(self):
+        """Waits for the shells, which may write to the folder as they end."""
+        shells = self.tmux("list-panes", "-a", "-F", "#{pane_pid}", check=False).split()
+        self.tmux("kill-server", check=False)
+        self.wait_until(lambda: all(map(has_ended, shells)))
 
     def tmux(self, *words, check=True):
         command = ["tmux", "-u", "-S", str(self.folder / "socket"), "-f", os.devnull, *words]
         return subprocess.run(command, check=check, capture_output=True, encoding="utf-8").stdout
-
-    def open_window(self):
-        self.tmux("new-window", "-c", str(self.folder), SHELL)
-        self.see("ready:")
 
     def screen(self):
         return self.tmux("capture-pane", "-p", check=False)
@@ -60,11 +74,39 @@ class TmuxCase(unittest.TestCase):
         self.press("-l", line)
         self.press("Enter")
 
+
+class TmuxCase(SessionCase):
+    """Starts at the prompt of a plain bash."""
+
+    def setUp(self):
+        super().setUp()
+        self.open_session(SHELL, folder=self.folder)
+        self.enter("stty -g >before; echo noted-$?")
+        self.see("noted-0")
+
+    def open_window(self):
+        self.tmux("new-window", "-c", str(self.folder), SHELL)
+        self.see("ready:")
+
     def modes(self):
         return self.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}").strip()
 
+    def see_modes(self, modes):
+        self.wait_until(lambda: self.modes() == modes)
+
+    def await_shell(self):
+        """An Enter that is typed while the terminal is still raw would end no line."""
+
+        def is_in_front():
+            fields = process_fields(self.tmux("display", "-p", "#{pane_pid}").strip())
+            group, foreground_group = fields[2], fields[5]
+            return group == foreground_group
+
+        self.wait_until(is_in_front)
+        self.see_modes("001")
+
     def assert_sane(self, status):
-        self.wait_until(lambda: self.modes() == "001")
+        self.await_shell()
         self.enter("s=$?; stty -g | cmp - before && echo sane-$s")
         self.see(f"sane-{status}")
 

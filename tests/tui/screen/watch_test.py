@@ -5,7 +5,7 @@ import shlex
 import signal
 import unittest
 
-from tmux_case import BUILD, PTOP, TmuxCase, needs_sampler, process_fields
+from tmux_case import BUILD, PTOP, TmuxCase, has_ended, needs_sampler
 
 STEADY = BUILD / "tests/record/workloads/steady"
 
@@ -29,7 +29,7 @@ class WatchTest(TmuxCase):
         self.see("ended")
         self.press("q")
         self.see("open it with: ptop w.ptop")
-        self.assertIn("output is in w.ptop.log", self.screen())
+        self.see("output is in w.ptop.log")
         self.assertEqual((self.folder / "w.ptop.log").read_text(), "steady: started\nsteady: ok\n")
         self.assert_sane(0)
 
@@ -37,7 +37,7 @@ class WatchTest(TmuxCase):
         pid = self.start()
         self.press("C-c")
         self.see(f"still running, as process {pid}")
-        self.assertNotEqual(process_fields(pid)[0], "Z")
+        self.assertFalse(has_ended(pid))
         self.press("C-c")
         self.see("open it with")
         self.assert_sane(128 + signal.SIGINT)
@@ -49,7 +49,7 @@ class WatchTest(TmuxCase):
     def test_a_terminal_that_hangs_up_ends_the_program(self):
         pid = self.start()
         self.tmux("kill-server")
-        self.wait_until(lambda: process_fields(pid)[0] == "Z")
+        self.wait_until(lambda: has_ended(pid))
 
     def test_a_deadlock_shows_in_the_locks_view_while_it_lasts(self):
         program = shlex.quote(str(STEADY.with_name("lock_cases")))
@@ -57,7 +57,7 @@ class WatchTest(TmuxCase):
         self.see("8 Locks")
         self.press("8")
         self.see("first  mutex, deadlocked")
-        self.assertIn("live", self.screen().partition("\n")[0])
+        self.wait_until(lambda: "live" in self.screen().partition("\n")[0])
         self.press("q")
         self.see("still running")
         self.press("C-c")

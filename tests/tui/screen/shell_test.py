@@ -1,16 +1,13 @@
 """Presses Tab in each shell, and reads the line that results."""
 
-import os
 import shutil
 import subprocess
-import tempfile
-import time
 import unittest
 from pathlib import Path
 
-BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
+from tmux_case import BUILD, PTOP, SessionCase
+
 SCRIPTS = Path("tui/shell").resolve()
-PATIENCE_S = 30
 COMPLETIONS = {
     "ptop summ": "ptop summary x",
     "ptop tree --inv": "ptop tree --invert x",
@@ -29,70 +26,48 @@ COMPLETIONS = {
 }
 
 
-class ShellTest(unittest.TestCase):
+class ShellTest(SessionCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.home = Path(folder.name)
-        self.work = self.home / "work"
+        super().setUp()
+        self.work = self.folder / "work"
         (self.work / "sources").mkdir(parents=True)
         (self.work / "spaced name.ptop").touch()
         (self.work / "peculiar").touch(mode=0o755)
 
-    def tmux(self, *words):
-        command = ["tmux", "-S", self.home / "socket", "-f", os.devnull, *words]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
     def see_line(self, wanted):
-        deadline = time.monotonic() + PATIENCE_S
-        while True:
-            screen = self.tmux("capture-pane", "-p")
-            if wanted in (line.rstrip() for line in screen.splitlines()):
-                return
-            self.assertLess(time.monotonic(), deadline, f"no {wanted!r} in\n{screen}")
-            time.sleep(0.02)
+        self.wait_until(lambda: wanted in map(str.rstrip, self.screen().splitlines()))
 
     def check(self, shell, *arguments):
         if not shutil.which(shell):
             self.skipTest(f"{shell} is not installed")
         variables = [
-            f"HOME={self.home}",
+            f"HOME={self.folder}",
             f"PATH={BUILD}:/usr/bin:/bin",
             "TERM=screen",
             "LC_ALL=C.UTF-8",
         ]
-        self.tmux(
-            "new-session",
-            "-d",
-            "-c",
-            self.work,
-            "env",
-            "-i",
-            *variables,
-            shutil.which(shell),
-            *arguments,
+        self.open_session(
+            "env", "-i", *variables, shutil.which(shell), *arguments, folder=self.work
         )
-        self.addCleanup(self.tmux, "kill-server")
-        self.see_line("ready:")
         for typed, completed in COMPLETIONS.items():
             with self.subTest(typed):
-                self.tmux("send-keys", "C-u", "C-l")
-                self.tmux("send-keys", "-l", typed + "\tx")
+                self.press("C-u", "C-l")
+                self.press("-l", typed + "\tx")
                 self.see_line("ready:" + completed)
 
     def test_each_choice_is_offered_once(self):
         for words in (["convert", "--to"], ["compare", "--mode"], ["functions", "--sort"], []):
-            lines = subprocess.check_output([BUILD / "ptop", "--complete", *words, ""]).splitlines()
+            lines = subprocess.check_output([PTOP, "--complete", *words, ""]).splitlines()
             self.assertGreater(len(lines), 3)
             self.assertEqual(len(lines), len(set(lines)), lines)
 
     def test_bash(self):
-        (self.home / "rc").write_text(f"PS1=ready:; HISTFILE=; . '{SCRIPTS}/ptop.bash'\n")
-        self.check("bash", "--rcfile", self.home / "rc")
+        (self.folder / "rc").write_text(f"PS1=ready:; HISTFILE=; . '{SCRIPTS}/ptop.bash'\n")
+        self.check("bash", "--rcfile", self.folder / "rc")
 
     def test_zsh(self):
-        shutil.copy(SCRIPTS / "ptop.zsh", self.home / "_ptop")
-        (self.home / ".zshrc").write_text(
+        shutil.copy(SCRIPTS / "ptop.zsh", self.folder / "_ptop")
+        (self.folder / ".zshrc").write_text(
             "PS1=ready:; bindkey -e; fpath=(~ $fpath); autoload compinit; compinit -u -D\n"
         )
         self.check("zsh", "-d")
