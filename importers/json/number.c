@@ -2,9 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "importers/json/times.h"
 #include "importers/json/window.h"
 
-enum { LARGEST_EXPONENT = 100000, LOOK_BEHIND = 16 };
+enum { LARGEST_EXPONENT = 100000 };
 
 const uint64_t ptop_json_powers[] = {1u,
                                      10u,
@@ -27,10 +28,9 @@ const uint64_t ptop_json_powers[] = {1u,
                                      1000000000000000000u,
                                      10000000000000000000u};
 
-/* Each is exact, so one operation with an exact mantissa rounds correctly. */
-static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+const double ptop_json_exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                         1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                         1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 #if defined(__SIZEOF_INT128__) && !defined(PTOP_PORTABLE)
 /* JavaScript prints 17 digits. The quotient has 62 or 63 bits, and its last one says whether the
@@ -60,7 +60,7 @@ PTOP_JSON_INLINE double value_of(struct ptop_json_decimal decimal) {
     if (decimal.digits >> 53)
         size = divide_exactly(decimal.digits, decimal.places);
     else if (decimal.places)
-        size /= powers[decimal.places];
+        size /= ptop_json_exact_powers[decimal.places];
     return decimal.is_negative ? -size : size;
 }
 
@@ -94,12 +94,13 @@ static double convert_exactly(const char *first, const char *end, int exponent) 
 }
 
 static double convert(uint64_t mantissa, const char *first, const char *end, int exponent) {
-    const int most = (int)PTOP_COUNT(powers) - 1;
+    const int most = (int)PTOP_COUNT(ptop_json_exact_powers) - 1;
     if (end - first > PTOP_JSON_PLAIN_DIGITS || mantissa >> 53 || exponent < -most ||
         exponent > most)
         return convert_exactly(first, end, exponent);
     const double value = (double)(int64_t)mantissa;
-    return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
+    return exponent < 0 ? value / ptop_json_exact_powers[-exponent]
+                        : value * ptop_json_exact_powers[exponent];
 }
 
 static bool lacks_digit(struct ptop_json *json, const char *at) {
@@ -151,49 +152,6 @@ bool ptop_json_scan_number(struct ptop_json *json, double *out) {
     return true;
 }
 
-#ifdef PTOP_JSON_SSE2
-static __m128i load_vector(const void *at) {
-    return _mm_loadu_si128(at);
-}
-
-/* Its last `count` bytes are all ones. */
-static __m128i tail_mask(unsigned count) {
-    static const uint64_t edge[] = {0, 0, UINT64_MAX, UINT64_MAX};
-    return load_vector((const char *)edge + count);
-}
-
-/* Most of a profile is times such as 24873.016736. This gives the comma or bracket after such a
- * number of up to 15 bytes, or NULL. It reads the LOOK_BEHIND bytes before it. */
-PTOP_JSON_INLINE const char *take_time(const char *at, double *out) {
-    const __m128i moved = _mm_add_epi8(load_vector(at), _mm_set1_epi8(0x80 - '0'));
-    const unsigned others =
-        (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(moved, _mm_set1_epi8(-128 + 9))) | 3u << 16;
-    const unsigned point = (unsigned)__builtin_ctz(others),
-                   len = (unsigned)__builtin_ctz(others & (others - 1));
-    const unsigned places = len - point - 1;
-    if (at[point] != '.' || len > 15 || !point || !places || (*at == '0' && point > 1) ||
-        (at[len] != ',' && at[len] != ']'))
-        return NULL;
-    /* Loading twice, a byte apart, closes the gap of the point. */
-    const __m128i fraction = tail_mask(places);
-    __m128i digits = _mm_or_si128(_mm_and_si128(fraction, load_vector(at + len - 16)),
-                                  _mm_andnot_si128(fraction, load_vector(at + len - 17)));
-    digits = _mm_and_si128(_mm_and_si128(digits, _mm_set1_epi8(0x0F)), tail_mask(len - 1));
-    const __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
-    const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
-    const __m128d eights = _mm_cvtepi32_pd(
-        _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000)));
-    *out = (_mm_cvtsd_f64(eights) * 1e8 + _mm_cvtsd_f64(_mm_unpackhi_pd(eights, eights))) /
-           powers[places];
-    return at + len;
-}
-#else
-static const char *take_time(const char *at, const double *out) {
-    (void)at, (void)out;
-    return NULL;
-}
-#endif
-
 /* The latest item of a column, with the comma or bracket after it, if they fit in a word.
  * A waiting thread repeats its stack and its CPU time, and a repeat needs no parsing. */
 struct memo {
@@ -207,9 +165,8 @@ struct memo {
 
 /* The comma or bracket after a null or a plain number, whose value is then the memo's; NULL for
  * anything else. There is room for a number and a space. */
-PTOP_JSON_INLINE const char *take_item(const char *first, double null, const char *start,
-                                       struct memo *memo) {
-    const char *at = memo->has_places ? take_time(first, &memo->value) : NULL;
+PTOP_JSON_INLINE const char *take_item(const char *first, double null, struct memo *memo) {
+    const char *at = memo->has_places ? time_take(first, &memo->value) : NULL;
     if (at)
         return at;
     const uint64_t word = token_load(first);
@@ -226,7 +183,7 @@ PTOP_JSON_INLINE const char *take_item(const char *first, double null, const cha
         struct ptop_json_decimal decimal;
         at = token_decimal(at, &decimal);
         memo->value = at ? value_of(decimal) : 0;
-        memo->has_places = decimal.places && first - start >= LOOK_BEHIND;
+        memo->has_places = decimal.places;
     }
     if (!at || (*at != ',' && *at != ']'))
         return NULL;
@@ -244,20 +201,64 @@ static size_t count_items(struct ptop_json *json, const char *at, size_t count) 
     return count;
 }
 
+/* These go on from the comma at *place, after an item like the memo's, and stop on a comma. */
+static size_t take_times(const char **place, const char *end, double *out, size_t capacity) {
+    const char *at = *place + 1;
+    const struct time_frame frame = {{"", 0}, {",", 1}};
+    const size_t count = time_take_run(&at, end, frame, out, capacity);
+    *place = at - 1;
+    return count;
+}
+
+PTOP_JSON_INLINE size_t take_copies(const char **place, const char *end, const struct memo *memo,
+                                    double *out, size_t capacity) {
+    const char *at = *place;
+    size_t count = 0;
+    for (; count < capacity && end - at > PTOP_JSON_ROOM &&
+           (token_load(at + 1) & memo->mask) == memo->word;
+         at += memo->len + 1)
+        out[count++] = memo->value;
+    *place = at;
+    return count;
+}
+
 size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, size_t capacity) {
+    enum { FEW_ITEMS = 4 }; /* as in one row of a table, where times make no run */
     const char *at = json->at, *const end = json->end;
     struct memo memo = NO_MEMO;
     size_t count = 0;
     for (bool is_first = json->at_first;
          count < capacity && end - at > PTOP_JSON_ROOM && (is_first || *at == ',');
          is_first = false) {
-        const char *after = take_item(at + !is_first, null, json->start, &memo);
+        const char *after = take_item(at + !is_first, null, &memo);
         if (!after)
             break;
         at = after;
         out[count++] = memo.value;
+        if (*at == ',' && !memo.has_places)
+            count += take_copies(&at, end, &memo, out + count, capacity - count);
+        else if (*at == ',' && count > FEW_ITEMS)
+            count += take_times(&at, end, out + count, capacity - count);
     }
     return count_items(json, at, count);
+}
+
+/* The rows of a waiting thread differ in their time alone. The frame is that of the last of `count`
+ * rows, from its comma on. */
+static size_t take_waiting_rows(const char **place, const char *end, struct time_frame frame,
+                                size_t time_position, double *const *columns, size_t width,
+                                size_t count, size_t capacity) {
+    const size_t taken =
+        time_take_run(place, end, frame, columns[time_position] + count, capacity - count);
+    for (size_t position = 0; taken && position < width; position++) {
+        double *const column = columns[position];
+        if (!column || position == time_position)
+            continue;
+        const double value = column[count - 1];
+        for (size_t row = count; row < count + taken; row++)
+            column[row] = value;
+    }
+    return taken;
 }
 
 size_t ptop_json_take_rows(struct ptop_json *json, double null,
@@ -273,23 +274,37 @@ size_t ptop_json_take_rows(struct ptop_json *json, double null,
             at++;
         if (*at != '[')
             break;
-        size_t position = 0;
+        size_t position = 0, time_position = 0;
+        const char *time = NULL, *time_end = NULL;
         for (; *at != ']'; position++) {
             if (position == memo_count) {
                 if (position == PTOP_JSON_WIDEST_ROW)
                     return count_items(json, done, count);
                 memos[memo_count++] = NO_MEMO;
             }
-            if (end - at <= PTOP_JSON_ROOM ||
-                !(at = take_item(at + 1, null, json->start, &memos[position])))
+            const char *const first = at + 1;
+            if (end - at <= PTOP_JSON_ROOM || !(at = take_item(first, null, &memos[position])))
                 return count_items(json, done, count);
-            if (columns[position])
-                columns[position][count] = memos[position].value;
+            if (!columns[position])
+                continue;
+            columns[position][count] = memos[position].value;
+            if (memos[position].has_places && !time) {
+                time = first;
+                time_end = at;
+                time_position = position;
+            }
         }
         for (; position < width; position++)
             if (columns[position])
                 columns[position][count] = null;
+        const char *const row = done;
         done = at + 1;
+        if (time && !is_first) {
+            const struct time_frame frame = {{row, (size_t)(time - row)},
+                                             {time_end, (size_t)(done - time_end)}};
+            count += take_waiting_rows(&done, end, frame, time_position, columns, position,
+                                       count + 1, capacity);
+        }
     }
     return count_items(json, done, count);
 }

@@ -43,7 +43,9 @@ PTOP_JSON_INLINE const char *after_scalar(struct ptop_json *json, const char *at
 /* A column that nobody reads is mostly nulls and zeros. */
 PTOP_JSON_INLINE const char *after_blanks(const struct ptop_json *json, const char *at) {
     while (ptop_json_has_room(json, at)) {
-        if (token_load(at) == token_load("null,nul"))
+        if (memcmp(at, "null,null,null,n", 16) == 0)
+            at += strlen("null,null,null,");
+        else if (token_load(at) == token_load("null,nul"))
             at += strlen("null,");
         else if (token_load(at) == token_load("0,0,0,0,"))
             at += strlen("0,0,0,0,");

@@ -65,6 +65,8 @@ PTOP_JSON_INLINE uint64_t token_join_digits(uint64_t digits) {
 }
 
 extern const uint64_t ptop_json_powers[PTOP_JSON_PLAIN_DIGITS + 1];
+/* Each is exact, so one operation with an exact mantissa rounds correctly. */
+extern const double ptop_json_exact_powers[23];
 
 /* Appends the digits to *value, eight at a time. Stops after 24. */
 PTOP_JSON_INLINE const char *token_digits(const char *at, uint64_t *value) {

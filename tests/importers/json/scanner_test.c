@@ -185,8 +185,9 @@ static json_t *build(struct ptop_json *json) {
     case PTOP_JSON_ARRAY:
         value = json_array();
         for (ptop_json_enter_array(json);; json_array_append_new(value, build(json))) {
-            double numbers[4];
-            const size_t count = ptop_json_take_numbers(json, NAN, numbers, below(5));
+            double numbers[16];
+            const size_t count =
+                ptop_json_take_numbers(json, NAN, numbers, below(2) ? below(5) : 16);
             for (size_t i = 0; i < count; i++)
                 json_array_append_new(value, number_or_null(numbers[i]));
             uint32_t index;
@@ -323,6 +324,33 @@ static void a_column_of_times_is_read_exactly(void **state) {
     assert_memory_equal(got, expected, sizeof got);
 }
 
+/* A waiting thread's rows, whose times change shape now and then, with one byte changed or none. */
+static void runs_of_times_and_repeats_read_as_jansson_reads_them(void **state) {
+    static const char *const frames[][2] = {{"", ""},
+                                            {"[", "]"},
+                                            {"[17,", ",null,0]"},
+                                            {"[null,", ",0.5]"},
+                                            {"[1234567890123,7,", "]"}};
+    for (int round = 0; round < 3000; round++) {
+        struct ptop_buffer text = {0};
+        const char *const *frame = frames[below(PTOP_COUNT(frames))];
+        const bool repeats = !below(4);
+        double time = pow(10, below(11)) - 1;
+        int places = (int)below(8);
+        for (int row = 0; row < 40; row++) {
+            places = below(8) ? places : (int)below(8);
+            time += repeats && below(8) ? 0 : below(100000) / 1e6;
+            MUST(ptop_buffer_printf(&text, &test_error, "%s%s%.*f%s", row ? "," : "[", frame[0],
+                                    places, time, frame[1]));
+        }
+        put(&text, "]");
+        if (below(2))
+            text.at[below((uint32_t)text.len)] = "0019.,]e- "[below(10)];
+        assert_agreement(ptop_buffer_text(&text));
+        ptop_buffer_free(&text);
+    }
+}
+
 static void a_pattern_takes_only_other_integers(void **state) {
     static const struct {
         const char *text;
@@ -424,6 +452,7 @@ int main(void) {
         TEST(damage_is_refused_when_jansson_refuses_it),
         TEST(long_numbers_round_as_strtod_rounds_them),
         TEST(a_column_of_times_is_read_exactly),
+        TEST(runs_of_times_and_repeats_read_as_jansson_reads_them),
         TEST(a_pattern_takes_only_other_integers),
         TEST(decimals_scale_exactly),
         TEST(an_error_has_its_path_line_and_offset),
