@@ -3,6 +3,7 @@
 #include "core/builder.h"
 #include "core/loss_line.h"
 #include "importers/capture/reader.h"
+#include "importers/chores.h"
 #include "importers/firefox/firefox.h"
 #include "importers/json/payload.h"
 #include "importers/native/reader.h"
@@ -85,8 +86,11 @@ bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
                  struct ptop_profile **out, struct ptop_error *err) {
     TRY(ptop_profile_new(out, err));
     (*out)->parse_payload = ptop_payload_parse;
-    struct ptop_import import = {.profile = *out, .numbering = numbering};
-    if (read_any(stream, &import, err) && ptop_loss_line_read_facts(*out, err)) {
+    struct ptop_chores chores = {0};
+    struct ptop_import import = {.profile = *out, .chores = &chores, .numbering = numbering};
+    const bool was_read = read_any(stream, &import, err);
+    ptop_chores_close(&chores);
+    if (was_read && ptop_loss_line_read_facts(*out, err)) {
         ptop_profile_publish(*out);
         return true;
     }

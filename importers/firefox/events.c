@@ -20,10 +20,6 @@ static inline bool next_time(struct row row, int64_t *time) {
     return true;
 }
 
-static bool weighs_time(const struct ptop_profile *profile, const struct table *samples) {
-    return strcmp(ptop_string(profile, samples->weight_type), "tracing-ms") == 0;
-}
-
 /* Samples are the bulk of a file, so each column has a tight loop of its own. */
 static bool condense_times(const struct table *table, struct ptop_series *series,
                            struct ptop_error *err) {
@@ -65,8 +61,9 @@ static bool condense_stacks(const struct table *table, ptop_stack_id *stacks,
     return true;
 }
 
-static bool condense_weights(const struct table *table, bool in_milliseconds,
-                             struct ptop_series *series, struct ptop_error *err) {
+static bool condense_weights(const struct table *table, struct ptop_series *series,
+                             struct ptop_error *err) {
+    const bool in_milliseconds = table->weight_type == WEIGHS_MILLISECONDS;
     const uint32_t column = table_has(table, EVENT_WEIGHT) ? EVENT_WEIGHT : EVENT_DURATION;
     if (!table_has(table, column) && !in_milliseconds)
         return true;
@@ -101,18 +98,15 @@ static bool condense_cpu(const struct table *table, struct ptop_series *series,
     return true;
 }
 
-bool events_condense_samples(const struct ptop_profile *profile, struct raw_samples *samples,
-                             struct ptop_error *err) {
+bool events_condense_samples(struct raw_samples *samples, struct ptop_error *err) {
     struct table *table = &samples->table;
     struct ptop_series *series = &samples->series;
-    ptop_series_free(series);
     TRY(table_require(table, EVENT_STACK, err) && table_require(table, time_column(table), err));
     TRY(!table_has(table, EVENT_WEIGHT) || table_require(table, EVENT_WEIGHT, err));
     TRY(PTOP_TABLE_RESERVE(series, table->length, err, PTOP_COLUMN(series->time),
                            PTOP_COLUMN(series->stack)));
     TRY(condense_times(table, series, err) && condense_stacks(table, series->stack, err) &&
-        condense_weights(table, weighs_time(profile, table), series, err) &&
-        condense_cpu(table, series, err));
+        condense_weights(table, series, err) && condense_cpu(table, series, err));
     for (uint32_t column = 0; column < TABLE_MOST_COLUMNS; column++) {
         free(table->columns[column].at);
         table->columns[column] = (struct cells){.position = table->columns[column].position};
@@ -123,11 +117,11 @@ bool events_condense_samples(const struct ptop_profile *profile, struct raw_samp
 static bool measure_of_samples(const struct resolver *resolver, const struct table *samples,
                                ptop_measure_id *out) {
     struct ptop_profile *profile = resolver->profile;
-    if (weighs_time(profile, samples))
+    if (samples->weight_type == WEIGHS_MILLISECONDS)
         return ptop_intern_measure(profile, "time",
                                    (struct ptop_measure){.unit = PTOP_UNIT_NANOSECONDS}, out,
                                    resolver->err);
-    if (strcmp(ptop_string(profile, samples->weight_type), "bytes") == 0)
+    if (samples->weight_type == WEIGHS_BYTES)
         return ptop_intern_measure(profile, "bytes", (struct ptop_measure){.unit = PTOP_UNIT_BYTES},
                                    out, resolver->err);
     return ptop_intern_measure(

@@ -5,8 +5,7 @@
 #include "importers/firefox/resolve.h"
 
 /* Moves the cells of the table that was just read into the series. */
-bool events_condense_samples(const struct ptop_profile *profile, struct raw_samples *samples,
-                             struct ptop_error *err);
+bool events_condense_samples(struct raw_samples *samples, struct ptop_error *err);
 
 /* Moves the series to the thread. */
 bool events_resolve_samples(const struct resolver *resolver, struct raw_samples *samples,

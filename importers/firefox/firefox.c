@@ -83,7 +83,7 @@ struct shared {
 
 static bool resolve_events(const struct resolver *resolver, struct raw_thread *raw,
                            const struct resolved_tables *tables, ptop_thread_id thread) {
-    return events_resolve_samples(resolver, &raw->samples, tables, thread) &&
+    return (!raw->samples || events_resolve_samples(resolver, raw->samples, tables, thread)) &&
            resolve_markers(resolver, raw, tables, thread) &&
            events_resolve_allocations(resolver, raw, tables, thread);
 }

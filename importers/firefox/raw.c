@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "importers/chores.h"
 #include "importers/firefox/events.h"
 #include "importers/firefox/meta.h"
 
@@ -74,6 +75,34 @@ static bool read_tables_member(struct ptop_json *json, const struct ptop_import 
     return ptop_json_skip(json);
 }
 
+static void free_samples(struct raw_samples *samples) {
+    if (!samples)
+        return;
+    ptop_series_free(&samples->series);
+    table_free(&samples->table);
+    free(samples);
+}
+
+static bool condense(void *samples, struct ptop_error *err) {
+    return events_condense_samples(samples, err);
+}
+
+static bool read_samples(struct ptop_json *json, const struct ptop_import *import,
+                         struct raw_thread *thread) {
+    /* The cells of a table that waits take memory, so few may, and no huge one. */
+    enum { FEWEST_ROWS = 2048, MOST_ROWS = 1 << 18, MOST_WAITING = 3 };
+    TRY(ptop_chores_await(import->chores, thread->samples ? 0 : MOST_WAITING, json->err));
+    free_samples(thread->samples);
+    TRY(PTOP_NEW(thread->samples, 1, json->err) &&
+        table_read(json, import, &sample_layout, &thread->samples->table));
+    const uint32_t rows = thread->samples->table.length;
+    if (rows < FEWEST_ROWS || rows > MOST_ROWS)
+        return events_condense_samples(thread->samples, json->err);
+    ptop_chores_post(import->chores,
+                     (struct ptop_chore){.run = condense, .subject = thread->samples});
+    return true;
+}
+
 static bool read_thread_member(struct ptop_json *json, const struct ptop_import *import,
                                struct raw_thread *thread, struct ptop_text key) {
     ptop_string_id *text = ptop_text_is(key, "name")          ? &thread->name
@@ -84,8 +113,7 @@ static bool read_thread_member(struct ptop_json *json, const struct ptop_import 
     if (text)
         return meta_read_text(json, import->profile, text);
     if (ptop_text_is(key, "samples"))
-        return table_read(json, import, &sample_layout, &thread->samples.table) &&
-               events_condense_samples(import->profile, &thread->samples, json->err);
+        return read_samples(json, import, thread);
     if (ptop_text_is(key, "markers"))
         return table_read(json, import, &marker_layout, &thread->markers);
     if (ptop_text_is(key, "jsAllocations"))
@@ -210,14 +238,20 @@ static bool read_child(struct ptop_json *json, const struct ptop_import *import,
     return !json->failed;
 }
 
-static bool read_root_member(struct ptop_json *json, const struct ptop_import *import,
-                             struct raw_file *file, struct ptop_text key) {
-    if (!ptop_text_is(key, "processes") || ptop_json_peek(json) == PTOP_JSON_NULL)
-        return read_process_member(json, import, &file->root, key);
+static bool read_children(struct ptop_json *json, const struct ptop_import *import,
+                          struct raw_file *file) {
     TRY(ptop_json_enter_array(json));
     while (ptop_json_next_item(json))
         TRY(read_child(json, import, file));
     return !json->failed;
+}
+
+static bool read_root_member(struct ptop_json *json, const struct ptop_import *import,
+                             struct raw_file *file, struct ptop_text key) {
+    const bool ok = ptop_text_is(key, "processes") && ptop_json_peek(json) != PTOP_JSON_NULL
+                        ? read_children(json, import, file)
+                        : read_process_member(json, import, &file->root, key);
+    return ptop_chores_await(import->chores, 0, json->err) && ok;
 }
 
 bool raw_claims(struct ptop_text key, struct ptop_json *json) {
@@ -245,7 +279,8 @@ bool raw_read_quoted_processes(struct raw_file *file, const struct ptop_import *
     for (uint32_t i = 0; i < file->root.quoted_processes.len; i++) {
         struct ptop_json json;
         ptop_json_open_text(&json, ptop_text_of(file->root.quoted_processes.at[i]), err);
-        const bool ok = read_child(&json, import, file) && ptop_json_finish(&json);
+        const bool was_read = read_child(&json, import, file) && ptop_json_finish(&json);
+        const bool ok = ptop_chores_await(import->chores, 0, err) && was_read;
         ptop_json_close(&json);
         if (!ok && err->code != PTOP_E_NOMEM) {
             ptop_error_set(err, PTOP_E_INVALID, "a thread, or a process as a string of JSON",
@@ -270,8 +305,7 @@ static void free_tables(struct raw_tables *tables) {
 
 void raw_thread_free(struct raw_thread *thread) {
     free_tables(&thread->tables);
-    ptop_series_free(&thread->samples.series);
-    table_free(&thread->samples.table);
+    free_samples(thread->samples);
     table_free(&thread->markers);
     table_free(&thread->js_allocations);
     table_free(&thread->native_allocations);

@@ -208,12 +208,20 @@ static bool read_array(struct reading *reading, struct cells *cells, bool may_be
     return !json->failed;
 }
 
+static bool read_weight_type(struct ptop_json *json, enum weight_type *out) {
+    struct ptop_text name;
+    TRY(ptop_json_string(json, &name));
+    *out = ptop_text_is(name, "tracing-ms") ? WEIGHS_MILLISECONDS
+           : ptop_text_is(name, "bytes")    ? WEIGHS_BYTES
+                                            : WEIGHS_SAMPLES;
+    return true;
+}
+
 static bool read_member(struct reading *reading, struct ptop_text key) {
     struct ptop_json *json = reading->json;
     struct table *table = reading->table;
     const uint32_t column = find_column(table->layout, key);
     struct cells *cells = column < TABLE_MOST_COLUMNS ? &table->columns[column] : NULL;
-    struct ptop_text text;
     if (ptop_text_is(key, "schema"))
         return read_schema(reading);
     if (cells || ptop_text_is(key, "data"))
@@ -223,8 +231,7 @@ static bool read_member(struct reading *reading, struct ptop_text key) {
                (reading->stated_length >= 0 ||
                 PTOP_JSON_REFUSE(json, "a count of rows", "the table's length is negative"));
     if (ptop_text_is(key, "weightType") && ptop_json_peek(json) == PTOP_JSON_STRING)
-        return ptop_json_string(json, &text) &&
-               ptop_intern_string(reading->import->profile, text, &table->weight_type, json->err);
+        return read_weight_type(json, &table->weight_type);
     return ptop_json_skip(json);
 }
 

@@ -28,13 +28,15 @@ struct table_layout {
     bool is_short_lived;
 };
 
+enum weight_type { WEIGHS_SAMPLES, WEIGHS_MILLISECONDS, WEIGHS_BYTES };
+
 /* A zeroed table is absent, and has no rows. */
 struct table {
     const struct table_layout *layout;
     char *path; /* its JSON pointer */
     uint32_t length;
     bool by_rows;
-    ptop_string_id weight_type;
+    enum weight_type weight_type;
     struct cells columns[TABLE_MOST_COLUMNS];
 };
 

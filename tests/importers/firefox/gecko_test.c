@@ -191,6 +191,36 @@ static void each_fault_has_its_place(void **state) {
     assert_every_cut_is_refused(text, strlen(text));
 }
 
+/* Tables of this size are checked on a second thread, while the next are parsed. */
+static const char *file_of_long_threads(int count, int faulty) {
+    struct ptop_buffer rows = {0};
+    for (int row = 0; row < 3000; row++)
+        MUST(ptop_buffer_printf(&rows, &test_error, "[0,%d.25],", 20 + row));
+    const char *sound = edited(thread_of("f", ""), "[0,10],", format_text("[0,10],%s", rows.at));
+    ptop_buffer_free(&rows);
+    const char *threads = "";
+    for (int i = 0; i < count; i++)
+        threads = format_text("%s%s%s", threads, i ? "," : "",
+                              i == faulty ? edited(sound, "[1,11,5]", "[1,'x',5]") : sound);
+    return format_text("{" META ",'threads':[%s],'processes':[]}", threads);
+}
+
+static void long_tables_are_whole_and_their_first_fault_is_told(void **state) {
+    const struct ptop_profile *profile = profile_from_json(file_of_long_threads(12, -1));
+    assert_int_equal(profile->threads.len, 12);
+    for (uint32_t i = 0; i < 12; i++) {
+        const struct ptop_series *series = &profile->threads.at[i].series.at[0];
+        assert_int_equal(series->len, 3004);
+        assert_int_equal(series->time[3000] - series->time[0], 3009250000);
+    }
+    for (int faulty = 0; faulty < 12; faulty += 11) {
+        const char *place = format_text("/threads/%d/samples/data/3001/1", faulty);
+        const char *text = file_of_long_threads(12, faulty);
+        assert_refused(text, PTOP_E_INVALID, place);
+        assert_refused(edited(text, "}],'processes'", "},?],'processes'"), PTOP_E_INVALID, place);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(location_strings_name_functions),
@@ -201,6 +231,7 @@ int main(void) {
         TEST(a_payloads_string_index_is_searched_as_text),
         TEST(allocation_markers_become_measures),
         TEST(each_fault_has_its_place),
+        TEST(long_tables_are_whole_and_their_first_fault_is_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
