@@ -24,6 +24,10 @@ struct ptop_probe {
 /* Yields each row that was added with probe->hash. Start with `steps` at 0. */
 bool ptop_index_next(const struct ptop_index *index, struct ptop_probe *probe, uint32_t *row);
 bool ptop_index_add(struct ptop_index *index, uint32_t hash, uint32_t row, struct ptop_error *err);
+static inline void ptop_index_prefetch(const struct ptop_index *index, uint32_t hash) {
+    if (index->cap)
+        __builtin_prefetch(&index->slots[hash & (index->cap - 1)]);
+}
 /* Keeps its memory. */
 void ptop_index_clear(struct ptop_index *index);
 void ptop_index_free(struct ptop_index *index);

@@ -16,12 +16,22 @@ static inline bool cover(struct ptop_series *series, struct ptop_range time,
     return true;
 }
 
+bool ptop_series_reserve_samples(struct ptop_series *series, size_t more, struct ptop_error *err) {
+    return PTOP_TABLE_RESERVE(series, series->len + more, err, PTOP_COLUMN(series->time),
+                              PTOP_COLUMN(series->stack), PTOP_OPTIONAL_COLUMN(series->weight),
+                              PTOP_OPTIONAL_COLUMN(series->cpu));
+}
+
+bool ptop_series_reserve_spans(struct ptop_series *series, size_t more, struct ptop_error *err) {
+    return PTOP_TABLE_RESERVE(series, series->len + more, err, PTOP_COLUMN(series->time),
+                              PTOP_COLUMN(series->stack), PTOP_COLUMN(series->duration),
+                              PTOP_COLUMN(series->has_parent), PTOP_OPTIONAL_COLUMN(series->frame));
+}
+
 bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample *sample,
                             struct ptop_error *err) {
     const uint32_t row = series->len;
-    TRY(PTOP_TABLE_RESERVE(series, (size_t)row + 1, err, PTOP_COLUMN(series->time),
-                           PTOP_COLUMN(series->stack), PTOP_OPTIONAL_COLUMN(series->weight),
-                           PTOP_OPTIONAL_COLUMN(series->cpu)));
+    TRY(row < series->cap || ptop_series_reserve_samples(series, 1, err));
     if (!series->weight && sample->weight != 1) {
         TRY(PTOP_NEW(series->weight, series->cap, err));
         for (uint32_t i = 0; i < row; i++)
@@ -44,9 +54,7 @@ bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample
 bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
                           struct ptop_error *err) {
     const uint32_t row = series->len;
-    TRY(PTOP_TABLE_RESERVE(series, (size_t)row + 1, err, PTOP_COLUMN(series->time),
-                           PTOP_COLUMN(series->stack), PTOP_COLUMN(series->duration),
-                           PTOP_COLUMN(series->has_parent), PTOP_OPTIONAL_COLUMN(series->frame)));
+    TRY(row < series->cap || ptop_series_reserve_spans(series, 1, err));
     if (!series->frame && span->has_frame) {
         TRY(PTOP_NEW(series->frame, series->cap, err));
         for (uint32_t i = 0; i < row; i++)

@@ -55,6 +55,10 @@ struct ptop_span {
     ptop_frame_row frame;
 };
 
+/* For a reader that knows how many rows will come. Adding makes room too, but by steps. */
+bool ptop_series_reserve_samples(struct ptop_series *series, size_t more, struct ptop_error *err);
+bool ptop_series_reserve_spans(struct ptop_series *series, size_t more, struct ptop_error *err);
+
 bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample *sample,
                             struct ptop_error *err);
 

@@ -4,8 +4,6 @@
 
 #include "core/utf8.h"
 
-enum { PAGE_BYTES = 64 * 1024 };
-
 bool ptop_strings_init(struct ptop_strings *strings, struct ptop_error *err) {
     ptop_string_id empty;
     *strings = (struct ptop_strings){0};
@@ -13,9 +11,7 @@ bool ptop_strings_init(struct ptop_strings *strings, struct ptop_error *err) {
 }
 
 void ptop_strings_free(struct ptop_strings *strings) {
-    for (uint32_t i = 0; i < strings->pages.len; i++)
-        free(strings->pages.at[i]);
-    free(strings->pages.at);
+    ptop_pool_free(&strings->bytes);
     free(strings->texts.at);
     ptop_index_free(&strings->index);
 }
@@ -37,27 +33,28 @@ bool ptop_strings_find(const struct ptop_strings *strings, struct ptop_text text
     return find(strings, text, ptop_hash_bytes(text.at, text.len), out);
 }
 
-static char *take_room(struct ptop_strings *strings, size_t size, struct ptop_error *err) {
-    if (size > strings->free_bytes) {
-        const bool alone = size > PAGE_BYTES / 4;
-        char *page;
-        if (!PTOP_RESERVE(&strings->pages, (size_t)strings->pages.len + 1, err) ||
-            !PTOP_NEW(page, alone ? size : PAGE_BYTES, err))
-            return NULL;
-        strings->pages.at[strings->pages.len++] = page;
-        if (alone)
-            return page;
-        strings->free_at = page;
-        strings->free_bytes = PAGE_BYTES;
+/* A look-up is three reads, each of which waits for the one before. */
+void ptop_strings_prefetch(const struct ptop_strings *strings, const struct ptop_text *texts,
+                           size_t count) {
+    uint32_t hashes[PTOP_MOST_PREFETCHED], rows[PTOP_MOST_PREFETCHED];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = ptop_hash_bytes(texts[i].at, texts[i].len);
+        ptop_index_prefetch(&strings->index, hashes[i]);
     }
-    strings->free_at += size;
-    strings->free_bytes -= size;
-    return strings->free_at - size;
+    for (size_t i = 0; i < count; i++)
+        if (ptop_index_next(&strings->index, &(struct ptop_probe){hashes[i], 0}, &rows[found]))
+            __builtin_prefetch(&strings->texts.at[rows[found++]]);
+    for (size_t i = 0; i < found; i++) {
+        const struct ptop_text text = strings->texts.at[rows[i]];
+        __builtin_prefetch(text.at);
+        __builtin_prefetch(text.at + text.len);
+    }
 }
 
 static bool add(struct ptop_strings *strings, struct ptop_text text, uint32_t hash,
                 ptop_string_id *out, struct ptop_error *err) {
-    char *copy = take_room(strings, text.len + 1, err);
+    char *copy = ptop_pool_take(&strings->bytes, text.len + 1, err);
     TRY(copy && PTOP_RESERVE(&strings->texts, (size_t)strings->texts.len + 1, err));
     TRY(ptop_index_add(&strings->index, hash, strings->texts.len, err));
     memcpy(copy, text.at, text.len);

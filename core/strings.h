@@ -4,16 +4,14 @@
 #ifndef PTOP_CORE_STRINGS_H
 #define PTOP_CORE_STRINGS_H
 
-#include "core/array.h"
 #include "core/hash.h"
 #include "core/ids.h"
+#include "core/pool.h"
 #include "core/text.h"
 
 struct ptop_strings {
     PTOP_ARRAY(struct ptop_text) texts;
-    PTOP_ARRAY(char *) pages;
-    char *free_at;
-    size_t free_bytes;
+    struct ptop_pool bytes;
     struct ptop_index index;
 };
 
@@ -23,5 +21,11 @@ bool ptop_strings_intern(struct ptop_strings *strings, struct ptop_text text, pt
                          struct ptop_error *err);
 bool ptop_strings_find(const struct ptop_strings *strings, struct ptop_text text,
                        ptop_string_id *out);
+
+enum { PTOP_MOST_PREFETCHED = 32 };
+
+/* Brings into the processor's cache what finding these few texts will read. */
+void ptop_strings_prefetch(const struct ptop_strings *strings, const struct ptop_text *texts,
+                           size_t count);
 
 #endif

@@ -8,12 +8,12 @@
 enum { MOST_BYTES = 64 << 20 };
 
 struct ptop_perf_known_callers {
-    uint32_t start, len;
+    struct ptop_text text;
     struct ptop_perf_trunk trunk;
 };
 
 void ptop_perf_callers_free(struct ptop_perf_callers *callers) {
-    ptop_buffer_free(&callers->texts);
+    ptop_pool_free(&callers->texts);
     free(callers->known.at);
     ptop_index_free(&callers->index);
 }
@@ -47,6 +47,14 @@ static bool find_lines(struct ptop_perf_callers *callers, const struct ptop_line
            (rest.at[0] == '\n' || ptop_text_strip_prefix(&rest, "\r\n"));
 }
 
+static void expect_lines(const struct ptop_perf_chain *chain, struct ptop_text rest) {
+    struct ptop_text lines[PTOP_MOST_PREFETCHED];
+    size_t count = 0;
+    while (count < PTOP_COUNT(lines) && rest.len && ptop_text_split(&rest, '\n', &lines[count]))
+        count++;
+    ptop_strings_prefetch(&chain->lines, lines, count);
+}
+
 void ptop_perf_recall_callers(struct ptop_perf_callers *callers, struct ptop_lines *lines,
                               struct ptop_perf_chain *chain) {
     if (lines->number <= callers->last_line || ptop_perf_is_under_frame(lines->unread) ||
@@ -58,10 +66,11 @@ void ptop_perf_recall_callers(struct ptop_perf_callers *callers, struct ptop_lin
     if (!ptop_index_next(&callers->index, &probe, &row)) {
         callers->skipped = lines->skipped;
         callers->leaves = chain->links.len;
+        expect_lines(chain, callers->text);
         return;
     }
     const struct ptop_perf_known_callers *known = &callers->known.at[row];
-    const struct ptop_text text = {callers->texts.at + known->start, known->len};
+    const struct ptop_text text = known->text;
     if (known->trunk.is_idle == chain->trunk.is_idle && ptop_text_equal(text, callers->text)) {
         chain->trunk = known->trunk;
         lines->unread = ptop_text_slice(lines->unread, text.len, lines->unread.len);
@@ -77,12 +86,14 @@ bool ptop_perf_remember_callers(struct ptop_perf_callers *callers, const struct 
     const bool were_all_callers = leaves && lines->number == callers->last_line + 1 &&
                                   lines->skipped == callers->skipped &&
                                   ptop_perf_starts_with_address(callers->text);
-    if (!were_all_callers || callers->texts.len + callers->text.len > MOST_BYTES)
+    if (!were_all_callers || callers->kept_bytes + callers->text.len > MOST_BYTES)
         return true;
     TRY(ptop_perf_chain_grow(chain, leaves, err));
-    const struct ptop_perf_known_callers known = {(uint32_t)callers->texts.len,
-                                                  (uint32_t)callers->text.len, chain->trunk};
-    return ptop_buffer_append(&callers->texts, callers->text, err) &&
-           PTOP_PUSH(&callers->known, err, known) &&
+    char *copy = ptop_pool_take(&callers->texts, callers->text.len, err);
+    TRY(copy);
+    memcpy(copy, callers->text.at, callers->text.len);
+    callers->kept_bytes += callers->text.len;
+    const struct ptop_perf_known_callers known = {{copy, callers->text.len}, chain->trunk};
+    return PTOP_PUSH(&callers->known, err, known) &&
            ptop_index_add(&callers->index, callers->hash, callers->known.len - 1, err);
 }

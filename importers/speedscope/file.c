@@ -64,6 +64,7 @@ static bool add_samples(const struct resolver *resolver, const struct speedscope
     int64_t *interval = &resolver->profile->measures.at[series->measure.i].interval;
     const double *values = track->values.at;
     double clock = is_timed ? scaled(track, track->is_evented ? values[0] : track->start) : 0;
+    TRY(ptop_series_reserve_samples(series, track->calls.len, resolver->err));
     for (uint32_t row = 0; row + track->is_evented < track->calls.len; row++) {
         const double value = scaled(track, values[row]);
         const double weight = track->is_evented ? scaled(track, values[row + 1]) - value : value;

@@ -10,6 +10,7 @@
 /* One distinct stack. Call 0 is the empty one, and parents come first. */
 struct speedscope_call {
     uint32_t parent, frame;
+    uint32_t latest_child; /* a good guess for the next, and cheaper than a look-up */
 };
 
 /* An entry of "profiles". A row is a sample's call and weight, or the call that is open after an

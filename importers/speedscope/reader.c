@@ -64,9 +64,16 @@ static bool read_frame_index(struct speedscope_file *file, struct ptop_json *jso
 
 static bool enter_call(struct speedscope_file *file, uint32_t frame, uint32_t *call,
                        struct ptop_error *err) {
-    uint32_t *known = ptop_map_slot(&file->call_index, ptop_pair(*call, frame), err);
-    TRY(known && (*known || PTOP_PUSH(&file->calls, err, (struct speedscope_call){*call, frame})));
+    const uint32_t parent = *call, guess = file->calls.at[parent].latest_child;
+    if (guess && file->calls.at[guess].frame == frame) {
+        *call = guess;
+        return true;
+    }
+    uint32_t *known = ptop_map_slot(&file->call_index, ptop_pair(parent, frame), err);
+    TRY(known &&
+        (*known || PTOP_PUSH(&file->calls, err, (struct speedscope_call){parent, frame, 0})));
     *call = *known = *known ? *known : file->calls.len - 1;
+    file->calls.at[parent].latest_child = *call;
     return true;
 }
 

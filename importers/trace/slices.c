@@ -134,7 +134,8 @@ static bool add_spans(const struct trace_slices *slices, struct ptop_profile *pr
     ptop_measure_id measure;
     struct ptop_series *series;
     TRY(ptop_intern_measure(profile, "zones", zones, &measure, err) &&
-        ptop_intern_series(profile, thread, measure, &series, err));
+        ptop_intern_series(profile, thread, measure, &series, err) &&
+        ptop_series_reserve_spans(series, slices->rows.len, err));
     for (uint32_t row = 0; row < slices->rows.len; row++) {
         const struct trace_slice *slice = &slices->rows.at[row];
         const struct ptop_span span = {.start = slice->time.start,

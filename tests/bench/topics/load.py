@@ -161,8 +161,10 @@ def against_perf_script(folder):
     script = ["perf", "script", "-i", data]
     write_to(text, script)
     costs = medians({"peer": script, "ours": opening(text, *inspect(text))}, SLOW_RUNS)
-    name = f"{text.stat().st_size / 1e6:.0f} MB from perf: faster than perf script"
-    yield Figure(name, costs["peer"].seconds / costs["ours"].seconds, "times")
+    size, seconds = text.stat().st_size / 1e6, costs["ours"].seconds
+    name = f"{size:.0f} MB from perf"
+    yield Figure(f"{name}: speed", size / seconds, "MB/s")
+    yield Figure(f"{name}: faster than perf script", costs["peer"].seconds / seconds, "times")
 
 
 def pack(path, folder):
