@@ -79,29 +79,52 @@ static void scroll_to(struct flame_window *window, uint32_t depth) {
     window->first_depth = (uint32_t)PTOP_MAX(first, 1);
 }
 
-static bool is_about_as_wide(const struct side *side, ptop_node_id node, ptop_node_id ancestor) {
-    return fabs(side_node(side, node).total) * 3 >= fabs(side_node(side, ancestor).total) * 2;
+/* The highest ancestor in which the cursor has so many cells. */
+static ptop_node_id zoom_that_gives_cursor(const struct side *side, int cells, int width) {
+    const double most = fabs(side_node(side, side->cursor).total) * width / cells;
+    ptop_node_id node = side->cursor;
+    while (node.i && fabs(side_node(side, side_node(side, node).parent).total) < most)
+        node = side_node(side, node).parent;
+    return node;
 }
 
-/* Far down, most of the width would belong to stacks that have ended. So until the user zooms, the
- * graph is that of the cursor's ancestor just above the window. A new scale repaints every box, so
- * a step keeps the scale while that is near enough, and a step up takes one that will last. */
-static void fit_to_window(struct flame *flame, const struct side *side) {
-    if (flame->user_has_zoomed || flame->window.first_depth == flame->placed.first_depth)
-        return;
+static ptop_node_id ancestor_above_window(const struct flame *flame, const struct side *side) {
     ptop_node_id node = side->cursor;
     while (side_node(side, node).depth >= flame->window.first_depth)
         node = side_node(side, node).parent;
+    return node;
+}
+
+/* A new scale repaints every box. So a step down takes one only when the cursor has lost its name,
+ * a step up only on leaving the zoomed node, and each takes one that will last. */
+static ptop_node_id zoom_after_step(const struct flame *flame, const struct side *side, bool down) {
+    enum { LASTING_CELLS = 4 * FLAME_NARROWEST_NAMED };
+    const int width = flame->window.width;
+    const struct ptop_node cursor = side_node(side, side->cursor);
+    const struct ptop_node zoom = side_node(side, flame->window.zoom);
+    if (!down)
+        return cursor.depth >= zoom.depth
+                   ? flame->window.zoom
+                   : zoom_that_gives_cursor(side, FLAME_NARROWEST_NAMED, width);
+    if (fabs(cursor.total) * width >= fabs(zoom.total) * FLAME_NARROWEST_NAMED)
+        return flame->window.zoom;
+    const ptop_node_id lasting = zoom_that_gives_cursor(side, LASTING_CELLS, width);
+    return side_node(side, lasting).depth >= flame->window.first_depth
+               ? lasting
+               : ancestor_above_window(flame, side);
+}
+
+/* Far down, most of the width would belong to stacks that have ended. So until the user zooms, the
+ * graph after a jump is that of the cursor's ancestor just above the window. */
+static void fit_to_window(struct flame *flame, const struct side *side) {
     const uint32_t first = flame->window.first_depth, before = flame->placed.first_depth;
-    const bool is_step = before && (first + 1 == before || first == before + 1);
-    if (is_step && side_node(side, flame->window.zoom).depth < first &&
-        is_about_as_wide(side, node, flame->window.zoom))
+    if (flame->user_has_zoomed || first == before)
         return;
-    ptop_node_id zoom = node;
-    while (first + 1 == before && zoom.i &&
-           is_about_as_wide(side, node, side_node(side, zoom).parent))
-        zoom = side_node(side, zoom).parent;
-    zoom_to(flame, side, zoom);
+    const bool is_step =
+        before && first > 1 && first <= before + WHEEL_ROWS && before <= first + WHEEL_ROWS;
+    zoom_to(flame, side,
+            is_step ? zoom_after_step(flame, side, first > before)
+                    : ancestor_above_window(flame, side));
 }
 
 /* Both have one scale, so only the heavier side fills its half. */
@@ -133,16 +156,6 @@ static bool place(struct flame *flame, struct side *side, struct ptop_error *err
     flame->placed = a;
     return flame_boxes_place(&flame->boxes, side->tree, a, err) &&
            (!flame->is_split || place_halves(flame, side, err));
-}
-
-/* The highest ancestor in which the cursor has a few cells. */
-static ptop_node_id zoom_that_shows_cursor(const struct side *side, int width) {
-    enum { CELLS = 4 };
-    const double most = fabs(side_node(side, side->cursor).total) * width / CELLS;
-    ptop_node_id node = side->cursor;
-    while (node.i && fabs(side_node(side, side_node(side, node).parent).total) < most)
-        node = side_node(side, node).parent;
-    return node;
 }
 
 /* A cursor that the user never placed is no reason to hide the overview. */
@@ -188,7 +201,9 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     for (int attempt = 0; attempt < 2 && side->cursor.i; attempt++) {
         if (has_box(flame, side->cursor))
             break;
-        zoom_to(flame, side, attempt ? side->cursor : zoom_that_shows_cursor(side, area.width));
+        zoom_to(flame, side,
+                attempt ? side->cursor
+                        : zoom_that_gives_cursor(side, FLAME_NARROWEST_NAMED, area.width));
         TRY(place(flame, side, err));
     }
     return ptop_path_of_node(side->tree, side->result->inverted, flame->window.zoom,

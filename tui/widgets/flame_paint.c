@@ -40,7 +40,6 @@ static void put_label(struct pen *pen, enum role role, const struct side *side, 
 
 void flame_paint(const struct flame_boxes *boxes, struct flame_window window,
                  const struct side *side, bool is_finding, struct canvas area) {
-    enum { NARROWEST_NAMED = 4 };
     for (const struct flame_box *box = boxes->at; box && box < boxes->at + boxes->len; box++) {
         const struct ptop_node node = side_node(side, box->node);
         const struct look look =
@@ -57,7 +56,7 @@ void flame_paint(const struct flame_boxes *boxes, struct flame_window window,
         pen.is_cursor = box->node.i == side->cursor.i;
         /* In ASCII the cursor's triangle is a +, which would say that the box grew. */
         pen_put(&pen, role, !pen.is_cursor ? look.edge : side->comparison ? "›" : "▸");
-        if (box->width >= NARROWEST_NAMED)
+        if (box->width >= FLAME_NARROWEST_NAMED)
             put_label(&pen, role, side, box->node);
         pen_finish(&pen, role);
     }

@@ -8,6 +8,8 @@
 #include "tui/screen/side.h"
 #include "tui/widgets/flame_boxes.h"
 
+enum { FLAME_NARROWEST_NAMED = 4 };
+
 /* During a find, only the matches have colour. */
 void flame_paint(const struct flame_boxes *boxes, struct flame_window window,
                  const struct side *side, bool is_finding, struct canvas area);
