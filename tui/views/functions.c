@@ -165,6 +165,12 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     return true;
 }
 
+static const char *library_of(const struct ptop_profile *profile, ptop_function_id function,
+                              ptop_category_id category) {
+    return call_status_library(profile,
+                               (struct ptop_node){.function = function, .category = category});
+}
+
 static void draw_title(const struct functions *view, const struct ptop_profile *profile) {
     const struct ptop_function_row *row = selected_row(view);
     const struct ptop_function *function = &profile->functions.at[row->weight.function.i];
@@ -180,6 +186,9 @@ static void draw_title(const struct functions *view, const struct ptop_profile *
     pen = canvas_pen(view->title, 1);
     pen_format(&pen, role_in_color(ROLE_INK, color), " %s",
                ptop_category_name(profile, row->weight.category));
+    const char *library = library_of(profile, row->weight.function, row->weight.category);
+    if (*library && !strstr(file, library))
+        pen_format(&pen, ROLE_QUIET, " · %s", library);
     if (*file)
         pen_format(&pen, ROLE_QUIET, " · %s", base && base[1] ? base + 1 : file);
     if (*file && function->line)
@@ -197,12 +206,16 @@ static void draw_pane(const struct functions *view, const struct side *side,
     pen_right(&pen, ROLE_QUIET, PERCENT_COLUMNS, "%");
     pen_format(&pen, view->entered == pane ? ROLE_ACCENT : ROLE_STRONG, "  %s", titles[relation]);
     if (pane->edges.len > (uint32_t)pane->list.rows.height)
-        pen_format(&pen, ROLE_QUIET, " (%s)", quantity_count(pane->edges.len).text);
+        pen_format(&pen, ROLE_QUIET, " (%d of %s)", pane->list.rows.height,
+                   quantity_count(pane->edges.len).text);
     if (pane->edges.len == 0) {
         pen = canvas_pen(pane->list.rows, 0);
         pen_take(&pen, weight_columns + PERCENT_COLUMNS + 2);
         pen_put(&pen, ROLE_QUIET, "(nothing)");
     }
+    /* A library is named only where the call crosses into another. */
+    const char *home =
+        library_of(side->profile, view->selected, selected_row(view)->weight.category);
     for (uint32_t row = pane->list.top; row < list_end(&pane->list); row++) {
         const struct ptop_edge *edge = &pane->edges.at[row];
         pen = list_pen(&pane->list, row);
@@ -212,9 +225,11 @@ static void draw_pane(const struct functions *view, const struct side *side,
         pen_right(&pen, ROLE_PLAIN, PERCENT_COLUMNS,
                   quantity_percent(edge->total, selected_row(view)->weight.total).text);
         pen_put(&pen, ROLE_PLAIN, "  ");
-        function_columns_draw_name(side, edge->other, edge->category, &pen);
+        const char *library = library_of(side->profile, edge->other, edge->category);
+        function_columns_draw_name(side, edge->other, strcmp(library, home) ? library : "", &pen);
     }
-    list_draw_scrollbar(&pane->list);
+    if (view->entered == pane)
+        list_draw_scrollbar(&pane->list);
 }
 
 static void draw(const void *state, const struct workspace *workspace) {

@@ -66,9 +66,7 @@ void function_columns_draw_header(const struct function_columns *columns, struct
 }
 
 void function_columns_draw_name(const struct side *side, ptop_function_id function,
-                                ptop_category_id category, struct pen *pen) {
-    const char *library = call_status_library(
-        side->profile, (struct ptop_node){.function = function, .category = category});
+                                const char *library, struct pen *pen) {
     pen_name(pen, side_matches(side, function) ? ROLE_MATCH : ROLE_PLAIN,
              ptop_function_name(side->profile, function));
     if (*library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))
@@ -100,5 +98,7 @@ void function_columns_draw_row(const struct function_columns *columns, const str
                 result->weight != 0 ? fabs(part / result->weight) : 0);
     }
     pen_put(&pen, ROLE_PLAIN, " ");
-    function_columns_draw_name(side, weight->function, weight->category, &pen);
+    const struct ptop_node call = {.function = weight->function, .category = weight->category};
+    function_columns_draw_name(side, weight->function, call_status_library(side->profile, call),
+                               &pen);
 }

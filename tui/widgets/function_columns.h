@@ -23,8 +23,8 @@ void function_columns_draw_header(const struct function_columns *columns, struct
 void function_columns_draw_row(const struct function_columns *columns, const struct side *side,
                                const struct ptop_function_row *row, struct pen pen);
 
-/* A name and, if it fits, its library, to the end of the row. */
+/* A name and, if it fits, the library, to the end of the row. */
 void function_columns_draw_name(const struct side *side, ptop_function_id function,
-                                ptop_category_id category, struct pen *pen);
+                                const char *library, struct pen *pen);
 
 #endif
