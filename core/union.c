@@ -154,7 +154,7 @@ bool ptop_union_build(struct ptop_union_names *names,
     if (rows > PTOP_MAX_ROWS)
         return PTOP_NO_MEMORY(err);
     struct ptop_map children = {0};
-    bool ok = ptop_map_reserve(&children, rows, err) &&
+    bool ok = ptop_checkpoint(task, 0, rows, err) && ptop_map_reserve(&children, rows, err) &&
               ptop_calls_allocate(&out->calls, (uint32_t)rows, 0, err) &&
               PTOP_NEW(out->self, rows * PTOP_FIGURES, err) &&
               PTOP_NEW(out->total, rows * PTOP_FIGURES, err);
@@ -167,10 +167,14 @@ bool ptop_union_build(struct ptop_union_names *names,
     return ok;
 }
 
+/* Giving back the tables of a million calls takes long enough to be felt. */
 void ptop_union_free(struct ptop_union *merged) {
     ptop_calls_free(&merged->calls);
-    free(merged->self);
-    free(merged->total);
+    double *const figures[] = {merged->self, merged->total};
+    for (size_t i = 0; i < PTOP_COUNT(figures); i++) {
+        ptop_pulse(task, 0, 0);
+        free(figures[i]);
+    }
     *merged = (struct ptop_union){0};
 }
 

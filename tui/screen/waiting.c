@@ -6,7 +6,7 @@
 #include "tui/text/cells.h"
 
 /* No silence is to last 50 ms, and checkpoints lie some way apart. */
-enum { TURN_MS = 30 };
+enum { TURN_MS = 25 };
 
 /* The terminal keeps signals blocked between its waits. */
 static bool take_interrupt(void) {
