@@ -50,6 +50,24 @@ static void watch_signals(struct terminal *terminal) {
     }
 }
 
+/* endwin is not safe here, but the process is lost anyway; the alarm ends it if that hangs. */
+static void leave_and_crash(int number) {
+    alarm(1);
+    endwin(); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+    raise(number);
+}
+
+/* A sanitizer's handlers stay. */
+static void replace_crash_handlers(sighandler_t from, sighandler_t to) {
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    const struct sigaction wanted = {.sa_handler = to, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < PTOP_COUNT(crashes); i++) {
+        struct sigaction old;
+        if (sigaction(crashes[i], NULL, &old) == 0 && old.sa_handler == from)
+            sigaction(crashes[i], &wanted, NULL);
+    }
+}
+
 static bool refuse_type(const char *type, const char *fault, struct ptop_error *err) {
     return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a TERM that is in this machine's terminfo database",
                      "try TERM=xterm-256color, or print a report with 'ptop tree'",
@@ -91,6 +109,7 @@ bool terminal_open(struct terminal **out, struct ptop_error *err) {
         terminal_close(terminal);
         return false;
     }
+    replace_crash_handlers(SIG_DFL, leave_and_crash);
     *out = terminal;
     return true;
 }
@@ -160,6 +179,7 @@ enum terminal_event terminal_wait(struct terminal *terminal, struct alarm alarm)
 }
 
 int terminal_close(struct terminal *terminal) {
+    replace_crash_handlers(leave_and_crash, SIG_DFL);
     if (terminal->screen) {
         endwin();
         delscreen(terminal->screen);

@@ -106,6 +106,11 @@ class TerminalTest(TmuxCase):
         os.kill(self.start(), signal.SIGTERM)
         self.assert_sane(128 + signal.SIGTERM)
 
+    def test_a_crash_restores_the_terminal(self):
+        self.enter("ulimit -c 0")
+        os.kill(self.start(), signal.SIGABRT)
+        self.assert_sane(128 + signal.SIGABRT)
+
     def test_the_screen_follows_the_window(self):
         self.start()
         for columns, rows in (12, 2), (120, 40):
