@@ -1,17 +1,17 @@
 #include "importers/heap.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/array.h"
-
 #if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
 enum {
-    FEWEST_BYTES = 16 << 20,
-    MOST_BYTES = 1 << 30,
+    LARGE_INPUT = 4 << 20,
+    ROOM = 512 << 20,
     LARGEST_IN_HEAP = 32 << 20, /* glibc allows no higher threshold */
 };
 
@@ -20,15 +20,14 @@ static bool is_unlimited(int resource) {
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
 }
 
-void ptop_heap_expect(uint64_t bytes) {
+static void make_room(void) {
     enum { USUAL_PADDING = 128 << 10, MORE_THAN_IS_FREE = 16 << 20 };
-    if (bytes < FEWEST_BYTES || !is_unlimited(RLIMIT_AS) || !is_unlimited(RLIMIT_DATA) ||
+    if (!is_unlimited(RLIMIT_AS) || !is_unlimited(RLIMIT_DATA) ||
         !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
         return;
-    const int room = (int)PTOP_MIN(bytes, MOST_BYTES);
     char *const old_end = sbrk(0);
-    mallopt(M_TRIM_THRESHOLD, room + 2 * LARGEST_IN_HEAP);
-    mallopt(M_TOP_PAD, room);
+    mallopt(M_TRIM_THRESHOLD, ROOM + 2 * LARGEST_IN_HEAP);
+    mallopt(M_TOP_PAD, ROOM);
     void *volatile grows_the_heap = malloc(MORE_THAN_IS_FREE);
     free(grows_the_heap);
     mallopt(M_TOP_PAD, USUAL_PADDING);
@@ -38,8 +37,14 @@ void ptop_heap_expect(uint64_t bytes) {
     if (end > old_end)
         madvise(first, (size_t)(end - first), MADV_HUGEPAGE);
 }
+
+void ptop_heap_note_input(uint64_t bytes_read) {
+    static atomic_bool has_acted;
+    if (bytes_read >= LARGE_INPUT && !has_acted && !atomic_exchange(&has_acted, true))
+        make_room();
+}
 #else
-void ptop_heap_expect(uint64_t bytes) {
-    (void)bytes;
+void ptop_heap_note_input(uint64_t bytes_read) {
+    (void)bytes_read;
 }
 #endif

@@ -6,6 +6,7 @@
 
 #include "core/builder.h"
 #include "importers/firefox/slabs.h"
+#include "importers/heap.h"
 
 enum { MOST_POSITIONS = PTOP_JSON_WIDEST_ROW };
 
@@ -272,6 +273,7 @@ bool table_read(struct ptop_json *json, const struct ptop_import *import,
     table_free(table);
     if (ptop_json_peek(json) == PTOP_JSON_NULL)
         return ptop_json_skip(json);
+    ptop_heap_note_input(json->start_offset);
     struct ptop_error place;
     ptop_json_locate(json, &place);
     table->layout = layout;

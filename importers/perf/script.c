@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
+#include "importers/heap.h"
 #include "importers/perf/callers.h"
 #include "importers/perf/events.h"
 #include "importers/text/lines.h"
@@ -74,6 +75,7 @@ static bool end_sample(struct reader *reader, struct ptop_error *err) {
         ptop_lines_skip(&reader->lines, reader->header_line);
         return true;
     }
+    ptop_heap_note_input(reader->callers.kept_bytes);
     reader->frameless += place == AFTER_HEADER;
     return ptop_perf_remember_callers(&reader->callers, &reader->lines, &reader->chain, err) &&
            ptop_perf_chain_grow(&reader->chain, 0, err) &&

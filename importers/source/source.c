@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "importers/heap.h"
 #include "importers/native/chunk.h"
 #include "importers/native/lock.h"
 #include "importers/perf/data.h"
@@ -15,7 +14,6 @@
 
 /* About half a second of gzip, so that an error still comes quickly. */
 enum { DAMAGE_SEARCH_BYTES = 256 << 20 };
-enum { USUAL_COMPRESSION = 10 };
 
 static bool decompress(struct ptop_input *input, struct ptop_error *err) {
     return ptop_decompress(&input->stream, PTOP_MAX_DECOMPRESSED_BYTES, &input->is_compressed, err);
@@ -69,7 +67,6 @@ static bool open_file(const char *path, const struct ptop_source_options *option
     TRY(ptop_await_recorder(file->descriptor, PTOP_RECORDER_WAIT_MS, options->progress,
                             &out->is_being_recorded, err));
     TRY(decompress(out, err));
-    ptop_heap_expect(file->total * (out->is_compressed ? USUAL_COMPRESSION : 1));
     /* Reading ahead in a pipe would hold back bytes that have come until more do. */
     if (out->is_compressed)
         ptop_read_ahead(&out->stream, &file->progress);

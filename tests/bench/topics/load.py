@@ -151,8 +151,8 @@ def measure(name, path, packed, scan, tenth=None):
 def against_perf_script(folder):
     """Reading the text of a real recording, against printing it."""
     data, text = folder / "perf.data", folder / "perf.txt"
-    work = [sys.executable, PROGRAMS / "write_input.py", "trace", "200"]
-    record = ["perf", "record", "-q", "-N", "-g", "-F", "10000", "-o", data, "--", *work]
+    work = [sys.executable, PROGRAMS / "write_input.py", "trace", "400"]
+    record = ["perf", "record", "-q", "-N", "-g", "-F", "20000", "-o", data, "--", *work]
     try:
         cost_of(record, stderr=subprocess.DEVNULL)
     except (OSError, subprocess.CalledProcessError):
