@@ -5,7 +5,7 @@ PYTHON_FILES := $(call find,tests,*.py)
 SHFMT := shfmt -i 4
 BLACK := black --quiet --line-length 100
 # Programs that tests and benchmarks compile for themselves.
-BUILT_BY_TESTS := tests/bench/programs/lock_pairs.c \
+BUILT_BY_TESTS := tests/bench/programs/empty_handler.c tests/bench/programs/lock_pairs.c \
                   tests/record/gl/data/fake_egl.c \
                   tests/bench/programs/zones.c tests/record/collector/data/subject.c \
                   tests/record/collector/stacks/data/stepper.c tests/record/preload/manners.c

@@ -53,27 +53,38 @@ def count_samples(capture):
     return completeness["retainedEventCount"]
 
 
+def with_empty_handler(folder):
+    """The words that start a command under it. None where perf is refused."""
+    library, source = folder / "empty_handler.so", SLICES.with_name("empty_handler.c")
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    subprocess.check_call([*compiler, "-O2", "-shared", "-fPIC", source, "-o", library])
+    words = ["env", f"LD_PRELOAD={library}"]
+    return words if subprocess.call([*words, "true"]) == 0 else None
+
+
 def overhead(work, capture):
-    """Three processes take turns on one core: one is recorded, and the other two never are."""
-    on, control = [], []
+    """The processes take turns on one core, and each is set against the first."""
+    floor = with_empty_handler(capture.parent)
+    rounds = []
     for _ in range(STARTS):
+        commands = [slicer(work), recorded(capture, slicer(work)), slicer(work)]
+        commands += [floor + slicer(work)] if floor else []
         with ExitStack() as stack:
-            commands = recorded(capture, slicer(work)), slicer(work), slicer(work)
             processes = [stack.enter_context(start(command)) for command in commands]
             for process in processes:
                 time_slice(process)
+            count = len(processes)
             for turn in range(SLICES_A_START):
-                ns = {i % 3: time_slice(processes[i % 3]) for i in range(turn, turn + 3)}
-                on.append(ns[0] / ns[1])
-                control.append(ns[2] / ns[1])
+                ns = {
+                    i % count: time_slice(processes[i % count]) for i in range(turn, turn + count)
+                }
+                rounds.append([100 * (ns[i] / ns[0] - 1) for i in range(1, count)])
         count_samples(capture)
-    yield Figure(
-        f"overhead on {work}, median of {len(on)} slices",
-        100 * (statistics.median(on) - 1),
-        "%",
-        at_most=4,
-    )
-    yield Figure("  control: not recorded either", 100 * (statistics.median(control) - 1), "%")
+    on, control, *least = map(statistics.median, zip(*rounds))
+    yield Figure(f"overhead on {work}, median of {len(rounds)} slices", on, "%", at_most=4)
+    yield Figure("  control: not recorded either", control, "%")
+    if least:
+        yield Figure("  the same signal with an empty handler", least[0], "%")
 
 
 def size(name, capture):
