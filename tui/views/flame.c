@@ -95,10 +95,10 @@ static ptop_node_id ancestor_above_window(const struct flame *flame, const struc
     return node;
 }
 
-/* A new scale repaints every box. So a step down takes one only when the cursor has lost its name,
- * a step up only on leaving the zoomed node, and each takes one that will last. */
+/* A new scale repaints every box. So a step down takes one only when the cursor is too narrow to
+ * read, a step up only on leaving the zoomed node, and each takes one that will last. */
 static ptop_node_id zoom_after_step(const struct flame *flame, const struct side *side, bool down) {
-    enum { LASTING_CELLS = 4 * FLAME_NARROWEST_NAMED };
+    enum { READABLE_CELLS = 10, LASTING_CELLS = 3 * READABLE_CELLS };
     const int width = flame->window.width;
     const struct ptop_node cursor = side_node(side, side->cursor);
     const struct ptop_node zoom = side_node(side, flame->window.zoom);
@@ -106,7 +106,7 @@ static ptop_node_id zoom_after_step(const struct flame *flame, const struct side
         return cursor.depth >= zoom.depth
                    ? flame->window.zoom
                    : zoom_that_gives_cursor(side, FLAME_NARROWEST_NAMED, width);
-    if (fabs(cursor.total) * width >= fabs(zoom.total) * FLAME_NARROWEST_NAMED)
+    if (fabs(cursor.total) * width >= fabs(zoom.total) * READABLE_CELLS)
         return flame->window.zoom;
     const ptop_node_id lasting = zoom_that_gives_cursor(side, LASTING_CELLS, width);
     return side_node(side, lasting).depth >= flame->window.first_depth

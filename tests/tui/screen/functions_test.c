@@ -25,6 +25,14 @@ static void callers_and_callees_count_recursion_once(void **state) {
     assert_holds(screen_row_with("50.0  walk"), "1 50.0 walk 1 50.0 walk");
 }
 
+static void a_library_is_named_where_a_call_crosses_into_it(void **state) {
+    screen_open(profile_from_text("main[lib:app]\nsort[lib:libc]\nmerge[lib:libc]\n"),
+                (struct screen_options){0});
+    screen_press("4 End");
+    assert_selected("sort");
+    assert_string_equal(screen_row_with("100.0  main"), "1 100.0 main app 1 100.0 merge");
+}
+
 static void the_keys_walk_to_callers_and_callees(void **state) {
     open_functions((struct screen_options){0});
     screen_press("Left");
@@ -122,6 +130,7 @@ static void every_size_keeps_the_selection(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(callers_and_callees_count_recursion_once),
+        TEST(a_library_is_named_where_a_call_crosses_into_it),
         TEST(the_keys_walk_to_callers_and_callees),
         TEST(the_selection_carries_to_and_from_the_tree),
         TEST(transforms_act_on_the_function_under_the_cursor),

@@ -91,11 +91,34 @@ static void the_flame_graph_scrolls_without_a_new_scale(void **state) {
     check_steps("3 Home");
 }
 
+/* Each caller keeps a twentieth of its weight, so the path narrows without end. */
+static void the_flame_graph_takes_a_new_scale_to_keep_the_cursor_readable(void **state) {
+    enum { DEPTH = 90 };
+    (void)state;
+    struct ptop_profile *profile = bank_profile();
+    const char *stack = "main";
+    int64_t time = 0, own = 100000;
+    for (int depth = 1; depth <= DEPTH; depth++, time += own, own -= own / 20) {
+        stack = format_text("%s layer_%d", stack, depth);
+        add_lock_span(profile, "zones", 0, stack, time, time + own * (depth < DEPTH ? 1 : 20));
+    }
+    screen_open(profile, (struct screen_options){.query = "measure zones"});
+    screen_press("3 Home");
+    for (int depth = 1; depth <= DEPTH; depth++) {
+        screen_press("Down");
+        assert_holds(screen_text(), format_text("▸layer_%d", depth));
+    }
+    for (int depth = DEPTH; depth > 0; depth--)
+        screen_press("Up");
+    assert_lacks(screen_text(), "Zoomed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_step_sends_under_a_kilobyte_in_every_view),
         TEST(so_it_does_with_two_captures),
         TEST(the_flame_graph_scrolls_without_a_new_scale),
+        TEST(the_flame_graph_takes_a_new_scale_to_keep_the_cursor_readable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
