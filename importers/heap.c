@@ -15,15 +15,15 @@ enum {
     LARGEST_IN_HEAP = 32 << 20, /* glibc allows no higher threshold */
 };
 
-static bool is_unlimited(int resource) {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+static bool has_unlimited_addresses(void) {
+    struct rlimit all, data;
+    return getrlimit(RLIMIT_AS, &all) == 0 && all.rlim_cur == RLIM_INFINITY &&
+           getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur == RLIM_INFINITY;
 }
 
 static void make_room(void) {
     enum { USUAL_PADDING = 128 << 10, MORE_THAN_IS_FREE = 16 << 20 };
-    if (!is_unlimited(RLIMIT_AS) || !is_unlimited(RLIMIT_DATA) ||
-        !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
+    if (!has_unlimited_addresses() || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
         return;
     char *const old_end = sbrk(0);
     mallopt(M_TRIM_THRESHOLD, ROOM + 2 * LARGEST_IN_HEAP);
