@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 
 #include "record/preload/modules.h"
+#include "record/preload/pending.h"
 #include "record/preload/sample.h"
 #include "record/preload/session.h"
 #include "record/preload/thread.h"
@@ -24,15 +24,6 @@ static struct sigaction programs_action(void) {
 
 static bool has_handler(const struct sigaction *action) {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
-/* Blocks the signal after all and sends it again, so that it is pending as it would have been. */
-static void hold_back(siginfo_t *info, ucontext_t *context) {
-    sigaddset(&context->uc_sigmask, TICK_SIGNAL);
-    if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), TICK_SIGNAL, info);
-    else if (syscall(SYS_rt_sigqueueinfo, gettid(), TICK_SIGNAL, info) != 0)
-        kill(getpid(), TICK_SIGNAL);
 }
 
 static int set_programs_action(const struct sigaction *action);
@@ -66,7 +57,9 @@ static void on_signal(int number, siginfo_t *info, void *untyped_context) {
     const bool is_early =
         !is_tick && !is_for_go && seems_blocked && !sigismember(&context->uc_sigmask, TICK_SIGNAL);
     if (is_early)
-        hold_back(info, context);
+        pending_hold_back(info, context);
+    else if (!is_tick)
+        pending_note_delivery(context);
     errno = saved_errno;
     if (is_for_go || !(is_tick || is_early))
         call_programs_handler(info, context);
@@ -146,6 +139,7 @@ static int change_mask(__typeof__(sigprocmask) *change, int how, const sigset_t 
             seems_blocked = blocked;
     }
     const int result = change(how, set, old);
+    pending_note_mask_change();
     if (result == 0 && old && was_blocked)
         sigaddset(old, TICK_SIGNAL);
     return result;

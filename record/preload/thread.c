@@ -110,15 +110,35 @@ static bool start_sampling(bool is_alone) {
     return true;
 }
 
+void thread_pause_ticks(void) {
+    if (this_thread.ring.slot && session_is_ours()) {
+        ticks_stop(&this_thread.ticks);
+        this_thread.ticks.is_paused = true;
+    }
+}
+
+bool thread_resume_ticks(void) {
+    /* A handler may be running at the top of the signal stack, so the bottom is what is spare. */
+    enum { SPARE_BYTES = 4 * MACHINE_PAGE_BYTES };
+    struct thread *self = &this_thread;
+    if (!self->ticks.is_paused || !session_is_ours())
+        return false;
+    self->ticks.is_paused = false;
+    if (self->ring.slot && is_recording())
+        ticks_start(&self->ticks, (uint8_t *)self->signal_stack.ss_sp + SPARE_BYTES);
+    return true;
+}
+
 static void end_thread(void *unused) {
     (void)unused;
     struct thread *self = &this_thread;
     const int saved_errno = errno;
     if (self->ring.slot && session_is_ours()) {
         self->is_writing = true;
-        ticks_stop(&self->ticks);
         thread_note_name();
         ring_close(&self->ring);
+        /* Last, since until the ring has gone a handler may start them again. */
+        ticks_stop(&self->ticks);
     }
     if (self->signal_stack.ss_sp && signals_give_up_stack(&self->signal_stack)) {
         unmap_signal_stack(self->signal_stack.ss_sp);

@@ -23,6 +23,9 @@ void thread_start_first(void);
 bool thread_restart_in_child(void);
 /* Safe in a signal handler. */
 void thread_note_name(void);
+/* Call these with every signal blocked. The second returns whether they were paused. */
+void thread_pause_ticks(void);
+bool thread_resume_ticks(void);
 bool thread_open_lane(struct ring *out);
 
 /* For writing outside the handler: room for a record of up to this size, or NULL. */

@@ -19,6 +19,7 @@ struct ticks {
     int perf_descriptor; /* closed long since, but each signal still names it */
     int timer;
     bool has_timer;
+    bool is_paused; /* stopped, but to be started again */
     uint64_t cpu_at_start;
     uint64_t perf_weight, timer_weight; /* of all the samples so far */
     uint64_t last_system_time, system_time_owed;

@@ -80,6 +80,52 @@ SCENE void own_signal(void) {
     burn(100);
 }
 
+/* Runs long enough for a tick to come while the program's signal waits. */
+SCENE void leave_pending(void) {
+    kill(getpid(), SIGURG);
+    burn(15);
+}
+
+SCENE void after_suspending(void) {
+    burn(200);
+}
+
+SCENE void after_waiting(void) {
+    burn(200);
+}
+
+SCENE void own_signal_left_pending(void) {
+    const struct timespec at_once = {0}, briefly = {.tv_nsec = 1000000};
+    sigset_t urgent, none;
+    siginfo_t info;
+    sigemptyset(&none);
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = count_call}, NULL);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+
+    leave_pending();
+    sigsuspend(&none);
+    SHOW(calls);
+    after_suspending();
+    SHOW(ppoll(NULL, 0, &briefly, &none));
+
+    leave_pending();
+    raise(SIGURG);
+    sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+    SHOW(calls);
+
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    leave_pending();
+    SHOW(sigtimedwait(&urgent, &info, &at_once));
+    SHOW(info.si_code == SI_USER && info.si_pid == getpid());
+    burn(15);
+    SHOW(sigtimedwait(&urgent, &info, &at_once));
+    sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+    after_waiting();
+    SHOW(calls);
+}
+
 SCENE void own_signal_stack(void) {
     static char small[2048], large[1 << 16];
     stack_t seen;
@@ -193,6 +239,7 @@ SCENE void exec_without_environment(void) {
 
 int main(int argc, char **argv) {
     PLAY(own_signal);
+    PLAY(own_signal_left_pending);
     PLAY(own_signal_stack);
     PLAY(descriptors_while_threads_start);
     PLAY(errno_and_children);

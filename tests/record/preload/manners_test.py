@@ -76,6 +76,10 @@ class Manners(unittest.TestCase):
     def test_the_programs_own_use_of_the_signal(self):
         self.play("own_signal")
 
+    def test_no_tick_passes_for_a_signal_that_the_program_left_pending(self):
+        stacks = self.play("own_signal_left_pending", "after_suspending", 100, 300)
+        self.assert_time(stacks, "after_waiting", 100, 300)
+
     def test_the_programs_own_signal_stack(self):
         self.play("own_signal_stack")
 
