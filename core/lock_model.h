@@ -1,8 +1,8 @@
 /* core/lock_model.h: how a profile tells of locks, in spans and markers alone.
  *
  * The stack of each span ends in the function that was called, and then in the lock: a function
- * whose library is its kind, at a location whose address is the lock's. A marker that starts with
- * a span of the same thread says more about it. Files hold these names, so they stay. */
+ * whose library is its kind, at a location whose address is the lock's. A marker over a span of
+ * the same thread says more about it. Files hold these names, so they stay. */
 #ifndef PTOP_CORE_LOCK_MODEL_H
 #define PTOP_CORE_LOCK_MODEL_H
 
@@ -10,8 +10,9 @@
 /* On the thread that had the lock: the time for which any other was waiting. */
 #define PTOP_LOCK_HELD_MEASURE "lock-held"
 
-/* The span ends before the wait did. The thread's next span goes on with it, if the wait ever
- * ended or was looked at again. The field is the holder's thread id, where that is known. */
+/* A span whose end this marker covers ends before the wait did. A recorder writes a long wait as
+ * a run of such spans, which the reader joins (core/lock_waits.h). The field is the holder's thread
+ * id, where that is known. */
 #define PTOP_STILL_WAITING_MARKER "Still waiting for a lock"
 #define PTOP_HOLDER_FIELD "holder"
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/lock_model.h"
+#include "core/lock_waits.h"
 #include "core/measures.h"
 #include "core/sieve.h"
 
@@ -23,17 +24,17 @@ struct tally {
     struct ptop_fields fields;
     struct ptop_map lock_rows, party_rows[PTOP_LOCK_ROLES]; /* to one more than a row */
     struct ptop_map thread_rows;                            /* by pid and tid, and by tid alone */
-    struct ptop_map marker_rows;                            /* of one thread, by start */
+    struct ptop_map pooled;                                 /* one thread's pools, by start */
     struct last_wait *last_waits;                           /* by thread */
 };
 
-/* A wait, or a pool of them, which may lie in several spans. */
+/* A wait, or a pool of them. */
 struct wait {
     ptop_stack_id stack;
     uint64_t count;
     int64_t length;
     bool is_kept;
-    const struct ptop_marker *going_on; /* the last span's, if the wait has no end */
+    const struct ptop_marker *going_on; /* if the wait has no end */
 };
 
 static ptop_measure_id span_measure(const struct ptop_profile *profile, const char *name) {
@@ -54,22 +55,6 @@ static bool map_row(struct ptop_map *map, uint64_t key, uint32_t row, struct pto
     uint32_t *slot = ptop_map_slot(map, key, err);
     TRY(slot);
     *slot = row + 1;
-    return true;
-}
-
-static bool is_named(const struct tally *tally, const struct ptop_marker *marker,
-                     const char *name) {
-    return strcmp(ptop_string(tally->profile, marker->name), name) == 0;
-}
-
-static bool index_markers(struct tally *tally, const struct ptop_thread *thread) {
-    ptop_map_free(&tally->marker_rows);
-    for (uint32_t row = 0; row < thread->markers.len; row++) {
-        const struct ptop_marker *marker = &thread->markers.at[row];
-        if (is_named(tally, marker, PTOP_STILL_WAITING_MARKER) ||
-            is_named(tally, marker, PTOP_POOLED_WAITS_MARKER))
-            TRY(map_row(&tally->marker_rows, (uint64_t)marker->time.start, row, tally->err));
-    }
     return true;
 }
 
@@ -110,28 +95,17 @@ static bool weigh(const struct tally *tally, ptop_thread_id thread,
     return true;
 }
 
-/* Moves *row past the wait's spans. */
-static bool read_wait(struct tally *tally, ptop_thread_id id, const struct ptop_series *series,
-                      uint32_t *row, struct wait *out) {
-    const struct ptop_thread *thread = &tally->profile->threads.at[id.i];
-    *out = (struct wait){.stack = series->stack[*row], .count = 1};
-    struct ptop_range time;
-    do {
-        time = ptop_span_range(series, *row);
-        out->is_kept |= weigh(tally, id, series, (*row)++, &out->length);
-        const uint32_t found = ptop_map_get(&tally->marker_rows, (uint64_t)time.start);
-        const struct ptop_marker *marker = found ? &thread->markers.at[found - 1] : NULL;
-        out->going_on =
-            marker && is_named(tally, marker, PTOP_STILL_WAITING_MARKER) ? marker : NULL;
-        if (marker && !out->going_on && out->is_kept) {
-            struct ptop_field count;
-            TRY(read_field(tally, thread, marker, PTOP_POOLED_COUNT_FIELD, &count));
-            out->count =
-                count.number >= 1 && count.number <= UINT32_MAX ? (uint64_t)count.number : 1;
-        }
-    } while (out->going_on && *row < series->len && series->time[*row] == time.end &&
-             series->stack[*row].i == out->stack.i);
-    return true;
+static struct wait read_wait(const struct tally *tally, ptop_thread_id id,
+                             const struct ptop_series *series, uint32_t row,
+                             uint32_t *marker_cursor) {
+    const struct ptop_range time = ptop_span_range(series, row);
+    struct wait wait = {.stack = series->stack[row],
+                        .count = ptop_waits_in_span(&tally->pooled, time.start),
+                        .going_on =
+                            ptop_still_waiting(tally->profile, &tally->profile->threads.at[id.i],
+                                               time, marker_cursor)};
+    wait.is_kept = weigh(tally, id, series, row, &wait.length);
+    return wait;
 }
 
 static void add_figures(struct ptop_wait_figures *sum, struct ptop_wait_figures more) {
@@ -183,15 +157,24 @@ static bool add_wait(struct tally *tally, ptop_thread_id thread, const struct wa
     return !wait->going_on || add_party(tally, &party);
 }
 
+/* A file that was written under a filter has a span for each caller too, just before its callee. */
+static bool is_a_caller(const struct ptop_profile *profile, const struct ptop_series *series,
+                        uint32_t row) {
+    return row + 1 < series->len && series->has_parent[row + 1] &&
+           profile->stacks.parent[series->stack[row + 1].i].i == series->stack[row].i;
+}
+
 /* A thread that is not selected may still be a link in a deadlock. */
 static bool add_waits(struct tally *tally, ptop_thread_id id, const struct ptop_series *series,
                       bool is_selected) {
     const struct ptop_thread *thread = &tally->profile->threads.at[id.i];
-    TRY(index_markers(tally, thread));
-    for (uint32_t row = is_selected ? 0 : series->len - 1; row < series->len;) {
-        struct wait wait;
+    TRY(ptop_index_pooled_waits(tally->profile, thread, &tally->pooled, tally->err));
+    uint32_t marker_cursor = 0;
+    for (uint32_t row = is_selected ? 0 : series->len - 1; row < series->len; row++) {
+        if (is_a_caller(tally->profile, series, row))
+            continue;
+        const struct wait wait = read_wait(tally, id, series, row, &marker_cursor);
         ptop_thread_id holder = {PTOP_NO_ROW};
-        TRY(read_wait(tally, id, series, &row, &wait));
         TRY(!wait.going_on || find_holder(tally, thread, wait.going_on, &holder));
         tally->last_waits[id.i] = (struct last_wait){{wait.going_on ? wait.stack.i : 0}, holder};
         TRY(!is_selected || !wait.is_kept || !wait.stack.i || add_wait(tally, id, &wait, holder));
@@ -303,7 +286,7 @@ bool ptop_locks_fill(struct ptop_locks *out, const struct ptop_profile *profile,
     for (size_t role = 0; role < PTOP_LOCK_ROLES; role++)
         ptop_map_free(&tally.party_rows[role]);
     ptop_map_free(&tally.thread_rows);
-    ptop_map_free(&tally.marker_rows);
+    ptop_map_free(&tally.pooled);
     if (!ok)
         ptop_locks_free(out);
     return ok;

@@ -3,11 +3,15 @@
 #include <stdlib.h>
 
 #include "core/checkpoint.h"
+#include "core/lock_model.h"
+#include "core/lock_waits.h"
+#include "core/measures.h"
 
 struct durations {
     int64_t *at;
     uint32_t len, cap;
     size_t most;
+    PTOP_ARRAY(struct ptop_duration_group) waits; /* in place of `at`, for lock waits */
     ptop_function_id function;
 };
 
@@ -83,9 +87,43 @@ static bool read_blocks(struct reading *reading, const struct ptop_profile *prof
     return true;
 }
 
+static bool gather_thread_waits(struct reading *reading, const struct ptop_series *series,
+                                const struct ptop_map *pooled, struct ptop_error *err) {
+    for (uint32_t span = 0; span < series->len; span++) {
+        const uint32_t row_plus_one = reading->of_stack[series->stack[span].i];
+        struct ptop_range clipped;
+        TRY(ptop_checkpoint_at("reading spans", span, series->len, err));
+        if (row_plus_one && ptop_scope_clip_span(reading->scope, series, span, &clipped))
+            TRY(PTOP_PUSH(
+                &reading->wanted.at[row_plus_one - 1].waits, err,
+                (struct ptop_duration_group){series->duration[span],
+                                             ptop_waits_in_span(pooled, series->time[span])}));
+    }
+    return true;
+}
+
+/* One span may stand for many short lock waits. */
+static bool gather_waits(struct reading *reading, const struct ptop_profile *profile,
+                         struct ptop_error *err) {
+    const struct ptop_scope *scope = reading->scope;
+    struct ptop_map pooled = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
+        const struct ptop_thread *thread = &profile->threads.at[scope->threads.at[i].i];
+        const struct ptop_series *series = ptop_thread_series(thread, scope->measure_id);
+        if (series && series->duration)
+            ok = ptop_index_pooled_waits(profile, thread, &pooled, err) &&
+                 gather_thread_waits(reading, series, &pooled, err);
+    }
+    ptop_map_free(&pooled);
+    return ok;
+}
+
 /* Many lists would outgrow their room at once and be copied, which costs more than counting. */
 static bool gather(struct reading *reading, const struct ptop_profile *profile,
                    struct ptop_error *err) {
+    if (reading->scope->measure_id.i == ptop_find_measure(profile, PTOP_LOCK_WAIT_MEASURE).i)
+        return gather_waits(reading, profile, err);
     TRY(reading->wanted.len == 1 || read_blocks(reading, profile, count_block, err));
     for (uint32_t i = 0; i < reading->wanted.len; i++)
         TRY(PTOP_RESERVE(&reading->wanted.at[i], reading->wanted.at[i].most, err));
@@ -105,10 +143,13 @@ bool ptop_span_figures_learn(struct ptop_span_figures *figures, const struct pto
         const struct durations *own = &reading.wanted.at[i];
         ok = ok && ptop_checkpoint("finding percentiles", i, reading.wanted.len, err);
         if (ok) {
-            figures->of_function[own->function.i] = ptop_distribution_of(own->at, own->len);
+            figures->of_function[own->function.i] =
+                own->waits.len ? ptop_distribution_of_groups(own->waits.at, own->waits.len)
+                               : ptop_distribution_of(own->at, own->len);
             figures->is_known[own->function.i] = true;
         }
         free(own->at);
+        free(own->waits.at);
     }
     free(reading.wanted.at);
     free(reading.of_stack);

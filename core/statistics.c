@@ -61,6 +61,37 @@ struct ptop_distribution ptop_distribution_of(int64_t *values, size_t count) {
     return out;
 }
 
+static int64_t mean_of(const struct ptop_duration_group *group) {
+    return group->total / group->count;
+}
+
+static int by_mean(const void *left, const void *right) {
+    return (mean_of(left) > mean_of(right)) - (mean_of(left) < mean_of(right));
+}
+
+static int64_t mean_at_rank(const struct ptop_duration_group *sorted, size_t rank) {
+    for (; rank >= sorted->count; sorted++)
+        rank -= sorted->count;
+    return mean_of(sorted);
+}
+
+struct ptop_distribution ptop_distribution_of_groups(struct ptop_duration_group *groups,
+                                                     size_t count) {
+    if (count == 0)
+        return (struct ptop_distribution){0};
+    qsort(groups, count, sizeof *groups, by_mean);
+    struct ptop_distribution out = {.min = mean_of(groups), .max = mean_of(&groups[count - 1])};
+    for (size_t i = 0; i < count; i++) {
+        out.count += groups[i].count;
+        out.total = ptop_time_add(out.total, groups[i].total);
+    }
+    out.mean = out.total / (int64_t)out.count;
+    out.p50 = mean_at_rank(groups, rank_of(out.count, 50));
+    out.p95 = mean_at_rank(groups, rank_of(out.count, 95));
+    out.p99 = mean_at_rank(groups, rank_of(out.count, 99));
+    return out;
+}
+
 bool ptop_frames_distribution(const struct ptop_frames *frames,
                               const struct ptop_completeness *completeness,
                               struct ptop_distribution *out, struct ptop_error *err) {

@@ -17,6 +17,16 @@ struct ptop_distribution {
 /* Reorders the values. */
 struct ptop_distribution ptop_distribution_of(int64_t *values, size_t count);
 
+/* Durations of which only the sum is known. Each counts as their mean. */
+struct ptop_duration_group {
+    int64_t total;
+    uint32_t count; /* not 0 */
+};
+
+/* Reorders the groups. */
+struct ptop_distribution ptop_distribution_of_groups(struct ptop_duration_group *groups,
+                                                     size_t count);
+
 /* Leaves out the frames that lost events, whose durations are not to be trusted. */
 bool ptop_frames_distribution(const struct ptop_frames *frames,
                               const struct ptop_completeness *completeness,

@@ -7,6 +7,7 @@
 #include <zstd_errors.h>
 
 #include "core/builder.h"
+#include "core/lock_waits.h"
 #include "core/orphans.h"
 #include "importers/json/payload.h"
 #include "importers/native/chunk.h"
@@ -221,6 +222,7 @@ bool ptop_reader_publish(struct ptop_reader *reader, bool is_being_recorded,
     if (reader->stage != AT_END)
         TRY(mark_partial(reader, is_being_recorded, err) &&
             ptop_orphans_release(&reader->orphans, profile, err));
+    TRY(ptop_join_lock_waits(profile, err));
     ptop_profile_publish(profile);
     return true;
 }

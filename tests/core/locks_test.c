@@ -1,3 +1,4 @@
+#include "core/lock_waits.h"
 #include "core/locks.h"
 #include "core/timeline.h"
 #include "tests/support/lock_profile.h"
@@ -69,6 +70,7 @@ static void a_long_wait_that_ends_is_one_wait_and_no_deadlock(void **state) {
     struct ptop_profile *profile = bank_profile();
     add_deadlock(profile);
     add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, 1, "swap pthread_mutex_lock left", 300, 310);
+    MUST(ptop_join_lock_waits(profile, &test_error));
     assert_string_equal(locks_as_text(profile, "range 100,900"),
                         "right 1/200/200 #2:stuck:200 #2:waits:200\n"
                         "left 1/210/210 #1:waits:210\n");

@@ -59,6 +59,17 @@ class Locks(WorkloadCase):
             r"hot_mutex \(mutex\)\n  Waited for by\n.* waiter in wait_for_hot \(locks.c:\d+\)",
         )
 
+    def test_a_file_written_under_a_filter_has_the_same_locks(self):
+        self.expect(*self.recorded([WORKLOADS / "locks"]))
+        before = self.locks()["hot_mutex"]
+        filtered = self.capture.with_name("filtered.ptop")
+        self.expect(PTOP, "convert", self.capture, "--search", "hot_mutex", "-o", filtered)
+        self.capture = filtered
+        after = [
+            (name, lock["waitCount"], lock["totalNanos"]) for name, lock in self.locks().items()
+        ]
+        self.assertEqual(after, [("hot_mutex", before["waitCount"], before["totalNanos"])])
+
     def test_every_way_to_wait_and_to_let_go(self):
         self.run_recorded("lock_cases", "kinds")
         found = {}
@@ -128,6 +139,9 @@ class Locks(WorkloadCase):
         dropped = re.search(r"(\d+) of the lock waits w\w+ dropped", said)
         locks = self.locks()
         self.assertEqual(locks["first"]["waitCount"] + int(dropped[1] if dropped else 0), 30000)
+        rows = self.ask("functions", "--measure", "lock-wait")["functions"]
+        (first,) = (row["spans"] for row in rows if row["name"] == "first")
+        self.assertEqual(first["count"], locks["first"]["waitCount"])
         self.assertRegex(said, r"\d+ short lock waits came too fast")
         spans = self.ask("threads", "--measure", "lock-wait")["threads"]
         self.assertLess(sum(thread["eventCount"] for thread in spans), 10000)

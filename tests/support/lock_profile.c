@@ -1,5 +1,6 @@
 #include "tests/support/lock_profile.h"
 
+#include "core/lock_waits.h"
 #include "importers/json/payload.h"
 
 void add_lock_span(struct ptop_profile *profile, const char *measure, uint32_t thread,
@@ -52,4 +53,5 @@ void add_deadlock(struct ptop_profile *profile) {
         add_lock_marker(profile, PTOP_STILL_WAITING_MARKER, 2, start, start + 100,
                         "{\"holder\":\"2\"}");
     }
+    MUST(ptop_join_lock_waits(profile, &test_error));
 }
