@@ -7,7 +7,8 @@
 #include "importers/source/transfer.h"
 #include "importers/source/url.h"
 
-enum { UNAUTHORIZED = 401, FORBIDDEN = 403 };
+enum { UNAUTHORIZED = 401, FORBIDDEN = 403, PROXY_UNAUTHORIZED = 407 };
+enum { BODY_BYTES = 4096, EXPLANATION_BYTES = 300, SHORTEST_SECRET = 6 };
 
 struct fetch {
     struct ptop_http_policy policy;
@@ -28,8 +29,69 @@ static bool check_scheme(const struct fetch *fetch, struct ptop_url *url, struct
                      PTOP_TEXT_ARG(scheme));
 }
 
-static bool fail_with_status(const struct fetch *fetch, const struct ptop_url *url, long status,
-                             struct ptop_error *err) {
+/* Whether the text holds one of the words of `secrets`. */
+static bool quotes_any(struct ptop_text text, struct ptop_text secrets) {
+    for (size_t start = 0, end = 0; end <= secrets.len; end++) {
+        if (end < secrets.len && !strchr(" &=:;,%+", secrets.at[end]))
+            continue;
+        if (end - start >= SHORTEST_SECRET &&
+            memmem(text.at, text.len, secrets.at + start, end - start))
+            return true;
+        start = end + 1;
+    }
+    return false;
+}
+
+static bool quotes_a_secret(const struct fetch *fetch, const struct ptop_url *url,
+                            struct ptop_text text) {
+    const char *login = url->scheme.at + url->scheme.len + strlen("://");
+    bool quotes = url->host.at > login &&
+                  quotes_any(text, (struct ptop_text){login, (size_t)(url->host.at - login) - 1});
+    struct ptop_text name;
+    for (struct ptop_text query = url->query, pair; ptop_text_split(&query, '&', &pair);) {
+        const char *equals = memchr(pair.at, '=', pair.len);
+        quotes |= quotes_any(
+            text, ptop_text_slice(pair, equals ? (size_t)(equals - pair.at) : 0, pair.len));
+    }
+    for (uint32_t i = 0; i < fetch->request.login.header_count; i++) {
+        struct ptop_text value = ptop_text_of(fetch->request.login.headers[i]);
+        quotes |= ptop_text_split(&value, ':', &name) && quotes_any(text, value);
+    }
+    return quotes;
+}
+
+/* What the server says in the body of an error, as one short line in `bytes`. It is empty for a web
+ * page, for binary data, and where it may repeat the user's credentials. One read never waits. */
+static struct ptop_text explanation_of(const struct fetch *fetch, const struct ptop_url *url,
+                                       const struct ptop_response *response,
+                                       char bytes[static BODY_BYTES]) {
+    const struct ptop_text none = ptop_text_of("");
+    struct ptop_error ignored;
+    size_t got;
+    if (response->status == UNAUTHORIZED || response->status == PROXY_UNAUTHORIZED ||
+        response->has_other_encoding ||
+        !response->body->read(response->body, bytes, BODY_BYTES, &got, &ignored) ||
+        memchr(bytes, '\0', got))
+        return none;
+    for (size_t i = 0; i < got; i++)
+        if (strchr("\t\r\n", bytes[i]))
+            bytes[i] = ' ';
+    struct ptop_text text = ptop_text_trim((struct ptop_text){bytes, got});
+    if (!text.len || text.at[0] == '<' || quotes_a_secret(fetch, url, text))
+        return none;
+    if (text.len > EXPLANATION_BYTES) {
+        text.len = EXPLANATION_BYTES - 3;
+        while (text.len && (text.at[text.len] & 0xc0) == 0x80) /* inside a UTF-8 character */
+            text.len--;
+        memset(bytes + (text.at - bytes) + text.len, '.', 3);
+        text.len += 3;
+    }
+    return text;
+}
+
+static bool fail_with_status(const struct fetch *fetch, const struct ptop_url *url,
+                             const struct ptop_response *response, struct ptop_error *err) {
+    const long status = response->status;
     static const struct {
         long first, last;
         const char *meaning, *hint;
@@ -55,9 +117,12 @@ static bool fail_with_status(const struct fetch *fetch, const struct ptop_url *u
     const char *hint = lacks_login ? "Credentials do not follow a link, or a redirect to another "
                                      "server: give ptop this URL itself."
                                    : statuses[i].hint;
+    char body[BODY_BYTES];
+    const struct ptop_text said = explanation_of(fetch, url, response, body);
     return PTOP_FAIL(err, PTOP_E_READ, "an HTTP 200 response", hint,
-                     "cannot fetch " PTOP_URL_FORMAT ": HTTP %ld, %s", PTOP_URL_ARG(*url), status,
-                     statuses[i].meaning);
+                     "cannot fetch " PTOP_URL_FORMAT ": HTTP %ld, %s%s%.*s", PTOP_URL_ARG(*url),
+                     status, statuses[i].meaning, said.len ? "; the server says: " : "",
+                     (int)said.len, said.at);
 }
 
 static bool follow(struct fetch *fetch, const struct ptop_url *from, const char *to,
@@ -98,7 +163,7 @@ static bool request_once(struct fetch *fetch, struct ptop_stream **body, struct 
     } else if (response.status == FORBIDDEN && fetch->retries < fetch->policy.forbidden_retries) {
         ok = wait_to_retry(fetch, err);
     } else if (response.status / 100 != 2) {
-        ok = fail_with_status(fetch, &url, response.status, err);
+        ok = fail_with_status(fetch, &url, &response, err);
     } else if (response.has_other_encoding && !fetch->request.curl_decodes) {
         /* Object stores send what was uploaded, whatever the request says that it accepts. */
         fetch->request.curl_decodes = true;

@@ -22,6 +22,19 @@ static bool is_name(const struct ptop_buffer *name, const char *allowed) {
     return name->len && name->at[0] != '-' && strspn(name->at, allowed) == name->len;
 }
 
+/* A domain account may be CORP\Ann Lee, or end in $. ssh can put the name into a ProxyCommand, so
+ * nothing in it may end a shell's command, expand or start an option. */
+static bool is_user_name(const struct ptop_buffer *name) {
+    for (size_t i = 0; i < name->len; i++) {
+        const char byte = name->at[i], next = name->at[i + 1];
+        if (byte == '\\' || byte == ' ')
+            TRY(i && next && next != '-');
+        else
+            TRY(byte == '$' ? i && !next : (byte & 0x80) || strchr(NAME_BYTES "@+", byte));
+    }
+    return name->len && name->at[0] != '-';
+}
+
 static bool take_user(struct ptop_text *authority, struct ptop_buffer *user,
                       struct ptop_error *err) {
     const char *at_sign = memrchr(authority->at, '@', authority->len);
@@ -32,7 +45,7 @@ static bool take_user(struct ptop_text *authority, struct ptop_buffer *user,
         return refuse("an ssh address holds no password: ssh will ask for it", err);
     TRY(ptop_url_decode(user, ptop_text_slice(*authority, 0, length), false, err));
     *authority = ptop_text_slice(*authority, length + 1, authority->len);
-    return is_name(user, NAME_BYTES "@+") || refuse("that is not a user's name", err);
+    return is_user_name(user) || refuse("that is not a user's name", err);
 }
 
 static bool take_host(struct ptop_text *authority, struct ptop_buffer *host,

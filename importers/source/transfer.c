@@ -16,7 +16,7 @@ struct transfer {
     struct ptop_progress progress;
     int64_t timeout_ms, last_heard_ms;
     int64_t profiling_ms; /* which the server may spend in silence before its first byte */
-    struct ptop_buffer shown_url;
+    struct ptop_buffer sent_url, shown_url;
 
     bool curl_started;
     CURLM *multi;
@@ -189,6 +189,7 @@ static void transfer_close(struct ptop_stream *stream) {
     if (self->curl_started)
         curl_global_cleanup();
     ptop_buffer_free(&self->received);
+    ptop_buffer_free(&self->sent_url);
     ptop_buffer_free(&self->shown_url);
     free(self);
 }
@@ -231,8 +232,16 @@ static bool add_header(struct transfer *self, const char *header) {
 
 #define SET(option, value) TRY(curl_easy_setopt(self->easy, option, value) == CURLE_OK)
 
+/* Browsers take a space in a URL and send %20. curl refuses it. */
+static bool escape_spaces(const char *url, struct ptop_buffer *out, struct ptop_error *err) {
+    for (; *url; url++)
+        TRY(ptop_buffer_append(out, *url == ' ' ? ptop_text_of("%20") : (struct ptop_text){url, 1},
+                               err));
+    return true;
+}
+
 static bool set_options(struct transfer *self, const struct ptop_request *request) {
-    SET(CURLOPT_URL, request->url);
+    SET(CURLOPT_URL, self->sent_url.at);
     SET(CURLOPT_USERAGENT, "ptop/" PTOP_VERSION);
     SET(CURLOPT_ERRORBUFFER, self->curl_message);
     SET(CURLOPT_CONNECTTIMEOUT_MS, (long)self->timeout_ms);
@@ -268,6 +277,7 @@ static bool start(struct transfer *self, const struct ptop_request *request,
     struct ptop_url url = {0};
     ptop_url_parse(request->url, &url);
     TRY(ptop_buffer_printf(&self->shown_url, err, PTOP_URL_FORMAT, PTOP_URL_ARG(url)));
+    TRY(escape_spaces(request->url, &self->sent_url, err));
     TRY(read_timeout(&self->timeout_ms, err));
     self->profiling_ms = profiling_ms(url);
     self->curl_started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;

@@ -89,6 +89,13 @@ static void a_from_url_link_fetches_that_url(void **state) {
     assert_true(capture->query.invert);
 }
 
+static void a_from_url_link_may_hold_a_space(void **state) {
+    struct http_server *server = start_store();
+    publish(server, "/my%20runs/a%20b.json?by=c%20d");
+    assert_string_equal(load(from_url(http_url(server, "/my runs/a%20b.json?by=c d"), ""))->name,
+                        "a%20b.json");
+}
+
 static void a_short_link_is_followed_up_to_the_viewer(void **state) {
     struct http_server *server = start_store();
     http_redirect(server, "/short", "/longer");
@@ -144,6 +151,7 @@ int main(void) {
         TEST(a_public_link_opens_with_its_view),
         TEST(an_unfinished_upload_is_waited_for),
         TEST(a_from_url_link_fetches_that_url),
+        TEST(a_from_url_link_may_hold_a_space),
         TEST(a_short_link_is_followed_up_to_the_viewer),
         TEST(an_ordinary_url_has_no_view),
         TEST(a_link_without_a_download_is_explained),

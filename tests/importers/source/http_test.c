@@ -100,6 +100,46 @@ static void a_status_is_explained(void **state) {
             PTOP_E_READ, cases[i].message);
 }
 
+static const char *message_of(struct http_reply reply) {
+    assert_source_fails(serve_one(reply), PTOP_E_READ, "HTTP");
+    return strstr(test_error.message, "HTTP");
+}
+
+static void the_text_of_an_error_is_shown_on_one_short_line(void **state) {
+    assert_string_equal(
+        message_of(
+            (struct http_reply){.status = 500, .body = BYTES("cpu profiling\nalready in use\n")}),
+        "HTTP 500, the server failed; the server says: cpu profiling already in use");
+    const char *cut = message_of((struct http_reply){.status = 400, .body = random_letters(99999)});
+    assert_in_range(strlen(cut), 300, 400);
+    assert_string_equal(cut + strlen(cut) - 3, "...");
+    const struct ptop_text others[] = {BYTES("\n<html>"), as_gzip(BYTES("why")), BYTES("")};
+    for (size_t i = 0; i < PTOP_COUNT(others); i++)
+        assert_string_equal(message_of((struct http_reply){.status = 404, .body = others[i]}),
+                            "HTTP 404, not found");
+}
+
+static void an_error_that_repeats_a_secret_is_not_shown(void **state) {
+    struct http_server *server = http_server_start();
+    const char *const targets[] = {"/p", "/p?key=hunter22", "/p?seconds=30"};
+    for (size_t i = 0; i < PTOP_COUNT(targets); i++)
+        http_serve(server, (struct http_reply){.target = targets[i],
+                                               .status = 400,
+                                               .body = BYTES("30 seconds, hunter22")});
+    assert_source_fails(http_url(server, targets[2]), PTOP_E_READ, "30 seconds");
+    const char *const header = "Authorization: Bearer hunter22";
+    const struct ptop_source_options options[] = {
+        {.http.login = {&header, 1}}, {.http.login = {0}}, {.http.login = {0}}};
+    const char *const urls[] = {http_url(server, "/p"), http_url(server, targets[1]),
+                                with_credentials(http_url(server, "/p"), "me:hunter22")};
+    for (size_t i = 0; i < PTOP_COUNT(urls); i++) {
+        struct ptop_text content;
+        assert_false(try_read_source(urls[i], options[i], &content));
+        assert_string_equal(strstr(test_error.message, "HTTP"),
+                            "HTTP 400, the request was not served");
+    }
+}
+
 static void a_forbidden_url_is_asked_for_as_often_as_the_policy_says(void **state) {
     struct http_server *server = http_server_start();
     http_serve(server, (struct http_reply){.target = "/p", .status = 403});
@@ -193,6 +233,8 @@ int main(void) {
         TEST(a_redirect_loop_ends),
         TEST(only_http_and_https_are_read),
         TEST(a_status_is_explained),
+        TEST(the_text_of_an_error_is_shown_on_one_short_line),
+        TEST(an_error_that_repeats_a_secret_is_not_shown),
         TEST(a_forbidden_url_is_asked_for_as_often_as_the_policy_says),
         TEST(a_body_that_is_cut_short_is_an_error),
         TEST(a_refused_connection_is_explained),

@@ -139,6 +139,12 @@ class SshTest(LiveCase):
         run = self.ptop("stacks", f"ssh://{ACCOUNT.pw_name}@box:{self.port}/~/{path}")
         self.assertEqual((run.stderr, run.stdout), ("", self.ptop("stacks", DEMO).stdout))
 
+    def test_a_domain_account_reaches_the_server(self):
+        for user in ("CORP\\me", "CORP\\Ann Lee", "build$"):
+            self.assert_refused(f"ssh://{quote(user)}@box{DEMO}", "Permission denied")
+            logged = user.replace("\\", "\\\\")
+            self.wait_until(lambda text=f"user {logged} ": text in (self.keys / "log").read_text())
+
     def test_no_part_of_an_address_becomes_an_option_or_shell_text(self):
         for authority, cause in [
             ("-V", "not a host's name"),
@@ -148,6 +154,9 @@ class SshTest(LiveCase):
             ("", "not a host's name"),
             ("-V@box", "not a user's name"),
             ("$(id)@box", "not a user's name"),
+            ("me%20-V@box", "not a user's name"),
+            ("me%5C@box", "not a user's name"),
+            ("a$HOME@box", "not a user's name"),
             ("box:-V", "the port is not"),
             ("box:65536", "the port is not"),
         ]:
