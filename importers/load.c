@@ -67,10 +67,12 @@ static bool load_link(const char *url, struct ptop_progress progress, struct pto
                       struct ptop_error *err) {
     struct ptop_link link;
     struct ptop_numbering numbering = {0};
-    bool ok = ptop_link_parse(url, &link, err) &&
-              read_linked_profile(&link, progress, &numbering, out, err) &&
-              ptop_link_read_view(ptop_buffer_text(&link.settings), &numbering, out->profile,
-                                  &out->query, err);
+    bool ok =
+        ptop_link_parse(url, &link, err) &&
+        read_linked_profile(&link, progress, &numbering, out, err) &&
+        ptop_link_read_view(ptop_buffer_text(&link.settings), &numbering, out->profile, &out->query,
+                            err) &&
+        ptop_link_read_marker_search(ptop_buffer_text(&link.settings), &out->marker_search, err);
     ptop_numbering_free(&numbering);
     ptop_link_free(&link);
     return ok;
@@ -137,6 +139,7 @@ void ptop_capture_free(struct ptop_capture *capture) {
     ptop_follower_free(capture->follower);
     ptop_profile_free(capture->profile);
     ptop_query_free(&capture->query);
+    ptop_buffer_free(&capture->marker_search);
     free(capture->name);
     free(capture->location);
     *capture = (struct ptop_capture){0};

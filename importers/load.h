@@ -20,7 +20,8 @@ struct ptop_capture {
     struct ptop_profile *profile;
     struct ptop_follower *follower; /* NULL unless the profile is followed */
     struct ptop_query query;        /* what a Firefox Profiler link asks for; else a zeroed query */
-    char *name;                     /* short, for headings; never holds a URL's credentials */
+    struct ptop_buffer marker_search; /* such a link's search in the list of markers */
+    char *name;                       /* short, for headings; never holds a URL's credentials */
     /* A source that gives the same profile and no query. A URL's credentials and query string are
      * left out, and `lacks_secrets` says whether it had any. */
     char *location;

@@ -37,7 +37,10 @@ bool explore(const struct ptop_capture *capture, const struct explore_options *o
     TRY(viewer_new(capture, options, &viewer, err));
     struct terminal *terminal;
     struct config config;
-    bool ok = config_load(&config, err) && terminal_open(&terminal, err);
+    bool ok = config_load(&config, err) &&
+              ptop_buffer_append(&viewer->workspace.marker_search,
+                                 ptop_buffer_text(&capture->marker_search), err) &&
+              terminal_open(&terminal, err);
     int ending_signal = 0;
     if (ok) {
         viewer_attach(viewer);

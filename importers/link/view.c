@@ -135,6 +135,27 @@ static bool read_unversioned_filters(struct ptop_link_view *view, struct ptop_te
     return PTOP_UNUSABLE(err, "open the link in a browser, which brings it up to date");
 }
 
+static bool read_network_search(struct ptop_link_view *view, struct ptop_text value,
+                                struct ptop_error *err) {
+    (void)view, (void)value;
+    return PTOP_UNUSABLE(err, "requests are markers here, so search the markers for it");
+}
+
+static bool read_symbol_server(struct ptop_link_view *view, struct ptop_text value,
+                               struct ptop_error *err) {
+    (void)value;
+    /* The server's URL may hold credentials, so the warning does not quote it. */
+    return ptop_add_warning(view->profile, err,
+                            "the link's symbolServer is not applied: use --symbol-dir");
+}
+
+/* Hiding tracks changes a result only where the link selects no thread. */
+static bool read_hidden_tracks(struct ptop_link_view *view, struct ptop_text value,
+                               struct ptop_error *err) {
+    (void)value;
+    return view->threads.len || PTOP_UNUSABLE(err, "choose the threads with --thread");
+}
+
 /* In the order in which they are read. The value is not empty, and ends in a NUL. */
 static const struct {
     const char *key;
@@ -148,6 +169,12 @@ static const struct {
     {"search", read_search},
     {"implementation", read_implementation},
     {"ctSummary", read_summary},
+    {"networkSearch", read_network_search},
+    {"symbolServer", read_symbol_server},
+    {"tabID", read_hidden_tracks},
+    {"hiddenGlobalTracks", read_hidden_tracks},
+    {"hiddenLocalTracksByPid", read_hidden_tracks},
+    {"hiddenThreads", read_hidden_tracks},
 };
 
 static bool find_setting(struct ptop_text settings, const char *key, struct ptop_text *value) {
@@ -187,10 +214,22 @@ bool ptop_link_read_view(struct ptop_text settings, const struct ptop_numbering 
     if (has_flag(settings, "jsOnly") || has_flag(settings, "hidePlatformDetails"))
         query->implementation = PTOP_JS;
 
+    if (!query->invert && has_flag(settings, "invertFlameGraph"))
+        TRY(ptop_add_warning(
+            profile, err,
+            "the link's invertFlameGraph is not applied: use --invert, which inverts every view"));
+
     struct ptop_link_view view = {.profile = profile, .numbering = numbering, .query = query};
     struct ptop_buffer decoded = {0};
     bool ok = read_values(&view, settings, &decoded, err);
     ptop_buffer_free(&decoded);
     free(view.threads.at);
     return ok;
+}
+
+bool ptop_link_read_marker_search(struct ptop_text settings, struct ptop_buffer *out,
+                                  struct ptop_error *err) {
+    struct ptop_text value;
+    return !find_setting(settings, "markerSearch", &value) ||
+           ptop_url_decode(out, value, true, err);
 }

@@ -11,5 +11,8 @@
 bool ptop_link_read_view(struct ptop_text settings, const struct ptop_numbering *numbering,
                          struct ptop_profile *profile, struct ptop_query *query,
                          struct ptop_error *err);
+/* Appends what the link's list of markers is searched for. It is no part of the query. */
+bool ptop_link_read_marker_search(struct ptop_text settings, struct ptop_buffer *out,
+                                  struct ptop_error *err);
 
 #endif

@@ -67,6 +67,23 @@ static void a_url_loses_its_secrets_and_a_link_its_view(void **state) {
                         format_text("ptop %s --thread '#0' --invert", url));
 }
 
+static void a_link_brings_its_marker_search(void **state) {
+    struct http_server *server = http_server_start();
+    http_serve(server, (struct http_reply){.target = "/abc",
+                                           .body = ptop_text_of(output_of("cat " BROWSER))});
+    const char *start = format_text("PTOP_FIREFOX_STORE=%s ptop", http_url(server, ""));
+    const char *link = "'https://profiler.firefox.com/public/abc/?markerSearch=no%2Bsuch'";
+    assert_holds(output_of("%s markers %s --json | tr -d ' \\n'", start, link), "\"markers\":[]");
+    assert_lacks(output_of("%s markers %s --search Tick --json | tr -d ' \\n'", start, link),
+                 "\"markers\":[]");
+    struct terminal_session *session = session_start("%s %s", start, link);
+    session_await(session, "help");
+    session_type(session, "6");
+    session_await(session, "no+such");
+    session_type(session, "q");
+    assert_int_equal(session_finish(session).status, 0);
+}
+
 static void the_config_is_found_and_never_stops_the_viewer(void **state) {
     const char *home = own(format_text("%s.d", file_of("")), remove_folder);
     output_of(
@@ -85,11 +102,9 @@ static void the_config_is_found_and_never_stops_the_viewer(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(the_copy_opens_the_same_view),
-        TEST(two_captures_are_both_named),
-        TEST(tmux_is_asked_to_pass_it_on),
-        TEST(a_url_loses_its_secrets_and_a_link_its_view),
-        TEST(the_config_is_found_and_never_stops_the_viewer),
+        TEST(the_copy_opens_the_same_view),    TEST(two_captures_are_both_named),
+        TEST(tmux_is_asked_to_pass_it_on),     TEST(a_url_loses_its_secrets_and_a_link_its_view),
+        TEST(a_link_brings_its_marker_search), TEST(the_config_is_found_and_never_stops_the_viewer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -172,11 +172,14 @@ static bool emit(struct request *request, struct report *report, struct ptop_err
     return true;
 }
 
-/* Here --search is about markers. A link's own search is about functions, and is dropped. */
+/* Here --search is about markers. It replaces a link's markerSearch. A link's search is about
+ * functions, and is dropped. */
 static bool gather(struct request *request, struct report *report, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
     const struct settings *settings = request->settings;
-    const char *search = settings->query.search ? settings->query.search : "";
+    const char *search = settings->query.search
+                             ? settings->query.search
+                             : ptop_buffer_text(&input->capture.marker_search).at;
     ptop_query_clear(&input->capture.query, PTOP_OPTION_SEARCH);
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(ptop_query_set(&input->capture.query, PTOP_OPTION_SEARCH, search, err));

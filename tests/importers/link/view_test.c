@@ -65,7 +65,7 @@ static void plain_settings_become_options(void **state) {
     assert_view("", "", NULL);
     assert_view("search=a%2Cb+c%2B%zz&invertCallstack&hideIdleSamples&implementation=cpp&v=17",
                 "search a,b c+%zz\ninvert\nhide-idle\nimplementation native", NULL);
-    assert_view("markerSearch=x&searchy=x&threadOrder=1&search=&ctSummary=timing", "", NULL);
+    assert_view("markerSort=x&searchy=x&threadOrder=1&search=&ctSummary=timing", "", NULL);
     assert_view("thread=0w2b&v=17", "thread 1:1\nthread 1:2\nthread 1:3\nthread 1:12", NULL);
 }
 
@@ -139,6 +139,12 @@ static void what_cannot_be_applied_is_a_warning(void **state) {
         {"range=2_1", "empty"},
         {"implementation=rust", "\"rust\" is not applied"},
         {"ctSummary=unheard-of", "--measure"},
+        {"networkSearch=png", "search the markers"},
+        {"symbolServer=http%3A%2F%2Fhost", "--symbol-dir"},
+        {"tabID=7", "--thread"},
+        {"hiddenGlobalTracks=1", "--thread"},
+        {"hiddenLocalTracksByPid=1-0", "--thread"},
+        {"hiddenThreads=1", "--thread"},
         {"callTreeFilters=prefix-0", "browser"},
         {"transforms=zz-1", "does not know"},
         {"transforms=f-rust-1", "does not know"},
@@ -158,6 +164,8 @@ static void what_cannot_be_applied_is_a_warning(void **state) {
     assert_view("transforms=mf-0~ff-99~mf-1&v=17",
                 "transform merge-function=A\ntransform merge-function=B", "\"ff-99\"");
     assert_view("thread=01&transforms=mf-0&v=10", "thread 1:1\nthread 1:2", "one selected thread");
+    assert_view("invertFlameGraph", "", "--invert");
+    assert_view("thread=0&tabID=7&hiddenGlobalTracks=1&v=17", "thread 1:1", NULL);
     assert_view("transforms=mf-0;mf-1&v=5", "", "for each thread");
 }
 
