@@ -80,6 +80,9 @@ static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
     int status;
     if (!type || !*type)
         return refuse_type("", "is not set", err);
+    /* The terminal knows its size. An exported COLUMNS or LINES may be that of another window. */
+    use_env(FALSE);
+    use_tioctl(TRUE);
     if (setupterm(type, fileno(terminal->tty), &status) != OK)
         return refuse_type(type, "is unknown", err);
     const bool can_move = tigetstr("cup") != NULL;

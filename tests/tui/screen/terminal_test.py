@@ -30,6 +30,15 @@ class TerminalTest(TmuxCase):
         self.press("q")
         self.assert_sane(0)
 
+    def test_the_size_is_the_terminals_whatever_is_exported(self):
+        for size in ("COLUMNS=200 LINES=60", "COLUMNS=50 LINES=10"):
+            self.start(f"export {size}; ")
+            self.wait_until(lambda: "q quit" in self.screen().splitlines()[23][70:])
+            self.press("q")
+            self.assert_sane(0)
+            self.enter("clear")
+            self.wait_until(lambda: "sane" not in self.screen())
+
     def record_split(self):
         """Records a copy of split.c whose name would do harm as shell text or as an option."""
         source = self.folder.resolve() / "-$(touch harm) ;'split.c"
