@@ -1,5 +1,7 @@
 #include "core/counter_summary.h"
 
+#include <stdlib.h>
+
 static void include(struct ptop_counter_summary *summary, double value) {
     summary->minimum = summary->has_value ? PTOP_MIN(summary->minimum, value) : value;
     summary->maximum = summary->has_value ? PTOP_MAX(summary->maximum, value) : value;
@@ -43,13 +45,19 @@ uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t ti
     return last;
 }
 
-bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                              const struct ptop_counter *counter) {
-    for (uint32_t i = 0; i < scope->threads.len; i++)
-        if (profile->threads.at[scope->threads.at[i].i].pid.i == counter->pid.i)
-            return true;
+bool ptop_counters_select(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                          struct ptop_counter_list *out, struct ptop_error *err) {
+    if (profile->counters.len == 0)
+        return true;
+    bool *is_left_out; /* by the string of a pid */
+    TRY(PTOP_NEW(is_left_out, profile->strings.texts.len, err));
     for (uint32_t i = 0; i < profile->threads.len; i++)
-        if (profile->threads.at[i].pid.i == counter->pid.i)
-            return false;
-    return true;
+        is_left_out[profile->threads.at[i].pid.i] = true;
+    for (uint32_t i = 0; i < scope->threads.len; i++)
+        is_left_out[profile->threads.at[scope->threads.at[i].i].pid.i] = false;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < profile->counters.len; i++)
+        ok = is_left_out[profile->counters.at[i].pid.i] || PTOP_PUSH(out, err, i);
+    free(is_left_out);
+    return ok;
 }

@@ -17,8 +17,15 @@ struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *co
 /* The reading that still holds as this time comes, or PTOP_NO_ROW. */
 uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time);
 
-/* A counter is left out only when its process has threads, and the scope has none of them. */
-bool ptop_counter_is_selected(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                              const struct ptop_counter *counter);
+/* Rows of a profile's counters. The owner frees `at`. */
+struct ptop_counter_list {
+    uint32_t *at;
+    uint32_t len, cap;
+};
+
+/* Adds the scope's counters to the list. A counter is left out only when its process has threads,
+ * and the scope has none of them. */
+bool ptop_counters_select(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                          struct ptop_counter_list *out, struct ptop_error *err);
 
 #endif

@@ -162,20 +162,13 @@ static bool fill_lane(struct ptop_lane *lane, uint32_t count, struct ptop_error 
     return ptop_events_sort(&lane->events, &lane->rows, err) && ptop_lane_index(lane, err);
 }
 
-static ptop_string_id process_of(const struct ptop_profile *profile, ptop_string_id pid) {
-    for (uint32_t i = 0; pid.i && i < profile->threads.len; i++)
-        if (profile->threads.at[i].pid.i == pid.i)
-            return profile->threads.at[i].process_name;
-    return pid;
-}
-
 static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counter *counter,
-                        struct ptop_error *err) {
+                        ptop_string_id process, struct ptop_error *err) {
     struct ptop_track track = {.kind = PTOP_TRACK_COUNTER,
                                .thread = {PTOP_NO_ROW},
                                .measure = {PTOP_NO_ROW},
                                .level = (uint32_t)(counter - timeline->profile->counters.at),
-                               .process = process_of(timeline->profile, counter->pid),
+                               .process = process,
                                .lane.events.counter = counter};
     for (uint32_t row = 0; row < counter->len; row++) {
         track.least = row ? fmin(track.least, counter->value[row]) : counter->value[row];
@@ -184,6 +177,26 @@ static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counte
     }
     return PTOP_PUSH(&timeline->tracks, err, track) &&
            fill_lane(&last_track(timeline)->lane, counter->len, err);
+}
+
+/* A counter takes its process's name from the first thread, or else goes by the pid. */
+static bool add_counters(struct ptop_timeline *timeline, struct ptop_error *err) {
+    const struct ptop_profile *profile = timeline->profile;
+    struct ptop_map thread_of_pid = {0}; /* 1 more than the thread's row */
+    bool ok = true;
+    for (uint32_t i = profile->threads.len; ok && profile->counters.len && i > 0; i--) {
+        uint32_t *slot = ptop_map_slot(&thread_of_pid, profile->threads.at[i - 1].pid.i, err);
+        if ((ok = slot != NULL))
+            *slot = i;
+    }
+    for (uint32_t i = 0; ok && i < profile->counters.len; i++) {
+        const struct ptop_counter *counter = &profile->counters.at[i];
+        const uint32_t thread = counter->pid.i ? ptop_map_get(&thread_of_pid, counter->pid.i) : 0;
+        ok = add_counter(timeline, counter,
+                         thread ? profile->threads.at[thread - 1].process_name : counter->pid, err);
+    }
+    ptop_map_free(&thread_of_pid);
+    return ok;
 }
 
 static void find_bounds(struct ptop_timeline *timeline) {
@@ -216,9 +229,7 @@ bool ptop_timeline_update(struct ptop_timeline *timeline, const struct ptop_prof
         depths[stack] = depths[profile->stacks.parent[stack].i] + 1;
     *timeline = (struct ptop_timeline){
         .profile = profile, .generation = profile->generation, .limits = {INT64_MAX, INT64_MIN}};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < profile->counters.len; i++)
-        ok = add_counter(timeline, &profile->counters.at[i], err);
+    bool ok = add_counters(timeline, err);
     for (ptop_thread_id thread = {0}; ok && thread.i < profile->threads.len; thread.i++)
         ok = add_thread(timeline, thread, depths, err);
     free(depths);

@@ -44,8 +44,6 @@ static bool copy_thread(struct extract_job *job, const struct ptop_thread *threa
 }
 
 static bool copy_counter(struct extract_job *job, const struct ptop_counter *counter) {
-    if (!ptop_counter_is_selected(job->from, &job->scope, counter))
-        return true;
     struct ptop_counter head = {.name = counter->name,
                                 .description = counter->description,
                                 .pid = counter->pid,
@@ -67,6 +65,15 @@ static bool copy_counter(struct extract_job *job, const struct ptop_counter *cou
     }
     job->into->counters.len -= copy->len == 0;
     return true;
+}
+
+static bool copy_counters(struct extract_job *job) {
+    struct ptop_counter_list selected = {0};
+    bool ok = ptop_counters_select(job->from, &job->scope, &selected, job->err);
+    for (uint32_t i = 0; ok && i < selected.len; i++)
+        ok = copy_counter(job, &job->from->counters.at[selected.at[i]]);
+    free(selected.at);
+    return ok;
 }
 
 /* The facts are the first source's; the others are only named. */
@@ -116,8 +123,7 @@ static bool copy_all(struct extract_job *job) {
     TRY(copy_categories(job) && extract_frames(job) && extract_measures(job));
     for (uint32_t i = 0; i < job->scope.threads.len; i++)
         TRY(copy_thread(job, &job->from->threads.at[job->scope.threads.at[i].i]));
-    for (uint32_t i = 0; i < job->from->counters.len; i++)
-        TRY(copy_counter(job, &job->from->counters.at[i]));
+    TRY(copy_counters(job));
     return extract_field_schemas(job) && copy_notes(job) && add_losses(job);
 }
 

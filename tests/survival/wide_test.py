@@ -3,7 +3,7 @@
 import unittest
 
 from confined import Case
-from shapes import WIDE, write_shapes
+from shapes import MANY, WIDE, event, write_shapes
 
 
 class Wide(Case):
@@ -13,6 +13,20 @@ class Wide(Case):
                 command = ("markers", "--search", "a:1") if "marker" in path.name else ("summary",)
                 self.assertTrue(self.output(*command, path))
             path.unlink()
+
+    def test_many_processes_with_counters(self):
+        def processes():
+            for pid in range(1, 2 * MANY):
+                yield event("X", "f0", 0, dur=1, pid=pid, tid=pid)
+                yield event("C", "memory", 0, pid=pid, args={"used": 1})
+
+        (path,) = write_shapes(self.folder, {"processes": lambda: list(processes())})
+        for command in ("counters", "timeline"):
+            with self.subTest(command):
+                self.assertIn(b"memory", self.output(command, path, seconds=6))
+        for name in ("out.ptop", "out.trace.json"):
+            with self.subTest(name):
+                self.output("convert", path, "-o", self.folder / name, seconds=6)
 
 
 if __name__ == "__main__":

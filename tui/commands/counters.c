@@ -19,16 +19,17 @@ struct counter_rows {
 
 static bool gather(const struct ptop_result *result, uint64_t limit, struct counter_rows *rows,
                    struct ptop_error *err) {
-    for (uint32_t i = 0; i < result->profile->counters.len && !rows->is_truncated; i++) {
-        const struct ptop_counter *counter = &result->profile->counters.at[i];
-        if (!ptop_counter_is_selected(result->profile, &result->scope, counter))
-            continue;
+    struct ptop_counter_list selected = {0};
+    bool ok = ptop_counters_select(result->profile, &result->scope, &selected, err);
+    rows->is_truncated = selected.len > limit;
+    for (uint32_t i = 0; ok && i < selected.len && i < limit; i++) {
+        const struct ptop_counter *counter = &result->profile->counters.at[selected.at[i]];
         const struct counter_row row = {counter,
                                         ptop_counter_summarise(counter, result->scope.range)};
-        rows->is_truncated = rows->len == limit;
-        TRY(rows->is_truncated || PTOP_PUSH(rows, err, row));
+        ok = PTOP_PUSH(rows, err, row);
     }
-    return true;
+    free(selected.at);
+    return ok;
 }
 
 static void print_row(struct page *page, const struct ptop_profile *profile,
