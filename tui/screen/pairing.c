@@ -1,5 +1,6 @@
 #include "tui/screen/pairing.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -70,29 +71,45 @@ void pairing_switch(struct pairing *pairing) {
     pairing->followed_revision = 0;
 }
 
-/* Moves to the child of that name, if there is one. */
-static bool step_down(const struct side *side, const char *name, ptop_node_id *node,
-                      struct ptop_error *err) {
+struct nodes {
+    ptop_node_id *at;
+    uint32_t len, cap;
+};
+
+static bool add_children_named(const struct side *side, ptop_node_id node, const char *name,
+                               struct nodes *out, struct ptop_error *err) {
     struct ptop_children children;
-    TRY(ptop_tree_open(side->tree, *node, &children, err));
+    TRY(ptop_tree_open(side->tree, node, &children, err));
     for (ptop_node_id child = children.first; child.i < children.first.i + children.count;
-         child.i++) {
-        if (strcmp(ptop_function_name(side->profile, side_node(side, child).function), name) == 0) {
-            *node = child;
-            break;
-        }
-    }
+         child.i++)
+        if (strcmp(ptop_function_name(side->profile, side_node(side, child).function), name) == 0)
+            TRY(PTOP_PUSH(out, err, child));
     return true;
 }
 
-/* Follows a node's path of names in another tree, as far as it exists there. */
+/* Follows a node's path of names in another tree, as far as it exists there. Siblings may share a
+ * name, so this follows all of them, and gives the heaviest of the nodes that match furthest. */
 static bool follow_names(const struct side *from, ptop_node_id node, const struct side *to,
                          ptop_node_id *out, struct ptop_error *err) {
     struct ptop_path path = {0};
-    bool ok = ptop_path_of_node(from->tree, from->result->inverted, node, &path, err);
+    struct nodes found = {0}; /* level by level; the deepest starts at `level` */
+    uint32_t level = 0;
+    bool ok = ptop_path_of_node(from->tree, from->result->inverted, node, &path, err) &&
+              PTOP_PUSH(&found, err, PTOP_TOP_NODE);
+    for (uint32_t depth = 0; ok && depth < path.len; depth++) {
+        const char *name = ptop_function_name(from->profile, path.at[depth]);
+        const uint32_t end = found.len;
+        for (uint32_t i = level; ok && i < end; i++)
+            ok = add_children_named(to, found.at[i], name, &found, err);
+        if (found.len == end)
+            break;
+        level = end;
+    }
     *out = PTOP_TOP_NODE;
-    for (uint32_t depth = 0; ok && depth < path.len && side_node(to, *out).depth == depth; depth++)
-        ok = step_down(to, ptop_function_name(from->profile, path.at[depth]), out, err);
+    for (uint32_t i = level; ok && i < found.len; i++)
+        if (i == level || fabs(side_node(to, found.at[i]).total) > fabs(side_node(to, *out).total))
+            *out = found.at[i];
+    free(found.at);
     free(path.at);
     return ok;
 }

@@ -232,6 +232,24 @@ static void one_capture_says_what_these_keys_need(void **state) {
     assert_holds(screen_text(), "for two captures");
 }
 
+/* The lighter of two functions named init has the only call of parse. */
+static struct ptop_profile *two_inits(int parses) {
+    struct ptop_profile *profile = empty_profile();
+    for (int i = 0; i < 500; i++)
+        add_sample_at_lines(profile, "/nowhere/heavy.c", "init:1 draw:2");
+    for (int i = 0; i < parses; i++)
+        add_sample_at_lines(profile, "/nowhere/light.c", "init:1 parse:7");
+    return profile;
+}
+
+static void the_cursor_is_followed_below_the_second_of_two_namesakes(void **state) {
+    screen_open(two_inits(300), (struct screen_options){.baseline = two_inits(10)});
+    assert_holds(screen_cursor(), "parse");
+    screen_press("s");
+    assert_holds(screen_text(), "light.c");
+    assert_holds(screen_text(), "total 300 · self 300");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(opens_on_what_changed),
@@ -252,6 +270,7 @@ int main(void) {
         TEST(every_view_fits_any_window),
         TEST(a_narrow_window_keeps_every_tab),
         TEST(one_capture_says_what_these_keys_need),
+        TEST(the_cursor_is_followed_below_the_second_of_two_namesakes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
