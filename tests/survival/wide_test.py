@@ -14,6 +14,12 @@ class Wide(Case):
                 self.assertTrue(self.output(*command, path))
             path.unlink()
 
+    def test_a_long_count_stays_under_its_title(self):
+        spans = [event("X", "f0", 2 * i, dur=1) for i in range(MANY)]
+        (path,) = write_shapes(self.folder, {"spans": lambda: spans})
+        title, row = self.output("functions", path).decode().splitlines()[-2:]
+        self.assertEqual(title.index("Count") + 5, row.index("100,000") + 7)
+
     def test_many_processes_with_counters(self):
         def processes():
             for pid in range(1, 2 * MANY):

@@ -21,7 +21,7 @@ static void emit_row(struct emitter *json, const struct ptop_profile *profile,
 }
 
 static void print_row(struct page *page, const struct ptop_result *result,
-                      const struct ptop_function_row *row) {
+                      const struct ptop_function_row *row, int count_width) {
     const enum ptop_unit unit = result->scope.measure.unit;
     const struct ptop_distribution *spans = &row->spans;
     page_cells(page, "%9s %6s %9s ", quantity_of(row->weight.self, unit).text,
@@ -30,9 +30,10 @@ static void print_row(struct page *page, const struct ptop_result *result,
     if (result->scope.measure.kind != PTOP_SPANS)
         page_cells(page, "%6s  ", quantity_percent(row->weight.total, result->weight).text);
     else if (spans->count == 0)
-        page_cells(page, "%6s %7s %7s %7s  ", "-", "-", "-", "-");
+        page_cells(page, "%*s %7s %7s %7s  ", count_width, "-", "-", "-", "-");
     else
-        page_cells(page, "%6s %7s %7s %7s  ", quantity_count((double)spans->count).text,
+        page_cells(page, "%*s %7s %7s %7s  ", count_width,
+                   quantity_count((double)spans->count).text,
                    quantity_time((double)spans->mean).text, quantity_time((double)spans->p95).text,
                    quantity_time((double)spans->max).text);
     page_function(page, row->name, ptop_function_library(result->profile, row->weight.function));
@@ -42,15 +43,20 @@ static void print_table(struct page *page, const struct ptop_result *result,
                         const struct ptop_function_table *table, uint64_t limit) {
     if (table->rows.len == 0)
         return;
+    int count_width = 6;
+    for (uint32_t i = 0; i < table->rows.len && i < limit; i++) {
+        const struct quantity count = quantity_count((double)table->rows.at[i].spans.count);
+        count_width = PTOP_MAX(count_width, (int)strlen(count.text));
+    }
     page_end_line(page);
     page_cells(page, "%9s %6s %9s ", "Self", "%", "Total");
     if (table->has_spans)
-        page_cells(page, "%6s %7s %7s %7s  Function", "Count", "Mean", "p95", "Max");
+        page_cells(page, "%*s %7s %7s %7s  Function", count_width, "Count", "Mean", "p95", "Max");
     else
         page_cells(page, "%6s  Function", "%");
     page_end_line(page);
     for (uint32_t i = 0; i < table->rows.len && i < limit; i++)
-        print_row(page, result, &table->rows.at[i]);
+        print_row(page, result, &table->rows.at[i], count_width);
     if (table->rows.len > limit)
         page_truncation(page, limit);
 }

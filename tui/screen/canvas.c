@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tui/text/cells.h"
+#include "tui/text/quantity.h"
 #include "tui/text/shorten.h"
 
 static int within(int wanted, int most) {
@@ -127,6 +128,9 @@ void pen_format(struct pen *pen, enum role role, const char *format, ...) {
 
 void pen_right(struct pen *pen, enum role role, int columns, const char *text) {
     struct pen field = pen_take(pen, columns);
+    struct quantity shorter;
+    if ((int)strlen(text) >= columns && quantity_shorten(text, &shorter))
+        text = shorter.text;
     pen_repeat(&field, role, " ", pen_room(&field) - cells_width(ptop_text_of(text)));
     pen_put(&field, role, text);
 }

@@ -41,7 +41,7 @@ struct pen pen_take_end(struct pen *pen, int columns);
 void pen_text(struct pen *pen, enum role role, struct ptop_text text);
 void pen_put(struct pen *pen, enum role role, const char *text);
 void pen_format(struct pen *pen, enum role role, const char *format, ...) PTOP_PRINTF(3, 4);
-/* Aligned right in the next columns. */
+/* Aligned right in the next columns. A count that would touch the column before it is rounded. */
 void pen_right(struct pen *pen, enum role role, int columns, const char *text);
 /* At the end of the row; what is written next stops short of it. */
 void pen_put_last(struct pen *pen, enum role role, const char *text);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 struct scale {
     const char *suffix;
@@ -50,10 +51,14 @@ static struct quantity grouped(double whole) {
     return out;
 }
 
+static struct quantity rounded_count(double count) {
+    static const struct scale scales[] = {{"k", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
+    return scaled(count, scales, PTOP_COUNT(scales));
+}
+
 struct quantity quantity_count(double count) {
-    static const struct scale scales[] = {{"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
     if (!(fabs(count) < 1e7))
-        return scaled(count, scales, PTOP_COUNT(scales));
+        return rounded_count(count);
     if (count == floor(count) || fabs(count) >= 100)
         return grouped(round(count));
     struct quantity out;
@@ -78,4 +83,16 @@ struct quantity quantity_signed(struct quantity quantity, double change) {
     struct quantity out;
     snprintf(out.text, sizeof out.text, "%s%.30s", change > 0 ? "+" : "", quantity.text);
     return out;
+}
+
+bool quantity_shorten(const char *text, struct quantity *out) {
+    const char *digits = text + (*text == '+' || *text == '-');
+    if (!strchr(digits, ',') || digits[strspn(digits, "0123456789,")])
+        return false;
+    double count = 0;
+    for (; *digits; digits++)
+        if (*digits != ',')
+            count = count * 10 + (*digits - '0');
+    *out = quantity_signed(rounded_count(*text == '-' ? -count : count), *text == '+');
+    return true;
 }

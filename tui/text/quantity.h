@@ -20,6 +20,9 @@ struct quantity quantity_of(double weight, enum ptop_unit unit);
 struct quantity quantity_percent(double part, double whole);
 /* With a "+" before it if the change is above 0. */
 struct quantity quantity_signed(struct quantity quantity, double change);
+/* Rounds a count that these functions wrote in full: "+1,234,567" becomes "+1.23 M". False for any
+ * other text. */
+bool quantity_shorten(const char *text, struct quantity *out);
 
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";

@@ -12,7 +12,9 @@ static void choose_columns(struct tree *tree, const struct ptop_result *result) 
     const int width = tree->list.rows.width;
     const enum ptop_unit unit = result->scope.measure.unit;
     const bool is_short = unit == PTOP_UNIT_SAMPLES && tree->whole <= SMALL_COUNT;
-    const int weight = WEIGHT_COLUMNS + (unit == PTOP_UNIT_BYTES) - 2 * is_short;
+    const bool is_long =
+        unit == PTOP_UNIT_BYTES || (unit != PTOP_UNIT_NANOSECONDS && tree->whole >= 1e6);
+    const int weight = WEIGHT_COLUMNS + is_long - 2 * is_short;
     tree->total_columns = width >= FOR_TOTAL ? weight : 0;
     tree->self_columns = width >= FOR_SELF ? weight : 0;
     tree->bar_columns = width >= FOR_BAR ? PTOP_MIN(WIDEST_BAR, (width - 24) / 6) : 0;
