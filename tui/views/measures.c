@@ -15,16 +15,14 @@ struct measure_load {
 
 struct measures {
     PTOP_ARRAY(struct measure_load) loads; /* by measure */
+    uint64_t revision;                     /* of the side that they are of */
     struct canvas header;
     struct list list;
 };
 
-static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
-    struct measures *view = state;
-    const struct ptop_profile *profile = workspace->side.profile;
-    const struct ptop_scope *scope = &workspace->side.result->scope;
-    if (profile->measures.len == 0)
-        return REFUSE(err, "this capture has no samples or spans");
+static bool weigh(struct measures *view, const struct side *side, struct ptop_error *err) {
+    const struct ptop_profile *profile = side->profile;
+    const struct ptop_scope *scope = &side->result->scope;
     view->loads.len = 0;
     for (ptop_measure_id measure = {0}; measure.i < profile->measures.len; measure.i++) {
         struct measure_load sum = {0};
@@ -36,15 +34,23 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
         }
         TRY(PTOP_PUSH(&view->loads, err, sum));
     }
-    view->list.cursor = scope->measure_id.i;
+    view->revision = side->revision;
     return true;
+}
+
+static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
+    struct measures *view = state;
+    const struct side *side = &workspace->side;
+    if (side->profile->measures.len == 0)
+        return REFUSE(err, "this capture has no samples or spans");
+    view->list.cursor = side->result->scope.measure_id.i;
+    return weigh(view, side, err);
 }
 
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct measures *view = state;
-    (void)workspace;
-    (void)err;
+    TRY(view->revision == workspace->side.revision || weigh(view, &workspace->side, err));
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->loads.len);
     return true;

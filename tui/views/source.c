@@ -11,8 +11,8 @@
 
 enum { WEIGHT_COLUMNS = 10, PERCENT_COLUMNS = 7, BAR_COLUMNS = 10, SHIFT_COLUMNS = 16 };
 
-/* No query key works while this panel is up, so all is worked out when it opens. */
 struct source {
+    uint64_t revision; /* of the side, when the lines were weighed */
     ptop_function_id function;
     struct source_file file;
     struct ptop_lines lines; /* of the file */
@@ -66,6 +66,42 @@ static void release(void *state) {
     *source = (struct source){0};
 }
 
+static bool weigh(struct source *source, const struct side *side, struct ptop_error *err) {
+    struct ptop_lines own = {0}, lines = {0};
+    const bool ok =
+        ptop_lines_weigh(side->analysis, source->function, PTOP_LINES_OF_FUNCTION, &own, err) &&
+        ptop_lines_weigh(side->analysis, source->function, PTOP_LINES_OF_FILE, &lines, err);
+    free(ok ? source->own.known.at : own.known.at);
+    free(ok ? source->lines.known.at : lines.known.at);
+    TRY(ok);
+    source->own = own;
+    source->lines = lines;
+    source->revision = side->revision;
+    source->past_end = ptop_lines_seek(&lines, source->file.ends.len + 1);
+    ptop_lines_sort_hottest_first(&source->own);
+    source->heaviest = 0;
+    for (uint32_t i = 0; i < lines.known.len; i++)
+        source->heaviest = fmax(source->heaviest, fabs(lines.known.at[i].total));
+    return true;
+}
+
+/* A live capture grows under the panel. The cursor and the hot line keep to their lines. */
+static bool catch_up(struct source *source, const struct side *side, struct ptop_error *err) {
+    if (source->revision == side->revision)
+        return true;
+    const uint32_t line =
+        source->list.cursor < row_count(source) ? line_at(source, source->list.cursor) : 1;
+    const uint32_t hot = source->own.known.len ? source->own.known.at[source->rank].line : 0;
+    TRY(weigh(source, side, err));
+    source->rank = 0;
+    for (uint32_t i = 0; i < source->own.known.len; i++)
+        if (source->own.known.at[i].line == hot)
+            source->rank = i;
+    if (line > source->file.ends.len)
+        go_to_line(source, line);
+    return true;
+}
+
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     struct source *source = state;
     const struct side *side = &workspace->side;
@@ -73,17 +109,11 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
         return REFUSE(err, "there is no function to show");
     release(source);
     source->function = side_node(side, side->cursor).function;
-    TRY(ptop_lines_weigh(side->analysis, source->function, PTOP_LINES_OF_FUNCTION, &source->own,
-                         err));
+    TRY(weigh(source, side, err));
     if (!*file_name(source, side->profile) && source->own.known.len == 0)
         return REFUSE(err, "the capture has no file or lines for %.200s",
                       ptop_function_name(side->profile, source->function));
-    TRY(ptop_lines_weigh(side->analysis, source->function, PTOP_LINES_OF_FILE, &source->lines,
-                         err));
     TRY(read_file(source, workspace, err));
-    ptop_lines_sort_hottest_first(&source->own);
-    for (uint32_t i = 0; i < source->lines.known.len; i++)
-        source->heaviest = fmax(source->heaviest, fabs(source->lines.known.at[i].total));
     const uint32_t first_line = side->profile->functions.at[source->function.i].line;
     go_to_line(source,
                source->own.known.len ? source->own.known.at[0].line : PTOP_MAX(first_line, 1));
@@ -96,9 +126,8 @@ static bool has_remark(const struct source *source) {
 
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
-    (void)workspace;
-    (void)err;
     struct source *source = state;
+    TRY(catch_up(source, &workspace->side, err));
     const uint32_t count = row_count(source);
     source->title = canvas_take_top(&area, area.height > 3);
     source->remark = canvas_take_top(&area, area.height > 3 && has_remark(source));

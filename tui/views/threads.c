@@ -8,7 +8,7 @@
 #include "tui/views/view.h"
 #include "tui/widgets/list.h"
 
-enum { MARK_COLUMNS = 5, FIGURE_COLUMNS = 8 };
+enum { MARK_COLUMNS = 5, FIGURE_COLUMNS = 9 };
 
 struct choice {
     ptop_thread_id thread;
@@ -18,7 +18,8 @@ struct choice {
 
 struct threads {
     PTOP_ARRAY(struct choice) choices;
-    uint64_t generation; /* the loads are of this and of `measure` */
+    const struct ptop_profile *profile; /* the loads are of this and of the next two */
+    uint64_t generation;
     ptop_measure_id measure;
     bool has_marked; /* since the picker came up */
     struct canvas header;
@@ -34,24 +35,43 @@ static int busiest_first(const void *left, const void *right) {
     return (a->thread.i > b->thread.i) - (a->thread.i < b->thread.i);
 }
 
-static bool weigh(struct threads *view, const struct ptop_profile *profile, ptop_measure_id measure,
-                  struct ptop_error *err) {
-    if (view->choices.len && view->generation == profile->generation &&
-        view->measure.i == measure.i)
-        return true;
-    TRY(PTOP_RESERVE(&view->choices, profile->threads.len, err));
-    view->choices.len = profile->threads.len;
-    for (ptop_thread_id id = {0}; id.i < profile->threads.len; id.i++)
-        view->choices.at[id.i] = (struct choice){id, ptop_thread_load(profile, id, measure), false};
-    qsort(view->choices.at, view->choices.len, sizeof *view->choices.at, busiest_first);
-    view->generation = profile->generation;
-    view->measure = measure;
-    return true;
-}
-
 static int by_thread(const void *left, const void *right) {
     const ptop_thread_id *a = left, *b = right;
     return (a->i > b->i) - (a->i < b->i);
+}
+
+static bool is_in_scope(const struct ptop_scope *scope, ptop_thread_id thread) {
+    return scope->threads.len && bsearch(&thread, scope->threads.at, scope->threads.len,
+                                         sizeof *scope->threads.at, by_thread) != NULL;
+}
+
+/* As a live capture grows, threads keep their marks and the cursor keeps its thread. */
+static bool weigh(struct threads *view, const struct side *side, struct ptop_error *err) {
+    const struct ptop_profile *profile = side->profile;
+    const struct ptop_scope *scope = &side->result->scope;
+    if (view->profile == profile && view->generation == profile->generation &&
+        view->measure.i == scope->measure_id.i)
+        return true;
+    TRY(PTOP_RESERVE(&view->choices, profile->threads.len, err));
+    if (view->profile != profile)
+        view->choices.len = 0;
+    const bool has_cursor = view->list.cursor < view->choices.len;
+    const uint32_t aim = has_cursor ? view->choices.at[view->list.cursor].thread.i : PTOP_NO_ROW;
+    for (ptop_thread_id id = {view->choices.len}; id.i < profile->threads.len; id.i++)
+        view->choices.at[view->choices.len++] =
+            (struct choice){id, .is_marked = !view->has_marked && is_in_scope(scope, id)};
+    for (uint32_t row = 0; row < view->choices.len; row++) {
+        struct choice *choice = &view->choices.at[row];
+        choice->load = ptop_thread_load(profile, choice->thread, scope->measure_id);
+    }
+    qsort(view->choices.at, view->choices.len, sizeof *view->choices.at, busiest_first);
+    for (uint32_t row = 0; row < view->choices.len; row++)
+        if (view->choices.at[row].thread.i == aim)
+            view->list.cursor = row;
+    view->profile = profile;
+    view->generation = profile->generation;
+    view->measure = scope->measure_id;
+    return true;
 }
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
@@ -59,12 +79,11 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     const struct ptop_scope *scope = &workspace->side.result->scope;
     if (scope->threads.len == 0)
         return REFUSE(err, "this capture has no threads");
-    TRY(weigh(view, workspace->side.profile, scope->measure_id, err));
+    TRY(weigh(view, &workspace->side, err));
     view->has_marked = false;
     for (uint32_t row = view->choices.len; row-- > 0;) {
         struct choice *choice = &view->choices.at[row];
-        choice->is_marked = bsearch(&choice->thread, scope->threads.at, scope->threads.len,
-                                    sizeof *scope->threads.at, by_thread) != NULL;
+        choice->is_marked = is_in_scope(scope, choice->thread);
         if (choice->is_marked)
             view->list.cursor = row;
     }
@@ -74,8 +93,7 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct threads *view = state;
-    (void)workspace;
-    (void)err;
+    TRY(weigh(view, &workspace->side, err));
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->choices.len);
     return true;
@@ -98,7 +116,7 @@ static void draw_cells(struct pen *pen, enum role role, bool has_cpu, const stru
     enum { ROOM_FOR_IDS = 70, ID_COLUMNS = 12, WIDEST_NAMES = 64 };
     const int width = pen_room(pen),
               ids = width >= ROOM_FOR_IDS ? PTOP_MAX(ID_COLUMNS, width / 7) : 0;
-    const int figure = FIGURE_COLUMNS + (width > ROOM_FOR_IDS + ID_COLUMNS ? 3 : 0);
+    const int figure = FIGURE_COLUMNS + (width > ROOM_FOR_IDS + ID_COLUMNS ? 2 : 0);
     const int figures = figure * (2 + has_cpu);
     const int names = PTOP_MIN(
         WIDEST_NAMES, PTOP_MAX(width - MARK_COLUMNS - figures - ids - width / 16, width / 4));
