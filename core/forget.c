@@ -5,8 +5,9 @@
 #include "core/builder.h"
 #include "core/counter_summary.h"
 
-/* Queries copy and rank the frames, and keep some figures for each stack and function. */
-enum { FRAME_COPIES = 2, STACK_BYTES = 48, NAME_BYTES = 96, THREAD_BYTES = 1024 };
+/* Queries copy and rank the frames, and keep some figures for each function. A stack is its row and
+ * its depth in the timeline. */
+enum { FRAME_COPIES = 2, STACK_BYTES = 14, NAME_BYTES = 96, THREAD_BYTES = 1024 };
 enum { MOST_COLUMNS = 7, READING_BYTES = sizeof(int64_t) + sizeof(double) };
 
 struct columns {
@@ -86,6 +87,28 @@ struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile) {
     *(must_keep_frames(profile) ? &size.lasting : &size.events) +=
         profile->frames.len * sizeof(struct ptop_frame) * FRAME_COPIES;
     return size;
+}
+
+bool ptop_count_stacks_in_use(const struct ptop_profile *profile, uint32_t *out,
+                              struct ptop_error *err) {
+    uint8_t *is_counted; /* a bit for each stack */
+    TRY(PTOP_NEW(is_counted, profile->stacks.len / 8 + 1, err));
+    is_counted[0] = 1; /* the empty stack, at which each walk ends */
+    *out = 0;
+    for (uint32_t t = 0; t < profile->threads.len; t++) {
+        for (uint32_t s = 0; s < profile->threads.at[t].series.len; s++) {
+            const struct ptop_series *series = &profile->threads.at[t].series.at[s];
+            for (uint32_t row = 0; row < series->len; row++) {
+                for (uint32_t n = series->stack[row].i; !(is_counted[n / 8] >> n % 8 & 1);
+                     n = profile->stacks.parent[n].i) {
+                    is_counted[n / 8] |= (uint8_t)(1U << n % 8);
+                    ++*out;
+                }
+            }
+        }
+    }
+    free(is_counted);
+    return true;
 }
 
 /* Bytes by the time at which they could be dropped, in equal steps. */

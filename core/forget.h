@@ -12,6 +12,9 @@ struct ptop_footprint {
 };
 
 struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile);
+/* The stacks of all samples and spans, with their callers: the most that a call tree can have. */
+bool ptop_count_stacks_in_use(const struct ptop_profile *profile, uint32_t *out,
+                              struct ptop_error *err);
 
 /* Drops all before the earliest time that leaves the events within `bytes`, and notes that in the
  * profile's `forgotten`. Publish the profile afterwards. */

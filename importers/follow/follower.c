@@ -13,12 +13,19 @@
 #include "importers/native/reader.h"
 
 enum { MIB = 1 << 20 };
-/* The program and its libraries take this much. Of the rest the profile gets a quarter, because
- * the views sort and index its events. */
-enum { BASE_BYTES = 32 * MIB, PROFILE_SHARE = 4, BACKLOG_SHARE = 16 };
+/* The program and its libraries take this much. */
+enum { BASE_BYTES = 32 * MIB, BACKLOG_SHARE = 16 };
+/* The views sort and index the events, and make a call of each stack that the events use. */
+enum { EVENT_COPIES = 4, CALL_BYTES = 80 };
 enum { FILE_BACKLOG_BYTES = MIB };
 /* A finished capture in a pipe is given this long to prove that it is one. */
 enum { FIRST_LOOK_MS = 150 };
+
+/* The stacks in use when they were last counted, and how large the profile was then. */
+struct stack_count {
+    uint32_t in_use, all;
+    uint64_t event_bytes;
+};
 
 struct ptop_follower {
     uint64_t memory;
@@ -32,6 +39,7 @@ struct ptop_follower {
 
     struct ptop_profile *profile;
     struct ptop_reader *reader;
+    struct stack_count stacks;
     uint64_t event_bytes;    /* in the profile */
     uint64_t taken_in, made; /* bytes fed so far, and the bytes of events that they made */
     bool is_leaping;         /* over a backlog that would not fit */
@@ -83,27 +91,58 @@ int ptop_follower_descriptor(const struct ptop_follower *follower) {
 }
 
 static uint64_t profile_budget(const struct ptop_follower *self) {
-    return (self->memory - BASE_BYTES) / PROFILE_SHARE;
+    return self->memory - BASE_BYTES;
 }
 
-/* Dropping moves all that stays, so a third goes at once. */
+/* What the events take, together with the views of any one measure. */
+static uint64_t cost_of_events(const struct ptop_follower *self, uint64_t stacks_in_use) {
+    return self->event_bytes * EVENT_COPIES + stacks_in_use * CALL_BYTES;
+}
+
+static bool count_stacks(struct ptop_follower *self, struct ptop_error *err) {
+    self->stacks.all = self->profile->stacks.len;
+    self->stacks.event_bytes = self->event_bytes;
+    return ptop_count_stacks_in_use(self->profile, &self->stacks.in_use, err);
+}
+
+/* Counting stacks is expensive. Until the events have grown by a quarter, the last count and the
+ * stacks that are new since then stand in for it. */
+static bool seems_to_fit(const struct ptop_follower *self, uint64_t room) {
+    const struct stack_count last = self->stacks;
+    const uint32_t all = self->profile->stacks.len;
+    const bool is_recent = self->event_bytes <= last.event_bytes + last.event_bytes / 4;
+    return cost_of_events(self, is_recent ? last.in_use + (all - last.all) : all) <= room;
+}
+
+/* Dropping moves all that stays, so it starts a little early and a third goes at once. */
+static bool drop_oldest(struct ptop_follower *self, uint64_t room, struct ptop_error *err) {
+    for (uint64_t before = UINT64_MAX; self->event_bytes < before;) {
+        TRY(count_stacks(self, err));
+        const uint64_t cost = cost_of_events(self, self->stacks.in_use);
+        if (cost <= room - room / 16)
+            break;
+        before = self->event_bytes;
+        const double kept = (double)room / (double)cost * 2 / 3;
+        TRY(ptop_forget_oldest(self->profile, (uint64_t)((double)before * kept), err));
+        self->event_bytes = ptop_footprint_of(self->profile).events;
+    }
+    return true;
+}
+
 static bool keep_within_limit(struct ptop_follower *self, struct ptop_error *err) {
     const uint64_t budget = profile_budget(self);
     const struct ptop_footprint size = ptop_footprint_of(self->profile);
     self->made += size.events - PTOP_MIN(size.events, self->event_bytes);
     self->event_bytes = size.events;
-    /* What lasts is not indexed, and so counts half. */
-    const uint64_t lasting = size.lasting / 2;
-    if (lasting + size.events <= budget)
-        return true;
-    if (lasting > budget - budget / 8)
+    if (size.lasting > budget - budget / 16)
         return PTOP_FAIL(err, PTOP_E_LIMIT, "a capture whose names and stacks fit the limit",
                          "Raise --memory-limit.",
-                         "its names and stacks alone fill the --memory-limit of %" PRIu64 " MiB",
+                         "%" PRIu32 " stacks and %" PRIu32 " names leave no room for events in the "
+                         "--memory-limit of %" PRIu64 " MiB",
+                         self->profile->stacks.len - 1, self->profile->strings.texts.len - 1,
                          self->memory / MIB);
-    TRY(ptop_forget_oldest(self->profile, (budget - lasting) / 3 * 2, err));
-    self->event_bytes = ptop_footprint_of(self->profile).events;
-    return true;
+    const uint64_t room = budget - size.lasting;
+    return seems_to_fit(self, room) || drop_oldest(self, room, err);
 }
 
 static struct ptop_text next_piece(const struct ptop_follower *self,
@@ -128,7 +167,7 @@ static void skip_piece(struct ptop_follower *self, const struct ptop_backlog_sta
 static bool is_far_behind(const struct ptop_follower *self, size_t waiting) {
     const double expected = (double)waiting * (double)self->made / (double)(self->taken_in + 1);
     return self->profile->forgotten.events &&
-           expected > (double)profile_budget(self) * (self->is_leaping ? 0.5 : 2);
+           expected * EVENT_COPIES > (double)profile_budget(self) * (self->is_leaping ? 0.5 : 2);
 }
 
 void ptop_follower_absorb(struct ptop_follower *follower) {
@@ -175,10 +214,11 @@ static bool add_reasons(const struct ptop_follower *self, struct ptop_buffer *te
     else
         TRY(ptop_buffer_append(text, ptop_string_text(profile, profile->completeness.reason), err));
     if (profile->forgotten.events)
-        TRY(ptop_buffer_printf(text, err,
-                               "%sthe viewer dropped the oldest events, to stay within its "
-                               "--memory-limit of %" PRIu64 " MiB",
-                               text->len ? "; " : "", self->memory / MIB));
+        TRY(ptop_buffer_printf(
+            text, err,
+            "%sthe viewer dropped the oldest events, to leave room for any view in its "
+            "--memory-limit of %" PRIu64 " MiB",
+            text->len ? "; " : "", self->memory / MIB));
     profile->completeness.status = PTOP_PARTIAL;
     return ptop_intern_string(profile, ptop_buffer_text(text), &profile->completeness.reason, err);
 }

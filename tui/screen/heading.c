@@ -80,6 +80,7 @@ void heading_draw_title(const struct workspace *workspace, struct pen pen) {
     } badges[] = {[LIVE_NEVER] = {ROLE_PLAIN, ""},
                   [LIVE_RUNNING] = {ROLE_GOOD, " live "},
                   [LIVE_PAUSED] = {ROLE_WARNING, " paused "},
+                  [LIVE_STOPPED] = {ROLE_WARNING, " stopped "},
                   [LIVE_ENDED] = {ROLE_QUIET, " ended "}};
     const enum live_state state = live_state_of(workspace);
     draw_completeness(&workspace->side, &pen);

@@ -2,10 +2,11 @@
 
 enum live_state live_state_of(const struct workspace *workspace) {
     const struct ptop_follower *follower = workspace->side.capture->follower;
-    return !follower                           ? LIVE_NEVER
-           : ptop_follower_has_ended(follower) ? LIVE_ENDED
-           : workspace->is_paused              ? LIVE_PAUSED
-                                               : LIVE_RUNNING;
+    if (!follower)
+        return LIVE_NEVER;
+    if (ptop_follower_has_ended(follower))
+        return ptop_follower_failure(follower) ? LIVE_STOPPED : LIVE_ENDED;
+    return workspace->is_paused ? LIVE_PAUSED : LIVE_RUNNING;
 }
 
 bool live_is_representative(const struct workspace *workspace) {
@@ -28,9 +29,11 @@ bool live_publish(struct workspace *workspace, struct ptop_error *err) {
 
 bool live_toggle_pause(struct workspace *workspace, struct ptop_error *err) {
     const enum live_state state = live_state_of(workspace);
-    if (state == LIVE_NEVER || state == LIVE_ENDED)
+    if (state != LIVE_RUNNING && state != LIVE_PAUSED)
         return REFUSE(err, "there is nothing to pause: %s",
-                      state == LIVE_NEVER ? "this capture is not live" : "the recording has ended");
+                      state == LIVE_NEVER     ? "this capture is not live"
+                      : state == LIVE_STOPPED ? "reading has stopped"
+                                              : "the recording has ended");
     workspace->is_paused = !workspace->is_paused;
     return true;
 }

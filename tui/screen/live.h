@@ -4,7 +4,8 @@
 
 #include "tui/screen/workspace.h"
 
-enum live_state { LIVE_NEVER, LIVE_RUNNING, LIVE_PAUSED, LIVE_ENDED };
+/* A capture that has STOPPED can be read no further, though its recording may go on. */
+enum live_state { LIVE_NEVER, LIVE_RUNNING, LIVE_PAUSED, LIVE_STOPPED, LIVE_ENDED };
 
 enum live_state live_state_of(const struct workspace *workspace);
 /* Whether enough has come to tell where the viewer should open: the first samples of a program are

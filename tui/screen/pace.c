@@ -11,7 +11,7 @@ enum { LEAST_GAP_MS = 100, GAP_IN_COSTS = 2 };
 struct alarm pace_alarm(const struct pace *pace, const struct workspace *workspace) {
     struct ptop_follower *follower = workspace->side.capture->follower;
     const enum live_state state = live_state_of(workspace);
-    if (state == LIVE_NEVER || state == LIVE_ENDED)
+    if (state != LIVE_RUNNING && state != LIVE_PAUSED)
         return (struct alarm){-1, -1};
     const int64_t rest = pace->next_ms - ptop_clock_ms();
     if (state == LIVE_RUNNING && rest > 0)

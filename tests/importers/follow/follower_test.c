@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/forget.h"
 #include "importers/load.h"
 #include "tests/support/native.h"
 #include "tests/support/process.h"
@@ -128,10 +129,44 @@ static void a_backlog_that_would_not_fit_is_leapt_over(void **state) {
 }
 
 static void names_that_fill_the_limit_end_the_following(void **state) {
-    pour(follow(record(empty_profile(), 30000, 1, 1)), absorb_all);
+    pour(follow(record(empty_profile(), 60000, 1, 1)), absorb_all);
     absorb_to_the_end();
     assert_holds(ptop_string(capture.profile, capture.profile->completeness.reason),
-                 "reading stopped: its names and stacks alone fill the --memory-limit of 48 MiB");
+                 format_text("reading stopped: %u stacks and ", capture.profile->stacks.len - 1));
+    assert_holds(ptop_follower_failure(capture.follower)->message,
+                 "names leave no room for events in the --memory-limit of 48 MiB");
+}
+
+/* Every sample has a call path of its own, as allocations in a recursive program do. */
+static void follow_random_paths(uint32_t stacks) {
+    enum { FUNCTIONS = 8, DEPTH = 30, SAMPLES_A_FLUSH = 200 };
+    struct ptop_profile *profile = empty_profile();
+    struct recording *recording = recording_start(profile, 0);
+    struct ptop_series *series =
+        series_of(profile, add_thread(profile, "main"), add_measure(profile, "cpu", PTOP_SAMPLES));
+    ptop_function_id functions[FUNCTIONS];
+    for (int i = 0; i < FUNCTIONS; i++)
+        functions[i] = add_function(profile, (struct function_sketch){format_text("f%d", i)});
+    for (int64_t time = 0; profile->stacks.len < stacks; time++) {
+        struct ptop_sample sample = {.time = time, .weight = 1};
+        for (int depth = 0; depth < DEPTH; depth++)
+            sample.stack = add_call(profile, sample.stack, functions[random() % FUNCTIONS], NULL);
+        MUST(ptop_series_add_sample(series, &sample, &test_error));
+        if (time % SAMPLES_A_FLUSH == 0)
+            MUST(ptop_writer_flush(recording->writer, PTOP_FLUSH_KEEP, &test_error));
+    }
+    MUST(ptop_writer_finish(recording->writer, &test_error));
+    pour(follow(bytes_of_file(recording->path)), absorb_all);
+    absorb_to_the_end();
+}
+
+static void stacks_that_fit_the_limit_are_followed_to_the_end(void **state) {
+    follow_random_paths(700000);
+    assert_null(ptop_follower_failure(capture.follower));
+    /* A tree of them all would not fit, so the oldest events have gone. */
+    uint32_t in_use;
+    MUST(ptop_count_stacks_in_use(capture.profile, &in_use, &test_error));
+    assert_in_range(in_use, 10000, 90000);
 }
 
 int main(void) {
@@ -141,6 +176,7 @@ int main(void) {
         TEST(a_pause_lets_the_writer_go_on_and_keeps_the_newest),
         TEST(a_backlog_that_would_not_fit_is_leapt_over),
         TEST(names_that_fill_the_limit_end_the_following),
+        TEST(stacks_that_fit_the_limit_are_followed_to_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,13 +121,15 @@ static void it_opens_empty_and_fills_and_ends(void **state) {
     assert_holds(screen_text(), "the recording has ended");
 }
 
-static void a_file_that_is_cut_ends_with_the_reason(void **state) {
+static void a_file_that_is_cut_stops_with_the_reason(void **state) {
     open_live(NULL);
     run("main work", 100);
     assert_int_equal(ftruncate(live.recording->descriptor, 0), 0);
     absorb_until(NULL);
-    assert_holds(screen_row(0), " ended  partial");
+    assert_holds(screen_row(0), " stopped  partial");
     assert_holds(screen_text(), "reading stopped: the file was truncated");
+    screen_press("p");
+    assert_holds(screen_text(), "nothing to pause: reading has stopped");
     assert_holds(screen_cursor(), "work");
 }
 
@@ -271,10 +273,48 @@ static void every_view_takes_keys_while_the_oldest_is_dropped(void **state) {
     assert_holds(screen_row_with("Dropped here"), "leave out the first");
 }
 
+static void run_lines(const char *path, int samples) {
+    for (int i = 0; i < samples; i++)
+        add_sample_at_lines(live.profile, "/nowhere/work.c", path);
+    deliver();
+}
+
+static void source_weighs_its_lines_again_and_keeps_its_line(void **state) {
+    open_live(NULL);
+    run("idle", 3000);
+    run_lines("work:5", 6000);
+    screen_press("Home s");
+    assert_holds(screen_cursor(), "6,000 66.7 6,000");
+    run_lines("work:2", 9000);
+    run_lines("work:5", 2000);
+    assert_holds(screen_cursor(), "8,000 40.0 8,000");
+    assert_holds(screen_row_with(" 2 │"), "9,000 45.0 9,000");
+    assert_holds(screen_text(), "total 17,000 · self 17,000 · hot line 2 of 2 is line 5");
+}
+
+static void the_pickers_follow_the_capture_and_keep_their_choices(void **state) {
+    open_live(NULL);
+    run("main work", 3000);
+    screen_press("e");
+    run("main work", 1000);
+    assert_holds(screen_cursor(), "cpu 4,000 4,000");
+    screen_press("Esc t");
+    add_thread(live.profile, "helper");
+    run_on(1, "help", 9000);
+    run("main work", 1000);
+    assert_holds(screen_cursor(), "[x] main");
+    assert_holds(screen_cursor(), "5,000");
+    assert_holds(screen_row_with("helper"), "[x] helper");
+    screen_press("Space");
+    run("main work", 9000);
+    assert_holds(screen_cursor(), "[ ] main");
+    assert_holds(screen_cursor(), "14,000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(it_opens_empty_and_fills_and_ends),
-        TEST(a_file_that_is_cut_ends_with_the_reason),
+        TEST(a_file_that_is_cut_stops_with_the_reason),
         TEST(the_cursor_and_what_is_open_stay_as_the_order_changes),
         TEST(the_cursor_comes_back_with_a_call_that_left_the_last_seconds),
         TEST(a_query_may_name_what_is_not_there_yet),
@@ -283,6 +323,8 @@ int main(void) {
         TEST(flame_and_functions_keep_their_places),
         TEST(the_timeline_goes_along_until_it_is_zoomed),
         TEST(every_view_takes_keys_while_the_oldest_is_dropped),
+        TEST(source_weighs_its_lines_again_and_keeps_its_line),
+        TEST(the_pickers_follow_the_capture_and_keep_their_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
