@@ -13,14 +13,19 @@ bool live_is_representative(const struct workspace *workspace) {
     return ptop_range_length(workspace->side.profile->extent) >= 2 * (int64_t)PTOP_NS_PER_S;
 }
 
+bool live_tell_failure(struct workspace *workspace) {
+    const struct ptop_follower *follower = workspace->side.capture->follower;
+    const struct ptop_error *failure = follower ? ptop_follower_failure(follower) : NULL;
+    if (failure)
+        workspace_say(workspace, TONE_ERROR, "reading stopped: %s", failure->message);
+    return failure != NULL;
+}
+
 bool live_publish(struct workspace *workspace, struct ptop_error *err) {
     struct ptop_follower *follower = workspace->side.capture->follower;
     const struct ptop_profile *profile = workspace->side.profile;
     TRY(ptop_follower_publish(follower, err));
-    const struct ptop_error *failure = ptop_follower_failure(follower);
-    if (failure)
-        workspace_say(workspace, TONE_ERROR, "reading stopped: %s", failure->message);
-    else if (profile->warnings.len > workspace->warnings_told)
+    if (!live_tell_failure(workspace) && profile->warnings.len > workspace->warnings_told)
         workspace_say(workspace, TONE_WARNING, "warning: %s",
                       ptop_string(profile, profile->warnings.at[workspace->warnings_told]));
     workspace->warnings_told = profile->warnings.len;

@@ -12,6 +12,8 @@ enum live_state live_state_of(const struct workspace *workspace);
  * those of its loader. */
 bool live_is_representative(const struct workspace *workspace);
 
+/* Tells the user why reading has stopped. False if it has not. */
+bool live_tell_failure(struct workspace *workspace);
 /* Tells the user of a failure or a warning that is new. */
 bool live_publish(struct workspace *workspace, struct ptop_error *err);
 

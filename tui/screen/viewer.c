@@ -135,6 +135,7 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
     viewer->chrome.tabs = all_views;
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     announce_warnings(&viewer->workspace);
+    live_tell_failure(&viewer->workspace);
     viewer->is_settled = live_is_representative(&viewer->workspace);
     return show_first_view(viewer, err);
 }
