@@ -8,6 +8,7 @@
 #include "core/self_time.h"
 #include "importers/export/job.h"
 #include "importers/export/payload.h"
+#include "importers/trace/names.h"
 
 enum { MICROSECOND_DECIMALS = 3, FIRST_MADE_UP_ID = 1 << 30, MOST_MISSED_SAMPLES = 4 };
 
@@ -20,6 +21,7 @@ struct tracing {
     struct payload payload;
     struct ptop_map taken_tracks;
     struct track track;
+    ptop_measure_id main_measure; /* which is read back as zones */
     uint32_t made_up_tracks;
     uint64_t events, async_events, negatives;
     struct ptop_nester nester; /* of the series at hand */
@@ -232,6 +234,9 @@ static bool put_thread(struct tracing *self, const struct ptop_thread *thread, b
             continue;
         TRY(!written++ ||
             open_track(self, thread, export_measure_name(self->job, series->measure)));
+        if (series->measure.i != self->main_measure.i)
+            put_name(self, TRACE_MEASURE_EVENT,
+                     self->job->profile->measures.at[series->measure.i].name, "");
         TRY(put_series(self, series));
     }
     return true;
@@ -271,6 +276,14 @@ static bool choose_measures(struct export_job *job) {
                        (double)nanoseconds_a_unit(measure) / PTOP_NS_PER_MS);
 }
 
+static ptop_measure_id main_measure(const struct export_job *job) {
+    ptop_measure_id id = ptop_find_measure(job->profile, "zones");
+    if (id.i == PTOP_NO_ROW || !job->holds_measure[id.i])
+        for (id.i = 0; id.i < job->profile->measures.len && !job->holds_measure[id.i];)
+            id.i++;
+    return id;
+}
+
 /* Keys must differ, so a label that comes again, as in a merge, is numbered. */
 static bool put_fact(struct export_job *job, struct ptop_fact fact, struct ptop_map *uses) {
     const struct ptop_text label = export_text(job, fact.label);
@@ -305,7 +318,8 @@ static bool put_facts(struct export_job *job) {
 bool export_trace(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
     TRY(choose_measures(job));
-    struct tracing self = {.job = job, .payload.profile = profile};
+    struct tracing self = {
+        .job = job, .main_measure = main_measure(job), .payload.profile = profile};
     bool ok = true;
     put(job->out, "{\"traceEvents\":[");
     for (uint32_t i = 0; ok && i < profile->threads.len; i++)

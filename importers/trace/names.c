@@ -98,12 +98,19 @@ bool trace_names_add_metadata(struct trace_names *names, const struct trace_even
         wanted.names = &names->process_names;
     } else if (ptop_text_is(kind, "process_labels")) {
         wanted.names = &names->process_labels;
-    } else if (ptop_text_is(kind, "thread_name")) {
-        wanted.names = &names->thread_names;
+    } else if (ptop_text_is(kind, "thread_name") || ptop_text_is(kind, TRACE_MEASURE_EVENT)) {
+        wanted.names =
+            ptop_text_is(kind, TRACE_MEASURE_EVENT) ? &names->measures : &names->thread_names;
         wanted.key = ptop_pair(event->is.pid.i, event->is.tid.i);
     }
     return !wanted.names || !event->args.len ||
            ptop_payload_parse(ptop_buffer_text(&event->args), take_name, &wanted, err);
+}
+
+ptop_string_id trace_measure_name(const struct trace_names *names,
+                                  const struct ptop_thread *thread) {
+    return (ptop_string_id){
+        ptop_map_get(&names->measures, ptop_pair(thread->pid.i, thread->tid.i))};
 }
 
 /* An id that is no number is a name too. */
@@ -149,4 +156,5 @@ void trace_names_free(struct trace_names *names) {
     ptop_map_free(&names->thread_names);
     ptop_map_free(&names->process_names);
     ptop_map_free(&names->process_labels);
+    ptop_map_free(&names->measures);
 }

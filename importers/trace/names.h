@@ -5,10 +5,13 @@
 
 #include "importers/trace/event.h"
 
+/* The M event with which ptop names the measure of a track whose spans are not zones. */
+#define TRACE_MEASURE_EVENT "ptop_measure"
+
 struct trace_names {
     ptop_thread_id last_thread;
     struct ptop_map threads, locations;
-    struct ptop_map thread_names, process_names, process_labels; /* to strings */
+    struct ptop_map thread_names, process_names, process_labels, measures; /* to strings */
 };
 
 /* These add what is new. */
@@ -23,6 +26,9 @@ bool trace_marker(const struct trace_event *event, struct ptop_profile *profile,
 /* Takes note of an M event, which may come before or after the thread's events. */
 bool trace_names_add_metadata(struct trace_names *names, const struct trace_event *event,
                               struct ptop_profile *profile, struct ptop_error *err);
+/* The name that the file gives to the measure of the thread's spans, or none. */
+ptop_string_id trace_measure_name(const struct trace_names *names,
+                                  const struct ptop_thread *thread);
 bool trace_names_apply(const struct trace_names *names, struct ptop_profile *profile,
                        struct ptop_error *err);
 void trace_names_free(struct trace_names *names);

@@ -273,6 +273,8 @@ static bool finish(void *state, struct ptop_import *import, const struct ptop_er
     TRY(trace_stacks_resolve(&trace->stacks, &trace->names, profile, &trace->skipped[NO_STACK],
                              err));
     for (ptop_thread_id thread = {0}; thread.i < trace->slices.len; thread.i++) {
+        trace->slices.at[thread.i].measure =
+            trace_measure_name(&trace->names, &profile->threads.at[thread.i]);
         TRY(trace_slices_resolve(&trace->slices.at[thread.i], profile, thread, &repairs, err));
         trace_slices_free(&trace->slices.at[thread.i]);
     }

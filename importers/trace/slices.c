@@ -128,12 +128,27 @@ static bool nest(struct nesting *nesting) {
     return true;
 }
 
+/* Zones come first, and so are the default. They also take the spans of a measure that cannot be.
+ */
+static bool find_measure(struct ptop_profile *profile, ptop_string_id name, ptop_measure_id *out,
+                         struct ptop_error *err) {
+    enum { MOST_MEASURES = 64 };
+    const struct ptop_measure spans = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
+    TRY(ptop_intern_measure(profile, "zones", spans, out, err));
+    if (!name.i || profile->measures.len >= MOST_MEASURES)
+        return true;
+    ptop_measure_id named;
+    TRY(ptop_intern_measure(profile, ptop_string(profile, name), spans, &named, err));
+    if (profile->measures.at[named.i].kind == PTOP_SPANS)
+        *out = named;
+    return true;
+}
+
 static bool add_spans(const struct trace_slices *slices, struct ptop_profile *profile,
                       ptop_thread_id thread, struct ptop_error *err) {
-    const struct ptop_measure zones = {.unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SPANS};
     ptop_measure_id measure;
     struct ptop_series *series;
-    TRY(ptop_intern_measure(profile, "zones", zones, &measure, err) &&
+    TRY(find_measure(profile, slices->measure, &measure, err) &&
         ptop_intern_series(profile, thread, measure, &series, err) &&
         ptop_series_reserve_spans(series, slices->rows.len, err));
     for (uint32_t row = 0; row < slices->rows.len; row++) {

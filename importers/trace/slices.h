@@ -26,8 +26,9 @@ struct trace_note {
 struct trace_slices {
     PTOP_ARRAY(struct trace_slice) rows;
     PTOP_ARRAY(struct trace_note) notes;
-    int64_t last_time; /* of any event on the thread */
-    bool has_edges;    /* whether any row lacks its end */
+    ptop_string_id measure; /* none for zones */
+    int64_t last_time;      /* of any event on the thread */
+    bool has_edges;         /* whether any row lacks its end */
 };
 
 struct trace_repairs {

@@ -70,6 +70,15 @@ class Locks(WorkloadCase):
         ]
         self.assertEqual(after, [("hot_mutex", before["waitCount"], before["totalNanos"])])
 
+    def test_trace_events_keep_waits_apart_from_holds(self):
+        self.expect(*self.recorded([WORKLOADS / "locks"]))
+        waits, holds = (self.ask("stacks", "--measure", m) for m in ("lock-wait", "lock-held"))
+        trace = self.capture.with_name("copy.trace.json")
+        self.expect(PTOP, "convert", self.capture, "-o", trace)
+        self.capture = trace
+        self.assertCountEqual(self.ask("stacks"), waits)
+        self.assertCountEqual(self.ask("stacks", "--measure", "lock-held"), holds)
+
     def test_every_way_to_wait_and_to_let_go(self):
         self.run_recorded("lock_cases", "kinds")
         found = {}

@@ -57,8 +57,9 @@ static void gpu_zones_have_a_track_of_their_own_in_a_trace(void **state) {
     const char *omitted;
     const struct ptop_text bytes =
         written(profile_with_gpu_zones(), "", PTOP_EXPORT_TRACE, &omitted);
-    assert_string_equal(tree_as_text(profile_from_bytes(bytes.at), ""),
-                        "shade total=5000 self=5000\ndraw total=3000 self=3000\n");
+    const struct ptop_profile *copy = profile_from_bytes(bytes.at);
+    assert_string_equal(tree_as_text(copy, ""), "draw total=3000 self=3000\n");
+    assert_string_equal(tree_as_text(copy, "measure gpu"), "shade total=5000 self=5000\n");
 }
 
 static struct ptop_profile *profile_at_the_limits(uint64_t seed) {
