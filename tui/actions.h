@@ -99,6 +99,7 @@ enum context {
     X(PREVIOUS_HOT_LINE, "N", IN_SOURCE, "previous", "Go to the line that is hotter") \
     X(SHIFT_LEFT, "Left h", IN_SOURCE, "left", "Scroll the source to the left") \
     X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll it to the right") \
+    X(SHOW_FILE, "Enter", IN_SOURCE, "show file", "Show a file that is not plainly source code") \
     X(EDIT, "E", IN_SOURCE, "edit", "Open this line in $VISUAL or $EDITOR") \
     GROUP("Markers") \
     X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \

@@ -95,7 +95,10 @@ static void print_listing(struct page *page, const struct listing *listing, cons
         page_field(page, "Lines", "the capture has none for this function");
         return;
     }
-    if (*name && !file->path)
+    if (file->withheld)
+        page_field(page, "Text", "%s is not plainly source code; to show it, give --source-dir",
+                   file->withheld);
+    else if (*name && !file->path)
         page_field(page, "Text", "the file %s; if the tree has moved, give --source-dir",
                    file->fault);
     else if (file->path && strcmp(file->path, name) != 0)
@@ -114,10 +117,10 @@ static bool write_function(struct request *request, const struct ptop_function_w
     struct listing listing = {.result = ptop_analysis_result(analysis), .function = function};
     const struct ptop_profile *profile = listing.result->profile;
     const char *name = ptop_string(profile, profile->functions.at[function->function.i].file);
-    const bool ok =
-        ptop_lines_weigh(analysis, function->function, PTOP_LINES_OF_FUNCTION, &listing.lines,
-                         err) &&
-        source_file_read(name, settings_source_directories(request->settings), &listing.file, err);
+    const bool ok = ptop_lines_weigh(analysis, function->function, PTOP_LINES_OF_FUNCTION,
+                                     &listing.lines, err) &&
+                    source_file_read(name, settings_source_directories(request->settings), NULL,
+                                     &listing.file, err);
     if (ok && request->settings->json)
         emit_listing(&request->json, &listing);
     else if (ok)

@@ -8,7 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tui/text/source_code.h"
+
 enum { TAB_COLUMNS = 4 };
+
+struct permission {
+    struct source_directories directories;
+    const char *approved;
+};
 
 static const char not_found[] = "was not found";
 
@@ -20,15 +27,17 @@ static const char *fault_of(const struct stat *status) {
 
 /* Looks before it opens, since to open a device may act on it, and again after, in case the file
  * was swapped. Gives -1 and sets the fault unless the file is merely absent. */
-static int open_regular(const char *path, size_t *size, const char **fault) {
+static int open_regular(const char *path, char absolute[static PATH_MAX], size_t *size,
+                        const char **fault) {
     struct stat status;
-    if (stat(path, &status) != 0) {
+    if (!realpath(path, absolute) || stat(absolute, &status) != 0) {
         if (errno == EACCES)
             *fault = "cannot be read";
         return -1;
     }
     const char *refusal = fault_of(&status);
-    const int file = refusal ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    const int file =
+        refusal ? -1 : open(absolute, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file >= 0 && fstat(file, &status) == 0 && !fault_of(&status)) {
         *size = (size_t)status.st_size;
         return file;
@@ -58,22 +67,47 @@ static bool index_lines(struct source_file *out, size_t size, struct ptop_error 
     return true;
 }
 
+static bool lies_under(const char *absolute, const char *directory) {
+    char top[PATH_MAX];
+    if (!realpath(directory, top))
+        return false;
+    const size_t len = strlen(top);
+    return strncmp(absolute, top, len) == 0 && (absolute[len] == '/' || len == 1);
+}
+
+/* The path has no links or "..", so it is the file itself that is judged. */
+static bool may_show(const char *absolute, struct ptop_text contents,
+                     struct permission permission) {
+    for (uint32_t i = 0; i < permission.directories.len; i++)
+        if (lies_under(absolute, permission.directories.at[i]))
+            return true;
+    return is_source_code(absolute, contents) ||
+           (permission.approved && strcmp(absolute, permission.approved) == 0);
+}
+
 /* Sets out->path if the file will do. */
-static bool try_path(const char *path, struct source_file *out, struct ptop_error *err) {
+static bool try_path(const char *path, struct permission permission, struct source_file *out,
+                     struct ptop_error *err) {
     size_t size = 0;
-    const int file = open_regular(path, &size, &out->fault);
+    char absolute[PATH_MAX];
+    const int file = open_regular(path, absolute, &size, &out->fault);
     if (file < 0)
         return true;
-    char absolute[PATH_MAX];
     free(out->bytes);
     const bool ok = PTOP_NEW(out->bytes, size, err);
-    const bool was_read = ok && read_up_to(file, out->bytes, &size) && realpath(path, absolute);
+    const bool was_read = ok && read_up_to(file, out->bytes, &size);
     close(file);
     if (!was_read || memchr(out->bytes, '\0', size)) {
         out->fault = was_read ? "is not text" : "cannot be read";
         return ok;
     }
+    if (!may_show(absolute, (struct ptop_text){out->bytes, size}, permission)) {
+        out->fault = "is not plainly source code";
+        return out->withheld || (out->withheld = ptop_text_copy(ptop_text_of(absolute), err));
+    }
     TRY(index_lines(out, size, err));
+    free(out->withheld);
+    out->withheld = NULL;
     out->fault = NULL;
     out->path = ptop_text_copy(ptop_text_of(absolute), err);
     return out->path != NULL;
@@ -107,20 +141,21 @@ static const char *longest_ending(char *path) {
     return ending;
 }
 
-static bool try_endings(char *path, struct source_directories directories, struct source_file *out,
+static bool try_endings(char *path, struct permission permission, struct source_file *out,
                         struct ptop_error *err) {
+    const struct source_directories directories = permission.directories;
     for (const char *ending = longest_ending(path); *(ending += strspn(ending, "/"));
          ending += strcspn(ending, "/")) {
         for (uint32_t i = 0; i < directories.len && !out->path; i++) {
             char joined[PATH_MAX];
             if (snprintf(joined, sizeof joined, "%s/%s", directories.at[i], ending) < PATH_MAX)
-                TRY(try_path(joined, out, err));
+                TRY(try_path(joined, permission, out, err));
         }
     }
     return true;
 }
 
-bool source_file_read(const char *name, struct source_directories directories,
+bool source_file_read(const char *name, struct source_directories directories, const char *approved,
                       struct source_file *out, struct ptop_error *err) {
     *out = (struct source_file){.fault = not_found};
     const struct ptop_text within = path_within(name);
@@ -128,13 +163,15 @@ bool source_file_read(const char *name, struct source_directories directories,
         return true;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", (int)within.len, within.at);
-    TRY(try_endings(path, directories, out, err));
+    const struct permission permission = {directories, approved};
+    TRY(try_endings(path, permission, out, err));
     snprintf(path, sizeof path, "%.*s", (int)within.len, within.at);
-    return out->path || try_path(path, out, err);
+    return out->path || try_path(path, permission, out, err);
 }
 
 void source_file_free(struct source_file *file) {
     free(file->path);
+    free(file->withheld);
     free(file->bytes);
     free(file->ends.at);
     *file = (struct source_file){0};

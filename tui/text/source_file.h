@@ -1,5 +1,6 @@
 /* tui/text/source_file.h: the text of a file that a capture names. Both the path and the contents
- * are untrusted: only regular files of bounded size are read. */
+ * are untrusted: only regular files of bounded size are read, and only those that are source code,
+ * lie under a source directory, or were approved by the user. */
 #ifndef PTOP_TUI_TEXT_SOURCE_FILE_H
 #define PTOP_TUI_TEXT_SOURCE_FILE_H
 
@@ -17,13 +18,15 @@ struct source_directories {
 struct source_file {
     char *path;        /* absolute; NULL when nothing was read */
     const char *fault; /* why not, as in "is not a regular file" */
+    char *withheld;    /* without a `path`: the absolute path of a file that needs approval */
     char *bytes;
     PTOP_ARRAY(uint32_t) ends; /* of each line, after its newline */
 };
 
 /* Tries ever shorter endings of the name under each directory, and then the name itself.
+ * `approved` is NULL, or what an earlier call gave as `withheld`.
  * Fails only for lack of memory. Free *out even then. */
-bool source_file_read(const char *name, struct source_directories directories,
+bool source_file_read(const char *name, struct source_directories directories, const char *approved,
                       struct source_file *out, struct ptop_error *err);
 void source_file_free(struct source_file *file); /* leaves it zeroed */
 

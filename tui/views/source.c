@@ -15,6 +15,7 @@ struct source {
     uint64_t revision; /* of the side, when the lines were weighed */
     ptop_function_id function;
     struct source_file file;
+    char *approved;          /* the last withheld file that the user asked to see */
     struct ptop_lines lines; /* of the file */
     struct ptop_lines own;   /* of the function, hottest first */
     uint32_t rank;           /* of the hot line last gone to */
@@ -52,8 +53,9 @@ static const char *file_name(const struct source *source, const struct ptop_prof
 static bool read_file(struct source *source, const struct workspace *workspace,
                       struct ptop_error *err) {
     source_file_free(&source->file);
-    const bool ok = source_file_read(file_name(source, workspace->side.profile),
-                                     workspace->source_directories, &source->file, err);
+    const bool ok =
+        source_file_read(file_name(source, workspace->side.profile), workspace->source_directories,
+                         source->approved, &source->file, err);
     source->past_end = ptop_lines_seek(&source->lines, source->file.ends.len + 1);
     return ok;
 }
@@ -61,6 +63,7 @@ static bool read_file(struct source *source, const struct workspace *workspace,
 static void release(void *state) {
     struct source *source = state;
     source_file_free(&source->file);
+    free(source->approved);
     free(source->lines.known.at);
     free(source->own.known.at);
     *source = (struct source){0};
@@ -107,7 +110,10 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     const struct side *side = &workspace->side;
     if (side->cursor.i == 0)
         return REFUSE(err, "there is no function to show");
+    char *const approved = source->approved;
+    source->approved = NULL;
     release(source);
+    source->approved = approved;
     source->function = side_node(side, side->cursor).function;
     TRY(weigh(source, side, err));
     if (!*file_name(source, side->profile) && source->own.known.len == 0)
@@ -201,13 +207,18 @@ static void draw_path(struct pen *pen, const char *path) {
     pen_format(pen, ROLE_ACCENT, " %s%s", ending == path ? "" : "…", ending);
 }
 
-static void draw_heading(const struct source *source, const struct ptop_profile *profile) {
-    const char *name = file_name(source, profile);
+static void draw_heading(const struct source *source, const struct workspace *workspace) {
+    const char *name = source->file.withheld ? source->file.withheld
+                                             : file_name(source, workspace->side.result->profile);
     struct pen pen = canvas_pen(source->title, 0);
     draw_path(&pen, source->file.path ? source->file.path : *name ? name : "(no file)");
     pen = canvas_pen(source->remark, 0);
     if (source->file.path)
         pen_put(&pen, ROLE_WARNING, " Some lines lie past the end: this file has changed since.");
+    else if (source->file.withheld)
+        pen_format(&pen, ROLE_WARNING,
+                   " This is not plainly source code, and may be private. Show it? Press %s.",
+                   workspace->keymap.keys[ACT_SHOW_FILE]);
     else if (*name)
         pen_format(&pen, ROLE_WARNING, " This file %s. If the tree has moved, give --source-dir.",
                    source->file.fault);
@@ -245,7 +256,7 @@ static void draw_status(const struct source *source, const struct ptop_result *r
 static void draw(const void *state, const struct workspace *workspace) {
     const struct source *source = state;
     const struct ptop_result *result = workspace->side.result;
-    draw_heading(source, result->profile);
+    draw_heading(source, workspace);
     for (uint32_t row = source->list.top; row < list_end(&source->list); row++)
         draw_row(source, result, row);
     list_draw_scrollbar(&source->list);
@@ -261,7 +272,20 @@ static bool step_hot_line(struct source *source, bool to_cooler, struct ptop_err
     return true;
 }
 
+static bool approve(struct source *source, const struct workspace *workspace,
+                    struct ptop_error *err) {
+    const uint32_t line = source->list.count ? line_at(source, source->list.cursor) : 1;
+    free(source->approved);
+    source->approved = source->file.withheld;
+    source->file.withheld = NULL;
+    TRY(read_file(source, workspace, err));
+    go_to_line(source, line);
+    return true;
+}
+
 static bool edit(struct source *source, struct workspace *workspace, struct ptop_error *err) {
+    if (source->file.withheld)
+        return REFUSE(err, "show the file before you edit it");
     if (!source->file.path)
         return REFUSE(err, "there is no file to edit");
     const uint32_t line = source->list.count ? line_at(source, source->list.cursor) : 1;
@@ -277,6 +301,8 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     case ACT_NEXT_HOT_LINE:
     case ACT_PREVIOUS_HOT_LINE:
         return done_if(step_hot_line(source, action == ACT_NEXT_HOT_LINE, err));
+    case ACT_SHOW_FILE:
+        return source->file.withheld ? done_if(approve(source, workspace, err)) : REACTION_IGNORED;
     case ACT_EDIT:
         return done_if(edit(source, workspace, err));
     case ACT_SHIFT_LEFT:

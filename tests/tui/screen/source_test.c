@@ -13,8 +13,25 @@ static void open_source(const char *file) {
     screen_press("s");
 }
 
-static void it_opens_on_the_hottest_line_and_steps_to_the_next(void **state) {
+static void open_approved(const char *text) {
+    open_source(file_of(text));
+    screen_press("Enter");
+}
+
+static void a_file_that_is_not_source_code_is_shown_only_on_request(void **state) {
     open_source(file_of(code));
+    assert_holds(screen_text(), "Show it? Press Enter.");
+    assert_null(strstr(screen_text(), "five"));
+    screen_press("E");
+    assert_holds(screen_text(), "show the file before you edit it");
+    screen_press("Enter");
+    assert_holds(screen_cursor(), "5 │ five");
+    screen_press("Esc s");
+    assert_holds(screen_cursor(), "5 │ five");
+}
+
+static void it_opens_on_the_hottest_line_and_steps_to_the_next(void **state) {
+    open_approved(code);
     assert_holds(screen_cursor(), "3 3 5 │ five");
     assert_holds(screen_text(), "total 5 · self 5 · hot line 1 of 2 is line 5 · 1 on no line");
     screen_press("n");
@@ -26,7 +43,7 @@ static void it_opens_on_the_hottest_line_and_steps_to_the_next(void **state) {
 }
 
 static void tabs_line_ends_and_controls_are_tamed(void **state) {
-    open_source(file_of(code));
+    open_approved(code);
     assert_holds(screen_text(), "│ one\n");
     assert_holds(screen_text(), "│     two x\n");
     assert_holds(screen_text(), "│ three ?[2J\n");
@@ -43,7 +60,7 @@ static void a_missing_file_leaves_the_line_numbers(void **state) {
 }
 
 static void a_file_that_is_too_short_hides_no_weight(void **state) {
-    open_source(file_of("one\ntwo\n"));
+    open_approved("one\ntwo\n");
     assert_holds(screen_text(), "this file has changed");
     assert_holds(screen_cursor(), "3 3 5 │");
 }
@@ -56,7 +73,7 @@ static void a_function_without_file_or_lines_says_so(void **state) {
 }
 
 static void every_size_keeps_the_line(void **state) {
-    open_source(file_of(code));
+    open_approved(code);
     for (int width = 1; width < 170; width += 13) {
         for (int height = 1; height < 16; height++) {
             screen_resize(width, height);
@@ -68,6 +85,7 @@ static void every_size_keeps_the_line(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(a_file_that_is_not_source_code_is_shown_only_on_request),
         TEST(it_opens_on_the_hottest_line_and_steps_to_the_next),
         TEST(tabs_line_ends_and_controls_are_tamed),
         TEST(a_missing_file_leaves_the_line_numbers),

@@ -17,7 +17,7 @@ static void remove_folder(const char *folder) {
 static const char *seek(const char *name, const char *first, const char *second) {
     const char *const both[] = {first, second};
     struct source_file file;
-    MUST(source_file_read(name, (struct source_directories){both, second ? 2 : 1}, &file,
+    MUST(source_file_read(name, (struct source_directories){both, second ? 2 : 1}, NULL, &file,
                           &test_error));
     const char *found = format_text("%s", file.path ? source_file_show(&file, 1).text : file.fault);
     source_file_free(&file);
@@ -55,6 +55,27 @@ static void only_regular_text_of_bounded_size_is_read(void **state) {
     remove_folder(top);
 }
 
+static void only_source_code_or_a_source_directory_is_shown(void **state) {
+    const char *top =
+        folder_of("mkdir src src2 d.c && for f in key key.json .c a.c.bak src2/key d.c/key; do "
+                  "echo secret >$f; done && "
+                  "echo code >a.CPP && echo '#!/bin/sh' >script && echo notes >src/notes && "
+                  "ln -s key link.c && ln -s ../key src/out.c && ln -s .. src/up && ln -s a.CPP "
+                  "plain && ln -s src alias");
+    const char *directory = format_text("%s/alias", top);
+    static const char *const withheld[] = {"key",        "key.json",   ".c",        "a.c.bak",
+                                           "src2/key",   "d.c/key",    "link.c",    "src/out.c",
+                                           "src/up/key", "src/../key", "d.c/../key"};
+    for (size_t i = 0; i < PTOP_COUNT(withheld); i++)
+        assert_string_equal(seek(format_text("%s/%s", top, withheld[i]), directory, NULL),
+                            "is not plainly source code");
+    assert_string_equal(seek(format_text("%s/a.CPP", top), directory, NULL), "code");
+    assert_string_equal(seek(format_text("%s/plain", top), directory, NULL), "code");
+    assert_string_equal(seek(format_text("%s/script", top), directory, NULL), "#!/bin/sh");
+    assert_string_equal(seek("/build/notes", directory, NULL), "notes");
+    remove_folder(top);
+}
+
 static void a_long_line_is_cut(void **state) {
     const char *top = folder_of("head -c 9000 /dev/zero | tr '\\0' '\\t' >tabs");
     assert_in_range(strlen(seek("tabs", top, NULL)), 2000, SOURCE_LINE_BYTES - 1);
@@ -65,6 +86,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_longest_ending_under_any_directory_wins),
         TEST(only_regular_text_of_bounded_size_is_read),
+        TEST(only_source_code_or_a_source_directory_is_shown),
         TEST(a_long_line_is_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
