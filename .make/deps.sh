@@ -53,6 +53,7 @@ peers    shared    EGL           libegl1               libglvnd-egl        libgl
 peers    shared    EGL_mesa      libegl-mesa0          mesa-libEGL         mesa               mesa-egl
 peers    shared    GLX_mesa      libglx-mesa0          mesa-libGL          mesa               mesa-gl
 peers    shared    SDL2-2.0      libsdl2-2.0-0         SDL2                sdl2               sdl2
+peers    shared    debuginfod    libdebuginfod1        elfutils-debuginfod-client debuginfod  libdebuginfod
 peers    shared    jemalloc      libjemalloc2          jemalloc            jemalloc           jemalloc
 peers    program   go            golang-go             golang              go                 go
 conform  program   zstd          zstd                  zstd                zstd               zstd

@@ -106,8 +106,9 @@ static bool name_addresses(const char *source, const struct ptop_load_options *o
                            struct ptop_capture *capture, struct ptop_error *err) {
     struct ptop_url url;
     const bool is_file = strcmp(source, "-") != 0 && !ptop_url_parse(source, &url);
-    const struct ptop_symbol_sources sources = {
-        options->symbol_directories, options->symbol_directory_count, is_file ? source : NULL};
+    const struct ptop_symbol_sources sources = {options->symbol_directories,
+                                                options->symbol_directory_count,
+                                                is_file ? source : NULL, options->symbol_progress};
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
     return capture->keeps_addresses || capture->follower ||
            ptop_symbolicate(capture->profile, &sources, err);

@@ -8,7 +8,8 @@
 
 struct ptop_load_options {
     struct ptop_progress progress;
-    bool keep_addresses; /* --no-symbolicate */
+    struct ptop_progress symbol_progress; /* of the download of each debug file */
+    bool keep_addresses;                  /* --no-symbolicate */
     const char *const *symbol_directories;
     size_t symbol_directory_count;
     /* Unless this is 0, a capture that is being recorded is followed, within so many bytes. */

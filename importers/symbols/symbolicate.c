@@ -5,8 +5,14 @@
 #include "core/builder.h"
 #include "importers/symbols/sidecar.h"
 #include "importers/symbols/symbols.h"
+#include "importers/symbols/unnamed.h"
 
 enum { MOST_LIBRARIES_LISTED = 8 };
+
+#define LACKING_LABEL "No symbols"
+#define TIMEOUT_WARNING                                                              \
+    "a server in DEBUGINFOD_URLS timed out, so no more debug files were asked for; " \
+    "DEBUGINFOD_TIMEOUT sets the seconds to wait"
 
 /* A caller's address may be that of the instruction after its call, so one stack can need two. */
 enum role { AS_LEAF, AS_CALLER, ROLE_COUNT };
@@ -27,6 +33,7 @@ struct replacement {
 struct job {
     struct ptop_profile *profile;
     struct ptop_symbols *symbols;
+    const struct ptop_debuginfod *servers;
     struct ptop_sidecar sidecar;
     struct library *libraries;
     struct replacement (*replacements)[ROLE_COUNT]; /* by location */
@@ -37,14 +44,9 @@ struct job {
     ptop_stack_id (*rebuilt)[ROLE_COUNT]; /* by old stack */
 };
 
-static bool is_bare(const struct ptop_profile *profile, const struct ptop_location *location) {
-    return location->flags & PTOP_LOCATION_HAS_ADDRESS && location->library.i &&
-           strncmp(ptop_function_name(profile, location->function), "0x", 2) == 0;
-}
-
-static bool has_bare_addresses(const struct ptop_profile *profile) {
+static bool has_unnamed(const struct ptop_profile *profile) {
     for (uint32_t i = 1; i < profile->locations.len; i++)
-        if (is_bare(profile, &profile->locations.at[i]))
+        if (ptop_is_unnamed(profile, &profile->locations.at[i]))
             return true;
     return false;
 }
@@ -64,15 +66,12 @@ static bool open_library(struct job *job, ptop_library_id row, struct ptop_error
     return ptop_sidecar_open_library(&job->sidecar, breakpad_id, &library->sidecar, err);
 }
 
-static bool open_libraries(struct job *job, bool *has_any, struct ptop_error *err) {
+static bool open_libraries(struct job *job, struct ptop_error *err) {
     const struct ptop_profile *profile = job->profile;
     for (uint32_t i = 1; i < profile->locations.len; i++) {
         const struct ptop_location *location = &profile->locations.at[i];
-        const struct library *library = &job->libraries[location->library.i];
-        if (library->is_opened || !is_bare(profile, location))
-            continue;
-        TRY(open_library(job, location->library, err));
-        *has_any |= library->binary || library->sidecar.symbols;
+        if (!job->libraries[location->library.i].is_opened && ptop_is_unnamed(profile, location))
+            TRY(open_library(job, location->library, err));
     }
     return true;
 }
@@ -99,6 +98,9 @@ static bool name_location(struct job *job, struct ptop_location place, uint64_t 
     if (!chain.len)
         return true;
     library->has_names |= !chain.is_stripped;
+    if (chain.len == 1 &&
+        strcmp(chain.at[0].name, ptop_function_name(job->profile, place.function)) == 0)
+        return true;
     struct ptop_chain_locations locations;
     TRY(ptop_intern_chain(job->profile, chain, &place, &locations, err));
     out->first = job->named.len;
@@ -114,10 +116,21 @@ static bool find_replacement(struct job *job, ptop_location_id location, enum ro
     const bool steps_back =
         role == AS_CALLER && place.flags & PTOP_LOCATION_RETURN_ADDRESS && place.address;
     struct replacement *replacement = &job->replacements[location.i][steps_back];
-    if (!replacement->is_known && is_bare(job->profile, &place))
+    if (!replacement->is_known && ptop_is_unnamed(job->profile, &place))
         TRY(name_location(job, place, place.address - steps_back, replacement, err));
     replacement->is_known = true;
     *out = *replacement;
+    return true;
+}
+
+/* Stops at the first new name. Most recordings have none, and keep their stack table. */
+static bool seek_new_name(struct job *job, struct ptop_error *err) {
+    const uint32_t count = job->profile->locations.len;
+    TRY(PTOP_NEW(job->replacements, count, err));
+    struct replacement unused;
+    for (ptop_location_id id = {1}; id.i < count && !job->named.len; id.i++)
+        for (enum role role = AS_LEAF; role < ROLE_COUNT; role++)
+            TRY(find_replacement(job, id, role, &unused, err));
     return true;
 }
 
@@ -163,8 +176,7 @@ static bool rebuild_stacks(struct job *job, struct ptop_error *err) {
     ptop_map_free(&profile->stack_index);
     TRY(PTOP_NEW(stacks->parent, 1, err) && PTOP_NEW(stacks->location, 1, err) &&
         PTOP_NEW(stacks->category, 1, err) && PTOP_NEW(job->roles, job->old.len, err) &&
-        PTOP_NEW(job->rebuilt, job->old.len, err) &&
-        PTOP_NEW(job->replacements, profile->locations.len, err));
+        PTOP_NEW(job->rebuilt, job->old.len, err));
     find_roles(job);
     for (uint32_t old = 1; old < job->old.len; old++)
         for (enum role role = AS_LEAF; role < ROLE_COUNT; role++)
@@ -200,10 +212,34 @@ static bool report(const struct job *job, struct ptop_error *err) {
          (!lacking || ptop_buffer_printf(&fact, err, "%u of %u %s%s%s; see --symbol-dir", lacking,
                                          opened, opened == 1 ? "library" : "libraries", names.at,
                                          lacking > MOST_LIBRARIES_LISTED ? " and others" : "")) &&
-         ptop_add_fact(profile, "No symbols", ptop_buffer_text(&fact), err);
+         ptop_add_fact(profile, LACKING_LABEL, ptop_buffer_text(&fact), err);
     ptop_buffer_free(&names);
     ptop_buffer_free(&fact);
     return ok;
+}
+
+static bool report_servers(const struct job *job, struct ptop_error *err) {
+    if (job->servers->state == PTOP_DEBUGINFOD_CANCELLED)
+        return PTOP_FAIL(err, PTOP_E_CANCELLED, "a download that runs to its end",
+                         "Pass --no-symbolicate to do without.", "a download was cancelled");
+    return job->servers->state != PTOP_DEBUGINFOD_TIMED_OUT ||
+           ptop_add_warning(job->profile, err, TIMEOUT_WARNING);
+}
+
+/* A converted file holds what was reported when it was written, which may not be true here. */
+static void drop_earlier_reports(struct ptop_profile *profile) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < profile->facts.len; i++)
+        if (strcmp(ptop_string(profile, profile->facts.at[i].label), LACKING_LABEL) != 0)
+            profile->facts.at[kept++] = profile->facts.at[i];
+    profile->facts.len = kept;
+    kept = 0;
+    for (uint32_t i = 0; i < profile->warnings.len; i++) {
+        const char *warning = ptop_string(profile, profile->warnings.at[i]);
+        if (!strstr(warning, PTOP_UNNAMED_PHRASE) && !strstr(warning, TIMEOUT_WARNING))
+            profile->warnings.at[kept++] = profile->warnings.at[i];
+    }
+    profile->warnings.len = kept;
 }
 
 static void free_job(struct job *job) {
@@ -223,17 +259,18 @@ static void free_job(struct job *job) {
 
 bool ptop_symbolicate(struct ptop_profile *profile, const struct ptop_symbol_sources *sources,
                       struct ptop_error *err) {
-    if (!has_bare_addresses(profile))
+    drop_earlier_reports(profile);
+    if (!has_unnamed(profile))
         return true;
     struct job job = {.profile = profile};
-    bool has_any = false;
-    const bool ok =
-        PTOP_NEW(job.libraries, profile->libraries.len, err) &&
-        ptop_symbols_new(sources->directories, sources->directory_count, &job.symbols, err) &&
-        (!sources->profile_path ||
-         ptop_sidecar_read(sources->profile_path, profile, &job.sidecar, err)) &&
-        open_libraries(&job, &has_any, err) && (!has_any || rebuild_stacks(&job, err)) &&
-        report(&job, err);
+    TRY(ptop_symbols_new(sources->directories, sources->directory_count, &job.symbols, err));
+    job.servers = ptop_symbols_go_online(job.symbols, sources->download_progress);
+    const bool ok = PTOP_NEW(job.libraries, profile->libraries.len, err) &&
+                    (!sources->profile_path ||
+                     ptop_sidecar_read(sources->profile_path, profile, &job.sidecar, err)) &&
+                    open_libraries(&job, err) && seek_new_name(&job, err) &&
+                    (!job.named.len || rebuild_stacks(&job, err)) && report_servers(&job, err) &&
+                    report(&job, err) && ptop_warn_of_unnamed(profile, err);
     free_job(&job);
     return ok;
 }

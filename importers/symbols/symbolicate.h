@@ -3,16 +3,18 @@
 #define PTOP_IMPORTERS_SYMBOLS_SYMBOLICATE_H
 
 #include "core/profile.h"
+#include "importers/source/progress.h"
 
 struct ptop_symbol_sources {
     const char *const *directories;
     size_t directory_count;
     const char *profile_path; /* to find samply's sidecar; NULL unless the profile is a file */
+    struct ptop_progress download_progress;
 };
 
 /* Replaces the stack table, so it must run before anybody holds a stack id. Functions that have
- * names, and addresses that get none, stay. A fact lists the libraries that had no symbols.
- * After a failure the profile can only be freed. */
+ * names, and addresses that get none, stay. A fact lists the libraries that had no symbols, and
+ * a warning tells when they weigh much. After a failure the profile can only be freed. */
 bool ptop_symbolicate(struct ptop_profile *profile, const struct ptop_symbol_sources *sources,
                       struct ptop_error *err);
 

@@ -29,6 +29,14 @@ void ptop_symbols_free(struct ptop_symbols *symbols) {
     free(symbols);
 }
 
+const struct ptop_debuginfod *ptop_symbols_go_online(struct ptop_symbols *symbols,
+                                                     struct ptop_progress progress) {
+    struct ptop_debuginfod *servers = &symbols->search.servers;
+    servers->state = PTOP_DEBUGINFOD_ONLINE;
+    servers->progress = progress;
+    return servers;
+}
+
 /* What is NULL need not match. */
 static struct ptop_binary *find_cached(const struct ptop_symbols *symbols,
                                        const struct stat *status, const struct ptop_build_id *id) {

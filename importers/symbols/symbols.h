@@ -8,6 +8,7 @@
 
 #include "importers/symbols/build_id.h"
 #include "importers/symbols/chain.h"
+#include "importers/symbols/debuginfod.h"
 
 struct ptop_symbols;
 struct ptop_binary; /* belongs to its cache, and keeps no descriptor open */
@@ -16,6 +17,10 @@ struct ptop_binary; /* belongs to its cache, and keeps no descriptor open */
 bool ptop_symbols_new(const char *const *directories, size_t count, struct ptop_symbols **out,
                       struct ptop_error *err);
 void ptop_symbols_free(struct ptop_symbols *symbols); /* accepts NULL */
+/* A cache makes no network call unless this is called, which a recorder must never do. The result
+ * belongs to the cache, and tells later how the downloads went. */
+const struct ptop_debuginfod *ptop_symbols_go_online(struct ptop_symbols *symbols,
+                                                     struct ptop_progress progress);
 
 /* Sets *out to the binary at `path`, or to one with the same build id from elsewhere. A file
  * whose build id differs from `id` is never used; an `id` that is NULL or empty accepts whatever

@@ -90,11 +90,19 @@ static void a_caller_in_a_gecko_file_is_looked_up_at_its_call(void **state) {
                                                       "    label total=1 self=1\n");
 }
 
+static void assert_unnamed(const char *path, const char *advice) {
+    const struct outcome outcome = shell("ptop stacks %s", path);
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(outcome.out, "named;0xa 1\n");
+    assert_holds(outcome.err, "100% of the profile has no name because app lacks symbols");
+    assert_holds(outcome.err, advice);
+}
+
 static void symbol_directories_are_tried_in_turn(void **state) {
     const struct probed program = build_probed("cc -g -O1", source);
     const struct probed other = build_probed("cc -g -O0", source);
     const char *path = samply_file_of(&program, other.path);
-    assert_string_equal(output_of("ptop stacks %s", path), "named;0xa 1\n");
+    assert_unnamed(path, "--symbol-dir");
     assert_string_equal(lacking(load(path)), "1 of 1 library: app; see --symbol-dir");
     assert_string_equal(output_of("ptop stacks %s --symbol-dir %s --symbol-dir %s", path,
                                   other.folder, program.folder),
@@ -108,7 +116,7 @@ static void a_library_without_an_id_is_not_guessed_at(void **state) {
     const struct probed program = build_probed("cc -g -O1", source);
     const char *path =
         samply_file(format_text("\"path\":\"%s\"", program.path), program.returns[0]);
-    assert_string_equal(output_of("ptop stacks %s", path), "named;0xa 1\n");
+    assert_unnamed(path, "no build id");
 }
 
 static const char *with_sidecar(const char *sidecar) {
@@ -134,7 +142,8 @@ static void a_damaged_sidecar_is_a_warning(void **state) {
     static const char *const sidecars[] = {"{\"data\":[", "[]"};
     for (size_t i = 0; i < PTOP_COUNT(sidecars); i++) {
         const struct ptop_profile *profile = load(with_sidecar(sidecars[i]));
-        assert_int_equal(profile->warnings.len, 1);
+        assert_int_equal(profile->warnings.len, 2);
+        assert_holds(ptop_string(profile, profile->warnings.at[1]), "app lacks symbols");
         assert_holds(ptop_string(profile, profile->warnings.at[0]),
                      "p.json.syms.json was left out");
     }

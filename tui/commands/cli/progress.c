@@ -30,32 +30,39 @@ static void on_interrupt(int number) {
     raise(number);
 }
 
-static void draw(uint64_t done, uint64_t total, int64_t elapsed) {
+static void draw(const char *task, uint64_t done, uint64_t total, int64_t elapsed) {
     is_drawn = true;
     if (done == 0) { /* a server may be profiling for half a minute */
-        fprintf(stderr, "\rLoading ... %d s\033[K", (int)(elapsed / PTOP_NS_PER_S));
+        fprintf(stderr, "\r%s ... %d s\033[K", task, (int)(elapsed / PTOP_NS_PER_S));
     } else if (done > total) {
-        fprintf(stderr, "\rLoading %s\033[K", quantity_bytes((double)done).text);
+        fprintf(stderr, "\r%s %s\033[K", task, quantity_bytes((double)done).text);
     } else {
         const double share = (double)done / (double)total;
         const size_t cells = PTOP_MIN(page_on(stderr).width - TEXT_CELLS, BAR_CELLS);
         char bar[BAR_CELLS + 1] = "";
         memset(bar, '-', cells);
         memset(bar, '#', (size_t)(share * (double)cells));
-        fprintf(stderr, "\rLoading [%s] %3d%% of %s\033[K", bar, (int)(100 * share),
+        fprintf(stderr, "\r%s [%s] %3d%% of %s\033[K", task, bar, (int)(100 * share),
                 quantity_bytes((double)total).text);
     }
     fflush(stderr);
 }
 
-static bool report(void *context, uint64_t done, uint64_t total) {
-    struct progress_bar *bar = context;
+static bool report(struct progress_bar *bar, const char *task, uint64_t done, uint64_t total) {
     const int64_t time = now();
     if (time >= bar->next_draw) {
         bar->next_draw = time + REDRAW_MS * PTOP_NS_PER_MS;
-        draw(done, total, time - bar->start);
+        draw(task, done, total, time - bar->start);
     }
     return true;
+}
+
+static bool report_load(void *bar, uint64_t done, uint64_t total) {
+    return report(bar, "Loading", done, total);
+}
+
+static bool report_symbols(void *bar, uint64_t done, uint64_t total) {
+    return report(bar, done ? "Debug file" : "Asking debuginfod", done, total);
 }
 
 static bool can_draw(void) {
@@ -75,7 +82,11 @@ struct ptop_progress progress_begin(struct progress_bar *bar) {
     sigaction(SIGINT, NULL, &bar->previous_action);
     if (bar->previous_action.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-    return (struct ptop_progress){report, bar};
+    return (struct ptop_progress){report_load, bar};
+}
+
+struct ptop_progress progress_of_symbols(struct progress_bar *bar) {
+    return (struct ptop_progress){bar->is_active ? report_symbols : NULL, bar};
 }
 
 void progress_end(struct progress_bar *bar) {

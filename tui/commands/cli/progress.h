@@ -15,6 +15,8 @@ struct progress_bar {
 
 /* Draws nothing unless standard error is a terminal. Ctrl-C erases the bar and ends the process. */
 struct ptop_progress progress_begin(struct progress_bar *bar);
+/* The same bar, once begun, for the download of debug files. */
+struct ptop_progress progress_of_symbols(struct progress_bar *bar);
 void progress_end(struct progress_bar *bar);
 
 #endif

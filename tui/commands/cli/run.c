@@ -12,8 +12,10 @@ static uint64_t follow_memory(const struct command *command, const struct settin
 static bool load(const struct command *command, const char *source, const struct settings *settings,
                  struct ptop_capture *out, struct ptop_error *err) {
     struct progress_bar bar;
+    const struct ptop_progress progress = progress_begin(&bar);
     const struct ptop_load_options options = {
-        .progress = progress_begin(&bar),
+        .progress = progress,
+        .symbol_progress = progress_of_symbols(&bar),
         .follow_memory = follow_memory(command, settings),
         .keep_addresses = settings->keep_addresses,
         .login = {settings->headers.at, settings->headers.len, true},

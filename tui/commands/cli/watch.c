@@ -52,6 +52,20 @@ static bool await_start(struct ptop_collector *collector, struct ptop_child *pro
     return ptop_collector_has_written(collector);
 }
 
+/* The viewer names addresses if the recording has ended already. Like the recorder, it must not
+ * wait for a server. The caller frees the list, but not the strings. */
+static bool offline_environment(char ***out, struct ptop_error *err) {
+    static const char servers[] = "DEBUGINFOD_URLS=";
+    size_t count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    TRY(PTOP_NEW(*out, count + 1, err));
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(environ[i], servers, sizeof servers - 1) != 0)
+            (*out)[kept++] = environ[i];
+    return true;
+}
+
 static bool start_viewer(const char *capture, const struct ptop_signals *signals,
                          struct ptop_child *out, struct ptop_error *err) {
     char self[PATH_MAX], path[PATH_MAX + 2];
@@ -59,7 +73,11 @@ static bool start_viewer(const char *capture, const struct ptop_signals *signals
         return PTOP_FAIL_SYSTEM(err, "find the ptop program");
     snprintf(path, sizeof path, "%s%s", capture[0] == '/' ? "" : "./", capture);
     char *const words[] = {self, path, NULL};
-    TRY(ptop_child_prepare(out, words, environ, -1, signals, err));
+    char **environment;
+    TRY(offline_environment(&environment, err));
+    const bool is_prepared = ptop_child_prepare(out, words, environment, -1, signals, err);
+    free(environment);
+    TRY(is_prepared);
     return (errno = ptop_child_release(out)) == 0 || PTOP_FAIL_SYSTEM(err, "start the viewer");
 }
 

@@ -1,5 +1,6 @@
 #include "tui/commands/output/recording.h"
 
+#include "importers/symbols/unnamed.h"
 #include "tui/commands/output/page.h"
 #include "tui/text/command_line.h"
 #include "tui/text/quantity.h"
@@ -74,6 +75,16 @@ static void print_top_functions(const struct ptop_outcome *outcome) {
     }
 }
 
+static void print_symbol_advice(const struct ptop_outcome *outcome) {
+    struct ptop_buffer advice = {0};
+    struct ptop_error ignored;
+    if (ptop_unnamed_advice(outcome->profile, outcome->self_time.at, outcome->self_time.len,
+                            &advice, &ignored) &&
+        advice.len)
+        recording_notice("%s", advice.at);
+    ptop_buffer_free(&advice);
+}
+
 static void print_lock_waits(const struct ptop_lock_counts *locks) {
     char unfinished[64] = "";
     if (locks->unfinished != 0)
@@ -113,6 +124,7 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
         for (uint32_t i = 0; i < profile->warnings.len; i++)
             recording_notice("%s", ptop_string(profile, profile->warnings.at[i]));
         print_top_functions(outcome);
+        print_symbol_advice(outcome);
         if (outcome->heap.is_recorded)
             print_heap(&outcome->heap);
         print_lock_waits(&outcome->locks);
