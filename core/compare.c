@@ -119,6 +119,10 @@ static void scale_side(struct side *side, enum ptop_compare_mode mode, uint32_t 
     side->fixed_weight = is_periodic ? result->scope_weight : 0;
 }
 
+static bool is_exact(const struct side *side) {
+    return side->result->scope.measure.method == PTOP_EXACT;
+}
+
 /* `figures` may be NULL, for none. */
 static struct ptop_change change_of(const struct ptop_comparison *comparison,
                                     const double *figures) {
@@ -140,7 +144,9 @@ static struct ptop_change change_of(const struct ptop_comparison *comparison,
             own *= 1 - fmin(1, fmax(0, weight / side->fixed_weight));
         variance += (own + side->least_variance) * side->scale * side->scale;
     }
-    change.noise = ptop_noise_margin(change.value[PTOP_LEFT], change.value[PTOP_RIGHT], variance);
+    if (!is_exact(&comparison->sides[PTOP_LEFT]) || !is_exact(&comparison->sides[PTOP_RIGHT]))
+        change.noise =
+            ptop_noise_margin(change.value[PTOP_LEFT], change.value[PTOP_RIGHT], variance);
     change.is_within_noise = fabs(change.delta) <= change.noise;
     return change;
 }

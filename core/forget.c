@@ -8,7 +8,7 @@
 /* Queries copy and rank the frames, and keep some figures for each function. A stack is its row and
  * its depth in the timeline. */
 enum { FRAME_COPIES = 2, STACK_BYTES = 14, NAME_BYTES = 96, THREAD_BYTES = 1024 };
-enum { MOST_COLUMNS = 7, READING_BYTES = sizeof(int64_t) + sizeof(double) };
+enum { MOST_COLUMNS = 8, READING_BYTES = sizeof(int64_t) + sizeof(double) };
 
 struct columns {
     struct ptop_column at[MOST_COLUMNS];
@@ -20,6 +20,7 @@ static struct columns columns_of(struct ptop_series *series) {
         PTOP_OPTIONAL_COLUMN(series->stack),
         PTOP_OPTIONAL_COLUMN(series->weight),
         PTOP_OPTIONAL_COLUMN(series->cpu),
+        PTOP_OPTIONAL_COLUMN(series->variance),
         PTOP_OPTIONAL_COLUMN(series->duration),
         PTOP_OPTIONAL_COLUMN(series->has_parent),
         PTOP_OPTIONAL_COLUMN(series->frame),

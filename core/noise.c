@@ -5,7 +5,6 @@
 
 #include "core/forest.h"
 #include "core/sort.h"
-#include "core/timeless.h"
 
 /* Three, because a table has many rows, and at two some twentieth of them would stand out. */
 static const double STANDARD_ERRORS = 3;
@@ -34,23 +33,23 @@ struct placed_spans {
     uint32_t len, cap;
 };
 
-/* What one sample weighs where a row is the sum of many, and else 0. */
-static double weight_of_one(const struct ptop_profile *profile, const struct ptop_scope *scope) {
-    if (scope->measure.unit == PTOP_UNIT_SAMPLES)
-        return 1;
-    return ptop_is_timeless(profile) ? (double)scope->measure.interval : 0;
+double ptop_sample_variance(const struct ptop_measure *measure, const struct ptop_series *series,
+                            uint32_t row) {
+    if (measure->method != PTOP_SAMPLED)
+        return ptop_stated_variance(series, row);
+    const double weight = ptop_sample_weight(series, row);
+    return measure->unit == PTOP_UNIT_SAMPLES ? fabs(weight) : weight * weight;
 }
 
 static void spread_samples(const struct ptop_scope *scope, const struct ptop_series *series,
-                           double one, struct spread *spreads) {
+                           struct spread *spreads) {
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, scope->range, &rows);) {
         ptop_pulse(task, rows.first, series->len);
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (series->time[row] < scope->range.start || series->time[row] >= scope->range.end)
                 continue;
-            const double weight = ptop_sample_weight(series, row);
             struct spread *spread = &spreads[series->stack[row].i];
-            spread->squares += one != 0 ? fabs(weight) * one : weight * weight;
+            spread->squares += ptop_sample_variance(&scope->measure, series, row);
             spread->count++;
         }
     }
@@ -128,7 +127,6 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
     const struct ptop_forest *forest = result->forest;
     struct spread *spreads;
     TRY(PTOP_NEW(*out, forest->leaves.len, err) && PTOP_NEW(spreads, profile->stacks.len, err));
-    const double one = weight_of_one(profile, scope);
     bool ok = true;
     for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
         const struct ptop_series *series =
@@ -136,7 +134,7 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
         if (series && series->duration)
             ok = spread_spans(result, series, spreads, err);
         else if (series)
-            spread_samples(scope, series, one, spreads);
+            spread_samples(scope, series, spreads);
     }
     for (uint32_t i = 0; ok && i < forest->leaves.len; i++) {
         ok = ptop_checkpoint_at(task, i, forest->leaves.len, err);

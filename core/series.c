@@ -19,7 +19,8 @@ static inline bool cover(struct ptop_series *series, struct ptop_range time,
 bool ptop_series_reserve_samples(struct ptop_series *series, size_t more, struct ptop_error *err) {
     return PTOP_TABLE_RESERVE(series, series->len + more, err, PTOP_COLUMN(series->time),
                               PTOP_COLUMN(series->stack), PTOP_OPTIONAL_COLUMN(series->weight),
-                              PTOP_OPTIONAL_COLUMN(series->cpu));
+                              PTOP_OPTIONAL_COLUMN(series->cpu),
+                              PTOP_OPTIONAL_COLUMN(series->variance));
 }
 
 bool ptop_series_reserve_spans(struct ptop_series *series, size_t more, struct ptop_error *err) {
@@ -47,7 +48,18 @@ bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample
         series->weight[row] = sample->weight;
     if (series->cpu)
         series->cpu[row] = sample->cpu;
+    if (series->variance)
+        series->variance[row] = 0;
     series->len++;
+    return true;
+}
+
+bool ptop_series_set_variance(struct ptop_series *series, uint32_t row, double variance,
+                              struct ptop_error *err) {
+    if (!series->variance && variance == 0)
+        return true;
+    TRY(series->variance || PTOP_NEW(series->variance, series->cap, err));
+    series->variance[row] = variance;
     return true;
 }
 
@@ -103,6 +115,7 @@ void ptop_series_free(struct ptop_series *series) {
     free(series->stack);
     free(series->weight);
     free(series->cpu);
+    free(series->variance);
     free(series->duration);
     free(series->has_parent);
     free(series->frame);

@@ -11,11 +11,20 @@
 enum ptop_unit { PTOP_UNIT_SAMPLES, PTOP_UNIT_NANOSECONDS, PTOP_UNIT_BYTES, PTOP_UNIT_COUNT };
 enum ptop_event_kind { PTOP_SAMPLES, PTOP_SPANS };
 
+/* How the weights of samples were obtained, from which their noise follows. Spans are timed one by
+ * one, and their noise is in how they vary. */
+enum ptop_method {
+    PTOP_SAMPLED,    /* a row is one sample, or as many as it weighs if that is the unit */
+    PTOP_EXACT,      /* every event was counted */
+    PTOP_AGGREGATED, /* a row sums up many events, and has the variance that their count gives */
+};
+
 struct ptop_measure {
     ptop_string_id name;
     enum ptop_unit unit;
     enum ptop_event_kind kind;
     int64_t interval; /* between periodic samples; 0 when there is no such period */
+    enum ptop_method method;
 };
 
 /* "samples", "nanoseconds", "bytes" or "count". */
@@ -30,8 +39,9 @@ struct ptop_series {
     ptop_stack_id *stack;
 
     /* Samples. These columns are NULL until a row needs them. */
-    double *weight; /* NULL: each weighs 1 */
-    float *cpu;     /* nanoseconds used since the previous sample */
+    double *weight;   /* NULL: each weighs 1 */
+    float *cpu;       /* nanoseconds used since the previous sample */
+    double *variance; /* of the weight, in an aggregated measure; NULL: 0 */
 
     /* Spans. */
     int64_t *duration;
@@ -62,6 +72,9 @@ bool ptop_series_reserve_spans(struct ptop_series *series, size_t more, struct p
 bool ptop_series_add_sample(struct ptop_series *series, const struct ptop_sample *sample,
                             struct ptop_error *err);
 
+bool ptop_series_set_variance(struct ptop_series *series, uint32_t row, double variance,
+                              struct ptop_error *err);
+
 bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
                           struct ptop_error *err);
 
@@ -86,6 +99,10 @@ bool ptop_series_next_rows(const struct ptop_series *series, struct ptop_range r
 
 static inline double ptop_sample_weight(const struct ptop_series *series, uint32_t row) {
     return series->weight ? series->weight[row] : 1;
+}
+
+static inline double ptop_stated_variance(const struct ptop_series *series, uint32_t row) {
+    return series->variance ? series->variance[row] : 0;
 }
 
 static inline struct ptop_range ptop_span_range(const struct ptop_series *series, uint32_t row) {

@@ -4,6 +4,7 @@
 #include "core/builder.h"
 #include "core/extract/job.h"
 #include "core/measures.h"
+#include "core/noise.h"
 
 static bool is_wanted(const struct extract_job *job, uint32_t row) {
     return !job->query->measure || row == job->scope.measure_id.i;
@@ -81,6 +82,26 @@ static bool check_interval(struct extract_job *job, uint32_t row) {
                             job->name, own / PTOP_NS_PER_MS, known / PTOP_NS_PER_MS);
 }
 
+/* Rows that were obtained in different ways can share a measure if each states its variance. */
+static bool join_methods(struct extract_job *job, uint32_t row) {
+    const ptop_measure_id id = job->measures[row];
+    struct ptop_measure *known = &job->into->measures.at[id.i];
+    if (known->method == job->from->measures.at[row].method)
+        return true;
+    for (uint32_t t = 0; known->method == PTOP_SAMPLED && t < job->into->threads.len; t++) {
+        const struct ptop_thread *thread = &job->into->threads.at[t];
+        for (uint32_t s = 0; s < thread->series.len; s++) {
+            struct ptop_series *series = &thread->series.at[s];
+            for (uint32_t i = 0; series->measure.i == id.i && !series->duration && i < series->len;
+                 i++)
+                TRY(ptop_series_set_variance(series, i, ptop_sample_variance(known, series, i),
+                                             job->err));
+        }
+    }
+    known->method = PTOP_AGGREGATED;
+    return true;
+}
+
 /* The default is the first source's, unless more sources share another. */
 static bool count_sources(struct extract_job *job) {
     struct ptop_extract *extract = job->extract;
@@ -114,6 +135,6 @@ bool extract_measures(struct extract_job *job) {
     for (uint32_t row = 0; row < from->measures.len; row++)
         TRY(!is_wanted(job, row) ||
             ((job->measures[row].i != PTOP_NO_ROW || add_measure(job, row)) &&
-             check_interval(job, row)));
+             check_interval(job, row) && join_methods(job, row)));
     return count_sources(job);
 }

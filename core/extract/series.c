@@ -5,6 +5,7 @@
 #include "core/builder.h"
 #include "core/extract/job.h"
 #include "core/intervals.h"
+#include "core/noise.h"
 #include "core/self_time.h"
 
 struct copying {
@@ -16,6 +17,9 @@ struct copying {
 
 static bool copy_samples(struct copying *copying, const struct ptop_series *series) {
     struct extract_job *job = copying->job;
+    const struct ptop_measure *measure = &job->from->measures.at[series->measure.i];
+    const bool is_aggregated =
+        job->into->measures.at[copying->out->measure.i].method == PTOP_AGGREGATED;
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, job->scope.range, &rows);) {
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (!ptop_intervals_hold(&copying->kept, series->time[row]))
@@ -24,8 +28,12 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
                                          series->stack[row], ptop_sample_weight(series, row),
                                          series->cpu ? series->cpu[row] : 0};
             TRY(ptop_transplant_stack(&job->copy, &sample.stack));
-            if (sample.stack.i || !job->reshapes)
-                TRY(ptop_series_add_sample(copying->out, &sample, job->err));
+            if (!sample.stack.i && job->reshapes)
+                continue;
+            TRY(ptop_series_add_sample(copying->out, &sample, job->err));
+            if (is_aggregated)
+                TRY(ptop_series_set_variance(copying->out, copying->out->len - 1,
+                                             ptop_sample_variance(measure, series, row), job->err));
         }
     }
     return true;

@@ -107,12 +107,24 @@ static bool read_stack(struct native_rows *self, const struct stack_row *row) {
     return true;
 }
 
+/* Format 1.0 has no methods. The recorder's measures of the heap were its only exact ones. */
+static enum ptop_method method_of(const struct measure_row *row, const char *name) {
+    static const char *const exact[] = {"alloc-bytes", "alloc-count", "peak-bytes", "leaked-bytes"};
+    if (row->method_plus_one)
+        return KNOWN(ptop_method, row->method_plus_one - 1, PTOP_AGGREGATED, PTOP_AGGREGATED);
+    for (size_t i = 0; i < PTOP_COUNT(exact); i++)
+        if (strcmp(name, exact[i]) == 0)
+            return PTOP_EXACT;
+    return PTOP_SAMPLED;
+}
+
 static bool read_measure(struct native_rows *self, const struct measure_row *row) {
+    const char *name = ptop_string(self->profile, (ptop_string_id)ID(row->name));
     const struct ptop_measure measure = {
         .unit = KNOWN(ptop_unit, row->unit, PTOP_UNIT_COUNT, PTOP_UNIT_COUNT),
         .kind = KNOWN(ptop_event_kind, row->kind, PTOP_SPANS, PTOP_SAMPLES),
-        .interval = (int64_t)row->interval};
-    const char *name = ptop_string(self->profile, (ptop_string_id)ID(row->name));
+        .interval = (int64_t)row->interval,
+        .method = method_of(row, name)};
     ptop_measure_id id;
     return require(self, self->ids[CELL_MEASURE].len < MOST_MEASURES, "number") &&
            ptop_intern_measure(self->profile, name, measure, &id, self->err) &&
@@ -174,14 +186,20 @@ static bool find_series(struct native_rows *self, uint64_t thread, uint64_t meas
 }
 
 static bool read_sample(struct native_rows *self, const struct sample_row *row) {
-    double weight, cpu;
+    double weight, cpu, variance;
     TRY(require(self, read_real(row->weight, row->weight_bits, largest_weight, &weight),
                 "weight") &&
-        require(self, read_real(row->cpu, row->cpu_bits, FLT_MAX, &cpu), "CPU time"));
+        require(self, read_real(row->cpu, row->cpu_bits, FLT_MAX, &cpu), "CPU time") &&
+        require(self,
+                read_real(0, row->variance_bits, largest_weight * largest_weight, &variance) &&
+                    variance >= 0,
+                "variance"));
     const struct ptop_sample sample = {(int64_t)row->time, ID(row->stack), weight, (float)cpu};
     struct ptop_series *series;
     return find_series(self, row->thread, row->measure, PTOP_SAMPLES, &series) &&
-           ptop_series_add_sample(series, &sample, self->err);
+           ptop_series_add_sample(series, &sample, self->err) &&
+           (!row->variance_bits ||
+            ptop_series_set_variance(series, series->len - 1, variance, self->err));
 }
 
 static bool read_span(struct native_rows *self, const struct span_row *row) {

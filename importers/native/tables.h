@@ -43,7 +43,8 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(LOCATIONS, location, X(function, FUNCTION) X(address, SERIAL) X(library, LIBRARY)        \
           X(line, LINE) X(category, CATEGORY) X(flags, NUMBER))                                    \
     TABLE(STACKS, stack, X(location, LOCATION) X(rows_after_parent, NUMBER) X(category, CATEGORY)) \
-    TABLE(MEASURES, measure, X(name, STRING) X(unit, NUMBER) X(kind, NUMBER) X(interval, AMOUNT))  \
+    TABLE(MEASURES, measure, X(name, STRING) X(unit, NUMBER) X(kind, NUMBER) X(interval, AMOUNT)   \
+          X(method_plus_one, NUMBER))                                                              \
     TABLE(STATE, state, X(status, NUMBER) X(dropped, AMOUNT) X(reason, STRING)                     \
           X(first_affected_frame, NUMBER) X(last_affected_frame, NUMBER)                           \
           X(default_category, CATEGORY) X(default_measure_plus_one, NUMBER)                        \
@@ -54,7 +55,8 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(THREADS, thread, X(row, SERIAL) X(pid, STRING) X(tid, STRING) X(name, STRING)            \
           X(process_name, STRING) X(list_plus_one, NUMBER))                                        \
     TABLE(SAMPLES, sample, X(time, SERIAL) X(thread, THREAD) X(measure, MEASURE) X(stack, STACK)   \
-          X(weight, NUMBER) X(weight_bits, NUMBER) X(cpu, NUMBER) X(cpu_bits, NUMBER))             \
+          X(weight, NUMBER) X(weight_bits, NUMBER) X(cpu, NUMBER) X(cpu_bits, NUMBER)              \
+          X(variance_bits, NUMBER))                                                                \
     TABLE(SPANS, span, X(start, SERIAL) X(thread, THREAD) X(measure, MEASURE) X(stack, STACK)      \
           X(duration, AMOUNT) X(has_parent, NUMBER) X(frame_plus_one, SERIAL))                     \
     TABLE(MARKERS, marker, X(start, SERIAL) X(thread, THREAD) X(length, NUMBER) X(name, STRING)    \

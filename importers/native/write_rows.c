@@ -78,7 +78,7 @@ static bool write_state(struct native_output *out, const struct ptop_profile *pr
             return PTOP_FAIL(out->err, PTOP_E_LIMIT, "at most 4,096 measures",
                              "Keep fewer measures.", "the capture has too many measures");
         TRY(PUT(out, TABLE_MEASURES, measure, it->name.i, it->unit, it->kind,
-                (uint64_t)it->interval));
+                (uint64_t)it->interval, plus_one(it->method)));
     }
     const struct state_row state = {
         .status = profile->completeness.status,
@@ -211,8 +211,11 @@ static bool write_samples(struct native_output *out, uint32_t thread,
     for (uint32_t i = first; i < series->len; i++) {
         const struct real weight = real_of(ptop_sample_weight(series, i), DBL_MAX);
         const struct real cpu = real_of(series->cpu ? series->cpu[i] : 0, FLT_MAX);
+        const double variance = ptop_stated_variance(series, i);
+        uint64_t variance_bits;
+        memcpy(&variance_bits, &variance, sizeof variance);
         TRY(PUT(out, TABLE_SAMPLES, sample, (uint64_t)series->time[i], thread, series->measure.i,
-                series->stack[i].i, weight.whole, weight.bits, cpu.whole, cpu.bits));
+                series->stack[i].i, weight.whole, weight.bits, cpu.whole, cpu.bits, variance_bits));
     }
     return true;
 }

@@ -13,7 +13,7 @@ run_make() {
 
 if [ -e "$PTOP_BUILD/libptop-preload.so" ]; then
     run_make demo >"$scratch/demo"
-    grep -q 'demo.ptop (ptop 1.0, complete)' "$scratch/demo"
+    grep -q 'demo.ptop (ptop 1.1, complete)' "$scratch/demo"
     grep -q ' find_entry' "$scratch/demo"
 fi
 run_make demo HAS_SAMPLER= >"$scratch/demo"

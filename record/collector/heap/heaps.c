@@ -30,8 +30,8 @@ struct reading {
 };
 
 static bool declare(struct ptop_heaps *heaps, struct ptop_error *err) {
-    const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES, .kind = PTOP_SAMPLES},
-                              count = {.unit = PTOP_UNIT_COUNT, .kind = PTOP_SAMPLES};
+    const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES, .method = PTOP_EXACT},
+                              count = {.unit = PTOP_UNIT_COUNT, .method = PTOP_EXACT};
     struct ptop_heap_books *books = &heaps->books;
     books->totals->is_recorded = true;
     return ptop_intern_measure(books->profile, "alloc-bytes", bytes, &books->bytes, err) &&
