@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/utf8.h"
-
 bool ptop_strings_init(struct ptop_strings *strings, struct ptop_error *err) {
     ptop_string_id empty;
     *strings = (struct ptop_strings){0};
@@ -63,16 +61,23 @@ static bool add(struct ptop_strings *strings, struct ptop_text text, uint32_t ha
     return true;
 }
 
+static bool replace_nuls(struct ptop_buffer *out, struct ptop_text text, struct ptop_error *err) {
+    for (struct ptop_text part; ptop_text_split(&text, '\0', &part);)
+        TRY(ptop_buffer_append(out, part, err) &&
+            (!text.at || ptop_buffer_append(out, ptop_text_of("\uFFFD"), err)));
+    return true;
+}
+
 bool ptop_strings_intern(struct ptop_strings *strings, struct ptop_text text, ptop_string_id *out,
                          struct ptop_error *err) {
     uint32_t hash = ptop_hash_bytes(text.at, text.len);
     if (find(strings, text, hash, out))
         return true;
-    if (ptop_utf8_is_clean(text))
+    if (!text.len || !memchr(text.at, '\0', text.len))
         return add(strings, text, hash, out, err);
 
     struct ptop_buffer repaired = {0};
-    bool ok = ptop_utf8_repair(&repaired, text, err);
+    bool ok = replace_nuls(&repaired, text, err);
     if (ok) {
         text = ptop_buffer_text(&repaired);
         hash = ptop_hash_bytes(text.at, text.len);

@@ -1,6 +1,6 @@
 /* core/strings.h: every distinct text of a capture, stored once.
- * Stored text is UTF-8, ends in a NUL, holds no other NUL, and never moves. It may hold control
- * characters: whoever shows it must make it safe. */
+ * Stored text ends in a NUL, holds no other NUL, and never moves. It may hold control characters
+ * and bytes that are not UTF-8: whoever shows it must make it safe. */
 #ifndef PTOP_CORE_STRINGS_H
 #define PTOP_CORE_STRINGS_H
 

@@ -1,7 +1,10 @@
 #include "core/text.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <wctype.h>
 
 #include "core/array.h"
 #include "core/utf8.h"
@@ -55,18 +58,18 @@ bool ptop_text_to_u64(struct ptop_text text, uint64_t *out) {
     return text.len > 0;
 }
 
+/* Not the user's locale, so that a search finds the same everywhere. */
+static locale_t unicode;
+
+static void load_unicode(void) {
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* By way of the capital, because some have two small forms, such as the Greek sigma. */
 static uint32_t to_lower(uint32_t c) {
-    if ((c >= 'A' && c <= 'Z') || (c >= 0xC0 && c <= 0xDE && c != 0xD7) ||
-        (c >= 0x391 && c <= 0x3AB) || (c >= 0x410 && c <= 0x42F))
-        return c + 0x20;
-    if (c >= 0x400 && c <= 0x40F)
-        return c + 0x50;
-    /* Latin Extended-A alternates capitals and small letters, and changes step twice. */
-    if ((c >= 0x100 && c <= 0x137) || (c >= 0x14A && c <= 0x177))
-        return c | 1;
-    if ((c >= 0x139 && c <= 0x148) || (c >= 0x179 && c <= 0x17E))
-        return c + (c & 1);
-    return c;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_unicode);
+    return unicode ? towlower_l(towupper_l(c, unicode), unicode) : c;
 }
 
 static uint32_t take_lower(struct ptop_text *text) {
@@ -152,11 +155,17 @@ bool ptop_buffer_append_json(struct ptop_buffer *out, struct ptop_text text,
     size_t done = 0;
     for (size_t i = 0; i < text.len; i++) {
         const unsigned char byte = (unsigned char)text.at[i];
-        if (byte >= ' ' && byte != '"' && byte != '\\')
+        if (byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\')
             continue;
+        struct ptop_text rest = ptop_text_slice(text, i, text.len);
+        if (byte >= 0x80 && !ptop_is_raw_byte(ptop_utf8_take(&rest))) {
+            i = text.len - rest.len - 1;
+            continue;
+        }
         TRY(ptop_buffer_append(out, ptop_text_slice(text, done, i), err));
-        TRY(byte < ' ' ? ptop_buffer_printf(out, err, "\\u%04x", byte)
-                       : ptop_buffer_printf(out, err, "\\%c", byte));
+        TRY(byte < ' '     ? ptop_buffer_printf(out, err, "\\u%04x", byte)
+            : byte >= 0x80 ? ptop_buffer_printf(out, err, "\\\\x%02x", byte)
+                           : ptop_buffer_printf(out, err, "\\%c", byte));
         done = i + 1;
     }
     return ptop_buffer_append(out, ptop_text_slice(text, done, text.len), err) &&

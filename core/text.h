@@ -48,7 +48,7 @@ bool ptop_text_split(struct ptop_text *rest, char separator, struct ptop_text *p
 /* All of the text must be decimal digits that fit. */
 bool ptop_text_to_u64(struct ptop_text text, uint64_t *out);
 
-/* A substring test that ignores case in Latin, Greek and Cyrillic. */
+/* A substring test that ignores case in every script. */
 bool ptop_text_contains(struct ptop_text text, struct ptop_text part);
 
 /* A copy that ends in a NUL, for the caller to free. */

@@ -30,19 +30,11 @@ static size_t decode(struct ptop_text text, uint32_t *out) {
     return value < smallest[len] || value > 0x10FFFF || is_surrogate(value) ? 0 : len;
 }
 
-static uint32_t from_windows_1252(uint8_t byte) {
-    static const uint16_t from_0x80[] = {
-        0x20AC, 0xFFFD, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xFFFD, 0x017D, 0xFFFD, 0xFFFD, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-        0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178};
-    return byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
-}
-
 uint32_t ptop_utf8_take(struct ptop_text *text) {
     uint32_t code_point = 0;
     size_t len = decode(*text, &code_point);
     if (len == 0) {
-        code_point = from_windows_1252((uint8_t)text->at[0]);
+        code_point = PTOP_RAW_BYTE + (uint32_t)(uint8_t)text->at[0];
         len = 1;
     }
     *text = ptop_text_slice(*text, len, text->len);
@@ -80,6 +72,10 @@ bool ptop_utf8_repair(struct ptop_buffer *out, struct ptop_text text, struct pto
     TRY(ptop_buffer_reserve(out, text.len, err));
     while (text.len) {
         const uint32_t code_point = ptop_utf8_take(&text);
+        if (ptop_is_raw_byte(code_point)) {
+            TRY(ptop_buffer_printf(out, err, "\\x%02x", (uint8_t)code_point));
+            continue;
+        }
         char bytes[PTOP_UTF8_MAX];
         const size_t len =
             ptop_utf8_encode(code_point ? code_point : PTOP_REPLACEMENT_CHARACTER, bytes);

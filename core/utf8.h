@@ -6,8 +6,15 @@
 
 enum { PTOP_UTF8_MAX = 4, PTOP_REPLACEMENT_CHARACTER = 0xFFFD };
 
-/* Takes one code point off the front of a text that is not empty. A byte that is not UTF-8 is
- * read as Windows-1252, which is what an editor that saved it most likely meant. */
+/* A byte that is not UTF-8, as in a path, is this number plus the byte. The sum is a surrogate,
+ * which no text holds and which is not printable. Writers spell it as in \xe9. */
+enum { PTOP_RAW_BYTE = 0xDC00 };
+
+static inline bool ptop_is_raw_byte(uint32_t code_point) {
+    return (code_point & ~UINT32_C(0xFF)) == PTOP_RAW_BYTE;
+}
+
+/* Takes one code point, or one raw byte, off the front of a text that is not empty. */
 uint32_t ptop_utf8_take(struct ptop_text *text);
 
 /* Returns the number of bytes written. A surrogate becomes the replacement character. */

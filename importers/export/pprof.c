@@ -5,6 +5,7 @@
 
 #include "core/builder.h"
 #include "core/measures.h"
+#include "core/utf8.h"
 #include "importers/export/job.h"
 #include "importers/pprof/fields.h"
 #include "importers/varint.h"
@@ -62,6 +63,16 @@ static void end_message(struct encoder *self, unsigned field) {
     if (self->ok)
         put_bytes(self, field, ptop_buffer_text(&self->message));
     self->message.len = 0;
+}
+
+/* Readers of protocol buffers refuse a string that is not UTF-8. */
+static void put_string(struct encoder *self, struct ptop_text text) {
+    if (!ptop_utf8_is_clean(text)) {
+        self->inner.len = 0;
+        self->ok = ptop_utf8_repair(&self->inner, text, self->job->err);
+        text = ptop_buffer_text(&self->inner);
+    }
+    put_bytes(self, PTOP_PPROF_PROFILE_STRING_TABLE, text);
 }
 
 static uint32_t string_of(struct encoder *self, struct ptop_text text) {
@@ -263,8 +274,8 @@ static void put_rest(struct encoder *self) {
         add(self, PTOP_PPROF_PROFILE_DEFAULT_SAMPLE_TYPE, type_of(self, measure));
     }
     put_text(self->job->out, ptop_buffer_text(&self->message));
-    for (uint32_t i = 0; i < profile->strings.texts.len; i++)
-        put_bytes(self, PTOP_PPROF_PROFILE_STRING_TABLE, profile->strings.texts.at[i]);
+    for (uint32_t i = 0; self->ok && i < profile->strings.texts.len; i++)
+        put_string(self, profile->strings.texts.at[i]);
 }
 
 bool export_pprof(struct export_job *job) {

@@ -160,6 +160,8 @@ static void put_unusual(struct sink *sink, uint32_t code_point, enum spelling sp
         put(sink, " "); /* only white space between values can be that */
     else if (ptop_is_printable(code_point) && !is_barred)
         put_text(sink, (struct ptop_text){bytes, ptop_utf8_encode(code_point, bytes)});
+    else if (ptop_is_raw_byte(code_point))
+        put_format(sink, "%sx%02x", is_json ? "\\\\" : "\\", (uint8_t)code_point);
     else if (is_json || code_point >= 0x80)
         put_format(sink, "\\u%04" PRIx32, code_point);
     else

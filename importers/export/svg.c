@@ -70,7 +70,9 @@ static bool lay_out(struct drawing *drawing) {
 
 /* An escape is wide, and so are the scripts of East Asia. The script has the same rule. */
 static size_t columns_of(uint32_t code_point) {
-    return code_point < ' ' || code_point == 0x7F ? 4 : code_point >= 0x2E80 ? 2 : 1;
+    return code_point < ' ' || code_point == 0x7F || ptop_is_raw_byte(code_point) ? 4
+           : code_point >= 0x2E80                                                 ? 2
+                                                                                  : 1;
 }
 
 static void put_within(struct sink *out, struct ptop_text text, size_t columns) {

@@ -39,7 +39,7 @@ static const char svg_script[] =
     "function find(text) {\n"
     "  sought = text;\n"
     "  const matches = new Set(boxes.slice(1).filter(\n"
-    "    box => text && box.name.toLowerCase().includes(text.toLowerCase())));\n"
+    "    box => text && box.name.toUpperCase().includes(text.toUpperCase())));\n"
     "  let covered = 0, reached = 0;\n"
     "  for (const box of [...matches].sort((a, b) => a.x - b.x)) {\n"
     "    covered += Math.max(0, box.x + box.width - Math.max(box.x, reached));\n"

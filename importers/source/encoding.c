@@ -1,48 +1,24 @@
 #include "importers/source/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 
 #include "core/array.h"
 #include "core/utf8.h"
 
 enum { LONGEST_MARK = 3, INPUT_BYTES = 32 << 10 };
-enum { HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, SURROGATE_BITS = 0x3FF };
 
 struct utf16_reader {
     struct ptop_stream stream;
     struct ptop_stream *inner;
-    bool is_big_endian, ended;
+    iconv_t converter;
+    bool ended;
     size_t input_len; /* between reads: the start of a character that is not whole yet */
     struct ptop_text pending;
     char input[INPUT_BYTES];
     char output[INPUT_BYTES / 2 * 3 + PTOP_UTF8_MAX];
 };
-
-static uint32_t unit_at(const struct utf16_reader *self, size_t offset) {
-    uint32_t first = (uint8_t)self->input[offset], second = (uint8_t)self->input[offset + 1];
-    return self->is_big_endian ? first << 8 | second : second << 8 | first;
-}
-
-static bool is_surrogate(uint32_t unit, uint32_t half) {
-    return (unit & ~(uint32_t)SURROGATE_BITS) == half;
-}
-
-/* The length of the character at `offset`, or 0 if it is not all there. */
-static size_t decode_character(const struct utf16_reader *self, size_t offset, uint32_t *out) {
-    size_t left = self->input_len - offset;
-    if (left < 2)
-        return 0;
-    *out = unit_at(self, offset);
-    if (!is_surrogate(*out, HIGH_SURROGATE))
-        return 2;
-    if (left < 4)
-        return 0;
-    uint32_t low = unit_at(self, offset + 2);
-    if (!is_surrogate(low, LOW_SURROGATE))
-        return 2;
-    *out = 0x10000 + ((*out & SURROGATE_BITS) << 10 | (low & SURROGATE_BITS));
-    return 4;
-}
 
 static bool refill(struct utf16_reader *self, struct ptop_error *err) {
     size_t count;
@@ -51,15 +27,19 @@ static bool refill(struct utf16_reader *self, struct ptop_error *err) {
     self->input_len += count;
     self->ended = count == 0;
 
-    size_t used = 0, written = 0, length;
-    uint32_t code_point;
-    for (; (length = decode_character(self, used, &code_point)) != 0; used += length)
-        written += ptop_utf8_encode(code_point, self->output + written);
-    self->input_len -= used;
-    memmove(self->input, self->input + used, self->input_len);
-    if (self->ended && self->input_len)
-        written += ptop_utf8_encode(PTOP_REPLACEMENT_CHARACTER, self->output + written);
-    self->pending = (struct ptop_text){self->output, written};
+    char *in = self->input, *out = self->output;
+    size_t room = sizeof self->output;
+    while (iconv(self->converter, &in, &self->input_len, &out, &room) == (size_t)-1 &&
+           (errno == EILSEQ || self->ended)) {
+        const size_t skipped = PTOP_MIN(self->input_len, 2);
+        const size_t written = ptop_utf8_encode(PTOP_REPLACEMENT_CHARACTER, out);
+        in += skipped;
+        self->input_len -= skipped;
+        out += written;
+        room -= written;
+    }
+    memmove(self->input, in, self->input_len);
+    self->pending = (struct ptop_text){self->output, sizeof self->output - room};
     return true;
 }
 
@@ -77,15 +57,24 @@ static bool utf16_read(struct ptop_stream *stream, char *into, size_t capacity, 
 static void utf16_close(struct ptop_stream *stream) {
     struct utf16_reader *self = (struct utf16_reader *)stream;
     ptop_stream_close(self->inner);
+    iconv_close(self->converter);
     free(self);
 }
 
 static bool wrap_utf16(struct ptop_stream **stream, bool is_big_endian, struct ptop_error *err) {
     struct utf16_reader *self;
     TRY(PTOP_NEW(self, 1, err));
+    self->converter = iconv_open("UTF-8", is_big_endian ? "UTF-16BE" : "UTF-16LE");
+    if ((intptr_t)self->converter == -1) {
+        const int cause = errno;
+        free(self);
+        return cause == ENOMEM ? PTOP_NO_MEMORY(err)
+                               : PTOP_FAIL(err, PTOP_E_READ, "a C library that converts UTF-16",
+                                           "Save the file as UTF-8.", "cannot convert UTF-16: %s",
+                                           strerror(cause));
+    }
     self->stream = (struct ptop_stream){utf16_read, utf16_close};
     self->inner = *stream;
-    self->is_big_endian = is_big_endian;
     *stream = &self->stream;
     return true;
 }

@@ -36,11 +36,13 @@ static struct glyph take_glyph(FILE *out, struct ptop_text *text) {
             glyph.width = (size_t)width;
         return glyph;
     }
-    const bool is_ascii = code_point < 0x80, is_basic = code_point <= 0xFFFF;
-    const char letter = (char)(is_ascii ? 'x' : is_basic ? 'u' : 'U');
-    const int digits = is_ascii ? 2 : is_basic ? 4 : 8;
-    glyph.len = glyph.width = (size_t)snprintf(glyph.bytes, sizeof glyph.bytes, "\\%c%0*" PRIx32,
-                                               letter, digits, code_point);
+    const bool is_raw = ptop_is_raw_byte(code_point);
+    const bool is_byte = is_raw || code_point < 0x80, is_basic = code_point <= 0xFFFF;
+    const char letter = (char)(is_byte ? 'x' : is_basic ? 'u' : 'U');
+    const int digits = is_byte ? 2 : is_basic ? 4 : 8;
+    glyph.len = glyph.width =
+        (size_t)snprintf(glyph.bytes, sizeof glyph.bytes, "\\%c%0*" PRIx32, letter, digits,
+                         is_raw ? (uint8_t)code_point : code_point);
     return glyph;
 }
 

@@ -242,7 +242,7 @@ class Formats(Converting):
     def test_json_is_strict_and_printable(self):
         for name in ("a.json", "a.trace.json"):
             text = self.convert(self.odd_source(), name).read_bytes().decode()
-            self.assertIn("caf\u00e9", json.dumps(json.loads(text), ensure_ascii=False))
+            self.assertIn(r"caf\\xe9", json.dumps(json.loads(text), ensure_ascii=False))
             self.assertFalse(set(text) & set("\x1b\x7f\x9b\u202e\u2028\r\t"))
 
     def test_folded_names_stay_on_their_line_and_in_their_place(self):
@@ -266,7 +266,7 @@ class Formats(Converting):
         self.assertNotIn("alert", script.text)
         self.assertEqual(root.find(f"{SVG}text").text, "odd <&>.json")
         names = {title.rpartition(" (")[0] for title in self.boxes(path)}
-        self.assertLessEqual({*ODD_NAMES[:3], ODD_NAMES[5], "caf\u00e9"}, names)
+        self.assertLessEqual({*ODD_NAMES[:3], ODD_NAMES[5], r"caf\xe9"}, names)
         self.assertIn("\\x1b[2J\\x7f\\u009b\\u202e\\u2028\\uffff", names)
 
     def test_svg_boxes_are_as_wide_as_their_weight_and_under_their_caller(self):

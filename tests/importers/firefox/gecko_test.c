@@ -56,7 +56,7 @@ static void location_strings_name_functions(void **state) {
         {"http://host:81/a.js:4",
          "(root scope) http://host:81/a.js|http://host:81|http://host:81/a.js:4:0|1"},
         {"a.js[12]", "a.js[12]||:0:0|0"},
-        {"caf\xe9", "café||:0:0|0"},
+        {"caf\xe9", "caf\xe9||:0:0|0"},
     };
     for (size_t i = 0; i < PTOP_COUNT(cases); i++)
         assert_string_equal(leaf_of(file_of(cases[i][0], "")), cases[i][1]);

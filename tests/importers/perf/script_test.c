@@ -62,7 +62,7 @@ static void frames_keep_their_names(void **state) {
         {"Less::operator()(int)", "Less::operator()(int)||:0|Other"},
         {"_ZN2ns3addEii@plt+0x4 (/opt/app)", "ns::add(int, int)@plt|app|:0|Program"},
         {"_Reset.part.0 (/opt/app)", "_Reset.part.0|app|:0|Program"},
-        {"caf\xe9 (/opt/计算)", "café|计算|:0|Program"},
+        {"caf\xe9 (/opt/计算)", "caf\xe9|计算|:0|Program"},
     };
     for (size_t i = 0; i < PTOP_COUNT(cases); i++)
         assert_string_equal(first_stack_as_text(profile_from_bytes(

@@ -25,7 +25,7 @@ static void names_stay_as_they_are_spelled(void **state) {
     };
     for (size_t i = 0; i < PTOP_COUNT(files); i++)
         assert_string_equal(samples_of(files[i]), files[i]);
-    assert_string_equal(samples_of("caf\xe9;;b 1"), "café;[unknown];b 1\n");
+    assert_string_equal(samples_of("caf\xe9;;b 1"), "caf\xe9;[unknown];b 1\n");
 }
 
 static void counts_come_in_many_forms(void **state) {

@@ -68,6 +68,8 @@ static bool is_plain(char byte) {
 static void write_escape(FILE *out, uint32_t code_point) {
     if (code_point == '"' || code_point == '\\')
         fprintf(out, "\\%c", (char)code_point);
+    else if (ptop_is_raw_byte(code_point))
+        fprintf(out, "\\\\x%02x", (uint8_t)code_point); /* many parsers refuse a lone surrogate */
     else if (code_point <= 0xFFFF)
         fprintf(out, "\\u%04" PRIx32, code_point);
     else
