@@ -92,17 +92,17 @@ static void frame_explains_one_frame(void **state) {
 
 static void phase_lists_the_phase_and_its_children(void **state) {
     assert_holds(output_of("ptop phase " GAME " --source app --phase loop"),
-                 "  32.0 ms         2       1  app     loop\n"
-                 "  30.0 ms         2       0  app     update                    loop\n");
+                 "  32.0 ms         2         1  app     loop\n"
+                 "  30.0 ms         2         0  app     update                    loop\n");
     assert_holds(output_of("ptop phase " GAME " --source render --phase fog"), "has no records");
 }
 
 static void compare_leads_with_the_largest_change(void **state) {
     assert_holds(output_of("ptop compare " GAME " " OVERFLOW),
                  "Phase\n"
-                 "  30.0 ms   3.00 ms  -27.0 ms   -90.0      2      2  update (app)\n"
-                 "  32.0 ms   40.0 ms  +8.00 ms   +25.0      2      1  loop (app)\n"
-                 "  5.00 ms    absent         -       -      1      -  paint (render)\n");
+                 "  30.0 ms   3.00 ms  -27.0 ms   -90.0       2       2  update (app)\n"
+                 "  32.0 ms   40.0 ms  +8.00 ms   +25.0       2       1  loop (app)\n"
+                 "  5.00 ms    absent         -       -       1       -  paint (render)\n");
 }
 
 static void threads_show_their_selectors(void **state) {

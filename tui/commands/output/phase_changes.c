@@ -72,9 +72,9 @@ static void print_row(struct page *page, const struct row *row) {
     for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         is_only_skipped = is_only_skipped && !has_p95(row, side);
         if (row->totals[side])
-            page_cells(page, "%6" PRIu32 " ", row->totals[side]->count);
+            page_cells(page, "%7" PRIu32 " ", row->totals[side]->count);
         else
-            page_cells(page, "%6s ", "-");
+            page_cells(page, "%7s ", "-");
     }
     page_cells(page, " ");
     page_name(page, ptop_string(row->profile, phase->name),
@@ -91,7 +91,7 @@ bool phase_changes_print(struct page *page, const struct phase_changes *changes,
     qsort(rows, count, sizeof *rows, compare_largest_change_first);
 
     page_end_line(page);
-    page_cells(page, "%9s %9s %9s %7s %13s  %s", "Left p95", "Right p95", "Change", "%",
+    page_cells(page, "%9s %9s %9s %7s %15s  %s", "Left p95", "Right p95", "Change", "%",
                "Runs L, R", "Phase");
     page_end_line(page);
     for (uint32_t i = 0; i < count && i < limit; i++)

@@ -73,7 +73,7 @@ struct quantity phases_p95(struct ptop_phase_totals totals) {
 
 void phases_print_header(struct page *page) {
     page_end_line(page);
-    page_cells(page, "%9s %9s %7s  %-6s  %-*s %s", "p95", "Runs", "Skips", "Source",
+    page_cells(page, "%9s %9s %9s  %-6s  %-*s %s", "p95", "Runs", "Skips", "Source",
                PHASE_NAME_WIDTH, "Phase", "Parent");
     page_end_line(page);
 }
@@ -82,7 +82,7 @@ void phases_print_row(struct page *page, const struct ptop_profile *profile,
                       const struct ptop_phase_summary *summary, ptop_phase_id phase) {
     const struct ptop_phase *identity = &profile->phase_log.phases.at[phase.i];
     const struct ptop_phase_totals totals = summary->phases[phase.i];
-    page_cells(page, "%9s %9s %7s  %-6s  ", phases_p95(totals).text,
+    page_cells(page, "%9s %9s %9s  %-6s  ", phases_p95(totals).text,
                quantity_count(totals.count).text, quantity_count(totals.skip_count).text,
                ptop_source_name(identity->source));
     if (identity->parent_name.i == 0) {
