@@ -32,6 +32,8 @@ static inline struct ptop_range extract_shift(const struct extract_job *job,
 
 /* Fills `measures`. */
 bool extract_measures(struct extract_job *job);
+/* How many samples of the extract's interval one of the source's stands for. */
+double extract_sample_factor(const struct ptop_measure *from, const struct ptop_measure *into);
 /* Fills `shift`, `frame_id_step` and `frames`, and copies the phase log. */
 bool extract_frames(struct extract_job *job);
 bool extract_series(struct extract_job *job, const struct ptop_thread *thread,

@@ -67,38 +67,57 @@ static bool add_measure(struct extract_job *job, uint32_t row) {
     return ok;
 }
 
-static bool check_interval(struct extract_job *job, uint32_t row) {
-    const struct ptop_measure *measure = &job->from->measures.at[row];
-    const double own = (double)measure->interval;
-    const double known = (double)job->into->measures.at[job->measures[row].i].interval;
-    /* Some formats give the interval that was measured, which varies. */
-    const double tolerance = 1.25;
-    if (measure->unit != PTOP_UNIT_SAMPLES || own == 0 || known == 0 ||
-        (own < known * tolerance && known < own * tolerance))
-        return true;
-    return ptop_add_warning(job->into, job->err,
-                            "the samples of %.200s are %.3g ms apart, but count like those that "
-                            "are %.3g ms apart",
-                            job->name, own / PTOP_NS_PER_MS, known / PTOP_NS_PER_MS);
+/* Makes the measure an aggregated one, whose rows state their variance, and multiplies them. */
+static bool restate_rows(struct extract_job *job, ptop_measure_id id, double factor) {
+    struct ptop_measure *known = &job->into->measures.at[id.i];
+    for (uint32_t t = 0; t < job->into->threads.len; t++) {
+        const struct ptop_thread *thread = &job->into->threads.at[t];
+        for (uint32_t s = 0; s < thread->series.len; s++) {
+            struct ptop_series *series = &thread->series.at[s];
+            if (series->measure.i != id.i || series->duration || !series->len)
+                continue;
+            const struct ptop_series before = *series;
+            TRY(series->weight || PTOP_NEW(series->weight, series->cap, job->err));
+            for (uint32_t i = 0; i < series->len; i++) {
+                TRY(ptop_series_set_variance(
+                    series, i, ptop_sample_variance(known, &before, i) * factor * factor,
+                    job->err));
+                series->weight[i] = ptop_sample_weight(&before, i) * factor;
+            }
+        }
+    }
+    known->method = PTOP_AGGREGATED;
+    return true;
 }
 
 /* Rows that were obtained in different ways can share a measure if each states its variance. */
 static bool join_methods(struct extract_job *job, uint32_t row) {
-    const ptop_measure_id id = job->measures[row];
-    struct ptop_measure *known = &job->into->measures.at[id.i];
-    if (known->method == job->from->measures.at[row].method)
+    const enum ptop_method known = job->into->measures.at[job->measures[row].i].method;
+    return known == job->from->measures.at[row].method || known == PTOP_AGGREGATED ||
+           restate_rows(job, job->measures[row], 1);
+}
+
+double extract_sample_factor(const struct ptop_measure *from, const struct ptop_measure *into) {
+    const double own = (double)from->interval, known = (double)into->interval;
+    /* Some formats give the interval that was measured, which varies. */
+    const double tolerance = 1.25;
+    if (from->unit != PTOP_UNIT_SAMPLES || from->kind != PTOP_SAMPLES || own <= 0 || known <= 0 ||
+        (own < known * tolerance && known < own * tolerance))
+        return 1;
+    return own / known;
+}
+
+/* The shortest interval is the unit, so that no sample weighs less than 1 and is rounded away. */
+static bool join_intervals(struct extract_job *job, uint32_t row) {
+    const struct ptop_measure *measure = &job->from->measures.at[row];
+    struct ptop_measure *known = &job->into->measures.at[job->measures[row].i];
+    const double factor = extract_sample_factor(measure, known);
+    if (factor == 1)
         return true;
-    for (uint32_t t = 0; known->method == PTOP_SAMPLED && t < job->into->threads.len; t++) {
-        const struct ptop_thread *thread = &job->into->threads.at[t];
-        for (uint32_t s = 0; s < thread->series.len; s++) {
-            struct ptop_series *series = &thread->series.at[s];
-            for (uint32_t i = 0; series->measure.i == id.i && !series->duration && i < series->len;
-                 i++)
-                TRY(ptop_series_set_variance(series, i, ptop_sample_variance(known, series, i),
-                                             job->err));
-        }
-    }
-    known->method = PTOP_AGGREGATED;
+    if (factor < 1 || known->method != PTOP_AGGREGATED)
+        TRY(restate_rows(job, job->measures[row],
+                         factor < 1 ? (double)known->interval / (double)measure->interval : 1));
+    known->interval = PTOP_MIN(known->interval, measure->interval);
     return true;
 }
 
@@ -135,6 +154,6 @@ bool extract_measures(struct extract_job *job) {
     for (uint32_t row = 0; row < from->measures.len; row++)
         TRY(!is_wanted(job, row) ||
             ((job->measures[row].i != PTOP_NO_ROW || add_measure(job, row)) &&
-             check_interval(job, row) && join_methods(job, row)));
+             join_intervals(job, row) && join_methods(job, row)));
     return count_sources(job);
 }

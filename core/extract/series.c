@@ -20,20 +20,23 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
     const struct ptop_measure *measure = &job->from->measures.at[series->measure.i];
     const bool is_aggregated =
         job->into->measures.at[copying->out->measure.i].method == PTOP_AGGREGATED;
+    const double factor =
+        extract_sample_factor(measure, &job->into->measures.at[copying->out->measure.i]);
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, job->scope.range, &rows);) {
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (!ptop_intervals_hold(&copying->kept, series->time[row]))
                 continue;
-            struct ptop_sample sample = {ptop_time_add(series->time[row], job->shift),
-                                         series->stack[row], ptop_sample_weight(series, row),
-                                         series->cpu ? series->cpu[row] : 0};
+            struct ptop_sample sample = {
+                ptop_time_add(series->time[row], job->shift), series->stack[row],
+                ptop_sample_weight(series, row) * factor, series->cpu ? series->cpu[row] : 0};
             TRY(ptop_transplant_stack(&job->copy, &sample.stack));
             if (!sample.stack.i && job->reshapes)
                 continue;
             TRY(ptop_series_add_sample(copying->out, &sample, job->err));
             if (is_aggregated)
-                TRY(ptop_series_set_variance(copying->out, copying->out->len - 1,
-                                             ptop_sample_variance(measure, series, row), job->err));
+                TRY(ptop_series_set_variance(
+                    copying->out, copying->out->len - 1,
+                    ptop_sample_variance(measure, series, row) * factor * factor, job->err));
         }
     }
     return true;

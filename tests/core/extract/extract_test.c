@@ -223,6 +223,22 @@ static void measures_add_up_only_in_one_unit(void **state) {
                         "the measure cycles of source is added to cpu-samples");
 }
 
+static void samples_of_different_rates_add_up_by_their_time(void **state) {
+    struct ptop_profile *slow = profile_from_text("slow\n"),
+                        *fast = profile_from_text("fast  fast\n");
+    slow->measures.at[0].interval = 10 * PTOP_NS_PER_MS;
+    fast->measures.at[0].interval = PTOP_NS_PER_MS;
+    const struct ptop_profile *orders[] = {add(add(NULL, slow, ""), fast, "")->profile,
+                                           add(add(NULL, fast, ""), slow, "")->profile};
+    for (uint32_t i = 0; i < PTOP_COUNT(orders); i++) {
+        assert_string_equal(tree_as_text(orders[i], ""),
+                            "slow total=10 self=10\nfast total=2 self=2\n");
+        assert_int_equal(orders[i]->measures.at[0].interval, PTOP_NS_PER_MS);
+        /* It is still one sample, and as uncertain. */
+        assert_int_equal(ptop_stated_variance(&orders[i]->threads.at[i].series.at[0], 0), 100);
+    }
+}
+
 static void losses_follow_their_frames(void **state) {
     struct ptop_extract *extract =
         add(NULL, profile_from_bytes(bytes_of_file("tests/end_to_end/data/game.json").at), "");
@@ -263,6 +279,7 @@ int main(void) {
         TEST(sources_follow_each_other_in_processes_of_their_own),
         TEST(sources_without_times_get_none),
         TEST(measures_add_up_only_in_one_unit),
+        TEST(samples_of_different_rates_add_up_by_their_time),
         TEST(losses_follow_their_frames),
         TEST(only_a_whole_line_tells_of_losses),
     };
