@@ -20,6 +20,7 @@ struct explore_options {
     const struct ptop_query *query; /* to start with: the link's, overlaid with the user's */
     int64_t frame_budget;           /* nanoseconds */
     struct source_directories source_directories;
+    bool has_symbol_directories;
     struct invocation invocation;
     /* For a comparison, in which the capture to explore is the right side. */
     const struct ptop_capture *baseline; /* the left side, or NULL; borrowed */

@@ -130,7 +130,8 @@ class Case(RecordCase):
 
     def warnings(self):
         warnings = self.ask("counters")["ptop"]["capture"]["warnings"]
-        return [warning for warning in warnings if "perf" not in warning]
+        # These two depend on the machine.
+        return [text for text in warnings if "perf" not in text and "lacks symbols" not in text]
 
     def assert_figures(self, figures):
         """Each path has its calls, its bytes, and its leaked bytes."""

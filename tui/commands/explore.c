@@ -21,10 +21,11 @@ static bool has_screen(const struct settings *settings) {
 }
 
 static struct explore_options options_of(const struct request *request) {
-    return (struct explore_options){.query = &request->inputs[SIDE_LEFT].capture.query,
-                                    .frame_budget = request->settings->frame_budget,
-                                    .source_directories =
-                                        settings_source_directories(request->settings)};
+    return (struct explore_options){
+        .query = &request->inputs[SIDE_LEFT].capture.query,
+        .frame_budget = request->settings->frame_budget,
+        .has_symbol_directories = request->settings->symbol_directories.len > 0,
+        .source_directories = settings_source_directories(request->settings)};
 }
 
 static bool run(struct request *request, struct ptop_error *err) {

@@ -56,6 +56,12 @@ class FollowTest(LiveCase):
         self.press("q")
         self.assert_sane(0)
 
+    def test_a_symbol_directory_is_not_ignored_silently(self):
+        self.record("app.ptop")
+        self.make("first")
+        self.view("app.ptop --symbol-dir .")
+        self.see("--symbol-dir names only a finished capture")
+
     def test_a_file_without_a_lock_is_followed_while_it_is_open_for_writing(self):
         self.record("-", stdout=subprocess.PIPE)
         with open(self.folder / "copy.ptop", "wb") as copy:
