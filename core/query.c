@@ -285,6 +285,12 @@ bool ptop_query_agree(const struct ptop_query *a, const struct ptop_query *b,
     return true;
 }
 
+bool ptop_query_is_empty(const struct ptop_query *query) {
+    for (enum ptop_option option = PTOP_OPTION_THREAD; option < PTOP_OPTION_COUNT; option++)
+        TRY(ptop_query_agree(query, &(struct ptop_query){0}, option));
+    return true;
+}
+
 void ptop_query_free(struct ptop_query *query) {
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         ptop_query_clear(query, option);

@@ -71,6 +71,8 @@ bool ptop_query_copy(const struct ptop_query *query, struct ptop_query *out,
 /* Whether two queries give this option the same value. */
 bool ptop_query_agree(const struct ptop_query *a, const struct ptop_query *b,
                       enum ptop_option option);
+/* Whether no option is set. */
+bool ptop_query_is_empty(const struct ptop_query *query);
 void ptop_query_free(struct ptop_query *query); /* leaves it zeroed */
 
 #endif

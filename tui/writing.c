@@ -1,10 +1,22 @@
 #include "tui/writing.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/builder.h"
 #include "tui/text/command_line.h"
 #include "tui/text/quantity.h"
+
+/* What comes through a pipe or from a server has no mode to go by, so it counts as private. */
+static bool is_public(const char *location) {
+    struct stat status;
+    return location &&
+           (strcmp(location, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(location, &status)) ==
+               0 &&
+           S_ISREG(status.st_mode) && (status.st_mode & S_IROTH) && (status.st_mode & S_IRGRP);
+}
 
 bool writing_add(struct writing *writing, const struct ptop_export_options *options,
                  const struct ptop_capture *capture, const struct ptop_query *query, bool is_alone,
@@ -12,8 +24,11 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
     if (!writing->profile)
         TRY(ptop_buffer_append(&writing->title, ptop_text_of(capture->name ? capture->name : ""),
                                err) &&
-            command_line_append_query(&writing->query, query, err));
-    if (is_alone && !writing->query.len && ptop_export_format_of(options) == PTOP_EXPORT_NATIVE) {
+            ptop_query_copy(query, &writing->query, err));
+    const bool is_native = ptop_export_format_of(options) == PTOP_EXPORT_NATIVE;
+    writing->is_private |= !is_public(capture->location);
+    writing->extract.omits_arguments = !is_native && !writing->keeps_arguments;
+    if (is_alone && is_native && ptop_query_is_empty(query)) {
         writing->profile = capture->profile;
         return true;
     }
@@ -34,25 +49,54 @@ static bool describe_extract(struct writing *writing, struct ptop_error *err) {
                              "weigh something else",
                              extract->sources_of_measure.at[usual], count,
                              ptop_string(profile, profile->measures.at[usual].name)));
-    return ptop_add_fact(profile, PTOP_QUERY_FACT, ptop_buffer_text(&writing->query), err);
+    struct ptop_query redacted;
+    struct ptop_buffer text = {0};
+    const bool ok = ptop_extract_redact_query(extract, &writing->query, &redacted, err) &&
+                    command_line_append_query(&text, &redacted, err) &&
+                    ptop_add_fact(profile, PTOP_QUERY_FACT, ptop_buffer_text(&text), err);
+    ptop_query_free(&redacted);
+    ptop_buffer_free(&text);
+    return ok;
+}
+
+static bool note_arguments(struct ptop_export_report *report, struct ptop_error *err) {
+    char *note = ptop_text_copy(
+        ptop_text_of("the arguments of commands are left out; convert --keep-arguments keeps them"),
+        err);
+    if (note && PTOP_PUSH(&report->notes, err, note))
+        return true;
+    free(note);
+    return false;
 }
 
 bool writing_finish(struct writing *writing, struct ptop_export_options options,
                     struct ptop_error *err) {
     TRY(!writing->extract.profile || describe_extract(writing, err));
     options.title = writing->title.at;
+    options.is_private = writing->is_private;
     /* Else a limit on the size of files would end the process without a word. */
     struct sigaction before;
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &before);
     const bool ok = ptop_export(writing->profile, &options, &writing->report, err);
     sigaction(SIGXFSZ, &before, NULL);
+    return ok && (!writing->extract.had_arguments || note_arguments(&writing->report, err));
+}
+
+bool writing_convert(struct writing *writing, const char *path,
+                     const struct ptop_export_options *options, struct ptop_error *err) {
+    struct ptop_capture capture;
+    TRY(ptop_load(path, &(struct ptop_load_options){.keep_addresses = true}, &capture, err));
+    const bool ok = writing_add(writing, options, &capture, &capture.query, true, err) &&
+                    writing_finish(writing, *options, err);
+    writing->profile = writing->extract.profile;
+    ptop_capture_free(&capture);
     return ok;
 }
 
 void writing_free(struct writing *writing) {
     ptop_extract_free(&writing->extract);
     ptop_buffer_free(&writing->title);
-    ptop_buffer_free(&writing->query);
+    ptop_query_free(&writing->query);
     ptop_export_report_free(&writing->report);
 }
 

@@ -10,7 +10,10 @@
 struct writing {
     struct ptop_extract extract;
     struct ptop_profile *profile; /* to be written: the extract's, or a borrowed one */
-    struct ptop_buffer title, query;
+    struct ptop_buffer title;
+    struct ptop_query query; /* the first source's */
+    bool keeps_arguments;    /* in formats other than ptop's own; set it before the first source */
+    bool is_private;         /* whether any source is */
     struct ptop_export_report report;
 };
 
@@ -21,6 +24,10 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
 bool writing_finish(struct writing *writing, struct ptop_export_options options,
                     struct ptop_error *err);
 void writing_free(struct writing *writing);
+
+/* Converts all of a capture that ptop has recorded. */
+bool writing_convert(struct writing *writing, const char *path,
+                     const struct ptop_export_options *options, struct ptop_error *err);
 
 /* "wrote a.svg: a flame graph, 12.0 KiB" */
 bool writing_spell_outcome(const struct writing *writing, const char *path, struct ptop_buffer *out,

@@ -5,6 +5,7 @@
 
 #include "core/builder.h"
 #include "core/counter_summary.h"
+#include "core/extract/arguments.h"
 #include "core/extract/job.h"
 #include "core/sieve.h"
 
@@ -36,8 +37,11 @@ static bool copy_thread(struct extract_job *job, const struct ptop_thread *threa
     copy->name = thread->name;
     copy->process_name = thread->process_name;
     TRY(copy_pid(job, &copy->pid) && ptop_transplant_string(&job->copy, &copy->tid) &&
-        ptop_transplant_string(&job->copy, &copy->name) &&
-        ptop_transplant_string(&job->copy, &copy->process_name));
+        ptop_transplant_name(&job->copy, &copy->name,
+                             thread->name.i == thread->process_name.i
+                                 ? ptop_process_without_arguments
+                                 : ptop_name_without_arguments) &&
+        ptop_transplant_name(&job->copy, &copy->process_name, ptop_process_without_arguments));
     for (uint32_t i = 0; i < thread->series.len; i++)
         TRY(extract_series(job, thread, &thread->series.at[i], id));
     return extract_markers(job, thread, copy);
@@ -76,13 +80,25 @@ static bool copy_counters(struct extract_job *job) {
     return ok;
 }
 
+static bool copy_fact(struct extract_job *job, struct ptop_fact fact) {
+    const struct ptop_text label = ptop_string_text(job->from, fact.label);
+    const struct ptop_text value = ptop_string_text(job->from, fact.value);
+    /* An earlier query may name what this one drops. In pprof it has become a comment. */
+    if ((strstr(label.at, PTOP_QUERY_FACT) || strstr(value.at, PTOP_QUERY_FACT ": ")) &&
+        !ptop_query_is_empty(job->query))
+        return true;
+    const struct ptop_text kept =
+        job->copy.omits_arguments ? ptop_value_without_arguments(label, value) : value;
+    job->copy.had_arguments |= kept.len < value.len;
+    return ptop_add_fact(job->into, label.at, kept, job->err);
+}
+
 /* The facts are the first source's; the others are only named. */
 static bool copy_notes(struct extract_job *job) {
     const struct ptop_profile *from = job->from;
     const bool is_first = job->extract->source_count == 0;
     for (uint32_t i = 0; is_first && i < from->facts.len; i++)
-        TRY(ptop_add_fact(job->into, ptop_string(from, from->facts.at[i].label),
-                          ptop_string_text(from, from->facts.at[i].value), job->err));
+        TRY(copy_fact(job, from->facts.at[i]));
     TRY(is_first || ptop_add_fact(job->into, "Merged with", ptop_text_of(job->name), job->err));
     for (uint32_t i = 0; i < from->warnings.len; i++)
         TRY(ptop_add_warning(job->into, job->err, "%s%s%s", is_first ? "" : job->name,
@@ -120,6 +136,7 @@ static bool copy_categories(struct extract_job *job) {
 static bool copy_all(struct extract_job *job) {
     TRY(ptop_scope_resolve(job->from, job->query, &job->scope, job->err) &&
         ptop_transplant_init(&job->copy, job->from, job->query, job->into, job->err));
+    job->copy.omits_arguments = job->extract->omits_arguments;
     TRY(copy_categories(job) && extract_frames(job) && extract_measures(job));
     for (uint32_t i = 0; i < job->scope.threads.len; i++)
         TRY(copy_thread(job, &job->from->threads.at[job->scope.threads.at[i].i]));
@@ -140,6 +157,7 @@ bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *s
     if (source->parse_payload)
         job.into->parse_payload = source->parse_payload;
     const bool ok = copy_all(&job);
+    extract->had_arguments |= job.copy.had_arguments;
     ptop_scope_free(&job.scope);
     ptop_transplant_free(&job.copy);
     free(job.measures);

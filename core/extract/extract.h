@@ -7,8 +7,13 @@
 #include "core/profile.h"
 #include "core/query.h"
 
+/* The label of a fact that gives the query by which an extract was made. */
+#define PTOP_QUERY_FACT "Written with"
+
 /* Start with {0}. */
 struct ptop_extract {
+    bool omits_arguments; /* of recorded command lines; set it before the first source */
+    bool had_arguments;   /* whether any were left out */
     /* Published after each source. Its default measure is set, if it has any, and its stacks have
      * the categories that their locations lead to. */
     struct ptop_profile *profile;
@@ -21,6 +26,10 @@ struct ptop_extract {
  * extract can only be freed. */
 bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *source,
                       const char *name, const struct ptop_query *query, struct ptop_error *err);
+/* The query, with "..." for each name or text that the extract does not hold, so that saving the
+ * query gives away nothing that it dropped. Free *out even on failure. */
+bool ptop_extract_redact_query(const struct ptop_extract *extract, const struct ptop_query *query,
+                               struct ptop_query *out, struct ptop_error *err);
 void ptop_extract_free(struct ptop_extract *extract);
 
 #endif

@@ -1,10 +1,18 @@
 /* Markers, with their payloads and the strings that those refer to. */
 #include "core/builder.h"
+#include "core/extract/arguments.h"
 #include "core/extract/job.h"
 
 static bool copy_payload(struct extract_job *job, ptop_payload_id *id) {
-    return !id->i ||
-           ptop_add_payload(job->into, ptop_text_of(job->from->payloads.at + id->i), id, job->err);
+    if (!id->i)
+        return true;
+    const struct ptop_text json = ptop_text_of(job->from->payloads.at + id->i);
+    if (!job->copy.omits_arguments)
+        return ptop_add_payload(job->into, json, id, job->err);
+    job->copy.payload.len = 0;
+    TRY(ptop_payload_without_arguments(json, &job->copy.payload, job->err));
+    job->copy.had_arguments |= job->copy.payload.len < json.len;
+    return ptop_add_payload(job->into, ptop_buffer_text(&job->copy.payload), id, job->err);
 }
 
 static bool copy_list_entry(struct extract_job *job, uint32_t list, uint32_t entry,
@@ -57,7 +65,7 @@ bool extract_markers(struct extract_job *job, const struct ptop_thread *thread,
             continue;
         marker.time = extract_shift(job, marker.time);
         ok = copy_strings_in_use(job, thread, &marker, &fields, copy) &&
-             ptop_transplant_string(&job->copy, &marker.name) &&
+             ptop_transplant_name(&job->copy, &marker.name, ptop_name_without_arguments) &&
              ptop_transplant_category(&job->copy, &marker.category) &&
              copy_payload(job, &marker.payload) && copy_payload(job, &marker.closing_payload) &&
              PTOP_PUSH(&copy->markers, job->err, marker);

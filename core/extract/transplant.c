@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/extract/arguments.h"
 #include "core/sieve.h"
 
 bool ptop_transplant_init(struct ptop_transplant *out, const struct ptop_profile *from,
@@ -25,6 +26,7 @@ void ptop_transplant_free(struct ptop_transplant *self) {
     free(self->upright);
     free(self->inverted);
     free(self->chain.at);
+    ptop_buffer_free(&self->payload);
 }
 
 bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id) {
@@ -33,6 +35,16 @@ bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id) {
         ptop_intern_string(self->into, ptop_string_text(self->from, *id), copy, self->err));
     *id = *copy;
     return true;
+}
+
+bool ptop_transplant_name(struct ptop_transplant *self, ptop_string_id *id,
+                          struct ptop_text (*cut)(struct ptop_text)) {
+    const struct ptop_text name = ptop_string_text(self->from, *id);
+    const struct ptop_text kept = self->omits_arguments ? cut(name) : name;
+    if (kept.len == name.len)
+        return ptop_transplant_string(self, id);
+    self->had_arguments = true;
+    return ptop_intern_string(self->into, kept, id, self->err);
 }
 
 bool ptop_transplant_category(struct ptop_transplant *self, ptop_category_id *id) {
@@ -61,7 +73,7 @@ static bool copy_resource(struct ptop_transplant *self, ptop_resource_id *id) {
 static bool copy_function(struct ptop_transplant *self, ptop_function_id *id) {
     struct ptop_function function = self->from->functions.at[id->i];
     ptop_function_id *copy = &self->functions[id->i];
-    TRY(copy->i || (ptop_transplant_string(self, &function.name) &&
+    TRY(copy->i || (ptop_transplant_name(self, &function.name, ptop_function_without_arguments) &&
                     ptop_transplant_string(self, &function.file) &&
                     ptop_transplant_string(self, &function.file_identity) &&
                     copy_resource(self, &function.resource) &&

@@ -8,7 +8,8 @@
 struct ptop_transplant {
     const struct ptop_profile *from;
     struct ptop_profile *into;
-    struct ptop_error *err; /* where every failure goes */
+    struct ptop_error *err;              /* where every failure goes */
+    bool omits_arguments, had_arguments; /* as in struct ptop_extract */
 
     struct ptop_forest forest; /* in which stack N is node N, after the query */
     /* By the source's rows; 0 until copied. */
@@ -17,6 +18,7 @@ struct ptop_transplant {
     ptop_location_id *locations;
     ptop_stack_id *upright, *inverted;
     PTOP_ARRAY(ptop_forest_node) chain;
+    struct ptop_buffer payload; /* of the marker that is being copied */
 };
 
 /* Free *out even on failure. */
@@ -27,6 +29,9 @@ void ptop_transplant_free(struct ptop_transplant *self);
 
 /* These replace an id of the source by that of its copy. */
 bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id);
+/* If arguments are left out, the copy is what `cut` (core/extract/arguments.h) keeps. */
+bool ptop_transplant_name(struct ptop_transplant *self, ptop_string_id *id,
+                          struct ptop_text (*cut)(struct ptop_text));
 bool ptop_transplant_category(struct ptop_transplant *self, ptop_category_id *id);
 /* The copy is what the query makes of the stack, and empty if the query drops it. */
 bool ptop_transplant_stack(struct ptop_transplant *self, ptop_stack_id *id);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/private_file.h"
 #include "importers/native/lock.h"
 
 enum { MOST_LINKS = 40, MOST_NAME_TRIES = 1000 };
@@ -119,7 +120,7 @@ bool destination_check(const char *path, bool replaces, bool *is_occupied, struc
 
 static bool create_named(struct destination *destination) {
     destination->descriptor =
-        open(destination->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        open(destination->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, destination->mode);
     return destination->descriptor >= 0;
 }
 
@@ -133,13 +134,14 @@ static bool link_unnamed(struct destination *destination) {
 static bool create(struct destination *destination) {
     char folder[PATH_MAX];
     if (access("/proc/self/fd", X_OK) == 0 && name_beside(destination->path, ".", folder))
-        destination->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+        destination->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, destination->mode);
     return destination->descriptor >= 0 || name_temporary(destination, create_named);
 }
 
-bool destination_open(struct destination *out, const char *path, bool replaces,
+bool destination_open(struct destination *out, const char *path, bool replaces, bool is_private,
                       struct ptop_error *err) {
-    *out = (struct destination){.descriptor = -1, .replaces = replaces};
+    *out = (struct destination){
+        .descriptor = -1, .replaces = replaces, .mode = is_private ? PTOP_PRIVATE_MODE : 0666};
     struct stat status;
     TRY(examine(out, path, &status, &(bool){0}, err));
     if (out->is_stream)
@@ -147,7 +149,11 @@ bool destination_open(struct destination *out, const char *path, bool replaces,
                                                       : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     if (out->is_stream ? out->descriptor < 0 : !create(out))
         return destination_fail(out->name, err);
-    if (!out->is_stream && status.st_mode) {
+    /* Standard output may be a file that the shell has just made, or a log with other content. */
+    struct stat opened;
+    if (is_private && fstat(out->descriptor, &opened) == 0 && opened.st_size == 0) {
+        ptop_make_private(out->descriptor);
+    } else if (!out->is_stream && status.st_mode) {
         (void)!fchown(out->descriptor, status.st_uid, status.st_gid);
         (void)fchmod(out->descriptor, status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     }

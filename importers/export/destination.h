@@ -4,6 +4,7 @@
 #define PTOP_IMPORTERS_EXPORT_DESTINATION_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "core/error.h"
 
@@ -11,6 +12,7 @@ struct destination {
     const char *name; /* for messages */
     int descriptor;
     bool is_stream, replaces;
+    mode_t mode;
     char path[PATH_MAX];      /* where links lead */
     char temporary[PATH_MAX]; /* "" while the file has no name */
 };
@@ -18,8 +20,8 @@ struct destination {
 bool destination_is_stdout(const char *path);
 /* Fails as opening would, but creates nothing and waits for nobody. */
 bool destination_check(const char *path, bool replaces, bool *is_occupied, struct ptop_error *err);
-/* Close it even on failure. */
-bool destination_open(struct destination *out, const char *path, bool replaces,
+/* A replaced file keeps its mode and owner, unless `is_private`. Close it even on failure. */
+bool destination_open(struct destination *out, const char *path, bool replaces, bool is_private,
                       struct ptop_error *err);
 bool destination_commit(struct destination *destination, struct ptop_error *err);
 /* Removes what was not committed. */

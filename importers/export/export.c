@@ -156,7 +156,8 @@ bool ptop_export(struct ptop_profile *profile, const struct ptop_export_options 
                              .origin = choose_origin(profile)};
     struct destination destination;
     struct ptop_buffer losses = {0};
-    bool ok = destination_open(&destination, options->path, options->replaces, err) &&
+    bool ok = destination_open(&destination, options->path, options->replaces,
+                               options->is_private || plan.format == PTOP_EXPORT_NATIVE, err) &&
               refuse_terminal(plan, destination.descriptor, err) &&
               sink_new(destination.descriptor, destination.name, plan.compression, &job.out, err) &&
               PTOP_NEW(job.holds_measure, profile->measures.len, err) &&

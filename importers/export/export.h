@@ -6,8 +6,6 @@
 
 #define PTOP_EXPORT_NAMES "ptop, firefox, profile-capture, trace-event, pprof, folded or svg"
 #define PTOP_EXPORT_EXTENSIONS ".ptop, .json, .capture.json, .trace.json, .pprof, .folded or .svg"
-/* The label of a fact that gives the query by which an extract was made. */
-#define PTOP_QUERY_FACT "Written with"
 
 enum ptop_export_format {
     PTOP_EXPORT_BY_EXTENSION,
@@ -34,6 +32,7 @@ struct ptop_export_options {
     const char *path; /* "-" is standard output */
     enum ptop_export_format format;
     bool replaces;     /* a file that has something in it */
+    bool is_private;   /* as in core/private_file.h; a .ptop file always is */
     const char *title; /* of the capture, for formats that show one; may be NULL */
 };
 

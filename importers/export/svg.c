@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/extract/extract.h"
 #include "core/utf8.h"
 #include "importers/export/job.h"
 #include "importers/export/svg_script.h"

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "core/private_file.h"
 #include "record/collector/system.h"
 
 enum { LONGEST_STEM = 64, LOCK_TRIES = 20, LOCK_PAUSE = 5 * PTOP_NS_PER_MS };
@@ -19,7 +20,8 @@ static bool fail_to_write(const char *path, struct ptop_error *err) {
 }
 
 static bool create(struct ptop_output *output) {
-    output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    output->descriptor =
+        open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PTOP_PRIVATE_MODE);
     output->kind = output->descriptor >= 0 ? PTOP_OUTPUT_CREATED : PTOP_OUTPUT_STREAM;
     return output->descriptor >= 0;
 }
@@ -92,6 +94,10 @@ static bool claim(struct ptop_output *output, bool replaces, struct ptop_error *
         return PTOP_FAIL(err, PTOP_E_WRITE, "a file that is new or empty",
                          "Replace it with --force or PTOP_FORCE=1, or name another file.",
                          "%s already exists", output->path);
+    if (output->kind != PTOP_OUTPUT_CREATED && !output->is_standard && geteuid() != 0 &&
+        status.st_uid != geteuid())
+        return PTOP_FAIL(err, PTOP_E_WRITE, "a file that can be made private", other_name,
+                         "%s belongs to another user", output->path);
     return true;
 }
 
@@ -109,6 +115,7 @@ bool ptop_output_open(struct ptop_output *out, const struct ptop_record_options 
 }
 
 bool ptop_output_vacate(struct ptop_output *output, struct ptop_error *err) {
+    ptop_make_private(output->descriptor);
     if (output->kind != PTOP_OUTPUT_OCCUPIED)
         return true;
     if (ftruncate(output->descriptor, 0) != 0 || lseek(output->descriptor, 0, SEEK_SET) != 0)

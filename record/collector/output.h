@@ -23,7 +23,7 @@ struct ptop_output {
 /* Changes no file that has content. A new name is made from `program`, which may be a path. */
 bool ptop_output_open(struct ptop_output *out, const struct ptop_record_options *options,
                       const char *program, struct ptop_error *err);
-/* Empties an occupied file. */
+/* Makes the file private, and empties it if it is occupied. */
 bool ptop_output_vacate(struct ptop_output *output, struct ptop_error *err);
 /* Some file systems report a failed write only here. */
 bool ptop_output_close(struct ptop_output *output, struct ptop_error *err);

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/private_file.h"
 #include "importers/capture/reader.h"
 #include "importers/capture/writer.h"
 #include "record/library/artifact.h"
@@ -82,8 +83,9 @@ const ptop_fault *ptop_artifact_load(const char *path, ptop_artifact **artifact)
 
 /* Leaves the cause in errno. */
 static bool write_file(const char *path, int flags, struct ptop_text bytes) {
-    const int file = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    const int file = open(path, O_WRONLY | O_CLOEXEC | flags, PTOP_PRIVATE_MODE);
     TRY(file >= 0);
+    ptop_make_private(file);
     ssize_t put = 0;
     while (bytes.len && (put = TEMP_FAILURE_RETRY(write(file, bytes.at, bytes.len))) > 0)
         bytes = ptop_text_slice(bytes, (size_t)put, bytes.len);

@@ -101,7 +101,7 @@ static bool print_report(const struct writing *writing, const char *path, struct
 static bool run(struct request *request, struct ptop_error *err) {
     const struct settings *settings = request->settings;
     const struct ptop_export_options options = options_of(settings);
-    struct writing writing = {0};
+    struct writing writing = {.keeps_arguments = settings->keep_arguments};
     bool *is_known;
     TRY(PTOP_NEW(is_known, settings->query.transforms.len, err));
     bool ok =
@@ -124,7 +124,8 @@ const struct command convert_command = {
                    "extension: .ptop, .json (Firefox Profiler), .capture.json (ProfileCapture), "
                    ".trace.json, .pprof, .folded or .svg (a flame graph). A further .gz or .zst "
                    "compresses it. What the format cannot hold is listed on standard error.",
-    .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_TO) | OPTION_BIT(OPTION_FORCE),
+    .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_TO) | OPTION_BIT(OPTION_FORCE) |
+               OPTION_BIT(OPTION_KEEP_ARGUMENTS),
     .takes_query = true,
     .opens_its_sources = true,
     .check = check,

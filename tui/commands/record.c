@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include "record/collector/child.h"
 #include "record/collector/collector.h"
@@ -11,6 +12,7 @@
 #include "tui/commands/command.h"
 #include "tui/commands/output/recording.h"
 #include "tui/text/command_line.h"
+#include "tui/writing.h"
 
 enum { DEFAULT_FREQUENCY = 1000, PATIENCE = 2 * PTOP_NS_PER_S };
 
@@ -21,6 +23,9 @@ struct session {
     struct ptop_collector *collector;
     struct ptop_environment environment;
     bool is_live;
+    /* If -o names another format: that file, and the capture beside it that it is made from. */
+    struct ptop_export_options converted;
+    struct ptop_buffer capture_path;
 };
 
 /* Else the capture could take the number of standard error. The command finds them closed. */
@@ -68,6 +73,37 @@ static void report(const struct session *session, const struct ptop_outcome *out
                          program);
 }
 
+/* Only a .ptop file can be written as the program runs, and read after a crash. */
+static bool plan_conversion(struct session *session, struct ptop_error *err) {
+    const struct ptop_export_options wanted = {.path = session->options.output,
+                                               .replaces = session->options.replaces_output};
+    struct stat status;
+    if (!wanted.path || !ptop_export_format_of(&wanted) ||
+        ptop_text_strip_suffix(&(struct ptop_text){wanted.path, strlen(wanted.path)}, ".ptop") ||
+        (stat(wanted.path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return true;
+    TRY(ptop_export_check(&wanted, &(bool){0}, err) &&
+        ptop_buffer_printf(&session->capture_path, err, "%s.ptop", wanted.path));
+    session->converted = wanted;
+    session->options.output = session->capture_path.at;
+    return true;
+}
+
+static bool convert(const struct session *session, const struct ptop_outcome *outcome,
+                    struct ptop_error *err) {
+    if (!session->converted.path || outcome->rings.threads == 0)
+        return true;
+    struct writing writing = {0};
+    struct ptop_buffer text = {0};
+    const bool ok = writing_convert(&writing, session->options.output, &session->converted, err) &&
+                    writing_spell_outcome(&writing, session->converted.path, &text, err);
+    if (ok)
+        recording_notice("%s", text.at);
+    ptop_buffer_free(&text);
+    writing_free(&writing);
+    return ok;
+}
+
 static bool run_program(struct session *session, char *const *words, int *wait_status,
                         struct ptop_error *err) {
     TRY(ptop_preload_list(&session->options, &session->preloads, err));
@@ -109,13 +145,14 @@ static bool run_program(struct session *session, char *const *words, int *wait_s
         recording_notice("cannot run %s: %s", words[0], strerror(exec_error));
     else
         report(session, outcome, words[0]);
+    const bool is_converted = convert(session, outcome, err);
 
     /* A bound ends the recording, not the program. */
     ptop_collector_free(collector);
     session->collector = NULL;
     ptop_child_attend(&child, &session->signals, -1);
     *wait_status = child.wait_status;
-    return true;
+    return is_converted;
 }
 
 static bool open_session_for(struct session *session, int32_t pid, struct ptop_error *err) {
@@ -160,8 +197,7 @@ static bool collect_for(struct session *session, int32_t pid, struct ptop_error 
             ptop_collector_interrupt(session->collector);
         poll(watched, PTOP_COUNT(watched), -1);
     }
-    ptop_collector_join(session->collector);
-    return true;
+    return convert(session, ptop_collector_join(session->collector), err);
 }
 
 static bool check(const struct settings *settings, struct ptop_error *err) {
@@ -185,13 +221,15 @@ static bool run(struct request *request, struct ptop_error *err) {
     if (session.options.frequency == 0)
         session.options.frequency = DEFAULT_FREQUENCY;
     occupy_standard_descriptors();
-    const bool done = settings->program
-                          ? run_program(&session, settings->program, &request->wait_status, err)
-                          : collect_for(&session, settings->collect_for, err);
+    const bool done =
+        plan_conversion(&session, err) &&
+        (settings->program ? run_program(&session, settings->program, &request->wait_status, err)
+                           : collect_for(&session, settings->collect_for, err));
     ptop_collector_free(session.collector);
     ptop_environment_free(&session.environment);
     ptop_buffer_free(&session.command);
     ptop_buffer_free(&session.preloads);
+    ptop_buffer_free(&session.capture_path);
     return done;
 }
 

@@ -99,7 +99,9 @@ class Convert(Converting):
         path = self.file("a.folded", b"old")
         path.chmod(0o640)
         (self.folder / "link.folded").symlink_to("a.folded")
-        self.assertTrue(self.convert(GAME, "link.folded").is_symlink())
+        source = self.file("public", GAME.read_bytes())
+        source.chmod(0o644)
+        self.assertTrue(self.convert(source, "link.folded").is_symlink())
         self.assertEqual(self.stacks(path), self.stacks(GAME))
         self.assertEqual(stat.S_IMODE(path.stat().st_mode), 0o640)
 

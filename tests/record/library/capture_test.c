@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "tests/support/process.h"
 
@@ -183,6 +184,9 @@ static void a_sink_saves_it_and_it_loads_again(void **state) {
     ptop_artifact *loaded;
     ptop_set_sink(save_to, (void *)path);
     capture(3, 9, PTOP_DETAIL_NESTED, 3);
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
     assert_fine(ptop_artifact_load(path, &loaded));
     assert_string_equal(described(own(loaded, free_artifact)), three_frames);
     assert_string_equal(tree_as_text(profile_from_bytes(output_of("cat %s", path)), ""),

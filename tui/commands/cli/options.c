@@ -22,6 +22,7 @@ DEFINE_FLAG(is_live)
 DEFINE_FLAG(slowest_first)
 DEFINE_FLAG(totals)
 DEFINE_FLAG(keep_addresses)
+DEFINE_FLAG(keep_arguments)
 DEFINE_FLAG(wants_help)
 DEFINE_FLAG(wants_version)
 
@@ -231,6 +232,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_export_format},
     [OPTION_FORCE] = {{"force", NULL, "Replace the file if it exists"},
         FOR_THOSE_THAT_ASK, 0, set_replaces_output},
+    [OPTION_KEEP_ARGUMENTS] = {{"keep-arguments", NULL, "Copy the recorded command lines too"},
+        FOR_THOSE_THAT_ASK, 0, set_keep_arguments},
     [OPTION_FREQUENCY] = {{"frequency", "HZ", "Samples a second of CPU time; by default 1000"},
         FOR_THOSE_THAT_ASK, 'F', set_frequency},
     [OPTION_DELAY] = {{"delay", "S", "Start to record after S seconds"},

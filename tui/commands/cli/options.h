@@ -20,6 +20,7 @@ struct settings {
     const char *sources[SIDE_COUNT]; /* a single source is the first */
     PTOP_ARRAY(const char *) operands;
     enum ptop_export_format export_format;
+    bool keep_arguments;
     struct ptop_query query;
     uint64_t limit;       /* 0 when not given */
     int64_t frame_budget; /* nanoseconds */
@@ -66,6 +67,7 @@ enum option {
     OPTION_OUTPUT,
     OPTION_TO,
     OPTION_FORCE,
+    OPTION_KEEP_ARGUMENTS,
     OPTION_FREQUENCY,
     OPTION_DELAY,
     OPTION_DURATION,
