@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "core/private_file.h"
 #include "record/collector/system.h"
 #include "tui/commands/output/recording.h"
 
@@ -28,7 +29,9 @@ bool watch_check(const char *output, struct ptop_error *err) {
 bool watch_open_log(const struct ptop_output *capture, int *out, struct ptop_error *err) {
     char path[sizeof capture->path + sizeof LOG_SUFFIX];
     snprintf(path, sizeof path, "%s" LOG_SUFFIX, capture->path);
-    *out = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
+    *out = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, PTOP_PRIVATE_MODE);
+    if (*out >= 0)
+        ptop_make_private(*out);
     return *out >= 0 ||
            PTOP_FAIL(err, PTOP_E_WRITE, "a log beside the capture", "Name another file with -o.",
                      "cannot write %s: %s", path, strerror(errno));
