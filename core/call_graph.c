@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/bisect.h"
+#include "core/category_vote.h"
 #include "core/sort.h"
 
 struct walk {
@@ -46,6 +47,8 @@ static bool enter(struct walk *walk, ptop_call_id call, struct ptop_error *err) 
     const bool is_outermost = walk->open[row]++ == 0;
     for (size_t relation = 0; relation < PTOP_RELATION_COUNT; relation++) {
         struct ptop_edge *edge = &walk->graph->edges[relation].at[row];
+        const ptop_call_id other = relation == PTOP_CALLERS ? parent : call;
+        ptop_category_vote(&edge->category, &edge->category_lead, calls->category[other.i], calls->total[call.i]);
         edge->self += calls->self[call.i];
         edge->total += is_outermost ? calls->total[call.i] : 0;
     }

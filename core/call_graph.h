@@ -14,6 +14,7 @@ struct ptop_edge {
     double self; /* of the callee, when called from there */
     ptop_function_id function, other;
     ptop_category_id category; /* of the other */
+    double category_lead;
 };
 
 /* Borrowed from the graph; heaviest first. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/category_vote.h"
 #include "core/checkpoint.h"
 #include "core/forest.h"
 
@@ -53,7 +54,7 @@ static void fetch_ahead(const struct ptop_stage *stage, ptop_forest_node n, uint
 
 static bool merge(const struct ptop_forest *forest, const struct ptop_stage *stage,
                   enum ptop_merge_key key, ptop_call_id *call_of, struct ptop_calls *calls,
-                  struct ptop_error *err) {
+                  bool *mixes_categories, struct ptop_error *err) {
     /* Most calls have one child. The list's head holds it; only the others need the map. */
     struct ptop_map later_children = {0};
     bool ok = true;
@@ -80,6 +81,8 @@ static bool merge(const struct ptop_forest *forest, const struct ptop_stage *sta
                 calls->next_sibling[*row] = calls->next_sibling[head.i];
                 calls->next_sibling[head.i].i = *row;
             }
+        } else if (calls->category[*row].i != ptop_forest_category(forest, n).i) {
+            *mixes_categories = true;
         }
         call_of[n].i = *row;
     }
@@ -104,20 +107,65 @@ static void weigh(const struct ptop_forest *forest, const struct ptop_stage *sta
     }
 }
 
+static bool weigh_idle(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                       struct ptop_calls *calls, struct ptop_error *err) {
+    const ptop_category_id idle = ptop_idle_category(forest->profile);
+    if (!idle.i)
+        return true;
+    TRY(PTOP_NEW(calls->idle, calls->len, err));
+    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+        ptop_pulse_at(task, leaf, forest->leaves.len);
+        const ptop_call_id call = calls->of_leaf[leaf];
+        if (call.i && ptop_forest_category(forest, stage->node_of_leaf[leaf]).i == idle.i)
+            calls->idle[call.i] += forest->leaves.at[leaf].weight;
+    }
+    return true;
+}
+
+static bool choose_categories(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                              const ptop_call_id *call_of, struct ptop_calls *calls,
+                              struct ptop_error *err) {
+    double *total = NULL, *lead = NULL;
+    const bool ok = PTOP_NEW(total, forest->len, err) && PTOP_NEW(lead, calls->len, err);
+    for (uint32_t leaf = 0; ok && leaf < forest->leaves.len; leaf++)
+        total[stage->node_of_leaf[leaf]] += forest->leaves.at[leaf].weight;
+    for (ptop_forest_node n = forest->len - 1; ok && n > 0; n--) {
+        ptop_pulse_at(task, forest->len - n, forest->len);
+        const ptop_call_id call = call_of[n];
+        total[stage->parent[n]] += total[n];
+        if (call.i)
+            ptop_category_vote(&calls->category[call.i], &lead[call.i],
+                               ptop_forest_category(forest, n), total[n]);
+    }
+    free(total);
+    free(lead);
+    return ok;
+}
+
 bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage *stage,
                       enum ptop_merge_key key, struct ptop_calls *out, struct ptop_error *err) {
     ptop_call_id *call_of;
     *out = (struct ptop_calls){0};
     TRY(PTOP_NEW(call_of, forest->len, err));
-    const bool ok =
+    bool mixes_categories = false;
+    bool ok =
         ptop_calls_allocate(out, mark_live(forest, stage, call_of), forest->leaves.len, err) &&
-        merge(forest, stage, key, call_of, out, err);
+        merge(forest, stage, key, call_of, out, &mixes_categories, err);
     if (ok)
         weigh(forest, stage, call_of, out);
-    else
+    ok = ok && weigh_idle(forest, stage, out, err) &&
+         (!mixes_categories || choose_categories(forest, stage, call_of, out, err));
+    if (!ok)
         ptop_calls_free(out);
     free(call_of);
     return ok;
+}
+
+double ptop_calls_idle_weight(const struct ptop_calls *calls) {
+    double weight = 0;
+    for (uint32_t call = 1; calls->idle && call < calls->len; call++)
+        weight += calls->idle[call];
+    return weight;
 }
 
 void ptop_calls_free(struct ptop_calls *calls) {
@@ -128,6 +176,7 @@ void ptop_calls_free(struct ptop_calls *calls) {
     free(calls->category);
     free(calls->self);
     free(calls->total);
+    free(calls->idle);
     free(calls->events);
     free(calls->of_leaf);
     *calls = (struct ptop_calls){0};

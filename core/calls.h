@@ -15,8 +15,9 @@ struct ptop_calls {
     ptop_call_id *parent;
     ptop_call_id *first_child, *next_sibling; /* in no order; 0 ends the list */
     ptop_function_id *function;
-    ptop_category_id *category;
+    ptop_category_id *category; /* a label: see core/category_vote.h */
     double *self, *total;
+    double *idle;     /* the part of `self` in idle stacks; NULL when there can be none */
     uint64_t *events; /* the samples or spans that end here */
 
     ptop_call_id *of_leaf; /* for each leaf of the forest; 0 when it was dropped */
@@ -34,5 +35,8 @@ bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage 
 bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,
                          struct ptop_error *err);
 void ptop_calls_free(struct ptop_calls *calls);
+
+/* The weight that --hide-idle would leave out. */
+double ptop_calls_idle_weight(const struct ptop_calls *calls);
 
 #endif

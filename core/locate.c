@@ -230,13 +230,11 @@ static bool call_of_node(const struct ptop_calls *calls, const struct ptop_tree 
 /* For each call, the weight under it that is not idle. NULL on failure. */
 static double *busy_weights(const struct ptop_result *result, struct ptop_error *err) {
     const struct ptop_calls *calls = &result->calls;
-    const ptop_category_id idle = ptop_idle_category(result->profile);
     double *busy;
     if (!PTOP_NEW(busy, calls->len, err))
         return NULL;
     for (uint32_t row = calls->len; row-- > 1;) {
-        if (idle.i == 0 || calls->category[row].i != idle.i)
-            busy[row] += fabs(calls->self[row]);
+        busy[row] += fabs(calls->self[row] - (calls->idle ? calls->idle[row] : 0));
         busy[calls->parent[row].i] += busy[row];
     }
     return busy;

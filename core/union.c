@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/category_vote.h"
 #include "core/checkpoint.h"
 #include "core/forest.h"
 
@@ -182,7 +183,9 @@ static void enter(const struct ptop_union *merged, ptop_call_id call,
                   struct ptop_union_function *sum) {
     const size_t start = (size_t)call.i * PTOP_FIGURES;
     const bool is_outermost = sum->open_calls++ == 0;
-    sum->category = merged->calls.category[call.i];
+    for (uint32_t side = 0; side < 2; side++)
+        ptop_category_vote(&sum->category, &sum->category_lead, merged->calls.category[call.i],
+                           merged->total[start + ptop_figure_at(side, PTOP_FIGURE_WEIGHT)]);
     for (size_t i = 0; i < PTOP_FIGURES; i++) {
         sum->self[i] += merged->self[start + i];
         sum->total[i] += is_outermost ? merged->total[start + i] : 0;

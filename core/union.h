@@ -45,6 +45,7 @@ void ptop_union_free(struct ptop_union *merged); /* leaves it zeroed */
 struct ptop_union_function {
     double self[PTOP_FIGURES], total[PTOP_FIGURES]; /* a recursive call adds to the total once */
     ptop_category_id category;
+    double category_lead;
     uint32_t open_calls; /* 0 again when the sums are done */
 };
 

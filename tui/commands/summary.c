@@ -43,11 +43,7 @@ static void print_contents(struct page *page, const struct ptop_profile *profile
 
 /* Waiting threads often lead the functions, which is puzzling unless it is said. */
 static void print_idle_share(struct page *page, const struct ptop_result *result) {
-    const ptop_category_id idle = ptop_idle_category(result->profile);
-    double weight = 0;
-    for (uint32_t call = 1; idle.i != 0 && call < result->calls.len; call++)
-        if (result->calls.category[call].i == idle.i)
-            weight += result->calls.self[call];
+    const double weight = ptop_calls_idle_weight(&result->calls);
     if (weight > 0)
         page_field(page, "Idle", "%s%% of that; --hide-idle leaves it out",
                    quantity_percent(weight, result->weight).text);
