@@ -10,6 +10,8 @@ enum {
     CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
     ROLL_CALL_TENANTS = PTOP_SLOT_COUNT / 8,
     ROLL_CALL_INTERVAL = 250 * PTOP_NS_PER_MS,
+    FIRST_NAME_CHECK = 10 * PTOP_NS_PER_MS,
+    MOST_NAME_CHECKS = 16, /* in an ordinary round, so that the rings are still drained in time */
 };
 
 /* More than this was scribbled. */
@@ -62,23 +64,56 @@ static void count_losses(struct ptop_ring_counts *counts, struct ptop_tenant *te
     }
 }
 
-static bool note_thread(struct ptop_drain *drain, uint32_t index, int64_t now,
-                        struct ptop_error *err) {
+/* A thread reports its name only with a sample or as it ends, and one that waits until its process
+ * exits does neither. Most are named early, so the checks grow rarer. True if the name changed. */
+static bool check_name(struct ptop_drain *drain, struct ptop_tenant *tenant, enum ptop_round round,
+                       int64_t now) {
+    struct ptop_ring_origin *thread = &tenant->origin;
+    const bool is_due = round == PTOP_ROUND_THOROUGH ||
+                        (now >= tenant->next_name_check && drain->names_checked < MOST_NAME_CHECKS);
+    if (!is_due || thread->is_foreign || thread->is_lane || thread->has_events)
+        return false;
+    drain->names_checked++;
+    tenant->next_name_check = now + PTOP_MIN((now - tenant->known_since) / 4, PTOP_NS_PER_S);
+    struct ptop_proc_line line;
+    if (ptop_census_is_replaced(&drain->census, thread) || !ptop_proc_is_ours() ||
+        !ptop_thread_read_line(thread->pid, thread->tid, "comm", &line))
+        return false;
+    const char *end = strrchr(line.text, '\n');
+    char name[PTOP_NAME_BYTES] = "";
+    if (!end || end - line.text >= PTOP_NAME_BYTES)
+        return false;
+    memcpy(name, line.text, (size_t)(end - line.text));
+    if (strncmp(thread->name, name, sizeof name) == 0)
+        return false;
+    memcpy(thread->name, name, sizeof name);
+    return true;
+}
+
+static bool note_thread(struct ptop_drain *drain, uint32_t index, enum ptop_round round,
+                        int64_t now, struct ptop_error *err) {
     struct ptop_tenant *tenant = &drain->tenants[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
     const struct ptop_ring_origin seen = read_origin(drain, index);
     count_losses(&drain->counts, tenant, slot);
-    if (!tenant->is_known) {
+    const bool is_new = !tenant->is_known;
+    if (is_new) {
         TRY(seen.has_events || ptop_census_enter(&drain->census, &seen, now, err));
         tenant->is_known = true;
         tenant->origin = seen;
+        tenant->known_since = now;
+        tenant->next_name_check = now + FIRST_NAME_CHECK;
         ptop_vigil_renew(&tenant->vigil, now);
         drain->counts.threads++;
         drain->foreign_tenants += seen.is_foreign;
-    } else if (memcmp(tenant->origin.name, seen.name, sizeof seen.name) == 0) {
-        return true;
     }
-    memcpy(tenant->origin.name, seen.name, sizeof seen.name);
+    const bool has_reported = is_new || memcmp(tenant->slot_name, seen.name, sizeof seen.name) != 0;
+    if (has_reported) {
+        memcpy(tenant->slot_name, seen.name, sizeof seen.name);
+        memcpy(tenant->origin.name, seen.name, sizeof seen.name);
+    }
+    if (!check_name(drain, tenant, round, now) && !has_reported)
+        return true;
     drain->saw_activity = true;
     return seen.is_lane ||
            add_entry(drain, &(struct ptop_entry){PTOP_ENTRY_THREAD, 0, tenant->origin}, err);
@@ -203,7 +238,7 @@ static bool visit(struct ptop_drain *drain, uint32_t index, enum ptop_round roun
                          (tenant->is_known && ptop_vigil_is_due(&tenant->vigil, now) &&
                           has_ended(drain, &tenant->origin));
     bool is_empty;
-    TRY(note_thread(drain, index, now, err));
+    TRY(note_thread(drain, index, round, now, err));
     TRY(empty_ring(drain, index, round, now, &is_empty, err));
     if (is_empty)
         tenant->next_sweep = drain->sweep + 1;
@@ -239,7 +274,7 @@ static bool visit_all(struct ptop_drain *drain, enum ptop_round round, int64_t n
     const bool is_crowded = drain->slots_taken > CROWDED_SLOTS;
     call_foreign_roll(drain, now);
     drain->slots_used = count;
-    drain->slots_taken = 0;
+    drain->slots_taken = drain->names_checked = 0;
     drain->has_left_a_lane = false;
     for (uint32_t i = 0; i < count; i++)
         TRY(visit(drain, (drain->first_slot + i) % count, round, now, is_crowded, err));

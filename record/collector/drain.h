@@ -14,6 +14,8 @@ struct ptop_tenant {
     uint64_t counted_drops, reach;
     struct ptop_ring_origin origin;
     struct ptop_vigil vigil;
+    char slot_name[PTOP_NAME_BYTES]; /* as last seen; /proc may have given `origin` a newer one */
+    int64_t known_since, next_name_check;
 };
 
 /* Set the first two, and zero the rest. */
@@ -24,6 +26,7 @@ struct ptop_drain {
     struct ptop_ring_counts counts;
     struct ptop_batch *batch;
     uint32_t slots_used, slots_taken, first_slot, foreign_tenants;
+    uint32_t names_checked; /* in the last round */
     int64_t next_roll_call;
     uint64_t sweep, sweeps_wanted; /* the present one, and the first that needs no entry */
     bool has_left_a_lane;          /* in the last round */
