@@ -48,7 +48,8 @@ static bool enter(struct walk *walk, ptop_call_id call, struct ptop_error *err) 
     for (size_t relation = 0; relation < PTOP_RELATION_COUNT; relation++) {
         struct ptop_edge *edge = &walk->graph->edges[relation].at[row];
         const ptop_call_id other = relation == PTOP_CALLERS ? parent : call;
-        ptop_category_vote(&edge->category, &edge->category_lead, calls->category[other.i], calls->total[call.i]);
+        ptop_category_vote(&edge->category, &edge->category_lead, calls->category[other.i],
+                           calls->total[call.i]);
         edge->self += calls->self[call.i];
         edge->total += is_outermost ? calls->total[call.i] : 0;
     }

@@ -22,12 +22,14 @@ static bool enter(const struct ptop_profile *profile, const struct ptop_calls *c
                   ptop_call_id call, struct tallies *tallies, struct ptop_error *err) {
     const ptop_function_id function = calls->function[call.i];
     if (!tallies->row_plus_one[function.i]) {
-        const struct tally fresh = {.weight.function = function, .name = ptop_function_name(profile, function)};
+        const struct tally fresh = {.weight.function = function,
+                                    .name = ptop_function_name(profile, function)};
         TRY(PTOP_PUSH(&tallies->list, err, fresh));
         tallies->row_plus_one[function.i] = tallies->list.len;
     }
     struct tally *tally = &tallies->list.at[tallies->row_plus_one[function.i] - 1];
-    ptop_category_vote(&tally->weight.category, &tally->category_lead, calls->category[call.i], calls->total[call.i]);
+    ptop_category_vote(&tally->weight.category, &tally->category_lead, calls->category[call.i],
+                       calls->total[call.i]);
     tally->weight.self += calls->self[call.i];
     if (tally->open_calls++ == 0)
         tally->weight.total += calls->total[call.i];

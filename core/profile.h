@@ -128,7 +128,8 @@ struct ptop_profile {
     uint64_t generation;      /* rises with each ptop_profile_publish; caches are keyed by it */
     struct ptop_range extent; /* of all samples and spans; --range counts from its start */
     struct ptop_completeness completeness;
-    bool is_followed; /* read as it is recorded, so a query may name what is not there */
+    bool is_followed;          /* read as it is recorded, so a query may name what is not there */
+    bool samples_idle_threads; /* so that the merge of all threads is mostly waiting */
     struct ptop_forgotten forgotten;
 
     struct ptop_strings strings;

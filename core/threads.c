@@ -27,20 +27,54 @@ struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, pto
     return load;
 }
 
+int ptop_busier_first(const struct ptop_thread_load *a, const struct ptop_thread_load *b) {
+    if (a->cpu != b->cpu)
+        return a->cpu > b->cpu ? -1 : 1;
+    if (fabs(a->busy) != fabs(b->busy))
+        return fabs(a->busy) > fabs(b->busy) ? -1 : 1;
+    return (a->events < b->events) - (a->events > b->events);
+}
+
 ptop_thread_id ptop_busiest_thread(const struct ptop_profile *profile, ptop_measure_id measure) {
     ptop_thread_id busiest = {PTOP_NO_ROW};
     struct ptop_thread_load most = {0};
     for (ptop_thread_id thread = {0}; thread.i < profile->threads.len; thread.i++) {
         const struct ptop_thread_load load = ptop_thread_load(profile, thread, measure);
-        const bool busier = load.cpu != most.cpu     ? load.cpu > most.cpu
-                            : load.busy != most.busy ? fabs(load.busy) > fabs(most.busy)
-                                                     : load.events > most.events;
-        if (busier || thread.i == 0) {
+        if (thread.i == 0 || ptop_busier_first(&load, &most) < 0) {
             busiest = thread;
             most = load;
         }
     }
     return busiest;
+}
+
+static double weight_in_scope(const struct ptop_scope *scope, const struct ptop_series *series) {
+    double weight = 0;
+    for (uint32_t row = 0; series && row < series->len; row++) {
+        ptop_pulse_at("weighing threads", row, series->len);
+        struct ptop_range time;
+        if (series->duration) {
+            if (!series->has_parent[row] && ptop_scope_clip_span(scope, series, row, &time))
+                weight += (double)ptop_range_length(time);
+        } else if (series->stack[row].i && series->time[row] >= scope->range.start &&
+                   series->time[row] < scope->range.end) {
+            weight += ptop_sample_weight(series, row);
+        }
+    }
+    return weight;
+}
+
+double ptop_weight_of_other_threads(const struct ptop_profile *profile,
+                                    const struct ptop_scope *scope) {
+    double weight = 0;
+    for (uint32_t thread = 0, selected = 0; thread < profile->threads.len; thread++) {
+        if (selected < scope->threads.len && scope->threads.at[selected].i == thread)
+            selected++;
+        else
+            weight += weight_in_scope(
+                scope, ptop_thread_series(&profile->threads.at[thread], scope->measure_id));
+    }
+    return weight;
 }
 
 bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thread,

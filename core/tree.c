@@ -18,7 +18,7 @@ struct entry {
     struct ptop_node node;
     double rank;
     double category_lead; /* inverted only */
-    const char *name; /* for the order among equals */
+    const char *name;     /* for the order among equals */
     struct ptop_children children;
     bool opened;
     /* Upright: `first` is the call. Inverted: the node's run of climbers, which its children
@@ -138,7 +138,8 @@ static bool count_callers(struct ptop_tree *tree, ptop_node_id parent, struct pt
             *row = tree->entries.len - 1;
         }
         struct entry *child = &tree->entries.at[*row];
-        ptop_category_vote(&child->node.category, &child->category_lead, calls->category[climber.next.i], calls->self[climber.leaf.i]);
+        ptop_category_vote(&child->node.category, &child->category_lead,
+                           calls->category[climber.next.i], calls->self[climber.leaf.i]);
         child->node.total += calls->self[climber.leaf.i];
         child->node.self = parent.i ? 0 : child->node.total;
         child->node.has_children |= calls->parent[climber.next.i].i != 0;

@@ -143,6 +143,7 @@ bool describe_file(struct resolver *resolver, const struct raw_file *file) {
     char digits[32];
     snprintf(digits, sizeof digits, "%.0f", version);
     resolver->profile->format = history->format;
+    resolver->profile->samples_idle_threads = true;
     TRY(intern(resolver, digits, &resolver->profile->format_version));
     if (version > history->newest)
         TRY(ptop_add_warning(resolver->profile, resolver->err,

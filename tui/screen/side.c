@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/threads.h"
+
 #include "core/largest_changes.h"
 
 void place_free(struct place *place) {
@@ -41,6 +43,10 @@ bool side_run(struct side *side, const struct ptop_query *query, struct ptop_err
     side_forget_result(side);
     TRY(ran && ptop_analysis_tree(side->analysis, &side->tree, err));
     side->result = ptop_analysis_result(side->analysis);
+    if (side->weighed_scope != side->result->scope_serial)
+        side->weight_of_other_threads =
+            ptop_weight_of_other_threads(side->profile, &side->result->scope);
+    side->weighed_scope = side->result->scope_serial;
     return true;
 }
 

@@ -25,6 +25,8 @@ struct side {
     const struct ptop_comparison *comparison; /* in place of those, for the union of two sides */
 
     const struct ptop_result *result; /* NULL after a failure that left none */
+    double weight_of_other_threads;   /* that the result's scope leaves out */
+    uint64_t weighed_scope;           /* the scope_serial for which that holds */
     struct ptop_tree *tree;
     uint64_t revision;       /* rises with each run, which ends the life of all node ids */
     uint64_t query_revision; /* the same, unless the run was only because the capture grew */

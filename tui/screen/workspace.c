@@ -362,10 +362,10 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
     TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
     struct ptop_query *query = &workspace->history.at[0].query;
     TRY(ptop_query_copy(options->query, query, err));
-    /* Two captures need not have the same busiest thread, and a live one may not have it yet, so
-     * they open on all. */
-    if (!workspace->pairing && !capture->follower && !workspace_opens_on_frames(workspace) &&
-        query->threads.len == 0 && query->frame_id == 0 && side->profile->threads.len > 1)
+    /* Two captures need not have the same busiest thread, so they open on all. */
+    if (side->profile->samples_idle_threads && !workspace->pairing &&
+        !workspace_opens_on_frames(workspace) && query->threads.len == 0 && query->frame_id == 0 &&
+        side->profile->threads.len > 1)
         TRY(choose_busiest_thread(side->profile, query, err));
     return run_sides(workspace, query, err) && list_frames(workspace, err) &&
            show_hot_path(workspace_calls(workspace), true, err);

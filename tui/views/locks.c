@@ -14,7 +14,6 @@ struct locks {
     uint64_t revision;
 
     struct ptop_locks found;
-    bool takes_all_threads;
     struct list list;
     struct sheet details;
     uint32_t described; /* the row that `details` is of, or PTOP_NO_ROW */
@@ -36,30 +35,6 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
                                                  : "only ptop record --locks records lock waits");
 }
 
-/* The viewer opens on the busiest thread, which is seldom one that waits. */
-static bool has_chosen_threads(const struct workspace *workspace) {
-    const struct moment *history = workspace->history.at;
-    for (uint32_t i = 1; i <= workspace->now; i++)
-        if (!ptop_query_agree(&history[i].query, &history[0].query, PTOP_OPTION_THREAD))
-            return true;
-    return workspace->side.capture->query.threads.len != 0;
-}
-
-static bool fill(struct locks *view, const struct workspace *workspace, struct ptop_error *err) {
-    const struct ptop_profile *profile = workspace->side.profile;
-    struct ptop_scope scope = workspace->side.result->scope, everyone = {0};
-    view->takes_all_threads = !has_chosen_threads(workspace);
-    bool ok = true;
-    if (view->takes_all_threads) {
-        for (ptop_thread_id thread = {0}; ok && thread.i < profile->threads.len; thread.i++)
-            ok = PTOP_PUSH(&everyone.threads, err, thread);
-        scope.threads = everyone.threads;
-    }
-    ok = ok && ptop_locks_fill(&view->found, profile, workspace_side_query(workspace), &scope, err);
-    ptop_scope_free(&everyone);
-    return ok;
-}
-
 static bool catch_up(struct locks *view, const struct workspace *workspace,
                      struct ptop_error *err) {
     const struct side *side = &workspace->side;
@@ -67,7 +42,8 @@ static bool catch_up(struct locks *view, const struct workspace *workspace,
         return true;
     const struct ptop_lock aim = selected(view) ? *selected(view) : (struct ptop_lock){0};
     view->profile = NULL;
-    TRY(fill(view, workspace, err));
+    TRY(ptop_locks_fill(&view->found, side->profile, workspace_side_query(workspace),
+                        &side->result->scope, err));
     view->list.cursor = 0;
     for (uint32_t row = 0; row < view->found.locks.len; row++)
         if (view->found.locks.at[row].location.i == aim.location.i &&
@@ -207,7 +183,7 @@ static void draw(const void *state, const struct workspace *workspace) {
         sheet_draw(&view->details);
     pen = canvas_pen(view->status, 0);
     pen_format(&pen, ROLE_QUIET, " %s%s", lock_totals(&view->found).text,
-               view->takes_all_threads ? " · on all threads" : "");
+               workspace_query(workspace)->threads.len == 0 ? " · on all threads" : "");
 }
 
 /* Inverted, the tree has the locks for its roots. */
@@ -222,7 +198,7 @@ static enum reaction show_stacks(const struct locks *view, struct workspace *wor
     struct ptop_query draft;
     if (!workspace_draft(workspace, &draft, err))
         return REACTION_FAILED;
-    if (of_holders || view->takes_all_threads)
+    if (of_holders)
         ptop_query_clear(&draft, PTOP_OPTION_THREAD);
     draft.invert = true;
     const bool edited =

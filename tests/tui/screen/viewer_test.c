@@ -26,8 +26,20 @@ static struct ptop_profile *named(const char *name) {
     return profile_from_text(format_text("main\n%s\n", name));
 }
 
-static void opens_on_the_busiest_thread(void **state) {
+static struct ptop_profile *with_idle_threads_sampled(void) {
+    struct ptop_profile *profile = with_threads();
+    profile->samples_idle_threads = true;
+    return profile;
+}
+
+static void opens_on_all_threads(void **state) {
     screen_open(with_threads(), (struct screen_options){0});
+    assert_string_equal(screen_query(), "");
+    assert_holds(screen_row_with("kept"), "14 samples · 100% kept");
+}
+
+static void opens_on_the_busiest_thread_where_idle_ones_are_sampled(void **state) {
+    screen_open(with_idle_threads_sampled(), (struct screen_options){0});
     assert_holds(screen_row(0), "worker (1 of 3)");
 }
 
@@ -39,7 +51,7 @@ static void a_thread_in_the_query_wins(void **state) {
 }
 
 static void the_picker_takes_one_several_or_all(void **state) {
-    screen_open(with_threads(), (struct screen_options){0});
+    screen_open(with_idle_threads_sampled(), (struct screen_options){0});
     screen_press("t");
     assert_holds(screen_cursor(), "[x] worker");
     screen_press("Down Enter");
@@ -146,7 +158,8 @@ static void an_unknown_escape_sequence_does_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(opens_on_the_busiest_thread),
+        TEST(opens_on_all_threads),
+        TEST(opens_on_the_busiest_thread_where_idle_ones_are_sampled),
         TEST(a_thread_in_the_query_wins),
         TEST(the_picker_takes_one_several_or_all),
         TEST(help_scrolls_through_every_key),
