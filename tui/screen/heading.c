@@ -32,20 +32,36 @@ static void draw_completeness(const struct side *side, struct pen *pen) {
     pen_put_last(pen, roles[completeness->status], text);
 }
 
+/* Rounding must not make a part look like all, or like nothing. */
+static struct quantity share_of(double part, double whole) {
+    const double percent = whole != 0 ? 100 * part / whole : 100;
+    const bool is_near_an_end = (percent > 0 && percent < 1) || (percent > 99 && percent < 99.995);
+    struct quantity out;
+    snprintf(out.text, sizeof out.text, "%.*f%%", is_near_an_end ? 2 : 0,
+             fmax(-9999, fmin(9999, percent)));
+    return out;
+}
+
+static double weight_of_all_threads(const struct side *side) {
+    return side->result->scope_weight + side->weight_of_other_threads;
+}
+
 static void describe_threads(const struct side *side, char *out, size_t size) {
     const struct ptop_profile *profile = side->profile;
     const struct ptop_scope *scope = &side->result->scope;
+    const struct quantity share = share_of(side->result->scope_weight, weight_of_all_threads(side));
     if (scope->threads.len == 1) {
         const struct ptop_thread *thread = &profile->threads.at[scope->threads.at[0].i];
         const char *name = ptop_string(profile, thread->name.i ? thread->name : thread->tid);
         if (profile->threads.len == 1)
             snprintf(out, size, "%.100s", name);
         else
-            snprintf(out, size, "%.100s (1 of %u)", name, profile->threads.len);
+            snprintf(out, size, "%.100s (1 of %u): %s", name, profile->threads.len, share.text);
     } else if (scope->threads.len == profile->threads.len) {
         snprintf(out, size, "%u threads", scope->threads.len);
     } else {
-        snprintf(out, size, "%u of %u threads", scope->threads.len, profile->threads.len);
+        snprintf(out, size, "%u of %u threads: %s", scope->threads.len, profile->threads.len,
+                 share.text);
     }
 }
 
@@ -56,7 +72,7 @@ static void add_if_room(struct pen *pen, const char *text) {
 
 static void draw_capture(const struct side *side, enum role lead_role, const char *lead,
                          struct pen pen) {
-    char threads[128], frames[48] = "";
+    char threads[160], frames[48] = "";
     describe_threads(side, threads, sizeof threads);
     if (side->frames.kept)
         snprintf(frames, sizeof frames, "%s frame%s", quantity_count(side->frames.kept).text,
@@ -133,18 +149,15 @@ void heading_draw_alerts(const struct workspace *workspace, enum context context
         draw_find(workspace, wanted, spare);
 }
 
-static void draw_kept(const struct ptop_result *result, struct pen *pen) {
+static void draw_kept(const struct side *side, struct pen *pen) {
+    const struct ptop_result *result = side->result;
     const enum ptop_unit unit = result->scope.measure.unit;
     const char *noun = unit != PTOP_UNIT_SAMPLES ? ""
                        : result->weight == 1     ? " sample"
                                                  : " samples";
-    const double percent =
-        result->scope_weight != 0 ? 100 * result->weight / result->scope_weight : 100;
-    /* Rounding must not make a part look like all, or like nothing. */
-    const bool is_near_an_end = (percent > 0 && percent < 1) || (percent > 99 && percent < 99.995);
     char text[96];
-    snprintf(text, sizeof text, "  %s%s · %.*f%% kept ", quantity_of(result->weight, unit).text,
-             noun, is_near_an_end ? 2 : 0, fmax(-9999, fmin(9999, percent)));
+    snprintf(text, sizeof text, "  %s%s · %s kept ", quantity_of(result->weight, unit).text, noun,
+             share_of(result->weight, weight_of_all_threads(side)).text);
     pen_put_last(pen, ROLE_QUIET, text);
 }
 
@@ -193,7 +206,7 @@ void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen) 
     if (workspace->pairing)
         draw_whole_change(workspace->pairing->comparison, &pen);
     else
-        draw_kept(workspace->side.result, &pen);
+        draw_kept(&workspace->side, &pen);
     const int most = PTOP_MAX(LEAST_SUBJECT, pen_room(&pen) / (int)(count + 1));
     struct crumb crumb;
     uint32_t first = count;

@@ -28,11 +28,8 @@ struct threads {
 
 static int busiest_first(const void *left, const void *right) {
     const struct choice *a = left, *b = right;
-    if (a->load.cpu != b->load.cpu)
-        return a->load.cpu > b->load.cpu ? -1 : 1;
-    if (a->load.busy != b->load.busy)
-        return fabs(a->load.busy) > fabs(b->load.busy) ? -1 : 1;
-    return (a->thread.i > b->thread.i) - (a->thread.i < b->thread.i);
+    const int order = ptop_busier_first(&a->load, &b->load);
+    return order ? order : (a->thread.i > b->thread.i) - (a->thread.i < b->thread.i);
 }
 
 static int by_thread(const void *left, const void *right) {

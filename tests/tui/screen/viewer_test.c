@@ -43,6 +43,14 @@ static void opens_on_the_busiest_thread_where_idle_ones_are_sampled(void **state
     assert_holds(screen_row(0), "worker (1 of 3)");
 }
 
+static void the_heading_gives_the_share_of_the_threads_that_are_shown(void **state) {
+    screen_open(with_threads(), (struct screen_options){.query = "thread worker"});
+    assert_holds(screen_row(0), "worker (1 of 3): 71%");
+    assert_holds(screen_row_with("kept"), "10 samples · 71% kept");
+    screen_enter(":thread main");
+    assert_holds(screen_row(0), "(1 of 3): 21%");
+}
+
 static void a_thread_in_the_query_wins(void **state) {
     screen_open(with_threads(), (struct screen_options){.query = "thread audio"});
     assert_holds(screen_row(0), "audio (1 of 3)");
@@ -160,6 +168,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(opens_on_all_threads),
         TEST(opens_on_the_busiest_thread_where_idle_ones_are_sampled),
+        TEST(the_heading_gives_the_share_of_the_threads_that_are_shown),
         TEST(a_thread_in_the_query_wins),
         TEST(the_picker_takes_one_several_or_all),
         TEST(help_scrolls_through_every_key),
