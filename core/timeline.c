@@ -123,8 +123,17 @@ static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struc
     return ok;
 }
 
-/* The activities come first: those of samples or, without any, that of the first spans. There is
- * always one. */
+static bool has_every_measure(const struct ptop_profile *profile,
+                              const struct ptop_thread *thread) {
+    uint32_t measures = 0;
+    for (uint32_t i = 0; i < thread->series.len; i++)
+        measures += thread->series.at[i].len != 0;
+    /* A query on a live capture may name a measure that is yet to come. */
+    return measures && measures == profile->measures.len && !profile->is_followed;
+}
+
+/* The activities come first: a blank one if the thread lacks a measure, then those of samples or,
+ * without any, that of the first spans. There is always one. */
 static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const uint32_t *depths,
                        struct ptop_error *err) {
     const struct ptop_profile *profile = timeline->profile;
@@ -133,6 +142,7 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
                                      .thread = id,
                                      .process = thread->process_name,
                                      .measure = {PTOP_NO_ROW}};
+    TRY(has_every_measure(profile, thread) || PTOP_PUSH(&timeline->tracks, err, model));
     const uint32_t first = timeline->tracks.len;
     for (enum ptop_event_kind kind = PTOP_SAMPLES; kind <= PTOP_SPANS; kind++) {
         for (uint32_t i = 0; i < thread->series.len; i++) {
@@ -146,8 +156,6 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
             TRY(ptop_activity_build(profile, id, series, &timeline->sieve, activity, err));
         }
     }
-    if (timeline->tracks.len == first)
-        TRY(PTOP_PUSH(&timeline->tracks, err, model));
     for (uint32_t i = 0; i < thread->series.len; i++)
         if (thread->series.at[i].duration)
             TRY(add_spans(timeline, id, &thread->series.at[i], depths, err));
@@ -296,11 +304,17 @@ bool ptop_timeline_follow(struct ptop_timeline *timeline, const struct ptop_quer
 
 static bool list_thread(struct ptop_track *tracks, uint32_t count, ptop_measure_id measure,
                         bool is_open, struct ptop_timeline_rows *rows, struct ptop_error *err) {
+    /* A thread without the measure gets its blank track. Another measure's activity would pass for
+     * this one's, and show a waiting thread as busy. */
     struct ptop_track *heading = tracks;
-    for (uint32_t i = 0; i < count; i++)
-        if (tracks[i].kind == PTOP_TRACK_ACTIVITY && tracks[i].measure.i == measure.i)
-            heading = &tracks[i];
-    TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){heading, true, count > 1}));
+    const bool has_blank = tracks->measure.i == PTOP_NO_ROW;
+    tracks += has_blank;
+    count -= has_blank;
+    for (uint32_t i = count; measure.i != PTOP_NO_ROW && i-- > 0;)
+        if (tracks[i].measure.i == measure.i)
+            heading = tracks[i].kind == PTOP_TRACK_ACTIVITY ? &tracks[i] : tracks;
+    const bool has_more = count > (heading < tracks ? 0U : 1U);
+    TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){heading, true, has_more}));
     for (uint32_t i = 0; is_open && i < count; i++)
         if (&tracks[i] != heading)
             TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &tracks[i]}));

@@ -48,7 +48,7 @@ enum ptop_thread_display { PTOP_THREAD_HIDDEN, PTOP_THREAD_CLOSED, PTOP_THREAD_O
 
 struct ptop_timeline_row {
     struct ptop_track *track;
-    bool is_heading; /* a thread's first row: its activity in the scope's measure, if it has that */
+    bool is_heading; /* a thread's first row: its activity in the scope's measure, or a blank */
     bool has_more;   /* whether opening the thread shows more rows */
 };
 

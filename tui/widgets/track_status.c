@@ -40,6 +40,15 @@ static void put_stack(struct status *status, ptop_stack_id stack, const char *be
     }
 }
 
+/* Time in another measure, such as wall, may have been spent waiting. */
+static const char *activity_word(const struct status *status) {
+    const struct ptop_activity *activity = &status->track->activity;
+    const char *measure = ptop_track_name(status->profile, status->track);
+    if (activity->basis == PTOP_BY_CPU)
+        return "CPU";
+    return activity->unit == PTOP_UNIT_SAMPLES || strcmp(measure, "cpu") == 0 ? "busy" : measure;
+}
+
 static void describe_activity(struct status *status) {
     const struct ptop_profile *profile = status->profile;
     const struct ptop_activity *activity = &status->track->activity;
@@ -50,7 +59,7 @@ static void describe_activity(struct status *status) {
         pen_put(&status->summary, ROLE_PLAIN, " · nothing here");
     else if (activity->time_per_unit > 0)
         pen_format(&status->summary, ROLE_PLAIN, " · %.0f%% %s", 100 * cell->level,
-                   activity->basis == PTOP_BY_CPU ? "CPU" : "busy");
+                   activity_word(status));
     else
         pen_format(&status->summary, ROLE_PLAIN, " · %s %s",
                    quantity_of(cell->value, activity->unit).text,
