@@ -9,7 +9,6 @@ struct ptop_typical_frame {
     const struct ptop_result *result; /* over all frames; the call ids below are its own */
     uint32_t frame_count;             /* that it is the mean of; 0 when no frame is whole */
     int64_t duration;
-    ptop_thread_id only_thread; /* PTOP_NO_ROW when all of the query's threads count */
 };
 
 struct ptop_frame_weight {
@@ -24,6 +23,8 @@ static inline double ptop_excess(struct ptop_frame_weight weight) {
 struct ptop_cause {
     ptop_call_id call;
     struct ptop_frame_weight weight;
+    ptop_thread_id thread; /* that has the most of it */
+    bool is_elsewhere;     /* not known to be on the frame's own thread */
 };
 
 /* Each cause holds a tenth of the excess, but paths that got faster can make room for more. */
@@ -34,6 +35,7 @@ struct ptop_explanation {
     struct ptop_frame_weight whole, rest;       /* the causes and the rest add up to the whole */
     struct ptop_cause causes[PTOP_MOST_CAUSES]; /* the most excess first */
     uint32_t cause_count;
+    ptop_thread_id only_thread; /* PTOP_NO_ROW unless one of several threads was weighed */
 };
 
 struct ptop_explainer;
@@ -49,7 +51,7 @@ bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_quer
                         struct ptop_error *err);
 const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explainer *explainer);
 
-/* Takes time in proportion to the frame's own events and calls. Zeroed for an unknown id; without
+/* Takes time in proportion to the frame's own events and calls. Empty for an unknown id; without
  * a typical frame there are no causes. */
 struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t frame_id);
 /* A call's total in the frame that was last explained. */

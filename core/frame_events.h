@@ -9,6 +9,10 @@
 struct ptop_frame_source {
     const struct ptop_series *series;
     struct ptop_intervals kept;
+    ptop_thread_id thread;
+    /* Such threads weigh more in any longer frame, whatever made it long. */
+    bool is_occupied; /* it has weight nearly all the time */
+    bool is_parked;   /* and nearly all of that in one stack */
 };
 
 /* Neighbouring rows of one source that all touch one frame. */
@@ -21,7 +25,8 @@ struct ptop_frame_run {
 struct ptop_frame_events {
     const struct ptop_profile *profile;
     const struct ptop_scope *scope;
-    ptop_thread_id only_thread; /* PTOP_NO_ROW when all of the scope's threads count */
+    bool has_moving_source;    /* one that is not parked */
+    uint32_t *source_plus_one; /* for each thread of the profile */
     bool is_filtered;
     PTOP_ARRAY(struct ptop_frame_source) sources;
     PTOP_ARRAY(struct ptop_frame_run) runs;
@@ -35,10 +40,23 @@ bool ptop_frame_events_build(const struct ptop_profile *profile, const struct pt
                              struct ptop_error *err);
 void ptop_frame_events_free(struct ptop_frame_events *events); /* leaves it zeroed */
 
+/* The thread that marked the frame; PTOP_NO_ROW unless it is known and has events to weigh. */
+ptop_thread_id ptop_frame_events_thread(const struct ptop_frame_events *events,
+                                        ptop_frame_row frame);
+
+/* A frame without a thread takes all that are not parked, either way. */
+enum ptop_frame_reach {
+    PTOP_OWN_THREAD,
+    PTOP_OTHER_THREADS_TOO, /* but not the occupied ones */
+    PTOP_REACH_COUNT,
+};
+
 /* Receives self weight. A span also gives its parent's stack a negative one. */
-typedef void ptop_weight_visitor(void *context, ptop_stack_id stack, double weight);
+typedef void ptop_weight_visitor(void *context, ptop_thread_id thread, ptop_stack_id stack,
+                                 double weight);
 /* Applies the query's marker filters. */
 void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_row frame,
-                             ptop_weight_visitor *visit, void *context);
+                             enum ptop_frame_reach reach, ptop_weight_visitor *visit,
+                             void *context);
 
 #endif

@@ -25,6 +25,7 @@ struct ptop_frame {
     struct ptop_range time; /* empty for a frame that has only skips */
     int64_t duration;       /* with phases, the sum of the root phases; else the length of `time` */
     uint32_t first_record, record_count; /* its phase records, if the capture has such */
+    uint32_t thread_plus_one; /* the thread that marked its end; 0 when that is not known */
 };
 
 struct ptop_frames {

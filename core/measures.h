@@ -14,4 +14,11 @@ static inline bool ptop_has_measure(const struct ptop_profile *profile, const ch
 /* Whether any thread has a sample or a span of it. False for PTOP_NO_ROW. */
 bool ptop_measure_has_events(const struct ptop_profile *profile, ptop_measure_id measure);
 
+/* 0 for a measure that is not one of time. */
+static inline double ptop_nanoseconds_per_weight(const struct ptop_measure *measure) {
+    return measure->unit == PTOP_UNIT_NANOSECONDS ? 1
+           : measure->unit == PTOP_UNIT_SAMPLES   ? (double)measure->interval
+                                                  : 0;
+}
+
 #endif

@@ -36,6 +36,14 @@ const struct ptop_completeness *
 ptop_scope_frame_losses(const struct ptop_scope *scope,
                         const struct ptop_completeness *completeness);
 
+/* The thread that marked one of the scope's frames; PTOP_NO_ROW when that is not known. */
+static inline ptop_thread_id ptop_scope_frame_thread(const struct ptop_scope *scope,
+                                                     const struct ptop_frame *frame) {
+    if (scope->frame_marker.i)
+        return scope->frame_thread;
+    return (ptop_thread_id){frame->thread_plus_one ? frame->thread_plus_one - 1 : PTOP_NO_ROW};
+}
+
 /* Whether any of the time lies in the scope's range. */
 bool ptop_scope_touches(const struct ptop_scope *scope, struct ptop_range time);
 /* Whether any of the frame lies in --range. */

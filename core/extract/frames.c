@@ -1,4 +1,5 @@
 /* A source's place in time, its frames, and their phase records. */
+#include "core/bisect.h"
 #include "core/extract/job.h"
 #include "core/timeless.h"
 
@@ -87,6 +88,16 @@ static bool copy_records(struct extract_job *job, const struct ptop_frame *frame
     return true;
 }
 
+/* The scope's threads are copied after the frames, in order. */
+static uint32_t thread_of_copy(const struct extract_job *job, const struct ptop_frame *frame) {
+    const struct ptop_scope *scope = &job->scope;
+    const uint32_t thread = ptop_scope_frame_thread(scope, frame).i;
+    uint32_t at;
+    PTOP_BISECT(at, scope->threads.len, scope->threads.at[at].i < thread);
+    const bool is_copied = at < scope->threads.len && scope->threads.at[at].i == thread;
+    return is_copied ? job->into->threads.len + at + 1 : 0;
+}
+
 static bool copy_frame(struct extract_job *job, const struct ptop_frame *frame,
                        struct ptop_map *copied_phases) {
     const struct ptop_range range = job->scope.query_range;
@@ -95,6 +106,7 @@ static bool copy_frame(struct extract_job *job, const struct ptop_frame *frame,
     struct ptop_frame copy = {
         .id = frame->id + job->frame_id_step,
         .time = extract_shift(job, time),
+        .thread_plus_one = thread_of_copy(job, frame),
         .duration = is_cut ? PTOP_MIN(frame->duration, ptop_range_length(time)) : frame->duration};
     return (!job->into->phase_log.present || copy_records(job, frame, copied_phases, &copy)) &&
            PTOP_PUSH(&job->into->frames, job->err, copy);

@@ -302,13 +302,15 @@ static bool read_frame(struct native_rows *self, const struct frame_row *row) {
     TRY(require(self, row->id > (frames->len ? frames->at[frames->len - 1].id : 0), "id") &&
         require(self,
                 row->first_record <= records && row->record_count <= records - row->first_record,
-                "run of records"));
+                "run of records") &&
+        require(self, row->thread_plus_one <= self->profile->threads.len, "thread"));
     const int64_t start = (int64_t)row->start;
     const struct ptop_frame frame = {.id = row->id,
                                      .time = {start, ptop_time_add(start, (int64_t)row->length)},
                                      .duration = (int64_t)row->duration,
                                      .first_record = (uint32_t)row->first_record,
-                                     .record_count = (uint32_t)row->record_count};
+                                     .record_count = (uint32_t)row->record_count,
+                                     .thread_plus_one = (uint32_t)row->thread_plus_one};
     return PTOP_PUSH(frames, self->err, frame);
 }
 

@@ -69,7 +69,7 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(READINGS, reading, X(time, SERIAL) X(counter, COUNTER) X(value, SERIAL)                  \
           X(value_bits, NUMBER))                                                                   \
     TABLE(FRAMES, frame, X(id, SERIAL) X(start, SERIAL) X(length, AMOUNT) X(duration, AMOUNT)      \
-          X(first_record, SERIAL) X(record_count, NUMBER))                                         \
+          X(first_record, SERIAL) X(record_count, NUMBER) X(thread_plus_one, NUMBER))              \
     TABLE(CATALOG, catalog, X(name, STRING) X(source, NUMBER))                                     \
     TABLE(PHASES, phase, X(name, STRING) X(source, NUMBER) X(parent_name, STRING)                  \
           X(parent_source, NUMBER))                                                                \

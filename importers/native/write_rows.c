@@ -186,7 +186,7 @@ static bool write_frames(struct native_output *out, const struct ptop_profile *p
         const struct ptop_frame *it = &profile->frames.at[i];
         TRY(PUT(out, TABLE_FRAMES, frame, it->id, (uint64_t)it->time.start,
                 (uint64_t)ptop_range_length(it->time), (uint64_t)it->duration, it->first_record,
-                it->record_count));
+                it->record_count, it->thread_plus_one));
     }
     return true;
 }

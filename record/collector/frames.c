@@ -3,11 +3,14 @@
 /* After so long without a swap, a surface gives way to another. */
 enum { LONGEST_SILENCE = 250 * PTOP_NS_PER_MS };
 
-static bool close_frame(struct ptop_frame_log *log, int64_t time, struct ptop_error *err) {
+static bool close_frame(struct ptop_frame_log *log, ptop_thread_id thread, int64_t time,
+                        struct ptop_error *err) {
     if (!log->is_in_frame)
         return true;
-    const struct ptop_frame frame = {
-        .id = log->id, .time = {log->start, time}, .duration = time - log->start};
+    const struct ptop_frame frame = {.id = log->id,
+                                     .time = {log->start, time},
+                                     .duration = time - log->start,
+                                     .thread_plus_one = thread.i + 1};
     log->is_in_frame = false;
     TRY(PTOP_PUSH(&log->profile->frames, err, frame));
     if (++log->bounds->outcome->frames == log->bounds->frame_limit)
@@ -33,14 +36,14 @@ static void stop_following(struct ptop_frame_log *log) {
     log->followed = (struct ptop_followed_surface){0};
 }
 
-bool ptop_frame_log_mark(struct ptop_frame_log *log, const void *owner,
+bool ptop_frame_log_mark(struct ptop_frame_log *log, const void *owner, ptop_thread_id thread,
                          const struct ptop_event *event, struct ptop_error *err) {
     if (ptop_bounds_have_all_frames(log->bounds) || (log->owner && log->owner != owner))
         return true;
     stop_following(log);
     log->owner = owner;
     log->has_marks = true;
-    TRY(close_frame(log, event->time, err));
+    TRY(close_frame(log, thread, event->time, err));
     if (event->edge != PTOP_FRAME_END)
         open_frame(log, event->time, event->frame_id);
     return true;
@@ -58,7 +61,7 @@ bool ptop_swap_is_sound(const struct ptop_record *record) {
     return record->size == sizeof *swap && (uint64_t)swap->time >> 62 == 0;
 }
 
-bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image,
+bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image, ptop_thread_id thread,
                          const struct ptop_record *record, struct ptop_error *err) {
     const struct ptop_swap_record *swap = (const void *)record;
     if (log->has_marks || ptop_bounds_have_all_frames(log->bounds) || swap->time < log->start)
@@ -74,7 +77,7 @@ bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image,
     if (swap->follows_loss || (is_rival && (followed->has_rival || followed->image != image)))
         stop_following(log);
     *followed = (struct ptop_followed_surface){image, swap->surface, false};
-    TRY(close_frame(log, swap->time, err));
+    TRY(close_frame(log, thread, swap->time, err));
     open_frame(log, swap->time, 0);
     return true;
 }

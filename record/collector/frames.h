@@ -24,13 +24,13 @@ struct ptop_frame_log {
     struct ptop_followed_surface followed;
 };
 
-bool ptop_frame_log_mark(struct ptop_frame_log *log, const void *owner,
+bool ptop_frame_log_mark(struct ptop_frame_log *log, const void *owner, ptop_thread_id thread,
                          const struct ptop_event *event, struct ptop_error *err);
 void ptop_frame_log_end_owner(struct ptop_frame_log *log, const void *owner);
 
 /* A record must pass the first before it goes to the second. */
 bool ptop_swap_is_sound(const struct ptop_record *record);
-bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image,
+bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image, ptop_thread_id thread,
                          const struct ptop_record *record, struct ptop_error *err);
 void ptop_frame_log_end_image(struct ptop_frame_log *log, uint32_t image);
 

@@ -126,6 +126,17 @@ static bool add_sample(struct ptop_ledger *ledger, const struct ptop_ring_origin
     return tally(ledger, unwound, sample.weight, err);
 }
 
+static bool enter_swap(struct ptop_ledger *ledger, const struct ptop_ring_origin *origin,
+                       const struct ptop_record *record, struct ptop_error *err) {
+    if (!ptop_swap_is_sound(record)) {
+        ledger->damaged++;
+        return true;
+    }
+    ptop_thread_id thread;
+    return ptop_roster_list(&ledger->roster, origin, &thread, err) &&
+           ptop_frame_log_swap(&ledger->zones.frames, origin->image, thread, record, err);
+}
+
 static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *entry,
                           struct ptop_error *err) {
     uint32_t offset = 0;
@@ -144,10 +155,7 @@ static bool enter_records(struct ptop_ledger *ledger, const struct ptop_entry *e
             break;
         }
         case PTOP_RECORD_GL:
-            if (ptop_swap_is_sound(record))
-                TRY(ptop_frame_log_swap(&ledger->zones.frames, entry->origin.image, record, err));
-            else
-                ledger->damaged++;
+            TRY(enter_swap(ledger, &entry->origin, record, err));
             break;
         case PTOP_RECORD_PADDING:
         case PTOP_RECORD_FORK:

@@ -204,7 +204,8 @@ static bool enter_event(struct reading *reading, const struct ptop_event *event)
     case PTOP_EVENT_NAME:
         return learn_name(reading, event);
     case PTOP_EVENT_FRAME:
-        return ptop_frame_log_mark(&reading->zones->frames, reading->stream, event, reading->err);
+        return ptop_frame_log_mark(&reading->zones->frames, reading->stream,
+                                   reading->stream->thread, event, reading->err);
     case PTOP_EVENT_PLOT:
         return !isfinite(event->value) || !admit(reading, event->time) || plot(reading, event);
     case PTOP_EVENT_MESSAGE:

@@ -134,7 +134,7 @@ static void a_waiting_thread_is_not_the_cause_of_a_marker_frame(void **state) {
     spend(&game, "wait", 75);
     ptop_profile_publish(game.profile);
     assert_string_equal(causes_of(&game, 1, "frame-marker tick"), "load+15 draw+10 ");
-    assert_string_equal(causes_of(&game, 1, ""), "wait+25 load+15 draw+10 ");
+    assert_string_equal(causes_of(&game, 1, ""), "load+15 draw+10 ");
 }
 
 static void only_a_slow_frame_whose_delay_is_seen_has_a_main_cause(void **state) {
@@ -176,7 +176,8 @@ static void a_frame_weighs_what_its_tree_does(void **state) {
         for (int64_t i = 0; i < 8; i++) {
             const struct ptop_range time = {i * 7 * PTOP_NS_PER_MS,
                                             (i * 7 + 2 + i % 6) * PTOP_NS_PER_MS};
-            const struct ptop_frame frame = {(uint64_t)i + 1, time, ptop_range_length(time), 0, 0};
+            const struct ptop_frame frame = {
+                (uint64_t)i + 1, time, ptop_range_length(time), 0, 0, 0};
             MUST(PTOP_PUSH(&random->profile->frames, &test_error, frame));
         }
         const char *query = queries[seed % PTOP_COUNT(queries)];
@@ -188,6 +189,45 @@ static void a_frame_weighs_what_its_tree_does(void **state) {
                         ptop_analysis_result(analysis)->weight);
         }
     }
+}
+
+/* Ten frames of 10 ms, then one of 50 ms. A second thread is in one stack all the time, and a third
+ * works for 30 ms of the slow frame. Unless it waits for that, the first works all the time. */
+static struct game with_other_threads(bool waits, uint32_t thread_plus_one) {
+    struct game game = game_new(), other = game;
+    add_frames(&game, 10, 10, 0);
+    spend(&game, "main draw", 10);
+    spend(&game, "main load", waits ? 0 : 40);
+    game.now_ms = 150;
+    end_frame(&game);
+    for (uint32_t i = 0; i < game.profile->frames.len; i++)
+        game.profile->frames.at[i].thread_plus_one = thread_plus_one;
+    other.thread = add_thread(game.profile, "sleeper");
+    spend(&other, "sleep", 150);
+    other.thread = add_thread(game.profile, "worker");
+    other.now_ms = 110;
+    spend(&other, "unpack", 30);
+    ptop_profile_publish(game.profile);
+    return game;
+}
+
+static void the_thread_that_marks_the_frames_is_weighed(void **state) {
+    const struct game game = with_other_threads(false, 1);
+    assert_string_equal(causes_of(&game, 11, ""), "load+40 ");
+    assert_false(ptop_main_cause(explainer_of(game.profile, ""), 11).is_elsewhere);
+}
+
+static void a_cause_on_another_thread_names_it(void **state) {
+    const struct game game = with_other_threads(true, 1);
+    assert_string_equal(causes_of(&game, 11, ""), "unpack+30 ");
+    const struct ptop_cause cause = ptop_main_cause(explainer_of(game.profile, ""), 11);
+    assert_true(cause.is_elsewhere);
+    assert_int_equal(cause.thread.i, 2);
+}
+
+static void a_frame_of_no_known_thread_leaves_out_the_parked_ones(void **state) {
+    const struct game game = with_other_threads(false, 0);
+    assert_string_equal(causes_of(&game, 11, ""), "load+40 unpack+30 ");
 }
 
 static void a_stall_does_not_squeeze_the_histogram(void **state) {
@@ -222,6 +262,9 @@ int main(void) {
         TEST(only_a_slow_frame_whose_delay_is_seen_has_a_main_cause),
         TEST(a_growing_profile_is_weighed_again),
         TEST(a_frame_weighs_what_its_tree_does),
+        TEST(the_thread_that_marks_the_frames_is_weighed),
+        TEST(a_cause_on_another_thread_names_it),
+        TEST(a_frame_of_no_known_thread_leaves_out_the_parked_ones),
         TEST(a_stall_does_not_squeeze_the_histogram),
         TEST(the_widest_durations_fit_two_bins),
     };

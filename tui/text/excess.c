@@ -40,10 +40,17 @@ struct excess_phrase excess_method(const struct ptop_typical_frame *typical) {
     return out;
 }
 
-const char *excess_thread_name(const struct ptop_typical_frame *typical) {
-    const struct ptop_profile *profile = typical->result->profile;
-    const struct ptop_thread *thread = &profile->threads.at[typical->only_thread.i];
-    return thread_name(profile, thread);
+const char *excess_thread_name(const struct ptop_profile *profile, ptop_thread_id thread) {
+    return thread_name(profile, &profile->threads.at[thread.i]);
+}
+
+struct excess_phrase excess_place(const struct ptop_profile *profile,
+                                  const struct ptop_cause *cause) {
+    struct excess_phrase out = {""};
+    if (cause->is_elsewhere)
+        snprintf(out.text, sizeof out.text,
+                 "on %.80s: ", excess_thread_name(profile, cause->thread));
+    return out;
 }
 
 const char *excess_absence(const struct ptop_explanation *explanation,

@@ -17,8 +17,10 @@ struct quantity excess_with_unit(struct ptop_frame_weight weight, enum ptop_unit
 struct excess_phrase excess_of_duration(int64_t duration, const struct ptop_typical_frame *typical);
 /* "the mean of the middle 48 frames". */
 struct excess_phrase excess_method(const struct ptop_typical_frame *typical);
-/* Of `only_thread`, which must be one. */
-const char *excess_thread_name(const struct ptop_typical_frame *typical);
+const char *excess_thread_name(const struct ptop_profile *profile, ptop_thread_id thread);
+/* "on loader: ", to go before a cause on another thread than the frame's; else "". */
+struct excess_phrase excess_place(const struct ptop_profile *profile,
+                                  const struct ptop_cause *cause);
 /* Why an explanation has no causes. */
 const char *excess_absence(const struct ptop_explanation *explanation,
                            const struct ptop_typical_frame *typical);

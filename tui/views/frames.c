@@ -199,6 +199,7 @@ static void draw_cause(const struct workspace *workspace, struct ptop_cause caus
     pen_right(pen, ROLE_PLAIN, EXCESS_COLUMNS,
               excess_with_unit(cause.weight, all->scope.measure.unit).text);
     pen_put(pen, ROLE_PLAIN, "  ");
+    pen_put(pen, ROLE_ACCENT, excess_place(all->profile, &cause).text);
     pen_name(pen, ROLE_STRONG, ptop_function_name(all->profile, all->calls.function[cause.call.i]));
 }
 

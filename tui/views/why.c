@@ -76,8 +76,9 @@ static void draw_headline(const struct why *view, const struct workspace *worksp
         pen_format(&pen, ROLE_QUIET, " Typical is %s", excess_method(typical).text);
     if (typical->frame_count && result->scope.measure.unit == PTOP_UNIT_SAMPLES)
         pen_put(&pen, ROLE_QUIET, " · in samples");
-    if (typical->only_thread.i != PTOP_NO_ROW)
-        pen_format(&pen, ROLE_QUIET, " · only %s", excess_thread_name(typical));
+    if (view->explanation.only_thread.i != PTOP_NO_ROW)
+        pen_format(&pen, ROLE_QUIET, " · only %s",
+                   excess_thread_name(result->profile, view->explanation.only_thread));
 }
 
 static int bar_columns(const struct why *view) {
@@ -123,6 +124,7 @@ static void draw_cause(const struct why *view, const struct ptop_result *result,
     const struct ptop_cause *cause = &view->explanation.causes[row];
     struct pen pen = list_pen(&view->list, row);
     draw_weight(view, result, cause->weight, ROLE_BAD, &pen);
+    pen_put(&pen, ROLE_ACCENT, excess_place(result->profile, cause).text);
     pen_name(&pen, ROLE_STRONG, name_of(result, cause->call));
     for (ptop_call_id caller = result->calls.parent[cause->call.i];
          caller.i && pen_room(&pen) >= ROOM_FOR_CALLER; caller = result->calls.parent[caller.i]) {

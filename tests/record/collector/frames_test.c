@@ -22,13 +22,15 @@ static void check(const char *steps, uint64_t frame_limit, const char *expected)
         if (step == 'x')
             ptop_frame_log_end_image(&log, 1);
         else if (step == 'm')
-            assert_true(ptop_frame_log_mark(&log, &log, &mark, &test_error));
+            assert_true(ptop_frame_log_mark(&log, &log, (ptop_thread_id){3}, &mark, &test_error));
         else
-            assert_true(ptop_frame_log_swap(&log, step == 'c' ? 2 : 1, &swap.record, &test_error));
+            assert_true(ptop_frame_log_swap(&log, step == 'c' ? 2 : 1, (ptop_thread_id){3},
+                                            &swap.record, &test_error));
     }
     struct ptop_buffer text = {0};
     for (uint32_t i = 0; i < log.profile->frames.len; i++) {
         const struct ptop_frame *frame = &log.profile->frames.at[i];
+        assert_int_equal(frame->thread_plus_one, 4);
         assert_true(ptop_buffer_printf(&text, &test_error, "%s%" PRIu64 ":%" PRId64 "-%" PRId64,
                                        i ? " " : "", frame->id, frame->time.start / PTOP_NS_PER_MS,
                                        frame->time.end / PTOP_NS_PER_MS));

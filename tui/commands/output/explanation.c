@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "tui/text/cells.h"
 #include "tui/text/excess.h"
 
 enum { CALLERS_PRINTED = 3, WEIGHTS_WIDTH = 32 };
@@ -15,9 +16,17 @@ static void print_weight(struct page *page, struct ptop_frame_weight weight, enu
                quantity_of(weight.actual, unit).text, quantity_of(weight.typical, unit).text);
 }
 
+void cause_print_place(struct page *page, const struct ptop_result *result,
+                       const struct ptop_cause *cause) {
+    const struct excess_phrase place = excess_place(result->profile, cause);
+    if (cause->is_elsewhere)
+        page_column(page, place.text, (size_t)cells_width(ptop_text_of(place.text)));
+}
+
 static void print_cause(struct page *page, const struct ptop_result *result,
                         const struct ptop_cause *cause) {
     print_weight(page, cause->weight, result->scope.measure.unit);
+    cause_print_place(page, result, cause);
     page_function(page, name_of(result, cause->call),
                   ptop_function_library(result->profile, result->calls.function[cause->call.i]));
     ptop_call_id caller = result->calls.parent[cause->call.i];
@@ -34,9 +43,9 @@ void explanation_print(struct page *page, const struct ptop_typical_frame *typic
         page_field(page, "Why", "%s, which is %s",
                    excess_of_duration(explanation->duration, typical).text,
                    excess_method(typical).text);
-    if (typical->frame_count && typical->only_thread.i != PTOP_NO_ROW)
+    if (typical->frame_count && explanation->only_thread.i != PTOP_NO_ROW)
         page_field(page, "", "causes are sought on %s only, whose frames these are",
-                   excess_thread_name(typical));
+                   excess_thread_name(typical->result->profile, explanation->only_thread));
     if (explanation->cause_count == 0) {
         page_field(page, typical->frame_count ? "" : "Why", "%s",
                    excess_absence(explanation, typical));
@@ -61,6 +70,10 @@ void cause_emit(struct emitter *json, const struct ptop_result *result,
                 const struct ptop_cause *cause) {
     emit_string(json, "name", name_of(result, cause->call));
     emit_weight(json, cause->weight);
+    if (cause->is_elsewhere) {
+        emit_count(json, "threadIndex", cause->thread.i);
+        emit_string(json, "threadName", excess_thread_name(result->profile, cause->thread));
+    }
 }
 
 bool explanation_emit(struct emitter *json, const struct ptop_typical_frame *typical,
@@ -72,8 +85,8 @@ bool explanation_emit(struct emitter *json, const struct ptop_typical_frame *typ
     emit_object(json, "explanation");
     emit_count(json, "typicalFrameCount", typical->frame_count);
     emit_integer(json, "typicalDurationNanos", typical->duration);
-    if (typical->only_thread.i != PTOP_NO_ROW)
-        emit_count(json, "threadIndex", typical->only_thread.i);
+    if (explanation->only_thread.i != PTOP_NO_ROW)
+        emit_count(json, "threadIndex", explanation->only_thread.i);
     emit_weight(json, explanation->whole);
     emit_list(json, "causes");
     struct ptop_call_chain chain = {0};

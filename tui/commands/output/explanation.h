@@ -5,6 +5,8 @@
 #include "core/explain.h"
 #include "tui/commands/command.h"
 
+void cause_print_place(struct page *page, const struct ptop_result *result,
+                       const struct ptop_cause *cause);
 void explanation_print(struct page *page, const struct ptop_typical_frame *typical,
                        const struct ptop_explanation *explanation);
 /* Writes the member "explanation". */

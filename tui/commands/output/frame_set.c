@@ -134,6 +134,7 @@ static void print_row(struct page *page, const struct frame_set *set,
     }
     const struct ptop_result *all = ptop_explainer_typical(set->explainer)->result;
     page_cells(page, "  %s ", excess_with_unit(cause.weight, all->scope.measure.unit).text);
+    cause_print_place(page, all, &cause);
     page_function(page, ptop_function_name(all->profile, all->calls.function[cause.call.i]), "");
 }
 
