@@ -10,7 +10,7 @@ enum {
     CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
     ROLL_CALL_TENANTS = PTOP_SLOT_COUNT / 8,
     ROLL_CALL_INTERVAL = 250 * PTOP_NS_PER_MS,
-    FIRST_NAME_CHECK = 10 * PTOP_NS_PER_MS,
+    FIRST_NAME_CHECK = 20 * PTOP_NS_PER_MS,
     MOST_NAME_CHECKS = 16, /* in an ordinary round, so that the rings are still drained in time */
 };
 

@@ -114,7 +114,7 @@ static void a_range_has_no_more_digits_than_the_screen_tells(void **state) {
 }
 
 static void enter_selects_a_span_or_another_threads_marker(void **state) {
-    open_timeline(engine(1), (struct screen_options){0});
+    open_timeline(engine(1), (struct screen_options){.query = "thread main"});
     screen_press("Down Down Enter");
     assert_holds(screen_query(), "range 20,40");
     screen_press("Esc End Space End Enter");
@@ -157,8 +157,26 @@ static void a_filter_empties_the_bars_and_dims_the_spans(void **state) {
     assert_false(screen_look_of("|physics") & A_DIM);
 }
 
+static void a_thread_without_the_measure_is_not_drawn_busy(void **state) {
+    struct ptop_profile *profile = engine(0);
+    const ptop_measure_id wall = add_measure(profile, "wall", PTOP_SAMPLES);
+    profile->measures.at[wall.i].unit = PTOP_UNIT_NANOSECONDS;
+    profile->measures.at[wall.i].interval = MS(1);
+    struct ptop_series *series = series_of(profile, add_thread(profile, "sleeper"), wall);
+    for (int ms = 0; ms < 63; ms++) {
+        const struct ptop_sample sample = {MS(ms), {1}, (double)MS(1)};
+        MUST(ptop_series_add_sample(series, &sample, &test_error));
+    }
+    ptop_profile_publish(profile);
+    open_timeline(profile, (struct screen_options){0});
+    screen_press("End");
+    assert_holds(status(), "sleeper · 100% wall");
+    screen_press("Up");
+    assert_holds(status(), "sleeper · nothing here");
+}
+
 static void hundreds_of_threads_scroll(void **state) {
-    open_timeline(engine(400), (struct screen_options){0});
+    open_timeline(engine(400), (struct screen_options){.query = "thread main"});
     assert_lacks(screen_text(), "worker-399");
     screen_press("End Enter");
     assert_holds(screen_row(0), "worker-399");
@@ -228,6 +246,7 @@ int main(void) {
         TEST(a_drag_selects_and_a_click_does_not),
         TEST(zoom_goes_down_to_nanoseconds),
         TEST(a_filter_empties_the_bars_and_dims_the_spans),
+        TEST(a_thread_without_the_measure_is_not_drawn_busy),
         TEST(hundreds_of_threads_scroll),
         TEST(frames_have_edges_and_lost_ones_are_marked),
         TEST(a_capture_without_events_says_so),

@@ -1,5 +1,6 @@
 /* Panels, notices, and terminals of every kind. */
 #include "core/builder.h"
+#include "tests/support/document.h"
 #include "tests/support/screen.h"
 
 static struct ptop_profile *with_threads(void) {
@@ -41,6 +42,15 @@ static void opens_on_all_threads(void **state) {
 static void opens_on_the_busiest_thread_where_idle_ones_are_sampled(void **state) {
     screen_open(with_idle_threads_sampled(), (struct screen_options){0});
     assert_holds(screen_row(0), "worker (1 of 3)");
+}
+
+static void only_the_firefox_importer_asks_for_that(void **state) {
+    assert_true(
+        profile_from_json("{'meta':{'version':27,'interval':1,'startTime':0,'categories':[]},"
+                          "'libs':[],'processes':[],'threads':[]}")
+            ->samples_idle_threads);
+    assert_false(profile_from_json("[{'ph':'X','name':'a','ts':0,'dur':1,'pid':1,'tid':1}]")
+                     ->samples_idle_threads);
 }
 
 static void the_heading_gives_the_share_of_the_threads_that_are_shown(void **state) {
@@ -168,6 +178,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(opens_on_all_threads),
         TEST(opens_on_the_busiest_thread_where_idle_ones_are_sampled),
+        TEST(only_the_firefox_importer_asks_for_that),
         TEST(the_heading_gives_the_share_of_the_threads_that_are_shown),
         TEST(a_thread_in_the_query_wins),
         TEST(the_picker_takes_one_several_or_all),
