@@ -24,12 +24,14 @@ __attribute__((noinline)) static int wait_for_loader(void) {
 
 int main(void) {
     pthread_t sleeper;
-    if (pthread_create(&sleeper, NULL, sleep_for_ever, NULL) ||
-        pthread_setname_np(sleeper, "sleeper"))
+    if (pthread_create(&sleeper, NULL, sleep_for_ever, NULL))
         return 1;
     for (int frame = 1; frame <= 20; frame++) {
         ptop_frame_mark();
         usleep(10000);
+        /* By now the sleeper has started, under the name of its parent. */
+        if (frame == 5 && pthread_setname_np(sleeper, "sleeper"))
+            return 1;
         if (frame == 7 && wait_for_loader())
             return 1;
     }
