@@ -8,6 +8,12 @@ static bool check_side(const struct ptop_result *result, const char *side, struc
                          "Capture it again: what was lost could hide a slowdown, or feign one.",
                          "cannot tell whether it is slower: the %s capture is incomplete (%s%s%s)",
                          side, ptop_status_name(completeness->status), *reason ? ": " : "", reason);
+    if (result->profile->damage.i)
+        return PTOP_FAIL(
+            err, PTOP_E_INCOMPATIBLE, "two undamaged captures",
+            "Repair it or capture it again: what was passed over could hide a slowdown.",
+            "cannot tell whether it is slower: the %s capture is damaged (%s)", side,
+            ptop_string(result->profile, result->profile->damage));
     if (!(result->weight > 0))
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "samples or spans on both sides",
                          "Check the capture and the query with ptop summary.",

@@ -128,6 +128,7 @@ struct ptop_profile {
     uint64_t generation;      /* rises with each ptop_profile_publish; caches are keyed by it */
     struct ptop_range extent; /* of all samples and spans; --range counts from its start */
     struct ptop_completeness completeness;
+    ptop_string_id damage;     /* see core/damage.h; 0 when there is none */
     bool is_followed;          /* read as it is recorded, so a query may name what is not there */
     bool samples_idle_threads; /* so that the merge of all threads is mostly waiting */
     struct ptop_forgotten forgotten;

@@ -28,7 +28,7 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
     const bool is_native = ptop_export_format_of(options) == PTOP_EXPORT_NATIVE;
     writing->is_private |= !is_public(capture->location);
     writing->extract.omits_arguments = !is_native && !writing->keeps_arguments;
-    if (is_alone && is_native && ptop_query_is_empty(query)) {
+    if (is_alone && is_native && ptop_query_is_empty(query) && !capture->profile->damage.i) {
         writing->profile = capture->profile;
         return true;
     }

@@ -7,6 +7,7 @@
 #include "core/counter_summary.h"
 #include "core/extract/arguments.h"
 #include "core/extract/job.h"
+#include "core/facts.h"
 #include "core/sieve.h"
 
 /* Processes of two sources may share an id, and are not one for that. */
@@ -93,12 +94,23 @@ static bool copy_fact(struct extract_job *job, struct ptop_fact fact) {
     return ptop_add_fact(job->into, label.at, kept, job->err);
 }
 
+/* Captures without times state how long they took, and a merge took as long as all of them. */
+static bool add_duration(struct extract_job *job) {
+    const uint64_t known = ptop_stated_duration(job->into), own = ptop_stated_duration(job->from);
+    return !(known || own) ||
+           ptop_state_duration(job->into,
+                               (known ? known : (uint64_t)ptop_range_length(job->into->extent)) +
+                                   (own ? own : (uint64_t)ptop_range_length(job->from->extent)),
+                               job->err);
+}
+
 /* The facts are the first source's; the others are only named. */
 static bool copy_notes(struct extract_job *job) {
     const struct ptop_profile *from = job->from;
     const bool is_first = job->extract->source_count == 0;
     for (uint32_t i = 0; is_first && i < from->facts.len; i++)
         TRY(copy_fact(job, from->facts.at[i]));
+    TRY(is_first || add_duration(job));
     TRY(is_first || ptop_add_fact(job->into, "Merged with", ptop_text_of(job->name), job->err));
     for (uint32_t i = 0; i < from->warnings.len; i++)
         TRY(ptop_add_warning(job->into, job->err, "%s%s%s", is_first ? "" : job->name,
@@ -106,12 +118,15 @@ static bool copy_notes(struct extract_job *job) {
     return true;
 }
 
-/* The worst status, the first reason, and all that was lost. */
+/* The worst status, the first reason, and all that was lost. A copy of a damaged file is whole in
+ * itself, so it must say that it is partial. */
 static bool add_losses(struct extract_job *job) {
     const struct ptop_completeness *own = &job->from->completeness;
     const struct ptop_completeness *frames = ptop_scope_frame_losses(&job->scope, own);
     struct ptop_completeness *all = &job->into->completeness;
     all->status = PTOP_MAX(all->status, own->status);
+    if (job->from->damage.i)
+        all->status = PTOP_MAX(all->status, PTOP_PARTIAL);
     all->dropped += PTOP_MIN(own->dropped, UINT64_MAX - all->dropped);
     if (frames->first_affected_frame && !all->first_affected_frame)
         all->first_affected_frame = frames->first_affected_frame + job->frame_id_step;
@@ -119,7 +134,7 @@ static bool add_losses(struct extract_job *job) {
         all->last_affected_frame = frames->last_affected_frame + job->frame_id_step;
     if (all->reason.i)
         return true;
-    all->reason = own->reason;
+    all->reason = own->reason.i ? own->reason : job->from->damage;
     return ptop_transplant_string(&job->copy, &all->reason);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/facts.h"
 #include "core/measures.h"
 #include "core/utf8.h"
 #include "importers/export/job.h"
@@ -238,16 +239,9 @@ static void put_symbols(struct encoder *self) {
     }
 }
 
-/* Samples from pprof have no times; its reader keeps the duration as a fact, of one source. */
 static uint64_t duration_of(const struct ptop_profile *profile) {
-    struct ptop_text fraction = export_fact(profile, "Duration"), whole;
-    uint64_t seconds, ms;
-    const bool is_told =
-        ptop_text_strip_suffix(&fraction, " s") && ptop_text_split(&fraction, '.', &whole) &&
-        fraction.len == 3 && ptop_text_to_u64(whole, &seconds) && ptop_text_to_u64(fraction, &ms) &&
-        seconds < INT64_MAX / PTOP_NS_PER_S && export_fact(profile, "Merged with").len == 0;
-    return is_told ? seconds * PTOP_NS_PER_S + ms * PTOP_NS_PER_MS
-                   : (uint64_t)ptop_range_length(profile->extent);
+    const uint64_t stated = ptop_stated_duration(profile);
+    return stated ? stated : (uint64_t)ptop_range_length(profile->extent);
 }
 
 static void put_rest(struct encoder *self) {

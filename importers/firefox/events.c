@@ -179,15 +179,24 @@ static bool read_allocation(const struct allocations *all, struct row row, int64
     return true;
 }
 
-static bool add_bytes(const struct allocations *all, const char *name, struct ptop_sample sample) {
+/* Firefox samples native memory by the byte, so it seldom misses a large block. */
+static double native_miss_chance(struct ptop_sample sample) {
+    const double chance_of_a_byte = 0.00003;
+    return exp(-chance_of_a_byte * fabs(sample.weight));
+}
+
+static bool add_bytes(const struct allocations *all, const char *name, struct ptop_sample sample,
+                      double miss_chance) {
     const struct resolver *resolver = all->resolver;
-    const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES};
+    const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES, .method = PTOP_AGGREGATED};
     ptop_measure_id measure;
     struct ptop_series *series;
     sample.weight = fabs(sample.weight);
     return ptop_intern_measure(resolver->profile, name, bytes, &measure, resolver->err) &&
            ptop_intern_series(resolver->profile, all->thread, measure, &series, resolver->err) &&
-           ptop_series_add_sample(series, &sample, resolver->err);
+           ptop_series_add_sample(series, &sample, resolver->err) &&
+           ptop_series_set_variance(series, series->len - 1,
+                                    sample.weight * sample.weight * miss_chance, resolver->err);
 }
 
 static bool add_native_allocations(struct allocations *all, const struct table *table) {
@@ -195,7 +204,8 @@ static bool add_native_allocations(struct allocations *all, const struct table *
     int64_t time = 0;
     EACH_ROW(row, table, all->resolver->err) {
         TRY(read_allocation(all, row, &time, &sample));
-        TRY(add_bytes(all, sample.weight < 0 ? "freed-bytes" : "alloc-bytes", sample));
+        TRY(add_bytes(all, sample.weight < 0 ? "freed-bytes" : "alloc-bytes", sample,
+                      native_miss_chance(sample)));
         const uint64_t address = cell_bits(row_cell(row, EVENT_ADDRESS));
         if (sample.weight < 0) {
             ptop_map_remove(&all->live, address);
@@ -209,7 +219,7 @@ static bool add_native_allocations(struct allocations *all, const struct table *
     EACH_ROW(row, table, all->resolver->err) {
         TRY(read_allocation(all, row, &time, &sample));
         if (ptop_map_get(&all->live, cell_bits(row_cell(row, EVENT_ADDRESS))) == row.index + 1)
-            TRY(add_bytes(all, "leaked-bytes", sample));
+            TRY(add_bytes(all, "leaked-bytes", sample, native_miss_chance(sample)));
     }
     return true;
 }
@@ -221,7 +231,7 @@ bool events_resolve_allocations(const struct resolver *resolver, const struct ra
     int64_t time = 0;
     EACH_ROW(row, &raw->js_allocations, resolver->err) {
         TRY(read_allocation(&all, row, &time, &sample) &&
-            add_bytes(&all, "js-alloc-bytes", sample));
+            add_bytes(&all, "js-alloc-bytes", sample, 1));
     }
     const bool ok = add_native_allocations(&all, &raw->native_allocations);
     ptop_map_free(&all.live);

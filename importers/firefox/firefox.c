@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "importers/aggregates.h"
 #include "importers/firefox/describe.h"
 #include "importers/firefox/events.h"
 
@@ -184,7 +185,8 @@ static bool finish(void *state, struct ptop_import *import, const struct ptop_er
                    struct ptop_error *err) {
     (void)foreign;
     struct resolver resolver = {.import = import, .profile = import->profile, .err = err};
-    const bool ok = resolve_file(&resolver, state);
+    const bool ok =
+        resolve_file(&resolver, state) && ptop_aggregates_estimate(import->profile, err);
     free(resolver.categories.at);
     if (!ok && err->code == PTOP_E_INVALID && import->profile->warnings.len)
         err->hint = "The file's version is newer than this ptop knows; get a newer ptop.";

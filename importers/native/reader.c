@@ -7,8 +7,11 @@
 #include <zstd_errors.h>
 
 #include "core/builder.h"
+#include "core/damage.h"
 #include "core/lock_waits.h"
 #include "core/orphans.h"
+#include "core/timeless.h"
+#include "importers/aggregates.h"
 #include "importers/json/payload.h"
 #include "importers/native/chunk.h"
 #include "importers/native/read_rows.h"
@@ -200,6 +203,8 @@ static bool mark_partial(const struct ptop_reader *self, bool is_being_recorded,
     profile->completeness.status = PTOP_PARTIAL;
     const bool ok =
         explain_missing_end(self, is_being_recorded, &reason, err) &&
+        ((is_being_recorded && self->stage != AT_DAMAGE) ||
+         ptop_note_damage(profile, err, "%s", reason.at)) &&
         (!*told || ptop_buffer_printf(&reason, err, "; %s", told)) &&
         ptop_intern_string(profile, ptop_buffer_text(&reason), &profile->completeness.reason, err);
     ptop_buffer_free(&reason);
@@ -213,6 +218,9 @@ bool ptop_reader_publish(struct ptop_reader *reader, bool is_being_recorded,
     if (reader->has_excess && !reader->has_told_of_excess)
         TRY(ptop_add_warning(profile, err,
                              "the capture ends at byte %" PRIu64 ", and what follows is ignored",
+                             reader->offset) &&
+            ptop_note_damage(profile, err,
+                             "more bytes follow the end of the capture, at byte %" PRIu64,
                              reader->offset));
     reader->has_told_of_excess = reader->has_excess;
     profile->completeness = reader->rows.told;
@@ -264,7 +272,11 @@ static enum ptop_match sniff(struct ptop_text head) {
 
 static bool read_import(struct ptop_stream *in, struct ptop_import *import,
                         struct ptop_error *err) {
-    return read_all(in, import->profile, false, err);
+    struct ptop_profile *profile = import->profile;
+    TRY(read_all(in, profile, false, err));
+    /* Format 1.0 has no variances, so those of a converted pprof file are worked out again. */
+    return strcmp(ptop_string(profile, profile->format_version), "1.0") != 0 ||
+           !ptop_is_timeless(profile) || ptop_aggregates_count(profile, err);
 }
 
 const struct ptop_importer ptop_native_importer = {sniff, read_import};

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
+#include "core/damage.h"
 #include "importers/heap.h"
 #include "importers/perf/callers.h"
 #include "importers/perf/events.h"
@@ -140,6 +141,9 @@ static bool read_new_line(struct reader *reader, struct ptop_text line, struct p
     if (is_cut(reader, kind, line, &header)) {
         TRY(kind == FRAME || end_sample(reader, err));
         reader->place = AFTER_BLANK;
+        TRY(ptop_note_damage(reader->events.profile, err,
+                             "the text stops in the middle of a sample, on line %" PRIu64,
+                             reader->lines.number));
         return mark_partial(reader->events.profile, "the text stops in the middle of a sample",
                             err);
     }

@@ -5,6 +5,9 @@
 #include <time.h>
 
 #include "core/builder.h"
+#include "core/facts.h"
+#include "importers/aggregates.h"
+#include "importers/pprof/units.h"
 
 enum { MOST_SAMPLE_TYPES = 4096, MOST_FACTS = 64 };
 
@@ -22,13 +25,23 @@ static bool read_value_type(const struct ptop_pprof_file *file, struct ptop_text
 }
 
 static enum ptop_unit unit_of(const struct value_type *column) {
-    for (enum ptop_unit unit = PTOP_UNIT_SAMPLES; unit < PTOP_UNIT_COUNT; unit++)
-        if (ptop_text_is(column->unit, ptop_unit_name(unit)))
-            return unit;
+    if (ptop_text_is(column->unit, "samples"))
+        return PTOP_UNIT_SAMPLES;
     const bool counts_samples =
         ptop_text_is(column->type, "samples") || ptop_text_is(column->type, "sample");
-    return counts_samples && ptop_text_is(column->unit, "count") ? PTOP_UNIT_SAMPLES
-                                                                 : PTOP_UNIT_COUNT;
+    return counts_samples && ptop_text_is(column->unit, "count")
+               ? PTOP_UNIT_SAMPLES
+               : ptop_pprof_unit_named(column->unit).unit;
+}
+
+/* In nanoseconds or bytes, if it is a time or a size. 0 if it is out of range. */
+static uint64_t period_of(const struct ptop_pprof_file *file, const struct value_type *period) {
+    uint64_t every;
+    return __builtin_mul_overflow(file->numbers[PTOP_PPROF_PROFILE_PERIOD],
+                                  (uint64_t)ptop_pprof_unit_named(period->unit).factor, &every) ||
+                   every > INT64_MAX
+               ? 0
+               : every;
 }
 
 /* Two columns may have one type, as "cpu" in samples and in nanoseconds. */
@@ -51,7 +64,8 @@ static bool add_measure(struct ptop_profile *profile, const struct value_type *c
 }
 
 static bool add_measures(const struct ptop_pprof_file *file, struct ptop_profile *profile,
-                         const struct value_type *period, struct ptop_error *err) {
+                         const struct value_type *period, double **factors,
+                         struct ptop_error *err) {
     const struct ptop_pprof_table *types = &file->tables[PTOP_PPROF_PROFILE_SAMPLE_TYPE];
     if (types->rows.len > MOST_SAMPLE_TYPES)
         return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 4,096 sample types",
@@ -60,12 +74,17 @@ static bool add_measures(const struct ptop_pprof_file *file, struct ptop_profile
     struct ptop_text wanted;
     TRY(ptop_pprof_string(file, file->numbers[PTOP_PPROF_PROFILE_DEFAULT_SAMPLE_TYPE],
                           ptop_buffer_text(&file->bytes), &wanted, err));
-    const uint64_t every = file->numbers[PTOP_PPROF_PROFILE_PERIOD];
-    const bool is_periodic = unit_of(period) == PTOP_UNIT_NANOSECONDS && every <= INT64_MAX;
+    TRY(PTOP_NEW(*factors, types->rows.len, err));
+    const uint64_t every = period_of(file, period);
+    const bool is_periodic = unit_of(period) == PTOP_UNIT_NANOSECONDS;
     for (uint32_t i = 0; i < types->rows.len; i++) {
         struct value_type column;
         TRY(read_value_type(file, types->rows.at[i], &column, err));
         struct ptop_measure measure = {.unit = unit_of(&column)};
+        (*factors)[i] = ptop_pprof_unit_named(column.unit).factor;
+        if (every == 1 && unit_of(period) == PTOP_UNIT_BYTES &&
+            measure.unit != PTOP_UNIT_NANOSECONDS)
+            measure.method = PTOP_EXACT;
         if (is_periodic &&
             (measure.unit == PTOP_UNIT_SAMPLES ||
              (measure.unit == PTOP_UNIT_NANOSECONDS && ptop_text_equal(column.type, period->type))))
@@ -81,19 +100,19 @@ static bool add_measures(const struct ptop_pprof_file *file, struct ptop_profile
 static bool add_times(const struct ptop_pprof_file *file, struct ptop_profile *profile,
                       const struct value_type *period, struct ptop_error *err) {
     const uint64_t duration = file->numbers[PTOP_PPROF_PROFILE_DURATION_NANOS];
-    const uint64_t every = file->numbers[PTOP_PPROF_PROFILE_PERIOD];
+    const uint64_t every = period_of(file, period);
     const time_t start = (time_t)(file->numbers[PTOP_PPROF_PROFILE_TIME_NANOS] / PTOP_NS_PER_S);
     char text[256];
     struct tm date;
     if (start && gmtime_r(&start, &date) &&
         strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &date))
         TRY(ptop_add_fact(profile, "Recorded", ptop_text_of(text), err));
-    snprintf(text, sizeof text, "%" PRIu64 ".%03" PRIu64 " s", duration / PTOP_NS_PER_S,
-             duration % PTOP_NS_PER_S / PTOP_NS_PER_MS);
-    TRY(!duration || ptop_add_fact(profile, "Duration", ptop_text_of(text), err));
-    snprintf(text, sizeof text, "%" PRIu64 " %.*s", every, PTOP_TEXT_ARG(period->unit));
+    TRY(!duration || ptop_state_duration(profile, duration, err));
+    const struct ptop_text unit =
+        unit_of(period) == PTOP_UNIT_BYTES ? ptop_text_of("bytes") : period->unit;
+    snprintf(text, sizeof text, "%" PRIu64 " %.*s", every, PTOP_TEXT_ARG(unit));
     return every <= 1 || unit_of(period) == PTOP_UNIT_NANOSECONDS ||
-           ptop_add_fact(profile, "Sampled every", ptop_text_of(text), err);
+           ptop_add_fact(profile, PTOP_PERIOD_FACT, ptop_text_of(text), err);
 }
 
 static bool add_comments(const struct ptop_pprof_file *file, struct ptop_profile *profile,
@@ -109,11 +128,11 @@ static bool add_comments(const struct ptop_pprof_file *file, struct ptop_profile
 }
 
 bool ptop_pprof_describe(const struct ptop_pprof_file *file, struct ptop_profile *profile,
-                         struct ptop_error *err) {
+                         double **factors, struct ptop_error *err) {
     const struct ptop_pprof_table *periods = &file->tables[PTOP_PPROF_PROFILE_PERIOD_TYPE];
     struct value_type period = {{"", 0}, {"", 0}};
     profile->format = "pprof";
     return (!periods->rows.len || read_value_type(file, periods->rows.at[0], &period, err)) &&
-           add_times(file, profile, &period, err) && add_measures(file, profile, &period, err) &&
-           add_comments(file, profile, err);
+           add_times(file, profile, &period, err) &&
+           add_measures(file, profile, &period, factors, err) && add_comments(file, profile, err);
 }

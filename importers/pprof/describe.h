@@ -5,7 +5,8 @@
 #include "importers/pprof/file.h"
 
 /* The n-th sample type becomes the n-th measure. */
+/* *factors turns the values of each measure into its unit. The caller frees it, even on failure. */
 bool ptop_pprof_describe(const struct ptop_pprof_file *file, struct ptop_profile *profile,
-                         struct ptop_error *err);
+                         double **factors, struct ptop_error *err);
 
 #endif

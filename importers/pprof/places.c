@@ -51,10 +51,11 @@ static bool read_function(struct job *job, struct ptop_text message, struct ptop
            ptop_pprof_string(job->file, field.of[PTOP_PPROF_FUNCTION_FILENAME], message, &path,
                              err) &&
            ptop_intern_string(job->profile, path, &out->file, err) &&
-           (name.len ? ptop_intern_string(job->profile, name, &out->name, err)
-                     : ptop_intern_symbol(job->profile,
-                                          symbol.len ? symbol : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
-                                          &out->name, err));
+           ptop_intern_symbol(job->profile,
+                              name.len     ? name
+                              : symbol.len ? symbol
+                                           : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
+                              &out->name, err);
 }
 
 /* A Go program is one binary, in which the runtime would not stand out. */

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "importers/aggregates.h"
 #include "importers/origin.h"
 #include "importers/pprof/describe.h"
 #include "importers/pprof/places.h"
+#include "importers/pprof/prune.h"
 
 enum thread_part { PID, TID, THREAD_NAME, PROCESS_NAME, THREAD_PARTS };
 
@@ -21,6 +23,8 @@ struct reader {
     struct ptop_profile *profile;
     struct ptop_pprof_places places;
     struct ptop_index threads;
+    double *factors;  /* by measure */
+    bool *is_dropped; /* by function; may be NULL */
 
     /* Of the sample being read. */
     struct numbers locations, values;
@@ -104,15 +108,28 @@ static bool find_thread(struct reader *reader, ptop_thread_id *out, struct ptop_
     return ptop_index_add(&reader->threads, probe.hash, out->i, err);
 }
 
+static bool is_dropped(const struct reader *reader, ptop_location_id call) {
+    return reader->is_dropped &&
+           reader->is_dropped[reader->profile->locations.at[call.i].function.i];
+}
+
+/* A dropped function takes all that it called with it, unless nothing has been kept above it. */
 static bool find_stack(struct reader *reader, struct ptop_text sample, ptop_stack_id *out,
                        struct ptop_error *err) {
     const struct ptop_pprof_places *places = &reader->places;
+    bool has_kept = false;
     for (uint32_t i = reader->locations.len, row; i-- > 0;) {
         TRY(ptop_pprof_row(&reader->file, PTOP_PPROF_PROFILE_LOCATION, reader->locations.at[i],
                            sample, &row, err));
-        for (uint32_t call = places->end[row], first = row ? places->end[row - 1] : 0;
-             call > first;)
+        const uint32_t first = row ? places->end[row - 1] : 0, end = places->end[row];
+        uint32_t cut = end;
+        while (cut > first && !is_dropped(reader, places->calls.at[cut - 1]))
+            cut--;
+        for (uint32_t call = end, last = cut == end && !has_kept ? first : cut; call > last;)
             TRY(ptop_intern_stack(reader->profile, *out, places->calls.at[--call], out, err));
+        if (cut > first && has_kept)
+            break;
+        has_kept |= cut == first;
     }
     return true;
 }
@@ -140,7 +157,7 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
     TRY(find_thread(reader, &thread, err) && find_stack(reader, message, &sample.stack, err));
     for (ptop_measure_id measure = {0}; measure.i < reader->values.len; measure.i++) {
         struct ptop_series *series;
-        sample.weight = (double)(int64_t)reader->values.at[measure.i];
+        sample.weight = (double)(int64_t)reader->values.at[measure.i] * reader->factors[measure.i];
         /* A default measure that is all 0 must not give way to another. */
         if (sample.weight != 0 || measure.i == profile->default_measure.i)
             TRY(ptop_intern_series(profile, thread, measure, &series, err) &&
@@ -152,11 +169,15 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
 static bool read_pprof(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
     struct reader reader = {.profile = import->profile};
     bool ok = ptop_pprof_file_read(&reader.file, in, err) &&
-              ptop_pprof_describe(&reader.file, reader.profile, err) &&
-              ptop_pprof_read_places(&reader.file, reader.profile, &reader.places, err);
+              ptop_pprof_describe(&reader.file, reader.profile, &reader.factors, err) &&
+              ptop_pprof_read_places(&reader.file, reader.profile, &reader.places, err) &&
+              ptop_pprof_find_dropped(&reader.file, reader.profile, &reader.is_dropped, err);
     struct ptop_text rest = ptop_buffer_text(&reader.file.bytes), sample;
     while (ok && ptop_wire_next_message(&rest, PTOP_PPROF_PROFILE_SAMPLE, &sample))
         ok = read_sample(&reader, sample, err);
+    ok = ok && ptop_aggregates_count(reader.profile, err);
+    free(reader.factors);
+    free(reader.is_dropped);
     ptop_pprof_file_free(&reader.file);
     ptop_pprof_places_free(&reader.places);
     ptop_index_free(&reader.threads);

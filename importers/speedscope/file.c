@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "importers/aggregates.h"
 
 struct resolver {
     const struct speedscope_file *file;
@@ -130,6 +131,7 @@ static bool add_all(struct resolver *resolver, struct speedscope_file *file) {
         TRY(add_track(resolver, &file->tracks.at[i]));
         speedscope_track_free(&file->tracks.at[i]);
     }
+    TRY(ptop_aggregates_estimate(resolver->profile, resolver->err));
     return !resolver->left_open ||
            ptop_add_warning(resolver->profile, resolver->err,
                             "frames that were never closed, and end with their profile: %" PRIu64,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
+#include "core/damage.h"
 
 /* Small enough to stay in the processor's cache while it is parsed. */
 enum { READ_BYTES = 256 << 10 };
@@ -83,6 +84,8 @@ void ptop_lines_skip(struct ptop_lines *lines, uint64_t number) {
 
 bool ptop_lines_warn(const struct ptop_lines *lines, const char *why, struct ptop_profile *profile,
                      struct ptop_error *err) {
+    TRY(!lines->skipped || ptop_note_damage(profile, err, "line %" PRIu64 " was skipped for %s",
+                                            lines->first_skipped, why));
     if (lines->skipped == 1)
         return ptop_add_warning(profile, err, "1 line was skipped for %s: line %" PRIu64, why,
                                 lines->first_skipped);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/damage.h"
 #include "importers/json/scalar.h"
 #include "importers/trace/async.h"
 #include "importers/trace/counters.h"
@@ -34,11 +35,18 @@ struct trace {
     PTOP_ARRAY(struct ptop_fact) facts;
     struct ptop_range whole;
     uint64_t skipped[SKIPS];
+    uint64_t entries, first_bad_entry; /* of the events and samples, from 1 */
+    enum skip first_fault;
     bool has_key, has_events, has_times, is_bare_array, is_in_event, is_cut;
 };
 
 static bool skip(struct trace *trace, enum skip reason) {
     trace->skipped[reason]++;
+    if (!trace->first_bad_entry &&
+        (reason == NO_PHASE || reason == NO_TIME || reason == NO_STACK)) {
+        trace->first_bad_entry = trace->entries;
+        trace->first_fault = reason;
+    }
     return true;
 }
 
@@ -152,6 +160,7 @@ static bool add_event(struct trace *trace, struct ptop_profile *profile, struct 
 
 static bool read_event(struct trace *trace, struct ptop_profile *profile, struct ptop_json *json) {
     struct trace_fields *event = &trace->event.is;
+    trace->entries++;
     if (ptop_json_peek(json) != PTOP_JSON_OBJECT)
         return ptop_json_skip(json) && skip(trace, NO_PHASE);
     trace->is_in_event = true;
@@ -172,10 +181,12 @@ static bool read_events(struct trace *trace, struct ptop_profile *profile, struc
 static bool read_samples(struct trace *trace, struct ptop_profile *profile,
                          struct ptop_json *json) {
     TRY(ptop_json_enter_array(json));
-    while (ptop_json_next_item(json))
+    while (ptop_json_next_item(json)) {
+        trace->entries++;
         TRY(trace_event_read(&trace->event, profile, json) &&
             (trace->event.is.has_time ? add_sample(trace, profile, json->err)
                                       : skip(trace, NO_TIME)));
+    }
     return !json->failed;
 }
 
@@ -252,6 +263,14 @@ static bool report(const struct trace *trace, const struct trace_repairs *repair
     for (uint32_t i = 0; i < trace->facts.len; i++)
         TRY(PTOP_PUSH(&profile->facts, err, trace->facts.at[i]));
     TRY(report_skips(trace, profile, err));
+    TRY(!trace->first_bad_entry ||
+        ptop_note_damage(profile, err, "event %" PRIu64 " was skipped as one %s",
+                         trace->first_bad_entry, skip_names[trace->first_fault]));
+    TRY(!trace->skipped[NO_STACK] ||
+        ptop_note_damage(profile, err, "%" PRIu64 " samples name a stack that the file lacks",
+                         trace->skipped[NO_STACK]));
+    TRY(!trace->is_cut ||
+        ptop_note_damage(profile, err, "the file is cut short at event %" PRIu64, trace->entries));
     TRY(!repairs->left_open ||
         ptop_add_warning(profile, err, "spans without an end, closed with their thread: %" PRIu64,
                          repairs->left_open));

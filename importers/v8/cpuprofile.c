@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "core/builder.h"
+#include "core/damage.h"
+#include "importers/aggregates.h"
 #include "importers/v8/samples.h"
 
 static bool claims(struct ptop_text key, struct ptop_json *json) {
@@ -53,7 +55,12 @@ static bool finish(void *state, struct ptop_import *import, const struct ptop_er
             ptop_error_prepend(err, run->is_nested ? "/head" : "/nodes");
         return false;
     }
-    return !times || times == run->node_ids.len ||
+    TRY(ptop_aggregates_estimate(profile, err));
+    if (!times || times == run->node_ids.len)
+        return true;
+    return ptop_note_damage(profile, err,
+                            "/samples has %" PRIu32 " entries, but there are %" PRIu32 " times",
+                            run->node_ids.len, times) &&
            ptop_add_warning(profile, err, "the file has %" PRIu32 " samples, but %" PRIu32 " times",
                             run->node_ids.len, times);
 }

@@ -1,7 +1,12 @@
 #include "tui/commands/output/context.h"
 
-/* Loading has checked everything by now. */
+/* Loading has checked everything by now, but has gone on past the faults that it could. */
 static bool run(struct request *request, struct ptop_error *err) {
+    const struct ptop_profile *profile = request->inputs[0].capture.profile;
+    if (profile->damage.i)
+        return PTOP_FAIL(err, PTOP_E_INVALID, "an undamaged capture",
+                         "Copy or record it again. The other commands read what is left of it.",
+                         "%s", ptop_string(profile, profile->damage));
     if (!request->settings->json)
         return context_print(&request->page, "Valid", &request->inputs[0], err);
     TRY(context_begin_result(&request->json, &validate_command, &request->inputs[0], err));
@@ -14,8 +19,10 @@ const struct command validate_command = {
     .name = "validate",
     .operands = "SOURCE",
     .summary = "Check a capture against the rules of its format",
-    .description = "Reads the whole capture, and fails on its first fault with the cause and the "
-                   "place. A capture that says it is incomplete is still valid.",
+    .description =
+        "Reads the whole capture, and fails on its first fault with the cause and the "
+        "place. That includes damage which other commands pass over, such as a bad checksum or a "
+        "skipped line. A capture that says it is incomplete is still valid.",
     .source_count = 1,
     .run = run,
 };

@@ -91,12 +91,11 @@ static void files_lines_mappings_and_inlining_are_kept(void **state) {
 }
 
 static void facts_tell_what_the_measures_cannot(void **state) {
-    const char *text =
-        edited(PROFILE "6'microseconds' 6'hello' 13{11} 9:86400000000000 10:1500000000",
-               "1{1:3 2:4}", "1{1:3 2:10}");
+    const char *text = edited(PROFILE "6'joules' 6'hello' 13{11} 9:86400000000000 10:1500000000",
+                              "1{1:3 2:4}", "1{1:3 2:10}");
     assert_string_equal(remarks_as_text(pprof(text)),
                         "Recorded: 1970-01-02 00:00:00 UTC\nDuration: 1.500 s\n"
-                        "Unit of cpu: microseconds\nComment: hello\n");
+                        "Unit of cpu: joules\nComment: hello\n");
     assert_holds(samples_as_text(pprof(text), NULL), " 30000000\n");
 }
 
