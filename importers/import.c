@@ -67,10 +67,63 @@ static const struct ptop_importer *first_to_match(struct ptop_text head, enum pt
     return NULL;
 }
 
+/* A format has an importer, or is JSON, or can be either. */
+static const struct {
+    const char *name;
+    const struct ptop_importer *importer;
+    const struct ptop_json_format *json;
+} named_formats[PTOP_FORMAT_COUNT] = {
+    [PTOP_FORMAT_NATIVE] = {"ptop", &ptop_native_importer, NULL},
+    [PTOP_FORMAT_CAPTURE] = {"profile-capture", NULL, &ptop_capture_format},
+    [PTOP_FORMAT_FIREFOX] = {"firefox", &ptop_jslb_importer, &ptop_firefox_format},
+    [PTOP_FORMAT_TRACE] = {"trace-event", NULL, &ptop_trace_format},
+    [PTOP_FORMAT_CPUPROFILE] = {"cpuprofile", NULL, &ptop_cpuprofile_format},
+    [PTOP_FORMAT_SPEEDSCOPE] = {"speedscope", NULL, &ptop_speedscope_format},
+    [PTOP_FORMAT_PPROF] = {"pprof", &ptop_pprof_importer, NULL},
+    [PTOP_FORMAT_PERF] = {"perf", &ptop_perf_script_importer, NULL},
+    [PTOP_FORMAT_FOLDED] = {"folded", &ptop_folded_importer, NULL},
+    [PTOP_FORMAT_DIFFERENTIAL] = {"differential", &ptop_differential_importer, NULL},
+};
+
+const char *ptop_format_name(enum ptop_format format) {
+    return named_formats[format].name;
+}
+
+static bool refuse_as(enum ptop_format format, struct ptop_error *err) {
+    return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, "the format that --format names",
+                     "Leave --format out, and ptop finds the format from the content.",
+                     "the input is not in the format '%s'", ptop_format_name(format));
+}
+
+static bool read_named(struct ptop_stream **stream, struct ptop_import *import,
+                       struct ptop_error *err) {
+    const enum ptop_format format = import->format;
+    const struct ptop_importer *importer = named_formats[format].importer;
+    const struct ptop_json_format *json = named_formats[format].json;
+    struct ptop_text head;
+    TRY(ptop_stream_peek(stream, PTOP_LONG_HEAD_BYTES, &head, err));
+    const bool matches = importer && importer->sniff(head) != PTOP_MATCH_NO;
+    /* The readers of text skip what they do not know, and would make something of any input. */
+    const struct ptop_importer *found = first_to_match(head, PTOP_MATCH_SURE);
+    if (!matches &&
+        (json ? sniff_json(head) == PTOP_MATCH_NO : found || format == PTOP_FORMAT_NATIVE))
+        return refuse_as(format, err);
+    if (!(importer && (matches || !json) ? importer->read(*stream, import, err)
+                                         : ptop_json_import(*stream, &json, 1, import, err)))
+        return err->code == PTOP_E_UNKNOWN_FORMAT && refuse_as(format, err);
+    return matches || json || import->profile->threads.len || refuse_as(format, err);
+}
+
 static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
                      struct ptop_error *err) {
     struct ptop_text head;
     TRY(ptop_stream_peek(stream, HEAD_BYTES, &head, err));
+    const char *lookalike = ptop_describe_lookalike(head);
+    if (lookalike)
+        return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
+                         "the input is %s", lookalike);
+    if (import->format != PTOP_FORMAT_ANY)
+        return read_named(stream, import, err);
     const struct ptop_importer *importer = first_to_match(head, PTOP_MATCH_SURE);
     if (!importer) {
         TRY(ptop_stream_peek(stream, PTOP_LONG_HEAD_BYTES, &head, err));
@@ -78,16 +131,20 @@ static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
     }
     if (importer)
         return importer->read(*stream, import, err);
-    return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
+    return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS,
+                     "Check that this is the right file, or name its format with --format; man "
+                     "ptop-formats lists what ptop reads.",
                      "the input is %s", ptop_describe_stranger(head));
 }
 
-bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
-                 struct ptop_profile **out, struct ptop_error *err) {
+bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
+                    struct ptop_numbering *numbering, struct ptop_profile **out,
+                    struct ptop_error *err) {
     TRY(ptop_profile_new(out, err));
     (*out)->parse_payload = ptop_payload_parse;
     struct ptop_chores chores = {0};
-    struct ptop_import import = {.profile = *out, .chores = &chores, .numbering = numbering};
+    struct ptop_import import = {
+        .profile = *out, .chores = &chores, .numbering = numbering, .format = format};
     const bool was_read = read_any(stream, &import, err);
     ptop_chores_close(&chores);
     if (was_read && ptop_loss_line_read_facts(*out, err)) {
@@ -97,4 +154,9 @@ bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
     ptop_profile_free(*out);
     *out = NULL;
     return false;
+}
+
+bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
+                 struct ptop_profile **out, struct ptop_error *err) {
+    return ptop_import_as(PTOP_FORMAT_ANY, stream, numbering, out, err);
 }

@@ -4,6 +4,7 @@
 
 #include "core/profile.h"
 #include "importers/firefox/numbering.h"
+#include "importers/format.h"
 #include "importers/stream.h"
 
 #define PTOP_KNOWN_FORMATS                                                                         \
@@ -24,6 +25,7 @@ struct ptop_import {
     struct ptop_chores *chores;       /* a reader awaits its own before it frees their subjects */
     struct ptop_numbering *numbering; /* NULL unless a Firefox Profiler link needs it */
     const struct ptop_slabs *slabs;   /* NULL unless the JSON came out of a JSLB container */
+    enum ptop_format format;          /* as the user named it */
 };
 
 /* Text has no signature, and one stack or perf's comments can fill many pages. */
@@ -41,5 +43,9 @@ struct ptop_importer {
  * On failure *out is NULL. */
 bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
                  struct ptop_profile **out, struct ptop_error *err);
+/* The same for a format that the user names. Input in another format is an error. */
+bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
+                    struct ptop_numbering *numbering, struct ptop_profile **out,
+                    struct ptop_error *err);
 
 #endif

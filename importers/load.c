@@ -29,8 +29,9 @@ static bool import(struct ptop_input *input, struct ptop_numbering *numbering,
                    struct ptop_capture *out, struct ptop_error *err) {
     if (input->growth != PTOP_STATIC)
         return ptop_follower_start(out->follower, input, &out->profile, err);
-    return input->is_being_recorded ? ptop_import_recording(input->stream, &out->profile, err)
-                                    : ptop_import(&input->stream, numbering, &out->profile, err);
+    return input->is_being_recorded
+               ? ptop_import_recording(input->stream, &out->profile, err)
+               : ptop_import_as(out->format, &input->stream, numbering, &out->profile, err);
 }
 
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
@@ -129,7 +130,7 @@ static bool load_or_follow(const char *source, const struct ptop_load_options *o
 
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
-    *out = (struct ptop_capture){0};
+    *out = (struct ptop_capture){.format = options->format};
     if (load_or_follow(source, options, out, err) && name_addresses(source, options, out, err))
         return true;
     ptop_capture_free(out);

@@ -5,11 +5,13 @@
 #include "core/profile.h"
 #include "core/query.h"
 #include "importers/follow/follower.h"
+#include "importers/format.h"
 
 struct ptop_load_options {
     struct ptop_progress progress;
     struct ptop_progress symbol_progress; /* of the download of each debug file */
-    bool keep_addresses;                  /* --no-symbolicate */
+    enum ptop_format format;
+    bool keep_addresses; /* --no-symbolicate */
     const char *const *symbol_directories;
     size_t symbol_directory_count;
     /* Unless this is 0, a capture that is being recorded is followed, within so many bytes. */
@@ -26,6 +28,7 @@ struct ptop_capture {
     /* A source that gives the same profile and no query. A URL's credentials and query string are
      * left out, and `lacks_secrets` says whether it had any. */
     char *location;
+    enum ptop_format format; /* as the options named it */
     bool lacks_secrets, keeps_addresses;
 };
 

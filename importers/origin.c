@@ -76,7 +76,7 @@ bool ptop_intern_symbol(struct ptop_profile *profile, struct ptop_text symbol, p
                         struct ptop_error *err) {
     TRY(ptop_intern_string(profile, symbol, out, err));
     const char *spelled = ptop_string(profile, *out);
-    if (!ptop_is_mangled(spelled))
+    if (!ptop_is_mangled(spelled) && !ptop_is_half_demangled(spelled))
         return true;
     struct ptop_buffer plain = {0};
     const bool ok =

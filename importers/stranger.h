@@ -6,5 +6,7 @@
 
 /* A literal that ends the sentence "the input is". */
 const char *ptop_describe_stranger(struct ptop_text head);
+/* The same for another profiler's text, which could pass for folded stacks. Else NULL. */
+const char *ptop_describe_lookalike(struct ptop_text head);
 
 #endif

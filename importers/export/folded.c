@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "importers/export/job.h"
+#include "importers/text/folded.h"
 
 static void put_stack(struct export_job *job, const struct ptop_calls *calls, ptop_call_id call,
                       ptop_function_id *path) {
@@ -20,10 +21,22 @@ static void put_stack(struct export_job *job, const struct ptop_calls *calls, pt
     put(job->out, "\n");
 }
 
+/* Whether there are lines, and none has a caller. */
+static bool is_flat(const struct ptop_calls *calls) {
+    bool has_lines = false;
+    for (uint32_t call = 1; call < calls->len; call++) {
+        TRY(calls->self[call] == 0 || !calls->parent[call].i);
+        has_lines |= calls->self[call] != 0;
+    }
+    return has_lines;
+}
+
 static bool put_stacks(struct export_job *job, const struct ptop_result *result) {
     const struct ptop_calls *calls = &result->calls;
     ptop_function_id *path;
     TRY(PTOP_NEW(path, calls->len, job->err));
+    if (is_flat(calls))
+        put(job->out, PTOP_FOLDED_HEADING "\n");
     if (job->losses.len) {
         put(job->out, "# ");
         put_spelt(job->out, job->losses, AS_ONE_LINE);

@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "core/builder.h"
+#include "core/measures.h"
 #include "importers/origin.h"
 
-enum { MOST_EVENTS = 4096, MOST_FACTS = 64 };
+#define COUNT_MEASURE "samples"
+
+/* An event takes two measures. */
+enum { MOST_EVENTS = 2048, MOST_FACTS = 64 };
 
 void ptop_perf_events_free(struct ptop_perf_events *events) {
     ptop_map_free(&events->threads);
@@ -30,20 +34,58 @@ bool ptop_perf_keep_header(struct ptop_perf_events *events, const struct ptop_pe
            keep(events->profile, header->event, &event->name, err);
 }
 
-static bool find_measure(struct ptop_perf_events *events, ptop_string_id name, ptop_measure_id *out,
-                         struct ptop_error *err) {
+/* Only these count their period in nanoseconds. */
+static bool is_clock(struct ptop_text event) {
+    return ptop_text_strip_prefix(&event, "cpu-clock") ||
+           ptop_text_strip_prefix(&event, "task-clock");
+}
+
+/* A hybrid processor has a counter unit for each type of core, and perf names the event after it.
+ * "cpu_core/cycles/P" and "cpu_atom/cycles/P" both become "cycles:P", as on other processors. */
+static bool name_measure(struct ptop_text event, struct ptop_buffer *out, struct ptop_error *err) {
+    static const char *const core_types[] = {"cpu_", "armv7_", "armv8_", "armv9_", "apple_"};
+    struct ptop_text modifiers = event, unit, name;
+    if (ptop_text_split(&modifiers, '/', &unit) && modifiers.len &&
+        ptop_text_split(&modifiers, '/', &name) && name.len) {
+        if (modifiers.len)
+            ptop_text_strip_prefix(&modifiers, ":");
+        for (size_t i = 0; i < PTOP_COUNT(core_types); i++)
+            if (ptop_text_strip_prefix(&unit, core_types[i]))
+                return ptop_buffer_append(out, name, err) &&
+                       (!modifiers.len || (ptop_buffer_append(out, ptop_text_of(":"), err) &&
+                                           ptop_buffer_append(out, modifiers, err)));
+    }
+    return ptop_buffer_append(out, event, err);
+}
+
+static bool add_measure(struct ptop_profile *profile, const struct ptop_perf_event *event,
+                        ptop_measure_id *out, struct ptop_error *err) {
+    const struct ptop_text spelled = event->name.i
+                                         ? ptop_string_text(profile, event->name)
+                                         : ptop_text_of(event->period ? "period" : COUNT_MEASURE);
+    const struct ptop_measure measure = {.unit = !event->period      ? PTOP_UNIT_SAMPLES
+                                                 : is_clock(spelled) ? PTOP_UNIT_NANOSECONDS
+                                                                     : PTOP_UNIT_COUNT};
+    struct ptop_buffer name = {0};
+    const bool ok = name_measure(spelled, &name, err) &&
+                    ptop_intern_measure(profile, name.at, measure, out, err);
+    ptop_buffer_free(&name);
+    return ok;
+}
+
+static bool find_measure(struct ptop_perf_events *events, const struct ptop_perf_event *event,
+                         ptop_measure_id *out, struct ptop_error *err) {
     struct ptop_profile *profile = events->profile;
-    uint32_t *known = ptop_map_slot(&events->measures, name.i, err);
+    uint32_t *known = ptop_map_slot(&events->measures, event->name.i, err);
     TRY(known);
     if (!*known) {
-        if (profile->measures.len == MOST_EVENTS)
-            return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 4,096 kinds of event",
+        TRY(add_measure(profile, event, out, err));
+        if (profile->measures.len > MOST_EVENTS)
+            return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 2,048 kinds of event",
                              "Record fewer kinds.", "the input has too many kinds of event");
-        TRY(ptop_intern_measure(profile, name.i ? ptop_string(profile, name) : "samples",
-                                (struct ptop_measure){0}, out, err));
         TRY(out->i < events->periods.len ||
             PTOP_PUSH(&events->periods, err, (struct ptop_perf_periods){0}));
-        if (name.i && profile->default_measure.i == PTOP_NO_ROW)
+        if (event->name.i && profile->default_measure.i == PTOP_NO_ROW)
             profile->default_measure = *out;
         *known = out->i + 1;
     }
@@ -74,14 +116,15 @@ static bool find_thread(struct ptop_perf_events *events, const struct ptop_perf_
 bool ptop_perf_add_sample(struct ptop_perf_events *events, const struct ptop_perf_event *event,
                           ptop_stack_id stack, struct ptop_error *err) {
     ptop_measure_id measure;
-    TRY(find_measure(events, event->name, &measure, err));
+    TRY(find_measure(events, event, &measure, err));
     if (!stack.i)
         return true;
     events->periods.at[measure.i].sum += (double)event->period;
     events->periods.at[measure.i].count++;
     ptop_thread_id thread;
     struct ptop_series *series;
-    const struct ptop_sample sample = {.time = event->time, .stack = stack, .weight = 1};
+    const struct ptop_sample sample = {
+        .time = event->time, .stack = stack, .weight = event->period ? (double)event->period : 1};
     return find_thread(events, event, &thread, err) &&
            ptop_intern_series(events->profile, thread, measure, &series, err) &&
            ptop_series_add_sample(series, &sample, err);
@@ -109,21 +152,64 @@ bool ptop_perf_read_comment(struct ptop_perf_events *events, struct ptop_text li
     return true;
 }
 
-/* Only these count their period in nanoseconds. */
-static bool is_clock(struct ptop_text event) {
-    return ptop_text_strip_prefix(&event, "cpu-clock") ||
-           ptop_text_strip_prefix(&event, "task-clock");
+static bool copy_unweighted(struct ptop_profile *profile, ptop_thread_id thread,
+                            ptop_measure_id event, ptop_measure_id count, struct ptop_error *err) {
+    if (!ptop_thread_series(&profile->threads.at[thread.i], event))
+        return true;
+    struct ptop_series *to;
+    TRY(ptop_intern_series(profile, thread, count, &to, err));
+    const struct ptop_series *from = ptop_thread_series(&profile->threads.at[thread.i], event);
+    TRY(ptop_series_reserve_samples(to, from->len, err));
+    for (uint32_t row = 0; row < from->len; row++) {
+        const struct ptop_sample sample = {
+            .time = from->time[row], .stack = from->stack[row], .weight = 1};
+        TRY(ptop_series_add_sample(to, &sample, err));
+    }
+    return true;
 }
 
-void ptop_perf_events_finish(struct ptop_perf_events *events) {
+/* Samples of different events do not add up to anything, so each event has its own count:
+ * "samples" for the default event, and "samples:EVENT" for another. */
+static bool add_count(struct ptop_profile *profile, ptop_measure_id event, struct ptop_error *err) {
+    const struct ptop_measure weighted = profile->measures.at[event.i];
+    const char *event_name = ptop_string(profile, weighted.name);
+    if (strcmp(event_name, COUNT_MEASURE) == 0)
+        return true;
+    const bool is_default = event.i == profile->default_measure.i;
+    const bool is_plain = is_default && ptop_find_measure(profile, COUNT_MEASURE).i == PTOP_NO_ROW;
+    const uint32_t known = profile->measures.len;
+    struct ptop_buffer name = {0};
+    ptop_measure_id count;
+    const bool ok =
+        ptop_buffer_printf(&name, err, COUNT_MEASURE "%s%s", is_plain ? "" : ":",
+                           is_plain ? "" : event_name) &&
+        ptop_intern_measure(profile, name.at, (struct ptop_measure){.interval = weighted.interval},
+                            &count, err);
+    ptop_buffer_free(&name);
+    TRY(ok);
+    for (ptop_thread_id thread = {0}; count.i == known && thread.i < profile->threads.len;
+         thread.i++)
+        TRY(copy_unweighted(profile, thread, event, count, err));
+    return true;
+}
+
+bool ptop_perf_events_finish(struct ptop_perf_events *events, struct ptop_error *err) {
     const double longest_period = 3600.0 * PTOP_NS_PER_S;
     struct ptop_profile *profile = events->profile;
+    if (profile->default_measure.i == PTOP_NO_ROW && profile->measures.len)
+        profile->default_measure.i = 0;
+    /* Text that was cut can have a sample without an event's name, beside the real ones. */
+    const ptop_measure_id unnamed = ptop_find_measure(profile, COUNT_MEASURE);
+    if (unnamed.i != PTOP_NO_ROW && unnamed.i != profile->default_measure.i)
+        TRY(ptop_intern_string(profile, ptop_text_of("(unnamed)"),
+                               &profile->measures.at[unnamed.i].name, err));
     for (uint32_t i = 0; i < events->periods.len; i++) {
         const struct ptop_perf_periods periods = events->periods.at[i];
         struct ptop_measure *measure = &profile->measures.at[i];
         if (periods.sum < periods.count * longest_period &&
             is_clock(ptop_string_text(profile, measure->name)))
             measure->interval = (int64_t)(periods.sum / periods.count);
+        TRY(add_count(profile, (ptop_measure_id){i}, err));
     }
     for (uint32_t i = 0; i < profile->threads.len; i++) {
         struct ptop_thread *thread = &profile->threads.at[i];
@@ -132,4 +218,5 @@ void ptop_perf_events_finish(struct ptop_perf_events *events) {
         if (leader)
             thread->process_name = profile->threads.at[leader - 1].name;
     }
+    return true;
 }

@@ -34,6 +34,7 @@ bool ptop_perf_add_sample(struct ptop_perf_events *events, const struct ptop_per
 /* A line that starts with "#". */
 bool ptop_perf_read_comment(struct ptop_perf_events *events, struct ptop_text line,
                             struct ptop_error *err);
-void ptop_perf_events_finish(struct ptop_perf_events *events);
+/* Adds the measures that count samples. */
+bool ptop_perf_events_finish(struct ptop_perf_events *events, struct ptop_error *err);
 
 #endif

@@ -168,7 +168,7 @@ static bool read_new_line(struct reader *reader, struct ptop_text line, struct p
 static bool finish(struct reader *reader, struct ptop_error *err) {
     struct ptop_profile *profile = reader->events.profile;
     TRY(end_sample(reader, err));
-    ptop_perf_events_finish(&reader->events);
+    TRY(ptop_perf_events_finish(&reader->events, err));
     TRY(!profile->completeness.dropped || mark_partial(profile, "perf lost events", err));
     TRY(!reader->frameless ||
         ptop_add_warning(profile, err, "%" PRIu64 " %s no frames and %s left out%s",

@@ -6,6 +6,7 @@
 
 #include "core/builder.h"
 #include "importers/json/scalar.h"
+#include "importers/origin.h"
 #include "importers/speedscope/file.h"
 
 /* Frames that differ only in their line, as py-spy writes them, are places in one function. */
@@ -21,7 +22,9 @@ static bool read_frame(struct ptop_json *json, struct ptop_profile *profile,
                                         : ptop_json_skip(json));
     TRY(!json->failed && (function.name.i || ptop_intern_string(profile, ptop_text_of("(unnamed)"),
                                                                 &function.name, json->err)));
-    return ptop_intern_function(profile, &function, &location.function, json->err) &&
+    return ptop_intern_symbol(profile, ptop_string_text(profile, function.name), &function.name,
+                              json->err) &&
+           ptop_intern_function(profile, &function, &location.function, json->err) &&
            ptop_intern_location(profile, &location, out, json->err);
 }
 

@@ -63,17 +63,62 @@ static bool try_to_demangle(const char *mangled, struct spelling *out) {
     return cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, spell, out);
 }
 
-bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err) {
+/* The hash that ends a Rust name differs from build to build. */
+static bool strip_rust_hash(struct ptop_text *name) {
+    enum { DIGITS = 16 };
+    TRY(name->len > DIGITS + strlen("::h"));
+    struct ptop_text rest = ptop_text_slice(*name, 0, name->len - DIGITS);
+    TRY(ptop_text_strip_suffix(&rest, "::h") &&
+        strspn(name->at + name->len - DIGITS, "0123456789abcdef") >= DIGITS);
+    *name = rest;
+    return true;
+}
+
+static struct ptop_text without_suffixes(const char *symbol) {
     struct ptop_text name = {symbol, strcspn(symbol, "@")};
     while (strip_clone_suffix(&name))
         continue;
-    if (!name.len || !ptop_is_mangled(symbol))
+    return name;
+}
+
+/* Java and Scala have dollars in ordinary names, so a dollar alone says nothing. */
+bool ptop_is_half_demangled(const char *symbol) {
+    if (strstr(symbol, "$LT$") || strstr(symbol, "$u7b$$u7b$"))
+        return true;
+    TRY(strstr(symbol, "::h"));
+    struct ptop_text name = without_suffixes(symbol);
+    return strip_rust_hash(&name);
+}
+
+/* libiberty undoes Rust's escapes only in a mangled name, and only if that ends in a hash. */
+static bool mangle_again(struct ptop_text path, struct ptop_buffer *out, struct ptop_error *err) {
+    TRY(ptop_buffer_append(out, ptop_text_of("_ZN"), err));
+    while (path.len) {
+        const char *end = memmem(path.at, path.len, "::", 2);
+        const struct ptop_text part = {path.at, end ? (size_t)(end - path.at) : path.len};
+        TRY(ptop_buffer_printf(out, err, "%zu", part.len) && ptop_buffer_append(out, part, err));
+        path = ptop_text_slice(path, end ? part.len + 2 : part.len, path.len);
+    }
+    return ptop_buffer_append(out, ptop_text_of("17h0123456789abcdefE"), err);
+}
+
+bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err) {
+    struct ptop_text name = without_suffixes(symbol);
+    const bool is_mangled = ptop_is_mangled(symbol);
+    if (!name.len || !(is_mangled || ptop_is_half_demangled(symbol)))
         return ptop_buffer_append(out, name.len ? name : ptop_text_of(symbol), err);
-    char *mangled = ptop_text_copy(name, err);
-    TRY(mangled);
+    strip_rust_hash(&name);
+    if (!is_mangled && !memchr(name.at, '$', name.len) && !memmem(name.at, name.len, "..", 2))
+        return ptop_buffer_append(out, name, err);
+    struct ptop_buffer mangled = {0};
     struct spelling plain;
-    if (try_to_demangle(mangled, &plain) && plain.len)
+    const bool ok =
+        is_mangled ? ptop_buffer_append(&mangled, name, err) : mangle_again(name, &mangled, err);
+    if (ok && try_to_demangle(mangled.at, &plain) && plain.len) {
         name = (struct ptop_text){plain.at, plain.len};
-    free(mangled);
-    return ptop_buffer_append(out, name, err);
+        /* A name that is no Rust after all is read as C++, which keeps the hash. */
+        ptop_text_strip_suffix(&name, "::h0123456789abcdef");
+    }
+    ptop_buffer_free(&mangled);
+    return ok && ptop_buffer_append(out, name, err);
 }

@@ -9,6 +9,8 @@ enum { PTOP_LONGEST_DEMANGLED = 64 << 10 };
 
 /* Whether it starts as a C++ or Rust name does. */
 bool ptop_is_mangled(const char *symbol);
+/* Whether it is a Rust name as a C++ demangler leaves it, with escapes such as $LT$ or a hash. */
+bool ptop_is_half_demangled(const char *symbol);
 
 /* Appends the name, without a symbol version or the suffix of a compiler's clone. */
 bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err);

@@ -6,6 +6,7 @@
 #include "core/loss_line.h"
 #include "importers/origin.h"
 #include "importers/text/count.h"
+#include "importers/text/folded_frame.h"
 #include "importers/text/folded_sniff.h"
 #include "importers/text/lines.h"
 
@@ -18,47 +19,29 @@ struct reader {
     struct ptop_map location_of_name;
     uint64_t first_doubtful_comma; /* a line number, or 0 */
     bool has_decimal_comma, has_stacks;
+    bool is_surely_folded; /* much other text has a number at the end of each line */
 };
 
-/* FlameGraph and async-profiler mark the kind of a frame at the end of its name. */
-static enum ptop_origin origin_of(struct ptop_text name) {
-    static const char *const compiled[] = {"_[j]", "_[i]", "_[0]", "_[1]"};
-    for (size_t i = 0; i < PTOP_COUNT(compiled); i++)
-        if (ptop_text_strip_suffix(&name, compiled[i]))
-            return PTOP_ORIGIN_JIT;
-    return ptop_text_strip_suffix(&name, "_[k]") ? PTOP_ORIGIN_KERNEL : PTOP_ORIGIN_PROGRAM;
-}
-
-/* py-spy's "work (jobs.py:15)". */
-static bool find_source(struct ptop_text name, struct ptop_text *file, uint32_t *line) {
-    TRY(ptop_text_strip_suffix(&name, ")"));
-    const char *open = memmem(name.at, name.len, " (", 2), *colon = memrchr(name.at, ':', name.len);
-    uint64_t number;
-    TRY(open && colon && colon > open &&
-        ptop_text_to_u64(ptop_text_slice(name, (size_t)(colon + 1 - name.at), name.len), &number) &&
-        number <= UINT32_MAX);
-    *file = (struct ptop_text){open + 2, (size_t)(colon - open - 2)};
-    *line = (uint32_t)number;
-    return true;
-}
-
-static bool find_location(struct reader *reader, struct ptop_text name, ptop_location_id *out,
+static bool find_location(struct reader *reader, struct ptop_text text, ptop_location_id *out,
                           struct ptop_error *err) {
     struct ptop_profile *profile = reader->profile;
-    struct ptop_function function = {0};
-    TRY(ptop_intern_string(profile, name.len ? name : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
-                           &function.name, err));
-    uint32_t *known = ptop_map_slot(&reader->location_of_name, function.name.i, err);
+    ptop_string_id spelling;
+    TRY(ptop_intern_string(profile, text.len ? text : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
+                           &spelling, err));
+    uint32_t *known = ptop_map_slot(&reader->location_of_name, spelling.i, err);
     TRY(known);
     out->i = *known;
     if (*known)
         return true;
-    struct ptop_location location = {0};
-    struct ptop_text file;
-    TRY(!find_source(name, &file, &location.line) ||
-        ptop_intern_string(profile, file, &function.file, err));
-    TRY(ptop_intern_function(profile, &function, &location.function, err) &&
-        ptop_intern_origin(profile, origin_of(name), &location.category, err) &&
+    const struct ptop_folded_frame frame = ptop_parse_folded_frame(text);
+    struct ptop_function function = {0};
+    struct ptop_location location = {.line = frame.line,
+                                     .flags = frame.is_inlined ? PTOP_LOCATION_INLINED : 0};
+    reader->is_surely_folded |= frame.file.len > 0;
+    TRY(ptop_intern_symbol(profile, frame.name, &function.name, err) &&
+        (!frame.file.len || ptop_intern_string(profile, frame.file, &function.file, err)) &&
+        ptop_intern_function(profile, &function, &location.function, err) &&
+        ptop_intern_origin(profile, frame.origin, &location.category, err) &&
         ptop_intern_location(profile, &location, out, err));
     *known = out->i;
     return true;
@@ -78,6 +61,7 @@ static bool read_line(struct reader *reader, struct ptop_text line, struct ptop_
     struct ptop_sample sample = {0};
     for (struct ptop_text name; line.len && ptop_text_split(&line, ';', &name);) {
         ptop_location_id location;
+        reader->is_surely_folded |= sample.stack.i != 0;
         TRY(find_location(reader, name, &location, err) &&
             ptop_intern_stack(reader->profile, sample.stack, location, &sample.stack, err));
         reader->has_stacks = true;
@@ -108,7 +92,9 @@ static bool add_measures(struct ptop_profile *profile, const char *const *names,
 static bool read_lines(struct reader *reader, struct ptop_error *err) {
     for (struct ptop_text line; ptop_lines_next(&reader->lines, &line);) {
         line = ptop_text_trim(line);
-        if (ptop_text_strip_prefix(&line, "#"))
+        if (ptop_text_is(line, PTOP_FOLDED_HEADING))
+            reader->is_surely_folded = true;
+        else if (ptop_text_strip_prefix(&line, "#"))
             TRY(ptop_loss_line_read(reader->profile, line, &(bool){0}, err));
         else
             TRY(!line.len || read_line(reader, line, err));
@@ -117,6 +103,11 @@ static bool read_lines(struct reader *reader, struct ptop_error *err) {
     if (!reader->has_stacks)
         return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
                          "the input is text, but no line is a stack with a count");
+    if (!reader->is_surely_folded)
+        return PTOP_FAIL(
+            err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS,
+            "If it is a flat profile, a name and a count on each line, add --format folded.",
+            "the input is text, but no line has a caller and a callee");
     TRY(!reader->first_doubtful_comma || reader->has_decimal_comma ||
         ptop_add_warning(reader->profile, err,
                          "the comma in the count on line %" PRIu64
@@ -125,9 +116,11 @@ static bool read_lines(struct reader *reader, struct ptop_error *err) {
     return ptop_lines_warn(&reader->lines, "not ending in a count", reader->profile, err);
 }
 
-static bool read_counts(struct ptop_stream *in, struct ptop_profile *profile,
+static bool read_counts(struct ptop_stream *in, const struct ptop_import *import,
                         const char *const *measures, uint32_t counts, struct ptop_error *err) {
-    struct reader reader = {profile, ptop_lines_of_stream(in, err), .counts = counts};
+    struct ptop_profile *profile = import->profile;
+    struct reader reader = {profile, ptop_lines_of_stream(in, err), .counts = counts,
+                            .is_surely_folded = import->format != PTOP_FORMAT_ANY};
     const bool ok = add_measures(profile, measures, counts, err) && read_lines(&reader, err);
     ptop_map_free(&reader.location_of_name);
     ptop_lines_free(&reader.lines);
@@ -138,14 +131,14 @@ static bool read_folded(struct ptop_stream *in, struct ptop_import *import,
                         struct ptop_error *err) {
     static const char *const measures[] = {"samples"};
     import->profile->format = "Folded stacks";
-    return read_counts(in, import->profile, measures, PTOP_COUNT(measures), err);
+    return read_counts(in, import, measures, PTOP_COUNT(measures), err);
 }
 
 static bool read_differential(struct ptop_stream *in, struct ptop_import *import,
                               struct ptop_error *err) {
     static const char *const measures[MOST_COUNTS] = {"before", "after"};
     import->profile->format = "Differential folded stacks";
-    return read_counts(in, import->profile, measures, PTOP_COUNT(measures), err);
+    return read_counts(in, import, measures, PTOP_COUNT(measures), err);
 }
 
 const struct ptop_importer ptop_folded_importer = {ptop_sniff_folded, read_folded};

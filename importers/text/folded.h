@@ -4,6 +4,9 @@
 
 #include "importers/import.h"
 
+/* A comment that tells stacks without callers from other text. */
+#define PTOP_FOLDED_HEADING "# folded stacks"
+
 extern const struct ptop_importer ptop_folded_importer;
 /* With two counts a line: before and after. */
 extern const struct ptop_importer ptop_differential_importer;

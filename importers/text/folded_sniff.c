@@ -1,6 +1,7 @@
 #include "importers/text/folded_sniff.h"
 
 #include "importers/text/count.h"
+#include "importers/text/folded.h"
 #include "importers/text/lines.h"
 
 /* One line that is plainly a stack outweighs this many that are none. */
@@ -57,6 +58,9 @@ static bool next_entry(struct ptop_lines *lines, struct ptop_text *line) {
 enum ptop_match ptop_sniff_folded(struct ptop_text head) {
     if (!ptop_looks_like_text(head))
         return PTOP_MATCH_NO;
+    struct ptop_text start = head;
+    if (ptop_text_strip_prefix(&start, PTOP_FOLDED_HEADING))
+        return PTOP_MATCH_MAYBE;
     size_t stacks = 0, lone_counts = 0, others = 0;
     struct ptop_lines lines = ptop_lines_of_text(head);
     for (struct ptop_text line; next_entry(&lines, &line);) {

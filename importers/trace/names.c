@@ -2,6 +2,7 @@
 
 #include "core/builder.h"
 #include "importers/json/payload.h"
+#include "importers/origin.h"
 
 bool trace_thread(struct trace_names *names, struct ptop_profile *profile, ptop_string_id pid,
                   ptop_string_id tid, ptop_thread_id *out, struct ptop_error *err) {
@@ -52,6 +53,8 @@ bool trace_location(struct trace_names *names, struct ptop_profile *profile, pto
     struct ptop_function function = {.name = name};
     struct ptop_location location = {0};
     TRY(ensure_name(profile, &function.name, "(unnamed)", err) &&
+        ptop_intern_symbol(profile, ptop_string_text(profile, function.name), &function.name,
+                           err) &&
         ensure_name(profile, &category, "Zones", err) &&
         find_category(profile, category, &location.category, err) &&
         ptop_intern_function(profile, &function, &location.function, err) &&

@@ -78,6 +78,26 @@ static bool find_end(const struct trace_fields *event, int64_t *end) {
     return !event->has_bad_duration && (duration >= 0 || duration == -PTOP_NS_PER_US);
 }
 
+/* clang ends a trace with the sum for each name, as a span on a thread that never existed. */
+static bool is_clang_total(const struct trace_event *event, const struct ptop_profile *profile) {
+    TRY(event->args.len && event->is.phase == 'X');
+    struct ptop_text name = ptop_string_text(profile, event->is.name);
+    return ptop_text_strip_prefix(&name, "Total ") && strstr(event->args.at, "\"avg ms\"");
+}
+
+/* Other spans hold its time already, so it is only a marker, on the compiler's thread. */
+static bool add_total(struct trace *trace, struct ptop_profile *profile, int64_t end,
+                      struct ptop_error *err) {
+    ptop_thread_id thread = {0};
+    struct ptop_marker marker;
+    if (!profile->threads.len || profile->threads.at[0].pid.i != trace->event.is.pid.i)
+        TRY(find_thread(trace, profile, end, &thread, err));
+    TRY(trace_marker(&trace->event, profile, &marker, err));
+    marker.time.end = end;
+    marker.kind = PTOP_MARKER_INTERVAL;
+    return PTOP_PUSH(&profile->threads.at[thread.i].markers, err, marker);
+}
+
 static bool add_slice(struct trace *trace, struct ptop_profile *profile, struct ptop_error *err) {
     const struct trace_fields *event = &trace->event.is;
     struct ptop_range time = {.start = event->time};
@@ -86,6 +106,8 @@ static bool add_slice(struct trace *trace, struct ptop_profile *profile, struct 
     ptop_payload_id payload;
     if (!find_end(event, &time.end))
         return skip(trace, NO_TIME);
+    if (is_clang_total(&trace->event, profile))
+        return add_total(trace, profile, PTOP_MAX(time.start, time.end), err);
     TRY(event->phase == 'E' ||
         trace_location(&trace->names, profile, event->name, event->category, &location, err));
     return find_thread(trace, profile, PTOP_MAX(time.start, time.end), &thread, err) &&

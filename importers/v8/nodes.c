@@ -69,6 +69,7 @@ const struct v8_node *v8_nodes_find(const struct v8_nodes *nodes, uint64_t id) {
 void v8_nodes_free(struct v8_nodes *nodes) {
     free(nodes->rows.at);
     free(nodes->links.at);
+    free(nodes->ticks.at);
     ptop_map_free(&nodes->by_id);
     *nodes = (struct v8_nodes){0};
 }

@@ -9,7 +9,15 @@ struct v8_node {
     uint32_t parent;           /* a row, or PTOP_NO_ROW until parent_id is followed */
     ptop_location_id location; /* none: the node adds nothing to a stack */
     ptop_stack_id stack;
-    double own_weight; /* for a file without samples */
+    double own_weight;             /* for a file without samples */
+    uint32_t first_tick, end_tick; /* its rows of the ticks */
+};
+
+/* An entry of positionTicks. */
+struct v8_tick {
+    uint32_t line;
+    double end;          /* the node's ticks on this line and those listed before it */
+    ptop_stack_id stack; /* none until a sample needs it */
 };
 
 struct v8_link {
@@ -20,7 +28,8 @@ struct v8_link {
 struct v8_nodes {
     PTOP_ARRAY(struct v8_node) rows;
     PTOP_ARRAY(struct v8_link) links; /* from a node to a child that it lists */
-    struct ptop_map by_id;            /* a row plus one */
+    PTOP_ARRAY(struct v8_tick) ticks;
+    struct ptop_map by_id; /* a row plus one */
 };
 
 /* Gives each node its stack. A node whose parent is missing becomes a root; a cycle is refused. */

@@ -7,6 +7,7 @@
 #include "core/builder.h"
 #include "importers/json/scalar.h"
 #include "importers/v8/call_frame.h"
+#include "importers/v8/lines.h"
 
 /* Ids may be 0 or negative, and a key of 0 means none. */
 static uint64_t key_of(double id) {
@@ -78,6 +79,32 @@ static bool read_child(struct node_reader *reader, uint32_t parent) {
            PTOP_PUSH(&reader->run->nodes.links, reader->json->err, link);
 }
 
+/* 0 for what is no line. */
+static uint32_t line_of(double number) {
+    return number >= 1 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+static bool read_ticks(struct ptop_json *json, struct v8_nodes *nodes, struct v8_node *node) {
+    double sum = 0;
+    node->first_tick = nodes->ticks.len;
+    TRY(ptop_json_enter_array(json));
+    while (ptop_json_next_item(json)) {
+        double line = 0, ticks = 0;
+        TRY(ptop_json_enter_object(json));
+        for (struct ptop_text key; ptop_json_next_key(json, &key);)
+            TRY(ptop_text_is(key, "line")    ? read_number(json, &line)
+                : ptop_text_is(key, "ticks") ? read_number(json, &ticks)
+                                             : ptop_json_skip(json));
+        if (ticks > 0 && ticks < 0x1p63) {
+            sum += ticks;
+            TRY(PTOP_PUSH(&nodes->ticks, json->err,
+                          (struct v8_tick){.line = line_of(line), .end = sum}));
+        }
+    }
+    node->end_tick = nodes->ticks.len;
+    return !json->failed;
+}
+
 static bool read_node_member(struct node_reader *reader, struct open_node *open,
                              struct ptop_text key) {
     struct v8_node *node = &reader->run->nodes.rows.at[open->row];
@@ -88,6 +115,8 @@ static bool read_node_member(struct node_reader *reader, struct open_node *open,
         return read_id(json, &node->parent_id);
     if (ptop_text_is(key, "children") && ptop_json_peek(json) != PTOP_JSON_NULL)
         return open->in_children = ptop_json_enter_array(json);
+    if (ptop_text_is(key, "positionTicks") && ptop_json_peek(json) == PTOP_JSON_ARRAY)
+        return read_ticks(json, &reader->run->nodes, node);
     if (ptop_text_is(key, "hitCount") || ptop_text_is(key, "selfSize")) {
         reader->run->weighs_bytes = ptop_text_is(key, "selfSize");
         return read_number(json, &node->own_weight);
@@ -137,6 +166,13 @@ static bool read_numbers(struct ptop_json *json, struct v8_numbers *numbers) {
     }
 }
 
+/* V8 leaves the list out of a chunk in which no sample has a line. */
+static bool read_lines(struct v8_run *run, struct ptop_json *json) {
+    while (run->lines.len < run->aligned)
+        TRY(PTOP_PUSH(&run->lines, json->err, 0));
+    return read_numbers(json, &run->lines);
+}
+
 bool v8_run_read(struct v8_run *run, struct ptop_profile *profile, struct ptop_json *json,
                  struct ptop_text key) {
     if (ptop_json_peek(json) == PTOP_JSON_NULL)
@@ -149,6 +185,8 @@ bool v8_run_read(struct v8_run *run, struct ptop_profile *profile, struct ptop_j
         return read_numbers(json, &run->deltas);
     if (ptop_text_is(key, "timestamps"))
         return read_numbers(json, &run->timestamps);
+    if (ptop_text_is(key, "lines") && ptop_json_peek(json) == PTOP_JSON_ARRAY)
+        return read_lines(run, json);
     double *time = ptop_text_is(key, "startTime") ? &run->start
                    : ptop_text_is(key, "endTime") ? &run->end
                                                   : NULL;
@@ -160,6 +198,8 @@ bool v8_run_align(struct v8_run *run, struct ptop_error *err) {
     while (run->deltas.len && run->deltas.len < run->node_ids.len)
         TRY(PTOP_PUSH(&run->deltas, err, 0));
     run->deltas.len = PTOP_MIN(run->deltas.len, run->node_ids.len);
+    run->lines.len = PTOP_MIN(run->lines.len, run->node_ids.len);
+    run->aligned = run->node_ids.len;
     return true;
 }
 
@@ -187,7 +227,23 @@ static int64_t time_of(const struct v8_run *run, uint32_t sample, int64_t previo
     return ptop_time_add(previous, ptop_range_length(whole) / run->node_ids.len);
 }
 
-static bool add_samples(const struct v8_run *run, struct ptop_series *series, uint64_t *strays,
+/* One for each node; NULL when no node has ticks. */
+static bool count_samples(const struct v8_run *run, struct v8_scatter **out,
+                          struct ptop_error *err) {
+    *out = NULL;
+    if (!run->nodes.ticks.len || run->lines.len)
+        return true;
+    TRY(PTOP_NEW(*out, run->nodes.rows.len, err));
+    for (uint32_t i = 0; i < run->node_ids.len; i++) {
+        const struct v8_node *node = v8_nodes_find(&run->nodes, key_of(run->node_ids.at[i]));
+        if (node)
+            (*out)[node - run->nodes.rows.at].samples++;
+    }
+    return true;
+}
+
+static bool add_samples(struct v8_run *run, struct v8_scatter *scatters,
+                        struct ptop_profile *profile, struct ptop_series *series, uint64_t *strays,
                         struct ptop_error *err) {
     struct ptop_sample sample = {.time = bound_of(run, run->start), .weight = 1};
     for (uint32_t i = 0; i < run->node_ids.len; i++) {
@@ -195,6 +251,11 @@ static bool add_samples(const struct v8_run *run, struct ptop_series *series, ui
         sample.time = time_of(run, i, sample.time);
         if (node) {
             sample.stack = node->stack;
+            if (scatters)
+                TRY(v8_scatter_next(&scatters[node - run->nodes.rows.at], &run->nodes, node,
+                                    profile, &sample.stack, err));
+            else if (i < run->lines.len)
+                TRY(v8_stack_at_line(node, line_of(run->lines.at[i]), profile, &sample.stack, err));
             TRY(ptop_series_add_sample(series, &sample, err));
         } else if (strays) {
             ++*strays;
@@ -209,14 +270,25 @@ static bool add_samples(const struct v8_run *run, struct ptop_series *series, ui
     return true;
 }
 
-static bool add_own_weights(const struct v8_run *run, struct ptop_series *series,
-                            struct ptop_error *err) {
+static bool add_own_weights(const struct v8_run *run, struct ptop_profile *profile,
+                            struct ptop_series *series, struct ptop_error *err) {
+    struct ptop_sample sample = {.time = bound_of(run, run->start)};
     for (uint32_t row = 0; row < run->nodes.rows.len; row++) {
         const struct v8_node *node = &run->nodes.rows.at[row];
-        const struct ptop_sample sample = {bound_of(run, run->start), node->stack, node->own_weight,
-                                           0};
-        if (sample.weight > 0 && sample.weight < 0x1p63)
-            TRY(ptop_series_add_sample(series, &sample, err));
+        if (!(node->own_weight > 0 && node->own_weight < 0x1p63))
+            continue;
+        double added = 0;
+        /* The turn after the last tick takes what they leave over. */
+        for (uint32_t i = node->first_tick; added < node->own_weight; i++) {
+            const struct v8_tick tick = i < node->end_tick
+                                            ? run->nodes.ticks.at[i]
+                                            : (struct v8_tick){.end = node->own_weight};
+            const double end = fmin(tick.end, node->own_weight);
+            sample.weight = end - added;
+            added = end;
+            TRY(v8_stack_at_line(node, tick.line, profile, &sample.stack, err) &&
+                ptop_series_add_sample(series, &sample, err));
+        }
     }
     return true;
 }
@@ -238,8 +310,12 @@ bool v8_run_resolve(struct v8_run *run, struct ptop_profile *profile, ptop_threa
         ptop_intern_measure(profile, run->weighs_bytes ? "bytes" : "cpu", measure, &id, err) &&
         ptop_intern_series(profile, thread, id, &series, err));
     if (!run->has_samples || run->weighs_bytes)
-        return add_own_weights(run, series, err);
-    TRY(add_samples(run, series, strays, err));
+        return add_own_weights(run, profile, series, err);
+    struct v8_scatter *scatters;
+    const bool ok = count_samples(run, &scatters, err) &&
+                    add_samples(run, scatters, profile, series, strays, err);
+    free(scatters);
+    TRY(ok);
     v8_guess_interval(profile, series);
     return true;
 }
@@ -248,6 +324,7 @@ void v8_run_free(struct v8_run *run) {
     v8_nodes_free(&run->nodes);
     free(run->node_ids.at);
     free(run->deltas.at);
+    free(run->lines.at);
     free(run->timestamps.at);
     *run = (struct v8_run){0};
 }

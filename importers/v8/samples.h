@@ -13,6 +13,8 @@ struct v8_numbers {
 struct v8_run {
     struct v8_nodes nodes;
     struct v8_numbers node_ids, deltas, timestamps; /* times are microseconds */
+    struct v8_numbers lines;                        /* of the samples, in a trace; may stop short */
+    uint32_t aligned;                               /* samples in the chunks before this one */
     double start, end;
     bool has_functions, has_samples, is_nested, weighs_bytes;
 };

@@ -13,13 +13,14 @@ from converting import Converting  # noqa: E402
 class Text(Converting):
     def test_search_ignores_case_in_any_script_and_locale(self):
         pairs = {"Άλφα": "άλφα", "ΟΔΟΣ": "οδος", "Ґанок": "ґанок", "Ծառ": "ծառ", "VIỆT": "việt"}
-        source = self.file("a.folded", "".join(f"{name} 1\n" for name in pairs).encode())
+        lines = "".join(f"{name} 1\n" for name in pairs)
+        source = self.file("a.folded", b"# folded stacks\n" + lines.encode())
         for name, term in pairs.items():
             run = self.ptop("stacks", source, "--json", "--search", term, env={"LC_ALL": "C"})
             self.assertEqual([row["stack"] for row in json.loads(run.stdout)], [[name]])
 
     def test_a_byte_is_not_taken_for_a_letter(self):
-        source = self.file("a.folded", b"caf\xe9 1\ncaf\xc3\xa9 2\n")
+        source = self.file("a.folded", b"# folded stacks\ncaf\xe9 1\ncaf\xc3\xa9 2\n")
         expected = {("caf\\xe9",): 1, ("café",): 2}
         self.assertEqual(self.stacks(source), expected)
         self.assertEqual(self.stacks(source, "--search", b"\xe9"), {("caf\\xe9",): 1})

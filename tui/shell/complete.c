@@ -73,6 +73,9 @@ static void offer_values(const struct line *line) {
     if (option == &option_table[OPTION_MODE].spelling)
         for (enum ptop_compare_mode i = 0; i < PTOP_COMPARE_MODE_COUNT; i++)
             offer_value(line, ptop_compare_mode_name(i));
+    if (option == &option_table[OPTION_FORMAT].spelling)
+        for (enum ptop_format i = PTOP_FORMAT_NATIVE; i < PTOP_FORMAT_COUNT; i++)
+            offer_value(line, ptop_format_name(i));
     if (option == &option_table[OPTION_TO].spelling)
         for (enum ptop_export_format i = PTOP_EXPORT_NATIVE; i < PTOP_EXPORT_FORMAT_COUNT; i++)
             offer_value(line, ptop_export_info(i)->name);

@@ -250,7 +250,7 @@ class Formats(Converting):
         self.assertIn("a semicolon in a name has become a colon", self.said)
         self.assertIn("\\x23first:second 3 5000\n", text)
         self.assertIn("line\\x0afeed\\x0d\\x09tab 5000\n", text)
-        self.assertEqual(len(text.splitlines()), len(ODD_NAMES) + 1)
+        self.assertEqual(len(text.splitlines()[1:]), len(ODD_NAMES) + 1)
         self.assertEqual(list(self.stacks("a.folded").values()), (len(ODD_NAMES) + 1) * [5000])
 
     def boxes(self, path):

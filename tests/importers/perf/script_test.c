@@ -8,7 +8,7 @@
 #define SAMPLE HEADER CHAIN "\n"
 
 static char *samples_of(const char *text) {
-    return samples_as_text(profile_from_bytes(text), NULL);
+    return samples_as_text(profile_from_bytes(text), "samples");
 }
 
 static void headers_may_lack_any_field(void **state) {
@@ -42,7 +42,7 @@ static void headers_may_lack_any_field(void **state) {
                                         ptop_string(profile, profile->measures.at[0].name),
                                         profile->extent.start),
                             cases[i][1]);
-        assert_string_equal(samples_as_text(profile, NULL), "main;walk 1\nmain;walk 1\n");
+        assert_string_equal(samples_as_text(profile, "samples"), "main;walk 1\nmain;walk 1\n");
         assert_string_equal(remarks_as_text(profile), "");
     }
 }
@@ -99,7 +99,7 @@ static void source_lines_and_inlined_calls_are_kept(void **state) {
 static void code_from_a_header_does_not_split_a_function(void **state) {
     const struct ptop_profile *profile = profile_from_bytes(
         HEADER "\t10 work (/opt/app)\n  a.c:5\n\n" HEADER "\t20 work (/opt/app)\n  vector.h:900\n");
-    assert_string_equal(tree_as_text(profile, ""), "work total=2 self=2\n");
+    assert_string_equal(tree_as_text(profile, ""), "work total=500000 self=500000\n");
     assert_int_equal(profile->locations.at[profile->stacks.location[2].i].line, 0);
 }
 
@@ -127,13 +127,27 @@ static void each_event_is_a_measure(void **state) {
     const struct ptop_profile *profile =
         profile_from_bytes("app 1 1.000001: 900 cycles:u:\n\t1 hash (/a)\n\n" SAMPLE SAMPLE
                            "app 1 1.000002: 9 cycles:u:\n\n");
-    assert_string_equal(samples_as_text(profile, NULL), "hash 1\n");
-    assert_string_equal(samples_as_text(profile, "cpu-clock"), "main;walk 1\nmain;walk 1\n");
+    assert_string_equal(samples_as_text(profile, NULL), "hash 900\n");
+    assert_string_equal(samples_as_text(profile, "samples"), "hash 1\n");
+    assert_string_equal(samples_as_text(profile, "cpu-clock"),
+                        "main;walk 250000\nmain;walk 250000\n");
+    assert_int_equal(profile->measures.at[0].unit, PTOP_UNIT_COUNT);
+    assert_int_equal(profile->measures.at[1].unit, PTOP_UNIT_NANOSECONDS);
+    assert_string_equal(samples_as_text(profile, "samples:cpu-clock"),
+                        "main;walk 1\nmain;walk 1\n");
     assert_int_equal(profile->measures.at[0].interval, 0);
     assert_int_equal(profile->measures.at[1].interval, 250000);
     assert_string_equal(remarks_as_text(profile), "1 sample has no frames and was left out\n");
     assert_holds(remarks_as_text(profile_from_bytes("db 3 [000] 5.000001: kmem:kfree: ptr=0\n")),
                  "perf record -g");
+}
+
+static void the_cores_of_a_hybrid_processor_are_joined(void **state) {
+    const struct ptop_profile *profile =
+        profile_from_bytes("app 1 1.000001: 5 cpu_atom/cycles/P:\n\t1 start (/a)\n\n"
+                           "app 1 1.000002: 90 cpu_core/cycles/P:\n\t2 crunch (/a)\n\n");
+    assert_string_equal(samples_as_text(profile, NULL), "start 5\ncrunch 90\n");
+    assert_string_equal(samples_as_text(profile, "cycles:P"), "start 5\ncrunch 90\n");
 }
 
 static void threads_have_their_last_name_and_swapper_is_idle(void **state) {
@@ -152,7 +166,7 @@ static void stray_lines_are_counted_and_losses_reported(void **state) {
                            "Check IO/CPU overload!\n"
                            "app 812 77.000200: PERF_RECORD_COMM exec: app:812/812\n"
                            "app 812 77.000300: PERF_RECORD_LOST lost 12\n" SAMPLE);
-    assert_string_equal(samples_as_text(profile, NULL), "main;walk 1\nmain;walk 1\n");
+    assert_string_equal(samples_as_text(profile, "samples"), "main;walk 1\nmain;walk 1\n");
     assert_string_equal(remarks_as_text(profile),
                         "2 lines were skipped for being no part of a sample; the first is line 1\n"
                         "Command: perf record -g\n");
@@ -181,7 +195,7 @@ static void a_cut_file_keeps_its_whole_samples(void **state) {
         if (size < strlen(SAMPLE))
             continue;
         MUST(profile);
-        const char *samples = samples_as_text(profile, NULL);
+        const char *samples = samples_as_text(profile, "samples");
         assert_memory_equal(samples, "main;walk 1\n", strlen("main;walk 1\n"));
         if (size > chain && !strchr(" \t\n)", text[size - 1])) {
             assert_string_equal(samples, "main;walk 1\n");
@@ -240,6 +254,7 @@ int main(void) {
         TEST(code_from_a_header_does_not_split_a_function),
         TEST(a_sample_without_a_call_chain_is_one_line),
         TEST(each_event_is_a_measure),
+        TEST(the_cores_of_a_hybrid_processor_are_joined),
         TEST(threads_have_their_last_name_and_swapper_is_idle),
         TEST(stray_lines_are_counted_and_losses_reported),
         TEST(layout_does_not_matter),

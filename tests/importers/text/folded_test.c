@@ -13,15 +13,13 @@ static void names_stay_as_they_are_spelled(void **state) {
         "boot;stage 2 4\nboot;read config 3\n",
         "[unknown];main 3\n",
         "[1234];main 3\n",
-        "[[vdso]] 3\n",
+        "[[vdso]];f 3\n",
         "{closure};main 3\n{main} 1\n",
-        "<module> (a.py:24) 7\n",
         "all-threads; outer; inner 12\n",
-        "java;Ljava/lang/Thread:::run_[j];read_[k] 1\n",
+        "java;Ljava/lang/Thread:::run;read 1\n",
         "libc.so.1`_lwp_start;0x7f3a;-;schedule 90\n",
         "Größe;计算;Ψ 2\n",
-        "_ZN3foo3barEv 1\n",
-        "main 5\n",
+        "Foo$$anonfun$u20$1;Bar$C$baz;f (int) 1\n",
     };
     for (size_t i = 0; i < PTOP_COUNT(files); i++)
         assert_string_equal(samples_of(files[i]), files[i]);
@@ -84,8 +82,8 @@ static void an_endless_line_is_refused(void **state) {
 static void annotations_give_categories_and_sources(void **state) {
     assert_string_equal(
         first_stack_as_text(profile_from_bytes("work (my (1).py:8);run_[j];read;sys_[k] 1")),
-        "work (my (1).py:8)||my (1).py:8|Program\nrun_[j]||:0|JIT\n"
-        "read||:0|Program\nsys_[k]||:0|Kernel\n");
+        "work||my (1).py:8|Program\nrun||:0|JIT\n"
+        "read||:0|Program\nsys||:0|Kernel\n");
 }
 
 static void two_counts_on_every_line_are_before_and_after(void **state) {

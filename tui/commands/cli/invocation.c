@@ -28,6 +28,9 @@ bool invocation_spell(const struct request *request, struct ptop_buffer *out,
         TRY(append_source(out, request->inputs[i].capture.location, err));
         keeps_addresses |= request->inputs[i].capture.keeps_addresses;
     }
+    if (settings->format != PTOP_FORMAT_ANY)
+        TRY(ptop_buffer_printf(out, err, " --%s %s", option_table[OPTION_FORMAT].spelling.name,
+                               ptop_format_name(settings->format)));
     if (keeps_addresses)
         TRY(ptop_buffer_printf(out, err, " --%s",
                                option_table[OPTION_NO_SYMBOLICATE].spelling.name));

@@ -76,6 +76,18 @@ static bool set_mode(struct settings *settings, const char *value, struct ptop_e
                      "Write it as in --mode per-frame.", "--mode cannot be '%s'", value);
 }
 
+static bool set_format(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_format format = PTOP_FORMAT_NATIVE; format < PTOP_FORMAT_COUNT; format++) {
+        if (strcmp(value, ptop_format_name(format)) == 0) {
+            settings->format = format;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, PTOP_FORMAT_NAMES,
+                     "--format names the format that is read, as in --format folded.",
+                     "--format cannot be '%s'", value);
+}
+
 static bool set_export_format(struct settings *settings, const char *value,
                               struct ptop_error *err) {
     return ptop_export_format_named(value, &settings->export_format) ||
@@ -212,6 +224,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, add_source_directory},
     [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 512"},
         FOR_THOSE_THAT_ASK, 0, set_memory_limit},
+    [OPTION_FORMAT] = {{"format", "NAME", "Read the input as this format, such as folded"},
+        FOR_ANY_SOURCE, 0, set_format},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
         FOR_ANY_SOURCE, 0, set_keep_addresses},
     [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},

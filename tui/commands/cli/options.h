@@ -7,6 +7,7 @@
 #include "core/phases.h"
 #include "core/query.h"
 #include "importers/export/export.h"
+#include "importers/format.h"
 #include "record/collector/recording.h"
 #include "tui/text/source_file.h"
 
@@ -19,6 +20,7 @@ enum { MOST_BUCKETS = 1000000 };
 struct settings {
     const char *sources[SIDE_COUNT]; /* a single source is the first */
     PTOP_ARRAY(const char *) operands;
+    enum ptop_format format;
     enum ptop_export_format export_format;
     bool keep_arguments;
     struct ptop_query query;
@@ -57,6 +59,7 @@ enum option {
     OPTION_FUNCTION,
     OPTION_SOURCE_DIR,
     OPTION_MEMORY_LIMIT,
+    OPTION_FORMAT,
     OPTION_NO_SYMBOLICATE,
     OPTION_SYMBOL_DIR,
     OPTION_HEADER,

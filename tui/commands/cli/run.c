@@ -17,6 +17,7 @@ static bool load(const struct command *command, const char *source, const struct
         .progress = progress,
         .symbol_progress = progress_of_symbols(&bar),
         .follow_memory = follow_memory(command, settings),
+        .format = settings->format,
         .keep_addresses = settings->keep_addresses,
         .login = {settings->headers.at, settings->headers.len, true},
         .symbol_directories = settings->symbol_directories.at,
