@@ -12,9 +12,9 @@ install: all ## Install the program, libraries, manual, schemas and completions;
 	$(Q)$(foreach page,$(MANUALS),install -D -m 644 $(page) $(call installed_manual,$(page)) &&) true
 	$(Q)$(if $(PRELOAD),install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(PRELOAD))
 	$(Q)install -D -m 644 -t "$(INSTALLED_DATA)/schema" $(SCHEMAS)
-	$(Q)install -D -m 644 tui/shell/ptop.bash $(BASH_COMPLETION)
-	$(Q)install -D -m 644 tui/shell/ptop.zsh $(ZSH_COMPLETION)
-	$(Q)install -D -m 644 tui/shell/ptop.fish $(FISH_COMPLETION)
+	$(Q)install -D -m 644 tui/cli/shell/ptop.bash $(BASH_COMPLETION)
+	$(Q)install -D -m 644 tui/cli/shell/ptop.zsh $(ZSH_COMPLETION)
+	$(Q)install -D -m 644 tui/cli/shell/ptop.fish $(FISH_COMPLETION)
 
 uninstall: ## Remove what install put in place
 	$(Q)$(RM) "$(DESTDIR)$(BINDIR)/ptop" $(foreach page,$(MANUALS),$(call installed_manual,$(page)))

@@ -1,8 +1,9 @@
 # libptop, which instrumented programs link. Its soname changes only if <ptop.h> breaks a promise.
 SONAME := libptop.so.1
-LIBRARY_SOURCES := $(call find,record/library,*.c)
-LIBC_ONLY := core/% importers/json/% importers/capture/% importers/stream.c
-LIBRARY_PARTS := $(filter $(LIBC_ONLY),$(SOURCES)) $(call find,record/target,*.c)
+LIBRARY_SOURCES := $(call find,record/target/library,*.c) record/artifact_file.c
+LIBC_ONLY := core/% importers/encoding/json/% importers/formats/json_document.c importers/io/stream.c \
+             $(addprefix importers/formats/profile_capture/,reader.c records.c shape.c writer.c)
+LIBRARY_PARTS := $(filter $(LIBC_ONLY),$(SOURCES)) $(TARGET_SOURCES)
 pic_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(1))
 OBJCOPY ?= objcopy
 
@@ -42,18 +43,18 @@ all: $(BUILD)/libptop.a $(BUILD)/libptop.so
 LUA_MODULE := $(BUILD)/lua/5.4/ptop.so
 LUA_PACKAGE = $(shell sh .make/deps.sh lua)
 LUA_CFLAGS = $(if $(LUA_PACKAGE),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE))))
-LUA_SOURCES = $(if $(LUA_PACKAGE),record/lua/module.c)
+LUA_SOURCES = $(if $(LUA_PACKAGE),record/target/lua/module.c)
 
 .PHONY: lua-module install-library uninstall-library tsan tsan-suites
 all: lua-module
 lua-module: $(BUILD)/libptop.so
 	$(Q)$(if $(LUA_PACKAGE),$(MAKE) -s $(LUA_MODULE))
 
-$(BUILD)/pic/record/lua/module.o $(BUILD)/obj/record/lua/module.o $(BUILD)/obj/record/lua/module.tidy \
-    $(BUILD)/obj/tests/record/lua/host.o $(BUILD)/obj/tests/record/lua/host.tidy: \
+$(BUILD)/pic/record/target/lua/module.o $(BUILD)/obj/record/target/lua/module.o $(BUILD)/obj/record/target/lua/module.tidy \
+    $(BUILD)/obj/tests/record/target/lua/host.o $(BUILD)/obj/tests/record/target/lua/host.tidy: \
     private PTOP_CPPFLAGS += $(LUA_CFLAGS)
 
-$(LUA_MODULE): $(BUILD)/pic/record/lua/module.o $(BUILD)/libptop.so
+$(LUA_MODULE): $(BUILD)/pic/record/target/lua/module.o $(BUILD)/libptop.so
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared $< -L$(BUILD) -lptop -Wl,-rpath,'$$ORIGIN/../..' -o $@
@@ -78,7 +79,7 @@ uninstall-library:
 	    pkgconfig/ptop.pc lua/5.4/ptop.so,"$(INSTALLED_LIB)/$(file)")
 
 # Suites that use the library as a program does, through its header and its archive.
-LIBRARY_TESTS := $(filter $(BUILD)/tests/record/library/%,$(TESTS))
+LIBRARY_TESTS := $(filter $(BUILD)/tests/record/target/library/%,$(TESTS))
 $(LIBRARY_TESTS): $(BUILD)/libptop.a
 
 tsan: | have-build have-test ## Run the library's tests under ThreadSanitizer

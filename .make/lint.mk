@@ -1,16 +1,16 @@
 .PHONY: format lint lint-format lint-clang lint-tidy lint-layers lint-manual lint-scripts
 
-SHELL_FILES := .ci/run tui/shell/ptop.bash $(call find,.make tests,*.sh)
+SHELL_FILES := .ci/run tui/cli/shell/ptop.bash $(call find,.make tests,*.sh)
 PYTHON_FILES := $(call find,tests,*.py)
 SHFMT := shfmt -i 4
 BLACK := black --quiet --line-length 100
 # Programs that tests and benchmarks compile for themselves.
 BUILT_BY_TESTS := tests/bench/programs/empty_handler.c tests/bench/programs/lock_pairs.c \
-                  tests/record/gl/data/fake_egl.c \
+                  tests/record/target/gl/data/fake_egl.c \
                   tests/bench/programs/zones.c tests/record/collector/data/subject.c \
-                  tests/record/collector/stacks/data/stepper.c tests/record/preload/manners.c
-LOOSE_SOURCES = $(BUILT_BY_TESTS) $(if $(LUA_PACKAGE),tests/record/lua/host.c)
-$(BUILD)/obj/tests/record/lua/host.o $(call objects,$(BUILT_BY_TESTS)): private WARNINGS := -w
+                  tests/importers/unwind/data/stepper.c tests/record/target/preload/manners.c
+LOOSE_SOURCES = $(BUILT_BY_TESTS) $(if $(LUA_PACKAGE),tests/record/target/lua/host.c)
+$(BUILD)/obj/tests/record/target/lua/host.o $(call objects,$(BUILT_BY_TESTS)): private WARNINGS := -w
 
 format: | have-lint ## Format every C, shell and Python file
 	$(Q)clang-format -i $(C_FILES)

@@ -1,10 +1,12 @@
 # The library that runs inside the recorded program. It needs x86-64 and glibc; elsewhere all but
 # the sampler is built.
 HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
-# Each folder makes libptop-NAME.so: the sampler, and the add-ons of record/preload/host.h.
-PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/,preload allocations locks gl)))
-PRELOAD := $(patsubst record/%,$(BUILD)/libptop-%.so,$(PRELOAD_FOLDERS))
-PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,$(PRELOAD_FOLDERS) record/target,*.c))
+# Each folder makes libptop-NAME.so: the sampler, and the add-ons of record/target/preload/host.h.
+PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/target/,preload allocations locks gl)))
+PRELOAD := $(patsubst record/target/%,$(BUILD)/libptop-%.so,$(PRELOAD_FOLDERS))
+# What the sampler shares with libptop.
+TARGET_SOURCES := $(wildcard record/target/*.c)
+PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,$(PRELOAD_FOLDERS),*.c) $(TARGET_SOURCES))
 
 # A sanitizer's runtime cannot go into any program. -O2 makes the tail calls that it relies on.
 PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -O2 -fPIC -fvisibility=hidden
@@ -14,12 +16,12 @@ $(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
 
-preload_parts = $(call objects,$(filter record/$(1)/%,$(PRELOAD_SOURCES)))
+preload_parts = $(call objects,$(filter record/target/$(1)/%,$(PRELOAD_SOURCES)))
 $(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
-$(BUILD)/libptop-preload.so: $(call preload_parts,target)
-$(BUILD)/libptop-gl.so: record/gl/exports.map
+$(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES))
+$(BUILD)/libptop-gl.so: record/target/gl/exports.map
 # Link-time optimisation would part the symbol versions from their functions.
-$(BUILD)/obj/record/gl/wrappers.o: private PRELOAD_CFLAGS += -fno-lto -foptimize-sibling-calls
+$(BUILD)/obj/record/target/gl/wrappers.o: private PRELOAD_CFLAGS += -fno-lto -foptimize-sibling-calls
 
 # Bound at load, since lazy binding in a signal handler takes a lock and much stack.
 $(PRELOAD):

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "importers/import.h"
-#include "importers/link/link.h"
-#include "importers/link/view.h"
-#include "importers/native/reader.h"
-#include "importers/source/ssh.h"
-#include "importers/source/url.h"
+#include "importers/formats/firefox/link/link.h"
+#include "importers/formats/firefox/link/view.h"
+#include "importers/formats/import.h"
+#include "importers/formats/ptop/reader.h"
+#include "importers/io/http/url.h"
+#include "importers/io/ssh/ssh.h"
 #include "importers/symbols/symbolicate.h"
 
 static bool set_location(struct ptop_capture *capture, const char *source, struct ptop_error *err) {

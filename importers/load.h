@@ -2,10 +2,10 @@
 #ifndef PTOP_IMPORTERS_LOAD_H
 #define PTOP_IMPORTERS_LOAD_H
 
-#include "core/profile.h"
-#include "core/query.h"
+#include "core/model/profile.h"
+#include "core/query/query.h"
 #include "importers/follow/follower.h"
-#include "importers/format.h"
+#include "importers/formats/format.h"
 
 struct ptop_load_options {
     struct ptop_progress progress;

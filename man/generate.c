@@ -3,9 +3,9 @@
  * from the tables that the program itself reads. */
 #include <stdlib.h>
 
-#include "tui/actions.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 #include "tui/config/styles.h"
+#include "tui/viewer/actions.h"
 
 enum { LINE_WIDTH = 80 };
 

@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tui/commands/cli/arguments.h"
-#include "tui/commands/cli/help.h"
-#include "tui/commands/cli/run.h"
-#include "tui/shell/complete.h"
+#include "tui/cli/arguments.h"
+#include "tui/cli/help.h"
+#include "tui/cli/run.h"
+#include "tui/cli/shell/complete.h"
 
 static bool obey(const struct arguments *arguments, int *wait_status, struct failure *failure) {
     if (arguments->settings.wants_help)

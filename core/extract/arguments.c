@@ -1,6 +1,6 @@
 #include "core/extract/arguments.h"
 
-#include "core/array.h"
+#include "core/base/array.h"
 
 static bool is_capital(char c) {
     return c >= 'A' && c <= 'Z';

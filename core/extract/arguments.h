@@ -3,7 +3,7 @@
 #ifndef PTOP_CORE_EXTRACT_ARGUMENTS_H
 #define PTOP_CORE_EXTRACT_ARGUMENTS_H
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Of a thread or a marker. "DOM Worker" is no command line, but "app --token x" is. */
 struct ptop_text ptop_name_without_arguments(struct ptop_text name);

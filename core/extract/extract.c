@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/builder.h"
-#include "core/counter_summary.h"
+#include "core/events/counter_summary.h"
 #include "core/extract/arguments.h"
 #include "core/extract/job.h"
-#include "core/facts.h"
-#include "core/sieve.h"
+#include "core/model/builder.h"
+#include "core/model/facts.h"
+#include "core/query/event_filter.h"
 
 /* Processes of two sources may share an id, and are not one for that. */
 static bool copy_pid(struct extract_job *job, ptop_string_id *pid) {

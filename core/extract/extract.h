@@ -4,8 +4,8 @@
 #ifndef PTOP_CORE_EXTRACT_EXTRACT_H
 #define PTOP_CORE_EXTRACT_EXTRACT_H
 
-#include "core/profile.h"
-#include "core/query.h"
+#include "core/model/profile.h"
+#include "core/query/query.h"
 
 /* The label of a fact that gives the query by which an extract was made. */
 #define PTOP_QUERY_FACT "Written with"

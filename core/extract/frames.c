@@ -1,7 +1,7 @@
 /* A source's place in time, its frames, and their phase records. */
-#include "core/bisect.h"
+#include "core/base/bisect.h"
 #include "core/extract/job.h"
-#include "core/timeless.h"
+#include "core/model/timeless.h"
 
 static bool is_kept(const struct extract_job *job, uint32_t row) {
     const struct ptop_scope *scope = &job->scope;

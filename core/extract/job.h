@@ -3,7 +3,7 @@
 #define PTOP_CORE_EXTRACT_JOB_H
 
 #include "core/extract/extract.h"
-#include "core/extract/transplant.h"
+#include "core/extract/row_copier.h"
 
 struct extract_job {
     struct ptop_extract *extract;

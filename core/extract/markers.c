@@ -1,7 +1,7 @@
 /* Markers, with their payloads and the strings that those refer to. */
-#include "core/builder.h"
 #include "core/extract/arguments.h"
 #include "core/extract/job.h"
+#include "core/model/builder.h"
 
 static bool copy_payload(struct extract_job *job, ptop_payload_id *id) {
     if (!id->i)

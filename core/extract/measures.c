@@ -1,10 +1,10 @@
 /* Which of the extract's measures each of a source's adds to. */
 #include <stdio.h>
 
-#include "core/builder.h"
+#include "core/compare/noise.h"
 #include "core/extract/job.h"
-#include "core/measures.h"
-#include "core/noise.h"
+#include "core/model/builder.h"
+#include "core/model/measures.h"
 
 static bool is_wanted(const struct extract_job *job, uint32_t row) {
     return !job->query->measure || row == job->scope.measure_id.i;

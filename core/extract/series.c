@@ -2,11 +2,11 @@
  * into that and put together again: one that loses a part of its time becomes several. */
 #include <stdlib.h>
 
-#include "core/builder.h"
+#include "core/compare/noise.h"
 #include "core/extract/job.h"
-#include "core/intervals.h"
-#include "core/noise.h"
-#include "core/self_time.h"
+#include "core/model/builder.h"
+#include "core/model/self_time.h"
+#include "core/query/intervals.h"
 
 struct copying {
     struct extract_job *job;

@@ -6,8 +6,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "core/array.h"
-#include "importers/worker.h"
+#include "core/base/array.h"
+#include "importers/io/helper_thread.h"
 
 enum { LARGEST_READ = 1 << 20 };
 

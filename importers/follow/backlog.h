@@ -3,7 +3,7 @@
 #ifndef PTOP_IMPORTERS_FOLLOW_BACKLOG_H
 #define PTOP_IMPORTERS_FOLLOW_BACKLOG_H
 
-#include "importers/stream.h"
+#include "importers/io/stream.h"
 
 struct ptop_backlog;
 

@@ -4,8 +4,8 @@
 #ifndef PTOP_IMPORTERS_FOLLOW_FOLLOWER_H
 #define PTOP_IMPORTERS_FOLLOW_FOLLOWER_H
 
-#include "core/profile.h"
-#include "importers/source/source.h"
+#include "core/model/profile.h"
+#include "importers/io/input.h"
 
 enum { PTOP_LEAST_FOLLOW_MIB = 48, PTOP_USUAL_FOLLOW_MIB = 512 };
 

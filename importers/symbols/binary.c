@@ -5,11 +5,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "importers/symbols/debug_info.h"
 #include "importers/symbols/demangle.h"
-#include "importers/symbols/plt.h"
-#include "importers/symbols/unwind_ranges.h"
-#include "importers/symbols/variables.h"
+#include "importers/symbols/dwarf/debug_info.h"
+#include "importers/symbols/elf/plt.h"
+#include "importers/symbols/elf/unwind_ranges.h"
+#include "importers/symbols/elf/variables.h"
 
 struct ptop_binary {
     struct ptop_search *search;

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 
 bool ptop_intern_chain(struct ptop_profile *profile, struct ptop_chain chain,
                        const struct ptop_location *place, struct ptop_chain_locations *out,

@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_CHAIN_H
 #define PTOP_IMPORTERS_SYMBOLS_CHAIN_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 
 /* A deeper chain loses its innermost calls. */
 enum { PTOP_CHAIN_MAX = 128 };

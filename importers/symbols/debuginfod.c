@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/array.h"
-#include "importers/clock.h"
+#include "core/base/array.h"
+#include "importers/io/clock.h"
 
 enum { USUAL_TIMEOUT_S = 10 };
 

@@ -2,8 +2,8 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_DEBUGINFOD_H
 #define PTOP_IMPORTERS_SYMBOLS_DEBUGINFOD_H
 
-#include "importers/source/progress.h"
-#include "importers/symbols/elf_file.h"
+#include "importers/io/load_progress.h"
+#include "importers/symbols/elf/elf_file.h"
 
 /* The servers are asked only in the state ONLINE. */
 enum ptop_debuginfod_state {

@@ -3,7 +3,7 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#include "core/array.h"
+#include "core/base/array.h"
 
 /* Without this, libiberty's header declares a basename that clashes with libc's. */
 #define HAVE_DECL_BASENAME 1

@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_DEMANGLE_H
 #define PTOP_IMPORTERS_SYMBOLS_DEMANGLE_H
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* A name that would be longer stays mangled. */
 enum { PTOP_LONGEST_DEMANGLED = 64 << 10 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/strings.h"
-#include "importers/symbols/elf_file.h"
+#include "core/model/strings.h"
+#include "importers/symbols/elf/elf_file.h"
 
 /* Each page lists the entries that touch it, newest first, so a new line needs no sort. Entries
  * that span many pages share one list. */

@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_JIT_MAP_H
 #define PTOP_IMPORTERS_SYMBOLS_JIT_MAP_H
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct ptop_jit_map;
 

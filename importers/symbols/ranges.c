@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/bisect.h"
+#include "core/base/bisect.h"
 
 bool ptop_code_ranges_add(struct ptop_code_ranges *ranges, uint64_t start, uint64_t end,
                           uint32_t row, struct ptop_error *err) {

@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_RANGES_H
 #define PTOP_IMPORTERS_SYMBOLS_RANGES_H
 
-#include "core/array.h"
+#include "core/base/array.h"
 
 struct ptop_code_range {
     uint64_t start, end;

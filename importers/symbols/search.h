@@ -3,7 +3,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_SEARCH_H
 #define PTOP_IMPORTERS_SYMBOLS_SEARCH_H
 
-#include "core/array.h"
+#include "core/base/array.h"
 #include "importers/symbols/debuginfod.h"
 
 struct ptop_search {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 #include "importers/symbols/search.h"
 
 static bool parse(const char *path, struct ptop_profile *profile, struct ptop_sidecar *out,

@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_SIDECAR_H
 #define PTOP_IMPORTERS_SYMBOLS_SIDECAR_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 
 /* A zeroed one has no names. */
 struct ptop_sidecar {

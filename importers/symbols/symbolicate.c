@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 #include "importers/symbols/sidecar.h"
 #include "importers/symbols/symbols.h"
 #include "importers/symbols/unnamed.h"

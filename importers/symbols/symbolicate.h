@@ -2,8 +2,8 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_SYMBOLICATE_H
 #define PTOP_IMPORTERS_SYMBOLS_SYMBOLICATE_H
 
-#include "core/profile.h"
-#include "importers/source/progress.h"
+#include "core/model/profile.h"
+#include "importers/io/load_progress.h"
 
 struct ptop_symbol_sources {
     const char *const *directories;

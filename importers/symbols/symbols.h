@@ -6,9 +6,9 @@
 
 #include <elfutils/libdw.h>
 
-#include "importers/symbols/build_id.h"
 #include "importers/symbols/chain.h"
 #include "importers/symbols/debuginfod.h"
+#include "importers/symbols/elf/build_id.h"
 
 struct ptop_symbols;
 struct ptop_binary; /* belongs to its cache, and keeps no descriptor open */

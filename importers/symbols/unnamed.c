@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/builder.h"
-#include "core/scope.h"
+#include "core/model/builder.h"
+#include "core/query/scope.h"
 
 enum { MUCH_PERCENT = 25 };
 

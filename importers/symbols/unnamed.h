@@ -2,7 +2,7 @@
 #ifndef PTOP_IMPORTERS_SYMBOLS_UNNAMED_H
 #define PTOP_IMPORTERS_SYMBOLS_UNNAMED_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 
 /* Every text of ptop_unnamed_advice holds these words. */
 #define PTOP_UNNAMED_PHRASE " lacks symbols. Install its debug package"

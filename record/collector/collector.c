@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 
 #include "record/collector/facts.h"
-#include "record/collector/process.h"
+#include "record/collector/procfs.h"
 #include "record/collector/state.h"
 #include "record/collector/system.h"
 

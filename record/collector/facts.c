@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 
 PTOP_PRINTF(4, 5)
 static bool add_fact(struct ptop_profile *profile, struct ptop_error *err, const char *label,

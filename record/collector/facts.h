@@ -2,8 +2,8 @@
 #ifndef PTOP_RECORD_COLLECTOR_FACTS_H
 #define PTOP_RECORD_COLLECTOR_FACTS_H
 
-#include "record/collector/probe.h"
 #include "record/collector/recording.h"
+#include "record/collector/samplers/perf_probe.h"
 
 bool ptop_describe_start(struct ptop_profile *profile, const char *command,
                          const struct ptop_record_options *options,

@@ -5,7 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "core/private_file.h"
+#include "core/base/private_file.h"
 #include "record/collector/system.h"
 
 enum { LONGEST_STEM = 64, LOCK_TRIES = 20, LOCK_PAUSE = 5 * PTOP_NS_PER_MS };

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "record/collector/recording.h"
-#include "record/protocol.h"
+#include "record/target/protocol.h"
 
 enum ptop_entry_kind {
     PTOP_ENTRY_THREAD,  /* it is new, or has a new name */
@@ -15,7 +15,7 @@ enum ptop_entry_kind {
     PTOP_ENTRY_EVENTS_END,
     PTOP_ENTRY_LANE,    /* unchecked bytes from a lane follow */
     PTOP_ENTRY_SWEEP,   /* every lane has been emptied since the last */
-    PTOP_ENTRY_GLIMPSE, /* of record/collector/lookout.h */
+    PTOP_ENTRY_GLIMPSE, /* of record/collector/samplers/blocked.h */
 };
 
 struct ptop_ring_origin {

@@ -2,7 +2,7 @@
 #ifndef PTOP_RECORD_COLLECTOR_RECORDING_H
 #define PTOP_RECORD_COLLECTOR_RECORDING_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 
 /* Strings are borrowed. A bound of 0 is no bound. */
 struct ptop_record_options {

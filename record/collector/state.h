@@ -2,12 +2,12 @@
 #ifndef PTOP_RECORD_COLLECTOR_STATE_H
 #define PTOP_RECORD_COLLECTOR_STATE_H
 
-#include "importers/native/writer.h"
+#include "importers/formats/ptop/writer.h"
 #include "record/collector/collector.h"
-#include "record/collector/door.h"
-#include "record/collector/drain.h"
-#include "record/collector/ledger.h"
-#include "record/collector/probe.h"
+#include "record/collector/dispatch.h"
+#include "record/collector/samplers/perf_probe.h"
+#include "record/collector/samplers/preload/drain.h"
+#include "record/collector/samplers/preload/join_socket.h"
 
 struct ptop_collector {
     /* Fixed once the threads run. */

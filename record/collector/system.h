@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/time.h"
+#include "core/base/time.h"
 
 static inline int64_t ptop_now(void) {
     struct timespec now;

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "record/protocol.h"
+#include "record/target/protocol.h"
 
 /* Waits a bounded time. NULL when the collector is gone. */
 struct ptop_arena *join_collector(const char *address, pid_t *outer_pid);

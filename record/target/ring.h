@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "record/protocol.h"
+#include "record/target/protocol.h"
 
 struct ring {
     struct ptop_slot *slot; /* NULL when the thread has none */

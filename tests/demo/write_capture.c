@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/array.h"
+#include "core/base/array.h"
 
 enum { FRAME_COUNT = 600, FRAME_PERIOD_US = 16667, COLLECTION_PERIOD = 140, SHADER_FRAME = 377 };
 

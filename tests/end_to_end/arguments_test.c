@@ -1,6 +1,6 @@
 #include "tests/end_to_end/captures.h"
 #include "tests/support/process.h"
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 static void assert_refused(const char *arguments, const char *code, const char *message) {
     const struct outcome text = shell("ptop %s", arguments);

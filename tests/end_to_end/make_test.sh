@@ -25,7 +25,7 @@ run_make install DESTDIR="$root" PREFIX=/opt/p
 "$root/opt/p/bin/ptop" --version
 cmp man/ptop.1 "$root/opt/p/share/man/man1/ptop.1"
 diff -r schema "$root/opt/p/share/ptop/schema"
-cmp tui/shell/ptop.zsh "$root/opt/p/share/zsh/site-functions/_ptop"
+cmp tui/cli/shell/ptop.zsh "$root/opt/p/share/zsh/site-functions/_ptop"
 if [ -e "$PTOP_BUILD/libptop-preload.so" ]; then
     "$root/opt/p/bin/ptop" record --locks --allocations -o /dev/null -- \
         cat /proc/self/maps >"$scratch/maps"

@@ -8,7 +8,7 @@ if ! cmp "$PTOP_BUILD/man/ptop.1" man/ptop.1; then
 fi
 
 variables=$(grep -rhoE '(getenv|setting)\("[A-Za-z_]+"' core importers tui | cut -d '"' -f 2)
-codes=$(grep -oE '= "[a-z]+(-[a-z]+)+"' core/error.c | cut -d '"' -f 2)
+codes=$(grep -oE '= "[a-z]+(-[a-z]+)+"' core/base/error.c | cut -d '"' -f 2)
 for name in ${variables:?} ${codes:?}; do
     if ! grep -qw -e "$name" man/ptop.1; then
         echo "man/ptop.1 does not mention $name"

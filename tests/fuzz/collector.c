@@ -1,8 +1,8 @@
 /* The input is a list of entries: a head, and then the bytes that were found in a ring. */
 #include <stdlib.h>
 
-#include "core/builder.h"
-#include "record/collector/ledger.h"
+#include "core/model/builder.h"
+#include "record/collector/dispatch.h"
 #include "tests/fuzz/exercise.h"
 
 struct entry_head {

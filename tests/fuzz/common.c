@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "importers/import.h"
-#include "importers/source/decompress.h"
-#include "importers/source/encoding.h"
+#include "importers/encoding/utf16.h"
+#include "importers/formats/import.h"
+#include "importers/io/compression/decompress.h"
 #include "tests/fuzz/exercise.h"
 
 struct ptop_error fuzz_error;

@@ -4,8 +4,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "core/names.h"
-#include "tui/commands/cli/arguments.h"
+#include "core/query/function_selector.h"
+#include "tui/cli/arguments.h"
 
 enum { COMMANDS_AN_INPUT = 2, MOST_WORDS = 16 };
 

@@ -2,7 +2,7 @@
 #ifndef PTOP_TESTS_FUZZ_EXERCISE_H
 #define PTOP_TESTS_FUZZ_EXERCISE_H
 
-#include "core/query.h"
+#include "core/query/query.h"
 #include "tests/fuzz/targets.h"
 
 /* Makes up a query from the profile's own names. */

@@ -2,8 +2,8 @@
  * magic is taken as bare blocks, and is sealed here. */
 #include <zstd.h>
 
-#include "importers/native/block.h"
-#include "importers/native/chunk.h"
+#include "importers/formats/ptop/block.h"
+#include "importers/formats/ptop/chunk.h"
 #include "tests/fuzz/targets.h"
 
 enum { MOST_UNPACKED_BYTES = 1 << 16 };

@@ -30,29 +30,40 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "capture": Target("text-file", seeds.captures, "importers/capture/*.c", rb'"phaseCatalog"'),
-    "firefox": Target("text-file", firefox_seeds.documents, "importers/firefox/*.c", rb'"libs"'),
-    "jslb": Target("binary-file", firefox_seeds.containers, "importers/firefox/*.c"),
-    "ptop": Target("native", seeds.recordings, "importers/native/chunk.h", rb"^\x89PTOP"),
-    "perf": Target("text-file", other_seeds.perf_scripts, "importers/perf/*.c", rb"\d: .*\w:\s"),
-    "folded": Target(
-        "text-file", other_seeds.folded_stacks, "importers/text/*.c", rb";.* \d+\r?\n"
+    "capture": Target(
+        "text-file", seeds.captures, "importers/formats/profile_capture/*.c", rb'"phaseCatalog"'
     ),
-    "pprof": Target("binary-file", other_seeds.pprofs, "importers/pprof/*.c", rb"\x32\x05count"),
+    "firefox": Target(
+        "text-file", firefox_seeds.documents, "importers/formats/firefox/*.c", rb'"libs"'
+    ),
+    "jslb": Target("binary-file", firefox_seeds.containers, "importers/formats/firefox/*.c"),
+    "ptop": Target("native", seeds.recordings, "importers/formats/ptop/chunk.h", rb"^\x89PTOP"),
+    "perf": Target(
+        "text-file", other_seeds.perf_scripts, "importers/formats/perf/*.c", rb"\d: .*\w:\s"
+    ),
+    "folded": Target(
+        "text-file", other_seeds.folded_stacks, "importers/formats/folded/*.c", rb";.* \d+\r?\n"
+    ),
+    "pprof": Target(
+        "binary-file", other_seeds.pprofs, "importers/formats/pprof/*.c", rb"\x32\x05count"
+    ),
     "trace": Target(
-        "text-file", other_seeds.traces, "importers/trace/*.c importers/v8/*.c", rb'"ph"'
+        "text-file",
+        other_seeds.traces,
+        "importers/formats/trace_event/*.c importers/formats/v8/*.c",
+        rb'"ph"',
     ),
     "cpuprofile": Target(
-        "text-file", other_seeds.cpuprofiles, "importers/v8/*.c", rb'"functionName"'
+        "text-file", other_seeds.cpuprofiles, "importers/formats/v8/*.c", rb'"functionName"'
     ),
     "speedscope": Target(
-        "text-file", other_seeds.speedscopes, "importers/speedscope/*.c", rb'"profiles"'
+        "text-file", other_seeds.speedscopes, "importers/formats/speedscope/*.c", rb'"profiles"'
     ),
-    "source": Target("source", seeds.sources, "importers/source/*.c", rb"^(\x1f\x8b|\x28\xb5)"),
+    "source": Target("source", seeds.sources, "importers/io/*.c", rb"^(\x1f\x8b|\x28\xb5)"),
     "text": Target(
         "text",
         seeds.texts,
-        "importers/link/*.c core/query.c core/transform.h tui/config/*.c tui/commands/cli/opt*.c",
+        "importers/formats/firefox/link/*.c core/query/query.c core/query/transform.h tui/config/*.c tui/cli/opt*.c",
     ),
     "collector": Target("collector", seeds.rings, ""),
 }

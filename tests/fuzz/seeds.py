@@ -19,7 +19,7 @@ def captures():
 
 
 def recordings():
-    return files("importers/native/*.ptop")
+    return files("importers/formats/ptop/*.ptop")
 
 
 def zstd_of(data):
@@ -63,7 +63,7 @@ def texts():
     yield b"sidecar\n" + compact({"string_table": ["UNKNOWN", "main"], "data": [library]})
 
 
-# What follows is laid out as in core/events/words.h, record/protocol.h,
+# What follows is laid out as in core/zones/words.h, record/target/protocol.h,
 # record/*/records.h and collector.c.
 BEGIN, END, CLOCK, NAME, ARGUMENT, TEXT, PHASE, FRAME, PLOT, MESSAGE, SKIP, GAP = range(1, 13)
 THREAD, RECORDS, IMAGE_END, EVENTS, EVENTS_END, LANE, SWEEP = range(7)

@@ -3,8 +3,8 @@
 #ifndef PTOP_TESTS_FUZZ_TARGETS_H
 #define PTOP_TESTS_FUZZ_TARGETS_H
 
-#include "core/profile.h"
-#include "importers/stream.h"
+#include "core/model/profile.h"
+#include "importers/io/stream.h"
 #include "tests/support/random.h"
 
 void fuzz_file(struct ptop_text input);      /* a profile in any format */

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/names.h"
-#include "importers/import.h"
-#include "importers/link/link.h"
-#include "importers/link/view.h"
+#include "core/query/function_selector.h"
+#include "importers/formats/firefox/link/link.h"
+#include "importers/formats/firefox/link/view.h"
+#include "importers/formats/import.h"
 #include "importers/symbols/jit_map.h"
 #include "importers/symbols/symbolicate.h"
 #include "tests/fuzz/exercise.h"
-#include "tui/commands/cli/arguments.h"
+#include "tui/cli/arguments.h"
 #include "tui/config/config.h"
 
 enum { MOST_WORDS = 64 };

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "tests/fuzz/exercise.h"
-#include "tui/screen/viewer.h"
+#include "tui/viewer/viewer.h"
 
 enum { KEYS_AN_INPUT = 12 };
 

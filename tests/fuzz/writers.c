@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "importers/import.h"
-#include "importers/source/decompress.h"
+#include "importers/formats/import.h"
+#include "importers/io/compression/decompress.h"
 #include "tests/fuzz/exercise.h"
-#include "tui/writing.h"
+#include "tui/commands/output/writing.h"
 
 /* Through standard output, because a file would be synced to the disk. */
 static bool finish(struct writing *writing, enum ptop_export_format format,

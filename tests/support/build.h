@@ -1,9 +1,9 @@
-/* tests/support/build.h: core/builder.h in short, for what a diagram cannot say.
+/* tests/support/build.h: core/model/builder.h in short, for what a diagram cannot say.
  * A failure fails the test. Publish the profile before querying it. */
 #ifndef PTOP_TESTS_SUPPORT_BUILD_H
 #define PTOP_TESTS_SUPPORT_BUILD_H
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 #include "tests/support/fixture.h"
 
 /* The library of a JavaScript function is a web host. */

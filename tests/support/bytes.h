@@ -2,7 +2,7 @@
 #ifndef PTOP_TESTS_SUPPORT_BYTES_H
 #define PTOP_TESTS_SUPPORT_BYTES_H
 
-#include "importers/source/source.h"
+#include "importers/io/input.h"
 #include "tests/support/fixture.h"
 
 /* A string literal, with any NULs inside it. */

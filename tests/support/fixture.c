@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 
 struct ptop_error test_error;
 

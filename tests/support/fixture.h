@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "core/analysis.h"
+#include "core/calls/analysis.h"
 
 int fixture_teardown(void **state);
 #define TEST(name) cmocka_unit_test_teardown(name, fixture_teardown)

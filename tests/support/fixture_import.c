@@ -1,6 +1,6 @@
 #include "tests/support/fixture.h"
 
-#include "importers/import.h"
+#include "importers/formats/import.h"
 
 struct ptop_profile *try_profile_from_bytes(const char *bytes, size_t size) {
     struct ptop_stream *stream;

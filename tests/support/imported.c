@@ -1,6 +1,6 @@
 #include "tests/support/imported.h"
 
-#include "importers/import.h"
+#include "importers/formats/import.h"
 
 #define PRINT(out, ...) MUST(ptop_buffer_printf(out, &test_error, __VA_ARGS__))
 

@@ -1,7 +1,7 @@
 #include "tests/support/lock_profile.h"
 
-#include "core/lock_waits.h"
-#include "importers/json/payload.h"
+#include "core/model/lock_waits.h"
+#include "importers/encoding/json/payload.h"
 
 void add_lock_span(struct ptop_profile *profile, const char *measure, uint32_t thread,
                    const char *stack, int64_t start_ms, int64_t end_ms) {

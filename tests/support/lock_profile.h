@@ -1,8 +1,8 @@
-/* tests/support/lock_profile.h: waits and holds, as core/lock_model.h has them. */
+/* tests/support/lock_profile.h: waits and holds, as core/model/lock_model.h has them. */
 #ifndef PTOP_TESTS_SUPPORT_LOCK_PROFILE_H
 #define PTOP_TESTS_SUPPORT_LOCK_PROFILE_H
 
-#include "core/lock_model.h"
+#include "core/model/lock_model.h"
 #include "tests/support/build.h"
 
 /* `stack` is "main deposit pthread_mutex_lock ledger": it ends in the call and a mutex. */

@@ -3,8 +3,8 @@
 #ifndef PTOP_TESTS_SUPPORT_NAIVE_QUERY_H
 #define PTOP_TESTS_SUPPORT_NAIVE_QUERY_H
 
-#include "core/profile.h"
-#include "core/query.h"
+#include "core/model/profile.h"
+#include "core/query/query.h"
 
 enum { NAIVE_MAX_DEPTH = 10 };
 

@@ -3,7 +3,7 @@
 #ifndef PTOP_TESTS_SUPPORT_NATIVE_H
 #define PTOP_TESTS_SUPPORT_NATIVE_H
 
-#include "importers/native/writer.h"
+#include "importers/formats/ptop/writer.h"
 #include "tests/support/build.h"
 #include "tests/support/bytes.h"
 

@@ -4,7 +4,7 @@
 #define PTOP_TESTS_SUPPORT_SCREEN_H
 
 #include "tests/support/process.h"
-#include "tui/screen/viewer.h"
+#include "tui/viewer/viewer.h"
 
 /* What is left out is 80x24, xterm-256color, UTF-8, and a query for everything. */
 struct screen_options {

@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "importers/export/export.h"
+#include "importers/formats/export.h"
 #include "tests/support/process.h"
 #include "tests/survival/denial.h"
-#include "tui/commands/cli/arguments.h"
-#include "tui/commands/cli/run.h"
+#include "tui/cli/arguments.h"
+#include "tui/cli/run.h"
 
 static char folder[] = "/tmp/ptop-memory-XXXXXX";
 

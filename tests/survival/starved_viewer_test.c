@@ -45,7 +45,8 @@ static void every_view(void **state) {
     deny_each_in_viewer(GAME, false, "1x\r2*jmu3i");
     deny_each_in_viewer(GAME, true, "12|34");
     deny_each_in_viewer("tests/end_to_end/data/browser.json", false, "4ls5j+6 a7");
-    deny_each_in_viewer("tests/importers/native/version-1.ptop", false, "t\re\r/a\r:invert\r?");
+    deny_each_in_viewer("tests/importers/formats/ptop/version-1.ptop", false,
+                        "t\re\r/a\r:invert\r?");
 }
 
 int main(void) {

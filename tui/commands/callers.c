@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "core/call_graph.h"
+#include "core/calls/call_graph.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
 #include "tui/commands/output/named_functions.h"

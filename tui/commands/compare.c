@@ -1,7 +1,7 @@
 #include <sys/wait.h>
 
-#include "core/compare_query.h"
-#include "tui/commands/cli/failure.h"
+#include "core/compare/compare_query.h"
+#include "tui/cli/failure.h"
 #include "tui/commands/output/changes.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/phase_changes.h"

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/names.h"
-#include "tui/commands/cli/run.h"
+#include "core/query/function_selector.h"
+#include "tui/cli/run.h"
 #include "tui/commands/output/context.h"
-#include "tui/commands/output/recording.h"
-#include "tui/writing.h"
+#include "tui/commands/output/writing.h"
+#include "tui/commands/record/recording.h"
 
 static struct ptop_export_options options_of(const struct settings *settings) {
     return (struct ptop_export_options){.path = settings->recording.output,

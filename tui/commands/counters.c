@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "core/counter_summary.h"
+#include "core/events/counter_summary.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/quantity.h"
 

@@ -1,8 +1,8 @@
-#include "tui/explore.h"
+#include "tui/viewer/explore.h"
 
 #include <unistd.h>
 
-#include "tui/commands/cli/invocation.h"
+#include "tui/cli/invocation.h"
 
 static bool explore_request(const struct request *request, const struct ptop_capture *capture,
                             struct explore_options options, struct ptop_error *err) {

@@ -1,4 +1,4 @@
-#include "core/function_table.h"
+#include "core/calls/function_table.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
 #include "tui/text/quantity.h"

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/lock_model.h"
+#include "core/model/lock_model.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/lock_text.h"
 

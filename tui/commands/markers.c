@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/marker_text.h"
 #include "tui/text/safe.h"

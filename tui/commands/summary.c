@@ -1,4 +1,4 @@
-#include "core/timeless.h"
+#include "core/model/timeless.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/frame_set.h"
 #include "tui/commands/output/function_rows.h"

@@ -1,4 +1,4 @@
-#include "core/threads.h"
+#include "core/query/threads.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "tui/config/bindings.h"
 
-#include "core/suggest.h"
-#include "core/utf8.h"
+#include "core/base/suggest.h"
+#include "core/base/utf8.h"
 #include "tui/config/words.h"
-#include "tui/screen/input.h"
+#include "tui/terminal/input.h"
 
 void bindings_init(struct bindings *bindings) {
     for (enum action_id id = ACT_NONE; id < ACT_COUNT; id++)

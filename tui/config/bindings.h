@@ -2,8 +2,8 @@
 #ifndef PTOP_TUI_CONFIG_BINDINGS_H
 #define PTOP_TUI_CONFIG_BINDINGS_H
 
-#include "core/text.h"
-#include "tui/actions.h"
+#include "core/base/text.h"
+#include "tui/viewer/actions.h"
 
 struct key_names {
     char text[96]; /* separated by spaces */

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 #include "tui/config/words.h"
-#include "tui/screen/viewer.h"
 #include "tui/text/safe.h"
+#include "tui/viewer/viewer.h"
 
 enum { LARGEST_FILE = 1 << 20, MOST_PROBLEMS = 20 };
 

@@ -1,6 +1,6 @@
 #include "tui/config/styles.h"
 
-#include "core/suggest.h"
+#include "core/base/suggest.h"
 #include "tui/config/words.h"
 
 /* These names are promised to config files. */

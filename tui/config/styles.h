@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_CONFIG_STYLES_H
 #define PTOP_TUI_CONFIG_STYLES_H
 
-#include "tui/screen/theme.h"
+#include "tui/terminal/theme.h"
 
 struct styles {
     bool is_set[ROLE_FILL]; /* a fill follows its ink */

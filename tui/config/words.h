@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_CONFIG_WORDS_H
 #define PTOP_TUI_CONFIG_WORDS_H
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define BAD_LINE(fault, ...) PTOP_FAIL(fault, PTOP_E_ARGUMENTS, "", "", __VA_ARGS__)
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/array.h"
-#include "core/utf8.h"
+#include "core/base/array.h"
+#include "core/base/utf8.h"
 #include "tui/text/safe.h"
 
 enum { WIDER_THAN_ANY_TERMINAL = 1 << 14 };

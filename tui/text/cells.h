@@ -4,7 +4,7 @@
 
 #include <wchar.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct cell {
     wchar_t character;

@@ -1,6 +1,6 @@
 #include "tui/text/command_line.h"
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 #include "tui/text/safe.h"
 
 static bool needs_no_quotes(struct ptop_text word) {

@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_TEXT_COMMAND_LINE_H
 #define PTOP_TUI_TEXT_COMMAND_LINE_H
 
-#include "core/query.h"
+#include "core/query/query.h"
 
 /* Appends one word, quoted if it needs to be, after a space unless the line is empty. */
 bool command_line_append_word(struct ptop_buffer *line, const char *word, struct ptop_error *err);

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_EXCESS_H
 #define PTOP_TUI_TEXT_EXCESS_H
 
-#include "core/explain.h"
+#include "core/frames/slow_frame.h"
 #include "tui/text/quantity.h"
 
 struct excess_phrase {

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_LOCK_TEXT_H
 #define PTOP_TUI_TEXT_LOCK_TEXT_H
 
-#include "core/locks.h"
+#include "core/events/locks.h"
 #include "tui/text/quantity.h"
 
 /* Still untrusted. */

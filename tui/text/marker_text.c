@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 
 struct quantity marker_start(const struct ptop_profile *profile, const struct ptop_marker *marker) {
     struct quantity out;

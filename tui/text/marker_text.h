@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_MARKER_TEXT_H
 #define PTOP_TUI_TEXT_MARKER_TEXT_H
 
-#include "core/marker_list.h"
+#include "core/events/marker_list.h"
 #include "tui/text/quantity.h"
 
 /* Milliseconds as --range counts them: "1204.250". */

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_QUANTITY_H
 #define PTOP_TUI_TEXT_QUANTITY_H
 
-#include "core/series.h"
+#include "core/model/series.h"
 
 /* Returned by value, so that a call can stand in a printf: quantity_time(ns).text. ASCII only. */
 struct quantity {

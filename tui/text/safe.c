@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "core/printable.h"
-#include "core/utf8.h"
+#include "core/base/printable.h"
+#include "core/base/utf8.h"
 
 struct glyph {
     char bytes[16];

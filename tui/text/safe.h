@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* False for C0 and C1 controls, DEL, line separators and the controls that reorder text. */
 bool safe_is_printable(uint32_t code_point);

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_SHORTEN_H
 #define PTOP_TUI_TEXT_SHORTEN_H
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct short_name {
     char bytes[2048];

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_SOURCE_CODE_H
 #define PTOP_TUI_TEXT_SOURCE_CODE_H
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Whether the path has the extension of a programming language, or the text starts with "#!".
  * Resolve symbolic links first: a link may have any name. */

@@ -4,8 +4,8 @@
 #ifndef PTOP_TUI_TEXT_SOURCE_FILE_H
 #define PTOP_TUI_TEXT_SOURCE_FILE_H
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/base/array.h"
+#include "core/base/text.h"
 
 enum { SOURCE_MOST_BYTES = 32 << 20, SOURCE_LINE_BYTES = 2048 };
 

@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_THREAD_TEXT_H
 #define PTOP_TUI_TEXT_THREAD_TEXT_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 
 /* Its name, or else its tid. */
 const char *thread_name(const struct ptop_profile *profile, const struct ptop_thread *thread);

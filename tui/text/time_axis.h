@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_TEXT_TIME_AXIS_H
 #define PTOP_TUI_TEXT_TIME_AXIS_H
 
-#include "core/columns.h"
+#include "core/timeline/columns.h"
 #include "tui/text/quantity.h"
 
 /* With the digits that tell apart moments `step` nanoseconds from each other: "1.25 s". */

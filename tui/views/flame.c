@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/largest_changes.h"
+#include "core/compare/largest_changes.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/call_status.h"

@@ -1,5 +1,5 @@
 /* tui/views/functions.c: the functions as a list, with the callers and callees of one of them. */
-#include "core/call_graph.h"
+#include "core/calls/call_graph.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/call_status.h"

@@ -1,7 +1,7 @@
 /* tui/views/info.c: what the capture says about itself, and the query in words a shell takes. */
 #include <inttypes.h>
 
-#include "core/timeless.h"
+#include "core/model/timeless.h"
 #include "tui/text/command_line.h"
 #include "tui/text/quantity.h"
 #include "tui/views/sheet_view.h"

@@ -1,7 +1,7 @@
 /* tui/views/locks.c: the locks that were waited for, and under them who waited and who held one. */
 #include <stdio.h>
 
-#include "core/lock_model.h"
+#include "core/model/lock_model.h"
 #include "tui/text/lock_text.h"
 #include "tui/views/view.h"
 #include "tui/widgets/sheet.h"

@@ -1,7 +1,7 @@
 /* tui/views/markers.c: the markers of the query's threads and range, one by one or by name. */
 #include <stdlib.h>
 
-#include "core/marker_search.h"
+#include "core/query/marker_search.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/marker_table.h"

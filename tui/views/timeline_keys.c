@@ -1,5 +1,5 @@
 /* tui/views/timeline_keys.c: moving, zooming and selecting in the Timeline view. */
-#include "core/threads.h"
+#include "core/query/threads.h"
 #include "tui/views/timeline_state.h"
 
 /* Drops the digits that are finer than a tenth of a column, which only clutter the query. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/checkpoint.h"
+#include "core/base/progress.h"
 #include "tui/text/quantity.h"
 #include "tui/views/tree_rows.h"
 #include "tui/views/view.h"

@@ -3,9 +3,9 @@
 #ifndef PTOP_TUI_VIEWS_VIEW_H
 #define PTOP_TUI_VIEWS_VIEW_H
 
-#include "tui/screen/canvas.h"
-#include "tui/screen/input.h"
-#include "tui/screen/workspace.h"
+#include "tui/state/workspace.h"
+#include "tui/terminal/canvas.h"
+#include "tui/terminal/input.h"
 
 enum reaction {
     REACTION_IGNORED,

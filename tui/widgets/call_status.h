@@ -3,8 +3,8 @@
 #ifndef PTOP_TUI_WIDGETS_CALL_STATUS_H
 #define PTOP_TUI_WIDGETS_CALL_STATUS_H
 
-#include "tui/screen/canvas.h"
-#include "tui/screen/side.h"
+#include "tui/state/side.h"
+#include "tui/terminal/canvas.h"
 
 struct call_status {
     struct canvas name, facts;

@@ -3,8 +3,8 @@
 #ifndef PTOP_TUI_WIDGETS_CHANGE_H
 #define PTOP_TUI_WIDGETS_CHANGE_H
 
-#include "core/compare.h"
-#include "tui/screen/canvas.h"
+#include "core/compare/compare.h"
+#include "tui/terminal/canvas.h"
 #include "tui/text/quantity.h"
 
 enum {

@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_WIDGETS_CHANGED_FUNCTIONS_H
 #define PTOP_TUI_WIDGETS_CHANGED_FUNCTIONS_H
 
-#include "tui/screen/workspace.h"
+#include "tui/state/workspace.h"
 #include "tui/widgets/list.h"
 
 struct changed_functions {

@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_WIDGETS_FLAME_BOXES_H
 #define PTOP_TUI_WIDGETS_FLAME_BOXES_H
 
-#include "core/compare.h"
+#include "core/compare/compare.h"
 
 struct flame_box {
     ptop_node_id node;

@@ -4,8 +4,8 @@
 #ifndef PTOP_TUI_WIDGETS_FLAME_PAINT_H
 #define PTOP_TUI_WIDGETS_FLAME_PAINT_H
 
-#include "tui/screen/canvas.h"
-#include "tui/screen/side.h"
+#include "tui/state/side.h"
+#include "tui/terminal/canvas.h"
 #include "tui/widgets/flame_boxes.h"
 
 enum { FLAME_NARROWEST_NAMED = 4 };

@@ -3,8 +3,8 @@
 #ifndef PTOP_TUI_WIDGETS_FRAME_CHART_H
 #define PTOP_TUI_WIDGETS_FRAME_CHART_H
 
-#include "tui/screen/canvas.h"
-#include "tui/screen/side.h"
+#include "tui/state/side.h"
+#include "tui/terminal/canvas.h"
 
 /* Rows of the frame list's entries. */
 struct chart_column {

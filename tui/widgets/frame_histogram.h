@@ -3,9 +3,9 @@
 #ifndef PTOP_TUI_WIDGETS_FRAME_HISTOGRAM_H
 #define PTOP_TUI_WIDGETS_FRAME_HISTOGRAM_H
 
-#include "core/histogram.h"
-#include "tui/screen/canvas.h"
-#include "tui/screen/side.h"
+#include "core/frames/histogram.h"
+#include "tui/state/side.h"
+#include "tui/terminal/canvas.h"
 
 struct frame_histogram {
     struct canvas area;

@@ -3,9 +3,9 @@
 #ifndef PTOP_TUI_WIDGETS_FUNCTION_COLUMNS_H
 #define PTOP_TUI_WIDGETS_FUNCTION_COLUMNS_H
 
-#include "core/function_table.h"
-#include "tui/screen/canvas.h"
-#include "tui/screen/side.h"
+#include "core/calls/function_table.h"
+#include "tui/state/side.h"
+#include "tui/terminal/canvas.h"
 
 struct function_columns {
     enum ptop_function_order order;

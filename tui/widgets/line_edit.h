@@ -3,8 +3,8 @@
 #ifndef PTOP_TUI_WIDGETS_LINE_EDIT_H
 #define PTOP_TUI_WIDGETS_LINE_EDIT_H
 
-#include "tui/actions.h"
-#include "tui/screen/canvas.h"
+#include "tui/terminal/canvas.h"
+#include "tui/viewer/actions.h"
 
 struct line_edit {
     struct ptop_buffer text;

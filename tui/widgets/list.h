@@ -2,9 +2,9 @@
 #ifndef PTOP_TUI_WIDGETS_LIST_H
 #define PTOP_TUI_WIDGETS_LIST_H
 
-#include "tui/actions.h"
-#include "tui/screen/canvas.h"
-#include "tui/screen/input.h"
+#include "tui/terminal/canvas.h"
+#include "tui/terminal/input.h"
+#include "tui/viewer/actions.h"
 
 enum { WHEEL_ROWS = 3 };
 

@@ -1,6 +1,6 @@
 #include "tui/widgets/marker_table.h"
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 #include "tui/text/cells.h"
 #include "tui/text/marker_text.h"
 #include "tui/text/thread_text.h"

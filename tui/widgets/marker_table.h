@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_WIDGETS_MARKER_TABLE_H
 #define PTOP_TUI_WIDGETS_MARKER_TABLE_H
 
-#include "core/marker_list.h"
+#include "core/events/marker_list.h"
 #include "tui/widgets/sheet.h"
 
 /* A zeroed table is empty. */

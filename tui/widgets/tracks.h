@@ -2,8 +2,8 @@
 #ifndef PTOP_TUI_WIDGETS_TRACKS_H
 #define PTOP_TUI_WIDGETS_TRACKS_H
 
-#include "core/columns.h"
-#include "tui/screen/canvas.h"
+#include "core/timeline/columns.h"
+#include "tui/terminal/canvas.h"
 
 /* What all the rows on screen share. */
 struct track_chart {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/builder.h"
-#include "importers/native/writer.h"
+#include "core/model/builder.h"
+#include "importers/formats/ptop/writer.h"
 
 enum { LIBRARIES = 12, CALLEES = 8, NODES_A_FUNCTION = 50, LONGEST_BRANCH = 8 };
 enum { THREADS = 4, SYSTEMS = 20, JOBS = 9, FRAME_NS = 16 * PTOP_NS_PER_MS };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/builder.h"
-#include "core/columns.h"
+#include "core/model/builder.h"
+#include "core/timeline/columns.h"
 
 enum { THREADS = 4, DEPTH = 5, SPANS_A_SAMPLE = 10, COLUMNS = 140, SCREENS = 200 };
 

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/forest.h"
-#include "core/loss_line.h"
-#include "core/timeless.h"
+#include "core/model/loss_line.h"
+#include "core/model/timeless.h"
+#include "core/query/weighted_stacks.h"
 #include "tests/support/build.h"
 #include "tests/support/native.h"
 #include "tests/support/process.h"

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/builder.h"
+#include "core/model/builder.h"
 #include "importers/symbols/demangle.h"
 #include "tests/support/bytes.h"
 #include "tests/support/probed.h"

@@ -1,4 +1,5 @@
-/* usage: gpu SCENE gl|es MAJOR MINOR. GPU zones and swaps, for tests/record/gl/gpu_test.py. */
+/* usage: gpu SCENE gl|es MAJOR MINOR. GPU zones and swaps, for tests/record/target/gl/gpu_test.py.
+ */
 #include <ptop.h>
 #include <string.h>
 #include <unistd.h>
@@ -160,7 +161,7 @@ static void bounded(void) {
     ptop_artifact_free(capture);
 }
 
-/* The next two are for tests/record/gl/data/fake_egl.c, whose context is always current. */
+/* The next two are for tests/record/target/gl/data/fake_egl.c, whose context is always current. */
 static void late(void) {
     gl_error();
     ptop_gpu *gpu = ptop_gpu_open_gl();

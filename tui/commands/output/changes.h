@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_CHANGES_H
 #define PTOP_TUI_COMMANDS_OUTPUT_CHANGES_H
 
-#include "core/gate.h"
+#include "core/compare/regression_check.h"
 #include "tui/commands/output/outline.h"
 
 /* Borrows everything. */

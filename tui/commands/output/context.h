@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_CONTEXT_H
 #define PTOP_TUI_COMMANDS_OUTPUT_CONTEXT_H
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 /* The lines above a report. */
 bool context_print(struct page *page, const char *label, const struct input *input,

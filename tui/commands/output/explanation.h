@@ -2,8 +2,8 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_EXPLANATION_H
 #define PTOP_TUI_COMMANDS_OUTPUT_EXPLANATION_H
 
-#include "core/explain.h"
-#include "tui/commands/command.h"
+#include "core/frames/slow_frame.h"
+#include "tui/cli/command.h"
 
 void cause_print_place(struct page *page, const struct ptop_result *result,
                        const struct ptop_cause *cause);

@@ -2,9 +2,9 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
 #define PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
 
-#include "core/explain.h"
-#include "core/histogram.h"
-#include "tui/commands/command.h"
+#include "core/frames/histogram.h"
+#include "core/frames/slow_frame.h"
+#include "tui/cli/command.h"
 
 struct frame_set {
     const struct ptop_result *result;   /* borrowed */

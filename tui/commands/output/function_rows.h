@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_FUNCTION_ROWS_H
 #define PTOP_TUI_COMMANDS_OUTPUT_FUNCTION_ROWS_H
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 /* Writes the members that describe a function into the object that is open. */
 void function_emit(struct emitter *json, const struct ptop_profile *profile,

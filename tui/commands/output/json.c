@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/utf8.h"
+#include "core/base/utf8.h"
 #include "tui/commands/output/number.h"
 
 static bool breaks_lines(const struct emitter *json) {

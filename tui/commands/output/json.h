@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Start with {.out = stream}. */
 struct emitter {

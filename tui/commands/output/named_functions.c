@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/names.h"
+#include "core/query/function_selector.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/quantity.h"
 

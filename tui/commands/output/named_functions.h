@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_NAMED_FUNCTIONS_H
 #define PTOP_TUI_COMMANDS_OUTPUT_NAMED_FUNCTIONS_H
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 /* A command's `check`. */
 bool named_functions_check(const struct settings *settings, struct ptop_error *err);

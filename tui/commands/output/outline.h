@@ -2,7 +2,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_OUTLINE_H
 #define PTOP_TUI_COMMANDS_OUTPUT_OUTLINE_H
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 enum { OUTLINE_TEXT_ROWS = 100 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "core/array.h"
+#include "core/base/array.h"
 #include "tui/text/quantity.h"
 #include "tui/text/safe.h"
 #include "tui/text/shorten.h"

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct page {
     FILE *out;

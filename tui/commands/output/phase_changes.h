@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_PHASE_CHANGES_H
 #define PTOP_TUI_COMMANDS_OUTPUT_PHASE_CHANGES_H
 
-#include "tui/commands/command.h"
+#include "tui/cli/command.h"
 
 struct phase_changes {
     const struct input *inputs; /* borrowed */

@@ -3,7 +3,7 @@
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_PHASES_H
 #define PTOP_TUI_COMMANDS_OUTPUT_PHASES_H
 
-#include "core/profile.h"
+#include "core/model/profile.h"
 #include "tui/commands/output/json.h"
 #include "tui/commands/output/page.h"
 #include "tui/text/quantity.h"

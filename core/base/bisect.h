@@ -1,0 +1,22 @@
+/* core/base/bisect.h: binary search, as a macro so that each use gets its test without a call. */
+#ifndef PTOP_CORE_BASE_BISECT_H
+#define PTOP_CORE_BASE_BISECT_H
+
+#include <stdint.h>
+
+/* Sets `index` to the first of `count` rows for which `is_before` is false, or else to `count`.
+ * That is an expression in `index`, true for the rows up to some point and for none after. */
+#define PTOP_BISECT(index, count, is_before)                       \
+    do {                                                           \
+        uint32_t bisect_low = 0, bisect_high = (count);            \
+        while (bisect_low < bisect_high) {                         \
+            (index) = bisect_low + (bisect_high - bisect_low) / 2; \
+            if (is_before)                                         \
+                bisect_low = (index) + 1;                          \
+            else                                                   \
+                bisect_high = (index);                             \
+        }                                                          \
+        (index) = bisect_low;                                      \
+    } while (0)
+
+#endif

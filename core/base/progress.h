@@ -1,0 +1,41 @@
+/* core/base/progress.h: how a long pass tells how far it is, and learns that it should stop.
+ * Each thread has its own watcher, or none. A pass that is stopped fails with PTOP_E_CANCELLED. */
+#ifndef PTOP_CORE_BASE_PROGRESS_H
+#define PTOP_CORE_BASE_PROGRESS_H
+
+#include <stddef.h>
+
+#include "core/base/error.h"
+
+/* `task` is a literal for the user, such as "merging calls"; `done` and `total` are of one pass.
+ * Once it has returned false, `goes_on` must keep to that until the work has ended. */
+struct ptop_watcher {
+    bool (*goes_on)(void *context, const char *task, size_t done, size_t total);
+    void *context;
+};
+
+/* A zeroed watcher ends the watch. */
+void ptop_watch(struct ptop_watcher watcher);
+
+/* For a pass that cannot fail: it runs on, and the next checkpoint stops the work. */
+void ptop_pulse(const char *task, size_t done, size_t total);
+bool ptop_checkpoint(const char *task, size_t done, size_t total, struct ptop_error *err);
+
+/* Row 1 is due, so that the smallest tables have checkpoints for tests to stop at. */
+static inline bool ptop_row_is_due(size_t row) {
+    enum { ROWS_BETWEEN = 4096 };
+    return row % ROWS_BETWEEN == 1;
+}
+
+/* These are cheap enough for every row. */
+static inline void ptop_pulse_at(const char *task, size_t row, size_t rows) {
+    if (ptop_row_is_due(row))
+        ptop_pulse(task, row, rows);
+}
+
+static inline bool ptop_checkpoint_at(const char *task, size_t row, size_t rows,
+                                      struct ptop_error *err) {
+    return !ptop_row_is_due(row) || ptop_checkpoint(task, row, rows, err);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* core/extract/row_copier.h: copies rows of one profile into another, each when it is first asked
+ * for, so that what nothing uses stays behind. Borrows both profiles. */
+#ifndef PTOP_CORE_EXTRACT_ROW_COPIER_H
+#define PTOP_CORE_EXTRACT_ROW_COPIER_H
+
+#include "core/query/weighted_stacks.h"
+
+struct ptop_transplant {
+    const struct ptop_profile *from;
+    struct ptop_profile *into;
+    struct ptop_error *err;              /* where every failure goes */
+    bool omits_arguments, had_arguments; /* as in struct ptop_extract */
+
+    struct ptop_forest forest; /* in which stack N is node N, after the query */
+    /* By the source's rows; 0 until copied. */
+    ptop_string_id *strings;
+    ptop_function_id *functions;
+    ptop_location_id *locations;
+    ptop_stack_id *upright, *inverted;
+    PTOP_ARRAY(ptop_forest_node) chain;
+    struct ptop_buffer payload; /* of the marker that is being copied */
+};
+
+/* Free *out even on failure. */
+bool ptop_transplant_init(struct ptop_transplant *out, const struct ptop_profile *from,
+                          const struct ptop_query *query, struct ptop_profile *into,
+                          struct ptop_error *err);
+void ptop_transplant_free(struct ptop_transplant *self);
+
+/* These replace an id of the source by that of its copy. */
+bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id);
+/* If arguments are left out, the copy is what `cut` (core/extract/arguments.h) keeps. */
+bool ptop_transplant_name(struct ptop_transplant *self, ptop_string_id *id,
+                          struct ptop_text (*cut)(struct ptop_text));
+bool ptop_transplant_category(struct ptop_transplant *self, ptop_category_id *id);
+/* The copy is what the query makes of the stack, and empty if the query drops it. */
+bool ptop_transplant_stack(struct ptop_transplant *self, ptop_stack_id *id);
+
+#endif

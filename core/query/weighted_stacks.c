@@ -1,0 +1,198 @@
+#include "core/query/weighted_stacks.h"
+
+#include <stdlib.h>
+
+#include "core/base/progress.h"
+#include "core/query/intervals.h"
+
+/* One for each stack of the profile. */
+struct tally {
+    double weight;
+    uint32_t events;
+    ptop_forest_node node;
+};
+
+struct weighing {
+    const struct ptop_profile *profile;
+    const struct ptop_scope *scope;
+    const struct ptop_intervals *kept; /* NULL without marker filters */
+    struct tally *tallies;
+    double scope_weight;
+};
+
+static void count(struct tally *tally, double weight) {
+    tally->weight += weight;
+    tally->events += tally->events < UINT32_MAX;
+}
+
+static void weigh_samples(struct weighing *weighing, const struct ptop_series *series,
+                          struct ptop_rows rows) {
+    const struct ptop_range range = weighing->scope->range;
+    double sum = 0;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        const int64_t time = series->time[row];
+        if (time < range.start || time >= range.end || !series->stack[row].i)
+            continue;
+        const double weight = ptop_sample_weight(series, row);
+        sum += weight;
+        if (!weighing->kept || ptop_intervals_hold(weighing->kept, time))
+            count(&weighing->tallies[series->stack[row].i], weight);
+    }
+    weighing->scope_weight += sum;
+}
+
+static void weigh_spans(struct weighing *weighing, const struct ptop_series *series,
+                        struct ptop_rows rows) {
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        struct ptop_range time;
+        if (!ptop_scope_clip_span(weighing->scope, series, row, &time))
+            continue;
+        int64_t length = ptop_range_length(time);
+        weighing->scope_weight += series->has_parent[row] ? 0 : (double)length;
+        if (weighing->kept) {
+            length = ptop_intervals_overlap(weighing->kept, time);
+            if (!length && !ptop_intervals_hold(weighing->kept, time.start))
+                continue;
+        }
+        const ptop_stack_id stack = series->stack[row];
+        count(&weighing->tallies[stack.i], (double)length);
+        if (series->has_parent[row])
+            weighing->tallies[weighing->profile->stacks.parent[stack.i].i].weight -= (double)length;
+    }
+}
+
+/* The same, for a block that nothing clips or filters, as most are. */
+static void weigh_whole_spans(struct weighing *weighing, const struct ptop_series *series,
+                              struct ptop_rows rows) {
+    const ptop_stack_id *parents = weighing->profile->stacks.parent;
+    double sum = weighing->scope_weight;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        const double length = (double)series->duration[row];
+        count(&weighing->tallies[series->stack[row].i], length);
+        if (series->has_parent[row])
+            weighing->tallies[parents[series->stack[row].i].i].weight -= length;
+        else
+            sum += length;
+    }
+    weighing->scope_weight = sum;
+}
+
+static void weigh_block(struct weighing *weighing, const struct ptop_series *series,
+                        struct ptop_rows rows) {
+    if (!series->duration)
+        weigh_samples(weighing, series, rows);
+    else if (weighing->kept || !ptop_scope_holds_block(weighing->scope, series, rows))
+        weigh_spans(weighing, series, rows);
+    else
+        weigh_whole_spans(weighing, series, rows);
+}
+
+static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *thread,
+                         const struct ptop_query *query, struct ptop_error *err) {
+    const struct ptop_series *series = ptop_thread_series(thread, weighing->scope->measure_id);
+    struct ptop_range extent = {0};
+    if (!series || !ptop_series_extent(series, &extent))
+        return true;
+    const struct ptop_range reach = ptop_scope_reach(weighing->scope, series);
+    extent.end = ptop_time_add(extent.end, 1);
+
+    struct ptop_intervals kept = {0};
+    weighing->kept = ptop_has_marker_filter(query) ? &kept : NULL;
+    bool ok =
+        !weighing->kept || ptop_intervals_kept(weighing->profile, thread, query,
+                                               ptop_range_intersect(reach, extent), &kept, err);
+    for (struct ptop_rows rows = {0}; ok && ptop_series_next_rows(series, reach, &rows);) {
+        weigh_block(weighing, series, rows);
+        ok = ptop_checkpoint("weighing stacks", rows.end, series->len, err);
+    }
+    weighing->kept = NULL;
+    free(kept.at);
+    return ok;
+}
+
+static bool is_leaf(const struct tally *tally) {
+    return tally->events || tally->weight != 0;
+}
+
+static bool allocate_stage(const struct ptop_forest *forest, size_t leaves, struct ptop_stage *out,
+                           struct ptop_error *err) {
+    return PTOP_NEW(out->parent, forest->len, err) && PTOP_NEW(out->function, forest->len, err) &&
+           PTOP_NEW(out->node_of_leaf, leaves, err);
+}
+
+static bool gather(struct ptop_forest *forest, struct tally *tallies, struct ptop_error *err) {
+    const struct ptop_stacks *stacks = &forest->profile->stacks;
+    uint32_t leaves = 0;
+    forest->len = 1;
+    for (uint32_t stack = stacks->len - 1; stack > 0; stack--) {
+        TRY(ptop_checkpoint_at("gathering stacks", stacks->len - stack, stacks->len, err));
+        leaves += is_leaf(&tallies[stack]);
+        if (tallies[stack].node || is_leaf(&tallies[stack])) {
+            tallies[stack].node = tallies[stacks->parent[stack].i].node = 1;
+            forest->len++;
+        }
+    }
+    TRY(PTOP_NEW(forest->stack, forest->len, err) && PTOP_RESERVE(&forest->leaves, leaves, err) &&
+        allocate_stage(forest, leaves, &forest->base, err));
+
+    ptop_forest_node node = tallies[0].node = 0;
+    for (ptop_stack_id stack = {1}; stack.i < stacks->len; stack.i++) {
+        TRY(ptop_checkpoint_at("gathering stacks", stack.i, stacks->len, err));
+        struct tally *tally = &tallies[stack.i];
+        if (!tally->node)
+            continue;
+        tally->node = ++node;
+        forest->stack[node] = stack;
+        forest->base.parent[node] = tallies[stacks->parent[stack.i].i].node;
+        forest->base.function[node] = ptop_stack_function(forest->profile, stack);
+        if (is_leaf(tally)) {
+            forest->base.node_of_leaf[forest->leaves.len] = node;
+            forest->leaves.at[forest->leaves.len++] =
+                (struct ptop_leaf){tally->weight, tally->events, stack};
+        }
+    }
+    return true;
+}
+
+bool ptop_forest_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                       const struct ptop_query *query, struct ptop_forest *out,
+                       struct ptop_error *err) {
+    struct weighing weighing = {.profile = profile, .scope = scope};
+    *out = (struct ptop_forest){.profile = profile};
+    bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err);
+    for (uint32_t i = 0; ok && i < scope->threads.len; i++)
+        ok = weigh_thread(&weighing, &profile->threads.at[scope->threads.at[i].i], query, err);
+    out->scope_weight = weighing.scope_weight;
+    ok = ok && gather(out, weighing.tallies, err);
+    free(weighing.tallies);
+    if (!ok)
+        ptop_forest_free(out);
+    return ok;
+}
+
+void ptop_forest_free(struct ptop_forest *forest) {
+    free(forest->stack);
+    free(forest->leaves.at);
+    ptop_stage_free(&forest->base);
+    *forest = (struct ptop_forest){0};
+}
+
+bool ptop_stage_copy(const struct ptop_forest *forest, const struct ptop_stage *stage,
+                     struct ptop_stage *out, struct ptop_error *err) {
+    *out = (struct ptop_stage){0};
+    if (!allocate_stage(forest, forest->leaves.len, out, err)) {
+        ptop_stage_free(out);
+        return false;
+    }
+    memcpy(out->parent, stage->parent, forest->len * sizeof *out->parent);
+    memcpy(out->function, stage->function, forest->len * sizeof *out->function);
+    memcpy(out->node_of_leaf, stage->node_of_leaf, forest->leaves.len * sizeof *out->node_of_leaf);
+    return true;
+}
+
+void ptop_stage_free(struct ptop_stage *stage) {
+    free(stage->parent);
+    free(stage->function);
+    free(stage->node_of_leaf);
+    *stage = (struct ptop_stage){0};
+}

@@ -1,0 +1,51 @@
+/* importers/formats/import.h: from a stream to a profile, whatever the format. */
+#ifndef PTOP_IMPORTERS_FORMATS_IMPORT_H
+#define PTOP_IMPORTERS_FORMATS_IMPORT_H
+
+#include "core/model/profile.h"
+#include "importers/formats/firefox/numbering.h"
+#include "importers/formats/format.h"
+#include "importers/io/stream.h"
+
+#define PTOP_KNOWN_FORMATS                                                                         \
+    "a .ptop file, a ProfileCapture, a Firefox Profiler file (Gecko, processed, JSLB or samply), " \
+    "perf.data, perf script text, folded stacks, pprof, trace events, a DevTools recording, "      \
+    "a .cpuprofile or a speedscope file"
+#define PTOP_FORMATS_HINT \
+    "Check that this is the right file; man ptop-formats lists what ptop reads."
+
+enum ptop_match { PTOP_MATCH_NO, PTOP_MATCH_MAYBE, PTOP_MATCH_SURE };
+
+struct ptop_chores;
+struct ptop_slabs;
+
+/* What a format's reader fills. */
+struct ptop_import {
+    struct ptop_profile *profile;
+    struct ptop_chores *chores;       /* a reader awaits its own before it frees their subjects */
+    struct ptop_numbering *numbering; /* NULL unless a Firefox Profiler link needs it */
+    const struct ptop_slabs *slabs;   /* NULL unless the JSON came out of a JSLB container */
+    enum ptop_format format;          /* as the user named it */
+};
+
+/* Text has no signature, and one stack or perf's comments can fill many pages. */
+enum { PTOP_LONG_HEAD_BYTES = 256 << 10 };
+
+/* A format, or a family of them, that can be told from its first bytes. Unless one is sure at the
+ * sight of a few, each gets the long head, and the first that may match reads. */
+struct ptop_importer {
+    enum ptop_match (*sniff)(struct ptop_text head);
+    bool (*read)(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err);
+};
+
+/* Finds the format from the content, reads all of it into a new profile, and publishes that.
+ * `numbering` may be NULL. The caller closes *stream, and frees the numbering, whatever happens.
+ * On failure *out is NULL. */
+bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
+                 struct ptop_profile **out, struct ptop_error *err);
+/* The same for a format that the user names. Input in another format is an error. */
+bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
+                    struct ptop_numbering *numbering, struct ptop_profile **out,
+                    struct ptop_error *err);
+
+#endif

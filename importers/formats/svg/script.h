@@ -1,0 +1,62 @@
+/* importers/formats/svg/script.h: zooming and finding in a flame graph. Names reach the script only
+ * as the text of elements, and leave it only as that. */
+#ifndef PTOP_IMPORTERS_FORMATS_SVG_SCRIPT_H
+#define PTOP_IMPORTERS_FORMATS_SVG_SCRIPT_H
+
+/* clang-format off */
+static const char svg_script[] =
+    "const byId = id => document.getElementById(id);\n"
+    "const boxes = Array.from(byId('boxes').children, group => {\n"
+    "  const [title, rect, label] = group.children, text = title.textContent;\n"
+    "  const number = key => Number(rect.getAttribute(key));\n"
+    "  return {group, rect, label, text, name: text.slice(0, text.lastIndexOf(' (')),\n"
+    "    x: number('x'), y: number('y'), width: number('width'), fill: rect.getAttribute('fill')};\n"
+    "});\n"
+    "const advice = 'Click a box to zoom, and \"all\" to go back.', slack = 0.01;\n"
+    "let sought = '';\n"
+    "function fit(name, columns) {\n"
+    "  let used = 0, head = '';\n"
+    "  for (const c of name) {\n"
+    "    used += c.codePointAt(0) >= 0x2e80 ? 2 : 1;\n"
+    "    if (used > columns) return columns < 3 ? '' : head + '\\u2026';\n"
+    "    if (used < columns) head += c;\n"
+    "  }\n"
+    "  return name;\n"
+    "}\n"
+    "function zoom(to) {\n"
+    "  for (const box of boxes) {\n"
+    "    const from = Math.max(box.x, to.x), end = Math.min(box.x + box.width, to.x + to.width);\n"
+    "    box.group.setAttribute('display', end - from > slack ? 'inline' : 'none');\n"
+    "    if (end - from <= slack) continue;\n"
+    "    const x = margin + (from - to.x) * full / to.width, width = (end - from) * full / to.width;\n"
+    "    box.rect.setAttribute('x', x);\n"
+    "    box.rect.setAttribute('width', width);\n"
+    "    box.rect.setAttribute('opacity', box.y < to.y ? 0.5 : 1);\n"
+    "    box.label.setAttribute('x', x + padding);\n"
+    "    box.label.textContent = fit(box.name, Math.floor((width - 2 * padding) / column));\n"
+    "  }\n"
+    "}\n"
+    "function find(text) {\n"
+    "  sought = text;\n"
+    "  const matches = new Set(boxes.slice(1).filter(\n"
+    "    box => text && box.name.toUpperCase().includes(text.toUpperCase())));\n"
+    "  let covered = 0, reached = 0;\n"
+    "  for (const box of [...matches].sort((a, b) => a.x - b.x)) {\n"
+    "    covered += Math.max(0, box.x + box.width - Math.max(box.x, reached));\n"
+    "    reached = Math.max(reached, box.x + box.width);\n"
+    "  }\n"
+    "  for (const box of boxes) box.rect.setAttribute('fill', matches.has(box) ? '#f3f' : box.fill);\n"
+    "  byId('find').textContent = text ? 'Found ' + (100 * covered / full).toFixed(1) + '%' : 'Find';\n"
+    "}\n"
+    "for (const box of boxes) {\n"
+    "  box.group.onclick = () => zoom(box);\n"
+    "  box.group.onmouseover = () => byId('status').textContent =\n"
+    "    fit(box.name, 120) + box.text.slice(box.name.length);\n"
+    "}\n"
+    "byId('boxes').onmouseout = () => byId('status').textContent = advice;\n"
+    "byId('find').onclick = () => find(prompt('Part of a name', sought) ?\? sought);\n"
+    "byId('status').textContent = advice;\n"
+    "find('');\n";
+/* clang-format on */
+
+#endif

@@ -1,0 +1,44 @@
+/* importers/io/background_jobs.h: work that a reader leaves to a second thread while it goes on
+ * parsing.
+ *
+ * Chores run in the order in which they were posted. One thread posts, and leaves a chore's subject
+ * alone until it has awaited it. The second thread starts with the first chore; where there is no
+ * other processor or no thread to be had, posting runs the chore. */
+#ifndef PTOP_IMPORTERS_IO_BACKGROUND_JOBS_H
+#define PTOP_IMPORTERS_IO_BACKGROUND_JOBS_H
+
+#include <pthread.h>
+#include <stdint.h>
+
+#include "core/base/error.h"
+
+enum { PTOP_MOST_CHORES = 8 };
+
+struct ptop_chore {
+    bool (*run)(void *subject, struct ptop_error *err);
+    void *subject;
+};
+
+/* Start zeroed. */
+struct ptop_chores {
+    enum { PTOP_CHORES_UNSTARTED, PTOP_CHORES_THREADED, PTOP_CHORES_ALONE } state;
+    pthread_t worker;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+
+    /* Under the lock. */
+    struct ptop_chore ring[PTOP_MOST_CHORES];
+    uint64_t posted, done;
+    bool stopping, failed;
+    struct ptop_error error; /* the first; later chores are dropped */
+};
+
+/* Waits while the ring is full. A chore's failure shows when it is awaited. */
+void ptop_chores_post(struct ptop_chores *chores, struct ptop_chore chore);
+/* Waits until at most `pending` are left. False if any has failed; that was earlier in the input
+ * than a fault that the caller has found since, so it replaces *err. */
+bool ptop_chores_await(struct ptop_chores *chores, uint32_t pending, struct ptop_error *err);
+/* Runs what is left, and ends the thread. */
+void ptop_chores_close(struct ptop_chores *chores);
+
+#endif

@@ -1,0 +1,61 @@
+/* importers/io/output_stream.h: bytes on their way to a descriptor, compressed or not.
+ * The first failure fills the error and sticks: later calls do nothing. So a writer needs to look
+ * at `failed` only to cut a long loop short. */
+#ifndef PTOP_IMPORTERS_IO_OUTPUT_STREAM_H
+#define PTOP_IMPORTERS_IO_OUTPUT_STREAM_H
+
+#include <zlib.h>
+#include <zstd.h>
+
+#include "core/base/text.h"
+
+enum compression { COMPRESS_NONE, COMPRESS_GZIP, COMPRESS_ZSTD };
+enum { SINK_BYTES = 1 << 16 };
+
+struct sink {
+    bool failed;
+    uint64_t size; /* of what reached the descriptor */
+    struct ptop_error *err;
+    int descriptor;
+    const char *name;
+    enum compression compression;
+    z_stream gzip;
+    ZSTD_CCtx *zstd;
+    size_t len;
+    char plain[SINK_BYTES], packed[SINK_BYTES];
+};
+
+/* Borrows the descriptor and its name. Free *out even on failure. */
+bool sink_new(int descriptor, const char *name, enum compression compression, struct sink **out,
+              struct ptop_error *err);
+bool sink_finish(struct sink *sink);
+void sink_free(struct sink *sink); /* accepts NULL */
+
+void put_text(struct sink *sink, struct ptop_text text);
+static inline void put(struct sink *sink, const char *string) {
+    put_text(sink, ptop_text_of(string));
+}
+/* For at most 512 bytes, and so never for a text of the capture's. */
+void put_format(struct sink *sink, const char *format, ...) PTOP_PRINTF(2, 3);
+
+/* value / 10^decimals, exactly and without trailing zeros. */
+void put_decimal(struct sink *sink, int64_t value, unsigned decimals);
+static inline void put_integer(struct sink *sink, int64_t value) {
+    put_decimal(sink, value, 0);
+}
+/* In the fewest digits that read back as the same number; never an infinity. */
+void put_real(struct sink *sink, double value);
+
+/* Text that stays text. What is not printable, or not UTF-8, is escaped or repaired. */
+enum spelling {
+    AS_JSON_STRING, /* without its quotes */
+    AS_JSON_VALUE,  /* of text that is JSON already */
+    AS_MARKUP,
+    AS_FOLDED_NAME,
+    AS_ONE_LINE,
+};
+void put_spelt(struct sink *sink, struct ptop_text text, enum spelling spelling);
+/* With its quotes, after `before`. */
+void put_json(struct sink *sink, const char *before, struct ptop_text text);
+
+#endif

@@ -1,9 +1,0 @@
-/* importers/perf/script.h: the text that perf script prints, and simpleperf's likeness of it. */
-#ifndef PTOP_IMPORTERS_PERF_SCRIPT_H
-#define PTOP_IMPORTERS_PERF_SCRIPT_H
-
-#include "importers/import.h"
-
-extern const struct ptop_importer ptop_perf_script_importer;
-
-#endif

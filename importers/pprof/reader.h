@@ -1,9 +1,0 @@
-/* importers/pprof/reader.h: pprof's protobuf profiles. */
-#ifndef PTOP_IMPORTERS_PPROF_READER_H
-#define PTOP_IMPORTERS_PPROF_READER_H
-
-#include "importers/import.h"
-
-extern const struct ptop_importer ptop_pprof_importer;
-
-#endif

@@ -1,0 +1,39 @@
+/* importers/symbols/origin.h: the categories of native code, for formats that have none of their
+ * own. */
+#ifndef PTOP_IMPORTERS_SYMBOLS_ORIGIN_H
+#define PTOP_IMPORTERS_SYMBOLS_ORIGIN_H
+
+#include "core/model/profile.h"
+
+#define PTOP_UNKNOWN_FUNCTION "[unknown]"
+/* The name of the one thread of a file that tells none apart. */
+#define PTOP_ALL_THREADS "all threads"
+
+enum ptop_origin {
+    PTOP_ORIGIN_OTHER,
+    PTOP_ORIGIN_PROGRAM,
+    PTOP_ORIGIN_SYSTEM,
+    PTOP_ORIGIN_KERNEL,
+    PTOP_ORIGIN_JIT,
+    PTOP_ORIGIN_IDLE,
+};
+
+bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
+                        ptop_category_id *out, struct ptop_error *err);
+
+/* A binary as a file names it. All is none for an empty path. */
+struct ptop_binary_ids {
+    ptop_library_id library;
+    ptop_resource_id resource;
+    enum ptop_origin origin;
+};
+
+bool ptop_intern_binary(struct ptop_profile *profile, struct ptop_text path,
+                        struct ptop_text build_id, struct ptop_binary_ids *out,
+                        struct ptop_error *err);
+
+/* As it is spelled, unless it is mangled. */
+bool ptop_intern_symbol(struct ptop_profile *profile, struct ptop_text symbol, ptop_string_id *out,
+                        struct ptop_error *err);
+
+#endif

@@ -1,0 +1,49 @@
+/* importers/unwind/address_spaces.h: the address space of each image, through its epochs.
+ * Zeroed spaces are empty. */
+#ifndef PTOP_IMPORTERS_UNWIND_ADDRESS_SPACES_H
+#define PTOP_IMPORTERS_UNWIND_ADDRESS_SPACES_H
+
+#include "importers/unwind/modules.h"
+#include "importers/unwind/unwinder.h"
+
+/* So many ended images are remembered, for children whose fork records are still to come. */
+enum { PTOP_ENDED_SPACES = 256 };
+
+struct ptop_space;
+
+struct ptop_spaces {
+    struct ptop_objects objects;
+    PTOP_ARRAY(struct ptop_space *) all;
+    struct ptop_map by_number;         /* to a row of `all`, plus one */
+    uint32_t ended[PTOP_ENDED_SPACES]; /* a ring of image numbers */
+    uint64_t ended_count;
+};
+
+/* An image as it was when a sample was taken. */
+struct ptop_moment {
+    struct ptop_space *space;
+    uint32_t epoch;
+    int64_t time;
+};
+
+/* *out is valid until the next image ends. */
+bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
+                        struct ptop_space **out, struct ptop_error *err);
+/* Takes over the caller's reference, also on failure. */
+bool ptop_space_add_list(struct ptop_space *space, uint32_t epoch, struct ptop_modules *modules,
+                         struct ptop_error *err);
+bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, uint32_t parent,
+                      uint32_t epoch, struct ptop_error *err);
+void ptop_spaces_end(struct ptop_spaces *spaces, uint32_t number);
+void ptop_spaces_free(struct ptop_spaces *spaces);
+
+/* *out is zeroed when nothing is known to be there. */
+bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
+                      struct ptop_module *out, struct ptop_error *err);
+/* False once the kernel has shown an image to have no code but that of its binaries. */
+bool ptop_space_may_make_code(const struct ptop_space *space);
+/* What the process calls code that it made itself, or NULL. Valid until the next call. */
+bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const char **out,
+                          struct ptop_error *err);
+
+#endif

@@ -1,0 +1,149 @@
+#include "importers/unwind/cursor.h"
+
+enum {
+    LOWEST_CODE = 4096,
+    ENTRY_CODE_BYTES = 128, /* the loader's start-up code is shorter */
+    TRAMPOLINE_WORDS = 2,   /* the same for a caller, which at least aligns the stack */
+};
+
+static bool rule_at(struct ptop_object *object, uint64_t address, struct ptop_rule *out,
+                    struct ptop_error *err) {
+    *out = (struct ptop_rule){.kind = PTOP_RULE_NONE};
+    return !object || !object->binary ||
+           ptop_rules_find(&object->rules, object->binary, address, out, err);
+}
+
+static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct ptop_error *err) {
+    struct ptop_site *site = &cursor->site;
+    site->address = cursor->registers.value[PTOP_REGISTER_PC] - !cursor->is_interrupted;
+    return (site->address >= site->module.start && site->address < site->module.end) ||
+           ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
+}
+
+/* Completes a cursor whose registers have changed, unless its pc is plainly not code. */
+static bool arrive(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                   struct ptop_error *err) {
+    uint64_t pc = cursor->registers.value[PTOP_REGISTER_PC];
+    *out = PTOP_LOST;
+    if (pc < LOWEST_CODE || pc - walk->stack.address < walk->stack.size)
+        return true;
+    TRY(find_site(walk, cursor, err));
+    struct ptop_object *object = cursor->site.module.object;
+    if (object ? !ptop_object_may_be_code(object, ptop_site_file_address(&cursor->site))
+               : !ptop_space_may_make_code(walk->moment.space))
+        return true;
+    *out = PTOP_MOVED;
+    TRY(rule_at(object, ptop_site_file_address(&cursor->site), &cursor->rule, err));
+    /* A signal handler returns to the first byte of a function that never called it. */
+    if (cursor->rule.kind == PTOP_RULE_SIGNAL)
+        cursor->site.address = pc;
+    return true;
+}
+
+struct ptop_call ptop_site_call(const struct ptop_site *site) {
+    return site->module.object
+               ? ptop_object_call_before(site->module.object, ptop_site_file_address(site) + 1)
+               : (struct ptop_call){.kind = PTOP_CALL_NONE};
+}
+
+bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                       struct ptop_error *err) {
+    const struct ptop_module *module = &cursor->site.module;
+    const uint64_t *value = cursor->registers.value, sp = value[PTOP_REGISTER_SP];
+    bool was_interrupted = cursor->is_interrupted;
+    *out = PTOP_LOST;
+    if (!ptop_rule_apply(&module->object->rules, cursor->rule, module->bias, &walk->stack,
+                         &cursor->registers))
+        return true;
+    cursor->is_interrupted = cursor->rule.kind == PTOP_RULE_SIGNAL;
+    cursor->is_in_chain = false;
+    /* Only a signal changes stacks, and only a leaf can hold its return address in a register. */
+    if (!cursor->is_interrupted && !was_interrupted && value[PTOP_REGISTER_SP] <= sp)
+        return true;
+    /* Go starts a stack with a return into a function that has no frame, and a zero above that. */
+    if (value[PTOP_REGISTER_PC] == 0 && !was_interrupted &&
+        value[PTOP_REGISTER_SP] - sp == sizeof sp &&
+        ptop_site_call(&cursor->site).kind == PTOP_CALL_NONE) {
+        *out = PTOP_AT_ROOT;
+        return true;
+    }
+    /* A throw ends by returning to the first instruction of a handler. */
+    if (cursor->rule.throws) {
+        TRY(find_site(walk, cursor, err));
+        cursor->is_interrupted = ptop_site_call(&cursor->site).kind == PTOP_CALL_NONE;
+    }
+    return arrive(walk, cursor, out, err);
+}
+
+bool ptop_step_by_frame_pointer(struct ptop_walk *walk, struct ptop_cursor *cursor,
+                                enum ptop_move *out, struct ptop_error *err) {
+    struct ptop_cursor caller = *cursor;
+    caller.is_interrupted = false;
+    caller.is_in_chain = true;
+    *out = PTOP_LOST;
+    TRY(!ptop_machine_step_by_frame_pointer(&walk->stack, &caller.registers) ||
+        arrive(walk, &caller, out, err));
+    if (*out == PTOP_MOVED)
+        *cursor = caller;
+    return true;
+}
+
+bool ptop_step_over_words(struct ptop_walk *walk, struct ptop_cursor *cursor, unsigned words,
+                          enum ptop_move *out, struct ptop_error *err) {
+    struct ptop_cursor caller = *cursor;
+    caller.is_interrupted = caller.is_in_chain = false;
+    *out = PTOP_LOST;
+    TRY(!ptop_machine_step_over_words(&walk->stack, words, &caller.registers) ||
+        arrive(walk, &caller, out, err));
+    if (*out == PTOP_MOVED && ptop_site_call(&caller.site).kind == PTOP_CALL_NONE)
+        *out = PTOP_LOST;
+    if (*out == PTOP_MOVED)
+        *cursor = caller;
+    return true;
+}
+
+/* For a caller without a rule: whether it is where a process, or a coroutine, began. */
+static bool is_entry(struct ptop_cursor *cursor, bool *out, struct ptop_error *err) {
+    struct ptop_object *object = cursor->site.module.object;
+    uint64_t address = ptop_site_file_address(&cursor->site), frame;
+    struct ptop_rule rule;
+    *out = cursor->is_in_chain && ptop_register_get(&cursor->registers, PTOP_REGISTER_FP, &frame) &&
+           frame == 0;
+    if (*out || !object || !object->binary)
+        return true;
+    uint64_t entry = ptop_object_entry(object);
+    if (entry && address - entry < ENTRY_CODE_BYTES) {
+        TRY(rule_at(object, entry, &rule, err));
+        *out = rule.kind == PTOP_RULE_NONE;
+        return true;
+    }
+    /* makecontext plants the first byte of a function as a return address. */
+    TRY(rule_at(object, address + 1, &rule, err));
+    *out = rule.kind != PTOP_RULE_NONE && ptop_site_call(&cursor->site).kind == PTOP_CALL_NONE;
+    cursor->site.address += *out;
+    return true;
+}
+
+bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+               struct ptop_error *err) {
+    bool is_root = cursor->rule.kind == PTOP_RULE_ROOT;
+    if (!is_root && cursor->rule.kind != PTOP_RULE_NONE)
+        return ptop_step_by_rule(walk, cursor, out, err);
+    TRY(is_root || cursor->is_interrupted || is_entry(cursor, &is_root, err));
+    if (is_root) {
+        walk->sites.at[walk->sites.len - 1] = cursor->site;
+        *out = PTOP_AT_ROOT;
+        return true;
+    }
+    TRY(ptop_step_by_frame_pointer(walk, cursor, out, err));
+    for (unsigned words = 0; *out == PTOP_LOST && words < TRAMPOLINE_WORDS; words++)
+        TRY(ptop_step_over_words(walk, cursor, words, out, err));
+    return true;
+}
+
+bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
+                       struct ptop_cursor *out, struct ptop_error *err) {
+    *out = (struct ptop_cursor){.registers = *registers, .is_interrupted = true};
+    return find_site(walk, out, err) &&
+           rule_at(out->site.module.object, ptop_site_file_address(&out->site), &out->rule, err);
+}

@@ -1,0 +1,39 @@
+/* importers/unwind/cursor.h: one step of a walk, from a call to its caller. */
+#ifndef PTOP_IMPORTERS_UNWIND_CURSOR_H
+#define PTOP_IMPORTERS_UNWIND_CURSOR_H
+
+#include "importers/unwind/walk.h"
+
+/* One call on the way to the root. */
+struct ptop_cursor {
+    struct ptop_registers registers;
+    struct ptop_site site;
+    struct ptop_rule rule;
+    bool is_interrupted; /* its pc is not a return address */
+    bool is_in_chain;    /* it was reached through a frame pointer */
+};
+
+enum ptop_move { PTOP_MOVED, PTOP_AT_ROOT, PTOP_LOST };
+
+static inline uint64_t ptop_site_file_address(const struct ptop_site *site) {
+    return site->address - site->module.bias;
+}
+
+/* The instruction that ends at a caller's site. */
+struct ptop_call ptop_site_call(const struct ptop_site *site);
+
+bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
+                       struct ptop_cursor *out, struct ptop_error *err);
+/* By the best means there is. The cursor's site must be the last of the walk's. */
+bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+               struct ptop_error *err);
+bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                       struct ptop_error *err);
+/* These two leave the cursor as it was unless it moves; the second moves only to an address that
+ * follows a call. */
+bool ptop_step_by_frame_pointer(struct ptop_walk *walk, struct ptop_cursor *cursor,
+                                enum ptop_move *out, struct ptop_error *err);
+bool ptop_step_over_words(struct ptop_walk *walk, struct ptop_cursor *cursor, unsigned words,
+                          enum ptop_move *out, struct ptop_error *err);
+
+#endif

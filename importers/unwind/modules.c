@@ -1,0 +1,199 @@
+#include "importers/unwind/modules.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/bisect.h"
+#include "importers/unwind/proc_maps.h"
+
+#define VDSO_MAPPING "[vdso]"
+
+static struct ptop_modules *new_list(size_t room, struct ptop_error *err) {
+    struct ptop_modules *list = ptop_allocate(1, sizeof *list + room * sizeof *list->at, err);
+    if (list)
+        list->references = 1;
+    return list;
+}
+
+static int by_start(const void *left, const void *right) {
+    const struct ptop_module *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static const struct ptop_module_record *next_entry(const struct ptop_module_record *entry) {
+    return (const void *)((const char *)entry + entry->size);
+}
+
+static bool is_well_formed(const struct ptop_modules_record *record) {
+    TRY(record->record.size >= sizeof *record && record->count > 0);
+    size_t left = record->record.size - sizeof *record;
+    const struct ptop_module_record *entry = (const void *)(record + 1);
+    for (uint32_t i = 0; i < record->count; i++, entry = next_entry(entry)) {
+        TRY(left > sizeof *entry && entry->size > sizeof *entry && entry->size <= left);
+        TRY(entry->size % 8 == 0 && entry->build_id_bytes <= sizeof entry->build_id);
+        TRY(memchr(entry + 1, '\0', entry->size - sizeof *entry));
+        left -= entry->size;
+    }
+    return true;
+}
+
+static bool add_entry(struct ptop_objects *objects, int32_t pid,
+                      const struct ptop_module_record *entry, struct ptop_modules *list,
+                      struct ptop_error *err) {
+    struct ptop_text name = ptop_text_of((const char *)(entry + 1));
+    ptop_text_strip_suffix(&name, PTOP_DELETED_SUFFIX);
+    char path[PATH_MAX];
+    name.len = PTOP_MIN(name.len, sizeof path - 1);
+    memcpy(path, name.at, name.len);
+    path[name.len] = '\0';
+    const struct ptop_sighting sighting = {
+        .path = path,
+        .build_id = ptop_build_id_of_bytes(entry->build_id, entry->build_id_bytes),
+        .pid = pid,
+        .start = entry->start,
+        .end = entry->end - entry->bias,
+        .is_program = list->len == 0,
+        /* A library that was found through an empty part of a search path has no slash either. */
+        .is_vdso = list->len > 0 && !strchr(path, '/') && strstr(path, "vdso"),
+    };
+    struct ptop_module *module = &list->at[list->len++];
+    *module = (struct ptop_module){.start = entry->start, .end = entry->end, .bias = entry->bias};
+    if (sighting.is_vdso)
+        list->vdso = entry->start;
+    return ptop_objects_find(objects, &sighting, &module->object, err);
+}
+
+bool ptop_modules_from_record(struct ptop_objects *objects, int32_t pid,
+                              const struct ptop_modules_record *record, struct ptop_modules **out,
+                              struct ptop_error *err) {
+    *out = NULL;
+    if (!is_well_formed(record))
+        return true;
+    struct ptop_modules *list = new_list(record->count, err);
+    TRY(list);
+    const struct ptop_module_record *entry = (const void *)(record + 1);
+    for (uint32_t i = 0; i < record->count; i++, entry = next_entry(entry)) {
+        if (!add_entry(objects, pid, entry, list, err)) {
+            free(list);
+            return false;
+        }
+    }
+    list->program = list->at[0];
+    qsort(list->at, list->len, sizeof *list->at, by_start);
+    *out = list;
+    return true;
+}
+
+/* A mapping starts at a page, and so may start a little before its segment. */
+static bool find_bias(const struct ptop_binary *binary, const struct ptop_mapping *mapping,
+                      uint64_t *out) {
+    size_t count;
+    const GElf_Phdr *segments = ptop_binary_segments(binary, &count);
+    for (const GElf_Phdr *segment = segments; segment < segments + count; segment++) {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            segment->p_offset < mapping->offset + (mapping->end - mapping->start) &&
+            mapping->offset < segment->p_offset + segment->p_filesz) {
+            *out = mapping->start - mapping->offset + segment->p_offset - segment->p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_mapping(struct ptop_objects *objects, int32_t pid,
+                         const struct ptop_modules *listed, const struct ptop_mapping *mapping,
+                         struct ptop_module *out, struct ptop_error *err) {
+    *out = (struct ptop_module){.start = mapping->start, .end = mapping->end};
+    bool is_vdso = ptop_text_is(mapping->path, VDSO_MAPPING);
+    bool is_file = mapping->path.len > 0 && mapping->path.at[0] == '/';
+
+    /* The image's own word comes with a build id. The program may have moved to huge pages. */
+    const struct ptop_module *known = listed ? ptop_modules_find(listed, mapping->end - 1) : NULL;
+    if (known && (known->start == listed->program.start || is_vdso ||
+                  (mapping->is_deleted && ptop_text_is(mapping->path, known->object->path)))) {
+        *out = *known;
+        return true;
+    }
+    if (!is_file && !is_vdso)
+        return true;
+
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", (int)mapping->path.len, mapping->path.at,
+             mapping->is_deleted ? PTOP_DELETED_SUFFIX : "");
+    const struct ptop_sighting sighting = {
+        .path = path, .pid = pid, .start = mapping->start, .is_vdso = is_vdso};
+    struct ptop_object *object;
+    TRY(ptop_objects_find(objects, &sighting, &object, err));
+    /* Compilers at run time map files too, which are not binaries. */
+    if (object->binary && find_bias(object->binary, mapping, &out->bias))
+        out->object = object;
+    return true;
+}
+
+/* An exec keeps the pid, but moves the program and the vDSO. */
+static bool is_same_image(struct ptop_text maps, const struct ptop_modules *listed) {
+    bool has_program = false;
+    for (struct ptop_mapping mapping; ptop_maps_next(&maps, &mapping);) {
+        TRY(!listed->vdso || !ptop_text_is(mapping.path, VDSO_MAPPING) ||
+            mapping.start == listed->vdso);
+        has_program |=
+            mapping.start <= listed->program.start && listed->program.start < mapping.end;
+    }
+    return has_program;
+}
+
+static bool read_mappings(struct ptop_objects *objects, int32_t pid,
+                          const struct ptop_modules *listed, struct ptop_text maps,
+                          struct ptop_modules **out, struct ptop_error *err) {
+    struct ptop_mapping mapping;
+    size_t count = 0;
+    for (struct ptop_text rest = maps; ptop_maps_next(&rest, &mapping);)
+        count += mapping.is_executable;
+    if (count == 0 || (listed && !is_same_image(maps, listed)))
+        return true;
+    struct ptop_modules *list = new_list(count, err);
+    TRY(list);
+    while (ptop_maps_next(&maps, &mapping)) {
+        if (!mapping.is_executable)
+            continue;
+        struct ptop_module *module = &list->at[list->len++];
+        if (!read_mapping(objects, pid, listed, &mapping, module, err)) {
+            free(list);
+            return false;
+        }
+        list->has_made_code |= !module->object && !ptop_text_is(mapping.path, "[vsyscall]");
+    }
+    qsort(list->at, list->len, sizeof *list->at, by_start);
+    *out = list;
+    return true;
+}
+
+bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
+                               const struct ptop_modules *listed, struct ptop_modules **out,
+                               struct ptop_error *err) {
+    struct ptop_buffer maps = {0};
+    *out = NULL;
+    bool ok = ptop_maps_read(pid, &maps, err) &&
+              read_mappings(objects, pid, listed, ptop_buffer_text(&maps), out, err);
+    ptop_buffer_free(&maps);
+    return ok;
+}
+
+const struct ptop_module *ptop_modules_find(const struct ptop_modules *modules, uint64_t address) {
+    uint32_t started;
+    PTOP_BISECT(started, modules ? modules->len : 0, modules->at[started].start <= address);
+    return started > 0 && address < modules->at[started - 1].end ? &modules->at[started - 1] : NULL;
+}
+
+struct ptop_modules *ptop_modules_share(struct ptop_modules *modules) {
+    if (modules)
+        modules->references++;
+    return modules;
+}
+
+void ptop_modules_release(struct ptop_modules *modules) {
+    if (modules && --modules->references == 0)
+        free(modules);
+}

@@ -1,0 +1,36 @@
+/* importers/unwind/modules.h: where a process had its code at one moment.
+ * A list never changes, and is shared by counting references. */
+#ifndef PTOP_IMPORTERS_UNWIND_MODULES_H
+#define PTOP_IMPORTERS_UNWIND_MODULES_H
+
+#include "importers/unwind/objects.h"
+
+struct ptop_module {
+    uint64_t start, end, bias;
+    struct ptop_object *object; /* NULL for code that was made at run time */
+};
+
+struct ptop_modules {
+    uint32_t references, len;
+    struct ptop_module program; /* zeroed in a list from the kernel */
+    uint64_t vdso;              /* its start, or 0 */
+    bool has_made_code;
+    struct ptop_module at[]; /* by start */
+};
+
+/* *out is NULL for a malformed record. */
+bool ptop_modules_from_record(struct ptop_objects *objects, int32_t pid,
+                              const struct ptop_modules_record *record, struct ptop_modules **out,
+                              struct ptop_error *err);
+/* Asks the kernel. `listed` is the latest that the image said itself, or NULL. *out is NULL when
+ * the process is gone, or has become another image. */
+bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
+                               const struct ptop_modules *listed, struct ptop_modules **out,
+                               struct ptop_error *err);
+
+/* These accept NULL. */
+const struct ptop_module *ptop_modules_find(const struct ptop_modules *modules, uint64_t address);
+struct ptop_modules *ptop_modules_share(struct ptop_modules *modules);
+void ptop_modules_release(struct ptop_modules *modules);
+
+#endif

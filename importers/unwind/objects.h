@@ -1,0 +1,59 @@
+/* importers/unwind/objects.h: the programs and libraries of a recording. Each is opened
+ * as soon as it is heard of, in case it is deleted, and is shared by all images that load it. */
+#ifndef PTOP_IMPORTERS_UNWIND_OBJECTS_H
+#define PTOP_IMPORTERS_UNWIND_OBJECTS_H
+
+#include "importers/unwind/cfi_rules.h"
+#include "importers/unwind/machine.h"
+
+struct ptop_object {
+    struct ptop_binary *binary; /* NULL when no usable file was found */
+    char *path;                 /* with links resolved, where that could be done */
+    struct ptop_build_id build_id;
+    bool is_program;
+    struct ptop_rules rules;
+
+    /* Its rows in the profile, which are made when they are first needed. */
+    ptop_library_id library;
+    ptop_category_id category;
+    struct ptop_map chain_by_address;
+};
+
+/* What a process says of a file that it has loaded. */
+struct ptop_sighting {
+    const char *path;
+    struct ptop_build_id build_id;
+    int32_t pid;    /* 0 when /proc cannot help */
+    uint64_t start; /* an address within its mapping */
+    uint64_t end;   /* of its last segment, as the file counts; 0 when unknown */
+    bool is_program, is_vdso;
+};
+
+struct ptop_objects {
+    struct ptop_symbols *symbols;
+    PTOP_ARRAY(struct ptop_object *) all;
+    PTOP_ARRAY(struct ptop_alias) aliases; /* what each sighting came to */
+    struct ptop_index object_index, alias_index;
+    struct ptop_buffer key;
+};
+
+/* *out lasts as long as `objects`. */
+bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_sighting *sighting,
+                       struct ptop_object **out, struct ptop_error *err);
+void ptop_objects_free(struct ptop_objects *objects);
+
+/* An address counts as in the file. Without a binary, any may be code, and none follows a call. */
+bool ptop_object_may_be_code(const struct ptop_object *object, uint64_t address);
+/* NULL unless the file has so many bytes there. */
+const uint8_t *ptop_object_code_before(const struct ptop_object *object, uint64_t address,
+                                       size_t bytes);
+struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address);
+/* 0 when there is none. */
+uint64_t ptop_object_entry(const struct ptop_object *object);
+
+static inline const char *ptop_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+#endif

@@ -1,0 +1,65 @@
+#include "importers/unwind/proc_maps.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "record/collector/procfs.h"
+
+static bool append_file(const char *path, struct ptop_buffer *out, struct ptop_error *err) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true;
+    char block[4096];
+    bool ok = true;
+    for (ssize_t got; ok && (got = read(file, block, sizeof block)) > 0;)
+        ok = ptop_buffer_append(out, (struct ptop_text){block, (size_t)got}, err);
+    close(file);
+    return ok;
+}
+
+/* The process's own file is empty once its first thread has left, so any thread's is taken. */
+bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err) {
+    char path[NAME_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%" PRId32 "/task", pid);
+    DIR *threads = ptop_proc_is_ours() ? opendir(path) : NULL;
+    if (!threads)
+        return true;
+    bool ok = true;
+    size_t before = out->len;
+    for (const struct dirent *thread; ok && out->len == before && (thread = readdir(threads));) {
+        snprintf(path, sizeof path, "/proc/%" PRId32 "/task/%s/maps", pid, thread->d_name);
+        ok = thread->d_name[0] == '.' || append_file(path, out, err);
+    }
+    closedir(threads);
+    return ok;
+}
+
+/* "START-END rwxp OFFSET DEVICE INODE   PATH" */
+static bool parse_line(struct ptop_text line, struct ptop_mapping *out) {
+    struct ptop_text start, end, access, offset, device, inode;
+    TRY(ptop_text_split(&line, '-', &start) && ptop_text_split(&line, ' ', &end) &&
+        ptop_text_split(&line, ' ', &access) && ptop_text_split(&line, ' ', &offset) &&
+        ptop_text_split(&line, ' ', &device) && ptop_text_split(&line, ' ', &inode) &&
+        access.len == 4);
+    *out = (struct ptop_mapping){
+        .start = strtoull(start.at, NULL, 16),
+        .end = strtoull(end.at, NULL, 16),
+        .offset = strtoull(offset.at, NULL, 16),
+        .path = line.len ? ptop_text_trim(line) : ptop_text_of(""),
+        .is_executable = access.at[2] == 'x',
+    };
+    out->is_deleted = ptop_text_strip_suffix(&out->path, PTOP_DELETED_SUFFIX);
+    return true;
+}
+
+bool ptop_maps_next(struct ptop_text *rest, struct ptop_mapping *out) {
+    for (struct ptop_text line; ptop_text_split(rest, '\n', &line);)
+        if (parse_line(line, out))
+            return true;
+    return false;
+}

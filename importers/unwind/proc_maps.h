@@ -1,0 +1,21 @@
+/* importers/unwind/proc_maps.h: the kernel's list of what a process has mapped. */
+#ifndef PTOP_IMPORTERS_UNWIND_PROC_MAPS_H
+#define PTOP_IMPORTERS_UNWIND_PROC_MAPS_H
+
+#include "core/base/text.h"
+
+/* What the kernel puts after the path of a file that has been removed or replaced. */
+#define PTOP_DELETED_SUFFIX " (deleted)"
+
+struct ptop_mapping {
+    uint64_t start, end, offset;
+    struct ptop_text path; /* or a name such as "[vdso]", or empty */
+    bool is_executable, is_deleted;
+};
+
+/* Appends nothing for a process that is gone, or that hides its memory. */
+bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err);
+/* Takes the next line from the end part of such a buffer. */
+bool ptop_maps_next(struct ptop_text *rest, struct ptop_mapping *out);
+
+#endif

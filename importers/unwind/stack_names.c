@@ -1,0 +1,132 @@
+#include "importers/unwind/stack_names.h"
+
+#include <stdlib.h>
+
+#include "core/model/builder.h"
+#include "importers/symbols/origin.h"
+
+static bool intern(struct ptop_profile *profile, const char *text, ptop_string_id *out,
+                   struct ptop_error *err) {
+    return ptop_intern_string(profile, ptop_text_of(text), out, err);
+}
+
+/* The libraries that a program brings along count as part of it. */
+static enum ptop_origin origin_of(const struct ptop_object *object) {
+    static const char *const system_prefixes[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
+                                                  "linux-vdso"};
+    for (size_t i = 0; !object->is_program && i < PTOP_COUNT(system_prefixes); i++)
+        if (strncmp(object->path, system_prefixes[i], strlen(system_prefixes[i])) == 0)
+            return PTOP_ORIGIN_SYSTEM;
+    return PTOP_ORIGIN_PROGRAM;
+}
+
+static bool describe_object(struct ptop_profile *profile, struct ptop_object *object,
+                            struct ptop_error *err) {
+    struct ptop_library library = {0};
+    struct ptop_build_id_text build_id = ptop_build_id_format(&object->build_id);
+    return intern(profile, ptop_file_name(object->path), &library.name, err) &&
+           intern(profile, object->path, &library.path, err) &&
+           intern(profile, build_id.at, &library.build_id, err) &&
+           ptop_intern_origin(profile, origin_of(object), &object->category, err) &&
+           ptop_intern_library(profile, &library, &object->library, err);
+}
+
+static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module, uint64_t address,
+                      struct ptop_error *err) {
+    struct ptop_object *object = module->object;
+    TRY(object->library.i || describe_object(namer->profile, object, err));
+    struct ptop_chain chain = {0};
+    TRY(!object->binary || ptop_binary_look_up(object->binary, address, &chain, err));
+    uint64_t base =
+        object->binary ? ptop_binary_base(object->binary) : module->start - module->bias;
+    const struct ptop_location place = {.address = address - base,
+                                        .library = object->library,
+                                        .category = object->category,
+                                        .flags = PTOP_LOCATION_HAS_ADDRESS};
+    struct ptop_chain_locations locations;
+    TRY(ptop_intern_chain(namer->profile, chain, &place, &locations, err));
+    for (uint32_t i = 0; i < locations.len; i++)
+        TRY(PTOP_PUSH(&namer->chains, err, locations.at[i]));
+    return PTOP_PUSH(&namer->chains, err, (ptop_location_id){0});
+}
+
+static bool push_chain(struct ptop_namer *namer, const struct ptop_site *site, ptop_stack_id *stack,
+                       struct ptop_error *err) {
+    uint64_t address = site->address - site->module.bias;
+    uint32_t *known = ptop_map_slot(&site->module.object->chain_by_address, address, err);
+    TRY(known);
+    if (!*known) {
+        uint32_t first = namer->chains.len;
+        TRY(add_chain(namer, &site->module, address, err));
+        *known = first + 1;
+    }
+    for (const ptop_location_id *at = &namer->chains.at[*known - 1]; at->i; at++)
+        TRY(ptop_intern_stack(namer->profile, *stack, *at, stack, err));
+    return true;
+}
+
+/* A function that is no more than a name. */
+static bool push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
+                      ptop_stack_id *stack, struct ptop_error *err) {
+    struct ptop_function function = {0};
+    struct ptop_location location = {0};
+    ptop_location_id id;
+    return intern(profile, name, &function.name, err) &&
+           ptop_intern_function(profile, &function, &location.function, err) &&
+           ptop_intern_origin(profile, origin, &location.category, err) &&
+           ptop_intern_location(profile, &location, &id, err) &&
+           ptop_intern_stack(profile, *stack, id, stack, err);
+}
+
+static struct ptop_named_call call_at(const struct ptop_site *site, ptop_stack_id stack) {
+    return (struct ptop_named_call){site->module.object, site->address - site->module.bias, stack};
+}
+
+/* Cuts the last path down to what this walk shares with it. */
+static void keep_shared_calls(struct ptop_namer *namer, const struct ptop_walk *walk) {
+    const uint32_t most = PTOP_MIN(namer->last_path.len, walk->sites.len);
+    uint32_t shared = 0;
+    for (; shared < most; shared++) {
+        const struct ptop_named_call *last = &namer->last_path.at[shared],
+                                     call = call_at(&walk->sites.at[walk->sites.len - 1 - shared],
+                                                    last->stack);
+        if (call.object != last->object || call.address != last->address)
+            break;
+    }
+    namer->last_path.len = shared;
+}
+
+bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop_stack_id *out,
+                    struct ptop_error *err) {
+    *out = (ptop_stack_id){0};
+    uint32_t unnamed = walk->sites.len;
+    bool is_on_path = walk->is_complete;
+    if (is_on_path) {
+        keep_shared_calls(namer, walk);
+        unnamed -= namer->last_path.len;
+        if (namer->last_path.len != 0)
+            *out = namer->last_path.at[namer->last_path.len - 1].stack;
+    } else {
+        TRY(push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
+    }
+    while (unnamed > 0) {
+        const struct ptop_site *site = &walk->sites.at[--unnamed];
+        if (site->module.object) {
+            TRY(push_chain(namer, site, out, err));
+            TRY(!is_on_path || PTOP_PUSH(&namer->last_path, err, call_at(site, *out)));
+            continue;
+        }
+        is_on_path = false; /* the name of generated code may change */
+        const char *name;
+        TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
+        bool is_jit = name || site->module.end;
+        TRY(push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
+                      is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
+    }
+    return true;
+}
+
+void ptop_namer_free(struct ptop_namer *namer) {
+    free(namer->chains.at);
+    free(namer->last_path.at);
+}

@@ -1,0 +1,25 @@
+/* importers/unwind/stack_names.h: the sites of a walk, as a stack of the profile. */
+#ifndef PTOP_IMPORTERS_UNWIND_STACK_NAMES_H
+#define PTOP_IMPORTERS_UNWIND_STACK_NAMES_H
+
+#include "importers/unwind/walk.h"
+
+struct ptop_named_call {
+    const struct ptop_object *object;
+    uint64_t address; /* in its file */
+    ptop_stack_id stack;
+};
+
+/* Zeroed but for the profile, it is ready. */
+struct ptop_namer {
+    struct ptop_profile *profile;
+    PTOP_ARRAY(ptop_location_id) chains; /* each is outermost first, and ends with none */
+    /* Outermost first. A walk mostly begins like the last, and those calls need no look-up. */
+    PTOP_ARRAY(struct ptop_named_call) last_path;
+};
+
+void ptop_namer_free(struct ptop_namer *namer);
+bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop_stack_id *out,
+                    struct ptop_error *err);
+
+#endif

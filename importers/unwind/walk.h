@@ -1,0 +1,25 @@
+/* importers/unwind/walk.h: from a thread's registers and stack to the calls it is in. */
+#ifndef PTOP_IMPORTERS_UNWIND_WALK_H
+#define PTOP_IMPORTERS_UNWIND_WALK_H
+
+#include "importers/unwind/address_spaces.h"
+
+struct ptop_site {
+    uint64_t address;          /* at run time; for a caller, the last byte of its call */
+    struct ptop_module module; /* its object is NULL outside all binaries */
+};
+
+/* The caller fills the first three, and frees `sites.at`, which one walk leaves to the next. */
+struct ptop_walk {
+    struct ptop_spaces *spaces;
+    struct ptop_moment moment;
+    struct ptop_stack_copy stack;
+
+    PTOP_ARRAY(struct ptop_site) sites; /* leaf first; never empty */
+    bool is_complete;
+};
+
+bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *registers,
+                     struct ptop_error *err);
+
+#endif

@@ -1,0 +1,42 @@
+/* record/collector/measures/heap/heaps.h: the lanes of --allocations, as measures and counters of a
+ * profile. Each image has a heap of its own, which starts empty. */
+#ifndef PTOP_RECORD_COLLECTOR_MEASURES_HEAP_HEAPS_H
+#define PTOP_RECORD_COLLECTOR_MEASURES_HEAP_HEAPS_H
+
+#include "importers/unwind/unwinder.h"
+#include "record/collector/bounds.h"
+#include "record/collector/measures/heap/account.h"
+#include "record/collector/queue.h"
+
+/* Gives a thread's row in the profile, which it adds if need be. */
+struct ptop_thread_lister {
+    bool (*list)(void *context, const struct ptop_ring_origin *thread, ptop_thread_id *out,
+                 struct ptop_error *err);
+    void *context;
+};
+
+/* Set the first four, zero the rest, and open it. */
+struct ptop_heaps {
+    struct ptop_profile *profile;
+    struct ptop_unwinder *unwinder;
+    struct ptop_bounds *bounds;
+    struct ptop_thread_lister threads;
+
+    struct ptop_heap_books books;
+    bool began_late;
+    uint64_t damaged;
+    PTOP_ARRAY(struct ptop_heap) all;
+    struct ptop_map row_of_image; /* to one more than a row */
+};
+
+bool ptop_heaps_open(struct ptop_heaps *heaps, const struct ptop_record_options *options,
+                     struct ptop_error *err);
+void ptop_heaps_free(struct ptop_heaps *heaps);
+
+/* Takes an entry of any kind, and heeds those that concern it. */
+bool ptop_heaps_enter(struct ptop_heaps *heaps, const struct ptop_entry *entry,
+                      struct ptop_error *err);
+/* Once the outcome has its ending and its counts. */
+bool ptop_heaps_close(struct ptop_heaps *heaps, struct ptop_error *err);
+
+#endif

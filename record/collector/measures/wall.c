@@ -1,0 +1,53 @@
+#include "record/collector/measures/wall.h"
+
+#include "core/model/builder.h"
+
+bool ptop_wall_declare(struct ptop_wall *wall, int64_t interval, struct ptop_error *err) {
+    const struct ptop_measure measure = {
+        .unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SAMPLES, .interval = interval};
+    return ptop_intern_measure(wall->profile, "wall", measure, &wall->measure, err);
+}
+
+static bool add(struct ptop_wall *wall, ptop_thread_id thread, int64_t time, ptop_stack_id stack,
+                int64_t weight, struct ptop_error *err) {
+    if (weight == 0 || !ptop_bounds_admit(wall->bounds, time))
+        return true;
+    const struct ptop_sample sample = {.time = time, .stack = stack, .weight = (double)weight};
+    struct ptop_series *series;
+    return ptop_intern_series(wall->profile, thread, wall->measure, &series, err) &&
+           ptop_series_add_sample(series, &sample, err);
+}
+
+bool ptop_wall_enter(struct ptop_wall *wall, ptop_thread_id thread, struct ptop_image image,
+                     const struct ptop_glimpse *glimpse, struct ptop_error *err) {
+    while (wall->threads.len <= thread.i)
+        TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
+    struct ptop_wall_thread *state = &wall->threads.at[thread.i];
+    struct ptop_outcome *outcome = wall->bounds->outcome;
+    struct ptop_unwound unwound;
+    switch (glimpse->kind) {
+    case PTOP_GLIMPSE_RUNNING:
+        state->unplaced += glimpse->elapsed;
+        return true;
+    case PTOP_GLIMPSE_REFUSED:
+        outcome->unseen_threads++;
+        return true;
+    case PTOP_GLIMPSE_WAITING:
+        TRY(ptop_unwind_blocked(wall->unwinder, image, (const void *)(glimpse + 1), &unwound, err));
+        state->waits_in = unwound.stack;
+        break;
+    case PTOP_GLIMPSE_UNMOVED:
+        break;
+    }
+    outcome->waiting_time += (double)glimpse->elapsed;
+    return add(wall, thread, glimpse->time, state->waits_in, glimpse->elapsed, err);
+}
+
+bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,
+                        const struct ptop_sample *sample, struct ptop_error *err) {
+    if (thread.i >= wall->threads.len)
+        return true;
+    const int64_t weight = wall->threads.at[thread.i].unplaced;
+    wall->threads.at[thread.i].unplaced = 0;
+    return add(wall, thread, sample->time, sample->stack, weight, err);
+}

@@ -1,0 +1,185 @@
+#include "record/launch/preload.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "core/base/hash.h"
+#include "record/collector/system.h"
+#include "record/target/protocol.h"
+
+#ifndef PTOP_LIBDIR
+#define PTOP_LIBDIR "/usr/local/lib"
+#endif
+
+#ifdef __x86_64__
+enum { HAS_SAMPLER = true };
+#else
+enum { HAS_SAMPLER = false };
+#endif
+
+static bool is_in(const char *directory, const char *below, const char *name, char path[PATH_MAX]) {
+    char guess[PATH_MAX];
+    return snprintf(guess, sizeof guess, "%s%s/%s", directory, below, name) < PATH_MAX &&
+           realpath(guess, path) && access(path, R_OK) == 0;
+}
+
+static bool locate(const char *name, char path[PATH_MAX], struct ptop_error *err) {
+    char home[PATH_MAX];
+    if (realpath("/proc/self/exe", home)) {
+        *strrchr(home, '/') = '\0';
+        if (is_in(home, "", name, path) || is_in(home, "/../lib", name, path))
+            return true;
+    }
+    return is_in(PTOP_LIBDIR, "", name, path) ||
+           PTOP_FAIL(err, PTOP_E_READ, "the library beside ptop, in ../lib, or in " PTOP_LIBDIR,
+                     "Run make, or make install, again.", "cannot find %s", name);
+}
+
+static bool is_own_directory(const char *path) {
+    struct stat status;
+    return (mkdir(path, 0755) == 0 || errno == EEXIST) && lstat(path, &status) == 0 &&
+           S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* The link stays, because a process that outlives the recording still has it in LD_PRELOAD. */
+static bool take_alias(const char *name, char path[PATH_MAX], struct ptop_error *err) {
+    char directory[32], link[96], target[PATH_MAX];
+    snprintf(directory, sizeof directory, "/tmp/ptop-%u", (unsigned)geteuid());
+    snprintf(link, sizeof link, "%s/%08x-%s", directory, ptop_hash_bytes(path, strlen(path)), name);
+    if (!is_own_directory(directory) || (symlink(path, link) != 0 && errno != EEXIST) ||
+        !realpath(link, target) || strcmp(target, path) != 0)
+        return PTOP_FAIL(err, PTOP_E_READ, "a path without a space, a colon or a dollar sign",
+                         "Install ptop under such a path.",
+                         "LD_PRELOAD cannot hold %s, and no link to it can be made in %s", path,
+                         directory);
+    memcpy(path, link, sizeof link);
+    return true;
+}
+
+static bool append(struct ptop_buffer *list, const char *name, bool is_optional,
+                   struct ptop_error *err) {
+    char path[PATH_MAX];
+    if (!locate(name, path, err))
+        return is_optional;
+    TRY(!strpbrk(path, " :$") || take_alias(name, path, err));
+    return ptop_buffer_printf(list, err, "%s%s", list->len ? ":" : "", path);
+}
+
+bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
+                       struct ptop_error *err) {
+    if (!HAS_SAMPLER)
+        return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "an x86-64 processor",
+                         "Record with another profiler, such as samply, and open its file.",
+                         "ptop has no sampler for this processor");
+    TRY(append(out, "libptop-preload.so", false, err));
+    TRY(!options->wants_allocations || append(out, "libptop-allocations.so", false, err));
+    TRY(!options->wants_locks || append(out, "libptop-locks.so", false, err));
+    return options->ignores_swaps || append(out, "libptop-gl.so", true, err);
+}
+
+static bool add_variable(struct ptop_environment *environment, struct ptop_buffer *variable,
+                         bool is_whole, struct ptop_error *err) {
+    if (is_whole && PTOP_PUSH(&environment->variables, err, variable->at))
+        return true;
+    ptop_buffer_free(variable);
+    return false;
+}
+
+struct addition {
+    const char *name, *value;
+    bool is_list; /* what the user has set follows, after a colon */
+};
+
+static bool is_replaced(const char *variable, const struct addition *additions, size_t count) {
+    const struct ptop_text name = {variable, strcspn(variable, "=")};
+    for (size_t i = 0; i < count; i++)
+        if (ptop_text_is(name, additions[i].name))
+            return true;
+    return false;
+}
+
+bool ptop_preload_environment(const char *preloads, const char *address,
+                              struct ptop_environment *out, struct ptop_error *err) {
+    const struct addition additions[] = {
+        {"LD_PRELOAD", preloads, true},
+        /* AddressSanitizer would refuse to start behind a preloaded library. */
+        {"ASAN_OPTIONS", "verify_asan_link_order=0", true},
+        {PTOP_COLLECTOR_VARIABLE, address, false},
+    };
+    *out = (struct ptop_environment){0};
+    for (char **inherited = environ; *inherited; inherited++) {
+        struct ptop_buffer copy = {0};
+        if (!is_replaced(*inherited, additions, PTOP_COUNT(additions)))
+            TRY(add_variable(out, &copy, ptop_buffer_printf(&copy, err, "%s", *inherited), err));
+    }
+    for (size_t i = 0; i < PTOP_COUNT(additions); i++) {
+        const char *own = additions[i].is_list ? getenv(additions[i].name) : NULL;
+        struct ptop_buffer variable = {0};
+        const bool is_whole =
+            ptop_buffer_printf(&variable, err, "%s=%s", additions[i].name, additions[i].value) &&
+            (!own || !*own || ptop_buffer_printf(&variable, err, ":%s", own));
+        TRY(add_variable(out, &variable, is_whole, err));
+    }
+    return PTOP_PUSH(&out->variables, err, NULL);
+}
+
+void ptop_environment_free(struct ptop_environment *environment) {
+    for (uint32_t i = 0; i < environment->variables.len; i++)
+        free(environment->variables.at[i]);
+    free(environment->variables.at);
+}
+
+static bool search_path(const char *program, char path[PATH_MAX], struct stat *status) {
+    if (strchr(program, '/'))
+        return snprintf(path, PATH_MAX, "%s", program) < PATH_MAX && stat(path, status) == 0 &&
+               S_ISREG(status->st_mode);
+    const char *directories = getenv("PATH");
+    struct ptop_text rest = ptop_text_of(directories ? directories : "/bin:/usr/bin"), directory;
+    while (ptop_text_split(&rest, ':', &directory))
+        if (snprintf(path, PATH_MAX, "%.*s%s%s", (int)directory.len, directory.at,
+                     directory.len ? "/" : "", program) < PATH_MAX &&
+            access(path, X_OK) == 0 && stat(path, status) == 0 && S_ISREG(status->st_mode))
+            return true;
+    return false;
+}
+
+static const char *elf_obstacle(Elf *elf, const char *path) {
+    GElf_Ehdr header;
+    size_t count;
+    if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
+        return NULL;
+    if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
+        return "is not an x86-64 program";
+    GElf_Phdr segment;
+    for (size_t i = 0; i < count; i++)
+        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP)
+            return NULL;
+    /* The loader has no interpreter either, but it does preload. */
+    return strstr(path, "ld-linux") || strstr(path, "/ld.so") ? NULL : "is linked statically";
+}
+
+const char *ptop_preload_obstacle(const char *program) {
+    char path[PATH_MAX];
+    struct stat status;
+    if (!search_path(program, path, &status))
+        return NULL;
+    if ((status.st_mode & S_ISUID) && status.st_uid != getuid())
+        return "is setuid";
+    if ((status.st_mode & S_ISGID) && status.st_gid != getgid())
+        return "is setgid";
+    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
+        return "has file capabilities";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ, NULL);
+    const char *obstacle = elf ? elf_obstacle(elf, path) : NULL;
+    elf_end(elf);
+    ptop_close(&file);
+    return obstacle;
+}

@@ -1,0 +1,25 @@
+/* record/launch/preload.h: getting the library into a program. */
+#ifndef PTOP_RECORD_LAUNCH_PRELOAD_H
+#define PTOP_RECORD_LAUNCH_PRELOAD_H
+
+#include "record/collector/recording.h"
+
+struct ptop_environment {
+    PTOP_ARRAY(char *) variables; /* ends in NULL */
+};
+
+/* The library and the add-ons that the options need, as LD_PRELOAD holds them. Fails on a processor
+ * that has no sampler. */
+bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
+                       struct ptop_error *err);
+
+/* This process's environment, and what a program needs to join. Free *out even on failure. */
+bool ptop_preload_environment(const char *preloads, const char *address,
+                              struct ptop_environment *out, struct ptop_error *err);
+void ptop_environment_free(struct ptop_environment *environment);
+
+/* Why the program that a shell would run under this name will not load the library, as in "is
+ * linked statically"; NULL if nothing is known against it. */
+const char *ptop_preload_obstacle(const char *program);
+
+#endif

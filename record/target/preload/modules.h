@@ -1,0 +1,19 @@
+/* record/target/preload/modules.h: telling the collector what is loaded, while it still is. dlopen
+ * is not wrapped, because what it finds depends on its caller's address. */
+#ifndef PTOP_RECORD_TARGET_PRELOAD_MODULES_H
+#define PTOP_RECORD_TARGET_PRELOAD_MODULES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Takes the loader's lock, so never in a signal handler. */
+void modules_send(void);
+/* In a forked child. */
+void modules_inherit(bool parent_had_threads, uint32_t parent_image);
+
+uint32_t modules_epoch(void);
+uintptr_t modules_epoch_address(void);
+/* Whether one of those listed so far holds a Go runtime. */
+bool modules_include_go(void);
+
+#endif

@@ -1,0 +1,134 @@
+#include "record/target/preload/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "record/target/join.h"
+#include "record/target/own_calls.h"
+#include "record/target/preload/environment.h"
+#include "record/target/preload/host.h"
+#include "record/target/preload/launch.h"
+#include "record/target/preload/modules.h"
+#include "record/target/preload/signals.h"
+#include "record/target/preload/thread.h"
+
+#define MILLISECONDS(count) (UINT64_C(1000000) * (count))
+
+struct session session;
+
+bool session_is_ours(void) {
+    return session.arena && session.pid == getpid();
+}
+
+static void begin_image(void) {
+    session.pid = getpid();
+    session.image = atomic_fetch_add(&session.arena->last_image, 1) + 1;
+    /* Yama lets only an ancestor read a process's memory, unless the process names another. */
+    if (session.arena->watcher_pid && !session.has_foreign_pid)
+        prctl(PR_SET_PTRACER, (unsigned long)session.arena->watcher_pid);
+}
+
+static void begin_forked_child(void) {
+    const int saved_errno = errno;
+    const uint32_t parent_image = session.image;
+    /* A parent that cannot be seen lies outside this process's pid namespace. */
+    session.has_foreign_pid |= getppid() == 0;
+    begin_image();
+    modules_inherit(thread_restart_in_child(), parent_image);
+    errno = saved_errno;
+}
+
+static bool join(void) {
+    static const char refusal[] = "ptop: not recording a program that is built with "
+                                  "ThreadSanitizer or MemorySanitizer";
+    char started[PTOP_ADDRESS_BYTES];
+    const char *address = environment_find(environ, PTOP_COLLECTOR_VARIABLE);
+    const bool is_first = address == NULL;
+    if (has_strict_sanitizer()) {
+        launch_complain(refusal, is_first ? sizeof refusal - 1 : 0);
+        return false;
+    }
+    if (!environment_find_libraries() || (is_first && !launch_collector(started)))
+        return false;
+    address = is_first ? started : address;
+    environment_keep_address(address);
+    if (is_first) {
+        environment_publish();
+        host_check_variables();
+    }
+    pid_t outer_pid;
+    session.arena = join_collector(address, &outer_pid);
+    session.has_foreign_pid = session.arena && outer_pid != getpid();
+    return session.arena != NULL;
+}
+
+/* Nobody else waits for a collector that the library started, and the next command wants the file.
+ */
+static void await_collector(struct ptop_arena *arena) {
+    const uint64_t longest_wait = MILLISECONDS(10000), longest_silence = MILLISECONDS(1000);
+    const uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
+    atomic_store(&arena->root_is_leaving, true);
+    for (uint64_t now = start; !atomic_load(&arena->is_saved);
+         now = clock_nanoseconds(CLOCK_MONOTONIC)) {
+        if (now > start + longest_wait || now > atomic_load(&arena->heartbeat) + longest_silence)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECONDS(2)}, NULL);
+    }
+    launch_complain(arena->message, strnlen(arena->message, sizeof arena->message));
+}
+
+/* After all destructors, so that what they free is no leak. */
+static void await_at_exit(int status, void *unused) {
+    (void)status;
+    (void)unused;
+    const int saved_errno = errno;
+    if (session_is_ours() && session.arena->root_pid == session.pid) {
+        int cancelling;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+        await_collector(session.arena);
+        pthread_setcancelstate(cancelling, NULL);
+    }
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) void session_start(void) {
+    static atomic_flag tried = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&tried))
+        return;
+    const int saved_errno = errno;
+    own_calls_begin();
+    real();
+    if (join()) {
+        struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+        session.tick = (uint64_t)tick.tv_nsec;
+        session.period = session.arena->period;
+        begin_image();
+        signals_take_over();
+        thread_start_first();
+        modules_send();
+        pthread_atfork(NULL, NULL, begin_forked_child);
+        /* The loader's own handler, which runs the destructors, is registered later. */
+        if (session.arena->root_waits)
+            on_exit(await_at_exit, NULL);
+        host_attach_addons();
+    } else {
+        host_dismiss_addons();
+    }
+    own_calls_end();
+    errno = saved_errno;
+}
+
+__attribute__((destructor)) static void session_end(void) {
+    const int saved_errno = errno;
+    if (session_is_ours()) {
+        int cancelling;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+        thread_note_name();
+        modules_send();
+        pthread_setcancelstate(cancelling, NULL);
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,34 @@
+/* record/target/preload/session.h: this process's part in a recording. */
+#ifndef PTOP_RECORD_TARGET_PRELOAD_SESSION_H
+#define PTOP_RECORD_TARGET_PRELOAD_SESSION_H
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "record/target/protocol.h"
+
+/* Set at the start and in a forked child, while there is one thread. */
+struct session {
+    struct ptop_arena *arena; /* NULL when nothing is recorded */
+    pid_t pid;
+    uint32_t image;
+    bool has_foreign_pid;
+    uint64_t period, tick; /* between samples, and between the kernel's ticks */
+};
+
+extern struct session session;
+
+/* Joins the recording, unless that has been tried. */
+void session_start(void);
+
+/* False in a child of vfork or of a bare clone, which has our memory but none of our rings. */
+bool session_is_ours(void);
+
+/* 0 when the clock cannot be read. */
+static inline uint64_t clock_nanoseconds(clockid_t clock) {
+    struct timespec now;
+    return clock_gettime(clock, &now) ? 0
+                                      : (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,268 @@
+#include "record/target/preload/thread.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "record/target/preload/machine.h"
+#include "record/target/preload/modules.h"
+#include "record/target/preload/session.h"
+#include "record/target/preload/signals.h"
+
+/* The program's own SA_ONSTACK handlers run here too. Pages that are not used cost nothing. */
+enum { SIGNAL_STACK_BYTES = 512 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
+
+PER_THREAD struct thread this_thread;
+static pthread_key_t ending_key;
+static bool has_ending_key;
+static atomic_bool has_started_threads;
+
+static uint8_t *map_signal_stack(void) {
+    uint8_t *memory = mmap(NULL, GUARD_BYTES + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    mprotect(memory, GUARD_BYTES, PROT_NONE);
+    return memory + GUARD_BYTES;
+}
+
+static void unmap_signal_stack(uint8_t *stack) {
+    munmap(stack - GUARD_BYTES, GUARD_BYTES + SIGNAL_STACK_BYTES);
+}
+
+void thread_note_name(void) {
+    char name[PTOP_NAME_BYTES] = "";
+    if (this_thread.ring.slot && prctl(PR_GET_NAME, name) == 0)
+        memcpy(this_thread.ring.slot->name, name, sizeof name);
+}
+
+/* A handler of the program's may interrupt this, and call exit. */
+void *thread_begin_record(size_t bytes) {
+    struct thread *self = &this_thread;
+    if (!self->ring.slot || self->is_writing)
+        return NULL;
+    self->is_writing = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    void *record = ring_reserve(&self->ring, bytes);
+    self->is_writing = record != NULL;
+    return record;
+}
+
+void thread_end_record(const struct ptop_record *record) {
+    ring_commit(&this_thread.ring, record);
+    atomic_signal_fence(memory_order_seq_cst);
+    this_thread.is_writing = false;
+}
+
+bool thread_open_lane(struct ring *out) {
+    if (!ring_open(out, session.arena))
+        return false;
+    struct ptop_slot *slot = out->slot;
+    slot->pid = slot->tid = session.pid;
+    slot->image = session.image;
+    prctl(PR_GET_NAME, slot->name);
+    atomic_store(&slot->flags,
+                 PTOP_SLOT_LANE | (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u));
+    atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
+    return true;
+}
+
+static bool is_recording(void) {
+    return atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED;
+}
+
+static void count_missed_thread(void) {
+    if (is_recording())
+        atomic_fetch_add(&session.arena->missed_threads, 1);
+}
+
+static bool start_sampling(bool is_alone) {
+    struct thread *self = &this_thread;
+    self->ring = (struct ring){0};
+    self->ticks = (struct ticks){.perf_descriptor = -1};
+    if (!self->signal_stack.ss_sp || !is_recording() || !ring_open(&self->ring, session.arena)) {
+        count_missed_thread();
+        return false;
+    }
+    struct ptop_slot *slot = self->ring.slot;
+    slot->pid = session.pid;
+    slot->tid = gettid();
+    slot->image = session.image;
+    slot->stack_low = self->stack.low;
+    slot->stack_high = self->stack.high;
+    slot->epoch_address = modules_epoch_address();
+    self->samples = 0;
+    thread_note_name();
+
+    sigset_t all, before;
+    sigfillset(&all);
+    real()->pthread_sigmask(SIG_SETMASK, &all, &before);
+    ticks_start(&self->ticks,
+                is_alone ? NULL : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
+    const bool has_perf = self->ticks.perf_page != NULL;
+    atomic_store(&slot->flags, (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u) |
+                                   (has_perf ? 0u : PTOP_SLOT_AT_TICK_RATE) |
+                                   (has_perf || self->ticks.has_timer ? 0u : PTOP_SLOT_UNSAMPLED));
+    atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
+    signals_adopt_thread(&self->signal_stack, &before);
+    real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return true;
+}
+
+void thread_pause_ticks(void) {
+    if (this_thread.ring.slot && session_is_ours()) {
+        ticks_stop(&this_thread.ticks);
+        this_thread.ticks.is_paused = true;
+    }
+}
+
+bool thread_resume_ticks(void) {
+    /* A handler may be running at the top of the signal stack, so the bottom is what is spare. */
+    enum { SPARE_BYTES = 4 * MACHINE_PAGE_BYTES };
+    struct thread *self = &this_thread;
+    if (!self->ticks.is_paused || !session_is_ours())
+        return false;
+    self->ticks.is_paused = false;
+    if (self->ring.slot && is_recording())
+        ticks_start(&self->ticks, (uint8_t *)self->signal_stack.ss_sp + SPARE_BYTES);
+    return true;
+}
+
+static void end_thread(void *unused) {
+    (void)unused;
+    struct thread *self = &this_thread;
+    const int saved_errno = errno;
+    if (self->ring.slot && session_is_ours()) {
+        self->is_writing = true;
+        thread_note_name();
+        ring_close(&self->ring);
+        /* Last, since until the ring has gone a handler may start them again. */
+        ticks_stop(&self->ticks);
+    }
+    if (self->signal_stack.ss_sp && signals_give_up_stack(&self->signal_stack)) {
+        unmap_signal_stack(self->signal_stack.ss_sp);
+        self->signal_stack = (stack_t){0};
+    }
+    errno = saved_errno;
+}
+
+static void begin_thread(uint8_t *signal_stack, bool is_alone) {
+    this_thread.signal_stack = (stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_BYTES};
+    if (!start_sampling(is_alone))
+        end_thread(NULL);
+    else if (has_ending_key)
+        pthread_setspecific(ending_key, &this_thread);
+}
+
+void thread_start_first(void) {
+    if (gettid() == session.pid)
+        this_thread.stack = stack_of_main();
+    has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
+    begin_thread(map_signal_stack(), true);
+}
+
+bool thread_restart_in_child(void) {
+    uint8_t *inherited = this_thread.signal_stack.ss_sp;
+    this_thread.is_writing = false;
+    begin_thread(inherited ? inherited : map_signal_stack(), true);
+    return atomic_load(&has_started_threads);
+}
+
+union thread_body {
+    void *(*posix)(void *);
+    thrd_start_t c11;
+};
+
+struct thread_call {
+    union thread_body body;
+    void *argument;
+};
+
+/* Handed over in the new thread's signal stack: malloc would give the thread an arena. */
+struct thread_birth {
+    struct thread_call call;
+    size_t stack_bytes;
+    bool blocks_ticks;
+};
+
+static size_t stack_bytes_of(const pthread_attr_t *attributes) {
+    pthread_attr_t defaults;
+    size_t bytes = 0;
+    if (attributes) {
+        pthread_attr_getstacksize(attributes, &bytes);
+    } else if (pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &bytes);
+        pthread_attr_destroy(&defaults);
+    }
+    return bytes;
+}
+
+/* NULL when the thread is to run as it would alone. */
+static struct thread_birth *prepare_birth(struct thread_call call,
+                                          const pthread_attr_t *attributes) {
+    const int saved_errno = errno;
+    struct thread_birth *birth = NULL;
+    session_start();
+    atomic_store(&has_started_threads, true);
+    if (session_is_ours() && is_recording() && has_ending_key) {
+        birth = (struct thread_birth *)map_signal_stack();
+        if (birth)
+            *birth =
+                (struct thread_birth){call, stack_bytes_of(attributes), signals_seem_blocked()};
+        else
+            count_missed_thread();
+    }
+    errno = saved_errno;
+    return birth;
+}
+
+static __attribute__((noinline)) struct thread_call be_born(struct thread_birth *place) {
+    /* libc keeps its record of a thread at the top of the stack. The frames above this one are
+     * small, and the bottom is only known to within that record. */
+    enum { FRAMES_ABOVE_BYTES = 1024, BOTTOM_MARGIN_BYTES = 2 * MACHINE_PAGE_BYTES };
+    const struct thread_birth birth = *place;
+    const uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
+    if (frame < top && top - frame < birth.stack_bytes) {
+        this_thread.stack.high =
+            top - frame < FRAMES_ABOVE_BYTES ? top : frame + FRAMES_ABOVE_BYTES;
+        this_thread.stack.low = top - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
+    }
+    const int saved_errno = errno;
+    signals_inherit_blocking(birth.blocks_ticks);
+    begin_thread((uint8_t *)place, false);
+    errno = saved_errno;
+    return birth.call;
+}
+
+/* These end in tail calls, which keep them out of the program's stacks. */
+static void *run_posix_thread(void *birth) {
+    const struct thread_call call = be_born(birth);
+    return call.body.posix(call.argument);
+}
+
+static int run_c11_thread(void *birth) {
+    const struct thread_call call = be_born(birth);
+    return call.body.c11(call.argument);
+}
+
+WRAPPER int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
+                           void *(*start_routine)(void *), void *arg) {
+    struct thread_birth *birth =
+        prepare_birth((struct thread_call){{.posix = start_routine}, arg}, attr);
+    if (birth && real()->pthread_create(newthread, attr, run_posix_thread, birth) == 0)
+        return 0;
+    /* It may have failed for the memory that we took. */
+    if (birth)
+        unmap_signal_stack((uint8_t *)birth);
+    return real()->pthread_create(newthread, attr, start_routine, arg);
+}
+
+WRAPPER int thrd_create(thrd_t *thr, thrd_start_t func, void *arg) {
+    struct thread_birth *birth = prepare_birth((struct thread_call){{.c11 = func}, arg}, NULL);
+    if (birth && real()->thrd_create(thr, run_c11_thread, birth) == thrd_success)
+        return thrd_success;
+    if (birth)
+        unmap_signal_stack((uint8_t *)birth);
+    return real()->thrd_create(thr, func, arg);
+}

@@ -1,0 +1,177 @@
+#include "record/target/preload/ticks.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/target/preload/machine.h"
+#include "record/target/preload/session.h"
+
+/* The calling thread's clocks, as Linux numbers them. Each tick of the kernel goes, whole, to the
+ * user or the system time of the thread that it finds, so these two count ticks. */
+enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
+
+enum { UNSHARE_DESCRIPTORS = 2 }; /* CLOSE_RANGE_UNSHARE, which old headers lack */
+
+static const char timer_mark;
+
+struct perf_request {
+    struct ticks *ticks;
+    pid_t thread;
+};
+
+/* The mapping holds the event open, so the descriptor can go. */
+static void open_perf(const struct perf_request *request) {
+    const struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                          .size = sizeof event,
+                                          .config = PERF_COUNT_SW_TASK_CLOCK,
+                                          .sample_period = session.period,
+                                          .exclude_kernel = 1,
+                                          .exclude_hv = 1};
+    const int descriptor =
+        (int)syscall(SYS_perf_event_open, &event, request->thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    const struct f_owner_ex owner = {F_OWNER_TID, request->thread};
+    request->ticks->perf_descriptor = descriptor;
+    if (fcntl(descriptor, F_SETSIG, TICK_SIGNAL) == 0 &&
+        fcntl(descriptor, F_SETOWN_EX, &owner) == 0 && fcntl(descriptor, F_SETFL, O_ASYNC) == 0) {
+        void *page = mmap(NULL, MACHINE_PAGE_BYTES, PROT_READ, MAP_SHARED, descriptor, 0);
+        request->ticks->perf_page = page == MAP_FAILED ? NULL : page;
+    }
+    syscall(SYS_close, descriptor);
+}
+
+static int open_perf_apart(void *request) {
+    if (syscall(SYS_close_range, 0, ~0U, UNSHARE_DESCRIPTORS) == 0 || unshare(CLONE_FILES) == 0)
+        open_perf(request);
+    return 0;
+}
+
+static bool may_use_perf(void) {
+    /* A filter that the collector did not try perf under may kill for it. */
+    return session.arena->may_use_perf &&
+           (session.arena->is_under_seccomp || prctl(PR_GET_SECCOMP) <= 0);
+}
+
+static void start_perf(struct ticks *ticks, pid_t thread, void *spare_stack) {
+    /* A descriptor of ours, however brief, would take a number that another thread expects. So a
+     * thread with a table of its own opens it, while this one stands still. */
+    const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+                      CLONE_SYSVSEM | CLONE_VFORK;
+    struct perf_request request = {ticks, thread};
+    if (spare_stack)
+        clone(open_perf_apart, spare_stack, flags, &request);
+    else
+        open_perf(&request);
+}
+
+static void start_timer(struct ticks *ticks, pid_t thread) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = TICK_SIGNAL,
+                             .sigev_value.sival_ptr = (void *)&timer_mark,
+                             ._sigev_un._tid = thread};
+    /* Due at every tick, so that a thread which lives for less than one has its fair chance. */
+    const struct itimerspec always = {{.tv_nsec = 1000}, {.tv_nsec = 1000}};
+    ticks->has_timer =
+        syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &ticks->timer) == 0;
+    if (ticks->has_timer)
+        syscall(SYS_timer_settime, ticks->timer, 0, &always, NULL);
+}
+
+static uint64_t system_time(void) {
+    /* In this order, a tick between the two cannot pass for system time. */
+    const uint64_t all = clock_nanoseconds(CLOCK_USER_AND_SYSTEM),
+                   user = clock_nanoseconds(CLOCK_USER);
+    return all > user ? all - user : 0;
+}
+
+void ticks_start(struct ticks *ticks, void *spare_stack) {
+    const pid_t thread = gettid();
+    *ticks = (struct ticks){.perf_descriptor = -1};
+    if (may_use_perf())
+        start_perf(ticks, thread, spare_stack);
+    ticks->cpu_at_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    ticks->last_system_time = system_time();
+    start_timer(ticks, thread);
+}
+
+void ticks_stop(struct ticks *ticks) {
+    if (ticks->perf_page)
+        munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
+    if (ticks->has_timer)
+        syscall(SYS_timer_delete, ticks->timer);
+    ticks->perf_page = NULL;
+    ticks->has_timer = false;
+}
+
+enum tick_source ticks_source(const struct ticks *ticks, const siginfo_t *info) {
+    if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
+        return TICK_TIMER;
+    return info->si_code == POLL_IN && info->si_fd == ticks->perf_descriptor ? TICK_PERF
+                                                                             : TICK_NONE;
+}
+
+static uint64_t cpu_time(const struct ticks *ticks) {
+    return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - ticks->cpu_at_start;
+}
+
+/* Under a hypervisor the event and the thread's clock drift apart, either way. The clock is what
+ * the program sees, so ticks that run ahead of it are let go, and time that got none is made up. */
+static uint64_t weigh_perf(struct ticks *ticks) {
+    /* System time waits for a tick of the kernel to find it; do not take that away. */
+    enum { TICKS_LEFT_FOR_SYSTEM_TIME = 4 };
+    const uint64_t used = cpu_time(ticks);
+    if (used < ticks->perf_weight + session.period / 2)
+        return 0;
+    const uint64_t expected = ticks->perf_weight + ticks->timer_weight + session.period +
+                              TICKS_LEFT_FOR_SYSTEM_TIME *
+                                  (session.period > session.tick ? session.period : session.tick);
+    const uint64_t missed = used > expected ? (used - expected) / session.period : 0;
+    ticks->perf_weight += (1 + missed) * session.period;
+    return (1 + missed) * session.period;
+}
+
+/* Ticks can fall in step with the event's own signals, and find the kernel every time. So they too
+ * are held to the thread's clock. */
+static uint64_t weigh_system_time(struct ticks *ticks, bool is_leaving_kernel) {
+    const uint64_t now = system_time(), before = ticks->last_system_time;
+    if (now <= before)
+        return 0;
+    ticks->last_system_time = now;
+    ticks->system_time_owed += now - before;
+    /* A whole tick of system time outside a system call was a page fault, taken just here. */
+    if ((!is_leaving_kernel && now - before < session.tick * 3 / 4) ||
+        (session.period > session.tick && ticks->system_time_owed < session.period))
+        return 0;
+    const uint64_t owed = ticks->system_time_owed, most = cpu_time(ticks) + session.tick;
+    const uint64_t weighed = ticks->perf_weight + ticks->timer_weight;
+    ticks->system_time_owed = 0;
+    if (weighed + session.tick / 2 > most)
+        return 0;
+    return owed < most - weighed ? owed : most - weighed;
+}
+
+static uint64_t weigh_all_time(struct ticks *ticks) {
+    /* A thread that lives for half a tick meets one half of the time, so the first counts in full.
+     */
+    uint64_t owed = cpu_time(ticks) - ticks->timer_weight;
+    if (ticks->timer_weight == 0 && owed < session.tick && session.period <= session.tick) {
+        ticks->cpu_at_start -= session.tick - owed;
+        owed = session.tick;
+    }
+    return session.period <= session.tick || owed + session.tick / 2 >= session.period ? owed : 0;
+}
+
+uint64_t ticks_weigh(struct ticks *ticks, enum tick_source source, bool is_leaving_kernel) {
+    if (source == TICK_PERF)
+        return weigh_perf(ticks);
+    const uint64_t weight =
+        ticks->perf_page ? weigh_system_time(ticks, is_leaving_kernel) : weigh_all_time(ticks);
+    ticks->timer_weight += weight;
+    return weight;
+}

@@ -1,0 +1,39 @@
+/* record/target/preload/ticks.h: what interrupts a thread, and how much CPU time each interruption
+ * is worth. Both sources signal only on the way back to user code, so no system call gets EINTR.
+ *
+ * A perf event gives the asked rate, but an ordinary user's is blind to the kernel. A CPU timer
+ * fires at the kernel's tick; it supplies the system time, or all of it where perf is refused. */
+#ifndef PTOP_RECORD_TARGET_PRELOAD_TICKS_H
+#define PTOP_RECORD_TARGET_PRELOAD_TICKS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* It is ignored by default, so one that is left over at an exec is harmless, and it does not queue.
+ */
+#define TICK_SIGNAL SIGURG
+
+struct ticks {
+    void *perf_page;     /* keeps the event alive; NULL without one */
+    int perf_descriptor; /* closed long since, but each signal still names it */
+    int timer;
+    bool has_timer;
+    bool is_paused; /* stopped, but to be started again */
+    uint64_t cpu_at_start;
+    uint64_t perf_weight, timer_weight; /* of all the samples so far */
+    uint64_t last_system_time, system_time_owed;
+};
+
+enum tick_source { TICK_NONE, TICK_PERF, TICK_TIMER };
+
+/* `spare_stack` is the top of unused memory, when other threads may be running; else NULL. */
+void ticks_start(struct ticks *ticks, void *spare_stack);
+
+/* The rest are safe in a signal handler. */
+void ticks_stop(struct ticks *ticks);
+enum tick_source ticks_source(const struct ticks *ticks, const siginfo_t *info);
+/* In nanoseconds; 0 when this one is worth no sample. */
+uint64_t ticks_weigh(struct ticks *ticks, enum tick_source source, bool is_leaving_kernel);
+
+#endif

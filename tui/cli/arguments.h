@@ -1,0 +1,18 @@
+/* tui/cli/arguments.h: from argv to a command and its settings. */
+#ifndef PTOP_TUI_CLI_ARGUMENTS_H
+#define PTOP_TUI_CLI_ARGUMENTS_H
+
+#include "tui/cli/command.h"
+
+struct arguments {
+    const struct command *command; /* with wants_help, NULL asks for the general help */
+    struct settings settings;
+};
+
+/* `words` ends in NULL and leaves out the program's name. Free *out even on failure; its
+ * settings.json then says how to report that. */
+bool arguments_parse(char *const *words, bool stdin_is_terminal, struct arguments *out,
+                     struct ptop_error *err);
+void arguments_free(struct arguments *arguments);
+
+#endif

@@ -1,0 +1,20 @@
+/* tui/cli/failure.h: an error as text or JSON, and the exit status that goes with it. */
+#ifndef PTOP_TUI_CLI_FAILURE_H
+#define PTOP_TUI_CLI_FAILURE_H
+
+#include <stdio.h>
+
+#include "core/base/error.h"
+
+enum exit_status { EXIT_DONE = 0, EXIT_BAD_CONTENT = 1, EXIT_BAD_USE = 2, EXIT_SLOWER = 3 };
+
+struct failure {
+    struct ptop_error error;
+    const char *source; /* as the user typed it; NULL when no source is at fault */
+    const char *side;   /* "left" or "right" in a comparison; else NULL */
+};
+
+void failure_print(FILE *out, const struct failure *failure, bool as_json);
+enum exit_status failure_status(const struct failure *failure);
+
+#endif

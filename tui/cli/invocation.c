@@ -1,0 +1,41 @@
+#include "tui/cli/invocation.h"
+
+#include "tui/text/command_line.h"
+
+/* A file may be named like an option or a command. */
+static bool append_source(struct ptop_buffer *out, const char *source, struct ptop_error *err) {
+    const bool misleads = (source[0] == '-' && source[1]) || command_named(source);
+    struct ptop_buffer word = {0};
+    const bool ok = ptop_buffer_printf(&word, err, "%s%s", misleads ? "./" : "", source) &&
+                    command_line_append_word(out, word.at, err);
+    ptop_buffer_free(&word);
+    return ok;
+}
+
+static bool append_each(struct ptop_buffer *out, enum option option, const char *const *values,
+                        uint32_t count, struct ptop_error *err) {
+    for (uint32_t i = 0; i < count; i++)
+        TRY(ptop_buffer_printf(out, err, " --%s", option_table[option].spelling.name) &&
+            command_line_append_word(out, values[i], err));
+    return true;
+}
+
+bool invocation_spell(const struct request *request, struct ptop_buffer *out,
+                      struct ptop_error *err) {
+    const struct settings *settings = request->settings;
+    bool keeps_addresses = false;
+    for (size_t i = 0; i < PTOP_COUNT(request->inputs) && request->inputs[i].capture.profile; i++) {
+        TRY(append_source(out, request->inputs[i].capture.location, err));
+        keeps_addresses |= request->inputs[i].capture.keeps_addresses;
+    }
+    if (settings->format != PTOP_FORMAT_ANY)
+        TRY(ptop_buffer_printf(out, err, " --%s %s", option_table[OPTION_FORMAT].spelling.name,
+                               ptop_format_name(settings->format)));
+    if (keeps_addresses)
+        TRY(ptop_buffer_printf(out, err, " --%s",
+                               option_table[OPTION_NO_SYMBOLICATE].spelling.name));
+    return append_each(out, OPTION_SYMBOL_DIR, settings->symbol_directories.at,
+                       settings->symbol_directories.len, err) &&
+           append_each(out, OPTION_SOURCE_DIR, settings->source_directories.at,
+                       settings->source_directories.len, err);
+}

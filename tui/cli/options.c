@@ -1,0 +1,288 @@
+#include "tui/cli/options.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "importers/follow/follower.h"
+#include "importers/io/http/login.h"
+#include "tui/commands/record/record_options.h"
+
+#define DEFINE_FLAG(field)                                                \
+    static bool set_##field(struct settings *settings, const char *value, \
+                            struct ptop_error *err) {                     \
+        (void)value;                                                      \
+        (void)err;                                                        \
+        settings->field = true;                                           \
+        return true;                                                      \
+    }
+DEFINE_FLAG(json)
+DEFINE_FLAG(is_live)
+DEFINE_FLAG(slowest_first)
+DEFINE_FLAG(totals)
+DEFINE_FLAG(keep_addresses)
+DEFINE_FLAG(keep_arguments)
+DEFINE_FLAG(wants_help)
+DEFINE_FLAG(wants_version)
+
+static bool set_limit(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t limit;
+    if (!ptop_text_to_u64(ptop_text_of(value), &limit))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number, 0 for no limit",
+                         "Write it as in --limit 20.", "--limit cannot be '%s'", value);
+    settings->limit = limit == 0 ? NO_LIMIT : limit;
+    return true;
+}
+
+static bool set_budget(struct settings *settings, const char *value, struct ptop_error *err) {
+    int64_t budget;
+    if (!ptop_time_parse_ms(ptop_text_of(value), &budget) || budget <= 0)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0",
+                         "Write it as in --budget 8.33.", "--budget cannot be '%s'", value);
+    settings->frame_budget = budget;
+    return true;
+}
+
+static bool set_buckets(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t buckets;
+    if (!ptop_text_to_u64(ptop_text_of(value), &buckets) || buckets < 1 || buckets > MOST_BUCKETS)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number from 1 to 1000000",
+                         "Write it as in --buckets 200.", "--buckets cannot be '%s'", value);
+    settings->buckets = (uint32_t)buckets;
+    return true;
+}
+
+static bool set_memory_limit(struct settings *settings, const char *value, struct ptop_error *err) {
+    uint64_t mib;
+    if (!ptop_text_to_u64(ptop_text_of(value), &mib) || mib < PTOP_LEAST_FOLLOW_MIB ||
+        mib > UINT32_MAX)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a whole number of MiB, 48 or more",
+                         "Write it as in --memory-limit 256.", "--memory-limit cannot be '%s'",
+                         value);
+    settings->memory_mib = (uint32_t)mib;
+    return true;
+}
+
+static bool set_mode(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_compare_mode mode = PTOP_COMPARE_ABSOLUTE; mode < PTOP_COMPARE_MODE_COUNT;
+         mode++) {
+        if (strcmp(value, ptop_compare_mode_name(mode)) == 0) {
+            settings->compare_mode = mode;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "absolute, per-frame or share",
+                     "Write it as in --mode per-frame.", "--mode cannot be '%s'", value);
+}
+
+static bool set_format(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_format format = PTOP_FORMAT_NATIVE; format < PTOP_FORMAT_COUNT; format++) {
+        if (strcmp(value, ptop_format_name(format)) == 0) {
+            settings->format = format;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, PTOP_FORMAT_NAMES,
+                     "--format names the format that is read, as in --format folded.",
+                     "--format cannot be '%s'", value);
+}
+
+static bool set_export_format(struct settings *settings, const char *value,
+                              struct ptop_error *err) {
+    return ptop_export_format_named(value, &settings->export_format) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, PTOP_EXPORT_NAMES, "Write it as in --to pprof.",
+                     "--to cannot be '%s'", value);
+}
+
+static bool set_gate(struct settings *settings, const char *value, struct ptop_error *err) {
+    char *end;
+    const double limit = strtod(value, &end);
+    const size_t digits = strspn(value, "0123456789.");
+    if (end == value || end != value + digits || (*end && strcmp(end, "%") != 0) ||
+        !isfinite(limit))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a percentage, 0 or more",
+                         "Write it as in --fail-if-slower 10.", "--fail-if-slower cannot be '%s'",
+                         value);
+    settings->has_gate = true;
+    settings->gate_limit = limit;
+    return true;
+}
+
+static bool set_phase_source(struct settings *settings, const char *value, struct ptop_error *err) {
+    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
+        if (strcmp(value, ptop_source_name(source)) == 0) {
+            settings->phase_source = source;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_QUERY, "app or render", "ptop summary lists each phase's source.",
+                     "--source cannot be '%s'", value);
+}
+
+static bool set_phase(struct settings *settings, const char *value, struct ptop_error *err) {
+    if (!*value)
+        return PTOP_FAIL(err, PTOP_E_QUERY, "the name of a phase", "ptop summary lists the phases.",
+                         "--phase is empty");
+    settings->phase = value;
+    return true;
+}
+
+static bool set_function_order(struct settings *settings, const char *value,
+                               struct ptop_error *err) {
+    for (enum ptop_function_order order = 0; order < PTOP_FUNCTION_ORDER_COUNT; order++) {
+        if (strcmp(value, ptop_function_order_name(order)) == 0) {
+            settings->function_order = order;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "self, total, name, count, mean, p95 or max",
+                     "Write it as in --sort total.", "--sort cannot be '%s'", value);
+}
+
+static bool set_function(struct settings *settings, const char *value, struct ptop_error *err) {
+    if (settings->function)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "one --function", "Run the command once for each.",
+                         "--function is given twice");
+    settings->function = value;
+    return true;
+}
+
+/* 0 for a directory, and else an errno. */
+static int directory_fault(const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+}
+
+static bool add_source_directory(struct settings *settings, const char *value,
+                                 struct ptop_error *err) {
+    const int fault = directory_fault(value);
+    if (fault)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                         "Name the directory that holds the program's source code.",
+                         "--source-dir cannot be '%s': %s", value, strerror(fault));
+    return PTOP_PUSH(&settings->source_directories, err, value);
+}
+
+static bool add_symbol_directory(struct settings *settings, const char *value,
+                                 struct ptop_error *err) {
+    const int fault = directory_fault(value);
+    if (fault)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                         "Name the directory that holds the binaries or their debug files.",
+                         "--symbol-dir cannot be '%s': %s", value, strerror(fault));
+    return PTOP_PUSH(&settings->symbol_directories, err, value);
+}
+
+static bool add_header(struct settings *settings, const char *value, struct ptop_error *err) {
+    return ptop_check_header(value, err) && PTOP_PUSH(&settings->headers, err, value);
+}
+
+static bool set_source(const char **source, const char *value, struct ptop_error *err) {
+    if (*source)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
+                         "Leave one of the two options out.", "a source is named twice");
+    *source = value;
+    return true;
+}
+
+static bool set_left(struct settings *settings, const char *value, struct ptop_error *err) {
+    return set_source(&settings->sources[SIDE_LEFT], value, err);
+}
+
+static bool set_right(struct settings *settings, const char *value, struct ptop_error *err) {
+    return set_source(&settings->sources[SIDE_RIGHT], value, err);
+}
+
+/* clang-format off */
+const struct option_info option_table[OPTION_COUNT] = {
+    [OPTION_JSON] = {{"json", NULL, "Print the result, or the error, as JSON"},
+        FOR_ANY_SOURCE, 0, set_json},
+    [OPTION_LIMIT] = {{"limit", "N", "Print at most N rows; 0 prints all"},
+        FOR_THOSE_THAT_ASK, 0, set_limit},
+    [OPTION_BUDGET] = {{"budget", "MS", "The time a frame may take; by default 1000/60"},
+        FOR_THOSE_THAT_ASK, 0, set_budget},
+    [OPTION_SLOWEST] = {{"slowest", NULL, "List the slowest frames or markers first"},
+        FOR_THOSE_THAT_ASK, 0, set_slowest_first},
+    [OPTION_BUCKETS] = {{"buckets", "N", "Cut the time into N equal parts"},
+        FOR_THOSE_THAT_ASK, 0, set_buckets},
+    [OPTION_TOTALS] = {{"totals", NULL, "Add the markers up by name"},
+        FOR_THOSE_THAT_ASK, 0, set_totals},
+    [OPTION_MODE] = {{"mode", "MODE", "Compare by absolute (the default), per-frame or share"},
+        FOR_THOSE_THAT_ASK, 0, set_mode},
+    [OPTION_FAIL_IF_SLOWER] = {{"fail-if-slower", "PERCENT", "Exit with 3 if RIGHT is that much slower"},
+        FOR_THOSE_THAT_ASK, 0, set_gate},
+    [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
+        FOR_THOSE_THAT_ASK, 0, set_phase_source},
+    [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},
+        FOR_THOSE_THAT_ASK, 0, set_phase},
+    [OPTION_SORT] = {{"sort", "KEY", "By self, total, name, count, mean, p95 or max"},
+        FOR_THOSE_THAT_ASK, 0, set_function_order},
+    [OPTION_FUNCTION] = {{"function", "F", "The function, named as in a transform"},
+        FOR_THOSE_THAT_ASK, 0, set_function},
+    [OPTION_SOURCE_DIR] = {{"source-dir", "DIR", "Seek source files here first; repeatable"},
+        FOR_THOSE_THAT_ASK, 0, add_source_directory},
+    [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 512"},
+        FOR_THOSE_THAT_ASK, 0, set_memory_limit},
+    [OPTION_FORMAT] = {{"format", "NAME", "Read the input as this format, such as folded"},
+        FOR_ANY_SOURCE, 0, set_format},
+    [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
+        FOR_ANY_SOURCE, 0, set_keep_addresses},
+    [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},
+        FOR_EVERY_COMMAND, 0, add_symbol_directory},
+    [OPTION_HEADER] = {{"header", "'NAME: VALUE'", "Send this to a URL's server; repeatable"},
+        FOR_ANY_SOURCE, 0, add_header},
+    [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
+        FOR_ONE_SOURCE, 0, set_left},
+    [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"},
+        FOR_ONE_SOURCE, 0, set_left},
+    [OPTION_LEFT_FILE] = {{"left-file", "SOURCE", "Another way to name the left source"},
+        FOR_TWO_SOURCES, 0, set_left},
+    [OPTION_RIGHT_FILE] = {{"right-file", "SOURCE", "Another way to name the right source"},
+        FOR_TWO_SOURCES, 0, set_right},
+    [OPTION_OUTPUT] = {{"output", "FILE", "Where to write; - is standard output"},
+        FOR_THOSE_THAT_ASK, 'o', set_output},
+    [OPTION_TO] = {{"to", "FORMAT", "Write this format, whatever the extension"},
+        FOR_THOSE_THAT_ASK, 0, set_export_format},
+    [OPTION_FORCE] = {{"force", NULL, "Replace the file if it exists"},
+        FOR_THOSE_THAT_ASK, 0, set_replaces_output},
+    [OPTION_KEEP_ARGUMENTS] = {{"keep-arguments", NULL, "Copy the recorded command lines too"},
+        FOR_THOSE_THAT_ASK, 0, set_keep_arguments},
+    [OPTION_FREQUENCY] = {{"frequency", "HZ", "Samples a second of CPU time; by default 1000"},
+        FOR_THOSE_THAT_ASK, 'F', set_frequency},
+    [OPTION_DELAY] = {{"delay", "S", "Start to record after S seconds"},
+        FOR_THOSE_THAT_ASK, 0, set_delay},
+    [OPTION_DURATION] = {{"duration", "S", "Record for at most S seconds"},
+        FOR_THOSE_THAT_ASK, 0, set_duration},
+    [OPTION_EVENT_LIMIT] = {{"event-limit", "N", "Record at most N samples and zones"},
+        FOR_THOSE_THAT_ASK, 0, set_event_limit},
+    [OPTION_FRAME_LIMIT] = {{"frame-limit", "N", "Stop after N frames"},
+        FOR_THOSE_THAT_ASK, 0, set_frame_limit},
+    [OPTION_LIVE] = {{"live", NULL, "Watch it as it runs; its output goes to a log"},
+        FOR_THOSE_THAT_ASK, 0, set_is_live},
+    [OPTION_WALL] = {{"wall", NULL, "Also record where threads wait"},
+        FOR_THOSE_THAT_ASK, 0, set_wants_wall},
+    [OPTION_LOCKS] = {{"locks", NULL, "Also record waits for mutexes and rwlocks"},
+        FOR_THOSE_THAT_ASK, 0, set_wants_locks},
+    [OPTION_ALLOCATIONS] = {{"allocations", NULL, "Also record every malloc and free"},
+        FOR_THOSE_THAT_ASK, 0, set_wants_allocations},
+    [OPTION_NO_GL_FRAMES] = {{"no-gl-frames", NULL, "Do not take OpenGL's buffer swaps as frames"},
+        FOR_THOSE_THAT_ASK, 0, set_ignores_swaps},
+    [OPTION_COLLECT_FOR] = {{"collect-for", "PID", NULL},
+        FOR_THOSE_THAT_ASK, 0, set_collect_for},
+    [OPTION_HELP] = {{"help", NULL, "Print help, on the command if one is named"},
+        FOR_EVERY_COMMAND, 'h', set_wants_help},
+    [OPTION_VERSION] = {{"version", NULL, "Print the version"},
+        FOR_EVERY_COMMAND, 'V', set_wants_version},
+};
+/* clang-format on */
+
+char query_option_letter(enum ptop_option option) {
+    return option == PTOP_OPTION_TRANSFORM ? 't' : 0;
+}
+
+uint64_t settings_limit(const struct settings *settings, uint64_t text_limit) {
+    if (settings->limit != 0)
+        return settings->limit;
+    return settings->json ? NO_LIMIT : text_limit;
+}

@@ -1,0 +1,142 @@
+#include "tui/state/pairing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/compare/compare_query.h"
+
+bool pairing_new(const struct ptop_capture *left, struct side *shown, struct pairing **out,
+                 struct ptop_error *err) {
+    TRY(PTOP_NEW(*out, 1, err));
+    struct pairing *pairing = *out;
+    pairing->sides[PTOP_LEFT] = &pairing->spare;
+    pairing->sides[PTOP_RIGHT] = shown;
+    pairing->shown = PTOP_RIGHT;
+    return side_init(&pairing->spare, left, err) && ptop_comparison_new(&pairing->comparison, err);
+}
+
+void pairing_free(struct pairing *pairing) {
+    if (!pairing)
+        return;
+    side_free(&pairing->both);
+    ptop_comparison_free(pairing->comparison);
+    side_free(&pairing->spare);
+    for (uint32_t side = 0; side < PTOP_SIDES; side++)
+        ptop_query_free(&pairing->queries[side]);
+    free(pairing);
+}
+
+static bool run_side(struct pairing *pairing, uint32_t which, const struct ptop_query *query,
+                     struct ptop_error *err) {
+    struct side *side = pairing->sides[which];
+    struct ptop_query *fitted = &pairing->queries[which];
+    ptop_query_free(fitted);
+    TRY(ptop_compare_query(side->profile, pairing->sides[!which]->profile, query, fitted, err));
+    const bool ok = side_run(side, fitted, err);
+    if (!ok) {
+        const struct ptop_error cause = *err;
+        snprintf(err->message, sizeof err->message, "on the %s: %.700s", pairing_side_name(which),
+                 cause.message);
+    }
+    return ok;
+}
+
+bool pairing_run(struct pairing *pairing, const struct ptop_query *query, struct ptop_error *err) {
+    side_forget_result(&pairing->both);
+    return run_side(pairing, PTOP_LEFT, query, err) && run_side(pairing, PTOP_RIGHT, query, err) &&
+           pairing_compare(pairing, err);
+}
+
+bool pairing_compare(struct pairing *pairing, struct ptop_error *err) {
+    struct side *both = &pairing->both;
+    side_forget_result(both);
+    TRY(ptop_comparison_run(pairing->comparison, pairing->sides[PTOP_LEFT]->result,
+                            pairing->sides[PTOP_RIGHT]->result, pairing->options, err));
+    TRY(ptop_comparison_tree(pairing->comparison, &both->tree, err));
+    both->comparison = pairing->comparison;
+    both->result = ptop_comparison_result(pairing->comparison);
+    both->profile = both->result->profile;
+    return true;
+}
+
+void pairing_switch(struct pairing *pairing) {
+    struct side *shown = pairing->sides[pairing->shown];
+    const struct side was_shown = *shown;
+    *shown = pairing->spare;
+    pairing->spare = was_shown;
+    pairing->sides[pairing->shown] = &pairing->spare;
+    pairing->shown = !pairing->shown;
+    pairing->sides[pairing->shown] = shown;
+    pairing->followed_revision = 0;
+}
+
+struct nodes {
+    ptop_node_id *at;
+    uint32_t len, cap;
+};
+
+static bool add_children_named(const struct side *side, ptop_node_id node, const char *name,
+                               struct nodes *out, struct ptop_error *err) {
+    struct ptop_children children;
+    TRY(ptop_tree_open(side->tree, node, &children, err));
+    for (ptop_node_id child = children.first; child.i < children.first.i + children.count;
+         child.i++)
+        if (strcmp(ptop_function_name(side->profile, side_node(side, child).function), name) == 0)
+            TRY(PTOP_PUSH(out, err, child));
+    return true;
+}
+
+/* Follows a node's path of names in another tree, as far as it exists there. Siblings may share a
+ * name, so this follows all of them, and gives the heaviest of the nodes that match furthest. */
+static bool follow_names(const struct side *from, ptop_node_id node, const struct side *to,
+                         ptop_node_id *out, struct ptop_error *err) {
+    struct ptop_path path = {0};
+    struct nodes found = {0}; /* level by level; the deepest starts at `level` */
+    uint32_t level = 0;
+    bool ok = ptop_path_of_node(from->tree, from->result->inverted, node, &path, err) &&
+              PTOP_PUSH(&found, err, PTOP_TOP_NODE);
+    for (uint32_t depth = 0; ok && depth < path.len; depth++) {
+        const char *name = ptop_function_name(from->profile, path.at[depth]);
+        const uint32_t end = found.len;
+        for (uint32_t i = level; ok && i < end; i++)
+            ok = add_children_named(to, found.at[i], name, &found, err);
+        if (found.len == end)
+            break;
+        level = end;
+    }
+    *out = PTOP_TOP_NODE;
+    for (uint32_t i = level; ok && i < found.len; i++)
+        if (i == level || fabs(side_node(to, found.at[i]).total) > fabs(side_node(to, *out).total))
+            *out = found.at[i];
+    free(found.at);
+    free(path.at);
+    return ok;
+}
+
+bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err) {
+    const struct side *both = &pairing->both;
+    struct side *side = pairing->sides[pairing->shown];
+    if (pairing->followed_revision == both->revision &&
+        pairing->followed_cursor.i == both->cursor.i)
+        return true;
+    TRY(follow_names(both, both->cursor, side, &side->cursor, err));
+    if (side_node(side, side->cursor).depth < side_node(both, both->cursor).depth)
+        side->cursor = PTOP_TOP_NODE;
+    pairing->followed_revision = both->revision;
+    pairing->followed_cursor = both->cursor;
+    return true;
+}
+
+bool pairing_locate(const struct pairing *pairing, ptop_node_id shown, ptop_node_id *out,
+                    struct ptop_error *err) {
+    return follow_names(pairing->sides[pairing->shown], shown, &pairing->both, out, err);
+}
+
+bool pairing_spans(struct pairing *pairing, uint32_t side, ptop_function_id function,
+                   struct ptop_distribution *out, struct ptop_error *err) {
+    ptop_function_id origin;
+    *out = (struct ptop_distribution){0};
+    return !ptop_comparison_origin(pairing->comparison, function, side, &origin) ||
+           side_spans(pairing->sides[side], origin, out, err);
+}

@@ -1,0 +1,384 @@
+#include "tui/state/workspace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/query/function_selector.h"
+#include "core/query/threads.h"
+
+enum { LONGEST_HISTORY = 500 };
+
+static void moment_free(struct moment *moment) {
+    ptop_query_free(&moment->query);
+    place_free(&moment->place);
+}
+
+static bool same_query(const struct ptop_query *a, const struct ptop_query *b) {
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
+        if (!ptop_query_agree(a, b, option))
+            return false;
+    return true;
+}
+
+static bool same_frames(const struct ptop_query *a, const struct ptop_query *b) {
+    return ptop_query_agree(a, b, PTOP_OPTION_THREAD) &&
+           ptop_query_agree(a, b, PTOP_OPTION_RANGE) && ptop_query_agree(a, b, PTOP_OPTION_LAST) &&
+           ptop_query_agree(a, b, PTOP_OPTION_FRAME_MARKER);
+}
+
+static bool same_scope(const struct ptop_query *a, const struct ptop_query *b) {
+    return same_frames(a, b) && ptop_query_agree(a, b, PTOP_OPTION_FRAME_ID) &&
+           ptop_query_agree(a, b, PTOP_OPTION_MEASURE);
+}
+
+static bool mark_matches(struct workspace *workspace, struct ptop_error *err) {
+    struct side *side = workspace_calls(workspace);
+    ptop_matches_free(&side->matches);
+    workspace->match = PTOP_NO_ROW;
+    return !workspace->find ||
+           ptop_find(side->result, ptop_text_of(workspace->find), &side->matches, err);
+}
+
+/* An inverted tree leads with the hottest functions as it is. */
+static bool show_hot_path(struct side *side, bool move_there, struct ptop_error *err) {
+    ptop_node_id hottest = PTOP_TOP_NODE;
+    if (!side->result->inverted)
+        TRY(side_open_hot_path(side, PTOP_TOP_NODE, &hottest, err));
+    return !move_there || side_go_to(side, hottest, err);
+}
+
+static bool return_to(struct side *side, const struct place *place, struct ptop_error *err) {
+    return expansion_restore(&side->expansion, side->tree, &place->expansion, err) &&
+           side_go_to_path(side, &place->cursor, err);
+}
+
+static bool run_sides(struct workspace *workspace, const struct ptop_query *query,
+                      struct ptop_error *err) {
+    return workspace->pairing ? pairing_run(workspace->pairing, query, err)
+                              : side_run(&workspace->side, query, err);
+}
+
+static bool list_frames(struct workspace *workspace, struct ptop_error *err) {
+    return side_list_frames(&workspace->side, err) &&
+           (!workspace->pairing || side_list_frames(&workspace->pairing->spare, err));
+}
+
+/* Runs a query in place of the current one, whose place it saves. After a failure that took the
+ * result with it, tries to get the old one back; after a cancel the viewer does that. */
+static bool run(struct workspace *workspace, const struct ptop_query *query,
+                struct ptop_error *err) {
+    struct side *side = workspace_calls(workspace);
+    struct moment *current = &workspace->history.at[workspace->now];
+    TRY(side_save_place(side, &current->place, err));
+    if (run_sides(workspace, query, err))
+        return true;
+    struct ptop_error second;
+    if (!side->result && err->code != PTOP_E_CANCELLED &&
+        run_sides(workspace, &current->query, &second) && mark_matches(workspace, &second))
+        return_to(side, &current->place, &second);
+    return false;
+}
+
+static bool after_run(struct workspace *workspace, const struct ptop_query *before,
+                      struct ptop_error *err) {
+    workspace->cursor_has_moved = false;
+    if (!same_frames(before, workspace_query(workspace)))
+        TRY(list_frames(workspace, err));
+    return mark_matches(workspace, err);
+}
+
+/* The latest place that had a cursor, in a tree the same way up if that is asked for. */
+static const struct place *latest_place(const struct workspace *workspace, bool same_way_up) {
+    static const struct place nowhere;
+    for (uint32_t i = workspace->now; i-- > 0;) {
+        const struct place *place = &workspace->history.at[i].place;
+        if (place->cursor.len &&
+            (!same_way_up || place->cursor.inverted == workspace_query(workspace)->invert))
+            return place;
+    }
+    return &nowhere;
+}
+
+static bool carry_place(struct workspace *workspace, const struct ptop_path *aim,
+                        struct ptop_error *err) {
+    struct side *side = workspace_calls(workspace);
+    const struct moment *now = &workspace->history.at[workspace->now];
+    const bool rescoped = !same_scope(&now[-1].query, &now->query);
+    if (rescoped && !workspace->cursor_is_chosen)
+        return show_hot_path(side, true, err);
+    if (!rescoped && !aim && !workspace->cursor_has_moved && workspace->now >= 2 &&
+        same_query(&now[-2].query, &now->query))
+        return return_to(side, &now[-2].place, err);
+
+    const struct ptop_path *path = aim ? aim : &latest_place(workspace, false)->cursor;
+    TRY(expansion_restore(&side->expansion, side->tree, &latest_place(workspace, true)->expansion,
+                          err));
+    TRY(side_go_to_path(side, path, err));
+    const bool found =
+        path->len && side_node(side, side->cursor).function.i == path->at[path->len - 1].i;
+    return !rescoped || show_hot_path(side, !found, err);
+}
+
+static void append_moment(struct workspace *workspace, struct ptop_query *query) {
+    struct moment *history = workspace->history.at;
+    while (workspace->history.len > workspace->now + 1)
+        workspace->abandoned.at[workspace->abandoned.len++] = history[--workspace->history.len];
+    if (workspace->history.len == LONGEST_HISTORY) {
+        moment_free(&history[0]);
+        memmove(history, history + 1, --workspace->history.len * sizeof *history);
+    }
+    workspace->commits++;
+    workspace->now = workspace->history.len++;
+    history[workspace->now] = (struct moment){.query = *query};
+    *query = (struct ptop_query){0};
+}
+
+/* Time that is picked would soon leave the last seconds, so each takes the other's place. */
+static void choose_one_time(const struct ptop_query *current, struct ptop_query *draft) {
+    if (draft->last && draft->last != current->last) {
+        ptop_query_clear(draft, PTOP_OPTION_RANGE);
+        ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
+    } else if ((draft->has_range && !ptop_query_agree(current, draft, PTOP_OPTION_RANGE)) ||
+               (draft->frame_id && draft->frame_id != current->frame_id)) {
+        ptop_query_clear(draft, PTOP_OPTION_LAST);
+    }
+}
+
+/* A followed capture takes any thread, measure or frame, so a slip would go unnoticed. */
+static void remark_on_absence(struct workspace *workspace) {
+    struct ptop_profile as_it_is = *workspace->side.profile;
+    as_it_is.is_followed = false;
+    struct ptop_scope scope;
+    struct ptop_error absence;
+    if (!ptop_scope_resolve(&as_it_is, workspace_query(workspace), &scope, &absence))
+        workspace_say(workspace, TONE_WARNING, "so far, %s", absence.message);
+    ptop_scope_free(&scope);
+}
+
+static bool adopt(struct workspace *workspace, struct ptop_query *draft,
+                  const struct ptop_path *aim, struct ptop_error *err) {
+    const struct ptop_query *current = workspace_query(workspace);
+    if (same_query(current, draft))
+        return true;
+    choose_one_time(current, draft);
+    /* Another thread's markers make other frames, in which the id means nothing. */
+    if (!ptop_query_agree(current, draft, PTOP_OPTION_FRAME_MARKER) ||
+        (workspace->side.result->scope.frame_marker.i &&
+         !ptop_query_agree(current, draft, PTOP_OPTION_THREAD)))
+        ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
+    TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
+    TRY(PTOP_RESERVE(&workspace->abandoned, workspace->abandoned.len + workspace->history.len,
+                     err));
+    TRY(run(workspace, draft, err));
+    append_moment(workspace, draft);
+    if (workspace->side.profile->is_followed)
+        remark_on_absence(workspace);
+    const bool placed = carry_place(workspace, aim, err);
+    return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
+}
+
+bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err) {
+    struct side *side = &workspace->side;
+    struct moment *now = &workspace->history.at[workspace->now];
+    const uint64_t query_revision = side->query_revision;
+    const uint32_t match = workspace->match;
+    if (workspace->regrowth.expansion_revision != side->expansion.revision ||
+        workspace->regrowth.cursor.i != side->cursor.i)
+        TRY(side_save_place(side, &now->place, err));
+    TRY(side_run(side, &now->query, err) && side_list_frames(side, err) &&
+        mark_matches(workspace, err));
+    side->query_revision = query_revision;
+    if (match < side->matches.list.len)
+        workspace->match = match;
+    if (opens_anew || now->place.cursor.len == 0)
+        return show_hot_path(side, true, err);
+    TRY(return_to(side, &now->place, err));
+    workspace->regrowth = (struct regrowth){side->expansion.revision, side->cursor};
+    return true;
+}
+
+bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+                           struct ptop_error *err) {
+    const struct pairing *pairing = workspace->pairing;
+    const struct ptop_profile *profiles[] = {workspace->side.profile,
+                                             pairing ? pairing->spare.profile : NULL};
+    if (ptop_names_check(profiles, pairing ? PTOP_SIDES : 1, transform, err))
+        return true;
+    const struct ptop_follower *follower = workspace->side.capture->follower;
+    TRY(err->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
+    workspace_say(workspace, TONE_WARNING, "so far, %s", err->message);
+    return true;
+}
+
+bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
+                          struct ptop_error *err) {
+    struct pairing *pairing = workspace->pairing;
+    struct place *place = &workspace->history.at[workspace->now].place;
+    TRY(side_save_place(&pairing->both, place, err));
+    pairing->options = options;
+    return pairing_compare(pairing, err) && return_to(&pairing->both, place, err) &&
+           mark_matches(workspace, err);
+}
+
+bool workspace_draft(const struct workspace *workspace, struct ptop_query *draft,
+                     struct ptop_error *err) {
+    return ptop_query_copy(workspace_query(workspace), draft, err);
+}
+
+bool workspace_commit(struct workspace *workspace, struct ptop_query *draft, bool edited,
+                      const struct ptop_path *aim, struct ptop_error *err) {
+    const bool ok = edited && adopt(workspace, draft, aim, err);
+    ptop_query_free(draft);
+    return ok;
+}
+
+bool workspace_set(struct workspace *workspace, enum ptop_option option, const char *value,
+                   struct ptop_error *err) {
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    ptop_query_clear(&draft, option);
+    const bool edited = !value || ptop_query_set(&draft, option, value, err);
+    return workspace_commit(workspace, &draft, edited, NULL, err);
+}
+
+bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, id);
+    return workspace_set(workspace, PTOP_OPTION_FRAME_ID, text, err);
+}
+
+static bool travel(struct workspace *workspace, uint32_t to, struct ptop_error *err) {
+    const struct ptop_query *before = workspace_query(workspace);
+    const struct moment *moment = &workspace->history.at[to];
+    TRY(run(workspace, &moment->query, err));
+    workspace->now = to;
+    return after_run(workspace, before, err) &&
+           return_to(workspace_calls(workspace), &moment->place, err);
+}
+
+bool workspace_undo(struct workspace *workspace, struct ptop_error *err) {
+    if (workspace->now == 0)
+        return REFUSE(err, "nothing to undo");
+    return travel(workspace, workspace->now - 1, err);
+}
+
+bool workspace_redo(struct workspace *workspace, struct ptop_error *err) {
+    if (workspace->now + 1 == workspace->history.len)
+        return REFUSE(err, "nothing to redo");
+    return travel(workspace, workspace->now + 1, err);
+}
+
+bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
+                         struct ptop_error *err) {
+    struct moment *history = workspace->history.at;
+    workspace->now = commits ? workspace->now - commits : now;
+    for (; commits > 0; commits--)
+        moment_free(&history[--workspace->history.len]);
+    while (workspace->abandoned.len)
+        history[workspace->history.len++] = workspace->abandoned.at[--workspace->abandoned.len];
+    const struct moment *moment = &history[workspace->now];
+    return run_sides(workspace, &moment->query, err) && list_frames(workspace, err) &&
+           return_to(workspace_calls(workspace), &moment->place, err);
+}
+
+void workspace_forget_abandoned(struct workspace *workspace) {
+    while (workspace->abandoned.len)
+        moment_free(&workspace->abandoned.at[--workspace->abandoned.len]);
+}
+
+void workspace_move(struct workspace *workspace, ptop_node_id node) {
+    struct side *side = workspace_calls(workspace);
+    if (side->cursor.i != node.i)
+        workspace->cursor_is_chosen = workspace->cursor_has_moved = true;
+    side->cursor = node;
+}
+
+bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_error *err) {
+    struct side *side = workspace_calls(workspace);
+    TRY(expansion_reveal(&side->expansion, side->tree, node, err));
+    workspace_move(workspace, node);
+    return true;
+}
+
+bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err) {
+    char *copy = NULL;
+    if (*text)
+        TRY(copy = ptop_text_copy(ptop_text_of(text), err));
+    free(workspace->find);
+    workspace->find = copy;
+    return mark_matches(workspace, err);
+}
+
+bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err) {
+    struct side *side = workspace_calls(workspace);
+    const uint32_t count = side->matches.list.len;
+    if (!workspace->find)
+        return REFUSE(err, "nothing is being sought: start a find first");
+    if (count == 0)
+        return REFUSE(err, "no function here matches \"%.200s\"", workspace->find);
+    if (step > 0)
+        workspace->match = workspace->match >= count - 1 ? 0 : workspace->match + 1;
+    else
+        workspace->match = workspace->match - 1 >= count ? count - 1 : workspace->match - 1;
+    ptop_node_id node;
+    TRY(ptop_locate_call(side->result, side->tree, side->matches.list.at[workspace->match].call,
+                         &node, err));
+    return node.i == 0 || workspace_jump(workspace, node, err);
+}
+
+void workspace_say(struct workspace *workspace, enum tone tone, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(workspace->notice.text, sizeof workspace->notice.text, format, arguments);
+    va_end(arguments);
+    workspace->notice.tone = tone;
+}
+
+bool workspace_opens_on_frames(const struct workspace *workspace) {
+    return !workspace->pairing &&
+           (workspace->side.profile->frames.len || workspace_query(workspace)->frame_marker);
+}
+
+static bool choose_busiest_thread(const struct ptop_profile *profile, struct ptop_query *query,
+                                  struct ptop_error *err) {
+    struct ptop_scope scope;
+    TRY(ptop_scope_resolve(profile, query, &scope, err));
+    const ptop_thread_id busiest = ptop_busiest_thread(profile, scope.measure_id);
+    ptop_scope_free(&scope);
+    return busiest.i == PTOP_NO_ROW || ptop_thread_select(profile, busiest, query, err);
+}
+
+bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,
+                    const struct explore_options *options, struct ptop_error *err) {
+    *workspace =
+        (struct workspace){.frame_budget = options->frame_budget, .keymap = keymap_default()};
+    workspace->source_directories = options->source_directories;
+    struct side *side = &workspace->side;
+    TRY(side_init(side, capture, err));
+    if (options->baseline) {
+        TRY(pairing_new(options->baseline, side, &workspace->pairing, err));
+        workspace->pairing->options.mode = options->compare_mode;
+    }
+    TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
+    struct ptop_query *query = &workspace->history.at[0].query;
+    TRY(ptop_query_copy(options->query, query, err));
+    /* Two captures need not have the same busiest thread, so they open on all. */
+    if (side->profile->samples_idle_threads && !workspace->pairing &&
+        !workspace_opens_on_frames(workspace) && query->threads.len == 0 && query->frame_id == 0 &&
+        side->profile->threads.len > 1)
+        TRY(choose_busiest_thread(side->profile, query, err));
+    return run_sides(workspace, query, err) && list_frames(workspace, err) &&
+           show_hot_path(workspace_calls(workspace), true, err);
+}
+
+void workspace_free(struct workspace *workspace) {
+    for (uint32_t i = 0; i < workspace->history.len; i++)
+        moment_free(&workspace->history.at[i]);
+    free(workspace->history.at);
+    ptop_buffer_free(&workspace->marker_search);
+    workspace_forget_abandoned(workspace);
+    free(workspace->abandoned.at);
+    free(workspace->find);
+    pairing_free(workspace->pairing);
+    side_free(&workspace->side);
+}

@@ -1,0 +1,128 @@
+/* tui/state/workspace.h: what all views share: the query, its history, and what it yields.
+ * Every change to the query goes through here, so each can be undone and each keeps the cursor. */
+#ifndef PTOP_TUI_STATE_WORKSPACE_H
+#define PTOP_TUI_STATE_WORKSPACE_H
+
+#include "tui/state/pairing.h"
+#include "tui/viewer/actions.h"
+#include "tui/viewer/explore.h"
+
+enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
+
+/* Shown until the next key. */
+struct notice {
+    char text[1024];
+    enum tone tone;
+};
+
+struct moment {
+    struct ptop_query query;
+    struct place place; /* as the user left it */
+};
+
+/* How the side stood after the capture last grew. While it stands so, the saved place is kept, for
+ * calls that have left the last seconds may come back. */
+struct regrowth {
+    uint64_t expansion_revision;
+    ptop_node_id cursor;
+};
+
+struct workspace {
+    struct side side;        /* of two captures, the one that the user has switched to */
+    struct pairing *pairing; /* NULL with one capture */
+    PTOP_ARRAY(struct moment) history;
+    uint32_t now;
+    uint64_t commits;
+    PTOP_ARRAY(struct moment) abandoned; /* the steps to redo that commits took away, last first */
+    bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
+    bool cursor_has_moved; /* since the query last changed */
+    bool is_paused;
+    uint32_t warnings_told;
+    struct regrowth regrowth;
+
+    int64_t frame_budget;
+    uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
+    char *find;             /* NULL when nothing is sought */
+    uint32_t match;         /* the one last gone to */
+    struct ptop_buffer marker_search;
+    struct source_directories source_directories;
+    struct invocation invocation;
+    FILE *terminal; /* for the clipboard; NULL until there is one */
+    struct keymap keymap;
+    struct notice notice;
+};
+
+/* Free the workspace even on failure. */
+bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,
+                    const struct explore_options *options, struct ptop_error *err);
+void workspace_free(struct workspace *workspace);
+bool workspace_opens_on_frames(const struct workspace *workspace);
+
+/* Valid until the query changes. */
+static inline const struct ptop_query *workspace_query(const struct workspace *workspace) {
+    return &workspace->history.at[workspace->now].query;
+}
+
+/* The query as it was run on the workspace's own side. */
+static inline const struct ptop_query *workspace_side_query(const struct workspace *workspace) {
+    const struct pairing *pairing = workspace->pairing;
+    return pairing ? &pairing->queries[pairing->shown] : workspace_query(workspace);
+}
+
+/* The side that has the cursor: with two captures, their union. */
+static inline struct side *workspace_calls(struct workspace *workspace) {
+    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+}
+
+static inline const struct side *workspace_calls_seen(const struct workspace *workspace) {
+    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+}
+
+/* Runs the query on a capture that has grown. Keeps the place, or else opens the heaviest path. */
+bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err);
+
+/* Fails on a name that no open capture has; in a live one, only remarks on it. */
+bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+                           struct ptop_error *err);
+/* For two captures. Keeps the cursor, and is no part of the history. */
+bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
+                          struct ptop_error *err);
+
+/* To change the query: take a draft, edit it, and commit it, passing whether the edits worked.
+ * The commit uses up the draft in any case; when it fails the query is as it was. The cursor goes
+ * to `aim` if that is not NULL. */
+bool workspace_draft(const struct workspace *workspace, struct ptop_query *draft,
+                     struct ptop_error *err);
+bool workspace_commit(struct workspace *workspace, struct ptop_query *draft, bool edited,
+                      const struct ptop_path *aim, struct ptop_error *err);
+
+/* Replaces one option; a NULL value clears it. A flag takes "". */
+bool workspace_set(struct workspace *workspace, enum ptop_option option, const char *value,
+                   struct ptop_error *err);
+bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop_error *err);
+bool workspace_undo(struct workspace *workspace, struct ptop_error *err);
+bool workspace_redo(struct workspace *workspace, struct ptop_error *err);
+
+/* Runs an earlier query as if what followed had not been: the one before so many commits or, after
+ * none, the one at `now`. What those commits abandoned can be redone again. */
+bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
+                         struct ptop_error *err);
+void workspace_forget_abandoned(struct workspace *workspace);
+
+/* A move that the user made, to a node whose ancestors are open. */
+void workspace_move(struct workspace *workspace, ptop_node_id node);
+/* The same, to any node. */
+bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_error *err);
+
+/* Marks the matches; an empty text ends the find. */
+bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err);
+/* `step` is 1 or -1. */
+bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err);
+
+void workspace_say(struct workspace *workspace, enum tone tone, const char *format, ...)
+    PTOP_PRINTF(3, 4);
+
+/* Fails with a message for the user, about a key that cannot do its work here. */
+#define REFUSE(err, ...) PTOP_FAIL(err, PTOP_E_QUERY, "", "", __VA_ARGS__)
+
+#endif

@@ -1,0 +1,215 @@
+/* tui/viewer/actions.h: all that a key can do. This one table feeds dispatch, the help screen, the
+ * footer and the manual. Keys go by name: "j", "Space", "PgDn", "Ctrl-R". */
+#ifndef PTOP_TUI_VIEWER_ACTIONS_H
+#define PTOP_TUI_VIEWER_ACTIONS_H
+
+#include <stdio.h>
+
+/* What has the keyboard. */
+enum context {
+    IN_FRAMES = 1 << 0,
+    IN_TREE = 1 << 1,
+    IN_FLAME = 1 << 2,
+    IN_TIMELINE = 1 << 3,
+    IN_INFO = 1 << 4,
+    IN_HELP = 1 << 5,
+    IN_THREADS = 1 << 6,
+    IN_STEPS = 1 << 7,
+    IN_MARKERS = 1 << 8,
+    IN_MEASURES = 1 << 9,
+    IN_WHY = 1 << 10,
+    IN_FUNCTIONS = 1 << 11,
+    IN_SOURCE = 1 << 12,
+    IN_COPY = 1 << 13,
+    IN_PROMPT = 1 << 14,
+    IN_LOCKS = 1 << 15,
+
+    IN_TREES = IN_TREE | IN_FLAME,
+    IN_CALLS = IN_TREES | IN_FUNCTIONS,
+    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS | IN_LOCKS,
+    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
+    IN_COMPARED = IN_FRAMES | IN_CALLS, /* the views that show both of two captures */
+    IN_ALL = IN_VIEWS | IN_PANELS,
+};
+
+/* GROUP(title) heads the rows X(id, keys, contexts, footer label, help) that follow it.
+ * An id is also the action's name in config files, so once released it stays. */
+/* clang-format off */
+#define ACTIONS(GROUP, X) \
+    GROUP("Views") \
+    X(SHOW_FRAMES, "1", IN_ALL, "frames", "Frames: how long each turn of the loop took") \
+    X(SHOW_TREE, "2", IN_ALL, "tree", "Tree: weight by call path") \
+    X(SHOW_FLAME, "3", IN_ALL, "flame", "Flame: the tree as boxes, callers on top") \
+    X(SHOW_FUNCTIONS, "4", IN_ALL, "functions", "Functions: a list, with callers and callees") \
+    X(SHOW_TIMELINE, "5", IN_ALL, "timeline", "Timeline: threads, spans and markers against time") \
+    X(SHOW_MARKERS, "6", IN_ALL, "markers", "Markers: events and their payloads") \
+    X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
+    X(SHOW_LOCKS, "8", IN_ALL, "locks", "Locks: who waited for each, and who held it") \
+    X(SHOW_SOURCE, "s", IN_CALLS | IN_SOURCE, "source", "Source: what each line of this function costs") \
+    X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
+    X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
+    X(BACK, "Esc", IN_ALL, "back", "Leave the panel, the zoom, the find or the frame") \
+    X(HELP, "? F1", IN_ALL, "help", "List the keys") \
+    X(REPAINT, "Ctrl-L", IN_ALL | IN_PROMPT, "repaint", "Paint the screen afresh") \
+    X(QUIT, "q", IN_ALL, "quit", "Quit, or close the panel") \
+    GROUP("Moving") \
+    X(UP, "Up k", IN_ALL, "up", "Up a row; in Flame, to the caller") \
+    X(DOWN, "Down j", IN_ALL, "down", "Down a row; in Flame, to the heaviest callee") \
+    X(LEFT, "Left h", IN_FRAMES | IN_TREES | IN_TIMELINE, "left", "Close, or go to the parent; in a chart, go left") \
+    X(RIGHT, "Right l", IN_FRAMES | IN_TREES | IN_TIMELINE, "right", "Open, or go to the child; in a chart, go right") \
+    X(PAGE_UP, "PgUp Ctrl-B", IN_ALL, "page up", "Up a page") \
+    X(PAGE_DOWN, "PgDn Ctrl-F", IN_ALL, "page down", "Down a page") \
+    X(FIRST, "Home", IN_ALL, "top", "Go to the top") \
+    X(LAST, "End G", IN_ALL, "bottom", "Go to the bottom") \
+    GROUP("Frames") \
+    X(ENTER_FRAME, "Enter", IN_FRAMES, "open frame", "Limit the other views to this frame") \
+    X(EXPLAIN, "x", IN_VIEWS | IN_WHY, "why slow", "Explain this frame against the typical one") \
+    X(GO_TO_CAUSE, "Enter", IN_WHY, "show in tree", "In the explanation, go to this call in Tree") \
+    X(SORT, "o", IN_FRAMES, "order", "List the worst first, or in order of time") \
+    X(PREVIOUS_FRAME, "[", IN_WHY | IN_CALLS, "previous frame", "Within a frame, go to the one before") \
+    X(NEXT_FRAME, "]", IN_WHY | IN_CALLS, "next frame", "Within a frame, go to the one after") \
+    GROUP("Tree and Flame") \
+    X(TOGGLE, "Enter Space", IN_TREE, "open", "Open or close this node") \
+    X(OPEN_ALL, "*", IN_TREE, "open all", "Open all that is under this node") \
+    X(HOTTEST, "H", IN_TREES, "hottest", "Follow the heaviest path down from this node") \
+    X(ZOOM_IN, "+ = Enter", IN_FLAME, "zoom", "Widen this box to fill the flame graph") \
+    X(ZOOM_OUT, "-", IN_FLAME, "out", "Zoom out a step") \
+    X(ZOOM_RESET, "0", IN_FLAME, "reset", "Zoom all the way out") \
+    X(INVERT, "i", IN_TREES, "invert", "Put the leaf functions at the root, or back") \
+    X(FIND, "/", IN_CALLS, "find", "Find by name, file or library, heaviest first") \
+    X(FIND_NEXT, "n", IN_CALLS, "next", "Go to the next match") \
+    X(FIND_PREVIOUS, "N", IN_CALLS, "previous", "Go to the previous match") \
+    GROUP("Timeline") \
+    X(TIME_IN, "+ =", IN_TIMELINE, "zoom", "Show half the time, around the cursor") \
+    X(TIME_OUT, "-", IN_TIMELINE, "out", "Show twice the time") \
+    X(TIME_WHOLE, "0", IN_TIMELINE, "whole", "Show the whole capture") \
+    X(PAN_LEFT, "< H", IN_TIMELINE, "pan back", "Go back a quarter of the window") \
+    X(PAN_RIGHT, "> L", IN_TIMELINE, "pan", "Go on a quarter of the window") \
+    X(PREVIOUS_EVENT, "[", IN_TIMELINE, "previous", "Go to this track's previous event") \
+    X(NEXT_EVENT, "]", IN_TIMELINE, "next", "Go to this track's next event") \
+    X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
+    X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
+    X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
+    GROUP("Functions and Source") \
+    X(TO_CALLERS, "Left h", IN_FUNCTIONS, "callers", "Move among the callers; again, go to that one") \
+    X(TO_CALLEES, "Right l", IN_FUNCTIONS, "callees", "Move among the callees; again, go to that one") \
+    X(FOLLOW_CALL, "Enter", IN_FUNCTIONS, "go", "Go to this caller or callee in the list") \
+    X(NEXT_ORDER, "o", IN_FUNCTIONS, "order", "Sort by the next column") \
+    X(NEXT_HOT_LINE, "n", IN_SOURCE, "next hot line", "Go to the function's next hottest line") \
+    X(PREVIOUS_HOT_LINE, "N", IN_SOURCE, "previous", "Go to the line that is hotter") \
+    X(SHIFT_LEFT, "Left h", IN_SOURCE, "left", "Scroll the source to the left") \
+    X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll it to the right") \
+    X(SHOW_FILE, "Enter", IN_SOURCE, "show file", "Show a file that is not plainly source code") \
+    X(EDIT, "E", IN_SOURCE, "edit", "Open this line in $VISUAL or $EDITOR") \
+    GROUP("Markers") \
+    X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \
+    X(MARKER_TOTALS, "a", IN_MARKERS, "totals", "Add the markers up by name, or list each") \
+    X(SORT_MARKERS, "o", IN_MARKERS, "order", "Order by time or duration; totals by sum or count") \
+    X(MARKER_PAYLOAD, "Space", IN_MARKERS, "payload", "Give the payload the whole view, or back") \
+    X(OPEN_MARKER, "Enter", IN_MARKERS, "open", "Limit the range to this marker; list a total's") \
+    X(INSIDE_MARKER, "f", IN_MARKERS, "inside", "Keep the samples inside markers of this name") \
+    X(OUTSIDE_MARKER, "d", IN_MARKERS, "outside", "Keep the samples outside them") \
+    X(INSIDE_MATCHES, "F", IN_MARKERS, "in matches", "Keep the samples inside all that match the search") \
+    X(OUTSIDE_MATCHES, "D", IN_MARKERS, "outside matches", "Keep the samples outside all that match") \
+    GROUP("Locks") \
+    X(LOCK_WAITERS, "Enter", IN_LOCKS, "waiters", "Show the stacks that waited for this lock in Tree") \
+    X(LOCK_HOLDERS, "H", IN_LOCKS, "holders", "Show the stacks that held it meanwhile") \
+    X(LOCK_DETAILS, "Space", IN_LOCKS, "details", "Give this lock the whole view, or back") \
+    GROUP("With two captures") \
+    X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
+    X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
+    X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
+    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
+    GROUP("While a capture is recorded") \
+    X(PAUSE, "p", IN_ALL, "pause", "Hold the picture still, or go on") \
+    X(LAST_SECONDS, "z", IN_VIEWS, "recent", "Show only the last 1, 5 or 30 seconds, or all") \
+    GROUP("Transforms") \
+    X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
+    X(FOCUS_SUBTREE, "F", IN_TREES, "subtree", "Focus on this node's subtree only") \
+    X(FOCUS_SELF, "S", IN_CALLS, "self", "Focus on this function's self time") \
+    X(FOCUS_CATEGORY, "g", IN_CALLS, "category", "Focus on this node's category") \
+    X(MERGE_FUNCTION, "m", IN_CALLS, "merge", "Merge this function into its callers") \
+    X(MERGE_NODE, "M", IN_TREES, "merge node", "Merge only this node into its caller") \
+    X(DROP_FUNCTION, "d", IN_CALLS, "drop", "Drop the samples that hold this function") \
+    X(COLLAPSE_SUBTREE, "c", IN_CALLS, "collapse", "Collapse all that this function calls") \
+    X(COLLAPSE_LIBRARY, "C", IN_CALLS, "library", "Collapse this function's library") \
+    X(COLLAPSE_RECURSION, "r", IN_CALLS, "recursion", "Collapse this function's recursion") \
+    X(COLLAPSE_DIRECT, "R", IN_CALLS, "direct", "Collapse only its direct recursion") \
+    GROUP("The query") \
+    X(COMMAND, ":", IN_VIEWS, "command", "Type any transform or option, or a frame budget") \
+    X(FILTER, "&", IN_CALLS | IN_TIMELINE, "filter", "Keep only the samples that match") \
+    X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
+    X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
+    X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
+    X(HIDE_IDLE, "I", IN_CALLS | IN_TIMELINE, "idle", "Hide or show idle samples") \
+    X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
+    X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
+    X(WRITE, "w", IN_VIEWS, "write", "Write what the query keeps to a file") \
+    X(UNDO, "u", IN_VIEWS | IN_STEPS, "undo", "Undo the last change to the query") \
+    X(REDO, "Ctrl-R U", IN_VIEWS | IN_STEPS, "redo", "Redo it") \
+    GROUP("In the thread picker") \
+    X(MARK, "Space", IN_THREADS, "mark", "Mark or unmark this thread") \
+    X(MARK_ALL, "a", IN_THREADS, "all", "Mark all threads, or none") \
+    X(PICK, "Enter", IN_THREADS, "show", "Show this thread or, after marking, those marked") \
+    GROUP("In the measure picker") \
+    X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Weigh by this measure") \
+    GROUP("In the transform stack") \
+    X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
+    GROUP("While typing a line") \
+    X(ACCEPT, "Enter", IN_PROMPT, "accept", "Accept the line") \
+    X(CANCEL, "Esc Ctrl-C", IN_PROMPT, "cancel", "Give it up") \
+    X(COMPLETE, "Tab", IN_PROMPT, "complete", "Complete a command or a name; again for the next") \
+    X(COMPLETE_PREVIOUS, "Shift-Tab", IN_PROMPT, "previous", "Go back to the previous name") \
+    X(OLDER_LINE, "Up Ctrl-P", IN_PROMPT, "older", "Recall an earlier line") \
+    X(NEWER_LINE, "Down Ctrl-N", IN_PROMPT, "newer", "Recall a later line") \
+    X(CARET_LEFT, "Left Ctrl-B", IN_PROMPT, "left", "Go back a character") \
+    X(CARET_RIGHT, "Right Ctrl-F", IN_PROMPT, "right", "Go forward a character") \
+    X(CARET_START, "Home Ctrl-A", IN_PROMPT, "start", "Go to the start") \
+    X(CARET_END, "End Ctrl-E", IN_PROMPT, "end", "Go to the end") \
+    X(ERASE_BACK, "Backspace", IN_PROMPT, "erase", "Erase the character before the caret") \
+    X(ERASE_FORWARD, "Delete Ctrl-D", IN_PROMPT, "delete", "Erase the character at the caret") \
+    X(ERASE_WORD, "Ctrl-W", IN_PROMPT, "erase word", "Erase the word before the caret") \
+    X(ERASE_TO_START, "Ctrl-U", IN_PROMPT, "erase to start", "Erase to the start") \
+    X(ERASE_TO_END, "Ctrl-K", IN_PROMPT, "erase to end", "Erase to the end")
+/* clang-format on */
+
+#define ACTION_NO_GROUP(title)
+#define ACTION_AS_ID(id, ...) ACT_##id,
+enum action_id { ACT_NONE, ACTIONS(ACTION_NO_GROUP, ACTION_AS_ID) ACT_COUNT };
+
+struct action {
+    const char *keys; /* the default ones, separated by spaces */
+    unsigned contexts;
+    const char *label, *help;
+};
+
+extern const struct action actions[ACT_COUNT];
+
+/* As a config file spells it: "focus-function". */
+struct action_name {
+    char text[32];
+};
+struct action_name action_name(enum action_id id);
+
+/* The actions in the order of the help, each group after its title. */
+struct key_list_entry {
+    const char *title; /* NULL for an action */
+    enum action_id action;
+};
+
+extern const struct key_list_entry key_list[];
+extern const size_t key_list_length;
+
+/* The keys in force, spelt as in the table. Borrows the strings. */
+struct keymap {
+    const char *keys[ACT_COUNT];
+};
+
+struct keymap keymap_default(void);
+/* ACT_NONE for a key that does nothing there. */
+enum action_id keymap_find(const struct keymap *keymap, enum context context, const char *key);
+
+/* The key list as mdoc(7). */
+void actions_write_roff(FILE *out);
+
+#endif
