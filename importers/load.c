@@ -35,11 +35,11 @@ static bool import(struct ptop_input *input, struct ptop_numbering *numbering,
 }
 
 /* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
-static bool read_source(const char *source, const struct ptop_source_options *options,
+static bool read_source(const char *source, const struct ptop_input_options *options,
                         struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
                         struct ptop_error *err) {
     struct ptop_input input;
-    TRY(ptop_source_open(source, options, &input, err));
+    TRY(ptop_input_open(source, options, &input, err));
     *link = input.redirect;
     if (*link)
         return true;
@@ -48,13 +48,13 @@ static bool read_source(const char *source, const struct ptop_source_options *op
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);
     return ok && set_location(out, source, err) &&
-           (out->name = ptop_text_copy(ptop_source_title(source), err)) != NULL;
+           (out->name = ptop_text_copy(ptop_input_title(source), err)) != NULL;
 }
 
-static bool read_linked_profile(const struct ptop_link *link, struct ptop_progress progress,
+static bool read_linked_profile(const struct ptop_link *link, struct ptop_load_progress progress,
                                 struct ptop_numbering *numbering, struct ptop_capture *out,
                                 struct ptop_error *err) {
-    struct ptop_source_options options = {.progress = progress, .http = link->policy};
+    struct ptop_input_options options = {.progress = progress, .http = link->policy};
     char *another_link;
     TRY(read_source(link->download.at, &options, numbering, out, &another_link, err));
     if (!another_link)
@@ -64,7 +64,7 @@ static bool read_linked_profile(const struct ptop_link *link, struct ptop_progre
                      "Give ptop the link that it leads to.", "the link leads to another link");
 }
 
-static bool load_link(const char *url, struct ptop_progress progress, struct ptop_capture *out,
+static bool load_link(const char *url, struct ptop_load_progress progress, struct ptop_capture *out,
                       struct ptop_error *err) {
     struct ptop_link link;
     struct ptop_numbering numbering = {0};
@@ -79,11 +79,11 @@ static bool load_link(const char *url, struct ptop_progress progress, struct pto
     return ok;
 }
 
-static bool load(const char *source, struct ptop_progress progress, struct ptop_login login,
+static bool load(const char *source, struct ptop_load_progress progress, struct ptop_login login,
                  struct ptop_capture *out, struct ptop_error *err) {
     if (ptop_is_link(source))
         return load_link(source, progress, out, err);
-    struct ptop_source_options options = {
+    struct ptop_input_options options = {
         progress, {.stops_at = ptop_is_link, .login = login}, out->follower != NULL};
     char *link = NULL;
     bool ok = read_source(source, &options, NULL, out, &link, err) &&
@@ -107,9 +107,9 @@ static bool name_addresses(const char *source, const struct ptop_load_options *o
                            struct ptop_capture *capture, struct ptop_error *err) {
     struct ptop_url url;
     const bool is_file = strcmp(source, "-") != 0 && !ptop_url_parse(source, &url);
-    const struct ptop_symbol_sources sources = {options->symbol_directories,
-                                                options->symbol_directory_count,
-                                                is_file ? source : NULL, options->symbol_progress};
+    const struct ptop_symbol_places sources = {options->symbol_directories,
+                                               options->symbol_directory_count,
+                                               is_file ? source : NULL, options->symbol_progress};
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
     return capture->keeps_addresses || capture->follower ||
            ptop_symbolicate(capture->profile, &sources, err);
@@ -117,7 +117,7 @@ static bool name_addresses(const char *source, const struct ptop_load_options *o
 
 static bool load_or_follow(const char *source, const struct ptop_load_options *options,
                            struct ptop_capture *out, struct ptop_error *err) {
-    struct ptop_progress progress = options->progress;
+    struct ptop_load_progress progress = options->progress;
     TRY(!options->follow_memory ||
         ptop_follower_new(options->follow_memory, &progress, &out->follower, err));
     TRY(load(source, progress, options->login, out, err));

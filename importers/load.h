@@ -8,8 +8,8 @@
 #include "importers/formats/format.h"
 
 struct ptop_load_options {
-    struct ptop_progress progress;
-    struct ptop_progress symbol_progress; /* of the download of each debug file */
+    struct ptop_load_progress progress;
+    struct ptop_load_progress symbol_progress; /* of the download of each debug file */
     enum ptop_format format;
     bool keep_addresses; /* --no-symbolicate */
     const char *const *symbol_directories;

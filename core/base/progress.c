@@ -1,8 +1,8 @@
 #include "core/base/progress.h"
 
-static _Thread_local struct ptop_watcher current;
+static _Thread_local struct ptop_progress_callback current;
 
-void ptop_watch(struct ptop_watcher watcher) {
+void ptop_progress_set_callback(struct ptop_progress_callback watcher) {
     current = watcher;
 }
 
@@ -10,11 +10,11 @@ static bool goes_on(const char *task, size_t done, size_t total) {
     return !current.goes_on || current.goes_on(current.context, task, done, total);
 }
 
-void ptop_pulse(const char *task, size_t done, size_t total) {
+void ptop_progress_report(const char *task, size_t done, size_t total) {
     goes_on(task, done, total);
 }
 
-bool ptop_checkpoint(const char *task, size_t done, size_t total, struct ptop_error *err) {
+bool ptop_progress_check(const char *task, size_t done, size_t total, struct ptop_error *err) {
     return goes_on(task, done, total) ||
            PTOP_FAIL(err, PTOP_E_CANCELLED, "", "", "cancelled while %s", task);
 }

@@ -9,17 +9,17 @@
 
 /* `task` is a literal for the user, such as "merging calls"; `done` and `total` are of one pass.
  * Once it has returned false, `goes_on` must keep to that until the work has ended. */
-struct ptop_watcher {
+struct ptop_progress_callback {
     bool (*goes_on)(void *context, const char *task, size_t done, size_t total);
     void *context;
 };
 
 /* A zeroed watcher ends the watch. */
-void ptop_watch(struct ptop_watcher watcher);
+void ptop_progress_set_callback(struct ptop_progress_callback watcher);
 
 /* For a pass that cannot fail: it runs on, and the next checkpoint stops the work. */
-void ptop_pulse(const char *task, size_t done, size_t total);
-bool ptop_checkpoint(const char *task, size_t done, size_t total, struct ptop_error *err);
+void ptop_progress_report(const char *task, size_t done, size_t total);
+bool ptop_progress_check(const char *task, size_t done, size_t total, struct ptop_error *err);
 
 /* Row 1 is due, so that the smallest tables have checkpoints for tests to stop at. */
 static inline bool ptop_row_is_due(size_t row) {
@@ -28,14 +28,14 @@ static inline bool ptop_row_is_due(size_t row) {
 }
 
 /* These are cheap enough for every row. */
-static inline void ptop_pulse_at(const char *task, size_t row, size_t rows) {
+static inline void ptop_progress_report_at(const char *task, size_t row, size_t rows) {
     if (ptop_row_is_due(row))
-        ptop_pulse(task, row, rows);
+        ptop_progress_report(task, row, rows);
 }
 
-static inline bool ptop_checkpoint_at(const char *task, size_t row, size_t rows,
-                                      struct ptop_error *err) {
-    return !ptop_row_is_due(row) || ptop_checkpoint(task, row, rows, err);
+static inline bool ptop_progress_check_at(const char *task, size_t row, size_t rows,
+                                          struct ptop_error *err) {
+    return !ptop_row_is_due(row) || ptop_progress_check(task, row, rows, err);
 }
 
 #endif

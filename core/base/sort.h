@@ -37,7 +37,7 @@ ptop_sort(void *rows, size_t count, size_t size, ptop_precedes *precedes, struct
     size_t in_order = size;
     for (; in_order < bytes && !precedes((char *)rows + in_order, (char *)rows + in_order - size);
          in_order += size)
-        TRY(ptop_checkpoint_at("sorting", in_order / size, count, err));
+        TRY(ptop_progress_check_at("sorting", in_order / size, count, err));
     if (in_order >= bytes)
         return true;
     char *spare = malloc(count / 2 * size);
@@ -50,7 +50,7 @@ ptop_sort(void *rows, size_t count, size_t size, ptop_precedes *precedes, struct
             ptop_sort_merge((char *)rows + first, width, PTOP_MIN(2 * width, bytes - first), size,
                             spare, precedes);
             if (first >= due) {
-                ok = ptop_checkpoint("sorting", first, bytes, err);
+                ok = ptop_progress_check("sorting", first, bytes, err);
                 due = first + BYTES_BETWEEN_CHECKPOINTS;
             }
         }

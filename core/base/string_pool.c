@@ -4,7 +4,7 @@
 
 enum { PAGE_BYTES = 64 * 1024 };
 
-char *ptop_pool_take(struct ptop_pool *pool, size_t size, struct ptop_error *err) {
+char *ptop_string_pool_take(struct ptop_string_pool *pool, size_t size, struct ptop_error *err) {
     if (size > pool->free_bytes) {
         const bool alone = size > PAGE_BYTES / 4;
         char *page;
@@ -22,7 +22,7 @@ char *ptop_pool_take(struct ptop_pool *pool, size_t size, struct ptop_error *err
     return pool->free_at - size;
 }
 
-void ptop_pool_free(struct ptop_pool *pool) {
+void ptop_string_pool_free(struct ptop_string_pool *pool) {
     for (uint32_t i = 0; i < pool->pages.len; i++)
         free(pool->pages.at[i]);
     free(pool->pages.at);

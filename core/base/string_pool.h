@@ -5,14 +5,14 @@
 
 #include "core/base/array.h"
 
-struct ptop_pool {
+struct ptop_string_pool {
     PTOP_ARRAY(char *) pages;
     char *free_at;
     size_t free_bytes;
 };
 
 /* Zeroed bytes, not aligned. NULL on failure. */
-char *ptop_pool_take(struct ptop_pool *pool, size_t size, struct ptop_error *err);
-void ptop_pool_free(struct ptop_pool *pool);
+char *ptop_string_pool_take(struct ptop_string_pool *pool, size_t size, struct ptop_error *err);
+void ptop_string_pool_free(struct ptop_string_pool *pool);
 
 #endif

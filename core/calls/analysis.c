@@ -22,10 +22,10 @@ struct ptop_analysis {
     /* What the scope, the forest and the stages were made from, as far as they exist. */
     struct ptop_query query;
     uint64_t generation;
-    bool has_scope, has_forest;
+    bool has_scope, has_weighted;
 
     struct ptop_span_figures spans;
-    struct ptop_forest forest;
+    struct ptop_weighted_stacks weighted;
     PTOP_ARRAY(struct ptop_stage) stages; /* after each transform */
     struct merged current, earlier;       /* both of this forest */
 };
@@ -35,7 +35,7 @@ bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key k
     TRY(PTOP_NEW(*out, 1, err));
     (*out)->key = key;
     (*out)->result.profile = profile;
-    (*out)->result.forest = &(*out)->forest;
+    (*out)->result.weighted = &(*out)->weighted;
     return true;
 }
 
@@ -71,19 +71,19 @@ static void set_calls_aside(struct ptop_analysis *analysis) {
     swap_merged(analysis);
 }
 
-static void drop_forest(struct ptop_analysis *analysis) {
+static void drop_weighted(struct ptop_analysis *analysis) {
     set_calls_aside(analysis);
     merged_free(&analysis->earlier);
     drop_stages(analysis, 0);
-    ptop_forest_free(&analysis->forest);
-    analysis->has_forest = false;
-    analysis->result.forest_serial++;
+    ptop_weighted_stacks_free(&analysis->weighted);
+    analysis->has_weighted = false;
+    analysis->result.weighted_serial++;
 }
 
 void ptop_analysis_free(struct ptop_analysis *analysis) {
     if (!analysis)
         return;
-    drop_forest(analysis);
+    drop_weighted(analysis);
     free(analysis->stages.at);
     ptop_span_figures_free(&analysis->spans);
     ptop_scope_free(&analysis->result.scope);
@@ -128,7 +128,7 @@ static uint32_t shared_transforms(const struct ptop_query *a, const struct ptop_
 
 static const struct ptop_stage *last_stage(const struct ptop_analysis *analysis) {
     return analysis->stages.len ? &analysis->stages.at[analysis->stages.len - 1]
-                                : &analysis->forest.base;
+                                : &analysis->weighted.base;
 }
 
 static bool add_missing_stages(struct ptop_analysis *analysis, const struct ptop_query *query,
@@ -136,8 +136,8 @@ static bool add_missing_stages(struct ptop_analysis *analysis, const struct ptop
     TRY(PTOP_RESERVE(&analysis->stages, query->transforms.len, err));
     for (uint32_t i = analysis->stages.len; i < query->transforms.len; i++) {
         struct ptop_stage *stage = &analysis->stages.at[i];
-        TRY(ptop_stage_copy(&analysis->forest, last_stage(analysis), stage, err));
-        if (!ptop_stage_transform(&analysis->forest, stage, &query->transforms.at[i], err)) {
+        TRY(ptop_stage_copy(&analysis->weighted, last_stage(analysis), stage, err));
+        if (!ptop_stage_transform(&analysis->weighted, stage, &query->transforms.at[i], err)) {
             ptop_stage_free(stage);
             return false;
         }
@@ -148,14 +148,14 @@ static bool add_missing_stages(struct ptop_analysis *analysis, const struct ptop
 
 static bool build_calls(struct ptop_analysis *analysis, const struct ptop_query *query,
                         struct ptop_error *err) {
-    const struct ptop_forest *forest = &analysis->forest;
+    const struct ptop_weighted_stacks *weighted = &analysis->weighted;
     struct ptop_calls *calls = &analysis->result.calls;
     if (!query->hide_idle && query->implementation == PTOP_COMBINED && !query->search)
-        return ptop_calls_build(forest, last_stage(analysis), analysis->key, calls, err);
+        return ptop_calls_build(weighted, last_stage(analysis), analysis->key, calls, err);
     struct ptop_stage filtered;
-    const bool ok = ptop_stage_copy(forest, last_stage(analysis), &filtered, err) &&
-                    ptop_stage_filter(forest, &filtered, query, err) &&
-                    ptop_calls_build(forest, &filtered, analysis->key, calls, err);
+    const bool ok = ptop_stage_copy(weighted, last_stage(analysis), &filtered, err) &&
+                    ptop_stage_filter(weighted, &filtered, query, err) &&
+                    ptop_calls_build(weighted, &filtered, analysis->key, calls, err);
     ptop_stage_free(&filtered);
     return ok;
 }
@@ -178,7 +178,7 @@ static bool update_scope(struct ptop_analysis *analysis, const struct ptop_query
     result->scope = scope;
     result->scope_serial++;
     ptop_span_figures_free(&analysis->spans);
-    drop_forest(analysis);
+    drop_weighted(analysis);
     analysis->generation = result->profile->generation;
     return true;
 }
@@ -194,7 +194,7 @@ static bool turn_to(struct ptop_analysis *analysis, const struct ptop_query *que
         return false;
     }
     if (!same_marker_filters(&analysis->query, query))
-        drop_forest(analysis);
+        drop_weighted(analysis);
     drop_stages(analysis, shared_transforms(&analysis->query, query));
     if (serves(&analysis->earlier, query))
         swap_merged(analysis);
@@ -211,9 +211,9 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
     struct ptop_result *result = &analysis->result;
     const struct ptop_profile *profile = result->profile;
     TRY(turn_to(analysis, query, err));
-    if (!analysis->has_forest)
-        TRY(ptop_forest_build(profile, &result->scope, query, &analysis->forest, err));
-    analysis->has_forest = true;
+    if (!analysis->has_weighted)
+        TRY(ptop_weighted_stacks_build(profile, &result->scope, query, &analysis->weighted, err));
+    analysis->has_weighted = true;
     TRY(add_missing_stages(analysis, query, err));
     if (!analysis->current.exists) {
         TRY(build_calls(analysis, query, err));
@@ -228,7 +228,7 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
     result->serial += result->inverted != query->invert;
     result->inverted = query->invert;
     result->completeness = profile->completeness;
-    result->scope_weight = analysis->forest.scope_weight;
+    result->scope_weight = analysis->weighted.scope_weight;
     result->weight = result->calls.total[0];
     return true;
 }
@@ -237,8 +237,8 @@ const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analy
     return &analysis->result;
 }
 
-const struct ptop_forest *ptop_analysis_forest(const struct ptop_analysis *analysis) {
-    return &analysis->forest;
+const struct ptop_weighted_stacks *ptop_analysis_weighted(const struct ptop_analysis *analysis) {
+    return &analysis->weighted;
 }
 
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
@@ -272,9 +272,10 @@ bool ptop_analysis_spans(struct ptop_analysis *analysis, const ptop_function_id 
     return true;
 }
 
-bool ptop_analysis_stacks(const struct ptop_analysis *analysis, const struct ptop_forest **forest,
-                          struct ptop_stage *stage, struct ptop_error *err) {
-    *forest = &analysis->forest;
-    return ptop_stage_copy(*forest, last_stage(analysis), stage, err) &&
-           ptop_stage_filter(*forest, stage, &analysis->query, err);
+bool ptop_analysis_stacks(const struct ptop_analysis *analysis,
+                          const struct ptop_weighted_stacks **weighted, struct ptop_stage *stage,
+                          struct ptop_error *err) {
+    *weighted = &analysis->weighted;
+    return ptop_stage_copy(*weighted, last_stage(analysis), stage, err) &&
+           ptop_stage_filter(*weighted, stage, &analysis->query, err);
 }

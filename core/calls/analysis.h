@@ -18,10 +18,10 @@ struct ptop_result {
     struct ptop_scope scope;
     uint64_t scope_serial; /* changes whenever that does, or the profile grows */
     struct ptop_calls calls;
-    const struct ptop_forest *forest; /* what the calls were made from */
-    uint64_t forest_serial;           /* changes whenever that does */
-    double scope_weight;              /* before any transform or filter */
-    double weight;                    /* what is kept */
+    const struct ptop_weighted_stacks *weighted; /* what the calls were made from */
+    uint64_t weighted_serial;                    /* changes whenever that does */
+    double scope_weight;                         /* before any transform or filter */
+    double weight;                               /* what is kept */
     bool inverted;
     uint64_t serial; /* changes whenever the ids of the calls or of the tree do */
 };
@@ -33,7 +33,7 @@ bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key k
                        struct ptop_analysis **out, struct ptop_error *err);
 void ptop_analysis_free(struct ptop_analysis *analysis); /* accepts NULL */
 
-/* A name in a transform that the profile lacks matches nothing: ptop_names_check reports those.
+/* A name in a transform that the profile lacks matches nothing: ptop_selector_check reports those.
  * After a PTOP_E_QUERY the previous result still stands; after any other failure there is none
  * until a run succeeds. */
 bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
@@ -41,7 +41,7 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
 
 /* These belong to the analysis, and hold until the result's serial changes. */
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis);
-const struct ptop_forest *ptop_analysis_forest(const struct ptop_analysis *analysis);
+const struct ptop_weighted_stacks *ptop_analysis_weighted(const struct ptop_analysis *analysis);
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err);
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,
@@ -55,7 +55,8 @@ bool ptop_analysis_spans(struct ptop_analysis *analysis, const ptop_function_id 
 
 /* The stacks that the calls were merged from, which still have their locations. The forest belongs
  * to the analysis; the caller frees the stage, even on failure. */
-bool ptop_analysis_stacks(const struct ptop_analysis *analysis, const struct ptop_forest **forest,
-                          struct ptop_stage *stage, struct ptop_error *err);
+bool ptop_analysis_stacks(const struct ptop_analysis *analysis,
+                          const struct ptop_weighted_stacks **weighted, struct ptop_stage *stage,
+                          struct ptop_error *err);
 
 #endif

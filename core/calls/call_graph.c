@@ -60,7 +60,7 @@ static bool visit_calls(struct walk *walk, struct ptop_error *err) {
     const struct ptop_calls *calls = walk->calls;
     uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
-        TRY(ptop_checkpoint_at("finding callers", ++visited, calls->len, err));
+        TRY(ptop_progress_check_at("finding callers", ++visited, calls->len, err));
         TRY(enter(walk, call, err));
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {

@@ -20,12 +20,12 @@ bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leave
 }
 
 /* Marks the nodes that still lead to a leaf, and counts them with the top one. */
-static uint32_t mark_live(const struct ptop_forest *forest, const struct ptop_stage *stage,
-                          ptop_call_id *call_of) {
+static uint32_t mark_live(const struct ptop_weighted_stacks *weighted,
+                          const struct ptop_stage *stage, ptop_call_id *call_of) {
     uint32_t live = 1;
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++)
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++)
         call_of[stage->node_of_leaf[leaf]].i = 1;
-    for (ptop_forest_node n = forest->len - 1; n > 0; n--) {
+    for (ptop_stack_node n = weighted->len - 1; n > 0; n--) {
         call_of[stage->parent[n]].i |= call_of[n].i;
         live += call_of[n].i;
     }
@@ -40,7 +40,7 @@ static uint32_t key_of(const struct ptop_profile *profile, ptop_function_id func
 
 /* A node leads to its parent's call, and that to its first child: three likely misses of the
  * cache, each of which needs the one before. A hint that is out of date does no harm. */
-static void fetch_ahead(const struct ptop_stage *stage, ptop_forest_node n, uint32_t len,
+static void fetch_ahead(const struct ptop_stage *stage, ptop_stack_node n, uint32_t len,
                         const ptop_call_id *call_of, const struct ptop_calls *calls) {
     enum { STEP = 16, FARTHEST = 3 * STEP };
     if (len - n <= FARTHEST)
@@ -52,21 +52,21 @@ static void fetch_ahead(const struct ptop_stage *stage, ptop_forest_node n, uint
     __builtin_prefetch(&calls->next_sibling[head.i]);
 }
 
-static bool merge(const struct ptop_forest *forest, const struct ptop_stage *stage,
+static bool merge(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                   enum ptop_merge_key key, ptop_call_id *call_of, struct ptop_calls *calls,
                   bool *mixes_categories, struct ptop_error *err) {
     /* Most calls have one child. The list's head holds it; only the others need the map. */
     struct ptop_map later_children = {0};
     bool ok = true;
-    for (ptop_forest_node n = 1; ok && n < forest->len; n++) {
-        ok = ptop_checkpoint_at(task, n, forest->len, err);
-        fetch_ahead(stage, n, forest->len, call_of, calls);
+    for (ptop_stack_node n = 1; ok && n < weighted->len; n++) {
+        ok = ptop_progress_check_at(task, n, weighted->len, err);
+        fetch_ahead(stage, n, weighted->len, call_of, calls);
         if (!call_of[n].i)
             continue;
         const ptop_call_id parent = call_of[stage->parent[n]], head = calls->first_child[parent.i];
-        const uint32_t wanted = key_of(forest->profile, stage->function[n], key);
+        const uint32_t wanted = key_of(weighted->profile, stage->function[n], key);
         uint32_t *row = &calls->first_child[parent.i].i;
-        if (head.i && key_of(forest->profile, calls->function[head.i], key) != wanted)
+        if (head.i && key_of(weighted->profile, calls->function[head.i], key) != wanted)
             row = ptop_map_slot(&later_children, ptop_pair(parent.i, wanted), err);
         if (!row) {
             ok = false;
@@ -76,12 +76,12 @@ static bool merge(const struct ptop_forest *forest, const struct ptop_stage *sta
             *row = calls->len++;
             calls->parent[*row] = parent;
             calls->function[*row] = stage->function[n];
-            calls->category[*row] = ptop_forest_category(forest, n);
+            calls->category[*row] = ptop_weighted_stacks_category(weighted, n);
             if (head.i) {
                 calls->next_sibling[*row] = calls->next_sibling[head.i];
                 calls->next_sibling[head.i].i = *row;
             }
-        } else if (calls->category[*row].i != ptop_forest_category(forest, n).i) {
+        } else if (calls->category[*row].i != ptop_weighted_stacks_category(weighted, n).i) {
             *mixes_categories = true;
         }
         call_of[n].i = *row;
@@ -90,71 +90,72 @@ static bool merge(const struct ptop_forest *forest, const struct ptop_stage *sta
     return ok;
 }
 
-static void weigh(const struct ptop_forest *forest, const struct ptop_stage *stage,
+static void weigh(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                   const ptop_call_id *call_of, struct ptop_calls *calls) {
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
-        ptop_pulse_at(task, leaf, forest->leaves.len);
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
+        ptop_progress_report_at(task, leaf, weighted->leaves.len);
         const ptop_call_id call = calls->of_leaf[leaf] = call_of[stage->node_of_leaf[leaf]];
         if (call.i) {
-            calls->self[call.i] += forest->leaves.at[leaf].weight;
-            calls->events[call.i] += forest->leaves.at[leaf].events;
+            calls->self[call.i] += weighted->leaves.at[leaf].weight;
+            calls->events[call.i] += weighted->leaves.at[leaf].events;
         }
     }
     for (uint32_t call = calls->len - 1; call > 0; call--) {
-        ptop_pulse_at(task, calls->len - call, calls->len);
+        ptop_progress_report_at(task, calls->len - call, calls->len);
         calls->total[call] += calls->self[call];
         calls->total[calls->parent[call].i] += calls->total[call];
     }
 }
 
-static bool weigh_idle(const struct ptop_forest *forest, const struct ptop_stage *stage,
+static bool weigh_idle(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                        struct ptop_calls *calls, struct ptop_error *err) {
-    const ptop_category_id idle = ptop_idle_category(forest->profile);
+    const ptop_category_id idle = ptop_idle_category(weighted->profile);
     if (!idle.i)
         return true;
     TRY(PTOP_NEW(calls->idle, calls->len, err));
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
-        ptop_pulse_at(task, leaf, forest->leaves.len);
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
+        ptop_progress_report_at(task, leaf, weighted->leaves.len);
         const ptop_call_id call = calls->of_leaf[leaf];
-        if (call.i && ptop_forest_category(forest, stage->node_of_leaf[leaf]).i == idle.i)
-            calls->idle[call.i] += forest->leaves.at[leaf].weight;
+        if (call.i &&
+            ptop_weighted_stacks_category(weighted, stage->node_of_leaf[leaf]).i == idle.i)
+            calls->idle[call.i] += weighted->leaves.at[leaf].weight;
     }
     return true;
 }
 
-static bool choose_categories(const struct ptop_forest *forest, const struct ptop_stage *stage,
-                              const ptop_call_id *call_of, struct ptop_calls *calls,
-                              struct ptop_error *err) {
+static bool choose_categories(const struct ptop_weighted_stacks *weighted,
+                              const struct ptop_stage *stage, const ptop_call_id *call_of,
+                              struct ptop_calls *calls, struct ptop_error *err) {
     double *total = NULL, *lead = NULL;
-    const bool ok = PTOP_NEW(total, forest->len, err) && PTOP_NEW(lead, calls->len, err);
-    for (uint32_t leaf = 0; ok && leaf < forest->leaves.len; leaf++)
-        total[stage->node_of_leaf[leaf]] += forest->leaves.at[leaf].weight;
-    for (ptop_forest_node n = forest->len - 1; ok && n > 0; n--) {
-        ptop_pulse_at(task, forest->len - n, forest->len);
+    const bool ok = PTOP_NEW(total, weighted->len, err) && PTOP_NEW(lead, calls->len, err);
+    for (uint32_t leaf = 0; ok && leaf < weighted->leaves.len; leaf++)
+        total[stage->node_of_leaf[leaf]] += weighted->leaves.at[leaf].weight;
+    for (ptop_stack_node n = weighted->len - 1; ok && n > 0; n--) {
+        ptop_progress_report_at(task, weighted->len - n, weighted->len);
         const ptop_call_id call = call_of[n];
         total[stage->parent[n]] += total[n];
         if (call.i)
             ptop_category_vote(&calls->category[call.i], &lead[call.i],
-                               ptop_forest_category(forest, n), total[n]);
+                               ptop_weighted_stacks_category(weighted, n), total[n]);
     }
     free(total);
     free(lead);
     return ok;
 }
 
-bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage *stage,
+bool ptop_calls_build(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                       enum ptop_merge_key key, struct ptop_calls *out, struct ptop_error *err) {
     ptop_call_id *call_of;
     *out = (struct ptop_calls){0};
-    TRY(PTOP_NEW(call_of, forest->len, err));
+    TRY(PTOP_NEW(call_of, weighted->len, err));
     bool mixes_categories = false;
     bool ok =
-        ptop_calls_allocate(out, mark_live(forest, stage, call_of), forest->leaves.len, err) &&
-        merge(forest, stage, key, call_of, out, &mixes_categories, err);
+        ptop_calls_allocate(out, mark_live(weighted, stage, call_of), weighted->leaves.len, err) &&
+        merge(weighted, stage, key, call_of, out, &mixes_categories, err);
     if (ok)
-        weigh(forest, stage, call_of, out);
-    ok = ok && weigh_idle(forest, stage, out, err) &&
-         (!mixes_categories || choose_categories(forest, stage, call_of, out, err));
+        weigh(weighted, stage, call_of, out);
+    ok = ok && weigh_idle(weighted, stage, out, err) &&
+         (!mixes_categories || choose_categories(weighted, stage, call_of, out, err));
     if (!ok)
         ptop_calls_free(out);
     free(call_of);

@@ -5,7 +5,7 @@
 
 #include "core/model/profile.h"
 
-struct ptop_forest;
+struct ptop_weighted_stacks;
 struct ptop_stage;
 
 PTOP_ID(ptop_call_id, uint32_t);
@@ -30,7 +30,7 @@ enum ptop_merge_key {
 };
 
 /* On failure *out is zeroed. */
-bool ptop_calls_build(const struct ptop_forest *forest, const struct ptop_stage *stage,
+bool ptop_calls_build(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                       enum ptop_merge_key key, struct ptop_calls *out, struct ptop_error *err);
 /* Only the top call, with room for so many rows and leaves. Free it even on failure. */
 bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leaves,

@@ -26,7 +26,7 @@ static bool collect(const struct ptop_result *result, struct ptop_text search,
                     uint32_t *first_match, struct ptop_matches *out, struct ptop_error *err) {
     const struct ptop_calls *calls = &result->calls;
     for (uint32_t row = 1; row < calls->len; row++) {
-        TRY(ptop_checkpoint_at("searching names", row, calls->len, err));
+        TRY(ptop_progress_check_at("searching names", row, calls->len, err));
         const ptop_function_id function = calls->function[row];
         const bool is_new = first_match[function.i] == 0;
         if (is_new) {

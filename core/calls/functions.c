@@ -40,7 +40,7 @@ static bool visit_calls(const struct ptop_profile *profile, const struct ptop_ca
                         struct tallies *tallies, struct ptop_error *err) {
     uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
-        TRY(ptop_checkpoint_at("adding up functions", ++visited, calls->len, err));
+        TRY(ptop_progress_check_at("adding up functions", ++visited, calls->len, err));
         TRY(enter(profile, calls, call, tallies, err));
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {

@@ -12,13 +12,13 @@ static const char task[] = "weighing lines";
 /* One for each node of the forest. Only those that lead to a leaf are linked. */
 struct place {
     double self, total;
-    ptop_forest_node first_child, next_sibling;
+    ptop_stack_node first_child, next_sibling;
     uint32_t row_plus_one; /* 0 outside the function or file */
     bool is_leaf;
 };
 
 struct weighing {
-    const struct ptop_forest *forest;
+    const struct ptop_weighted_stacks *weighted;
     struct ptop_stage stage;
     ptop_function_id function;
     enum ptop_line_reach reach;
@@ -30,15 +30,15 @@ struct weighing {
 };
 
 static void link_places(struct weighing *weighing) {
-    const struct ptop_forest *forest = weighing->forest;
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
-        ptop_pulse_at(task, leaf, forest->leaves.len);
+    const struct ptop_weighted_stacks *weighted = weighing->weighted;
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
+        ptop_progress_report_at(task, leaf, weighted->leaves.len);
         struct place *place = &weighing->places[weighing->stage.node_of_leaf[leaf]];
-        place->self += forest->leaves.at[leaf].weight;
+        place->self += weighted->leaves.at[leaf].weight;
         place->is_leaf = true;
     }
-    for (ptop_forest_node n = forest->len - 1; n > 0; n--) {
-        ptop_pulse_at(task, forest->len - n, forest->len);
+    for (ptop_stack_node n = weighted->len - 1; n > 0; n--) {
+        ptop_progress_report_at(task, weighted->len - n, weighted->len);
         struct place *place = &weighing->places[n];
         struct place *parent = &weighing->places[weighing->stage.parent[n]];
         if (!place->is_leaf && !place->first_child)
@@ -51,7 +51,7 @@ static void link_places(struct weighing *weighing) {
 }
 
 static bool is_wanted(const struct weighing *weighing, ptop_function_id function) {
-    const struct ptop_function *functions = weighing->forest->profile->functions.at;
+    const struct ptop_function *functions = weighing->weighted->profile->functions.at;
     const struct ptop_function *chosen = &functions[weighing->function.i];
     return function.i == weighing->function.i ||
            (weighing->reach == PTOP_LINES_OF_FILE && chosen->file.i &&
@@ -60,14 +60,14 @@ static bool is_wanted(const struct weighing *weighing, ptop_function_id function
 }
 
 /* A collapsed library keeps the locations of the functions that it stands for. */
-static uint32_t line_of(const struct weighing *weighing, ptop_forest_node n) {
-    const struct ptop_profile *profile = weighing->forest->profile;
+static uint32_t line_of(const struct weighing *weighing, ptop_stack_node n) {
+    const struct ptop_profile *profile = weighing->weighted->profile;
     const struct ptop_location *location =
-        &profile->locations.at[profile->stacks.location[weighing->forest->stack[n].i].i];
+        &profile->locations.at[profile->stacks.location[weighing->weighted->stack[n].i].i];
     return location->function.i == weighing->stage.function[n].i ? location->line : 0;
 }
 
-static bool enter(struct weighing *weighing, ptop_forest_node n, struct ptop_error *err) {
+static bool enter(struct weighing *weighing, ptop_stack_node n, struct ptop_error *err) {
     if (!is_wanted(weighing, weighing->stage.function[n]))
         return true;
     struct ptop_lines *out = weighing->out;
@@ -93,10 +93,10 @@ static bool enter(struct weighing *weighing, ptop_forest_node n, struct ptop_err
 static bool visit_places(struct weighing *weighing, struct ptop_error *err) {
     const struct place *places = weighing->places;
     uint32_t visited = 0;
-    for (ptop_forest_node n = places[0].first_child; n;) {
-        TRY(ptop_checkpoint_at(task, ++visited, weighing->forest->len, err));
+    for (ptop_stack_node n = places[0].first_child; n;) {
+        TRY(ptop_progress_check_at(task, ++visited, weighing->weighted->len, err));
         TRY(enter(weighing, n, err));
-        ptop_forest_node next = places[n].first_child;
+        ptop_stack_node next = places[n].first_child;
         for (; !next && n; n = weighing->stage.parent[n]) {
             if (weighing->open.len && places[n].row_plus_one) {
                 weighing->open.at[places[n].row_plus_one - 1]--;
@@ -129,8 +129,8 @@ bool ptop_lines_weigh(const struct ptop_analysis *analysis, ptop_function_id fun
                       enum ptop_line_reach reach, struct ptop_lines *out, struct ptop_error *err) {
     struct weighing weighing = {.function = function, .reach = reach, .out = out};
     *out = (struct ptop_lines){0};
-    bool ok = ptop_analysis_stacks(analysis, &weighing.forest, &weighing.stage, err) &&
-              PTOP_NEW(weighing.places, weighing.forest->len, err);
+    bool ok = ptop_analysis_stacks(analysis, &weighing.weighted, &weighing.stage, err) &&
+              PTOP_NEW(weighing.places, weighing.weighted->len, err);
     if (ok) {
         link_places(&weighing);
         ok = visit_places(&weighing, err);

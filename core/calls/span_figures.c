@@ -81,7 +81,7 @@ static bool read_blocks(struct reading *reading, const struct ptop_profile *prof
             continue;
         const struct ptop_range reach = ptop_scope_reach(scope, series);
         for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);)
-            TRY(ptop_checkpoint("reading spans", rows.first, series->len, err) &&
+            TRY(ptop_progress_check("reading spans", rows.first, series->len, err) &&
                 read_block(reading, series, rows, err));
     }
     return true;
@@ -92,7 +92,7 @@ static bool gather_thread_waits(struct reading *reading, const struct ptop_serie
     for (uint32_t span = 0; span < series->len; span++) {
         const uint32_t row_plus_one = reading->of_stack[series->stack[span].i];
         struct ptop_range clipped;
-        TRY(ptop_checkpoint_at("reading spans", span, series->len, err));
+        TRY(ptop_progress_check_at("reading spans", span, series->len, err));
         if (row_plus_one && ptop_scope_clip_span(reading->scope, series, span, &clipped))
             TRY(PTOP_PUSH(
                 &reading->wanted.at[row_plus_one - 1].waits, err,
@@ -141,7 +141,7 @@ bool ptop_span_figures_learn(struct ptop_span_figures *figures, const struct pto
         ok = mark_stacks(&reading, profile, err) && gather(&reading, profile, err);
     for (uint32_t i = 0; i < reading.wanted.len; i++) {
         const struct durations *own = &reading.wanted.at[i];
-        ok = ok && ptop_checkpoint("finding percentiles", i, reading.wanted.len, err);
+        ok = ok && ptop_progress_check("finding percentiles", i, reading.wanted.len, err);
         if (ok) {
             figures->of_function[own->function.i] =
                 own->waits.len ? ptop_distribution_of_groups(own->waits.at, own->waits.len)

@@ -128,7 +128,7 @@ static bool count_callers(struct ptop_tree *tree, ptop_node_id parent, struct pt
     const struct ptop_calls *calls = tree->calls;
     const struct entry run = tree->entries.at[parent.i];
     for (uint32_t i = run.first; i < run.first + run.count; i++) {
-        ptop_pulse_at(task, i, tree->calls->len);
+        ptop_progress_report_at(task, i, tree->calls->len);
         const struct climber climber = tree->climbers[i];
         if (!climber.next.i)
             continue;
@@ -158,7 +158,7 @@ static void share_climbers(struct ptop_tree *tree, ptop_node_id parent, uint32_t
         tree->entries.at[i].count = 0;
     }
     for (uint32_t i = run.first; i < run.first + run.count; i++) {
-        ptop_pulse_at(task, i, tree->calls->len);
+        ptop_progress_report_at(task, i, tree->calls->len);
         const struct climber climber = tree->climbers[i];
         if (!climber.next.i)
             continue;
@@ -194,7 +194,7 @@ static bool add_callers(struct ptop_tree *tree, ptop_node_id parent, struct ptop
     if (ok)
         share_climbers(tree, parent, first_child);
     for (uint32_t i = first_child; ok && tree->figures && i < tree->entries.len; i++) {
-        ptop_pulse_at(task, i, tree->entries.len);
+        ptop_progress_report_at(task, i, tree->entries.len);
         sum_figures(tree, &tree->entries.at[i]);
     }
     for (uint32_t i = first_child; i < tree->entries.len; i++)
@@ -222,7 +222,7 @@ static int highest_first(const void *a, const void *b) {
 bool ptop_tree_open(struct ptop_tree *tree, ptop_node_id node, struct ptop_children *out,
                     struct ptop_error *err) {
     if (!tree->entries.at[node.i].opened) {
-        TRY(node.i || ptop_checkpoint(task, 0, tree->calls->len, err));
+        TRY(node.i || ptop_progress_check(task, 0, tree->calls->len, err));
         const uint32_t first = tree->entries.len;
         if (!(tree->climbers ? add_callers : add_callees)(tree, node, err)) {
             tree->entries.len = first;

@@ -40,8 +40,8 @@ static ptop_call_id heaviest_callee(const struct ptop_calls *calls, ptop_call_id
     return best;
 }
 
-bool ptop_locate_call(const struct ptop_result *result, struct ptop_tree *tree, ptop_call_id call,
-                      ptop_node_id *out, struct ptop_error *err) {
+bool ptop_tree_find_call(const struct ptop_result *result, struct ptop_tree *tree,
+                         ptop_call_id call, ptop_node_id *out, struct ptop_error *err) {
     const struct ptop_calls *calls = &result->calls;
     if (!result->inverted || call.i == 0)
         return follow_calls(result, tree, call, (ptop_call_id){0}, out, err);
@@ -139,7 +139,7 @@ static bool likest_call(const struct ptop_result *result, const struct ptop_path
             *first = place;
         }
         for (uint32_t row = 1; row < calls->len; row++) {
-            ptop_pulse_at("placing the cursor", row, calls->len);
+            ptop_progress_report_at("placing the cursor", row, calls->len);
             likeness[row] =
                 extend(likeness[calls->parent[row].i], &places, wanted, calls->function[row]);
         }
@@ -194,11 +194,11 @@ static bool locate_kept(const struct ptop_result *result, struct ptop_tree *tree
         call = heaviest_ending(&result->calls, path);
     if (call.i == 0)
         TRY(likest_call(result, kept, &call, err));
-    return ptop_locate_call(result, tree, call, out, err);
+    return ptop_tree_find_call(result, tree, call, out, err);
 }
 
-bool ptop_locate_path(const struct ptop_result *result, struct ptop_tree *tree,
-                      const struct ptop_path *path, ptop_node_id *out, struct ptop_error *err) {
+bool ptop_tree_find_path(const struct ptop_result *result, struct ptop_tree *tree,
+                         const struct ptop_path *path, ptop_node_id *out, struct ptop_error *err) {
     if (path->inverted == result->inverted) {
         TRY(ptop_tree_follow(tree, path->at, path->len, out, err));
         if (ptop_tree_node(tree, *out).depth == path->len)
@@ -272,14 +272,14 @@ static bool follow_first_children(struct ptop_tree *tree, ptop_node_id *node,
     }
 }
 
-bool ptop_locate_hot_path(const struct ptop_result *result, struct ptop_tree *tree,
-                          ptop_node_id from, struct ptop_hot_path *out, struct ptop_error *err) {
+bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree *tree,
+                             ptop_node_id from, struct ptop_hot_path *out, struct ptop_error *err) {
     out->end = from;
     if (!result->inverted) {
         ptop_call_id call;
         TRY(call_of_node(&result->calls, tree, from, &call, err));
         TRY(busiest_leaf(result, &call, err));
-        TRY(ptop_locate_call(result, tree, call, &out->end, err));
+        TRY(ptop_tree_find_call(result, tree, call, &out->end, err));
     }
     if (out->end.i == from.i)
         TRY(follow_first_children(tree, &out->end, err));

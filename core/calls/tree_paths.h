@@ -17,19 +17,19 @@ bool ptop_path_of_node(const struct ptop_tree *tree, bool inverted, ptop_node_id
                        struct ptop_path *out, struct ptop_error *err);
 
 /* The node that best stands for a path of another result. The top node if none is like it. */
-bool ptop_locate_path(const struct ptop_result *result, struct ptop_tree *tree,
-                      const struct ptop_path *path, ptop_node_id *out, struct ptop_error *err);
+bool ptop_tree_find_path(const struct ptop_result *result, struct ptop_tree *tree,
+                         const struct ptop_path *path, ptop_node_id *out, struct ptop_error *err);
 
 /* Follows the heaviest path down from a node, idle time aside. Gives where it ends, and the node
  * on it with the most self weight. */
 struct ptop_hot_path {
     ptop_node_id hottest, end;
 };
-bool ptop_locate_hot_path(const struct ptop_result *result, struct ptop_tree *tree,
-                          ptop_node_id from, struct ptop_hot_path *out, struct ptop_error *err);
+bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree *tree,
+                             ptop_node_id from, struct ptop_hot_path *out, struct ptop_error *err);
 
 /* In an inverted tree: the function's root or, without self weight, its heaviest place. */
-bool ptop_locate_call(const struct ptop_result *result, struct ptop_tree *tree, ptop_call_id call,
-                      ptop_node_id *out, struct ptop_error *err);
+bool ptop_tree_find_call(const struct ptop_result *result, struct ptop_tree *tree,
+                         ptop_call_id call, ptop_node_id *out, struct ptop_error *err);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct side {
     const struct ptop_result *result;
-    uint64_t serial, forest_serial;
+    uint64_t serial, weighted_serial;
     struct ptop_variance *leaf_variance;
     double scale; /* from the side's weights to the basis's mode and unit */
     /* The weight that chance only shares out, and does not change; 0 when there is none. */
@@ -21,8 +21,8 @@ struct ptop_comparison {
     struct side sides[PTOP_SIDES];
     struct ptop_compare_basis basis;
 
-    struct ptop_union_names names;
-    struct ptop_union merged;
+    struct ptop_merged_names names;
+    struct ptop_merged_tree merged;
     struct ptop_result result; /* borrows the union's calls */
     struct ptop_tree_figures figures;
     struct ptop_tree *tree;
@@ -51,7 +51,7 @@ static void drop_result(struct ptop_comparison *comparison) {
     comparison->tree = NULL;
     comparison->functions.len = 0;
     comparison->valid = comparison->has_functions = false;
-    ptop_union_free(&comparison->merged);
+    ptop_merged_tree_free(&comparison->merged);
     comparison->result = (struct ptop_result){.profile = comparison->names.profile,
                                               .serial = comparison->result.serial + 1};
 }
@@ -161,14 +161,14 @@ static double rank_node(const void *context, const double *total) {
 }
 
 static bool take_side(struct side *side, const struct ptop_result *result, struct ptop_error *err) {
-    if (side->result != result || side->forest_serial != result->forest_serial) {
+    if (side->result != result || side->weighted_serial != result->weighted_serial) {
         free(side->leaf_variance);
         *side = (struct side){0};
         TRY(ptop_noise_of_leaves(result, &side->leaf_variance, err));
     }
     side->result = result;
     side->serial = result->serial;
-    side->forest_serial = result->forest_serial;
+    side->weighted_serial = result->weighted_serial;
     return true;
 }
 
@@ -210,13 +210,13 @@ bool ptop_comparison_run(struct ptop_comparison *comparison, const struct ptop_r
     comparison->options = options;
     TRY(take_side(&sides[PTOP_LEFT], left, err) && take_side(&sides[PTOP_RIGHT], right, err));
     choose_basis(comparison);
-    struct ptop_union_side parts[PTOP_SIDES];
+    struct ptop_merged_side parts[PTOP_SIDES];
     for (uint32_t i = 0; i < PTOP_SIDES; i++) {
         scale_side(&sides[i], comparison->basis.mode, comparison->basis.frames[i]);
         parts[i] =
-            (struct ptop_union_side){sides[i].result, sides[i].leaf_variance, sides[i].scale};
+            (struct ptop_merged_side){sides[i].result, sides[i].leaf_variance, sides[i].scale};
     }
-    TRY(ptop_union_build(&comparison->names, parts, &comparison->merged, err));
+    TRY(ptop_merged_tree_build(&comparison->names, parts, &comparison->merged, err));
     publish(comparison);
     return true;
 }
@@ -279,7 +279,7 @@ static int highest_first(const void *a, const void *b) {
 }
 
 static bool rank_functions(struct ptop_comparison *comparison,
-                           const struct ptop_union_function *sums, struct ptop_error *err) {
+                           const struct ptop_merged_function *sums, struct ptop_error *err) {
     const struct ptop_profile *profile = comparison->names.profile;
     const enum ptop_compare_order order = comparison->options.order;
     struct ranked *ranked;
@@ -287,7 +287,7 @@ static bool rank_functions(struct ptop_comparison *comparison,
         PTOP_NEW(ranked, profile->functions.len, err));
     uint32_t count = 0;
     for (ptop_function_id id = {0}; id.i < profile->functions.len; id.i++) {
-        const struct ptop_union_function *sum = &sums[id.i];
+        const struct ptop_merged_function *sum = &sums[id.i];
         const struct ptop_compared row = compared(
             comparison, id, sum->category, (struct ptop_node_figures){sum->self, sum->total});
         if (row.is_present[PTOP_LEFT] || row.is_present[PTOP_RIGHT])
@@ -308,9 +308,9 @@ bool ptop_comparison_functions(struct ptop_comparison *comparison,
     *out = &comparison->functions;
     if (comparison->has_functions)
         return true;
-    struct ptop_union_function *sums;
+    struct ptop_merged_function *sums;
     TRY(PTOP_NEW(sums, comparison->names.profile->functions.len, err));
-    ptop_union_sum_functions(&comparison->merged, sums);
+    ptop_merged_tree_sum_functions(&comparison->merged, sums);
     comparison->has_functions = rank_functions(comparison, sums, err);
     free(sums);
     return comparison->has_functions;

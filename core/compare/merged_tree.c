@@ -12,7 +12,7 @@ static const char task[] = "aligning the captures";
 
 /* One side on its way into the union. The tables go from its ids to the union's, plus one. */
 struct merging {
-    struct ptop_union_names *names;
+    struct ptop_merged_names *names;
     const struct ptop_profile *from;
     uint32_t *function_of, *category_of;
     ptop_call_id *call_of;
@@ -71,7 +71,7 @@ static bool merge_calls(struct merging *merging, const struct ptop_calls *from,
                         struct ptop_map *children, struct ptop_calls *calls,
                         struct ptop_error *err) {
     for (uint32_t call = 1; call < from->len; call++) {
-        TRY(ptop_checkpoint_at(task, call, from->len, err));
+        TRY(ptop_progress_check_at(task, call, from->len, err));
         const ptop_call_id parent = merging->call_of[from->parent[call].i];
         ptop_function_id function;
         TRY(name_function(merging, from->function[call], &function, err));
@@ -90,30 +90,30 @@ static bool merge_calls(struct merging *merging, const struct ptop_calls *from,
     return true;
 }
 
-static double *self_figure(struct ptop_union *merged, ptop_call_id call, uint32_t side,
+static double *self_figure(struct ptop_merged_tree *merged, ptop_call_id call, uint32_t side,
                            enum ptop_figure figure) {
     return &merged->self[(size_t)call.i * PTOP_FIGURES + ptop_figure_at(side, figure)];
 }
 
-static void add_leaves(const struct ptop_union_side *from, uint32_t side,
-                       const ptop_call_id *call_of, struct ptop_union *merged) {
-    const struct ptop_forest *forest = from->result->forest;
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
-        ptop_pulse_at(task, leaf, forest->leaves.len);
+static void add_leaves(const struct ptop_merged_side *from, uint32_t side,
+                       const ptop_call_id *call_of, struct ptop_merged_tree *merged) {
+    const struct ptop_weighted_stacks *weighted = from->result->weighted;
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
+        ptop_progress_report_at(task, leaf, weighted->leaves.len);
         const ptop_call_id call = call_of[from->result->calls.of_leaf[leaf].i];
         if (!call.i)
             continue;
-        *self_figure(merged, call, side, PTOP_FIGURE_WEIGHT) += forest->leaves.at[leaf].weight;
+        *self_figure(merged, call, side, PTOP_FIGURE_WEIGHT) += weighted->leaves.at[leaf].weight;
         const struct ptop_variance variance = from->leaf_variance[leaf];
         *self_figure(merged, call, side, PTOP_FIGURE_UPWARD_VARIANCE) += variance.upward;
         *self_figure(merged, call, side, PTOP_FIGURE_DOWNWARD_VARIANCE) += variance.downward;
         *self_figure(merged, call, side, PTOP_FIGURE_LEAVES) += 1;
-        merged->calls.events[call.i] += forest->leaves.at[leaf].events;
+        merged->calls.events[call.i] += weighted->leaves.at[leaf].events;
     }
 }
 
-static bool merge_side(struct ptop_union_names *names, const struct ptop_union_side *from,
-                       uint32_t side, struct ptop_map *children, struct ptop_union *merged,
+static bool merge_side(struct ptop_merged_names *names, const struct ptop_merged_side *from,
+                       uint32_t side, struct ptop_map *children, struct ptop_merged_tree *merged,
                        struct ptop_error *err) {
     const struct ptop_result *result = from->result;
     struct merging merging = {.names = names, .from = result->profile};
@@ -129,10 +129,11 @@ static bool merge_side(struct ptop_union_names *names, const struct ptop_union_s
     return ok;
 }
 
-static void add_up(const struct ptop_union_side sides[PTOP_SIDES], struct ptop_union *merged) {
+static void add_up(const struct ptop_merged_side sides[PTOP_SIDES],
+                   struct ptop_merged_tree *merged) {
     struct ptop_calls *calls = &merged->calls;
     for (ptop_call_id call = {calls->len - 1}; call.i > 0; call.i--) {
-        ptop_pulse_at(task, calls->len - call.i, calls->len);
+        ptop_progress_report_at(task, calls->len - call.i, calls->len);
         for (uint32_t side = 0; side < PTOP_SIDES; side++)
             calls->self[call.i] +=
                 fabs(*self_figure(merged, call, side, PTOP_FIGURE_WEIGHT) * sides[side].scale);
@@ -146,16 +147,16 @@ static void add_up(const struct ptop_union_side sides[PTOP_SIDES], struct ptop_u
     }
 }
 
-bool ptop_union_build(struct ptop_union_names *names,
-                      const struct ptop_union_side sides[PTOP_SIDES], struct ptop_union *out,
-                      struct ptop_error *err) {
-    *out = (struct ptop_union){0};
+bool ptop_merged_tree_build(struct ptop_merged_names *names,
+                            const struct ptop_merged_side sides[PTOP_SIDES],
+                            struct ptop_merged_tree *out, struct ptop_error *err) {
+    *out = (struct ptop_merged_tree){0};
     const size_t rows =
         (size_t)sides[PTOP_LEFT].result->calls.len + sides[PTOP_RIGHT].result->calls.len;
     if (rows > PTOP_MAX_ROWS)
         return PTOP_NO_MEMORY(err);
     struct ptop_map children = {0};
-    bool ok = ptop_checkpoint(task, 0, rows, err) && ptop_map_reserve(&children, rows, err) &&
+    bool ok = ptop_progress_check(task, 0, rows, err) && ptop_map_reserve(&children, rows, err) &&
               ptop_calls_allocate(&out->calls, (uint32_t)rows, 0, err) &&
               PTOP_NEW(out->self, rows * PTOP_FIGURES, err) &&
               PTOP_NEW(out->total, rows * PTOP_FIGURES, err);
@@ -169,18 +170,18 @@ bool ptop_union_build(struct ptop_union_names *names,
 }
 
 /* Giving back the tables of a million calls takes long enough to be felt. */
-void ptop_union_free(struct ptop_union *merged) {
+void ptop_merged_tree_free(struct ptop_merged_tree *merged) {
     ptop_calls_free(&merged->calls);
     double *const figures[] = {merged->self, merged->total};
     for (size_t i = 0; i < PTOP_COUNT(figures); i++) {
-        ptop_pulse(task, 0, 0);
+        ptop_progress_report(task, 0, 0);
         free(figures[i]);
     }
-    *merged = (struct ptop_union){0};
+    *merged = (struct ptop_merged_tree){0};
 }
 
-static void enter(const struct ptop_union *merged, ptop_call_id call,
-                  struct ptop_union_function *sum) {
+static void enter(const struct ptop_merged_tree *merged, ptop_call_id call,
+                  struct ptop_merged_function *sum) {
     const size_t start = (size_t)call.i * PTOP_FIGURES;
     const bool is_outermost = sum->open_calls++ == 0;
     for (uint32_t side = 0; side < 2; side++)
@@ -192,11 +193,12 @@ static void enter(const struct ptop_union *merged, ptop_call_id call,
     }
 }
 
-void ptop_union_sum_functions(const struct ptop_union *merged, struct ptop_union_function *sums) {
+void ptop_merged_tree_sum_functions(const struct ptop_merged_tree *merged,
+                                    struct ptop_merged_function *sums) {
     const struct ptop_calls *calls = &merged->calls;
     uint32_t visited = 0;
     for (ptop_call_id call = calls->first_child[0]; call.i;) {
-        ptop_pulse_at("adding up functions", ++visited, calls->len);
+        ptop_progress_report_at("adding up functions", ++visited, calls->len);
         enter(merged, call, &sums[calls->function[call.i].i]);
         ptop_call_id next = calls->first_child[call.i];
         for (; !next.i && call.i; call = calls->parent[call.i]) {

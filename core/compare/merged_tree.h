@@ -20,29 +20,29 @@ static inline size_t ptop_figure_at(uint32_t side, enum ptop_figure figure) {
 }
 
 /* One function for each name, with the library and file of the first that had it. Only grows. */
-struct ptop_union_names {
+struct ptop_merged_names {
     struct ptop_profile *profile;
     struct ptop_map function_of_name;
 };
 
-struct ptop_union_side {
+struct ptop_merged_side {
     const struct ptop_result *result;
     const struct ptop_variance *leaf_variance;
     double scale; /* of its weights in the union's own */
 };
 
-struct ptop_union {
+struct ptop_merged_tree {
     struct ptop_calls calls;
     double *self, *total; /* PTOP_FIGURES for each call */
 };
 
 /* Free *out even on failure. */
-bool ptop_union_build(struct ptop_union_names *names,
-                      const struct ptop_union_side sides[PTOP_SIDES], struct ptop_union *out,
-                      struct ptop_error *err);
-void ptop_union_free(struct ptop_union *merged); /* leaves it zeroed */
+bool ptop_merged_tree_build(struct ptop_merged_names *names,
+                            const struct ptop_merged_side sides[PTOP_SIDES],
+                            struct ptop_merged_tree *out, struct ptop_error *err);
+void ptop_merged_tree_free(struct ptop_merged_tree *merged); /* leaves it zeroed */
 
-struct ptop_union_function {
+struct ptop_merged_function {
     double self[PTOP_FIGURES], total[PTOP_FIGURES]; /* a recursive call adds to the total once */
     ptop_category_id category;
     double category_lead;
@@ -50,6 +50,7 @@ struct ptop_union_function {
 };
 
 /* `sums` is zeroed, and has a row for each function of the names. */
-void ptop_union_sum_functions(const struct ptop_union *merged, struct ptop_union_function *sums);
+void ptop_merged_tree_sum_functions(const struct ptop_merged_tree *merged,
+                                    struct ptop_merged_function *sums);
 
 #endif

@@ -44,7 +44,7 @@ double ptop_sample_variance(const struct ptop_measure *measure, const struct pto
 static void spread_samples(const struct ptop_scope *scope, const struct ptop_series *series,
                            struct spread *spreads) {
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, scope->range, &rows);) {
-        ptop_pulse(task, rows.first, series->len);
+        ptop_progress_report(task, rows.first, series->len);
         for (uint32_t row = rows.first; row < rows.end; row++) {
             if (series->time[row] < scope->range.start || series->time[row] >= scope->range.end)
                 continue;
@@ -79,7 +79,7 @@ static bool place_spans(const struct ptop_scope *scope, const struct ptop_series
     const struct ptop_range reach = ptop_scope_reach(scope, series);
     struct ptop_range time;
     for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
-        TRY(ptop_checkpoint(task, rows.first, series->len, err));
+        TRY(ptop_progress_check(task, rows.first, series->len, err));
         for (uint32_t row = rows.first; row < rows.end; row++)
             if (ptop_scope_clip_span(scope, series, row, &time))
                 TRY(PTOP_PUSH(out, err,
@@ -94,7 +94,7 @@ static bool spread_spans(const struct ptop_result *result, const struct ptop_ser
     struct placed_spans spans = {0};
     bool ok = place_spans(&result->scope, series, &spans, err);
     for (uint32_t i = 0; ok && i < spans.len; i++) {
-        ok = ptop_checkpoint_at(task, i, spans.len, err);
+        ok = ptop_progress_check_at(task, i, spans.len, err);
         const struct placed_span span = spans.at[i];
         struct spread *own = &spreads[span.stack.i];
         close_span(own);
@@ -124,9 +124,9 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
                           struct ptop_error *err) {
     const struct ptop_profile *profile = result->profile;
     const struct ptop_scope *scope = &result->scope;
-    const struct ptop_forest *forest = result->forest;
+    const struct ptop_weighted_stacks *weighted = result->weighted;
     struct spread *spreads;
-    TRY(PTOP_NEW(*out, forest->leaves.len, err) && PTOP_NEW(spreads, profile->stacks.len, err));
+    TRY(PTOP_NEW(*out, weighted->leaves.len, err) && PTOP_NEW(spreads, profile->stacks.len, err));
     bool ok = true;
     for (uint32_t i = 0; ok && i < scope->threads.len; i++) {
         const struct ptop_series *series =
@@ -136,9 +136,9 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
         else if (series)
             spread_samples(scope, series, spreads);
     }
-    for (uint32_t i = 0; ok && i < forest->leaves.len; i++) {
-        ok = ptop_checkpoint_at(task, i, forest->leaves.len, err);
-        const struct ptop_leaf *leaf = &forest->leaves.at[i];
+    for (uint32_t i = 0; ok && i < weighted->leaves.len; i++) {
+        ok = ptop_progress_check_at(task, i, weighted->leaves.len, err);
+        const struct ptop_leaf *leaf = &weighted->leaves.at[i];
         (*out)[i] = leaf_variance(&spreads[leaf->stack.i], scope->measure.kind, leaf->events);
     }
     free(spreads);

@@ -35,19 +35,19 @@ static bool check_measures(const struct ptop_compare_basis *basis, const struct 
         ptop_unit_name(basis->unit[PTOP_RIGHT]));
 }
 
-bool ptop_gate_judge(struct ptop_comparison *comparison, const struct ptop_result *left,
-                     const struct ptop_result *right, double limit, struct ptop_gate *out,
-                     struct ptop_error *err) {
+bool ptop_regression_check_run(struct ptop_comparison *comparison, const struct ptop_result *left,
+                               const struct ptop_result *right, double limit,
+                               struct ptop_regression_check *out, struct ptop_error *err) {
     const struct ptop_compare_options options = {.mode = PTOP_COMPARE_PER_FRAME};
     TRY(check_side(left, "left", err) && check_side(right, "right", err));
     TRY(ptop_comparison_run(comparison, left, right, options, err));
     const struct ptop_compare_basis *basis = ptop_comparison_basis(comparison);
     TRY(check_measures(basis, left, right, err));
     const double one_percent = basis->whole.value[PTOP_LEFT] / 100;
-    *out = (struct ptop_gate){.mode = basis->mode,
-                              .limit = limit,
-                              .change = basis->whole.delta / one_percent,
-                              .noise = basis->whole.noise / one_percent};
+    *out = (struct ptop_regression_check){.mode = basis->mode,
+                                          .limit = limit,
+                                          .change = basis->whole.delta / one_percent,
+                                          .noise = basis->whole.noise / one_percent};
     out->is_slower = out->change - out->noise > limit;
     return true;
 }

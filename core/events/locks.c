@@ -20,7 +20,7 @@ struct tally {
     const struct ptop_profile *profile;
     const struct ptop_scope *scope;
     struct ptop_error *err;
-    struct ptop_sieve sieve;
+    struct ptop_event_filter event_filter;
     struct ptop_fields fields;
     struct ptop_map lock_rows, party_rows[PTOP_LOCK_ROLES]; /* to one more than a row */
     struct ptop_map thread_rows;                            /* by pid and tid, and by tid alone */
@@ -87,11 +87,11 @@ static bool weigh(const struct tally *tally, ptop_thread_id thread,
                   const struct ptop_series *series, uint32_t row, int64_t *length) {
     struct ptop_range time;
     TRY(ptop_scope_clip_span(tally->scope, series, row, &time) &&
-        ptop_sieve_keeps(&tally->sieve, thread, series, row));
-    *length =
-        ptop_time_add(*length, tally->sieve.times.len
-                                   ? ptop_intervals_overlap(&tally->sieve.times.at[thread.i], time)
-                                   : ptop_range_length(time));
+        ptop_event_filter_keeps(&tally->event_filter, thread, series, row));
+    *length = ptop_time_add(
+        *length, tally->event_filter.times.len
+                     ? ptop_intervals_overlap(&tally->event_filter.times.at[thread.i], time)
+                     : ptop_range_length(time));
     return true;
 }
 
@@ -278,9 +278,10 @@ bool ptop_locks_fill(struct ptop_locks *out, const struct ptop_profile *profile,
     struct tally tally = {.out = out, .profile = profile, .scope = scope, .err = err};
     ptop_locks_free(out);
     const bool ok = PTOP_NEW(tally.last_waits, profile->threads.len, err) &&
-                    ptop_sieve_build(profile, query, &tally.sieve, err) && add_all(&tally);
+                    ptop_event_filter_build(profile, query, &tally.event_filter, err) &&
+                    add_all(&tally);
     free(tally.last_waits);
-    ptop_sieve_free(&tally.sieve);
+    ptop_event_filter_free(&tally.event_filter);
     ptop_fields_free(&tally.fields);
     ptop_map_free(&tally.lock_rows);
     for (size_t role = 0; role < PTOP_LOCK_ROLES; role++)

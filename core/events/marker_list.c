@@ -19,7 +19,7 @@ bool ptop_marker_list_fill(struct ptop_marker_list *list, const struct ptop_prof
         for (uint32_t row = 0; ok && row < thread->markers.len; row++) {
             const struct ptop_marker *marker = &thread->markers.at[row];
             bool matches = false;
-            ok = ptop_checkpoint_at("searching markers", row, thread->markers.len, err);
+            ok = ptop_progress_check_at("searching markers", row, thread->markers.len, err);
             if (ok && ptop_scope_touches(scope, marker->time))
                 ok = ptop_marker_matches(profile, thread, marker, search, &scratch, &matches, err);
             if (ok && matches)
@@ -85,7 +85,7 @@ bool ptop_marker_totals_fill(struct ptop_marker_totals *totals, const struct pto
     bool ok = true;
     totals->len = 0;
     for (uint32_t i = 0; ok && i < list->len; i++)
-        ok = ptop_checkpoint_at("adding up markers", i, list->len, err) &&
+        ok = ptop_progress_check_at("adding up markers", i, list->len, err) &&
              add_to_total(totals, &rows, ptop_marker_of(profile, list->at[i]), err);
     ptop_map_free(&rows);
     return ok;

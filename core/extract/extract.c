@@ -13,9 +13,9 @@
 /* Processes of two sources may share an id, and are not one for that. */
 static bool copy_pid(struct extract_job *job, ptop_string_id *pid) {
     struct ptop_extract *extract = job->extract;
-    const uint32_t source = extract->source_count + 1;
-    for (bool ok = ptop_transplant_string(&job->copy, pid); ok;) {
-        uint32_t *owner = ptop_map_slot(&extract->source_of_pid, pid->i, job->err);
+    const uint32_t source = extract->input_count + 1;
+    for (bool ok = ptop_row_copier_string(&job->copy, pid); ok;) {
+        uint32_t *owner = ptop_map_slot(&extract->input_of_pid, pid->i, job->err);
         TRY(owner);
         *owner = *owner ? *owner : source;
         if (*owner == source)
@@ -37,12 +37,12 @@ static bool copy_thread(struct extract_job *job, const struct ptop_thread *threa
     copy->tid = thread->tid;
     copy->name = thread->name;
     copy->process_name = thread->process_name;
-    TRY(copy_pid(job, &copy->pid) && ptop_transplant_string(&job->copy, &copy->tid) &&
-        ptop_transplant_name(&job->copy, &copy->name,
+    TRY(copy_pid(job, &copy->pid) && ptop_row_copier_string(&job->copy, &copy->tid) &&
+        ptop_row_copier_name(&job->copy, &copy->name,
                              thread->name.i == thread->process_name.i
                                  ? ptop_process_without_arguments
                                  : ptop_name_without_arguments) &&
-        ptop_transplant_name(&job->copy, &copy->process_name, ptop_process_without_arguments));
+        ptop_row_copier_name(&job->copy, &copy->process_name, ptop_process_without_arguments));
     for (uint32_t i = 0; i < thread->series.len; i++)
         TRY(extract_series(job, thread, &thread->series.at[i], id));
     return extract_markers(job, thread, copy);
@@ -53,8 +53,8 @@ static bool copy_counter(struct extract_job *job, const struct ptop_counter *cou
                                 .description = counter->description,
                                 .pid = counter->pid,
                                 .unit = counter->unit};
-    TRY(ptop_transplant_string(&job->copy, &head.name) &&
-        ptop_transplant_string(&job->copy, &head.description) && copy_pid(job, &head.pid) &&
+    TRY(ptop_row_copier_string(&job->copy, &head.name) &&
+        ptop_row_copier_string(&job->copy, &head.description) && copy_pid(job, &head.pid) &&
         PTOP_PUSH(&job->into->counters, job->err, head));
     struct ptop_counter *copy = &job->into->counters.at[job->into->counters.len - 1];
     const struct ptop_range range = job->scope.range;
@@ -107,7 +107,7 @@ static bool add_duration(struct extract_job *job) {
 /* The facts are the first source's; the others are only named. */
 static bool copy_notes(struct extract_job *job) {
     const struct ptop_profile *from = job->from;
-    const bool is_first = job->extract->source_count == 0;
+    const bool is_first = job->extract->input_count == 0;
     for (uint32_t i = 0; is_first && i < from->facts.len; i++)
         TRY(copy_fact(job, from->facts.at[i]));
     TRY(is_first || add_duration(job));
@@ -135,22 +135,22 @@ static bool add_losses(struct extract_job *job) {
     if (all->reason.i)
         return true;
     all->reason = own->reason.i ? own->reason : job->from->damage;
-    return ptop_transplant_string(&job->copy, &all->reason);
+    return ptop_row_copier_string(&job->copy, &all->reason);
 }
 
 /* All of them, and in order, since there are few and the order is the file's. */
 static bool copy_categories(struct extract_job *job) {
     for (uint32_t i = 1; i < job->from->categories.len; i++)
-        TRY(ptop_transplant_category(&job->copy, &(ptop_category_id){(uint16_t)i}));
+        TRY(ptop_row_copier_category(&job->copy, &(ptop_category_id){(uint16_t)i}));
     if (job->into->default_category.i)
         return true;
     job->into->default_category = job->from->default_category;
-    return ptop_transplant_category(&job->copy, &job->into->default_category);
+    return ptop_row_copier_category(&job->copy, &job->into->default_category);
 }
 
 static bool copy_all(struct extract_job *job) {
     TRY(ptop_scope_resolve(job->from, job->query, &job->scope, job->err) &&
-        ptop_transplant_init(&job->copy, job->from, job->query, job->into, job->err));
+        ptop_row_copier_init(&job->copy, job->from, job->query, job->into, job->err));
     job->copy.omits_arguments = job->extract->omits_arguments;
     TRY(copy_categories(job) && extract_frames(job) && extract_measures(job));
     for (uint32_t i = 0; i < job->scope.threads.len; i++)
@@ -168,24 +168,24 @@ bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *s
                               .name = name,
                               .query = query,
                               .err = err};
-    job.reshapes = query->invert || !ptop_sieve_agrees(query, &(struct ptop_query){0});
+    job.reshapes = query->invert || !ptop_event_filter_agrees(query, &(struct ptop_query){0});
     if (source->parse_payload)
         job.into->parse_payload = source->parse_payload;
     const bool ok = copy_all(&job);
     extract->had_arguments |= job.copy.had_arguments;
     ptop_scope_free(&job.scope);
-    ptop_transplant_free(&job.copy);
+    ptop_row_copier_free(&job.copy);
     free(job.measures);
     free(job.frames);
     ptop_map_free(&job.payload_lists);
-    extract->source_count++;
+    extract->input_count++;
     ptop_profile_publish(job.into);
     return ok;
 }
 
 void ptop_extract_free(struct ptop_extract *extract) {
     ptop_profile_free(extract->profile);
-    free(extract->sources_of_measure.at);
-    ptop_map_free(&extract->source_of_pid);
+    free(extract->inputs_of_measure.at);
+    ptop_map_free(&extract->input_of_pid);
     *extract = (struct ptop_extract){0};
 }

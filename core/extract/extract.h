@@ -17,9 +17,9 @@ struct ptop_extract {
     /* Published after each source. Its default measure is set, if it has any, and its stacks have
      * the categories that their locations lead to. */
     struct ptop_profile *profile;
-    uint32_t source_count;
-    PTOP_ARRAY(uint32_t) sources_of_measure; /* how many have added to each */
-    struct ptop_map source_of_pid;           /* 1 more than the first source that had it */
+    uint32_t input_count;
+    PTOP_ARRAY(uint32_t) inputs_of_measure; /* how many have added to each */
+    struct ptop_map input_of_pid;           /* 1 more than the first source that had it */
 };
 
 /* The source may be freed afterwards. `name` stands for it in warnings. After a failure the

@@ -37,10 +37,11 @@ static bool copy_catalog(struct extract_job *job) {
     into->present = true;
     into->frame_limit = from->frame_limit;
     into->event_limit = from->event_limit;
-    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
+    for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT;
+         source++) {
         for (uint32_t i = 0; i < from->catalog[source].len; i++) {
             ptop_string_id name = from->catalog[source].at[i];
-            TRY(ptop_transplant_string(&job->copy, &name) &&
+            TRY(ptop_row_copier_string(&job->copy, &name) &&
                 PTOP_PUSH(&into->catalog[source], job->err, name));
         }
     }
@@ -52,8 +53,8 @@ static bool copy_phase(struct extract_job *job, struct ptop_map *copied, ptop_ph
     struct ptop_phase phase = job->from->phase_log.phases.at[id->i];
     uint32_t *row_plus_one = ptop_map_slot(copied, id->i, job->err);
     TRY(row_plus_one);
-    TRY(*row_plus_one || (ptop_transplant_string(&job->copy, &phase.name) &&
-                          ptop_transplant_string(&job->copy, &phase.parent_name) &&
+    TRY(*row_plus_one || (ptop_row_copier_string(&job->copy, &phase.name) &&
+                          ptop_row_copier_string(&job->copy, &phase.parent_name) &&
                           PTOP_PUSH(&into->phases, job->err, phase)));
     *row_plus_one = *row_plus_one ? *row_plus_one : into->phases.len;
     id->i = *row_plus_one - 1;
@@ -78,7 +79,7 @@ static bool copy_records(struct extract_job *job, const struct ptop_frame *frame
             record.duration_us = PTOP_MIN(end - start, INT64_MAX / PTOP_NS_PER_US);
         }
         TRY(copy_phase(job, copied, &record.phase) &&
-            ptop_transplant_string(&job->copy, &record.skip_reason) &&
+            ptop_row_copier_string(&job->copy, &record.skip_reason) &&
             PTOP_PUSH(&into->records, job->err, record));
         if (!record.skip_reason.i && !into->phases.at[record.phase.i].parent_name.i)
             copy->duration = ptop_time_add(copy->duration, record.duration_us * PTOP_NS_PER_US);
@@ -125,12 +126,12 @@ bool extract_frames(struct extract_job *job) {
     const struct ptop_frames *frames =
         are_own || job->query->frame_marker ? &job->scope.frames : &none;
     struct ptop_phase_log *log = &job->into->phase_log;
-    if (job->extract->source_count > 0) {
+    if (job->extract->input_count > 0) {
         place_after_the_last(job, frames);
         forget_phase_log(job->into);
     } else {
         log->capture_id = job->from->phase_log.capture_id;
-        TRY(ptop_transplant_string(&job->copy, &log->capture_id));
+        TRY(ptop_row_copier_string(&job->copy, &log->capture_id));
         TRY(!job->from->phase_log.present || !are_own || job->reshapes || copy_catalog(job));
     }
 

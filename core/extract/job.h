@@ -14,7 +14,7 @@ struct extract_job {
     struct ptop_error *err;
 
     struct ptop_scope scope;
-    struct ptop_transplant copy;
+    struct ptop_row_copier copy;
     bool reshapes;          /* whether the query can change a stack, or drop one */
     int64_t shift;          /* from the source's clock to the extract's */
     uint64_t frame_id_step; /* the same for the ids of frames */

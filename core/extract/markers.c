@@ -27,7 +27,7 @@ static bool copy_list_entry(struct extract_job *job, uint32_t list, uint32_t ent
     while (strings->len <= entry)
         TRY(PTOP_PUSH(strings, job->err, (ptop_string_id){0}));
     strings->at[entry] = job->from->payload_strings.at[list].at[entry];
-    return ptop_transplant_string(&job->copy, &strings->at[entry]);
+    return ptop_row_copier_string(&job->copy, &strings->at[entry]);
 }
 
 /* A list holds all the strings of a file. Those that a query left out must not come along. */
@@ -65,8 +65,8 @@ bool extract_markers(struct extract_job *job, const struct ptop_thread *thread,
             continue;
         marker.time = extract_shift(job, marker.time);
         ok = copy_strings_in_use(job, thread, &marker, &fields, copy) &&
-             ptop_transplant_name(&job->copy, &marker.name, ptop_name_without_arguments) &&
-             ptop_transplant_category(&job->copy, &marker.category) &&
+             ptop_row_copier_name(&job->copy, &marker.name, ptop_name_without_arguments) &&
+             ptop_row_copier_category(&job->copy, &marker.category) &&
              copy_payload(job, &marker.payload) && copy_payload(job, &marker.closing_payload) &&
              PTOP_PUSH(&copy->markers, job->err, marker);
     }
@@ -87,9 +87,9 @@ bool extract_field_schemas(struct extract_job *job) {
     }
     for (uint32_t i = 0; ok && i < job->from->field_schemas.len; i++) {
         struct ptop_field_schema field = job->from->field_schemas.at[i];
-        ok = ptop_transplant_string(&job->copy, &field.payload_type) &&
-             ptop_transplant_string(&job->copy, &field.key) &&
-             ptop_transplant_string(&job->copy, &field.label) &&
+        ok = ptop_row_copier_string(&job->copy, &field.payload_type) &&
+             ptop_row_copier_string(&job->copy, &field.key) &&
+             ptop_row_copier_string(&job->copy, &field.label) &&
              (ptop_map_get(&known, ptop_pair(field.payload_type.i, field.key.i)) ||
               PTOP_PUSH(&into->field_schemas, job->err, field));
     }

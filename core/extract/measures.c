@@ -125,9 +125,9 @@ static bool join_intervals(struct extract_job *job, uint32_t row) {
 static bool count_sources(struct extract_job *job) {
     struct ptop_extract *extract = job->extract;
     ptop_measure_id *best = &job->into->default_measure;
-    while (extract->sources_of_measure.len < job->into->measures.len)
-        TRY(PTOP_PUSH(&extract->sources_of_measure, job->err, 0));
-    uint32_t *sources = extract->sources_of_measure.at;
+    while (extract->inputs_of_measure.len < job->into->measures.len)
+        TRY(PTOP_PUSH(&extract->inputs_of_measure, job->err, 0));
+    uint32_t *sources = extract->inputs_of_measure.at;
     for (uint32_t row = 0; row < job->from->measures.len; row++)
         if (is_wanted(job, row))
             sources[job->measures[row].i]++;

@@ -6,20 +6,20 @@
 #include "core/model/builder.h"
 #include "core/query/event_filter.h"
 
-bool ptop_transplant_init(struct ptop_transplant *out, const struct ptop_profile *from,
+bool ptop_row_copier_init(struct ptop_row_copier *out, const struct ptop_profile *from,
                           const struct ptop_query *query, struct ptop_profile *into,
                           struct ptop_error *err) {
-    *out = (struct ptop_transplant){.from = from, .into = into, .err = err};
+    *out = (struct ptop_row_copier){.from = from, .into = into, .err = err};
     return PTOP_NEW(out->strings, from->strings.texts.len, err) &&
            PTOP_NEW(out->functions, from->functions.len, err) &&
            PTOP_NEW(out->locations, from->locations.len, err) &&
            PTOP_NEW(out->upright, from->stacks.len, err) &&
            (!query->invert || PTOP_NEW(out->inverted, from->stacks.len, err)) &&
-           ptop_sieve_reshape(from, query, &out->forest, err);
+           ptop_transform_all_stacks(from, query, &out->weighted, err);
 }
 
-void ptop_transplant_free(struct ptop_transplant *self) {
-    ptop_forest_free(&self->forest);
+void ptop_row_copier_free(struct ptop_row_copier *self) {
+    ptop_weighted_stacks_free(&self->weighted);
     free(self->strings);
     free(self->functions);
     free(self->locations);
@@ -29,7 +29,7 @@ void ptop_transplant_free(struct ptop_transplant *self) {
     ptop_buffer_free(&self->payload);
 }
 
-bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id) {
+bool ptop_row_copier_string(struct ptop_row_copier *self, ptop_string_id *id) {
     ptop_string_id *copy = &self->strings[id->i];
     TRY(copy->i || !id->i ||
         ptop_intern_string(self->into, ptop_string_text(self->from, *id), copy, self->err));
@@ -37,60 +37,60 @@ bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id) {
     return true;
 }
 
-bool ptop_transplant_name(struct ptop_transplant *self, ptop_string_id *id,
+bool ptop_row_copier_name(struct ptop_row_copier *self, ptop_string_id *id,
                           struct ptop_text (*cut)(struct ptop_text)) {
     const struct ptop_text name = ptop_string_text(self->from, *id);
     const struct ptop_text kept = self->omits_arguments ? cut(name) : name;
     if (kept.len == name.len)
-        return ptop_transplant_string(self, id);
+        return ptop_row_copier_string(self, id);
     self->had_arguments = true;
     return ptop_intern_string(self->into, kept, id, self->err);
 }
 
-bool ptop_transplant_category(struct ptop_transplant *self, ptop_category_id *id) {
+bool ptop_row_copier_category(struct ptop_row_copier *self, ptop_category_id *id) {
     struct ptop_category category = self->from->categories.at[id->i];
-    return !id->i || (ptop_transplant_string(self, &category.name) &&
+    return !id->i || (ptop_row_copier_string(self, &category.name) &&
                       ptop_intern_category(self->into, category, id, self->err));
 }
 
-static bool copy_library(struct ptop_transplant *self, ptop_library_id *id) {
+static bool copy_library(struct ptop_row_copier *self, ptop_library_id *id) {
     struct ptop_library library = self->from->libraries.at[id->i];
-    return !id->i || (ptop_transplant_string(self, &library.name) &&
-                      ptop_transplant_string(self, &library.path) &&
-                      ptop_transplant_string(self, &library.debug_name) &&
-                      ptop_transplant_string(self, &library.breakpad_id) &&
-                      ptop_transplant_string(self, &library.build_id) &&
+    return !id->i || (ptop_row_copier_string(self, &library.name) &&
+                      ptop_row_copier_string(self, &library.path) &&
+                      ptop_row_copier_string(self, &library.debug_name) &&
+                      ptop_row_copier_string(self, &library.breakpad_id) &&
+                      ptop_row_copier_string(self, &library.build_id) &&
                       ptop_intern_library(self->into, &library, id, self->err));
 }
 
-static bool copy_resource(struct ptop_transplant *self, ptop_resource_id *id) {
+static bool copy_resource(struct ptop_row_copier *self, ptop_resource_id *id) {
     struct ptop_resource resource = self->from->resources.at[id->i];
     return !id->i ||
-           (ptop_transplant_string(self, &resource.name) &&
+           (ptop_row_copier_string(self, &resource.name) &&
             ptop_intern_resource(self->into, resource.name, resource.type, id, self->err));
 }
 
-static bool copy_function(struct ptop_transplant *self, ptop_function_id *id) {
+static bool copy_function(struct ptop_row_copier *self, ptop_function_id *id) {
     struct ptop_function function = self->from->functions.at[id->i];
     ptop_function_id *copy = &self->functions[id->i];
-    TRY(copy->i || (ptop_transplant_name(self, &function.name, ptop_function_without_arguments) &&
-                    ptop_transplant_string(self, &function.file) &&
-                    ptop_transplant_string(self, &function.file_identity) &&
+    TRY(copy->i || (ptop_row_copier_name(self, &function.name, ptop_function_without_arguments) &&
+                    ptop_row_copier_string(self, &function.file) &&
+                    ptop_row_copier_string(self, &function.file_identity) &&
                     copy_resource(self, &function.resource) &&
                     ptop_intern_function(self->into, &function, copy, self->err)));
     *id = *copy;
     return true;
 }
 
-static bool intern_copy(struct ptop_transplant *self, struct ptop_location location,
+static bool intern_copy(struct ptop_row_copier *self, struct ptop_location location,
                         ptop_location_id *out) {
     return copy_function(self, &location.function) && copy_library(self, &location.library) &&
-           ptop_transplant_category(self, &location.category) &&
+           ptop_row_copier_category(self, &location.category) &&
            ptop_intern_location(self->into, &location, out, self->err);
 }
 
 /* A node keeps its category under any parent, so its location names that where it must. */
-static bool copy_location(struct ptop_transplant *self, ptop_forest_node node, ptop_stack_id parent,
+static bool copy_location(struct ptop_row_copier *self, ptop_stack_node node, ptop_stack_id parent,
                           ptop_location_id *out) {
     const struct ptop_profile *from = self->from, *into = self->into;
     const ptop_location_id id = from->stacks.location[node];
@@ -99,9 +99,9 @@ static bool copy_location(struct ptop_transplant *self, ptop_forest_node node, p
         parent.i ? into->stacks.category[parent.i] : into->default_category;
     const ptop_category_id own = from->stacks.category[node];
     ptop_category_id wanted = own;
-    TRY(ptop_transplant_category(self, &wanted));
+    TRY(ptop_row_copier_category(self, &wanted));
 
-    const ptop_function_id function = self->forest.base.function[node];
+    const ptop_function_id function = self->weighted.base.function[node];
     if (function.i != location.function.i)
         return intern_copy(self, (struct ptop_location){.function = function, .category = own},
                            out);
@@ -114,14 +114,14 @@ static bool copy_location(struct ptop_transplant *self, ptop_forest_node node, p
     return true;
 }
 
-static bool extend(struct ptop_transplant *self, ptop_forest_node node, ptop_stack_id *stack) {
+static bool extend(struct ptop_row_copier *self, ptop_stack_node node, ptop_stack_id *stack) {
     ptop_location_id location;
     return copy_location(self, node, *stack, &location) &&
            ptop_intern_stack(self->into, *stack, location, stack, self->err);
 }
 
-static bool copy_upright(struct ptop_transplant *self, ptop_forest_node node, ptop_stack_id *out) {
-    for (; node && !self->upright[node].i; node = self->forest.base.parent[node])
+static bool copy_upright(struct ptop_row_copier *self, ptop_stack_node node, ptop_stack_id *out) {
+    for (; node && !self->upright[node].i; node = self->weighted.base.parent[node])
         TRY(PTOP_PUSH(&self->chain, self->err, node));
     for (*out = self->upright[node]; self->chain.len;) {
         node = self->chain.at[--self->chain.len];
@@ -131,15 +131,15 @@ static bool copy_upright(struct ptop_transplant *self, ptop_forest_node node, pt
     return true;
 }
 
-static bool copy_inverted(struct ptop_transplant *self, ptop_forest_node leaf, ptop_stack_id *out) {
+static bool copy_inverted(struct ptop_row_copier *self, ptop_stack_node leaf, ptop_stack_id *out) {
     *out = self->inverted[leaf];
-    for (ptop_forest_node node = out->i ? 0 : leaf; node; node = self->forest.base.parent[node])
+    for (ptop_stack_node node = out->i ? 0 : leaf; node; node = self->weighted.base.parent[node])
         TRY(extend(self, node, out));
     self->inverted[leaf] = *out;
     return true;
 }
 
-bool ptop_transplant_stack(struct ptop_transplant *self, ptop_stack_id *id) {
-    const ptop_forest_node node = id->i ? self->forest.base.node_of_leaf[id->i - 1] : 0;
+bool ptop_row_copier_stack(struct ptop_row_copier *self, ptop_stack_id *id) {
+    const ptop_stack_node node = id->i ? self->weighted.base.node_of_leaf[id->i - 1] : 0;
     return (self->inverted ? copy_inverted : copy_upright)(self, node, id);
 }

@@ -5,35 +5,35 @@
 
 #include "core/query/weighted_stacks.h"
 
-struct ptop_transplant {
+struct ptop_row_copier {
     const struct ptop_profile *from;
     struct ptop_profile *into;
     struct ptop_error *err;              /* where every failure goes */
     bool omits_arguments, had_arguments; /* as in struct ptop_extract */
 
-    struct ptop_forest forest; /* in which stack N is node N, after the query */
+    struct ptop_weighted_stacks weighted; /* in which stack N is node N, after the query */
     /* By the source's rows; 0 until copied. */
     ptop_string_id *strings;
     ptop_function_id *functions;
     ptop_location_id *locations;
     ptop_stack_id *upright, *inverted;
-    PTOP_ARRAY(ptop_forest_node) chain;
+    PTOP_ARRAY(ptop_stack_node) chain;
     struct ptop_buffer payload; /* of the marker that is being copied */
 };
 
 /* Free *out even on failure. */
-bool ptop_transplant_init(struct ptop_transplant *out, const struct ptop_profile *from,
+bool ptop_row_copier_init(struct ptop_row_copier *out, const struct ptop_profile *from,
                           const struct ptop_query *query, struct ptop_profile *into,
                           struct ptop_error *err);
-void ptop_transplant_free(struct ptop_transplant *self);
+void ptop_row_copier_free(struct ptop_row_copier *self);
 
 /* These replace an id of the source by that of its copy. */
-bool ptop_transplant_string(struct ptop_transplant *self, ptop_string_id *id);
+bool ptop_row_copier_string(struct ptop_row_copier *self, ptop_string_id *id);
 /* If arguments are left out, the copy is what `cut` (core/extract/arguments.h) keeps. */
-bool ptop_transplant_name(struct ptop_transplant *self, ptop_string_id *id,
+bool ptop_row_copier_name(struct ptop_row_copier *self, ptop_string_id *id,
                           struct ptop_text (*cut)(struct ptop_text));
-bool ptop_transplant_category(struct ptop_transplant *self, ptop_category_id *id);
+bool ptop_row_copier_category(struct ptop_row_copier *self, ptop_category_id *id);
 /* The copy is what the query makes of the stack, and empty if the query drops it. */
-bool ptop_transplant_stack(struct ptop_transplant *self, ptop_stack_id *id);
+bool ptop_row_copier_stack(struct ptop_row_copier *self, ptop_stack_id *id);
 
 #endif

@@ -29,7 +29,7 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
             struct ptop_sample sample = {
                 ptop_time_add(series->time[row], job->shift), series->stack[row],
                 ptop_sample_weight(series, row) * factor, series->cpu ? series->cpu[row] : 0};
-            TRY(ptop_transplant_stack(&job->copy, &sample.stack));
+            TRY(ptop_row_copier_stack(&job->copy, &sample.stack));
             if (!sample.stack.i && job->reshapes)
                 continue;
             TRY(ptop_series_add_sample(copying->out, &sample, job->err));
@@ -62,7 +62,7 @@ static bool clip_spans(struct copying *copying, const struct ptop_series *series
             }
             if (out == copying->out) {
                 span.start = ptop_time_add(span.start, job->shift);
-                TRY(ptop_transplant_stack(&job->copy, &span.stack));
+                TRY(ptop_row_copier_stack(&job->copy, &span.stack));
             }
             TRY(ptop_series_add_span(out, &span, job->err));
         }
@@ -73,7 +73,7 @@ static bool clip_spans(struct copying *copying, const struct ptop_series *series
 static bool spend_kept(struct copying *copying, struct ptop_stretch stretch) {
     struct extract_job *job = copying->job;
     stretch.time = extract_shift(job, stretch.time);
-    TRY(ptop_transplant_stack(&job->copy, &stretch.stack));
+    TRY(ptop_row_copier_stack(&job->copy, &stretch.stack));
     if (!stretch.stack.i)
         return true;
     if (!job->query->invert)

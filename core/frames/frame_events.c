@@ -42,13 +42,13 @@ static bool add_rows(struct ptop_frame_events *events, const struct ptop_series 
     const struct ptop_frames *frames = &events->scope->frames;
     if (names_its_frames(events->scope, series)) {
         for (uint32_t row = 0; row < series->len; row++)
-            TRY(ptop_checkpoint_at(task, row, series->len, err) &&
+            TRY(ptop_progress_check_at(task, row, series->len, err) &&
                 (series->frame[row].i >= frames->len ||
                  add_row(events, series->frame[row].i, row, err)));
         return true;
     }
     for (uint32_t row = 0, first = 0; row < series->len; row++) {
-        TRY(ptop_checkpoint_at(task, row, series->len, err));
+        TRY(ptop_progress_check_at(task, row, series->len, err));
         const int64_t start = series->time[row];
         const int64_t end = ptop_time_add(start, series->duration ? series->duration[row] : 1);
         first = first_ending_after(frames, start, first);
@@ -74,7 +74,7 @@ static double time_among_frames(const struct ptop_scope *scope, const struct pto
     return ptop_sample_weight(series, row) * ptop_nanoseconds_per_weight(&scope->measure);
 }
 
-static void classify(const struct ptop_scope *scope, struct ptop_frame_source *source) {
+static void classify(const struct ptop_scope *scope, struct ptop_frame_kind *source) {
     const struct ptop_series *series = source->series;
     const struct ptop_range frames = {scope->frames.at[0].time.start,
                                       scope->frames.at[scope->frames.len - 1].time.end};
@@ -82,7 +82,7 @@ static void classify(const struct ptop_scope *scope, struct ptop_frame_source *s
     ptop_stack_id commonest = {0};
     double covered = 0, all = 0, lead = 0;
     for (uint32_t row = 0; row < series->len; row++) {
-        ptop_pulse_at(task, row, series->len);
+        ptop_progress_report_at(task, row, series->len);
         const double time = time_among_frames(scope, series, row, frames);
         covered += series->duration && series->has_parent[row] ? 0 : time;
         all += time;
@@ -104,7 +104,7 @@ static bool add_thread(struct ptop_frame_events *events, ptop_thread_id thread,
         return true;
     extent.end = ptop_time_add(extent.end, 1);
     TRY(PTOP_PUSH(&events->sources, err,
-                  (struct ptop_frame_source){.series = series, .thread = thread}));
+                  (struct ptop_frame_kind){.series = series, .thread = thread}));
     events->source_plus_one[thread.i] = events->sources.len;
     if (events->is_filtered)
         TRY(ptop_intervals_kept(events->profile, &events->profile->threads.at[thread.i], query,
@@ -156,8 +156,7 @@ void ptop_frame_events_free(struct ptop_frame_events *events) {
 }
 
 static double weight_of(const struct ptop_frame_events *events,
-                        const struct ptop_frame_source *source, uint32_t row,
-                        ptop_frame_row frame) {
+                        const struct ptop_frame_kind *source, uint32_t row, ptop_frame_row frame) {
     const struct ptop_series *series = source->series;
     if (!series->duration)
         return !events->is_filtered || ptop_intervals_hold(&source->kept, series->time[row])
@@ -170,9 +169,8 @@ static double weight_of(const struct ptop_frame_events *events,
                                         : ptop_range_length(time));
 }
 
-static bool is_reached(const struct ptop_frame_events *events,
-                       const struct ptop_frame_source *source, ptop_thread_id own,
-                       enum ptop_frame_reach reach) {
+static bool is_reached(const struct ptop_frame_events *events, const struct ptop_frame_kind *source,
+                       ptop_thread_id own, enum ptop_frame_reach reach) {
     if (own.i == PTOP_NO_ROW)
         return !source->is_parked || !events->has_moving_source;
     return source->thread.i == own.i || (reach == PTOP_OTHER_THREADS_TOO && !source->is_occupied);
@@ -184,7 +182,7 @@ void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_
     const ptop_thread_id own = ptop_frame_events_thread(events, frame);
     for (uint32_t i = events->last_run[frame.i]; i; i = events->runs.at[i].earlier) {
         const struct ptop_frame_run *run = &events->runs.at[i];
-        const struct ptop_frame_source *source = &events->sources.at[run->source];
+        const struct ptop_frame_kind *source = &events->sources.at[run->source];
         if (!is_reached(events, source, own, reach))
             continue;
         for (uint32_t row = run->rows.first; row < run->rows.end; row++) {

@@ -7,7 +7,7 @@
 #include "core/query/intervals.h"
 #include "core/query/scope.h"
 
-struct ptop_frame_source {
+struct ptop_frame_kind {
     const struct ptop_series *series;
     struct ptop_intervals kept;
     ptop_thread_id thread;
@@ -29,7 +29,7 @@ struct ptop_frame_events {
     bool has_moving_source;    /* one that is not parked */
     uint32_t *source_plus_one; /* for each thread of the profile */
     bool is_filtered;
-    PTOP_ARRAY(struct ptop_frame_source) sources;
+    PTOP_ARRAY(struct ptop_frame_kind) sources;
     PTOP_ARRAY(struct ptop_frame_run) runs;
     uint32_t *last_run; /* for each frame */
 };

@@ -34,8 +34,8 @@ struct unfolding {
     struct ptop_error *err;
     ptop_thread_id thread;
     struct ptop_series *series;
-    ptop_category_id categories[PTOP_SOURCE_COUNT];
-    ptop_resource_id resources[PTOP_SOURCE_COUNT];
+    ptop_category_id categories[PTOP_PHASE_ORIGIN_COUNT];
+    ptop_resource_id resources[PTOP_PHASE_ORIGIN_COUNT];
     PTOP_ARRAY(struct task) tasks;
     struct ptop_map task_of_name, payload_of_reason;
     struct phase_tasks *of_phase;
@@ -58,10 +58,11 @@ static bool add_thread(struct unfolding *u) {
     TRY(intern(u, "main", &thread->name) && intern(u, "0", &thread->pid) &&
         intern(u, "0", &thread->tid));
 
-    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
-        struct ptop_category category = {.color = source == PTOP_SOURCE_APP ? PTOP_COLOR_BLUE
-                                                                            : PTOP_COLOR_GREEN};
-        TRY(intern(u, ptop_source_name(source), &category.name) &&
+    for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT;
+         source++) {
+        struct ptop_category category = {.color = source == PTOP_PHASE_APP ? PTOP_COLOR_BLUE
+                                                                           : PTOP_COLOR_GREEN};
+        TRY(intern(u, ptop_phase_origin_name(source), &category.name) &&
             ptop_intern_category(u->profile, category, &u->categories[source], u->err) &&
             ptop_intern_resource(u->profile, category.name, PTOP_RESOURCE_LIBRARY,
                                  &u->resources[source], u->err));
@@ -69,7 +70,7 @@ static bool add_thread(struct unfolding *u) {
     return ptop_declare_field(u->profile, "Skip", "reason", "Reason", u->err);
 }
 
-static bool find_task(struct unfolding *u, enum ptop_source source, ptop_string_id name,
+static bool find_task(struct unfolding *u, enum ptop_phase_origin source, ptop_string_id name,
                       task_row *out) {
     uint32_t *row = ptop_map_slot(&u->task_of_name, ptop_pair(source, name.i), u->err);
     TRY(row);

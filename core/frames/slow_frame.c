@@ -129,7 +129,7 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
         const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
         if (entry->is_affected || ++rank < first)
             continue;
-        TRY(ptop_checkpoint("finding the typical frame", rank - first, last - first + 1, err));
+        TRY(ptop_progress_check("finding the typical frame", rank - first, last - first + 1, err));
         ptop_frame_events_weigh(&explainer->events,
                                 ptop_frames_find(&typical->result->scope.frames, entry->id), reach,
                                 add_weight, explainer);
@@ -163,13 +163,13 @@ static bool find_typical(struct ptop_explainer *explainer, const struct ptop_que
 static bool build_tables(struct ptop_explainer *explainer, const struct ptop_query *query,
                          struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(explainer->analysis);
-    const struct ptop_forest *forest = ptop_analysis_forest(explainer->analysis);
+    const struct ptop_weighted_stacks *weighted = ptop_analysis_weighted(explainer->analysis);
     explainer->typical.result = result;
     TRY(PTOP_NEW(explainer->call_of_stack, result->profile->stacks.len, err) &&
         PTOP_NEW(explainer->tallies, result->calls.len, err) &&
         PTOP_NEW(explainer->touched, result->calls.len, err));
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++)
-        explainer->call_of_stack[forest->leaves.at[leaf].stack.i] = result->calls.of_leaf[leaf];
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++)
+        explainer->call_of_stack[weighted->leaves.at[leaf].stack.i] = result->calls.of_leaf[leaf];
     TRY(ptop_frame_events_build(result->profile, &result->scope, query, &explainer->events, err));
     return find_typical(explainer, query, err);
 }

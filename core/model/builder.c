@@ -214,7 +214,7 @@ bool ptop_add_warning(struct ptop_profile *profile, struct ptop_error *err, cons
 }
 
 void ptop_profile_publish(struct ptop_profile *profile) {
-    const bool keeps_start = profile->forgotten.events != 0;
+    const bool keeps_start = profile->trimmed.events != 0;
     uint64_t events = 0;
     for (uint32_t t = 0; t < profile->threads.len; t++) {
         const struct ptop_thread *thread = &profile->threads.at[t];

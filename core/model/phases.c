@@ -5,13 +5,13 @@
 #include "core/model/profile.h"
 #include "core/model/statistics.h"
 
-const char *ptop_source_name(enum ptop_source source) {
-    static const char *const names[PTOP_SOURCE_COUNT] = {NULL, "app", "render"};
+const char *ptop_phase_origin_name(enum ptop_phase_origin source) {
+    static const char *const names[PTOP_PHASE_ORIGIN_COUNT] = {NULL, "app", "render"};
     return names[source];
 }
 
 void ptop_phase_log_free(struct ptop_phase_log *log) {
-    for (size_t source = 0; source < PTOP_SOURCE_COUNT; source++)
+    for (size_t source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++)
         free(log->catalog[source].at);
     free(log->phases.at);
     free(log->records.at);
@@ -75,7 +75,7 @@ void ptop_phase_summary_free(struct ptop_phase_summary *summary) {
     *summary = (struct ptop_phase_summary){0};
 }
 
-ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_source source,
+ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_phase_origin source,
                                const char *name) {
     for (uint32_t i = 0; i < profile->phase_log.phases.len; i++) {
         const struct ptop_phase *phase = &profile->phase_log.phases.at[i];
@@ -86,7 +86,7 @@ ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_sou
 }
 
 bool ptop_phase_is_child_of(const struct ptop_profile *profile, ptop_phase_id phase,
-                            enum ptop_source source, const char *name) {
+                            enum ptop_phase_origin source, const char *name) {
     const struct ptop_phase *child = &profile->phase_log.phases.at[phase.i];
     return child->parent_name.i && ptop_phase_parent_source(child) == source &&
            strcmp(ptop_string(profile, child->parent_name), name) == 0;
@@ -131,7 +131,7 @@ static void list_identities(const struct ptop_profile *profile, bool is_right,
     for (uint32_t i = 0; i < profile->phase_log.phases.len; i++) {
         const struct ptop_phase *phase = &profile->phase_log.phases.at[i];
         out[i] = (struct identity){
-            {ptop_source_name(phase->source), ptop_source_name(phase->parent_source),
+            {ptop_phase_origin_name(phase->source), ptop_phase_origin_name(phase->parent_source),
              phase->parent_name.i ? ptop_string(profile, phase->parent_name) : NULL,
              ptop_string(profile, phase->name)},
             {i},

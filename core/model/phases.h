@@ -8,18 +8,23 @@
 
 struct ptop_profile;
 
-enum ptop_source { PTOP_SOURCE_NONE, PTOP_SOURCE_APP, PTOP_SOURCE_RENDER, PTOP_SOURCE_COUNT };
+enum ptop_phase_origin {
+    PTOP_PHASE_NO_ORIGIN,
+    PTOP_PHASE_APP,
+    PTOP_PHASE_RENDER,
+    PTOP_PHASE_ORIGIN_COUNT
+};
 
 /* "app" or "render"; NULL for none. */
-const char *ptop_source_name(enum ptop_source source);
+const char *ptop_phase_origin_name(enum ptop_phase_origin source);
 
 /* A phase's identity. `parent_source` is as written: none stands for `source`. */
 struct ptop_phase {
-    enum ptop_source source, parent_source;
+    enum ptop_phase_origin source, parent_source;
     ptop_string_id name, parent_name; /* a root phase, and a skip, have no parent name */
 };
 
-static inline enum ptop_source ptop_phase_parent_source(const struct ptop_phase *phase) {
+static inline enum ptop_phase_origin ptop_phase_parent_source(const struct ptop_phase *phase) {
     return phase->parent_source ? phase->parent_source : phase->source;
 }
 
@@ -34,7 +39,7 @@ struct ptop_phase_log {
     bool present;
     ptop_string_id capture_id;
     uint64_t frame_limit, event_limit;
-    PTOP_ARRAY(ptop_string_id) catalog[PTOP_SOURCE_COUNT];
+    PTOP_ARRAY(ptop_string_id) catalog[PTOP_PHASE_ORIGIN_COUNT];
     PTOP_ARRAY(struct ptop_phase) phases; /* in order of first appearance */
     PTOP_ARRAY(struct ptop_phase_record) records;
 };
@@ -57,10 +62,10 @@ bool ptop_phases_summarize(const struct ptop_profile *profile, struct ptop_phase
 void ptop_phase_summary_free(struct ptop_phase_summary *summary);
 
 /* The first phase of that source and name, or PTOP_NO_ROW. */
-ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_source source,
+ptop_phase_id ptop_phases_find(const struct ptop_profile *profile, enum ptop_phase_origin source,
                                const char *name);
 bool ptop_phase_is_child_of(const struct ptop_profile *profile, ptop_phase_id phase,
-                            enum ptop_source source, const char *name);
+                            enum ptop_phase_origin source, const char *name);
 
 /* One identity in two captures; PTOP_NO_ROW on the side that lacks it. */
 struct ptop_phase_pair {

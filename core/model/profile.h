@@ -117,7 +117,7 @@ struct ptop_fact {
 };
 
 /* What core/model/trim.h has dropped. */
-struct ptop_forgotten {
+struct ptop_trimmed {
     uint64_t events;
     int64_t until; /* no query reaches before this, unless `events` is 0 */
 };
@@ -131,7 +131,7 @@ struct ptop_profile {
     ptop_string_id damage;     /* see core/model/damage.h; 0 when there is none */
     bool is_followed;          /* read as it is recorded, so a query may name what is not there */
     bool samples_idle_threads; /* so that the merge of all threads is mostly waiting */
-    struct ptop_forgotten forgotten;
+    struct ptop_trimmed trimmed;
 
     struct ptop_strings strings;
     PTOP_ARRAY(struct ptop_category) categories;

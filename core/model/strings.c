@@ -9,7 +9,7 @@ bool ptop_strings_init(struct ptop_strings *strings, struct ptop_error *err) {
 }
 
 void ptop_strings_free(struct ptop_strings *strings) {
-    ptop_pool_free(&strings->bytes);
+    ptop_string_pool_free(&strings->bytes);
     free(strings->texts.at);
     ptop_index_free(&strings->index);
 }
@@ -52,7 +52,7 @@ void ptop_strings_prefetch(const struct ptop_strings *strings, const struct ptop
 
 static bool add(struct ptop_strings *strings, struct ptop_text text, uint32_t hash,
                 ptop_string_id *out, struct ptop_error *err) {
-    char *copy = ptop_pool_take(&strings->bytes, text.len + 1, err);
+    char *copy = ptop_string_pool_take(&strings->bytes, text.len + 1, err);
     TRY(copy && PTOP_RESERVE(&strings->texts, (size_t)strings->texts.len + 1, err));
     TRY(ptop_index_add(&strings->index, hash, strings->texts.len, err));
     memcpy(copy, text.at, text.len);

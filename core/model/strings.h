@@ -11,7 +11,7 @@
 
 struct ptop_strings {
     PTOP_ARRAY(struct ptop_text) texts;
-    struct ptop_pool bytes;
+    struct ptop_string_pool bytes;
     struct ptop_index index;
 };
 

@@ -272,7 +272,7 @@ static uint32_t trim_frames(struct ptop_frames *frames, int64_t cutoff) {
     return before - frames->len;
 }
 
-bool ptop_forget_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err) {
+bool ptop_trim_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err) {
     struct ptop_buffer payloads = {0};
     TRY(ptop_buffer_reserve(&payloads, profile->payloads.len, err));
     payloads.at[payloads.len++] = '\0'; /* the empty payload */
@@ -290,11 +290,11 @@ bool ptop_forget_oldest(struct ptop_profile *profile, uint64_t bytes, struct pto
     payloads.at[payloads.len] = '\0';
     ptop_buffer_free(&profile->payloads);
     profile->payloads = payloads;
-    ptop_forgotten_add(&profile->forgotten, (struct ptop_forgotten){dropped, cutoff});
+    ptop_trimmed_add(&profile->trimmed, (struct ptop_trimmed){dropped, cutoff});
     return true;
 }
 
-void ptop_forgotten_add(struct ptop_forgotten *sum, struct ptop_forgotten more) {
+void ptop_trimmed_add(struct ptop_trimmed *sum, struct ptop_trimmed more) {
     if (more.events)
         sum->until = sum->events ? PTOP_MAX(sum->until, more.until) : more.until;
     sum->events += more.events;

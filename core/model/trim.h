@@ -18,7 +18,7 @@ bool ptop_count_stacks_in_use(const struct ptop_profile *profile, uint32_t *out,
 
 /* Drops all before the earliest time that leaves the events within `bytes`, and notes that in the
  * profile's `forgotten`. Publish the profile afterwards. */
-bool ptop_forget_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err);
-void ptop_forgotten_add(struct ptop_forgotten *sum, struct ptop_forgotten more);
+bool ptop_trim_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err);
+void ptop_trimmed_add(struct ptop_trimmed *sum, struct ptop_trimmed more);
 
 #endif

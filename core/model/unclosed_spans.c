@@ -23,15 +23,15 @@ static void find_latest_ends(const struct ptop_series *series, struct latest *la
     }
 }
 
-static bool release_series(struct ptop_orphans *orphans, struct ptop_series *series,
+static bool release_series(struct ptop_unclosed_spans *unclosed, struct ptop_series *series,
                            const ptop_stack_id *parents, struct latest *latest,
                            struct ptop_error *err) {
     if (!series->duration)
         return true;
-    TRY(PTOP_RESERVE(orphans, (size_t)orphans->len + words_for(series), err));
-    uint64_t *words = orphans->at + orphans->len;
+    TRY(PTOP_RESERVE(unclosed, (size_t)unclosed->len + words_for(series), err));
+    uint64_t *words = unclosed->at + unclosed->len;
     memset(words, 0, words_for(series) * sizeof *words);
-    orphans->len += words_for(series);
+    unclosed->len += words_for(series);
     find_latest_ends(series, latest);
     for (uint32_t row = 0; row < series->len; row++) {
         if (!series->has_parent[row])
@@ -45,28 +45,29 @@ static bool release_series(struct ptop_orphans *orphans, struct ptop_series *ser
     return true;
 }
 
-bool ptop_orphans_release(struct ptop_orphans *orphans, struct ptop_profile *profile,
-                          struct ptop_error *err) {
-    ptop_orphans_restore(orphans, profile);
+bool ptop_unclosed_spans_release(struct ptop_unclosed_spans *unclosed, struct ptop_profile *profile,
+                                 struct ptop_error *err) {
+    ptop_unclosed_spans_restore(unclosed, profile);
     struct latest *latest;
     bool ok = PTOP_NEW(latest, profile->stacks.len, err);
     for (uint32_t t = 0; t < profile->threads.len; t++)
         for (uint32_t s = 0; ok && s < profile->threads.at[t].series.len; s++)
-            ok = release_series(orphans, &profile->threads.at[t].series.at[s],
+            ok = release_series(unclosed, &profile->threads.at[t].series.at[s],
                                 profile->stacks.parent, latest, err);
     free(latest);
     return ok;
 }
 
-void ptop_orphans_restore(struct ptop_orphans *orphans, struct ptop_profile *profile) {
+void ptop_unclosed_spans_restore(struct ptop_unclosed_spans *unclosed,
+                                 struct ptop_profile *profile) {
     uint32_t next = 0;
-    for (uint32_t t = 0; next < orphans->len && t < profile->threads.len; t++) {
-        for (uint32_t s = 0; next < orphans->len && s < profile->threads.at[t].series.len; s++) {
+    for (uint32_t t = 0; next < unclosed->len && t < profile->threads.len; t++) {
+        for (uint32_t s = 0; next < unclosed->len && s < profile->threads.at[t].series.len; s++) {
             struct ptop_series *series = &profile->threads.at[t].series.at[s];
             for (size_t word = 0; word < words_for(series); word++)
-                for (uint64_t bits = orphans->at[next++]; bits; bits &= bits - 1)
+                for (uint64_t bits = unclosed->at[next++]; bits; bits &= bits - 1)
                     series->has_parent[word * WORD_BITS + (size_t)__builtin_ctzll(bits)] = true;
         }
     }
-    orphans->len = 0;
+    unclosed->len = 0;
 }

@@ -7,14 +7,15 @@
 #include "core/model/profile.h"
 
 /* A bit for each span. Start with {0}; the owner frees `at`. */
-struct ptop_orphans {
+struct ptop_unclosed_spans {
     uint64_t *at;
     uint32_t len, cap;
 };
 
-bool ptop_orphans_release(struct ptop_orphans *orphans, struct ptop_profile *profile,
-                          struct ptop_error *err);
+bool ptop_unclosed_spans_release(struct ptop_unclosed_spans *unclosed, struct ptop_profile *profile,
+                                 struct ptop_error *err);
 /* Undoes that, if it was done. Call it before the profile changes. */
-void ptop_orphans_restore(struct ptop_orphans *orphans, struct ptop_profile *profile);
+void ptop_unclosed_spans_restore(struct ptop_unclosed_spans *unclosed,
+                                 struct ptop_profile *profile);
 
 #endif

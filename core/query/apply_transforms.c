@@ -8,19 +8,19 @@
 
 /* Each step is one pass in node order, so what it knows of a node's parent is complete. */
 struct pass {
-    const struct ptop_forest *forest;
+    const struct ptop_weighted_stacks *weighted;
     const struct ptop_profile *profile;
-    ptop_forest_node *parent;
+    ptop_stack_node *parent;
     ptop_function_id *function;
-    ptop_forest_node *node_of_leaf;
+    ptop_stack_node *node_of_leaf;
     uint32_t len;
 
-    struct ptop_name_list names;
+    struct ptop_selection names;
     const char *argument;
     bool *named, *hidden; /* for each function */
 
-    uint32_t *state;           /* for each node; its meaning is the step's */
-    ptop_forest_node *landing; /* where a leaf on each node goes; 0 drops it */
+    uint32_t *state;          /* for each node; its meaning is the step's */
+    ptop_stack_node *landing; /* where a leaf on each node goes; 0 drops it */
 };
 
 #define NO_MATCH UINT32_MAX
@@ -28,39 +28,39 @@ struct pass {
 static const char task[] = "transforming stacks";
 
 #define EACH_NODE(pass, n) \
-    for (ptop_forest_node n = 1; n < (pass)->len; ptop_pulse_at(task, n++, (pass)->len))
+    for (ptop_stack_node n = 1; n < (pass)->len; ptop_progress_report_at(task, n++, (pass)->len))
 
-static bool is_named(const struct pass *pass, ptop_forest_node n) {
+static bool is_named(const struct pass *pass, ptop_stack_node n) {
     return pass->named[pass->function[n].i];
 }
 
-static bool is_hidden(const struct pass *pass, ptop_forest_node n) {
+static bool is_hidden(const struct pass *pass, ptop_stack_node n) {
     return pass->hidden[pass->function[n].i];
 }
 
 static void land(struct pass *pass) {
-    for (uint32_t leaf = 0; leaf < pass->forest->leaves.len; leaf++)
+    for (uint32_t leaf = 0; leaf < pass->weighted->leaves.len; leaf++)
         pass->node_of_leaf[leaf] = pass->landing[pass->node_of_leaf[leaf]];
 }
 
-static void keep_if(struct pass *pass, ptop_forest_node n, bool kept) {
+static void keep_if(struct pass *pass, ptop_stack_node n, bool kept) {
     pass->landing[n] = kept ? n : 0;
 }
 
 /* A removed node's children and leaves go to its nearest ancestor that stays. */
-static void remove_if(struct pass *pass, ptop_forest_node n, bool removed) {
+static void remove_if(struct pass *pass, ptop_stack_node n, bool removed) {
     pass->parent[n] = pass->landing[pass->parent[n]];
     pass->landing[n] = removed ? pass->parent[n] : n;
 }
 
 /* Sets the node's state to the number of path elements matched from the root, or NO_MATCH.
  * True for the node that matches the last one. */
-static bool match_path(struct pass *pass, ptop_forest_node n) {
+static bool match_path(struct pass *pass, ptop_stack_node n) {
     const uint32_t matched = pass->state[pass->parent[n]], length = pass->names.ends.len;
     pass->state[n] = matched;
     if (matched == NO_MATCH || matched == length)
         return false;
-    if (ptop_name_list_has(&pass->names, matched, pass->function[n]))
+    if (ptop_selection_has(&pass->names, matched, pass->function[n]))
         return ++pass->state[n] == length;
     if (!is_hidden(pass, n))
         pass->state[n] = NO_MATCH;
@@ -68,7 +68,7 @@ static bool match_path(struct pass *pass, ptop_forest_node n) {
 }
 
 /* Sets the node's state to whether it or an ancestor is named, and returns that. */
-static bool is_under_named(struct pass *pass, ptop_forest_node n) {
+static bool is_under_named(struct pass *pass, ptop_stack_node n) {
     pass->state[n] = pass->state[pass->parent[n]] || is_named(pass, n);
     return pass->state[n];
 }
@@ -83,10 +83,10 @@ static void focus_subtree(struct pass *pass) {
 }
 
 /* `state` leads over the nodes that can neither match nor fail. */
-static ptop_forest_node match_from_leaf(const struct pass *pass, ptop_forest_node leaf) {
+static ptop_stack_node match_from_leaf(const struct pass *pass, ptop_stack_node leaf) {
     uint32_t matched = 0;
-    for (ptop_forest_node n = pass->state[leaf]; n; n = pass->state[pass->parent[n]]) {
-        if (ptop_name_list_has(&pass->names, matched, pass->function[n])) {
+    for (ptop_stack_node n = pass->state[leaf]; n; n = pass->state[pass->parent[n]]) {
+        if (ptop_selection_has(&pass->names, matched, pass->function[n])) {
             if (++matched == pass->names.ends.len)
                 return n;
         } else if (!is_hidden(pass, n)) {
@@ -101,7 +101,7 @@ static void focus_subtree_inverted(struct pass *pass) {
         const bool passed_over = is_hidden(pass, n) && !is_named(pass, n);
         pass->state[n] = passed_over ? pass->state[pass->parent[n]] : n;
     }
-    for (uint32_t leaf = 0; leaf < pass->forest->leaves.len; leaf++)
+    for (uint32_t leaf = 0; leaf < pass->weighted->leaves.len; leaf++)
         pass->node_of_leaf[leaf] = match_from_leaf(pass, pass->node_of_leaf[leaf]);
 }
 
@@ -131,7 +131,7 @@ static void focus_category(struct pass *pass) {
         ptop_strings_find(&pass->profile->strings, ptop_text_of(pass->argument), &name);
     const uint32_t category = known ? ptop_map_get(&pass->profile->category_index, name.i) : 0;
     EACH_NODE(pass, n) {
-        remove_if(pass, n, ptop_forest_category(pass->forest, n).i != category);
+        remove_if(pass, n, ptop_weighted_stacks_category(pass->weighted, n).i != category);
     }
     land(pass);
 }
@@ -160,7 +160,7 @@ static void drop_function(struct pass *pass) {
 /* `state` is the nearest node that is not hidden. An inner call takes the outer one's place. */
 static void collapse_direct_recursion(struct pass *pass) {
     EACH_NODE(pass, n) {
-        const ptop_forest_node caller = pass->state[pass->parent[n]];
+        const ptop_stack_node caller = pass->state[pass->parent[n]];
         pass->state[n] = is_hidden(pass, n) ? caller : n;
         if (is_named(pass, n) && caller && pass->function[caller].i == pass->function[n].i)
             pass->parent[n] = pass->parent[caller];
@@ -184,7 +184,7 @@ static void collapse_resource(struct pass *pass) {
 /* `state` is the nearest call of the function. */
 static void collapse_recursion_of(struct pass *pass, ptop_function_id function) {
     EACH_NODE(pass, n) {
-        const ptop_forest_node outer = pass->state[pass->parent[n]];
+        const ptop_stack_node outer = pass->state[pass->parent[n]];
         pass->state[n] = pass->function[n].i == function.i ? n : outer;
         if (pass->state[n] == n && outer)
             pass->parent[n] = pass->parent[outer];
@@ -252,17 +252,18 @@ static void (*const steps[PTOP_TRANSFORM_COUNT])(struct pass *) = {
     [PTOP_STACK_SUFFIX] = stack_suffix,
 };
 
-static bool begin(struct pass *pass, const struct ptop_forest *forest, struct ptop_stage *stage,
-                  enum ptop_implementation implementation, struct ptop_error *err) {
-    const struct ptop_profile *profile = forest->profile;
-    *pass = (struct pass){.forest = forest,
+static bool begin(struct pass *pass, const struct ptop_weighted_stacks *weighted,
+                  struct ptop_stage *stage, enum ptop_implementation implementation,
+                  struct ptop_error *err) {
+    const struct ptop_profile *profile = weighted->profile;
+    *pass = (struct pass){.weighted = weighted,
                           .profile = profile,
                           .parent = stage->parent,
                           .function = stage->function,
                           .node_of_leaf = stage->node_of_leaf,
-                          .len = forest->len};
-    TRY(ptop_checkpoint(task, 0, forest->len, err));
-    TRY(PTOP_NEW(pass->state, forest->len, err) && PTOP_NEW(pass->landing, forest->len, err) &&
+                          .len = weighted->len};
+    TRY(ptop_progress_check(task, 0, weighted->len, err));
+    TRY(PTOP_NEW(pass->state, weighted->len, err) && PTOP_NEW(pass->landing, weighted->len, err) &&
         PTOP_NEW(pass->named, profile->functions.len, err) &&
         PTOP_NEW(pass->hidden, profile->functions.len, err));
     if (implementation != PTOP_COMBINED)
@@ -276,10 +277,10 @@ static void end(struct pass *pass) {
     free(pass->landing);
     free(pass->named);
     free(pass->hidden);
-    ptop_name_list_free(&pass->names);
+    ptop_selection_free(&pass->names);
 }
 
-bool ptop_stage_transform(const struct ptop_forest *forest, struct ptop_stage *stage,
+bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                           const struct ptop_transform *transform, struct ptop_error *err) {
     if (ptop_transform_is_marker_filter(transform->kind))
         return true;
@@ -288,9 +289,9 @@ bool ptop_stage_transform(const struct ptop_forest *forest, struct ptop_stage *s
         info->argument == PTOP_ARGUMENT_FUNCTION || info->argument == PTOP_ARGUMENT_FUNCTIONS;
     struct pass pass;
     const bool ok =
-        begin(&pass, forest, stage,
+        begin(&pass, weighted, stage,
               info->takes_implementation ? transform->implementation : PTOP_COMBINED, err) &&
-        (!names_functions || ptop_names_resolve(forest->profile, transform, &pass.names, err));
+        (!names_functions || ptop_selector_resolve(weighted->profile, transform, &pass.names, err));
     if (ok) {
         pass.argument = transform->argument;
         for (uint32_t i = 0; i < pass.names.functions.len; i++)
@@ -304,7 +305,7 @@ bool ptop_stage_transform(const struct ptop_forest *forest, struct ptop_stage *s
 static void drop_idle(struct pass *pass) {
     const ptop_category_id idle = ptop_idle_category(pass->profile);
     EACH_NODE(pass, n) {
-        keep_if(pass, n, ptop_forest_category(pass->forest, n).i != idle.i);
+        keep_if(pass, n, ptop_weighted_stacks_category(pass->weighted, n).i != idle.i);
     }
     land(pass);
 }
@@ -323,16 +324,16 @@ static void keep_matching(struct pass *pass, struct ptop_text term) {
         pass->named[pass->function[n].i] = true;
     }
     for (ptop_function_id id = {1}; id.i < pass->profile->functions.len; id.i++) {
-        ptop_pulse_at("searching names", id.i, pass->profile->functions.len);
+        ptop_progress_report_at("searching names", id.i, pass->profile->functions.len);
         pass->named[id.i] = pass->named[id.i] && ptop_function_matches(pass->profile, id, term);
     }
     function_include(pass);
 }
 
-bool ptop_stage_filter(const struct ptop_forest *forest, struct ptop_stage *stage,
+bool ptop_stage_filter(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                        const struct ptop_query *query, struct ptop_error *err) {
     struct pass pass;
-    const bool ok = begin(&pass, forest, stage, query->implementation, err);
+    const bool ok = begin(&pass, weighted, stage, query->implementation, err);
     if (ok && query->hide_idle)
         drop_idle(&pass);
     if (ok && query->implementation != PTOP_COMBINED)

@@ -6,26 +6,26 @@
 
 #include "core/query/intervals.h"
 
-struct ptop_sieve {
+struct ptop_event_filter {
     bool *keeps_stack;                       /* NULL: every one */
     PTOP_ARRAY(struct ptop_intervals) times; /* for each thread; none without marker filters */
 };
 
 /* Whether the two queries make the same sieve. */
-bool ptop_sieve_agrees(const struct ptop_query *a, const struct ptop_query *b);
+bool ptop_event_filter_agrees(const struct ptop_query *a, const struct ptop_query *b);
 /* Free *out even on failure. */
-bool ptop_sieve_build(const struct ptop_profile *profile, const struct ptop_query *query,
-                      struct ptop_sieve *out, struct ptop_error *err);
-void ptop_sieve_free(struct ptop_sieve *sieve); /* leaves it zeroed */
+bool ptop_event_filter_build(const struct ptop_profile *profile, const struct ptop_query *query,
+                             struct ptop_event_filter *out, struct ptop_error *err);
+void ptop_event_filter_free(struct ptop_event_filter *event_filter); /* leaves it zeroed */
 
 /* A forest in which stack N is node N and leaf N - 1, with its base stage as the query's
  * transforms and filters leave it. Free *out even on failure. */
-struct ptop_forest;
-bool ptop_sieve_reshape(const struct ptop_profile *profile, const struct ptop_query *query,
-                        struct ptop_forest *out, struct ptop_error *err);
+struct ptop_weighted_stacks;
+bool ptop_transform_all_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
+                               struct ptop_weighted_stacks *out, struct ptop_error *err);
 
 /* A span is kept if any of its time is. */
-bool ptop_sieve_keeps(const struct ptop_sieve *sieve, ptop_thread_id thread,
-                      const struct ptop_series *series, uint32_t row);
+bool ptop_event_filter_keeps(const struct ptop_event_filter *event_filter, ptop_thread_id thread,
+                             const struct ptop_series *series, uint32_t row);
 
 #endif

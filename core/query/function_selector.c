@@ -41,7 +41,7 @@ static bool append_escaped(struct ptop_buffer *out, struct ptop_text name, bool 
     return true;
 }
 
-bool ptop_names_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err) {
+bool ptop_selector_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err) {
     return append_escaped(out, name, true, err);
 }
 
@@ -73,7 +73,7 @@ static bool qualifies(const struct ptop_profile *profile, ptop_function_id id,
 }
 
 static bool add_qualified(const struct ptop_profile *profile, struct ptop_text name,
-                          struct ptop_text qualifier, struct ptop_name_list *list,
+                          struct ptop_text qualifier, struct ptop_selection *list,
                           struct ptop_error *err) {
     ptop_string_id string;
     if (!ptop_strings_find(&profile->strings, name, &string))
@@ -92,7 +92,7 @@ static bool add_qualified(const struct ptop_profile *profile, struct ptop_text n
 }
 
 static bool add_nth(const struct ptop_profile *profile, struct ptop_text name,
-                    struct ptop_text qualifier, struct ptop_name_list *list,
+                    struct ptop_text qualifier, struct ptop_selection *list,
                     struct ptop_error *err) {
     size_t digits = qualifier.len;
     while (digits > 0 && qualifier.at[digits - 1] != '#')
@@ -110,7 +110,7 @@ static bool add_nth(const struct ptop_profile *profile, struct ptop_text name,
 }
 
 static bool add_functions(const struct ptop_profile *profile, struct ptop_text spelling,
-                          struct ptop_name_list *list, struct ptop_error *err) {
+                          struct ptop_selection *list, struct ptop_error *err) {
     const uint32_t first = list->functions.len;
     TRY(add_qualified(profile, spelling, ptop_text_of(""), list, err));
     for (size_t at = spelling.len; at-- > 0 && list->functions.len == first;) {
@@ -128,8 +128,9 @@ static bool takes_list(const struct ptop_transform *transform) {
     return ptop_transform_table[transform->kind].argument == PTOP_ARGUMENT_FUNCTIONS;
 }
 
-bool ptop_names_resolve(const struct ptop_profile *profile, const struct ptop_transform *transform,
-                        struct ptop_name_list *out, struct ptop_error *err) {
+bool ptop_selector_resolve(const struct ptop_profile *profile,
+                           const struct ptop_transform *transform, struct ptop_selection *out,
+                           struct ptop_error *err) {
     struct ptop_buffer name = {0};
     bool ok = true;
     out->functions.len = out->ends.len = 0;
@@ -141,7 +142,7 @@ bool ptop_names_resolve(const struct ptop_profile *profile, const struct ptop_tr
     return ok;
 }
 
-bool ptop_name_list_has(const struct ptop_name_list *list, uint32_t name,
+bool ptop_selection_has(const struct ptop_selection *list, uint32_t name,
                         ptop_function_id function) {
     const uint32_t first = name ? list->ends.at[name - 1] : 0, count = list->ends.at[name] - first;
     uint32_t lower;
@@ -149,10 +150,10 @@ bool ptop_name_list_has(const struct ptop_name_list *list, uint32_t name,
     return lower < count && list->functions.at[first + lower].i == function.i;
 }
 
-void ptop_name_list_free(struct ptop_name_list *list) {
+void ptop_selection_free(struct ptop_selection *list) {
     free(list->functions.at);
     free(list->ends.at);
-    *list = (struct ptop_name_list){0};
+    *list = (struct ptop_selection){0};
 }
 
 enum detail { NAME_ALONE, WITH_LIBRARY, WITH_LINE, WITH_COLUMN, WITH_POSITION };
@@ -182,7 +183,7 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
 }
 
 static bool spell_one(const struct ptop_profile *profile, ptop_function_id id,
-                      struct ptop_buffer *spelling, struct ptop_name_list *scratch,
+                      struct ptop_buffer *spelling, struct ptop_selection *scratch,
                       struct ptop_error *err) {
     bool is_exact = id.i == 0; /* "no function" has no spelling to look for */
     spelling->len = 0;
@@ -197,16 +198,16 @@ static bool spell_one(const struct ptop_profile *profile, ptop_function_id id,
     return true;
 }
 
-bool ptop_names_spell(const struct ptop_profile *profile, const ptop_function_id *functions,
-                      uint32_t count, struct ptop_buffer *out, struct ptop_error *err) {
+bool ptop_selector_spell(const struct ptop_profile *profile, const ptop_function_id *functions,
+                         uint32_t count, struct ptop_buffer *out, struct ptop_error *err) {
     struct ptop_buffer spelling = {0};
-    struct ptop_name_list scratch = {0};
+    struct ptop_selection scratch = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
         ok = spell_one(profile, functions[i], &spelling, &scratch, err) &&
              append_escaped(out, ptop_buffer_text(&spelling), i + 1 == count, err);
     ptop_buffer_free(&spelling);
-    ptop_name_list_free(&scratch);
+    ptop_selection_free(&scratch);
     return ok;
 }
 
@@ -249,8 +250,8 @@ static bool check_name(const struct ptop_profile *const *profiles, size_t count,
     return false;
 }
 
-bool ptop_names_check(const struct ptop_profile *const *profiles, size_t count,
-                      const struct ptop_transform *transform, struct ptop_error *err) {
+bool ptop_selector_check(const struct ptop_profile *const *profiles, size_t count,
+                         const struct ptop_transform *transform, struct ptop_error *err) {
     const enum ptop_argument argument = ptop_transform_table[transform->kind].argument;
     struct ptop_text rest = ptop_text_of(transform->argument);
     if (argument == PTOP_ARGUMENT_TEXT)
@@ -259,7 +260,7 @@ bool ptop_names_check(const struct ptop_profile *const *profiles, size_t count,
         return check_name(profiles, count, transform, argument, rest, err);
 
     struct ptop_buffer name = {0};
-    struct ptop_name_list found = {0};
+    struct ptop_selection found = {0};
     bool ok = true;
     while (ok && rest.at) {
         found.functions.len = 0;
@@ -271,6 +272,6 @@ bool ptop_names_check(const struct ptop_profile *const *profiles, size_t count,
                             ptop_buffer_text(&name), err);
     }
     ptop_buffer_free(&name);
-    ptop_name_list_free(&found);
+    ptop_selection_free(&found);
     return ok;
 }

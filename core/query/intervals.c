@@ -38,7 +38,7 @@ static bool add_matching(const struct ptop_profile *profile, const struct ptop_t
         const struct ptop_marker *marker = &thread->markers.at[i];
         const struct ptop_range time = ptop_range_intersect(marker->time, range);
         bool matches = false;
-        ok = ptop_checkpoint_at("searching markers", i, thread->markers.len, err);
+        ok = ptop_progress_check_at("searching markers", i, thread->markers.len, err);
         if (ok && marker->kind != PTOP_MARKER_INSTANT && time.start < time.end)
             ok = ptop_marker_matches(profile, thread, marker, ptop_text_of(search), &scratch,
                                      &matches, err) &&

@@ -24,7 +24,7 @@ static bool add_spans(const struct ptop_profile *profile, const struct ptop_thre
     for (uint32_t s = 0; s < thread->series.len && !out->len; s++) {
         const struct ptop_series *series = &thread->series.at[s];
         for (uint32_t row = 0; series->duration && row < series->len; row++) {
-            ptop_pulse_at("finding frames", row, series->len);
+            ptop_progress_report_at("finding frames", row, series->len);
             const ptop_function_id function = ptop_stack_function(profile, series->stack[row]);
             if (profile->functions.at[function.i].name.i == name.i)
                 TRY(add(out, ptop_span_range(series, row), err));

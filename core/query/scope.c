@@ -158,8 +158,8 @@ struct ptop_range ptop_query_range(const struct ptop_profile *profile,
                                     ptop_time_add(profile->extent.start, query->range.end)};
     if (query->last)
         range.start = PTOP_MAX(range.start, ptop_time_subtract(profile->extent.end, query->last));
-    if (profile->forgotten.events)
-        range.start = PTOP_MAX(range.start, profile->forgotten.until);
+    if (profile->trimmed.events)
+        range.start = PTOP_MAX(range.start, profile->trimmed.until);
     return range;
 }
 

@@ -14,7 +14,7 @@ struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, pto
     const struct ptop_stacks *stacks = &profile->stacks;
     struct ptop_thread_load load = {.events = series->len};
     for (uint32_t row = 0; row < series->len; row++) {
-        ptop_pulse_at("weighing threads", row, series->len);
+        ptop_progress_report_at("weighing threads", row, series->len);
         const ptop_stack_id stack = series->stack[row];
         load.cpu += series->cpu ? series->cpu[row] : 0;
         if (!stack.i || (series->duration && series->has_parent[row]))
@@ -51,7 +51,7 @@ ptop_thread_id ptop_busiest_thread(const struct ptop_profile *profile, ptop_meas
 static double weight_in_scope(const struct ptop_scope *scope, const struct ptop_series *series) {
     double weight = 0;
     for (uint32_t row = 0; series && row < series->len; row++) {
-        ptop_pulse_at("weighing threads", row, series->len);
+        ptop_progress_report_at("weighing threads", row, series->len);
         struct ptop_range time;
         if (series->duration) {
             if (!series->has_parent[row] && ptop_scope_clip_span(scope, series, row, &time))

@@ -9,7 +9,7 @@
 struct tally {
     double weight;
     uint32_t events;
-    ptop_forest_node node;
+    ptop_stack_node node;
 };
 
 struct weighing {
@@ -103,7 +103,7 @@ static bool weigh_thread(struct weighing *weighing, const struct ptop_thread *th
                                                ptop_range_intersect(reach, extent), &kept, err);
     for (struct ptop_rows rows = {0}; ok && ptop_series_next_rows(series, reach, &rows);) {
         weigh_block(weighing, series, rows);
-        ok = ptop_checkpoint("weighing stacks", rows.end, series->len, err);
+        ok = ptop_progress_check("weighing stacks", rows.end, series->len, err);
     }
     weighing->kept = NULL;
     free(kept.at);
@@ -114,51 +114,53 @@ static bool is_leaf(const struct tally *tally) {
     return tally->events || tally->weight != 0;
 }
 
-static bool allocate_stage(const struct ptop_forest *forest, size_t leaves, struct ptop_stage *out,
-                           struct ptop_error *err) {
-    return PTOP_NEW(out->parent, forest->len, err) && PTOP_NEW(out->function, forest->len, err) &&
-           PTOP_NEW(out->node_of_leaf, leaves, err);
+static bool allocate_stage(const struct ptop_weighted_stacks *weighted, size_t leaves,
+                           struct ptop_stage *out, struct ptop_error *err) {
+    return PTOP_NEW(out->parent, weighted->len, err) &&
+           PTOP_NEW(out->function, weighted->len, err) && PTOP_NEW(out->node_of_leaf, leaves, err);
 }
 
-static bool gather(struct ptop_forest *forest, struct tally *tallies, struct ptop_error *err) {
-    const struct ptop_stacks *stacks = &forest->profile->stacks;
+static bool gather(struct ptop_weighted_stacks *weighted, struct tally *tallies,
+                   struct ptop_error *err) {
+    const struct ptop_stacks *stacks = &weighted->profile->stacks;
     uint32_t leaves = 0;
-    forest->len = 1;
+    weighted->len = 1;
     for (uint32_t stack = stacks->len - 1; stack > 0; stack--) {
-        TRY(ptop_checkpoint_at("gathering stacks", stacks->len - stack, stacks->len, err));
+        TRY(ptop_progress_check_at("gathering stacks", stacks->len - stack, stacks->len, err));
         leaves += is_leaf(&tallies[stack]);
         if (tallies[stack].node || is_leaf(&tallies[stack])) {
             tallies[stack].node = tallies[stacks->parent[stack].i].node = 1;
-            forest->len++;
+            weighted->len++;
         }
     }
-    TRY(PTOP_NEW(forest->stack, forest->len, err) && PTOP_RESERVE(&forest->leaves, leaves, err) &&
-        allocate_stage(forest, leaves, &forest->base, err));
+    TRY(PTOP_NEW(weighted->stack, weighted->len, err) &&
+        PTOP_RESERVE(&weighted->leaves, leaves, err) &&
+        allocate_stage(weighted, leaves, &weighted->base, err));
 
-    ptop_forest_node node = tallies[0].node = 0;
+    ptop_stack_node node = tallies[0].node = 0;
     for (ptop_stack_id stack = {1}; stack.i < stacks->len; stack.i++) {
-        TRY(ptop_checkpoint_at("gathering stacks", stack.i, stacks->len, err));
+        TRY(ptop_progress_check_at("gathering stacks", stack.i, stacks->len, err));
         struct tally *tally = &tallies[stack.i];
         if (!tally->node)
             continue;
         tally->node = ++node;
-        forest->stack[node] = stack;
-        forest->base.parent[node] = tallies[stacks->parent[stack.i].i].node;
-        forest->base.function[node] = ptop_stack_function(forest->profile, stack);
+        weighted->stack[node] = stack;
+        weighted->base.parent[node] = tallies[stacks->parent[stack.i].i].node;
+        weighted->base.function[node] = ptop_stack_function(weighted->profile, stack);
         if (is_leaf(tally)) {
-            forest->base.node_of_leaf[forest->leaves.len] = node;
-            forest->leaves.at[forest->leaves.len++] =
+            weighted->base.node_of_leaf[weighted->leaves.len] = node;
+            weighted->leaves.at[weighted->leaves.len++] =
                 (struct ptop_leaf){tally->weight, tally->events, stack};
         }
     }
     return true;
 }
 
-bool ptop_forest_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                       const struct ptop_query *query, struct ptop_forest *out,
-                       struct ptop_error *err) {
+bool ptop_weighted_stacks_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                                const struct ptop_query *query, struct ptop_weighted_stacks *out,
+                                struct ptop_error *err) {
     struct weighing weighing = {.profile = profile, .scope = scope};
-    *out = (struct ptop_forest){.profile = profile};
+    *out = (struct ptop_weighted_stacks){.profile = profile};
     bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err);
     for (uint32_t i = 0; ok && i < scope->threads.len; i++)
         ok = weigh_thread(&weighing, &profile->threads.at[scope->threads.at[i].i], query, err);
@@ -166,27 +168,28 @@ bool ptop_forest_build(const struct ptop_profile *profile, const struct ptop_sco
     ok = ok && gather(out, weighing.tallies, err);
     free(weighing.tallies);
     if (!ok)
-        ptop_forest_free(out);
+        ptop_weighted_stacks_free(out);
     return ok;
 }
 
-void ptop_forest_free(struct ptop_forest *forest) {
-    free(forest->stack);
-    free(forest->leaves.at);
-    ptop_stage_free(&forest->base);
-    *forest = (struct ptop_forest){0};
+void ptop_weighted_stacks_free(struct ptop_weighted_stacks *weighted) {
+    free(weighted->stack);
+    free(weighted->leaves.at);
+    ptop_stage_free(&weighted->base);
+    *weighted = (struct ptop_weighted_stacks){0};
 }
 
-bool ptop_stage_copy(const struct ptop_forest *forest, const struct ptop_stage *stage,
+bool ptop_stage_copy(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                      struct ptop_stage *out, struct ptop_error *err) {
     *out = (struct ptop_stage){0};
-    if (!allocate_stage(forest, forest->leaves.len, out, err)) {
+    if (!allocate_stage(weighted, weighted->leaves.len, out, err)) {
         ptop_stage_free(out);
         return false;
     }
-    memcpy(out->parent, stage->parent, forest->len * sizeof *out->parent);
-    memcpy(out->function, stage->function, forest->len * sizeof *out->function);
-    memcpy(out->node_of_leaf, stage->node_of_leaf, forest->leaves.len * sizeof *out->node_of_leaf);
+    memcpy(out->parent, stage->parent, weighted->len * sizeof *out->parent);
+    memcpy(out->function, stage->function, weighted->len * sizeof *out->function);
+    memcpy(out->node_of_leaf, stage->node_of_leaf,
+           weighted->leaves.len * sizeof *out->node_of_leaf);
     return true;
 }
 

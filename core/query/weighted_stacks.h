@@ -9,7 +9,7 @@
 #include "core/query/scope.h"
 
 /* 0 stands above the roots. A plain integer, because the transforms compute with it. */
-typedef uint32_t ptop_forest_node;
+typedef uint32_t ptop_stack_node;
 
 /* A stack on which samples or spans end. */
 struct ptop_leaf {
@@ -19,13 +19,13 @@ struct ptop_leaf {
 };
 
 struct ptop_stage {
-    ptop_forest_node *parent;
+    ptop_stack_node *parent;
     ptop_function_id *function;
-    ptop_forest_node *node_of_leaf; /* 0 once the leaf is dropped */
+    ptop_stack_node *node_of_leaf; /* 0 once the leaf is dropped */
 };
 
 /* Borrows the profile. */
-struct ptop_forest {
+struct ptop_weighted_stacks {
     const struct ptop_profile *profile;
     uint32_t len;
     ptop_stack_id *stack; /* of each node: its location and category travel with it */
@@ -35,19 +35,19 @@ struct ptop_forest {
 };
 
 /* Applies the query's marker filters. On failure *out is zeroed. */
-bool ptop_forest_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                       const struct ptop_query *query, struct ptop_forest *out,
-                       struct ptop_error *err);
-void ptop_forest_free(struct ptop_forest *forest);
+bool ptop_weighted_stacks_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                                const struct ptop_query *query, struct ptop_weighted_stacks *out,
+                                struct ptop_error *err);
+void ptop_weighted_stacks_free(struct ptop_weighted_stacks *weighted);
 
 /* On failure *out is zeroed. */
-bool ptop_stage_copy(const struct ptop_forest *forest, const struct ptop_stage *stage,
+bool ptop_stage_copy(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                      struct ptop_stage *out, struct ptop_error *err);
 void ptop_stage_free(struct ptop_stage *stage);
 
-static inline ptop_category_id ptop_forest_category(const struct ptop_forest *forest,
-                                                    ptop_forest_node node) {
-    return forest->profile->stacks.category[forest->stack[node].i];
+static inline ptop_category_id
+ptop_weighted_stacks_category(const struct ptop_weighted_stacks *weighted, ptop_stack_node node) {
+    return weighted->profile->stacks.category[weighted->stack[node].i];
 }
 
 #endif

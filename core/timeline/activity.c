@@ -41,7 +41,7 @@ static double amount_at(const struct ptop_activity *activity, uint32_t position)
     const struct ptop_series *series = activity->events.series;
     const uint32_t row = activity->rows.at[position];
     if (activity->basis != PTOP_BY_SPANS &&
-        !ptop_sieve_keeps(activity->sieve, activity->thread, series, row))
+        !ptop_event_filter_keeps(activity->event_filter, activity->thread, series, row))
         return 0;
     if (activity->basis == PTOP_BY_CPU)
         return series->cpu[row];
@@ -63,7 +63,7 @@ static void drop_enclosed_spans(struct ptop_activity *activity) {
 static bool order_rows(struct ptop_activity *activity, struct ptop_error *err) {
     const struct ptop_series *series = activity->events.series;
     for (uint32_t row = 0; row < series->len; row++) {
-        TRY(ptop_checkpoint_at(task, row, series->len, err));
+        TRY(ptop_progress_check_at(task, row, series->len, err));
         if (!series->duration || !series->has_parent[row])
             TRY(PTOP_PUSH(&activity->rows, err, row));
     }
@@ -78,7 +78,7 @@ void ptop_activity_recount(struct ptop_activity *activity) {
     const size_t blocks = activity->rows.len / activity->block_rows + 1;
     uint32_t position = 0;
     for (size_t block = 1; block < blocks; block++) {
-        ptop_pulse_at(task, block, blocks);
+        ptop_progress_report_at(task, block, blocks);
         double *sums = activity->sums + block * categories;
         memcpy(sums, sums - categories, categories * sizeof *sums);
         for (; position < block * activity->block_rows; position++)
@@ -101,11 +101,12 @@ static bool add_up(struct ptop_activity *activity, struct ptop_error *err) {
 }
 
 bool ptop_activity_build(const struct ptop_profile *profile, ptop_thread_id thread,
-                         const struct ptop_series *series, const struct ptop_sieve *sieve,
-                         struct ptop_activity *out, struct ptop_error *err) {
+                         const struct ptop_series *series,
+                         const struct ptop_event_filter *event_filter, struct ptop_activity *out,
+                         struct ptop_error *err) {
     const struct ptop_measure *measure = &profile->measures.at[series->measure.i];
     *out = (struct ptop_activity){.profile = profile,
-                                  .sieve = sieve,
+                                  .event_filter = event_filter,
                                   .thread = thread,
                                   .events.series = series,
                                   .basis = series->duration ? PTOP_BY_SPANS

@@ -15,7 +15,7 @@ enum ptop_activity_basis {
 
 struct ptop_activity {
     const struct ptop_profile *profile;
-    const struct ptop_sieve *sieve;
+    const struct ptop_event_filter *event_filter;
     ptop_thread_id thread;
     struct ptop_events events;
     enum ptop_activity_basis basis;
@@ -39,8 +39,9 @@ struct ptop_busy {
 
 /* Free *out even on failure. */
 bool ptop_activity_build(const struct ptop_profile *profile, ptop_thread_id thread,
-                         const struct ptop_series *series, const struct ptop_sieve *sieve,
-                         struct ptop_activity *out, struct ptop_error *err);
+                         const struct ptop_series *series,
+                         const struct ptop_event_filter *event_filter, struct ptop_activity *out,
+                         struct ptop_error *err);
 /* Call after the sieve has changed. The time that spans cover is never sifted. */
 void ptop_activity_recount(struct ptop_activity *activity);
 void ptop_activity_free(struct ptop_activity *activity);

@@ -65,51 +65,52 @@ struct starts {
 
 static struct ptop_cell read_counter(const struct ptop_track *track, struct ptop_range time,
                                      struct starts starts) {
-    const struct ptop_lane *lane = &track->lane;
+    const struct ptop_interval_index *index = &track->index;
     const bool is_set_at_once =
         starts.first < starts.end &&
-        lane->events.counter->time[lane->rows.at[starts.first]] == time.start;
+        index->events.counter->time[index->rows.at[starts.first]] == time.start;
     const uint32_t first = starts.first - (starts.first > 0 && !is_set_at_once);
-    const struct ptop_peak peak = ptop_lane_peak(lane, first, starts.end);
+    const struct ptop_peak peak = ptop_interval_index_peak(index, first, starts.end);
     struct ptop_cell cell = {.row = peak.row, .value = peak.size};
     if (peak.row != PTOP_NO_ROW && track->most > track->least)
         cell.level = fmax(0, fmin((peak.size - track->least) / (track->most - track->least), 1));
     return cell;
 }
 
-static int64_t part_in(const struct ptop_lane *lane, uint32_t row, struct ptop_range time) {
-    return row == PTOP_NO_ROW
-               ? 0
-               : ptop_range_length(ptop_range_intersect(ptop_event_time(&lane->events, row), time));
+static int64_t part_in(const struct ptop_interval_index *index, uint32_t row,
+                       struct ptop_range time) {
+    return row == PTOP_NO_ROW ? 0
+                              : ptop_range_length(ptop_range_intersect(
+                                    ptop_event_time(&index->events, row), time));
 }
 
 static struct ptop_cell read_intervals(const struct ptop_timeline *timeline,
                                        const struct ptop_track *track, struct ptop_range time,
                                        struct starts starts) {
-    const struct ptop_lane *lane = &track->lane;
-    const struct ptop_series *series = lane->events.series;
-    const uint32_t earlier = ptop_lane_furthest(lane, starts.first);
-    uint32_t row = ptop_lane_peak(lane, starts.first, starts.end).row;
-    if (part_in(lane, earlier, time) > part_in(lane, row, time))
+    const struct ptop_interval_index *index = &track->index;
+    const struct ptop_series *series = index->events.series;
+    const uint32_t earlier = ptop_interval_index_furthest(index, starts.first);
+    uint32_t row = ptop_interval_index_peak(index, starts.first, starts.end).row;
+    if (part_in(index, earlier, time) > part_in(index, row, time))
         row = earlier;
     struct ptop_cell cell = {.row = row};
     if (row == PTOP_NO_ROW)
         return cell;
-    cell.value = ptop_event_size(&lane->events, row);
-    if (lane->events.markers)
-        cell.category = lane->events.markers[row].category;
+    cell.value = ptop_event_size(&index->events, row);
+    if (index->events.markers)
+        cell.category = index->events.markers[row].category;
     else if (series && series->stack[row].i)
         cell.category = timeline->profile->stacks.category[series->stack[row].i];
     cell.is_filtered_out =
-        series && !ptop_sieve_keeps(&timeline->sieve, track->thread, series, row);
+        series && !ptop_event_filter_keeps(&timeline->event_filter, track->thread, series, row);
     return cell;
 }
 
 /* A frame that was lost whole has no time, so it is put between its neighbours. */
 static bool has_lost_frames(const struct ptop_track *track, struct ptop_range time,
                             struct starts starts) {
-    const struct ptop_row_list *rows = &track->lane.rows;
-    const struct ptop_frame *frames = track->lane.events.frames;
+    const struct ptop_row_list *rows = &track->index.rows;
+    const struct ptop_frame *frames = track->index.events.frames;
     uint64_t lowest = 1;
     uint64_t highest = starts.end < rows->len ? frames[rows->at[starts.end]].id - 1 : UINT64_MAX;
     if (starts.first > 0) {
@@ -144,10 +145,10 @@ void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *tr
             level_by_greatest(cells, window.columns);
         return;
     }
-    struct starts starts = {.end = ptop_lane_find(&track->lane, window.start)};
+    struct starts starts = {.end = ptop_interval_index_find(&track->index, window.start)};
     for (uint32_t i = 0; i < window.columns; i++) {
         const struct ptop_range time = ptop_window_column(window, i);
-        starts = (struct starts){starts.end, ptop_lane_find(&track->lane, time.end)};
+        starts = (struct starts){starts.end, ptop_interval_index_find(&track->index, time.end)};
         cells[i] = track->kind == PTOP_TRACK_COUNTER
                        ? read_counter(track, time, starts)
                        : read_intervals(timeline, track, time, starts);

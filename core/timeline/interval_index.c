@@ -39,7 +39,7 @@ static bool sort_if_nearly_sorted(const struct ptop_events *events, struct ptop_
     uint32_t *at = rows->at;
     int64_t moves_left = rows->len, latest_start = INT64_MIN;
     for (uint32_t i = 0; i < rows->len; i++) {
-        ptop_pulse_at(task, i, rows->len);
+        ptop_progress_report_at(task, i, rows->len);
         const struct sort_key key = key_of(events, at[i]);
         if (key.time.start > latest_start) {
             latest_start = key.time.start;
@@ -65,7 +65,7 @@ bool ptop_events_sort(const struct ptop_events *events, struct ptop_row_list *ro
     struct sort_key *keys;
     TRY(PTOP_NEW(keys, rows->len, err));
     for (uint32_t i = 0; i < rows->len; i++) {
-        ptop_pulse_at(task, i, rows->len);
+        ptop_progress_report_at(task, i, rows->len);
         keys[i] = key_of(events, rows->at[i]);
     }
     const bool ok = ptop_sort(keys, rows->len, sizeof *keys, earliest_first, err);
@@ -81,11 +81,11 @@ static struct ptop_peak greater(struct ptop_peak a, struct ptop_peak b) {
     return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
 }
 
-static struct ptop_peak scan(const struct ptop_lane *lane, size_t first, size_t end) {
+static struct ptop_peak scan(const struct ptop_interval_index *index, size_t first, size_t end) {
     struct ptop_peak peak = no_peak;
     for (size_t i = first; i < end; i++) {
-        const uint32_t row = lane->rows.at[i];
-        peak = greater(peak, (struct ptop_peak){ptop_event_size(&lane->events, row), row});
+        const uint32_t row = index->rows.at[i];
+        peak = greater(peak, (struct ptop_peak){ptop_event_size(&index->events, row), row});
     }
     return peak;
 }
@@ -103,76 +103,78 @@ static struct ptop_peak longest_span(const struct ptop_series *series, const uin
     return (struct ptop_peak){(double)longest, best};
 }
 
-static inline int64_t end_of(const struct ptop_lane *lane, uint32_t row) {
-    return ptop_event_time(&lane->events, row).end;
+static inline int64_t end_of(const struct ptop_interval_index *index, uint32_t row) {
+    return ptop_event_time(&index->events, row).end;
 }
 
-static bool index_overlaps(struct ptop_lane *lane, struct ptop_error *err) {
-    const uint32_t *rows = lane->rows.at;
+static bool index_overlaps(struct ptop_interval_index *index, struct ptop_error *err) {
+    const uint32_t *rows = index->rows.at;
     uint32_t i = 1;
-    while (i < lane->rows.len && end_of(lane, rows[i - 1]) <= end_of(lane, rows[i]))
-        ptop_pulse_at(task, i++, lane->rows.len);
-    if (i >= lane->rows.len)
+    while (i < index->rows.len && end_of(index, rows[i - 1]) <= end_of(index, rows[i]))
+        ptop_progress_report_at(task, i++, index->rows.len);
+    if (i >= index->rows.len)
         return true;
-    TRY(PTOP_NEW(lane->furthest, lane->rows.len, err));
+    TRY(PTOP_NEW(index->furthest, index->rows.len, err));
     uint32_t furthest = rows[0];
-    for (i = 0; i < lane->rows.len; i++) {
-        TRY(ptop_checkpoint_at(task, i, lane->rows.len, err));
-        if (end_of(lane, rows[i]) >= end_of(lane, furthest))
+    for (i = 0; i < index->rows.len; i++) {
+        TRY(ptop_progress_check_at(task, i, index->rows.len, err));
+        if (end_of(index, rows[i]) >= end_of(index, furthest))
             furthest = rows[i];
-        lane->furthest[i] = furthest;
+        index->furthest[i] = furthest;
     }
     return true;
 }
 
-bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err) {
-    const size_t blocks = lane->rows.len / BLOCK;
-    TRY(PTOP_NEW(lane->peaks, 2 * blocks, err));
-    const struct ptop_events *events = &lane->events;
+bool ptop_interval_index_build(struct ptop_interval_index *index, struct ptop_error *err) {
+    const size_t blocks = index->rows.len / BLOCK;
+    TRY(PTOP_NEW(index->peaks, 2 * blocks, err));
+    const struct ptop_events *events = &index->events;
     const bool has_spans = blocks && !events->markers && !events->frames && !events->counter &&
                            events->series->duration;
     for (size_t block = 0; block < blocks; block++) {
-        TRY(ptop_checkpoint_at(task, block, blocks, err));
-        lane->peaks[blocks + block] =
-            has_spans ? longest_span(events->series, lane->rows.at + block * BLOCK)
-                      : scan(lane, block * BLOCK, (block + 1) * BLOCK);
+        TRY(ptop_progress_check_at(task, block, blocks, err));
+        index->peaks[blocks + block] =
+            has_spans ? longest_span(events->series, index->rows.at + block * BLOCK)
+                      : scan(index, block * BLOCK, (block + 1) * BLOCK);
     }
     for (size_t node = blocks; node-- > 1;)
-        lane->peaks[node] = greater(lane->peaks[2 * node], lane->peaks[2 * node + 1]);
-    return index_overlaps(lane, err);
+        index->peaks[node] = greater(index->peaks[2 * node], index->peaks[2 * node + 1]);
+    return index_overlaps(index, err);
 }
 
-void ptop_lane_free(struct ptop_lane *lane) {
-    free(lane->rows.at);
-    free(lane->furthest);
-    free(lane->peaks);
-    *lane = (struct ptop_lane){0};
+void ptop_interval_index_free(struct ptop_interval_index *index) {
+    free(index->rows.at);
+    free(index->furthest);
+    free(index->peaks);
+    *index = (struct ptop_interval_index){0};
 }
 
-uint32_t ptop_lane_find(const struct ptop_lane *lane, int64_t time) {
+uint32_t ptop_interval_index_find(const struct ptop_interval_index *index, int64_t time) {
     uint32_t position;
-    PTOP_BISECT(position, lane->rows.len,
-                ptop_event_time(&lane->events, lane->rows.at[position]).start < time);
+    PTOP_BISECT(position, index->rows.len,
+                ptop_event_time(&index->events, index->rows.at[position]).start < time);
     return position;
 }
 
-uint32_t ptop_lane_furthest(const struct ptop_lane *lane, uint32_t position) {
+uint32_t ptop_interval_index_furthest(const struct ptop_interval_index *index, uint32_t position) {
     if (position == 0)
         return PTOP_NO_ROW;
-    return (lane->furthest ? lane->furthest : lane->rows.at)[position - 1];
+    return (index->furthest ? index->furthest : index->rows.at)[position - 1];
 }
 
-struct ptop_peak ptop_lane_peak(const struct ptop_lane *lane, uint32_t first, uint32_t end) {
+struct ptop_peak ptop_interval_index_peak(const struct ptop_interval_index *index, uint32_t first,
+                                          uint32_t end) {
     size_t low = ((size_t)first + BLOCK - 1) / BLOCK, high = end / BLOCK;
     if (low >= high)
-        return scan(lane, first, end);
-    struct ptop_peak peak = greater(scan(lane, first, low * BLOCK), scan(lane, high * BLOCK, end));
-    const size_t blocks = lane->rows.len / BLOCK;
+        return scan(index, first, end);
+    struct ptop_peak peak =
+        greater(scan(index, first, low * BLOCK), scan(index, high * BLOCK, end));
+    const size_t blocks = index->rows.len / BLOCK;
     for (low += blocks, high += blocks; low < high; low /= 2, high /= 2) {
         if (low % 2)
-            peak = greater(peak, lane->peaks[low++]);
+            peak = greater(peak, index->peaks[low++]);
         if (high % 2)
-            peak = greater(peak, lane->peaks[--high]);
+            peak = greater(peak, index->peaks[--high]);
     }
     return peak;
 }

@@ -43,7 +43,7 @@ struct ptop_peak {
     uint32_t row;
 };
 
-struct ptop_lane {
+struct ptop_interval_index {
     struct ptop_events events;
     struct ptop_row_list rows;
     uint32_t *furthest;      /* the row that ends last, up to each position; NULL without overlap */
@@ -51,14 +51,15 @@ struct ptop_lane {
 };
 
 /* Call once, when `rows` is sorted. */
-bool ptop_lane_index(struct ptop_lane *lane, struct ptop_error *err);
-void ptop_lane_free(struct ptop_lane *lane);
+bool ptop_interval_index_build(struct ptop_interval_index *index, struct ptop_error *err);
+void ptop_interval_index_free(struct ptop_interval_index *index);
 
 /* How many events start before this time, which is also the position of the next one. */
-uint32_t ptop_lane_find(const struct ptop_lane *lane, int64_t time);
+uint32_t ptop_interval_index_find(const struct ptop_interval_index *index, int64_t time);
 /* Of the events before `position`, the row that ends last; PTOP_NO_ROW if there are none. */
-uint32_t ptop_lane_furthest(const struct ptop_lane *lane, uint32_t position);
+uint32_t ptop_interval_index_furthest(const struct ptop_interval_index *index, uint32_t position);
 /* The greatest event from position `first` up to `end`; its row is PTOP_NO_ROW if there is none. */
-struct ptop_peak ptop_lane_peak(const struct ptop_lane *lane, uint32_t first, uint32_t end);
+struct ptop_peak ptop_interval_index_peak(const struct ptop_interval_index *index, uint32_t first,
+                                          uint32_t end);
 
 #endif

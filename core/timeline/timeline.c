@@ -13,7 +13,7 @@ enum { MOST_TRACKS_A_DEPTH = 3, MOST_MARKER_TRACKS = 6 };
 
 static void track_free(struct ptop_track *track) {
     ptop_activity_free(&track->activity);
-    ptop_lane_free(&track->lane);
+    ptop_interval_index_free(&track->index);
 }
 
 static struct ptop_track *last_track(const struct ptop_timeline *timeline) {
@@ -23,7 +23,7 @@ static struct ptop_track *last_track(const struct ptop_timeline *timeline) {
 static bool overlap(const struct ptop_events *events, const struct ptop_row_list *sorted) {
     int64_t free_from = INT64_MIN;
     for (uint32_t i = 0; i < sorted->len; i++) {
-        ptop_pulse_at(task, i, sorted->len);
+        ptop_progress_report_at(task, i, sorted->len);
         const struct ptop_range time = ptop_event_time(events, sorted->at[i]);
         if (time.start < time.end && time.start < free_from)
             return true;
@@ -34,20 +34,20 @@ static bool overlap(const struct ptop_events *events, const struct ptop_row_list
 
 /* Sorts the rows and deals them to new tracks like `model`, whose level counts on. May take the
  * list itself, and leave it empty. */
-static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
-                      struct ptop_row_list *rows, uint32_t most, struct ptop_error *err) {
+static bool add_indexes(struct ptop_timeline *timeline, struct ptop_track *model,
+                        struct ptop_row_list *rows, uint32_t most, struct ptop_error *err) {
     const uint32_t first = timeline->tracks.len;
     int64_t free_from[MOST_MARKER_TRACKS] = {0};
-    TRY(ptop_events_sort(&model->lane.events, rows, err));
-    if (rows->len && !overlap(&model->lane.events, rows)) {
+    TRY(ptop_events_sort(&model->index.events, rows, err));
+    if (rows->len && !overlap(&model->index.events, rows)) {
         TRY(PTOP_PUSH(&timeline->tracks, err, *model));
         model->level++;
-        last_track(timeline)->lane.rows = *rows;
+        last_track(timeline)->index.rows = *rows;
         *rows = (struct ptop_row_list){0};
     }
     for (uint32_t i = 0; i < rows->len; i++) {
-        TRY(ptop_checkpoint_at(task, i, rows->len, err));
-        const struct ptop_range time = ptop_event_time(&model->lane.events, rows->at[i]);
+        TRY(ptop_progress_check_at(task, i, rows->len, err));
+        const struct ptop_range time = ptop_event_time(&model->index.events, rows->at[i]);
         const uint32_t made = timeline->tracks.len - first;
         uint32_t pick = 0;
         /* What takes no time is not worth a track of its own. */
@@ -60,10 +60,10 @@ static bool add_lanes(struct ptop_timeline *timeline, struct ptop_track *model,
             free_from[pick] = time.end;
         }
         free_from[pick] = PTOP_MAX(free_from[pick], time.end);
-        TRY(PTOP_PUSH(&timeline->tracks.at[first + pick].lane.rows, err, rows->at[i]));
+        TRY(PTOP_PUSH(&timeline->tracks.at[first + pick].index.rows, err, rows->at[i]));
     }
     for (uint32_t i = first; i < timeline->tracks.len; i++)
-        TRY(ptop_lane_index(&timeline->tracks.at[i].lane, err));
+        TRY(ptop_interval_index_build(&timeline->tracks.at[i].index, err));
     return true;
 }
 
@@ -74,7 +74,7 @@ static bool add_spans(struct ptop_timeline *timeline, ptop_thread_id thread,
     struct ptop_track model = {.kind = PTOP_TRACK_SPANS,
                                .thread = thread,
                                .measure = series->measure,
-                               .lane.events.series = series};
+                               .index.events.series = series};
     PTOP_ARRAY(struct ptop_row_list) by_depth = {0};
     /* Waits lie side by side, however deep their stacks are. */
     const bool is_nested = memchr(series->has_parent, true, series->len) != NULL;
@@ -84,10 +84,10 @@ static bool add_spans(struct ptop_timeline *timeline, ptop_thread_id thread,
         while (ok && by_depth.len <= depth)
             ok = PTOP_PUSH(&by_depth, err, (struct ptop_row_list){0});
         ok = ok && PTOP_PUSH(&by_depth.at[depth], err, row) &&
-             ptop_checkpoint_at(task, row, series->len, err);
+             ptop_progress_check_at(task, row, series->len, err);
     }
     for (uint32_t depth = 0; depth < by_depth.len; depth++) {
-        ok = ok && add_lanes(timeline, &model, &by_depth.at[depth], MOST_TRACKS_A_DEPTH, err);
+        ok = ok && add_indexes(timeline, &model, &by_depth.at[depth], MOST_TRACKS_A_DEPTH, err);
         free(by_depth.at[depth].at);
     }
     free(by_depth.at);
@@ -106,18 +106,19 @@ static bool add_markers(struct ptop_timeline *timeline, ptop_thread_id id, struc
     struct ptop_track model = {.kind = PTOP_TRACK_MARKERS,
                                .thread = id,
                                .measure = {PTOP_NO_ROW},
-                               .lane.events.markers = thread->markers.at};
+                               .index.events.markers = thread->markers.at};
     struct ptop_row_list instants = {0}, intervals = {0};
     bool ok = true;
     for (uint32_t row = 0; ok && row < thread->markers.len; row++) {
         const struct ptop_marker *marker = &thread->markers.at[row];
         struct ptop_row_list *list = marker->kind == PTOP_MARKER_INSTANT ? &instants : &intervals;
-        ok = PTOP_PUSH(list, err, row) && ptop_checkpoint_at(task, row, thread->markers.len, err);
+        ok = PTOP_PUSH(list, err, row) &&
+             ptop_progress_check_at(task, row, thread->markers.len, err);
         if (marker->kind != PTOP_MARKER_UNBOUNDED)
             reach(timeline, marker->time);
     }
-    ok = ok && add_lanes(timeline, &model, &instants, 1, err) &&
-         add_lanes(timeline, &model, &intervals, MOST_MARKER_TRACKS, err);
+    ok = ok && add_indexes(timeline, &model, &instants, 1, err) &&
+         add_indexes(timeline, &model, &intervals, MOST_MARKER_TRACKS, err);
     free(instants.at);
     free(intervals.at);
     return ok;
@@ -153,7 +154,7 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
             TRY(PTOP_PUSH(&timeline->tracks, err, model));
             struct ptop_activity *activity = &last_track(timeline)->activity;
             last_track(timeline)->measure = series->measure;
-            TRY(ptop_activity_build(profile, id, series, &timeline->sieve, activity, err));
+            TRY(ptop_activity_build(profile, id, series, &timeline->event_filter, activity, err));
         }
     }
     for (uint32_t i = 0; i < thread->series.len; i++)
@@ -162,12 +163,13 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
     return add_markers(timeline, id, err);
 }
 
-static bool fill_lane(struct ptop_lane *lane, uint32_t count, struct ptop_error *err) {
+static bool fill_index(struct ptop_interval_index *index, uint32_t count, struct ptop_error *err) {
     for (uint32_t row = 0; row < count; row++)
         /* A frame that has only skips has no time. */
-        if (!lane->events.frames || ptop_range_length(lane->events.frames[row].time))
-            TRY(PTOP_PUSH(&lane->rows, err, row));
-    return ptop_events_sort(&lane->events, &lane->rows, err) && ptop_lane_index(lane, err);
+        if (!index->events.frames || ptop_range_length(index->events.frames[row].time))
+            TRY(PTOP_PUSH(&index->rows, err, row));
+    return ptop_events_sort(&index->events, &index->rows, err) &&
+           ptop_interval_index_build(index, err);
 }
 
 static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counter *counter,
@@ -177,14 +179,14 @@ static bool add_counter(struct ptop_timeline *timeline, const struct ptop_counte
                                .measure = {PTOP_NO_ROW},
                                .level = (uint32_t)(counter - timeline->profile->counters.at),
                                .process = process,
-                               .lane.events.counter = counter};
+                               .index.events.counter = counter};
     for (uint32_t row = 0; row < counter->len; row++) {
         track.least = row ? fmin(track.least, counter->value[row]) : counter->value[row];
         track.most = row ? fmax(track.most, counter->value[row]) : counter->value[row];
-        reach(timeline, ptop_event_time(&track.lane.events, row));
+        reach(timeline, ptop_event_time(&track.index.events, row));
     }
     return PTOP_PUSH(&timeline->tracks, err, track) &&
-           fill_lane(&last_track(timeline)->lane, counter->len, err);
+           fill_index(&last_track(timeline)->index, counter->len, err);
 }
 
 /* A counter takes its process's name from the first thread, or else goes by the pid. */
@@ -220,9 +222,9 @@ static void find_bounds(struct ptop_timeline *timeline) {
         timeline->whole =
             (struct ptop_range){profile->extent.start, ptop_time_add(profile->extent.end, 1)};
     reach(timeline, timeline->whole);
-    if (profile->forgotten.events && profile->forgotten.until < timeline->whole.end) {
-        timeline->whole.start = PTOP_MAX(timeline->whole.start, profile->forgotten.until);
-        timeline->limits.start = PTOP_MAX(timeline->limits.start, profile->forgotten.until);
+    if (profile->trimmed.events && profile->trimmed.until < timeline->whole.end) {
+        timeline->whole.start = PTOP_MAX(timeline->whole.start, profile->trimmed.until);
+        timeline->limits.start = PTOP_MAX(timeline->limits.start, profile->trimmed.until);
     }
 }
 
@@ -254,7 +256,7 @@ void ptop_timeline_free(struct ptop_timeline *timeline) {
     free(timeline->tracks.at);
     track_free(&timeline->frames);
     ptop_query_free(&timeline->query);
-    ptop_sieve_free(&timeline->sieve);
+    ptop_event_filter_free(&timeline->event_filter);
     *timeline = (struct ptop_timeline){0};
 }
 
@@ -265,11 +267,11 @@ static bool set_frames(struct ptop_timeline *timeline, const struct ptop_scope *
     *track = (struct ptop_track){.kind = PTOP_TRACK_FRAMES,
                                  .thread = {PTOP_NO_ROW},
                                  .measure = {PTOP_NO_ROW},
-                                 .lane.events.frames = scope->frames.at};
+                                 .index.events.frames = scope->frames.at};
     /* Frames made from markers are numbered apart from those that a loss names. */
     if (!scope->frame_marker.i)
         track->losses = timeline->profile->completeness;
-    if (fill_lane(&track->lane, scope->frames.len, err))
+    if (fill_index(&track->index, scope->frames.len, err))
         return true;
     track_free(track);
     return false;
@@ -277,16 +279,16 @@ static bool set_frames(struct ptop_timeline *timeline, const struct ptop_scope *
 
 static bool sift(struct ptop_timeline *timeline, const struct ptop_query *query,
                  struct ptop_error *err) {
-    struct ptop_sieve sieve;
+    struct ptop_event_filter event_filter;
     struct ptop_query copy;
-    if (!ptop_sieve_build(timeline->profile, query, &sieve, err) ||
+    if (!ptop_event_filter_build(timeline->profile, query, &event_filter, err) ||
         !ptop_query_copy(query, &copy, err)) {
-        ptop_sieve_free(&sieve);
+        ptop_event_filter_free(&event_filter);
         return false;
     }
-    ptop_sieve_free(&timeline->sieve);
+    ptop_event_filter_free(&timeline->event_filter);
     ptop_query_free(&timeline->query);
-    timeline->sieve = sieve;
+    timeline->event_filter = event_filter;
     timeline->query = copy;
     for (uint32_t i = 0; i < timeline->tracks.len; i++) {
         struct ptop_activity *activity = &timeline->tracks.at[i].activity;
@@ -299,7 +301,7 @@ static bool sift(struct ptop_timeline *timeline, const struct ptop_query *query,
 bool ptop_timeline_follow(struct ptop_timeline *timeline, const struct ptop_query *query,
                           const struct ptop_scope *scope, struct ptop_error *err) {
     return set_frames(timeline, scope, err) &&
-           (ptop_sieve_agrees(&timeline->query, query) || sift(timeline, query, err));
+           (ptop_event_filter_agrees(&timeline->query, query) || sift(timeline, query, err));
 }
 
 static bool list_thread(struct ptop_track *tracks, uint32_t count, ptop_measure_id measure,
@@ -328,7 +330,7 @@ bool ptop_timeline_list(struct ptop_timeline *timeline, ptop_measure_id measure,
     rows->len = 0;
     if (ptop_is_timeless(timeline->profile))
         return true;
-    if (timeline->frames.lane.rows.len)
+    if (timeline->frames.index.rows.len)
         TRY(PTOP_PUSH(rows, err, (struct ptop_timeline_row){.track = &timeline->frames}));
     uint32_t first = 0;
     for (; first < timeline->tracks.len && tracks[first].kind == PTOP_TRACK_COUNTER; first++)
@@ -348,7 +350,7 @@ const char *ptop_track_name(const struct ptop_profile *profile, const struct pto
     if (track->measure.i != PTOP_NO_ROW)
         return ptop_string(profile, profile->measures.at[track->measure.i].name);
     if (track->kind == PTOP_TRACK_COUNTER)
-        return ptop_string(profile, track->lane.events.counter->name);
+        return ptop_string(profile, track->index.events.counter->name);
     if (track->kind == PTOP_TRACK_ACTIVITY)
         return "";
     return track->kind == PTOP_TRACK_FRAMES ? "frames" : "markers";
@@ -357,7 +359,7 @@ const char *ptop_track_name(const struct ptop_profile *profile, const struct pto
 const char *ptop_track_event_name(const struct ptop_profile *profile,
                                   const struct ptop_track *track, uint32_t row) {
     const struct ptop_events *events =
-        track->kind == PTOP_TRACK_ACTIVITY ? &track->activity.events : &track->lane.events;
+        track->kind == PTOP_TRACK_ACTIVITY ? &track->activity.events : &track->index.events;
     if (events->markers)
         return ptop_string(profile, events->markers[row].name);
     if (!events->series || !events->series->stack[row].i)
@@ -367,13 +369,13 @@ const char *ptop_track_event_name(const struct ptop_profile *profile,
 
 bool ptop_track_seek(const struct ptop_track *track, int64_t time, bool forward, int64_t *out) {
     const bool is_activity = track->kind == PTOP_TRACK_ACTIVITY;
-    const struct ptop_row_list *rows = is_activity ? &track->activity.rows : &track->lane.rows;
+    const struct ptop_row_list *rows = is_activity ? &track->activity.rows : &track->index.rows;
     const uint32_t next = is_activity ? ptop_activity_find(&track->activity, time)
-                                      : ptop_lane_find(&track->lane, time);
+                                      : ptop_interval_index_find(&track->index, time);
     if (next == (forward ? rows->len : 0))
         return false;
     const uint32_t row = rows->at[forward ? next : next - 1];
     *out = is_activity ? ptop_event_time(&track->activity.events, row).end
-                       : ptop_event_time(&track->lane.events, row).start;
+                       : ptop_event_time(&track->index.events, row).start;
     return true;
 }

@@ -23,7 +23,7 @@ struct ptop_track {
     ptop_string_id process;        /* its name, for a counter or an activity */
     uint32_t level;                /* among the counters, or the tracks of a series or of markers */
     struct ptop_activity activity; /* an activity track has this, and the others have the lane */
-    struct ptop_lane lane;
+    struct ptop_interval_index index;
     double least, most;              /* of a counter's values */
     struct ptop_completeness losses; /* of frames */
 };
@@ -36,7 +36,7 @@ struct ptop_timeline {
     PTOP_ARRAY(struct ptop_track) tracks; /* the counters, then each thread's */
     struct ptop_track frames;
     struct ptop_query query; /* what the sieve was made from */
-    struct ptop_sieve sieve;
+    struct ptop_event_filter event_filter;
 };
 
 /* Start with {0}. Does nothing while the profile and its generation are the same. A failure leaves

@@ -56,7 +56,7 @@ static struct ptop_text text_of(uint64_t first, const uint64_t *text) {
 }
 
 static bool is_source(uint64_t value) {
-    return value > PTOP_SOURCE_NONE && value < PTOP_SOURCE_COUNT;
+    return value > PTOP_PHASE_NO_ORIGIN && value < PTOP_PHASE_ORIGIN_COUNT;
 }
 
 static enum step describe_zone(struct ptop_decoder *decoder, const uint64_t *words,
@@ -118,7 +118,7 @@ static enum step decode_rare(struct ptop_decoder *decoder, const uint64_t *words
             break;
         *out = (struct ptop_event){PTOP_EVENT_SKIP, ptop_decoder_advance(decoder, word),
                                    .name = (uint32_t)words[1], .text = text_of(word, words + 2),
-                                   .source = (enum ptop_source)(words[1] >> 32)};
+                                   .source = (enum ptop_phase_origin)(words[1] >> 32)};
         return STEP_EVENT;
     case PTOP_WORD_GAP:
         decoder->ends_owed = PTOP_MIN(value, decoder->open.len);

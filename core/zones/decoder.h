@@ -14,8 +14,8 @@ struct ptop_open_zone {
     int64_t nested; /* the time of the finished zones directly inside it */
     int64_t argument;
     uint32_t name;
-    uint32_t note;           /* the reader's own, to set at the zone's begin */
-    enum ptop_source source; /* none unless it is a phase */
+    uint32_t note;                 /* the reader's own, to set at the zone's begin */
+    enum ptop_phase_origin source; /* none unless it is a phase */
     bool has_argument;
 };
 
@@ -39,10 +39,10 @@ struct ptop_event {
     int64_t time; /* never less than the one before */
     /* BEGIN, END, TEXT. The zones before it in the decoder's `open` enclose it. */
     struct ptop_open_zone *zone;
-    uint32_t name;           /* NAME, PLOT, SKIP, GPU */
-    struct ptop_text text;   /* NAME, TEXT, MESSAGE, SKIP */
-    double value;            /* PLOT */
-    enum ptop_source source; /* SKIP */
+    uint32_t name;                 /* NAME, PLOT, SKIP, GPU */
+    struct ptop_text text;         /* NAME, TEXT, MESSAGE, SKIP */
+    double value;                  /* PLOT */
+    enum ptop_phase_origin source; /* SKIP */
     enum ptop_frame_edge edge;
     uint64_t frame_id;
     struct ptop_range gpu_time; /* GPU; its end may lie before its start */

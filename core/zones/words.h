@@ -17,7 +17,7 @@ enum ptop_word_kind {
     PTOP_WORD_NAME,     /* value: bytes of text; in place of a time, the id; then: the text */
     PTOP_WORD_ARGUMENT, /* of the innermost zone; then: the number */
     PTOP_WORD_TEXT,     /* of the innermost zone; value: bytes of text; then: the text */
-    PTOP_WORD_PHASE,    /* the innermost zone is a phase; value: its enum ptop_source */
+    PTOP_WORD_PHASE,    /* the innermost zone is a phase; value: its enum ptop_phase_origin */
     PTOP_WORD_FRAME,    /* value: enum ptop_frame_edge; then: the frame's id, or 0 */
     PTOP_WORD_PLOT,     /* value: the name; then: a double */
     PTOP_WORD_MESSAGE,  /* value: bytes of text; then: the text */

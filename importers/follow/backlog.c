@@ -82,7 +82,7 @@ bool ptop_backlog_start(struct ptop_stream *stream, size_t capacity, struct ptop
     self->news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     const int fault = !self->ring      ? ENOMEM
                       : self->news < 0 ? errno
-                                       : ptop_start_worker(&self->thread, NULL, fill, self);
+                                       : ptop_start_helper_thread(&self->thread, NULL, fill, self);
     if (fault) {
         release(self);
         return PTOP_FAIL(err, PTOP_E_NOMEM, "room for a thread, a descriptor and a buffer",

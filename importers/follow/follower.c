@@ -29,7 +29,7 @@ struct stack_count {
 
 struct ptop_follower {
     uint64_t memory;
-    struct ptop_progress first_progress; /* until the start */
+    struct ptop_load_progress first_progress; /* until the start */
     atomic_bool is_cancelled;
 
     struct ptop_stream *stream;
@@ -49,16 +49,16 @@ struct ptop_follower {
 
 static bool report(void *context, uint64_t done, uint64_t total) {
     struct ptop_follower *self = context;
-    const struct ptop_progress first = self->first_progress;
+    const struct ptop_load_progress first = self->first_progress;
     return first.report ? first.report(first.context, done, total) : !self->is_cancelled;
 }
 
-bool ptop_follower_new(uint64_t memory, struct ptop_progress *progress, struct ptop_follower **out,
-                       struct ptop_error *err) {
+bool ptop_follower_new(uint64_t memory, struct ptop_load_progress *progress,
+                       struct ptop_follower **out, struct ptop_error *err) {
     TRY(PTOP_NEW(*out, 1, err));
     (*out)->memory = PTOP_MAX(memory, (uint64_t)PTOP_LEAST_FOLLOW_MIB * MIB);
     (*out)->first_progress = *progress;
-    *progress = (struct ptop_progress){report, *out};
+    *progress = (struct ptop_load_progress){report, *out};
     return true;
 }
 
@@ -123,7 +123,7 @@ static bool drop_oldest(struct ptop_follower *self, uint64_t room, struct ptop_e
             break;
         before = self->event_bytes;
         const double kept = (double)room / (double)cost * 2 / 3;
-        TRY(ptop_forget_oldest(self->profile, (uint64_t)((double)before * kept), err));
+        TRY(ptop_trim_oldest(self->profile, (uint64_t)((double)before * kept), err));
         self->event_bytes = ptop_footprint_of(self->profile).events;
     }
     return true;
@@ -166,7 +166,7 @@ static void skip_piece(struct ptop_follower *self, const struct ptop_backlog_sta
 /* What later events would push out anyway is not worth falling further behind for. */
 static bool is_far_behind(const struct ptop_follower *self, size_t waiting) {
     const double expected = (double)waiting * (double)self->made / (double)(self->taken_in + 1);
-    return self->profile->forgotten.events &&
+    return self->profile->trimmed.events &&
            expected * EVENT_COPIES > (double)profile_budget(self) * (self->is_leaping ? 0.5 : 2);
 }
 
@@ -213,7 +213,7 @@ static bool add_reasons(const struct ptop_follower *self, struct ptop_buffer *te
         TRY(ptop_buffer_printf(text, err, "reading stopped: %s", self->failure.message));
     else
         TRY(ptop_buffer_append(text, ptop_string_text(profile, profile->completeness.reason), err));
-    if (profile->forgotten.events)
+    if (profile->trimmed.events)
         TRY(ptop_buffer_printf(
             text, err,
             "%sthe viewer dropped the oldest events, to leave room for any view in its "
@@ -226,7 +226,7 @@ static bool add_reasons(const struct ptop_follower *self, struct ptop_buffer *te
 bool ptop_follower_publish(struct ptop_follower *follower, struct ptop_error *err) {
     struct ptop_buffer text = {0};
     const bool ok = ptop_reader_publish(follower->reader, follower->backlog != NULL, err) &&
-                    ((!follower->has_failed && !follower->profile->forgotten.events) ||
+                    ((!follower->has_failed && !follower->profile->trimmed.events) ||
                      add_reasons(follower, &text, err));
     ptop_buffer_free(&text);
     return ok;
@@ -246,7 +246,7 @@ bool ptop_follower_start(struct ptop_follower *follower, struct ptop_input *inpu
     /* Else the threshold rises as tables are freed, and the heap keeps the holes that they leave.
      */
     mallopt(M_MMAP_THRESHOLD, MIB / 4);
-    follower->first_progress = (struct ptop_progress){0};
+    follower->first_progress = (struct ptop_load_progress){0};
     follower->is_pipe = input->growth == PTOP_GROWING_PIPE;
     follower->capacity = follower->is_pipe
                              ? (size_t)((follower->memory - BASE_BYTES) / BACKLOG_SHARE)

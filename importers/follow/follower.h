@@ -13,8 +13,8 @@ struct ptop_follower;
 
 /* `memory` is for the whole viewer, in bytes. Replaces *progress by the one to open the source
  * with, through which the follower can later cancel a read. On failure *out is NULL. */
-bool ptop_follower_new(uint64_t memory, struct ptop_progress *progress, struct ptop_follower **out,
-                       struct ptop_error *err);
+bool ptop_follower_new(uint64_t memory, struct ptop_load_progress *progress,
+                       struct ptop_follower **out, struct ptop_error *err);
 void ptop_follower_free(struct ptop_follower *follower); /* accepts NULL */
 
 /* Takes over the input's stream, and publishes what comes within a moment. The caller frees the

@@ -156,22 +156,23 @@ bool ptop_export(struct ptop_profile *profile, const struct ptop_export_options 
                              .origin = choose_origin(profile)};
     struct destination destination;
     struct ptop_buffer losses = {0};
-    bool ok = destination_open(&destination, options->path, options->replaces,
-                               options->is_private || plan.format == PTOP_EXPORT_NATIVE, err) &&
-              refuse_terminal(plan, destination.descriptor, err) &&
-              sink_new(destination.descriptor, destination.name, plan.compression, &job.out, err) &&
-              PTOP_NEW(job.holds_measure, profile->measures.len, err) &&
-              ptop_loss_line_spell(profile, &losses, err);
+    bool ok =
+        destination_open(&destination, options->path, options->replaces,
+                         options->is_private || plan.format == PTOP_EXPORT_NATIVE, err) &&
+        refuse_terminal(plan, destination.descriptor, err) &&
+        output_new(destination.descriptor, destination.name, plan.compression, &job.out, err) &&
+        PTOP_NEW(job.holds_measure, profile->measures.len, err) &&
+        ptop_loss_line_spell(profile, &losses, err);
     job.losses = ptop_buffer_text(&losses);
     ok = ok &&
          (profile->completeness.retained ||
           export_note(&job, "no samples or spans are left to write")) &&
-         formats[plan.format].write(&job) && sink_finish(job.out) &&
+         formats[plan.format].write(&job) && output_finish(job.out) &&
          destination_commit(&destination, err);
     report->format = plan.format;
     report->bytes = ok ? job.out->size : 0;
     destination_close(&destination);
-    sink_free(job.out);
+    output_free(job.out);
     free(job.holds_measure);
     ptop_buffer_free(&losses);
     return ok;

@@ -13,7 +13,7 @@ struct export_job {
     struct ptop_profile *profile;
     const struct ptop_export_options *options;
     struct ptop_export_report *report;
-    struct sink *out;
+    struct output *out;
     struct ptop_error *err;
 
     bool *holds_measure;     /* the writer marks each that it has written */

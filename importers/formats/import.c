@@ -134,7 +134,7 @@ static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
     return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS,
                      "Check that this is the right file, or name its format with --format; man "
                      "ptop-formats lists what ptop reads.",
-                     "the input is %s", ptop_describe_stranger(head));
+                     "the input is %s", ptop_describe_unknown_format(head));
 }
 
 bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
@@ -142,11 +142,11 @@ bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
                     struct ptop_error *err) {
     TRY(ptop_profile_new(out, err));
     (*out)->parse_payload = ptop_payload_parse;
-    struct ptop_chores chores = {0};
+    struct ptop_background_jobs jobs = {0};
     struct ptop_import import = {
-        .profile = *out, .chores = &chores, .numbering = numbering, .format = format};
+        .profile = *out, .jobs = &jobs, .numbering = numbering, .format = format};
     const bool was_read = read_any(stream, &import, err);
-    ptop_chores_close(&chores);
+    ptop_background_jobs_close(&jobs);
     if (was_read && ptop_loss_line_read_facts(*out, err)) {
         ptop_profile_publish(*out);
         return true;

@@ -16,16 +16,16 @@
 
 enum ptop_match { PTOP_MATCH_NO, PTOP_MATCH_MAYBE, PTOP_MATCH_SURE };
 
-struct ptop_chores;
+struct ptop_background_jobs;
 struct ptop_slabs;
 
 /* What a format's reader fills. */
 struct ptop_import {
     struct ptop_profile *profile;
-    struct ptop_chores *chores;       /* a reader awaits its own before it frees their subjects */
-    struct ptop_numbering *numbering; /* NULL unless a Firefox Profiler link needs it */
-    const struct ptop_slabs *slabs;   /* NULL unless the JSON came out of a JSLB container */
-    enum ptop_format format;          /* as the user named it */
+    struct ptop_background_jobs *jobs; /* a reader awaits its own before it frees their subjects */
+    struct ptop_numbering *numbering;  /* NULL unless a Firefox Profiler link needs it */
+    const struct ptop_slabs *slabs;    /* NULL unless the JSON came out of a JSLB container */
+    enum ptop_format format;           /* as the user named it */
 };
 
 /* Text has no signature, and one stack or perf's comments can fill many pages. */

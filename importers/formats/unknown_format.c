@@ -6,7 +6,7 @@
 #define GO_TEXT "a text form of a pprof profile; fetch it without debug= in the URL"
 
 /* The mistakes that people make most. */
-const char *ptop_describe_stranger(struct ptop_text head) {
+const char *ptop_describe_unknown_format(struct ptop_text head) {
     static const struct {
         const char *start, *description;
     } strangers[] = {

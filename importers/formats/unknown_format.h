@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 
 /* A literal that ends the sentence "the input is". */
-const char *ptop_describe_stranger(struct ptop_text head);
+const char *ptop_describe_unknown_format(struct ptop_text head);
 /* The same for another profiler's text, which could pass for folded stacks. Else NULL. */
 const char *ptop_describe_lookalike(struct ptop_text head);
 

@@ -12,33 +12,34 @@
 
 #include "core/base/error.h"
 
-enum { PTOP_MOST_CHORES = 8 };
+enum { PTOP_MOST_BACKGROUND_JOBS = 8 };
 
-struct ptop_chore {
+struct ptop_background_job {
     bool (*run)(void *subject, struct ptop_error *err);
     void *subject;
 };
 
 /* Start zeroed. */
-struct ptop_chores {
-    enum { PTOP_CHORES_UNSTARTED, PTOP_CHORES_THREADED, PTOP_CHORES_ALONE } state;
+struct ptop_background_jobs {
+    enum { PTOP_JOBS_UNSTARTED, PTOP_JOBS_THREADED, PTOP_JOBS_ALONE } state;
     pthread_t worker;
     pthread_mutex_t lock;
     pthread_cond_t changed;
 
     /* Under the lock. */
-    struct ptop_chore ring[PTOP_MOST_CHORES];
+    struct ptop_background_job ring[PTOP_MOST_BACKGROUND_JOBS];
     uint64_t posted, done;
     bool stopping, failed;
     struct ptop_error error; /* the first; later chores are dropped */
 };
 
 /* Waits while the ring is full. A chore's failure shows when it is awaited. */
-void ptop_chores_post(struct ptop_chores *chores, struct ptop_chore chore);
+void ptop_background_jobs_post(struct ptop_background_jobs *jobs, struct ptop_background_job job);
 /* Waits until at most `pending` are left. False if any has failed; that was earlier in the input
  * than a fault that the caller has found since, so it replaces *err. */
-bool ptop_chores_await(struct ptop_chores *chores, uint32_t pending, struct ptop_error *err);
+bool ptop_background_jobs_await(struct ptop_background_jobs *jobs, uint32_t pending,
+                                struct ptop_error *err);
 /* Runs what is left, and ends the thread. */
-void ptop_chores_close(struct ptop_chores *chores);
+void ptop_background_jobs_close(struct ptop_background_jobs *jobs);
 
 #endif

@@ -52,7 +52,7 @@ static bool wait_for_bytes(const struct ptop_file *file, struct ptop_error *err)
             return true;
         if (ready < 0 && errno != EINTR)
             return fail_to_read(file, errno, err);
-        TRY(ptop_progress_report(file->progress, file->done, file->total, err));
+        TRY(ptop_load_progress_report(file->progress, file->done, file->total, err));
     }
 }
 
@@ -69,7 +69,7 @@ static bool read_some(struct ptop_file *file, char *into, size_t capacity, size_
     file->done += *got;
     if (file->done > file->total)
         file->total = 0; /* the file is growing */
-    return ptop_progress_report(file->progress, file->done, file->total, err);
+    return ptop_load_progress_report(file->progress, file->done, file->total, err);
 }
 
 static bool check_not_cut(const struct ptop_file *file, struct ptop_error *err) {
@@ -120,7 +120,7 @@ static bool open_descriptor(struct ptop_file *file, const char *path, struct pto
     return true;
 }
 
-bool ptop_file_open(const char *path, struct ptop_progress progress, struct ptop_file **out,
+bool ptop_file_open(const char *path, struct ptop_load_progress progress, struct ptop_file **out,
                     struct ptop_error *err) {
     *out = NULL;
     const char *label = ptop_file_label(path);

@@ -7,7 +7,7 @@
 
 struct ptop_file {
     struct ptop_stream stream; /* closing it frees the file; standard input stays open */
-    struct ptop_progress progress;
+    struct ptop_load_progress progress;
     int descriptor;
     bool is_regular;
     bool waits_for_writer; /* a regular file then ends only when nobody is writing it */
@@ -16,7 +16,7 @@ struct ptop_file {
 };
 
 /* "-" is standard input. On failure *out is NULL. */
-bool ptop_file_open(const char *path, struct ptop_progress progress, struct ptop_file **out,
+bool ptop_file_open(const char *path, struct ptop_load_progress progress, struct ptop_file **out,
                     struct ptop_error *err);
 
 /* What to call the path in a message. */

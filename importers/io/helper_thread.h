@@ -7,8 +7,8 @@
 #include <signal.h>
 
 /* As pthread_create. */
-static inline int ptop_start_worker(pthread_t *thread, const pthread_attr_t *attributes,
-                                    void *(*run)(void *), void *argument) {
+static inline int ptop_start_helper_thread(pthread_t *thread, const pthread_attr_t *attributes,
+                                           void *(*run)(void *), void *argument) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

@@ -38,13 +38,13 @@ static void make_room(void) {
         madvise(first, (size_t)(end - first), MADV_HUGEPAGE);
 }
 
-void ptop_heap_note_input(uint64_t bytes_read) {
+void ptop_huge_pages_note_input(uint64_t bytes_read) {
     static atomic_bool has_acted;
     if (bytes_read >= LARGE_INPUT && !has_acted && !atomic_exchange(&has_acted, true))
         make_room();
 }
 #else
-void ptop_heap_note_input(uint64_t bytes_read) {
+void ptop_huge_pages_note_input(uint64_t bytes_read) {
     (void)bytes_read;
 }
 #endif

@@ -8,6 +8,6 @@
  * input is large, this sets addresses aside and asks for huge pages there; no memory is used until
  * it is written. A table that grows by steps then leaves holes, so it suits a reader with many
  * tables, not one with a few long ones. It acts once, and not where addresses are limited. */
-void ptop_heap_note_input(uint64_t bytes_read);
+void ptop_huge_pages_note_input(uint64_t bytes_read);
 
 #endif

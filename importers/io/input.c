@@ -19,19 +19,19 @@ static bool decompress(struct ptop_input *input, struct ptop_error *err) {
     return ptop_decompress(&input->stream, PTOP_MAX_DECOMPRESSED_BYTES, &input->is_compressed, err);
 }
 
-static bool decode(const char *location, struct ptop_progress progress, struct ptop_input *input,
-                   struct ptop_error *err) {
+static bool decode(const char *location, struct ptop_load_progress progress,
+                   struct ptop_input *input, struct ptop_error *err) {
     return ptop_convert_perf_data(&input->stream, location, progress, err) &&
            ptop_decode_text(&input->stream, err);
 }
 
-static bool open_url(const char *url, const struct ptop_source_options *options,
+static bool open_url(const char *url, const struct ptop_input_options *options,
                      struct ptop_input *out, struct ptop_error *err) {
     TRY(ptop_http_open(url, options->http, options->progress, &out->stream, &out->redirect, err));
     return out->redirect || decompress(out, err);
 }
 
-static bool open_remote(const char *url, const struct ptop_source_options *options,
+static bool open_remote(const char *url, const struct ptop_input_options *options,
                         struct ptop_input *out, struct ptop_error *err) {
     TRY(ptop_ssh_open(url, options->follows, options->progress, &out->stream,
                       &out->is_being_recorded, err));
@@ -52,7 +52,7 @@ static bool sniff_pipe(struct ptop_input *input, bool follows, struct ptop_error
     return follows || ptop_stream_peek(&input->stream, MOST_HELD_BYTES, &head, err);
 }
 
-static bool open_file(const char *path, const struct ptop_source_options *options,
+static bool open_file(const char *path, const struct ptop_input_options *options,
                       struct ptop_input *out, struct ptop_error *err) {
     struct ptop_file *file;
     TRY(ptop_file_open(path, options->progress, &file, err));
@@ -73,8 +73,8 @@ static bool open_file(const char *path, const struct ptop_source_options *option
     return true;
 }
 
-bool ptop_source_open(const char *location, const struct ptop_source_options *options,
-                      struct ptop_input *out, struct ptop_error *err) {
+bool ptop_input_open(const char *location, const struct ptop_input_options *options,
+                     struct ptop_input *out, struct ptop_error *err) {
     *out = (struct ptop_input){0};
     struct ptop_url url;
     const bool opened = ptop_is_ssh(location)            ? open_remote(location, options, out, err)
@@ -121,7 +121,7 @@ static struct ptop_text last_segment(struct ptop_text path) {
     return last;
 }
 
-struct ptop_text ptop_source_title(const char *location) {
+struct ptop_text ptop_input_title(const char *location) {
     struct ptop_url url;
     if (ptop_is_ssh(location) || !ptop_url_parse(location, &url))
         return last_segment(ptop_text_of(ptop_file_label(location)));

@@ -5,8 +5,8 @@
 
 #include "importers/io/http/http.h"
 
-struct ptop_source_options {
-    struct ptop_progress progress;
+struct ptop_input_options {
+    struct ptop_load_progress progress;
     struct ptop_http_policy http;
     bool follows; /* a .ptop file that is being written ends only when its writer does */
 };
@@ -27,8 +27,8 @@ struct ptop_input {
 };
 
 /* On failure *out is zeroed. */
-bool ptop_source_open(const char *location, const struct ptop_source_options *options,
-                      struct ptop_input *out, struct ptop_error *err);
+bool ptop_input_open(const char *location, const struct ptop_input_options *options,
+                     struct ptop_input *out, struct ptop_error *err);
 void ptop_input_close(struct ptop_input *input);
 
 /* Damaged compression can yield nonsense long before its checksum says so. After a reader has
@@ -37,6 +37,6 @@ void ptop_input_close(struct ptop_input *input);
 void ptop_input_find_cause(struct ptop_input *input, struct ptop_error *err);
 
 /* The last part of the path, else the host. Borrowed from `location`; holds no credentials. */
-struct ptop_text ptop_source_title(const char *location);
+struct ptop_text ptop_input_title(const char *location);
 
 #endif

@@ -12,7 +12,7 @@
 enum compression { COMPRESS_NONE, COMPRESS_GZIP, COMPRESS_ZSTD };
 enum { SINK_BYTES = 1 << 16 };
 
-struct sink {
+struct output {
     bool failed;
     uint64_t size; /* of what reached the descriptor */
     struct ptop_error *err;
@@ -26,25 +26,25 @@ struct sink {
 };
 
 /* Borrows the descriptor and its name. Free *out even on failure. */
-bool sink_new(int descriptor, const char *name, enum compression compression, struct sink **out,
-              struct ptop_error *err);
-bool sink_finish(struct sink *sink);
-void sink_free(struct sink *sink); /* accepts NULL */
+bool output_new(int descriptor, const char *name, enum compression compression, struct output **out,
+                struct ptop_error *err);
+bool output_finish(struct output *output);
+void output_free(struct output *output); /* accepts NULL */
 
-void put_text(struct sink *sink, struct ptop_text text);
-static inline void put(struct sink *sink, const char *string) {
-    put_text(sink, ptop_text_of(string));
+void put_text(struct output *output, struct ptop_text text);
+static inline void put(struct output *output, const char *string) {
+    put_text(output, ptop_text_of(string));
 }
 /* For at most 512 bytes, and so never for a text of the capture's. */
-void put_format(struct sink *sink, const char *format, ...) PTOP_PRINTF(2, 3);
+void put_format(struct output *output, const char *format, ...) PTOP_PRINTF(2, 3);
 
 /* value / 10^decimals, exactly and without trailing zeros. */
-void put_decimal(struct sink *sink, int64_t value, unsigned decimals);
-static inline void put_integer(struct sink *sink, int64_t value) {
-    put_decimal(sink, value, 0);
+void put_decimal(struct output *output, int64_t value, unsigned decimals);
+static inline void put_integer(struct output *output, int64_t value) {
+    put_decimal(output, value, 0);
 }
 /* In the fewest digits that read back as the same number; never an infinity. */
-void put_real(struct sink *sink, double value);
+void put_real(struct output *output, double value);
 
 /* Text that stays text. What is not printable, or not UTF-8, is escaped or repaired. */
 enum spelling {
@@ -54,8 +54,8 @@ enum spelling {
     AS_FOLDED_NAME,
     AS_ONE_LINE,
 };
-void put_spelt(struct sink *sink, struct ptop_text text, enum spelling spelling);
+void put_spelt(struct output *output, struct ptop_text text, enum spelling spelling);
 /* With its quotes, after `before`. */
-void put_json(struct sink *sink, const char *before, struct ptop_text text);
+void put_json(struct output *output, const char *before, struct ptop_text text);
 
 #endif

@@ -25,7 +25,7 @@ struct shared {
 struct read_ahead {
     struct ptop_stream stream;
     struct ptop_stream *inner;
-    struct ptop_progress progress;
+    struct ptop_load_progress progress;
     pthread_t worker;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -106,7 +106,7 @@ static bool read_ahead_read(struct ptop_stream *stream, char *into, size_t capac
     *got = 0;
     while (!self->pending.len) {
         struct shared seen = await_worker(self);
-        TRY(ptop_progress_report(self->progress, seen.done, seen.total, err));
+        TRY(ptop_load_progress_report(self->progress, seen.done, seen.total, err));
         if (seen.released < seen.filled) {
             const struct chunk *chunk = &self->ring[seen.released % CHUNK_COUNT];
             self->pending = (struct ptop_text){chunk->bytes, chunk->len};
@@ -141,12 +141,13 @@ static bool start_worker(struct read_ahead *self) {
     pthread_attr_t attributes;
     TRY(pthread_attr_init(&attributes) == 0);
     pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    const bool started = ptop_start_worker(&self->worker, &attributes, run_worker, self) == 0;
+    const bool started =
+        ptop_start_helper_thread(&self->worker, &attributes, run_worker, self) == 0;
     pthread_attr_destroy(&attributes);
     return started;
 }
 
-void ptop_read_ahead(struct ptop_stream **stream, struct ptop_progress *progress) {
+void ptop_read_ahead(struct ptop_stream **stream, struct ptop_load_progress *progress) {
     struct read_ahead *self = calloc(1, sizeof *self);
     if (!self)
         return;
@@ -155,7 +156,7 @@ void ptop_read_ahead(struct ptop_stream **stream, struct ptop_progress *progress
     self->progress = *progress;
     self->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    *progress = (struct ptop_progress){relay_progress, self};
+    *progress = (struct ptop_load_progress){relay_progress, self};
     if (start_worker(self)) {
         *stream = &self->stream;
     } else {

@@ -9,6 +9,6 @@
 /* `progress` is what the innermost stream reports to. It is replaced by a relay, so that the
  * caller's function still runs on the loading thread only. Without the memory or a thread to
  * spare, nothing changes. */
-void ptop_read_ahead(struct ptop_stream **stream, struct ptop_progress *progress);
+void ptop_read_ahead(struct ptop_stream **stream, struct ptop_load_progress *progress);
 
 #endif

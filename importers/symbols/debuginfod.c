@@ -36,8 +36,8 @@ static int should_stop(void *client, long done, long total) {
         download.received = done;
         download.last_arrival_ms = ptop_clock_ms();
     }
-    if (!ptop_progress_report(servers->progress, (uint64_t)download.received,
-                              (uint64_t)PTOP_MAX(total, 0), &(struct ptop_error){0}))
+    if (!ptop_load_progress_report(servers->progress, (uint64_t)download.received,
+                                   (uint64_t)PTOP_MAX(total, 0), &(struct ptop_error){0}))
         servers->state = PTOP_DEBUGINFOD_CANCELLED;
     else if (ptop_clock_ms() - download.last_arrival_ms >= download.timeout_ms)
         servers->state = PTOP_DEBUGINFOD_TIMED_OUT;

@@ -17,7 +17,7 @@ enum ptop_debuginfod_state {
  */
 struct ptop_debuginfod {
     enum ptop_debuginfod_state state;
-    struct ptop_progress progress; /* of each download */
+    struct ptop_load_progress progress; /* of each download */
 
     bool was_loaded;
     void *client;

@@ -257,7 +257,7 @@ static void free_job(struct job *job) {
     ptop_symbols_free(job->symbols);
 }
 
-bool ptop_symbolicate(struct ptop_profile *profile, const struct ptop_symbol_sources *sources,
+bool ptop_symbolicate(struct ptop_profile *profile, const struct ptop_symbol_places *sources,
                       struct ptop_error *err) {
     drop_earlier_reports(profile);
     if (!has_unnamed(profile))

@@ -30,7 +30,7 @@ void ptop_symbols_free(struct ptop_symbols *symbols) {
 }
 
 const struct ptop_debuginfod *ptop_symbols_go_online(struct ptop_symbols *symbols,
-                                                     struct ptop_progress progress) {
+                                                     struct ptop_load_progress progress) {
     struct ptop_debuginfod *servers = &symbols->search.servers;
     servers->state = PTOP_DEBUGINFOD_ONLINE;
     servers->progress = progress;

@@ -20,7 +20,7 @@ void ptop_symbols_free(struct ptop_symbols *symbols); /* accepts NULL */
 /* A cache makes no network call unless this is called, which a recorder must never do. The result
  * belongs to the cache, and tells later how the downloads went. */
 const struct ptop_debuginfod *ptop_symbols_go_online(struct ptop_symbols *symbols,
-                                                     struct ptop_progress progress);
+                                                     struct ptop_load_progress progress);
 
 /* Sets *out to the binary at `path`, or to one with the same build id from elsewhere. A file
  * whose build id differs from `id` is never used; an `id` that is NULL or empty accepts whatever

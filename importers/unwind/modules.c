@@ -48,7 +48,7 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     name.len = PTOP_MIN(name.len, sizeof path - 1);
     memcpy(path, name.at, name.len);
     path[name.len] = '\0';
-    const struct ptop_sighting sighting = {
+    const struct ptop_file_hint hint = {
         .path = path,
         .build_id = ptop_build_id_of_bytes(entry->build_id, entry->build_id_bytes),
         .pid = pid,
@@ -60,9 +60,9 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     };
     struct ptop_module *module = &list->at[list->len++];
     *module = (struct ptop_module){.start = entry->start, .end = entry->end, .bias = entry->bias};
-    if (sighting.is_vdso)
+    if (hint.is_vdso)
         list->vdso = entry->start;
-    return ptop_objects_find(objects, &sighting, &module->object, err);
+    return ptop_objects_find(objects, &hint, &module->object, err);
 }
 
 bool ptop_modules_from_record(struct ptop_objects *objects, int32_t pid,
@@ -122,10 +122,10 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", (int)mapping->path.len, mapping->path.at,
              mapping->is_deleted ? PTOP_DELETED_SUFFIX : "");
-    const struct ptop_sighting sighting = {
+    const struct ptop_file_hint hint = {
         .path = path, .pid = pid, .start = mapping->start, .is_vdso = is_vdso};
     struct ptop_object *object;
-    TRY(ptop_objects_find(objects, &sighting, &object, err));
+    TRY(ptop_objects_find(objects, &hint, &object, err));
     /* Compilers at run time map files too, which are not binaries. */
     if (object->binary && find_bias(object->binary, mapping, &out->bias))
         out->object = object;

@@ -22,7 +22,7 @@ struct ptop_alias {
 /* One search for the file of a sighting. */
 struct search {
     struct ptop_symbols *symbols;
-    const struct ptop_sighting *sighting;
+    const struct ptop_file_hint *hint;
     struct ptop_binary *binary;
     char path[PATH_MAX];
 };
@@ -41,7 +41,7 @@ static bool has_layout(const struct ptop_binary *binary, uint64_t end) {
 static bool try_path(struct search *search, struct ptop_error *err, const char *format, ...)
     PTOP_PRINTF(3, 4);
 static bool try_path(struct search *search, struct ptop_error *err, const char *format, ...) {
-    const struct ptop_sighting *sighting = search->sighting;
+    const struct ptop_file_hint *hint = search->hint;
     if (search->binary)
         return true;
     char path[PATH_MAX], real[PATH_MAX];
@@ -56,9 +56,9 @@ static bool try_path(struct search *search, struct ptop_error *err, const char *
     struct stat linked, named;
     bool has_name = realpath(path, real) && stat(path, &linked) == 0 && stat(real, &named) == 0 &&
                     linked.st_dev == named.st_dev && linked.st_ino == named.st_ino;
-    TRY(ptop_symbols_open(search->symbols, has_name ? real : path, &sighting->build_id,
-                          &search->binary, err));
-    if (search->binary && !sighting->build_id.len && !has_layout(search->binary, sighting->end))
+    TRY(ptop_symbols_open(search->symbols, has_name ? real : path, &hint->build_id, &search->binary,
+                          err));
+    if (search->binary && !hint->build_id.len && !has_layout(search->binary, hint->end))
         search->binary = NULL;
     if (search->binary && has_name)
         memcpy(search->path, real, strlen(real) + 1);
@@ -67,17 +67,17 @@ static bool try_path(struct search *search, struct ptop_error *err, const char *
 
 /* The kernel knows where a relative path led, and may show a deleted file to a privileged user. */
 static bool try_mapping(struct search *search, struct ptop_error *err) {
-    const struct ptop_sighting *sighting = search->sighting;
+    const struct ptop_file_hint *hint = search->hint;
     struct ptop_buffer maps = {0};
     struct ptop_mapping mapping;
-    bool ok = ptop_maps_read(sighting->pid, &maps, err);
+    bool ok = ptop_maps_read(hint->pid, &maps, err);
     for (struct ptop_text rest = ptop_buffer_text(&maps); ok && ptop_maps_next(&rest, &mapping);) {
-        if (sighting->start < mapping.start || sighting->start >= mapping.end)
+        if (hint->start < mapping.start || hint->start >= mapping.end)
             continue;
         ok = (mapping.is_deleted ||
               try_path(search, err, "%.*s", (int)mapping.path.len, mapping.path.at)) &&
-             try_path(search, err, "/proc/%" PRId32 "/map_files/%" PRIx64 "-%" PRIx64,
-                      sighting->pid, mapping.start, mapping.end);
+             try_path(search, err, "/proc/%" PRId32 "/map_files/%" PRIx64 "-%" PRIx64, hint->pid,
+                      mapping.start, mapping.end);
         break;
     }
     ptop_buffer_free(&maps);
@@ -94,7 +94,7 @@ static bool try_own_vdso(struct search *search, struct ptop_error *err) {
     TRY(ptop_symbols_open_image(search->symbols, VDSO_NAME,
                                 (struct ptop_text){(const char *)header, size}, &search->binary,
                                 err));
-    const struct ptop_build_id *wanted = &search->sighting->build_id;
+    const struct ptop_build_id *wanted = &search->hint->build_id;
     if (search->binary && wanted->len &&
         !ptop_build_id_matches(wanted, ptop_binary_build_id(search->binary)))
         search->binary = NULL;
@@ -102,23 +102,23 @@ static bool try_own_vdso(struct search *search, struct ptop_error *err) {
 }
 
 static bool run_search(struct search *search, struct ptop_error *err) {
-    const struct ptop_sighting *sighting = search->sighting;
-    const char *path = sighting->path;
-    int32_t pid = sighting->pid;
-    if (sighting->is_vdso)
+    const struct ptop_file_hint *hint = search->hint;
+    const char *path = hint->path;
+    int32_t pid = hint->pid;
+    if (hint->is_vdso)
         return try_own_vdso(search, err);
     snprintf(search->path, sizeof search->path, "%s", path);
     TRY(path[0] != '/' || try_path(search, err, "%s", path));
     if (pid && !search->binary) {
-        TRY(!sighting->is_program || try_path(search, err, "/proc/%" PRId32 "/exe", pid));
+        TRY(!hint->is_program || try_path(search, err, "/proc/%" PRId32 "/exe", pid));
         TRY(try_mapping(search, err));
         TRY(try_path(search, err, "/proc/%" PRId32 "/%s/%s", pid, path[0] == '/' ? "root" : "cwd",
                      path));
     }
     TRY(path[0] == '/' || try_path(search, err, "%s", path));
     /* With no file at the path, one of that build id may still be in a symbol directory. */
-    return search->binary || !sighting->build_id.len ||
-           ptop_symbols_open(search->symbols, path, &sighting->build_id, &search->binary, err);
+    return search->binary || !hint->build_id.len ||
+           ptop_symbols_open(search->symbols, path, &hint->build_id, &search->binary, err);
 }
 
 static void free_object(struct ptop_object *object) {
@@ -131,7 +131,7 @@ static void free_object(struct ptop_object *object) {
 static bool intern_object(struct ptop_objects *objects, const struct search *search,
                           struct ptop_object **out, struct ptop_error *err) {
     const struct ptop_build_id *id =
-        search->binary ? ptop_binary_build_id(search->binary) : &search->sighting->build_id;
+        search->binary ? ptop_binary_build_id(search->binary) : &search->hint->build_id;
     struct ptop_probe probe = {.hash = ptop_hash_bytes(search->path, strlen(search->path))};
     for (uint32_t row; ptop_index_next(&objects->object_index, &probe, &row);) {
         *out = objects->all.at[row];
@@ -144,7 +144,7 @@ static bool intern_object(struct ptop_objects *objects, const struct search *sea
     TRY(PTOP_NEW(object, 1, err));
     object->binary = search->binary;
     object->build_id = *id;
-    object->is_program = search->sighting->is_program;
+    object->is_program = search->hint->is_program;
     object->path = ptop_text_copy(ptop_text_of(search->path), err);
     if (!object->path || !PTOP_PUSH(&objects->all, err, object)) {
         free_object(object);
@@ -160,19 +160,19 @@ static bool append_bytes(struct ptop_buffer *key, const void *bytes, size_t size
 }
 
 /* Sightings with equal keys are of one file. */
-static bool make_key(struct ptop_buffer *key, const struct ptop_sighting *sighting,
+static bool make_key(struct ptop_buffer *key, const struct ptop_file_hint *hint,
                      struct ptop_error *err) {
     key->len = 0;
-    TRY(append_bytes(key, sighting->path, strlen(sighting->path) + 1, err));
-    if (sighting->build_id.len)
-        return append_bytes(key, sighting->build_id.bytes, sighting->build_id.len, err);
+    TRY(append_bytes(key, hint->path, strlen(hint->path) + 1, err));
+    if (hint->build_id.len)
+        return append_bytes(key, hint->build_id.bytes, hint->build_id.len, err);
     struct stat file;
-    if (sighting->path[0] != '/' || stat(sighting->path, &file) != 0) {
-        const uint64_t place[] = {(uint64_t)sighting->pid, sighting->start, sighting->end};
-        return sighting->is_vdso || append_bytes(key, place, sizeof place, err);
+    if (hint->path[0] != '/' || stat(hint->path, &file) != 0) {
+        const uint64_t place[] = {(uint64_t)hint->pid, hint->start, hint->end};
+        return hint->is_vdso || append_bytes(key, place, sizeof place, err);
     }
     const uint64_t identity[] = {file.st_dev, file.st_ino, (uint64_t)file.st_mtim.tv_sec,
-                                 (uint64_t)file.st_mtim.tv_nsec, sighting->end};
+                                 (uint64_t)file.st_mtim.tv_nsec, hint->end};
     return append_bytes(key, identity, sizeof identity, err);
 }
 
@@ -191,16 +191,16 @@ static bool intern_alias(struct ptop_objects *objects, struct ptop_text key,
            ptop_index_add(&objects->alias_index, probe.hash, objects->aliases.len - 1, err);
 }
 
-bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_sighting *sighting,
+bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_file_hint *hint,
                        struct ptop_object **out, struct ptop_error *err) {
     struct ptop_alias *alias;
-    TRY(make_key(&objects->key, sighting, err));
+    TRY(make_key(&objects->key, hint, err));
     TRY(intern_alias(objects, ptop_buffer_text(&objects->key), &alias, err));
     /* A file that was out of reach through one process may be within reach through another. */
-    if (!alias->object || (!alias->object->binary && alias->pid != sighting->pid)) {
-        struct search search = {.symbols = objects->symbols, .sighting = sighting};
+    if (!alias->object || (!alias->object->binary && alias->pid != hint->pid)) {
+        struct search search = {.symbols = objects->symbols, .hint = hint};
         TRY(run_search(&search, err) && intern_object(objects, &search, &alias->object, err));
-        alias->pid = sighting->pid;
+        alias->pid = hint->pid;
     }
     *out = alias->object;
     return true;

@@ -20,7 +20,7 @@ struct ptop_object {
 };
 
 /* What a process says of a file that it has loaded. */
-struct ptop_sighting {
+struct ptop_file_hint {
     const char *path;
     struct ptop_build_id build_id;
     int32_t pid;    /* 0 when /proc cannot help */
@@ -38,7 +38,7 @@ struct ptop_objects {
 };
 
 /* *out lasts as long as `objects`. */
-bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_sighting *sighting,
+bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_file_hint *hint,
                        struct ptop_object **out, struct ptop_error *err);
 void ptop_objects_free(struct ptop_objects *objects);
 

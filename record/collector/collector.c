@@ -39,7 +39,7 @@ static bool prepare(struct ptop_collector *collector, const struct ptop_target *
     keep_heap_warm();
     TRY(ptop_shared_open(&collector->shared, err));
     TRY(ptop_output_open(&collector->output, options, target->program, err));
-    TRY(ptop_door_open(&collector->door, err));
+    TRY(ptop_join_socket_open(&collector->join_socket, err));
     TRY(open_event(&collector->alarm, err) && open_event(&collector->finished, err));
     collector->probe = ptop_probe_perf();
     if (target->pid != 0)
@@ -48,8 +48,8 @@ static bool prepare(struct ptop_collector *collector, const struct ptop_target *
 
     TRY(ptop_profile_new(&collector->profile, err));
     collector->outcome.profile = collector->profile;
-    TRY(ptop_ledger_open(&collector->ledger, collector->profile, options, &collector->outcome,
-                         err));
+    TRY(ptop_dispatch_open(&collector->dispatch, collector->profile, options, &collector->outcome,
+                           err));
     return ptop_describe_start(collector->profile, target->command, options, &collector->probe,
                                err);
 }
@@ -61,7 +61,7 @@ bool ptop_collector_new(const struct ptop_record_options *options, const struct 
     collector->options = *options;
     collector->follows_survivors = target->pid != 0;
     collector->root_status = collector->root_pidfd = collector->alarm = collector->finished = -1;
-    collector->probe.event = collector->door.listener = collector->output.descriptor = -1;
+    collector->probe.event = collector->join_socket.listener = collector->output.descriptor = -1;
     collector->drain.shared = &collector->shared;
     collector->drain.queue = &collector->queue;
     ptop_queue_init(&collector->queue);
@@ -77,13 +77,13 @@ void ptop_collector_free(struct ptop_collector *collector) {
         return;
     ptop_writer_free(collector->writer);
     ptop_output_abandon(&collector->output);
-    ptop_ledger_free(&collector->ledger);
+    ptop_dispatch_free(&collector->dispatch);
     ptop_profile_free(collector->profile);
     free(collector->outcome.self_time.at);
-    ptop_lookout_free(&collector->lookout);
+    ptop_blocked_sampler_free(&collector->blocked);
     ptop_drain_free(&collector->drain);
     ptop_queue_free(&collector->queue);
-    ptop_door_close(&collector->door);
+    ptop_join_socket_close(&collector->join_socket);
     ptop_shared_close(&collector->shared);
     ptop_close(&collector->probe.event);
     ptop_close(&collector->root_pidfd);
@@ -93,7 +93,7 @@ void ptop_collector_free(struct ptop_collector *collector) {
 }
 
 const char *ptop_collector_address(const struct ptop_collector *collector) {
-    return collector->door.address;
+    return collector->join_socket.address;
 }
 
 const struct ptop_output *ptop_collector_output(const struct ptop_collector *collector) {
@@ -107,13 +107,13 @@ const char *ptop_collector_perf_refusal(const struct ptop_collector *collector) 
 bool ptop_collector_start(struct ptop_collector *collector, int32_t root_pid,
                           struct ptop_error *err) {
     collector->shared.arena->root_pid = root_pid;
-    collector->root_pid = collector->drain.census.root_pid = root_pid;
+    collector->root_pid = collector->drain.processes.root_pid = root_pid;
     /* What is to be replaced stays until there is something to put in its place. */
     if (collector->output.kind != PTOP_OUTPUT_OCCUPIED)
         TRY(ptop_collector_open_writer(collector, err));
-    if ((errno = pthread_create(&collector->worker, NULL, ptop_work, collector)) != 0)
+    if ((errno = pthread_create(&collector->worker, NULL, ptop_writer_thread, collector)) != 0)
         return PTOP_FAIL_SYSTEM(err, "start a thread");
-    if ((errno = pthread_create(&collector->patrol, NULL, ptop_patrol, collector)) == 0)
+    if ((errno = pthread_create(&collector->poller, NULL, ptop_poll_thread, collector)) == 0)
         return true;
     (void)PTOP_FAIL_SYSTEM(err, "start a thread");
     ptop_queue_mark(&collector->queue, PTOP_MILESTONE_END);
@@ -147,7 +147,7 @@ int ptop_collector_finished(const struct ptop_collector *collector) {
 }
 
 const struct ptop_outcome *ptop_collector_join(struct ptop_collector *collector) {
-    pthread_join(collector->patrol, NULL);
+    pthread_join(collector->poller, NULL);
     pthread_join(collector->worker, NULL);
     return &collector->outcome;
 }

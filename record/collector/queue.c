@@ -46,7 +46,7 @@ size_t ptop_queue_bytes(struct ptop_queue *queue) {
 }
 
 void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
-                    const struct ptop_ring_counts *counts) {
+                    const struct ptop_sampler_counts *counts) {
     pthread_mutex_lock(&queue->lock);
     const bool is_first = batch && !queue->waiting.first;
     queue->waiting.counts = *counts;

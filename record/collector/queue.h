@@ -13,9 +13,9 @@ enum ptop_entry_kind {
     PTOP_ENTRY_IMAGE_END,
     PTOP_ENTRY_EVENTS, /* unchecked words from its ring of events follow */
     PTOP_ENTRY_EVENTS_END,
-    PTOP_ENTRY_LANE,    /* unchecked bytes from a lane follow */
-    PTOP_ENTRY_SWEEP,   /* every lane has been emptied since the last */
-    PTOP_ENTRY_GLIMPSE, /* of record/collector/samplers/blocked.h */
+    PTOP_ENTRY_LANE,        /* unchecked bytes from a lane follow */
+    PTOP_ENTRY_SWEEP,       /* every lane has been emptied since the last */
+    PTOP_ENTRY_OBSERVATION, /* of record/collector/samplers/blocked.h */
 };
 
 struct ptop_ring_origin {
@@ -47,7 +47,7 @@ struct ptop_batch {
 /* What the worker takes at once. */
 struct ptop_delivery {
     struct ptop_batch *first; /* the worker gives each back with ptop_queue_release */
-    struct ptop_ring_counts counts;
+    struct ptop_sampler_counts counts;
     enum ptop_milestone milestone;
 };
 
@@ -66,7 +66,7 @@ bool ptop_queue_has_room(struct ptop_queue *queue, bool waits);
 size_t ptop_queue_bytes(struct ptop_queue *queue);
 /* Takes the batch, which may be NULL. */
 void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
-                    const struct ptop_ring_counts *counts);
+                    const struct ptop_sampler_counts *counts);
 void ptop_queue_mark(struct ptop_queue *queue, enum ptop_milestone milestone);
 
 /* Waits for a milestone or the monotonic `deadline`, and if so asked for a batch. */

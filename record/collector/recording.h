@@ -17,7 +17,7 @@ struct ptop_record_options {
 };
 
 /* What the rings and slots have shown so far. */
-struct ptop_ring_counts {
+struct ptop_sampler_counts {
     uint64_t dropped;          /* samples and events that found a ring full */
     uint64_t lost_allocations; /* of those, calls of malloc and free */
     uint64_t damaged;          /* runs of bytes that were not records */
@@ -62,7 +62,7 @@ struct ptop_heap_totals {
 
 struct ptop_outcome {
     struct ptop_ending ending;
-    struct ptop_ring_counts rings;
+    struct ptop_sampler_counts rings;
     struct ptop_lock_counts locks;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
     uint64_t zones, frames, lost_gpu_zones;

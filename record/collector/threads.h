@@ -13,7 +13,7 @@ struct ptop_listed_thread {
 };
 
 /* Set the first, and zero the rest. */
-struct ptop_roster {
+struct ptop_thread_table {
     struct ptop_profile *profile;
     PTOP_ARRAY(struct ptop_listed_thread) threads;  /* by row */
     struct ptop_map row_of_thread, last_of_process; /* to one more than a row */
@@ -29,11 +29,12 @@ static inline struct ptop_image ptop_image_of(const struct ptop_ring_origin *ori
 uint32_t ptop_process_key(const struct ptop_ring_origin *origin);
 
 /* Gives the thread's row, which it adds if need be. */
-bool ptop_roster_list(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
-                      ptop_thread_id *out, struct ptop_error *err);
+bool ptop_thread_table_list(struct ptop_thread_table *thread_table,
+                            const struct ptop_ring_origin *origin, ptop_thread_id *out,
+                            struct ptop_error *err);
 /* For a thread that is new, or has a new name. */
-bool ptop_roster_name(struct ptop_roster *roster, const struct ptop_ring_origin *origin,
-                      struct ptop_error *err);
-void ptop_roster_free(struct ptop_roster *roster);
+bool ptop_thread_table_name(struct ptop_thread_table *thread_table,
+                            const struct ptop_ring_origin *origin, struct ptop_error *err);
+void ptop_thread_table_free(struct ptop_thread_table *thread_table);
 
 #endif

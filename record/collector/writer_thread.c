@@ -55,9 +55,9 @@ static bool flush(struct worker *worker, struct ptop_error *err) {
     struct ptop_collector *collector = worker->collector;
     if (!worker->has_news)
         return true;
-    TRY(ptop_lock_ledger_catch_up(&collector->ledger.locks,
-                                  worker->held ? worker->held->time : ptop_now(), err));
-    worker->has_news = collector->ledger.locks.open.len != 0; /* a wait grows by itself */
+    TRY(ptop_lock_recorder_catch_up(&collector->dispatch.locks,
+                                    worker->held ? worker->held->time : ptop_now(), err));
+    worker->has_news = collector->dispatch.locks.open.len != 0; /* a wait grows by itself */
     worker->next_flush = ptop_now() + FLUSH_INTERVAL;
     ptop_describe_progress(collector->profile, &collector->outcome);
     TRY(ptop_collector_open_writer(collector, err));
@@ -80,12 +80,12 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
                    struct ptop_error *err) {
     struct ptop_collector *collector = worker->collector;
     const bool takes_all = delivery->milestone != PTOP_MILESTONE_NONE;
-    TRY(ptop_ledger_preview(&collector->ledger, delivery->first, err));
+    TRY(ptop_dispatch_preview(&collector->dispatch, delivery->first, err));
     while (worker->held && (takes_all || worker->held->time + HOLD_BACK <= taken_at)) {
-        TRY(ptop_ledger_enter(&collector->ledger, worker->held, err));
+        TRY(ptop_dispatch_batch(&collector->dispatch, worker->held, err));
         release_first(worker);
         worker->has_news = true;
-        if (ptop_bounds_have_all_frames(&collector->ledger.bounds))
+        if (ptop_bounds_have_all_frames(&collector->dispatch.bounds))
             ptop_collector_end(collector, PTOP_END_OF_FRAMES);
         /* With a frame limit, what is lost goes on being counted until the last frame. */
         else if (collector->outcome.over_limit != 0 && collector->options.frame_limit == 0)
@@ -98,10 +98,11 @@ static bool digest(struct worker *worker, const struct ptop_delivery *delivery, 
 
 static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
     const bool program_runs_on = collector->ending.cause != PTOP_END_OF_PROGRAM;
-    TRY(ptop_ledger_close(&collector->ledger, program_runs_on ? collector->ending.time : 0, err));
-    TRY(ptop_lock_ledger_close(&collector->ledger.locks, collector->ending.time,
-                               collector->shared.arena->lock_waits, err));
-    collector->outcome.rings.damaged += collector->ledger.damaged;
+    TRY(ptop_dispatch_close(&collector->dispatch, program_runs_on ? collector->ending.time : 0,
+                            err));
+    TRY(ptop_lock_recorder_close(&collector->dispatch.locks, collector->ending.time,
+                                 collector->shared.arena->lock_waits, err));
+    collector->outcome.rings.damaged += collector->dispatch.damaged;
     TRY(ptop_describe_end(collector->profile, &collector->outcome, &collector->probe, err));
     TRY(ptop_collector_open_writer(collector, err));
     TRY(ptop_writer_finish(collector->writer, err) || blame_output(collector, err));
@@ -117,9 +118,9 @@ static void close_file(struct ptop_collector *collector) {
         outcome->has_failed = !finish(collector, &outcome->failure);
     ptop_close(&collector->output.descriptor);
     outcome->file_bytes = collector->writer ? ptop_writer_size(collector->writer) : 0;
-    if (!outcome->has_failed && collector->patrol_has_failed) {
+    if (!outcome->has_failed && collector->poller_has_failed) {
         outcome->has_failed = true;
-        outcome->failure = collector->patrol_failure;
+        outcome->failure = collector->poller_failure;
     }
 }
 
@@ -144,7 +145,7 @@ static struct ptop_delivery take(struct worker *worker, int64_t *taken_at) {
     return delivery;
 }
 
-void *ptop_work(void *argument) {
+void *ptop_writer_thread(void *argument) {
     struct ptop_collector *collector = argument;
     struct ptop_outcome *outcome = &collector->outcome;
     struct worker worker = {.collector = collector, .held_end = &worker.held};

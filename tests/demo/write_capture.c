@@ -8,13 +8,13 @@
 
 enum { FRAME_COUNT = 600, FRAME_PERIOD_US = 16667, COLLECTION_PERIOD = 140, SHADER_FRAME = 377 };
 
-enum habit { STEADY, GROWS_WITH_CROWD, COLLECTS, COMPILES, SKIPS_OFF_SCREEN };
+enum cached { STEADY, GROWS_WITH_CROWD, COLLECTS, COMPILES, SKIPS_OFF_SCREEN };
 
 struct phase {
     const char *source, *name;
     uint32_t depth;
     int32_t self_us;
-    enum habit habit;
+    enum cached cached;
 };
 
 /* Depth first, in the order in which they run. */
@@ -50,7 +50,7 @@ struct game {
 };
 
 static bool runs(const struct game *game, const struct phase *phase) {
-    switch (phase->habit) {
+    switch (phase->cached) {
     case COLLECTS:
         return game->frame % COLLECTION_PERIOD == 0;
     case COMPILES:
@@ -65,7 +65,7 @@ static bool runs(const struct game *game, const struct phase *phase) {
 static int64_t self_time(struct game *game, const struct phase *phase) {
     game->random = game->random * 1664525 + 1013904223;
     int64_t percent = 88 + (game->random >> 16) % 25;
-    if (phase->habit == GROWS_WITH_CROWD)
+    if (phase->cached == GROWS_WITH_CROWD)
         percent += PTOP_MIN(game->frame, FRAME_COUNT - game->frame) / 3;
     return phase->self_us * percent / 100;
 }
@@ -96,7 +96,7 @@ static void play_frame(struct game *game) {
             game->open[game->depth].phase = phase;
             game->open[game->depth++].start_us = game->now_us;
             game->now_us += self_time(game, phase);
-        } else if (phase->habit == SKIPS_OFF_SCREEN) {
+        } else if (phase->cached == SKIPS_OFF_SCREEN) {
             begin_record(game, "skip", phase);
             printf(",\"reason\":\"not on screen\"}");
         }

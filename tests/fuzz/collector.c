@@ -28,24 +28,24 @@ static void add_entry(struct ptop_batch *batch, struct entry_head head, struct p
     REQUIRE(ptop_buffer_append(&batch->entries, bytes, &fuzz_error));
 }
 
-static void enter_batch(struct ptop_ledger *ledger, struct ptop_batch *batch) {
-    REQUIRE(ptop_ledger_preview(ledger, batch, &fuzz_error));
-    REQUIRE(ptop_ledger_enter(ledger, batch, &fuzz_error));
+static void enter_batch(struct ptop_dispatch *dispatch, struct ptop_batch *batch) {
+    REQUIRE(ptop_dispatch_preview(dispatch, batch, &fuzz_error));
+    REQUIRE(ptop_dispatch_batch(dispatch, batch, &fuzz_error));
     ptop_buffer_free(&batch->entries);
 }
 
-static void enter_all(struct ptop_ledger *ledger, struct ptop_text input) {
+static void enter_all(struct ptop_dispatch *dispatch, struct ptop_text input) {
     struct ptop_batch batch = {0};
     for (struct entry_head head; input.len >= sizeof head;) {
         memcpy(&head, input.at, sizeof head);
         input = ptop_text_slice(input, sizeof head, input.len);
         const size_t size = PTOP_MIN(head.words, input.len / sizeof(uint64_t)) * sizeof(uint64_t);
         if (head.starts_batch)
-            enter_batch(ledger, &batch);
+            enter_batch(dispatch, &batch);
         add_entry(&batch, head, ptop_text_slice(input, 0, size));
         input = ptop_text_slice(input, size, input.len);
     }
-    enter_batch(ledger, &batch);
+    enter_batch(dispatch, &batch);
 }
 
 void fuzz_collector(struct ptop_text input) {
@@ -57,16 +57,16 @@ void fuzz_collector(struct ptop_text input) {
     options.frame_limit = one_in(&random, 8) ? 2 : 0;
     struct ptop_outcome outcome = {0};
     struct ptop_profile *profile;
-    struct ptop_ledger *ledger;
-    REQUIRE(ptop_profile_new(&profile, &fuzz_error) && PTOP_NEW(ledger, 1, &fuzz_error));
-    REQUIRE(ptop_ledger_open(ledger, profile, &options, &outcome, &fuzz_error));
-    enter_all(ledger, input);
-    REQUIRE(ptop_ledger_close(ledger, 0, &fuzz_error));
+    struct ptop_dispatch *dispatch;
+    REQUIRE(ptop_profile_new(&profile, &fuzz_error) && PTOP_NEW(dispatch, 1, &fuzz_error));
+    REQUIRE(ptop_dispatch_open(dispatch, profile, &options, &outcome, &fuzz_error));
+    enter_all(dispatch, input);
+    REQUIRE(ptop_dispatch_close(dispatch, 0, &fuzz_error));
     ptop_profile_publish(profile);
     /* A user sees a recording only through its file. */
     exercise_recording(profile, &random);
-    ptop_ledger_free(ledger);
-    free(ledger);
+    ptop_dispatch_free(dispatch);
+    free(dispatch);
     free(outcome.self_time.at);
     ptop_profile_free(profile);
 }

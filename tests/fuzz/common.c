@@ -88,7 +88,7 @@ static bool unpack(struct ptop_stream *stream, struct ptop_buffer *out) {
 }
 
 /* How the bytes arrive must not change what they unpack to. */
-void fuzz_source(struct ptop_text input) {
+void fuzz_input(struct ptop_text input) {
     struct random random = random_of(input);
     struct ptop_buffer at_once = {0}, in_pieces = {0};
     struct ptop_stream *whole;

@@ -31,7 +31,7 @@ static void spell_argument(const struct ptop_profile *profile, enum ptop_argumen
     if (text)
         REQUIRE(ptop_buffer_printf(out, &fuzz_error, "%s", text));
     else if (function.i)
-        REQUIRE(ptop_names_spell(profile, &function, 1, out, &fuzz_error));
+        REQUIRE(ptop_selector_spell(profile, &function, 1, out, &fuzz_error));
 }
 
 static void add_transform(const struct ptop_profile *profile, struct random *random,
@@ -91,7 +91,7 @@ static void add_words(struct line *line, const char *option, const char *value) 
 static void spell_command(const struct command *command, const struct ptop_profile *profile,
                           struct random *random, struct line *line) {
     add_words(line, command->name, "left");
-    if (command->source_count == SIDE_COUNT)
+    if (command->input_count == SIDE_COUNT)
         add_words(line, "right", NULL);
     if (one_in(random, 2))
         add_words(line, "--json", NULL);
@@ -103,7 +103,7 @@ static void spell_command(const struct command *command, const struct ptop_profi
         add_words(line, "--function", ptop_function_name(profile, any_function(profile, random)));
     if (command->needs_phases && profile->phase_log.phases.len) {
         const struct ptop_phase phase = ANY_ROW(random, profile->phase_log.phases);
-        add_words(line, "--source", phase.source == PTOP_SOURCE_APP ? "app" : "render");
+        add_words(line, "--source", phase.source == PTOP_PHASE_APP ? "app" : "render");
         add_words(line, "--phase", ptop_string(profile, phase.name));
     }
     if (command->takes_query && profile->frames.len &&
@@ -135,7 +135,7 @@ static void run(const struct command *command, const struct settings *settings,
     FILE *out = open_memstream(&output, &size);
     REQUIRE(out);
     struct request request = {.settings = settings, .page = page_on(out), .json.out = out};
-    for (uint32_t side = 0; side < command->source_count; side++) {
+    for (uint32_t side = 0; side < command->input_count; side++) {
         struct ptop_capture *capture = &request.inputs[side].capture;
         *capture = (struct ptop_capture){.profile = profile, .name = name, .location = name};
         /* The right side stays whole, so that a comparison has something to find. */
@@ -150,7 +150,7 @@ static void run(const struct command *command, const struct settings *settings,
     else
         require_explanation();
     free(output);
-    for (uint32_t side = 0; side < command->source_count; side++) {
+    for (uint32_t side = 0; side < command->input_count; side++) {
         ptop_analysis_free(request.inputs[side].analysis);
         ptop_query_free(&request.inputs[side].capture.query);
     }

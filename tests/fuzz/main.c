@@ -16,7 +16,7 @@ static const struct harness {
     bool (*mutate)(struct ptop_buffer *input, struct random *random); /* may be NULL */
 } harnesses[] = {
     {"text-file", fuzz_file, mutate_value}, {"binary-file", fuzz_file, mutate_word},
-    {"native", fuzz_native, mutate_cell},   {"source", fuzz_source, NULL},
+    {"native", fuzz_native, mutate_cell},   {"source", fuzz_input, NULL},
     {"text", fuzz_text, mutate_value},      {"collector", fuzz_collector, mutate_word},
 };
 

@@ -9,7 +9,7 @@
 
 void fuzz_file(struct ptop_text input);      /* a profile in any format */
 void fuzz_native(struct ptop_text input);    /* a .ptop file, or just its blocks */
-void fuzz_source(struct ptop_text input);    /* compression and encodings */
+void fuzz_input(struct ptop_text input);     /* compression and encodings */
 void fuzz_text(struct ptop_text input);      /* the first line names one of the small parsers */
 void fuzz_collector(struct ptop_text input); /* what a recorded program puts in its rings */
 

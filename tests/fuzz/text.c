@@ -53,8 +53,8 @@ static void use_query(struct ptop_profile *profile, const struct ptop_query *que
         REQUIRE(ptop_query_agree(query, &copy, option));
     ptop_query_free(&copy);
     for (uint32_t i = 0; i < query->transforms.len; i++)
-        if (!ptop_names_check(&(const struct ptop_profile *){profile}, 1, &query->transforms.at[i],
-                              &fuzz_error))
+        if (!ptop_selector_check(&(const struct ptop_profile *){profile}, 1,
+                                 &query->transforms.at[i], &fuzz_error))
             require_explanation();
     exercise_query(profile, query, random);
 }
@@ -72,7 +72,7 @@ static void read_view(struct ptop_text settings, struct random *random) {
 
 static void read_link(struct ptop_buffer *text, struct random *random) {
     struct ptop_link link;
-    ptop_source_title(text->at);
+    ptop_input_title(text->at);
     if (!ptop_is_link(text->at))
         return;
     if (ptop_link_parse(text->at, &link, &fuzz_error))
@@ -153,7 +153,7 @@ static void read_sidecar(struct ptop_buffer *text, struct random *random) {
     struct scratch beside = scratch;
     *strrchr(beside.path, '.') = '\0';
     struct ptop_profile *profile = open_subject(NULL);
-    const struct ptop_symbol_sources sources = {.profile_path = beside.path};
+    const struct ptop_symbol_places sources = {.profile_path = beside.path};
     REQUIRE(ptop_symbolicate(profile, &sources, &fuzz_error));
     close_scratch(&scratch);
     exercise_profile(profile, random);

@@ -94,11 +94,11 @@ char *scratch_file(struct ptop_text content) {
     return path;
 }
 
-bool try_read_source(const char *location, struct ptop_source_options options,
+bool try_read_source(const char *location, struct ptop_input_options options,
                      struct ptop_text *out) {
     struct ptop_buffer *content = new_buffer();
     struct ptop_input input;
-    TRY(ptop_source_open(location, &options, &input, &test_error));
+    TRY(ptop_input_open(location, &options, &input, &test_error));
     bool ok = ptop_stream_read_all(input.stream, UINT64_MAX, content, &test_error);
     ptop_input_close(&input);
     *out = ptop_buffer_text(content);
@@ -107,14 +107,14 @@ bool try_read_source(const char *location, struct ptop_source_options options,
 
 void assert_source_holds(const char *location, struct ptop_text expected) {
     struct ptop_text content;
-    MUST(try_read_source(location, (struct ptop_source_options){0}, &content));
+    MUST(try_read_source(location, (struct ptop_input_options){0}, &content));
     assert_int_equal(content.len, expected.len);
     assert_true(ptop_text_equal(content, expected));
 }
 
 void assert_source_fails(const char *location, enum ptop_code code, const char *message_part) {
     struct ptop_text content;
-    assert_false(try_read_source(location, (struct ptop_source_options){0}, &content));
+    assert_false(try_read_source(location, (struct ptop_input_options){0}, &content));
     assert_error(code, message_part);
 }
 
@@ -132,6 +132,6 @@ static bool log_progress(void *context, uint64_t done, uint64_t total) {
     return ++log->calls != log->cancel_at;
 }
 
-struct ptop_source_options logging_progress(struct progress_log *log) {
-    return (struct ptop_source_options){.progress = {log_progress, log}};
+struct ptop_input_options logging_progress(struct progress_log *log) {
+    return (struct ptop_input_options){.progress = {log_progress, log}};
 }

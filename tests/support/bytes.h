@@ -22,7 +22,7 @@ char *scratch_path(void);
 char *scratch_file(struct ptop_text content);
 
 /* Opens a source and reads all of it. The cause of a failure is in test_error. */
-bool try_read_source(const char *location, struct ptop_source_options options,
+bool try_read_source(const char *location, struct ptop_input_options options,
                      struct ptop_text *out);
 void assert_source_holds(const char *location, struct ptop_text expected);
 void assert_source_fails(const char *location, enum ptop_code code, const char *message_part);
@@ -34,6 +34,6 @@ struct progress_log {
     uint64_t done, total;
     bool left_main_thread;
 };
-struct ptop_source_options logging_progress(struct progress_log *log);
+struct ptop_input_options logging_progress(struct progress_log *log);
 
 #endif

@@ -24,7 +24,7 @@ struct recording *recording_start(struct ptop_profile *profile, uint32_t root_pi
 
 struct ptop_text bytes_of_file(const char *path) {
     struct ptop_text bytes;
-    MUST(try_read_source(path, (struct ptop_source_options){0}, &bytes));
+    MUST(try_read_source(path, (struct ptop_input_options){0}, &bytes));
     return bytes;
 }
 

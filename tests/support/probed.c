@@ -57,7 +57,7 @@ static void release_symbols(void *symbols) {
 struct ptop_symbols *new_symbols(const char *directory) {
     struct ptop_symbols *symbols;
     MUST(ptop_symbols_new(&directory, directory != NULL, &symbols, &test_error));
-    ptop_symbols_go_online(symbols, (struct ptop_progress){0});
+    ptop_symbols_go_online(symbols, (struct ptop_load_progress){0});
     return own(symbols, release_symbols);
 }
 

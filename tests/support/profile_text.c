@@ -65,7 +65,7 @@ static void say_frames(struct ptop_buffer *out, const struct ptop_profile *profi
     if (log->present)
         SAY("phase log %s, limits %" PRIu64 " %" PRIu64 "\n", S(log->capture_id), log->frame_limit,
             log->event_limit);
-    for (unsigned source = 0; source < PTOP_SOURCE_COUNT; source++)
+    for (unsigned source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++)
         for (uint32_t i = 0; i < log->catalog[source].len; i++)
             SAY("catalog %u %s\n", source, S(log->catalog[source].at[i]));
     for (uint32_t i = 0; i < log->phases.len; i++)

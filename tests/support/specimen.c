@@ -58,10 +58,10 @@ static void add_beginning(struct ptop_profile *profile) {
     log->capture_id = add_string(profile, "capture-1");
     log->frame_limit = 100;
     log->event_limit = 2000;
-    MUST(PTOP_PUSH(&log->catalog[PTOP_SOURCE_APP], &test_error, update));
-    MUST(PTOP_PUSH(&log->catalog[PTOP_SOURCE_RENDER], &test_error, draw));
+    MUST(PTOP_PUSH(&log->catalog[PTOP_PHASE_APP], &test_error, update));
+    MUST(PTOP_PUSH(&log->catalog[PTOP_PHASE_RENDER], &test_error, draw));
     MUST(PTOP_PUSH(&log->phases, &test_error,
-                   (struct ptop_phase){PTOP_SOURCE_RENDER, PTOP_SOURCE_APP, draw, update}));
+                   (struct ptop_phase){PTOP_PHASE_RENDER, PTOP_PHASE_APP, draw, update}));
     MUST(PTOP_PUSH(&profile->counters, &test_error,
                    (struct ptop_counter){add_string(profile, "heap"), add_string(profile, "in use"),
                                          add_string(profile, "4242"), PTOP_UNIT_BYTES}));

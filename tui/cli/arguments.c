@@ -207,15 +207,15 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     const struct command *command = parser->out->command;
     const char **sources = parser->out->settings.sources;
     const size_t given = count_sources(parser);
-    if (given == 0 && command->source_count == 1) {
+    if (given == 0 && command->input_count == 1) {
         sources[0] = "-";
         return true;
     }
-    if (given != command->source_count)
+    if (given != command->input_count)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
                          "%s takes %s%u source%s, not %zu", command->name,
-                         command == &explore_pair_command ? "1 or " : "", command->source_count,
-                         plural(command->source_count), given);
+                         command == &explore_pair_command ? "1 or " : "", command->input_count,
+                         plural(command->input_count), given);
     const char *const *operand = parser->out->settings.operands.at;
     size_t from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
@@ -244,18 +244,18 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         settings->json = mentions_json(words);
         return false;
     }
-    const size_t source_count = count_sources(&parser);
+    const size_t input_count = count_sources(&parser);
     if (settings->wants_help || settings->wants_version)
         return true;
-    if (source_count == 0 && stdin_is_terminal && !settings->program && !settings->collect_for) {
+    if (input_count == 0 && stdin_is_terminal && !settings->program && !settings->collect_for) {
         settings->wants_help = true;
         return true;
     }
     if (!out->command)
-        out->command = source_count > 1 ? &explore_pair_command : &explore_command;
+        out->command = input_count > 1 ? &explore_pair_command : &explore_command;
     TRY(check_options(&parser, err));
-    TRY(out->command->opens_its_sources ? check_operands(settings, err)
-                                        : place_sources(&parser, err));
+    TRY(out->command->opens_its_inputs ? check_operands(settings, err)
+                                       : place_sources(&parser, err));
     TRY(!out->command->runs_program || read_variables(&parser, err));
     return !out->command->check || out->command->check(settings, err);
 }

@@ -14,12 +14,12 @@ bool command_takes(const struct command *command, enum option option) {
     switch (option_table[option].audience) {
     case FOR_EVERY_COMMAND:
         return true;
-    case FOR_ANY_SOURCE:
-        return command->source_count > 0 || command->opens_its_sources;
-    case FOR_ONE_SOURCE:
-        return command->source_count == 1;
-    case FOR_TWO_SOURCES:
-        return command->source_count == SIDE_COUNT;
+    case FOR_ANY_INPUT:
+        return command->input_count > 0 || command->opens_its_inputs;
+    case FOR_ONE_INPUT:
+        return command->input_count == 1;
+    case FOR_TWO_INPUTS:
+        return command->input_count == SIDE_COUNT;
     case FOR_THOSE_THAT_ASK:
         break;
     }

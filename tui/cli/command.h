@@ -43,7 +43,7 @@ struct request {
     struct emitter json;
     int wait_status; /* how ptop is to end: as the program that was run did, or as a gate says */
     const struct input *faulty_input; /* set by a command that fails over one of two sources */
-    const char *faulty_source;        /* and by one that opens its own */
+    const char *faulty_location;      /* and by one that opens its own */
 };
 
 struct command {
@@ -51,10 +51,10 @@ struct command {
     const char *operands;    /* as in the usage line */
     const char *summary;     /* one short line */
     const char *description; /* sentences, for the command's --help and the manual */
-    uint32_t source_count;
+    uint32_t input_count;
     uint64_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
     bool takes_query, needs_phases;
-    bool opens_its_sources; /* any number of them, which are the settings' operands */
+    bool opens_its_inputs; /* any number of them, which are the settings' operands */
     /* Its operands are a command line, and its options may come from PTOP_ variables. */
     bool runs_program;
     /* Finds wrong arguments before a long load does. May be NULL. */

@@ -110,8 +110,9 @@ static bool set_gate(struct settings *settings, const char *value, struct ptop_e
 }
 
 static bool set_phase_source(struct settings *settings, const char *value, struct ptop_error *err) {
-    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
-        if (strcmp(value, ptop_source_name(source)) == 0) {
+    for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT;
+         source++) {
+        if (strcmp(value, ptop_phase_origin_name(source)) == 0) {
             settings->phase_source = source;
             return true;
         }
@@ -197,7 +198,7 @@ static bool set_right(struct settings *settings, const char *value, struct ptop_
 /* clang-format off */
 const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_JSON] = {{"json", NULL, "Print the result, or the error, as JSON"},
-        FOR_ANY_SOURCE, 0, set_json},
+        FOR_ANY_INPUT, 0, set_json},
     [OPTION_LIMIT] = {{"limit", "N", "Print at most N rows; 0 prints all"},
         FOR_THOSE_THAT_ASK, 0, set_limit},
     [OPTION_BUDGET] = {{"budget", "MS", "The time a frame may take; by default 1000/60"},
@@ -225,21 +226,21 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_MEMORY_LIMIT] = {{"memory-limit", "MIB", "The most a live view may use; by default 512"},
         FOR_THOSE_THAT_ASK, 0, set_memory_limit},
     [OPTION_FORMAT] = {{"format", "NAME", "Read the input as this format, such as folded"},
-        FOR_ANY_SOURCE, 0, set_format},
+        FOR_ANY_INPUT, 0, set_format},
     [OPTION_NO_SYMBOLICATE] = {{"no-symbolicate", NULL, "Keep addresses as the file names them"},
-        FOR_ANY_SOURCE, 0, set_keep_addresses},
+        FOR_ANY_INPUT, 0, set_keep_addresses},
     [OPTION_SYMBOL_DIR] = {{"symbol-dir", "DIR", "Seek binaries and debug files here; repeatable"},
         FOR_EVERY_COMMAND, 0, add_symbol_directory},
     [OPTION_HEADER] = {{"header", "'NAME: VALUE'", "Send this to a URL's server; repeatable"},
-        FOR_ANY_SOURCE, 0, add_header},
+        FOR_ANY_INPUT, 0, add_header},
     [OPTION_FILE] = {{"file", "SOURCE", "Another way to name the source"},
-        FOR_ONE_SOURCE, 0, set_left},
+        FOR_ONE_INPUT, 0, set_left},
     [OPTION_ARTIFACT] = {{"artifact", "SOURCE", "The same as --file"},
-        FOR_ONE_SOURCE, 0, set_left},
+        FOR_ONE_INPUT, 0, set_left},
     [OPTION_LEFT_FILE] = {{"left-file", "SOURCE", "Another way to name the left source"},
-        FOR_TWO_SOURCES, 0, set_left},
+        FOR_TWO_INPUTS, 0, set_left},
     [OPTION_RIGHT_FILE] = {{"right-file", "SOURCE", "Another way to name the right source"},
-        FOR_TWO_SOURCES, 0, set_right},
+        FOR_TWO_INPUTS, 0, set_right},
     [OPTION_OUTPUT] = {{"output", "FILE", "Where to write; - is standard output"},
         FOR_THOSE_THAT_ASK, 'o', set_output},
     [OPTION_TO] = {{"to", "FORMAT", "Write this format, whatever the extension"},

@@ -11,7 +11,7 @@
 #include "record/collector/recording.h"
 #include "tui/text/source_file.h"
 
-enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
+enum side_index { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
 #define NO_LIMIT UINT64_MAX
 enum { MOST_BUCKETS = 1000000 };
@@ -31,7 +31,7 @@ struct settings {
     enum ptop_compare_mode compare_mode;
     bool has_gate;
     double gate_limit; /* percent */
-    enum ptop_source phase_source;
+    enum ptop_phase_origin phase_source;
     const char *phase;
     struct ptop_record_options recording;
     char *const *program; /* the command line to record, which ends in NULL; or NULL */
@@ -91,9 +91,9 @@ _Static_assert(OPTION_COUNT <= 64, "a set of options is 64 bits");
 
 enum audience {
     FOR_EVERY_COMMAND,
-    FOR_ANY_SOURCE,
-    FOR_ONE_SOURCE,
-    FOR_TWO_SOURCES,
+    FOR_ANY_INPUT,
+    FOR_ONE_INPUT,
+    FOR_TWO_INPUTS,
     FOR_THOSE_THAT_ASK
 };
 

@@ -73,20 +73,20 @@ static bool can_draw(void) {
     return foreground <= 0 || foreground == getpgrp();
 }
 
-struct ptop_progress progress_begin(struct progress_bar *bar) {
+struct ptop_load_progress progress_begin(struct progress_bar *bar) {
     *bar = (struct progress_bar){.is_active = can_draw(),
                                  .start = now(),
                                  .next_draw = now() + FIRST_DRAW_MS * PTOP_NS_PER_MS};
     if (!bar->is_active)
-        return (struct ptop_progress){0};
+        return (struct ptop_load_progress){0};
     sigaction(SIGINT, NULL, &bar->previous_action);
     if (bar->previous_action.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-    return (struct ptop_progress){report_load, bar};
+    return (struct ptop_load_progress){report_load, bar};
 }
 
-struct ptop_progress progress_of_symbols(struct progress_bar *bar) {
-    return (struct ptop_progress){bar->is_active ? report_symbols : NULL, bar};
+struct ptop_load_progress progress_of_symbols(struct progress_bar *bar) {
+    return (struct ptop_load_progress){bar->is_active ? report_symbols : NULL, bar};
 }
 
 void progress_end(struct progress_bar *bar) {

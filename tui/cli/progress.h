@@ -14,9 +14,9 @@ struct progress_bar {
 };
 
 /* Draws nothing unless standard error is a terminal. Ctrl-C erases the bar and ends the process. */
-struct ptop_progress progress_begin(struct progress_bar *bar);
+struct ptop_load_progress progress_begin(struct progress_bar *bar);
 /* The same bar, once begun, for the download of debug files. */
-struct ptop_progress progress_of_symbols(struct progress_bar *bar);
+struct ptop_load_progress progress_of_symbols(struct progress_bar *bar);
 void progress_end(struct progress_bar *bar);
 
 #endif

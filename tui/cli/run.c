@@ -12,7 +12,7 @@ static uint64_t follow_memory(const struct command *command, const struct settin
 static bool load(const struct command *command, const char *source, const struct settings *settings,
                  struct ptop_capture *out, struct ptop_error *err) {
     struct progress_bar bar;
-    const struct ptop_progress progress = progress_begin(&bar);
+    const struct ptop_load_progress progress = progress_begin(&bar);
     const struct ptop_load_options options = {
         .progress = progress,
         .symbol_progress = progress_of_symbols(&bar),
@@ -50,9 +50,9 @@ static bool open_inputs(const struct command *command, struct request *request,
                         struct failure *failure) {
     const struct ptop_profile *profiles[SIDE_COUNT] = {0};
     const struct settings *settings = request->settings;
-    if (command->opens_its_sources)
+    if (command->opens_its_inputs)
         return true;
-    for (enum side side = SIDE_LEFT; side < command->source_count; side++) {
+    for (enum side_index side = SIDE_LEFT; side < command->input_count; side++) {
         struct input *input = &request->inputs[side];
         if (!open_input(command, settings, settings->sources[side], input, &failure->error)) {
             request->faulty_input = input;
@@ -63,8 +63,8 @@ static bool open_inputs(const struct command *command, struct request *request,
     if (request->inputs[SIDE_LEFT].capture.follower)
         return true; /* a name may yet come */
     for (uint32_t i = 0; i < settings->query.transforms.len; i++)
-        TRY(ptop_names_check(profiles, command->source_count, &settings->query.transforms.at[i],
-                             &failure->error));
+        TRY(ptop_selector_check(profiles, command->input_count, &settings->query.transforms.at[i],
+                                &failure->error));
     return true;
 }
 
@@ -73,11 +73,11 @@ bool run_command(const struct command *command, const struct settings *settings,
     struct request request = {.settings = settings, .page = page_on(stdout), .json.out = stdout};
     const bool done =
         open_inputs(command, &request, failure) && command->run(&request, &failure->error);
-    failure->source = request.faulty_source;
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+    failure->source = request.faulty_location;
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         if (request.faulty_input == &request.inputs[side]) {
             failure->source = settings->sources[side];
-            if (command->source_count == SIDE_COUNT)
+            if (command->input_count == SIDE_COUNT)
                 failure->side = side == SIDE_LEFT ? "left" : "right";
         }
         ptop_analysis_free(request.inputs[side].analysis);

@@ -107,7 +107,7 @@ const struct command callers_command = {
     .description = "Lists the callers and the callees of each function of that name, with their "
                    "share of its total. A stack adds to a row once, however often it holds that "
                    "call. Text stops at 20 rows of each by default.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_FUNCTION) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .check = named_functions_check,

@@ -11,13 +11,13 @@ enum { TEXT_FUNCTIONS = 15, TEXT_NODES = 30, TEXT_PHASES = 15 };
 
 struct report {
     struct ptop_comparison *comparison;
-    struct ptop_gate gate;
+    struct ptop_regression_check gate;
     struct outline outline;
     struct changes changes;
     struct phase_changes phases; /* zeroed unless both sides have phases */
 };
 
-static bool analyse_side(struct request *request, enum side side, struct ptop_error *err) {
+static bool analyse_side(struct request *request, enum side_index side, struct ptop_error *err) {
     struct ptop_capture *own = &request->inputs[side].capture;
     const struct ptop_capture *other = &request->inputs[SIDE_RIGHT - side].capture;
     struct ptop_query fitted;
@@ -54,7 +54,8 @@ static bool build(struct request *request, struct report *report, struct ptop_er
                                        .outline = &report->outline,
                                        .gate = settings->has_gate ? &report->gate : NULL};
     if (settings->has_gate)
-        TRY(ptop_gate_judge(comparison, left, right, settings->gate_limit, &report->gate, err));
+        TRY(ptop_regression_check_run(comparison, left, right, settings->gate_limit, &report->gate,
+                                      err));
     const struct ptop_compare_options options = {.mode = settings->compare_mode};
     struct ptop_tree *tree;
     TRY(ptop_comparison_run(comparison, left, right, options, err) &&
@@ -91,7 +92,7 @@ static bool emit(struct request *request, const struct report *report, struct pt
     const bool has_phases = report->phases.inputs != NULL;
     emit_object(json, NULL);
     emit_string(json, "query", compare_command.name);
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         const struct input *input = &request->inputs[side];
         emit_object(json, side == SIDE_LEFT ? "left" : "right");
         if (has_phases) {
@@ -134,7 +135,7 @@ const struct command compare_command = {
                    "largest first; those within noise come last, marked with ~. What one side "
                    "lacks is absent there, not zero. Two ProfileCaptures also get the 95th "
                    "percentile and the count of each phase, over the whole captures.",
-    .source_count = SIDE_COUNT,
+    .input_count = SIDE_COUNT,
     .options =
         OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_FAIL_IF_SLOWER),
     .takes_query = true,

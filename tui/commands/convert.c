@@ -25,7 +25,8 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
 static bool check_names(const struct ptop_query *query, const struct ptop_profile *profile,
                         bool is_last, bool *is_known, struct ptop_error *err) {
     for (uint32_t i = 0; i < query->transforms.len; i++) {
-        is_known[i] = is_known[i] || ptop_names_check(&profile, 1, &query->transforms.at[i], err);
+        is_known[i] =
+            is_known[i] || ptop_selector_check(&profile, 1, &query->transforms.at[i], err);
         TRY(is_known[i] || (!is_last && err->code == PTOP_E_QUERY));
     }
     return true;
@@ -40,11 +41,11 @@ static bool add_sources(struct request *request, struct writing *writing, bool *
     struct ptop_capture *capture = &request->inputs[0].capture;
     for (uint32_t i = 0; i < count; i++) {
         ptop_capture_free(capture);
-        request->faulty_source = settings->operands.at[i];
-        TRY(open_input(&convert_command, settings, request->faulty_source, &request->inputs[0],
+        request->faulty_location = settings->operands.at[i];
+        TRY(open_input(&convert_command, settings, request->faulty_location, &request->inputs[0],
                        err) &&
             writing_add(writing, &options, capture, &capture->query, count == 1, err));
-        request->faulty_source = NULL;
+        request->faulty_location = NULL;
         TRY(check_names(&settings->query, capture->profile, i + 1 == count, is_known, err));
     }
     if (writing->extract.profile)
@@ -127,7 +128,7 @@ const struct command convert_command = {
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_TO) | OPTION_BIT(OPTION_FORCE) |
                OPTION_BIT(OPTION_KEEP_ARGUMENTS),
     .takes_query = true,
-    .opens_its_sources = true,
+    .opens_its_inputs = true,
     .check = check,
     .run = run,
 };

@@ -127,7 +127,7 @@ const struct command counters_command = {
     .description = "Prints the minimum, maximum, last value and change of each counter in the "
                    "range, for the processes of the selected threads; with --json, its values too. "
                    "A value holds until the next, so the last one before the range counts.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

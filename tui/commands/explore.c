@@ -53,7 +53,7 @@ const struct command explore_command = {
         "input. Its format and compression are found from its content. A capture that is being "
         "recorded is followed. In the viewer, "
         "? lists the keys; without a terminal the summary is printed instead.",
-    .source_count = 1,
+    .input_count = 1,
     .options =
         OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),
     .takes_query = true,
@@ -66,7 +66,7 @@ const struct command explore_pair_command = {
     .operands = "LEFT RIGHT",
     .summary = "Explore two profiles side by side",
     .description = "Without a terminal the comparison is printed instead.",
-    .source_count = SIDE_COUNT,
+    .input_count = SIDE_COUNT,
     .options = OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR) |
                OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) |
                OPTION_BIT(OPTION_FAIL_IF_SLOWER),

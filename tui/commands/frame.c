@@ -180,7 +180,7 @@ const struct command frame_command = {
                    "than in the typical frame, and its call tree; with --json, "
                    "also a ProfileCapture's records as they were written. A frame that does not "
                    "exist is an answer, not an error.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,
     .check = check,

@@ -53,7 +53,7 @@ const struct command frames_command = {
                    "the budget or lost events, and names each slow frame's main cause. The "
                    "percentiles and the histogram leave out frames that lost events. "
                    "Transforms and filters do not change a frame's duration.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SLOWEST),
     .takes_query = true,
     .run = run,

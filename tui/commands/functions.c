@@ -105,7 +105,7 @@ const struct command functions_command = {
     .description = "Lists the functions by self weight, or as --sort says; for spans, with their "
                    "count, mean, p95 and maximum. A stack adds to a function's total once, however "
                    "often it holds that function. Text stops at 40 rows by default.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_SORT) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

@@ -193,7 +193,7 @@ const struct command locks_command = {
                    "them, and from where. Those with a wait that never ended come first. The "
                    "measure is always lock-wait. Text stops at 10 locks by default, and at 5 "
                    "places for each.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

@@ -211,7 +211,7 @@ const struct command markers_command = {
     .description = "Lists the markers that touch the range, in time order, with their payloads. "
                    "Here --search looks in markers, as marker-search does; other filters and "
                    "transforms change nothing. Text stops at 40 rows by default.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_SLOWEST) | OPTION_BIT(OPTION_TOTALS),
     .takes_query = true,
     .run = run,

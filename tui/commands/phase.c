@@ -2,7 +2,7 @@
 #include "tui/commands/output/phases.h"
 
 static bool check(const struct settings *settings, struct ptop_error *err) {
-    if (settings->phase_source == PTOP_SOURCE_NONE || !settings->phase)
+    if (settings->phase_source == PTOP_PHASE_NO_ORIGIN || !settings->phase)
         return PTOP_FAIL(err, PTOP_E_QUERY, "--source app|render and --phase NAME",
                          "ptop summary lists the phases and their sources.", "phase needs --%s",
                          settings->phase ? "source" : "phase");
@@ -25,7 +25,8 @@ static bool print(struct request *request, const struct ptop_phase_summary *summ
         phases_print_row(page, profile, summary, found);
     } else {
         page_field(page, "Phase", "%s of %s has no records; 'ptop summary' lists those that do",
-                   request->settings->phase, ptop_source_name(request->settings->phase_source));
+                   request->settings->phase,
+                   ptop_phase_origin_name(request->settings->phase_source));
     }
     for (ptop_phase_id phase = {0}; phase.i < profile->phase_log.phases.len; phase.i++) {
         if (!is_child(request, phase))
@@ -44,7 +45,7 @@ static bool emit(struct request *request, const struct ptop_phase_summary *summa
     struct emitter *json = &request->json;
     TRY(context_begin_result(json, &phase_command, &request->inputs[0], err));
     phases_emit_header(json, profile);
-    emit_string(json, "source", ptop_source_name(request->settings->phase_source));
+    emit_string(json, "source", ptop_phase_origin_name(request->settings->phase_source));
     emit_string(json, "phase", request->settings->phase);
     if (found.i == PTOP_NO_ROW)
         emit_null(json, "phaseSummary");
@@ -77,7 +78,7 @@ const struct command phase_command = {
     .description = "Prints how often a phase of a ProfileCapture ran and was skipped, and its 95th "
                    "percentile duration; then the same for each phase inside it. Of a phase that "
                    "appears under several parents, the first is shown.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_PHASE_SOURCE) | OPTION_BIT(OPTION_PHASE),
     .needs_phases = true,
     .check = check,

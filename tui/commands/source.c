@@ -166,7 +166,7 @@ const struct command source_command = {
     .description = "Lists the lines of each function of that name with their total and self "
                    "weight, and with their text if the file is found. Text stops at 10 functions "
                    "by default.",
-    .source_count = 1,
+    .input_count = 1,
     .options =
         OPTION_BIT(OPTION_FUNCTION) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

@@ -116,7 +116,7 @@ const struct command stacks_command = {
                    "(leaf first with --invert), and times in nanoseconds. Functions of one name "
                    "are one. In text a semicolon within a name becomes a colon. An incomplete "
                    "capture is reported on standard error.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

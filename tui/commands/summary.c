@@ -147,7 +147,7 @@ const struct command summary_command = {
     .description = "Prints what the capture holds and how complete it is, its slowest frames, and "
                    "the 10 functions with the most self weight, or as many as --limit says. A "
                    "ProfileCapture also gets its phases, always over the whole capture.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,
     .run = run,

@@ -167,7 +167,7 @@ const struct command threads_command = {
     .description = "Lists the threads in file order, with the number and the ids that --thread "
                    "takes, and the weight and CPU time of each. Under a range, a transform or a "
                    "filter it also gives the weight that the query keeps.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

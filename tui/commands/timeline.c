@@ -126,7 +126,7 @@ static bool print(struct request *request, const struct report *report, struct p
     }
     page_field(page, "Columns", "%s each; . 1-9 # tenths, [ ] | intervals, ^ instants%s%s",
                quantity_time((double)report->window.length / report->window.columns).text,
-               report->index.sieve.keeps_stack ? ", ( ) : filtered out" : "",
+               report->index.event_filter.keeps_stack ? ", ( ) : filtered out" : "",
                report->index.frames.losses.first_affected_frame ? ", / lost" : "");
     page_end_line(page);
     print_axis(page, report);
@@ -141,9 +141,9 @@ static bool print(struct request *request, const struct report *report, struct p
 
 static void emit_event(struct emitter *json, const struct report *report,
                        const struct ptop_track *track, const struct ptop_cell *cell) {
-    const struct ptop_range time = ptop_event_time(&track->lane.events, cell->row);
+    const struct ptop_range time = ptop_event_time(&track->index.events, cell->row);
     if (track->kind == PTOP_TRACK_FRAMES)
-        emit_count(json, "frameId", track->lane.events.frames[cell->row].id);
+        emit_count(json, "frameId", track->index.events.frames[cell->row].id);
     else
         emit_string(json, "name", ptop_track_event_name(report->profile, track, cell->row));
     emit_integer(json, "startNanos", ptop_time_subtract(time.start, report->profile->extent.start));
@@ -190,8 +190,8 @@ static void emit_track(struct emitter *json, const struct report *report,
         emit_string(json, "basis", bases[track->activity.basis]);
         emit_string(json, "unit", ptop_unit_name(track->activity.unit));
     } else if (track->kind == PTOP_TRACK_COUNTER) {
-        emit_optional_string(json, "pid", ptop_string(profile, track->lane.events.counter->pid));
-        emit_string(json, "unit", ptop_unit_name(track->lane.events.counter->unit));
+        emit_optional_string(json, "pid", ptop_string(profile, track->index.events.counter->pid));
+        emit_string(json, "unit", ptop_unit_name(track->index.events.counter->unit));
     }
     emit_list(json, "buckets");
     for (uint32_t i = 0; i < report->window.columns; i++)
@@ -241,7 +241,7 @@ const struct command timeline_command = {
         "the frames, each counter, and each selected thread's activity, spans and "
         "markers. Text fills the width and stops at 100 tracks by default; JSON has 100 "
         "buckets. Transforms and filters leave samples out, and mark the spans that they drop.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUCKETS),
     .takes_query = true,
     .run = run,

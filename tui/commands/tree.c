@@ -31,7 +31,7 @@ const struct command tree_command = {
     .description = "Prints the call tree, heaviest call first. --limit keeps the heaviest nodes; "
                    "text stops at 100 by default. A name after +N is N levels deeper than it is "
                    "indented.",
-    .source_count = 1,
+    .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,
     .run = run,

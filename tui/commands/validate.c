@@ -23,6 +23,6 @@ const struct command validate_command = {
         "Reads the whole capture, and fails on its first fault with the cause and the "
         "place. That includes damage which other commands pass over, such as a bad checksum or a "
         "skipped line. A capture that says it is incomplete is still valid.",
-    .source_count = 1,
+    .input_count = 1,
     .run = run,
 };

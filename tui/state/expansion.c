@@ -49,7 +49,7 @@ bool expansion_open_all(struct expansion *expansion, struct ptop_tree *tree, pto
     const uint32_t depth = ptop_tree_node(tree, node).depth;
     uint32_t count = 0;
     do {
-        TRY(ptop_checkpoint_at("opening the tree", count, most, err));
+        TRY(ptop_progress_check_at("opening the tree", count, most, err));
         TRY(expansion_set(expansion, node, ptop_tree_node(tree, node).has_children, err));
         TRY(ptop_tree_next(tree, node, true, &node, err));
     } while (ptop_tree_node(tree, node).depth > depth && ++count < most);
@@ -102,7 +102,7 @@ bool expansion_restore(struct expansion *expansion, struct ptop_tree *tree,
         const uint64_t key = ptop_pair(parent.i, saved->at[row].function.i);
         const ptop_node_id node = {ptop_map_get(&index, key)};
         node_of[row] = node.i ? node : parent;
-        ok = ptop_checkpoint_at("opening the tree", row, saved->len, err);
+        ok = ptop_progress_check_at("opening the tree", row, saved->len, err);
         if (ok && !expansion_is_open(expansion, node))
             ok = expansion_set(expansion, node, true, err) &&
                  index_children(&index, tree, node, err);

@@ -79,7 +79,7 @@ bool side_go_to(struct side *side, ptop_node_id node, struct ptop_error *err) {
 
 bool side_go_to_path(struct side *side, const struct ptop_path *path, struct ptop_error *err) {
     ptop_node_id node;
-    return ptop_locate_path(side->result, side->tree, path, &node, err) &&
+    return ptop_tree_find_path(side->result, side->tree, path, &node, err) &&
            side_go_to(side, node, err);
 }
 
@@ -91,7 +91,7 @@ bool side_locate_function(const struct side *side, ptop_function_id function, pt
         if (calls->function[row].i == function.i &&
             (best.i == 0 || fabs(calls->total[row]) > fabs(calls->total[best.i])))
             best.i = row;
-    return ptop_locate_call(side->result, side->tree, best, out, err);
+    return ptop_tree_find_call(side->result, side->tree, best, out, err);
 }
 
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
@@ -106,7 +106,7 @@ bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hott
         return true;
     }
     struct ptop_hot_path path;
-    TRY(ptop_locate_hot_path(side->result, side->tree, from, &path, err));
+    TRY(ptop_tree_find_hot_path(side->result, side->tree, from, &path, err));
     *hottest = path.hottest;
     return expansion_reveal(&side->expansion, side->tree, path.end, err);
 }

@@ -202,7 +202,7 @@ bool workspace_check_names(struct workspace *workspace, const struct ptop_transf
     const struct pairing *pairing = workspace->pairing;
     const struct ptop_profile *profiles[] = {workspace->side.profile,
                                              pairing ? pairing->spare.profile : NULL};
-    if (ptop_names_check(profiles, pairing ? PTOP_SIDES : 1, transform, err))
+    if (ptop_selector_check(profiles, pairing ? PTOP_SIDES : 1, transform, err))
         return true;
     const struct ptop_follower *follower = workspace->side.capture->follower;
     TRY(err->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
@@ -321,8 +321,8 @@ bool workspace_next_match(struct workspace *workspace, int step, struct ptop_err
     else
         workspace->match = workspace->match - 1 >= count ? count - 1 : workspace->match - 1;
     ptop_node_id node;
-    TRY(ptop_locate_call(side->result, side->tree, side->matches.list.at[workspace->match].call,
-                         &node, err));
+    TRY(ptop_tree_find_call(side->result, side->tree, side->matches.list.at[workspace->match].call,
+                            &node, err));
     return node.i == 0 || workspace_jump(workspace, node, err);
 }
 

@@ -141,7 +141,7 @@ static bool spell(enum colon_subject subject, struct ptop_text name, struct ptop
     if (subject == SUBJECT_MARKER_SEARCH)
         return ptop_marker_spell_name(name, out, err);
     if (subject == SUBJECT_FUNCTION || subject == SUBJECT_FUNCTIONS)
-        return ptop_names_escape(name, out, err);
+        return ptop_selector_escape(name, out, err);
     return ptop_buffer_append(out, name, err);
 }
 

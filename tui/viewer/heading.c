@@ -15,15 +15,15 @@ static void draw_completeness(const struct side *side, struct pen *pen) {
         [PTOP_COMPLETE] = ROLE_GOOD, [PTOP_PARTIAL] = ROLE_ALARM, [PTOP_OVERFLOW] = ROLE_ALARM};
     const struct ptop_completeness *completeness = &side->result->completeness;
     const struct ptop_follower *follower = side->capture->follower;
-    const bool has_forgotten = side->profile->forgotten.events != 0;
+    const bool has_trimmed = side->profile->trimmed.events != 0;
     /* That a live capture lacks its end is no news. */
-    if (follower && !ptop_follower_has_ended(follower) && !completeness->dropped && !has_forgotten)
+    if (follower && !ptop_follower_has_ended(follower) && !completeness->dropped && !has_trimmed)
         return;
     char losses[48] = "", text[96];
     if (completeness->dropped && pen_room(pen) >= ROOM_FOR_LOSSES)
         snprintf(losses, sizeof losses, ": %s lost",
                  quantity_count((double)completeness->dropped).text);
-    const bool tells_forgetting = has_forgotten && pen_room(pen) >= ROOM_FOR_FORGETTING;
+    const bool tells_forgetting = has_trimmed && pen_room(pen) >= ROOM_FOR_FORGETTING;
     snprintf(text, sizeof text, " %s%s%s%s ", ptop_status_name(completeness->status), losses,
              !tells_forgetting ? ""
              : *losses         ? ", "

@@ -29,7 +29,7 @@ static bool spell_argument(const struct side *side, enum ptop_transform_kind kin
     const char *library = ptop_function_library(profile, node.function);
     switch (ptop_transform_table[kind].argument) {
     case PTOP_ARGUMENT_FUNCTIONS:
-        return ptop_names_spell(profile, path->at, path->len, out, err);
+        return ptop_selector_spell(profile, path->at, path->len, out, err);
     case PTOP_ARGUMENT_CATEGORY:
         return ptop_buffer_printf(out, err, "%s", ptop_category_name(profile, node.category));
     case PTOP_ARGUMENT_RESOURCE:
@@ -38,7 +38,7 @@ static bool spell_argument(const struct side *side, enum ptop_transform_kind kin
                           ptop_function_name(profile, node.function));
         return ptop_buffer_printf(out, err, "%s", library);
     default:
-        return ptop_names_spell(profile, &node.function, 1, out, err);
+        return ptop_selector_spell(profile, &node.function, 1, out, err);
     }
 }
 

@@ -76,7 +76,7 @@ void waiting_begin(struct waiting *waiting, const struct keymap *keymap, struct 
     waiting->started = waiting->clock_ms();
     waiting->next_turn = waiting->started + TURN_MS;
     waiting->is_shown = waiting->is_cancelled = waiting->is_going_back = false;
-    ptop_watch((struct ptop_watcher){goes_on, waiting});
+    ptop_progress_set_callback((struct ptop_progress_callback){goes_on, waiting});
 }
 
 void waiting_go_back(struct waiting *waiting) {
@@ -85,7 +85,7 @@ void waiting_go_back(struct waiting *waiting) {
 }
 
 void waiting_end(void) {
-    ptop_watch((struct ptop_watcher){0});
+    ptop_progress_set_callback((struct ptop_progress_callback){0});
 }
 
 bool waiting_read_input(struct waiting *waiting, struct user_input *out) {

@@ -52,7 +52,7 @@ static bool find_zoom_again(struct flame *flame, const struct side *side, struct
     while (node.i && side_node(side, node).function.i != flame->zoom_function.i)
         node = side_node(side, node).parent;
     if (flame->query_revision == side->query_revision && flame->zoom_path.len)
-        TRY(ptop_locate_path(side->result, side->tree, &flame->zoom_path, &node, err));
+        TRY(ptop_tree_find_path(side->result, side->tree, &flame->zoom_path, &node, err));
     zoom_to(flame, side, node);
     flame->user_has_zoomed &= node.i != 0;
     flame->revision = side->revision;

@@ -268,8 +268,8 @@ static bool bring_cursor(struct functions *view, struct workspace *workspace,
     const ptop_function_id function = function_under_cursor(view);
     if (side_node(side, side->cursor).function.i != function.i) {
         ptop_node_id node;
-        TRY(ptop_locate_call(side->result, side->tree, view->graph.heaviest_call[function.i], &node,
-                             err));
+        TRY(ptop_tree_find_call(side->result, side->tree, view->graph.heaviest_call[function.i],
+                                &node, err));
         if (node.i == 0)
             return REFUSE(err, "this function has no place in the tree");
         TRY(workspace_jump(workspace, node, err));

@@ -33,12 +33,12 @@ static bool add_completeness(struct sheet *sheet, const struct side *side, struc
     if (completeness->reason.i)
         TRY(sheet_entry(sheet, "Reason", err, "%s",
                         ptop_string(side->profile, completeness->reason)));
-    const struct ptop_forgotten forgotten = side->profile->forgotten;
-    if (forgotten.events)
+    const struct ptop_trimmed trimmed = side->profile->trimmed;
+    if (trimmed.events)
         TRY(sheet_entry(
             sheet, "Dropped here", err, "%s events; the views leave out the first %s",
-            quantity_count((double)forgotten.events).text,
-            quantity_time((double)ptop_time_subtract(forgotten.until, side->profile->extent.start))
+            quantity_count((double)trimmed.events).text,
+            quantity_time((double)ptop_time_subtract(trimmed.until, side->profile->extent.start))
                 .text));
     if (completeness->first_affected_frame)
         TRY(sheet_entry(sheet, "Affected frames", err,

@@ -163,7 +163,7 @@ static bool read_cells(struct timeline *timeline, struct ptop_error *err) {
         return true;
     TRY(PTOP_RESERVE(&timeline->cells, rows * timeline->window.columns, err));
     timeline->cells_key = key;
-    if (index->frames.lane.rows.len)
+    if (index->frames.index.rows.len)
         ptop_track_read(index, &index->frames, timeline->window, timeline->cells.at);
     for (uint32_t row = list->top; row < list_end(list); row++)
         ptop_track_read(index, timeline->rows.at[row].track, timeline->window,
@@ -177,7 +177,7 @@ static bool read_fields(struct timeline *timeline, struct ptop_error *err) {
     const uint32_t row = timeline_cursor_cell(timeline)->row;
     return track->kind != PTOP_TRACK_MARKERS || row == PTOP_NO_ROW ||
            ptop_marker_read_fields(profile, &profile->threads.at[track->thread.i],
-                                   &track->lane.events.markers[row], &timeline->fields, err);
+                                   &track->index.events.markers[row], &timeline->fields, err);
 }
 
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
@@ -247,7 +247,7 @@ static void draw(const void *state, const struct workspace *workspace) {
         .selection = timeline->is_selecting ? timeline_selection(timeline) : timeline->scope_range,
         .cursor_column = timeline_cursor_column(timeline),
         .frame_budget = workspace->frame_budget,
-        .frames = timeline->index.frames.lane.rows.len ? timeline->cells.at : NULL,
+        .frames = timeline->index.frames.index.rows.len ? timeline->cells.at : NULL,
     };
     draw_axis(timeline, &chart);
     for (uint32_t i = list->top; i < list_end(list); i++) {

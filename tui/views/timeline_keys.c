@@ -134,8 +134,8 @@ static bool select_event(struct timeline *timeline, struct workspace *workspace,
     if (track->kind == PTOP_TRACK_COUNTER || row == PTOP_NO_ROW)
         return REFUSE(err, "there is no span, marker or frame under the cursor");
     if (track->kind == PTOP_TRACK_FRAMES)
-        return select_frame(workspace, track->lane.events.frames[row].id, err);
-    const struct ptop_range time = ptop_event_time(&track->lane.events, row);
+        return select_frame(workspace, track->index.events.frames[row].id, err);
+    const struct ptop_range time = ptop_event_time(&track->index.events, row);
     if (time.start >= time.end)
         return REFUSE(err, "an instant has no length: select a range around it");
     const bool keeps_threads = timeline->threads.at[track->thread.i].is_in_query;

@@ -28,7 +28,7 @@ static bool list_rows(struct tree *tree, struct side *side, struct ptop_error *e
             level = levels.at[--levels.len];
             continue;
         }
-        ptop_pulse_at("listing rows", tree->rows.len, ptop_tree_size(side->tree));
+        ptop_progress_report_at("listing rows", tree->rows.len, ptop_tree_size(side->tree));
         const ptop_node_id id = {level.rest.first.i++};
         const struct ptop_node node = side_node(side, id);
         const double start = level.start;

@@ -77,7 +77,7 @@ static void describe_activity(struct status *status) {
 
 static void describe_counter(struct status *status) {
     const struct ptop_track *track = status->track;
-    const struct ptop_counter *counter = track->lane.events.counter;
+    const struct ptop_counter *counter = track->index.events.counter;
     pen_put(&status->summary, ROLE_STRONG, ptop_string(status->profile, counter->name));
     if (status->cell->row != PTOP_NO_ROW)
         pen_format(&status->summary, ROLE_PLAIN, " · %s",
@@ -101,7 +101,7 @@ static void put_fields(struct pen *pen, const struct ptop_fields *fields) {
 }
 
 static void describe_event(struct status *status, const struct ptop_fields *fields) {
-    const struct ptop_events *events = &status->track->lane.events;
+    const struct ptop_events *events = &status->track->index.events;
     const struct ptop_cell *cell = status->cell;
     struct pen *pen = &status->summary;
     if (events->frames) {

@@ -47,7 +47,7 @@ static enum ptop_color color_of(const struct track_chart *chart, const struct pt
         return PTOP_COLOR_ORANGE;
     const struct ptop_series *series = track->kind == PTOP_TRACK_ACTIVITY
                                            ? track->activity.events.series
-                                           : track->lane.events.series;
+                                           : track->index.events.series;
     if (!series || !series->stack[cell->row].i)
         return profile->categories.at[cell->category.i].color;
     return theme_color_of(profile, ptop_stack_function(profile, series->stack[cell->row]),
@@ -80,12 +80,12 @@ static void draw_box(const struct track_chart *chart, const struct ptop_track *t
                                : ROLE_QUIET;
     struct pen pen = pen_at(row, column, width);
     const bool began_earlier =
-        column == 0 && ptop_event_time(&track->lane.events, cell->row).start < chart->window.start;
+        column == 0 && ptop_event_time(&track->index.events, cell->row).start < chart->window.start;
     pen_put(&pen, role, is_instant ? "▴" : began_earlier ? "‹" : "▏");
     if (track->kind == PTOP_TRACK_FRAMES) {
         char label[64];
         const int id_width =
-            snprintf(label, sizeof label, "%" PRIu64 "%s", track->lane.events.frames[cell->row].id,
+            snprintf(label, sizeof label, "%" PRIu64 "%s", track->index.events.frames[cell->row].id,
                      cell->value > (double)chart->frame_budget ? "!" : "");
         const int whole_width = id_width + snprintf(label + id_width, sizeof label / 2, " %.24s",
                                                     quantity_time(cell->value).text);

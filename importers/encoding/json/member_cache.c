@@ -2,10 +2,10 @@
 
 /* For the first `count` bytes. */
 static uint32_t bits_for(size_t count) {
-    return count <= PTOP_HABIT_BYTES ? (uint32_t)((UINT64_C(1) << count) - 1) : 0;
+    return count <= PTOP_CACHED_MEMBER_BYTES ? (uint32_t)((UINT64_C(1) << count) - 1) : 0;
 }
 
-bool ptop_json_learn_habit(struct ptop_json *json, struct ptop_json_habit *habit) {
+bool ptop_json_cache_member(struct ptop_json *json, struct ptop_json_cached_member *cached) {
     const uint64_t offset = json->start_offset + (uint64_t)(json->at - json->start);
     const uint64_t line = json->line;
     struct ptop_text key;
@@ -13,39 +13,39 @@ bool ptop_json_learn_habit(struct ptop_json *json, struct ptop_json_habit *habit
     ptop_json_current_level(json)->count = 0;
     TRY(ptop_json_next_key(json, &key));
     ptop_json_next_byte(json);
-    habit->member.key = key;
-    habit->has_new_key = true;
-    habit->is_repeat = false;
-    habit->key_bits = habit->value_bits = 0;
+    cached->member.key = key;
+    cached->has_new_key = true;
+    cached->is_repeat = false;
+    cached->key_bits = cached->value_bits = 0;
     /* A refill may have dropped the start of the member. */
-    if (!json->failed && offset >= json->start_offset && key.len < PTOP_HABIT_BYTES) {
+    if (!json->failed && offset >= json->start_offset && key.len < PTOP_CACHED_MEMBER_BYTES) {
         const char *first = json->start + (offset - json->start_offset);
         const size_t len = (size_t)(json->at - first);
-        habit->key_bits = bits_for(len);
-        habit->key_end = (uint8_t)len;
-        habit->lines = (uint8_t)(json->line - line);
-        memcpy(habit->bytes, first, PTOP_MIN(len, PTOP_HABIT_BYTES));
-        memcpy(habit->key, key.at, PTOP_HABIT_BYTES);
-        habit->member.key.at = habit->key;
+        cached->key_bits = bits_for(len);
+        cached->key_end = (uint8_t)len;
+        cached->lines = (uint8_t)(json->line - line);
+        memcpy(cached->bytes, first, PTOP_MIN(len, PTOP_CACHED_MEMBER_BYTES));
+        memcpy(cached->key, key.at, PTOP_CACHED_MEMBER_BYTES);
+        cached->member.key.at = cached->key;
     }
-    return ptop_json_member_value(json, &habit->member);
+    return ptop_json_member_value(json, &cached->member);
 }
 
 /* The value may hold a fault, whose place has the key. */
-static bool read_any_value(struct ptop_json *json, struct ptop_json_habit *habit) {
+static bool read_any_value(struct ptop_json *json, struct ptop_json_cached_member *cached) {
     struct ptop_json_level *level = ptop_json_current_level(json);
     level->count++;
-    level->key_len = (uint8_t)habit->member.key.len;
-    memcpy(level->key, habit->key, sizeof level->key);
-    habit->value_bits = 0;
-    return ptop_json_member_value(json, &habit->member);
+    level->key_len = (uint8_t)cached->member.key.len;
+    memcpy(level->key, cached->key, sizeof level->key);
+    cached->value_bits = 0;
+    return ptop_json_member_value(json, &cached->member);
 }
 
-bool ptop_json_vary_habit(struct ptop_json *json, struct ptop_json_habit *habit) {
-    struct ptop_json_member *member = &habit->member;
-    const char *const first = json->at, *const value = first + habit->key_end, *end = NULL;
-    json->line += habit->lines;
-    json->at_first = habit->is_repeat = false;
+bool ptop_json_cache_value(struct ptop_json *json, struct ptop_json_cached_member *cached) {
+    struct ptop_json_member *member = &cached->member;
+    const char *const first = json->at, *const value = first + cached->key_end, *end = NULL;
+    json->line += cached->lines;
+    json->at_first = cached->is_repeat = false;
     if (*value == '"') {
         const char *special = token_find_special(value + 1, json->end);
         end = *special == '"' ? special + 1 : NULL;
@@ -59,11 +59,11 @@ bool ptop_json_vary_habit(struct ptop_json *json, struct ptop_json_habit *habit)
     }
     json->at = end ? end : value;
     if (!end)
-        return read_any_value(json, habit);
+        return read_any_value(json, cached);
     /* Only the byte after a number shows that it has ended. */
-    habit->value_bits = bits_for((size_t)(end - first) + 1);
-    habit->value_end = (uint8_t)(end - first);
-    memcpy(habit->bytes, first, PTOP_HABIT_BYTES);
-    habit->text_start = (uint8_t)(member->text.at - first);
+    cached->value_bits = bits_for((size_t)(end - first) + 1);
+    cached->value_end = (uint8_t)(end - first);
+    memcpy(cached->bytes, first, PTOP_CACHED_MEMBER_BYTES);
+    cached->text_start = (uint8_t)(member->text.at - first);
     return true;
 }

@@ -91,15 +91,15 @@ static bool read_samples(struct ptop_json *json, const struct ptop_import *impor
                          struct raw_thread *thread) {
     /* The cells of a table that waits take memory, so few may, and no huge one. */
     enum { FEWEST_ROWS = 2048, MOST_ROWS = 1 << 18, MOST_WAITING = 3 };
-    TRY(ptop_chores_await(import->chores, thread->samples ? 0 : MOST_WAITING, json->err));
+    TRY(ptop_background_jobs_await(import->jobs, thread->samples ? 0 : MOST_WAITING, json->err));
     free_samples(thread->samples);
     TRY(PTOP_NEW(thread->samples, 1, json->err) &&
         table_read(json, import, &sample_layout, &thread->samples->table));
     const uint32_t rows = thread->samples->table.length;
     if (rows < FEWEST_ROWS || rows > MOST_ROWS)
         return events_condense_samples(thread->samples, json->err);
-    ptop_chores_post(import->chores,
-                     (struct ptop_chore){.run = condense, .subject = thread->samples});
+    ptop_background_jobs_post(
+        import->jobs, (struct ptop_background_job){.run = condense, .subject = thread->samples});
     return true;
 }
 
@@ -251,7 +251,7 @@ static bool read_root_member(struct ptop_json *json, const struct ptop_import *i
     const bool ok = ptop_text_is(key, "processes") && ptop_json_peek(json) != PTOP_JSON_NULL
                         ? read_children(json, import, file)
                         : read_process_member(json, import, &file->root, key);
-    return ptop_chores_await(import->chores, 0, json->err) && ok;
+    return ptop_background_jobs_await(import->jobs, 0, json->err) && ok;
 }
 
 bool raw_claims(struct ptop_text key, struct ptop_json *json) {
@@ -280,7 +280,7 @@ bool raw_read_quoted_processes(struct raw_file *file, const struct ptop_import *
         struct ptop_json json;
         ptop_json_open_text(&json, ptop_text_of(file->root.quoted_processes.at[i]), err);
         const bool was_read = read_child(&json, import, file) && ptop_json_finish(&json);
-        const bool ok = ptop_chores_await(import->chores, 0, err) && was_read;
+        const bool ok = ptop_background_jobs_await(import->jobs, 0, err) && was_read;
         ptop_json_close(&json);
         if (!ok && err->code != PTOP_E_NOMEM) {
             ptop_error_set(err, PTOP_E_INVALID, "a thread, or a process as a string of JSON",

@@ -13,7 +13,7 @@ struct ptop_perf_known_callers {
 };
 
 void ptop_perf_callers_free(struct ptop_perf_callers *callers) {
-    ptop_pool_free(&callers->texts);
+    ptop_string_pool_free(&callers->texts);
     free(callers->known.at);
     ptop_index_free(&callers->index);
 }
@@ -89,7 +89,7 @@ bool ptop_perf_remember_callers(struct ptop_perf_callers *callers, const struct 
     if (!were_all_callers || callers->kept_bytes + callers->text.len > MOST_BYTES)
         return true;
     TRY(ptop_perf_chain_grow(chain, leaves, err));
-    char *copy = ptop_pool_take(&callers->texts, callers->text.len, err);
+    char *copy = ptop_string_pool_take(&callers->texts, callers->text.len, err);
     TRY(copy);
     memcpy(copy, callers->text.at, callers->text.len);
     callers->kept_bytes += callers->text.len;

@@ -10,7 +10,7 @@ struct ptop_perf_known_callers;
 
 /* A zeroed one is empty and ready for use. */
 struct ptop_perf_callers {
-    struct ptop_pool texts;
+    struct ptop_string_pool texts;
     size_t kept_bytes;
     PTOP_ARRAY(struct ptop_perf_known_callers) known;
     struct ptop_index index;

@@ -24,7 +24,7 @@ enum { MAGIC_BYTES = 8, COPY_BYTES = 64 << 10, PIPE_BYTES = 1 << 20, REMARK_BYTE
 
 struct conversion {
     struct ptop_stream stream;
-    struct ptop_progress progress;
+    struct ptop_load_progress progress;
     pid_t perf; /* 0 once it has been waited for */
     int text, complaints;
     uint64_t done;
@@ -121,7 +121,7 @@ static struct ptop_text read_complaints(const struct conversion *self, char *int
 static bool finish(struct conversion *self, struct ptop_error *err) {
     const int status = wait_for_perf(self);
     /* An interrupt reaches perf too, which then stops as if it were done. */
-    TRY(ptop_progress_report(self->progress, self->done, 0, err));
+    TRY(ptop_load_progress_report(self->progress, self->done, 0, err));
     strcpy(self->remark, REMARK_PREFIX);
     const struct ptop_text said = read_complaints(self, self->remark + strlen(REMARK_PREFIX));
     self->unread = (struct ptop_text){self->remark, strlen(REMARK_PREFIX) + said.len};
@@ -139,7 +139,7 @@ static bool conversion_read(struct ptop_stream *stream, char *into, size_t capac
                             struct ptop_error *err) {
     struct conversion *self = (struct conversion *)stream;
     while (self->perf) {
-        TRY(ptop_progress_report(self->progress, self->done, 0, err));
+        TRY(ptop_load_progress_report(self->progress, self->done, 0, err));
         struct pollfd watched = {.fd = self->text, .events = POLLIN};
         if (poll(&watched, 1, PTOP_PROGRESS_PERIOD_MS) <= 0)
             continue;
@@ -170,8 +170,8 @@ static void conversion_close(struct ptop_stream *stream) {
     free(self);
 }
 
-static bool replace_by_text(struct ptop_stream **stream, int data, struct ptop_progress progress,
-                            struct ptop_error *err) {
+static bool replace_by_text(struct ptop_stream **stream, int data,
+                            struct ptop_load_progress progress, struct ptop_error *err) {
     struct conversion *self;
     TRY(PTOP_NEW(self, 1, err));
     *self = (struct conversion){{conversion_read, conversion_close},
@@ -200,7 +200,7 @@ static int open_in_place(const char *source) {
 }
 
 bool ptop_convert_perf_data(struct ptop_stream **stream, const char *source,
-                            struct ptop_progress progress, struct ptop_error *err) {
+                            struct ptop_load_progress progress, struct ptop_error *err) {
     struct ptop_text head;
     TRY(ptop_stream_peek(stream, MAGIC_BYTES, &head, err));
     if (!is_magic(head))

@@ -10,6 +10,6 @@
  * where the stream comes from, is the path of the perf.data itself.
  * The caller closes *stream whether this fails or not. */
 bool ptop_convert_perf_data(struct ptop_stream **stream, const char *source,
-                            struct ptop_progress progress, struct ptop_error *err);
+                            struct ptop_load_progress progress, struct ptop_error *err);
 
 #endif

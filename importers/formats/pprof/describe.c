@@ -17,8 +17,8 @@ struct value_type {
 
 static bool read_value_type(const struct ptop_pprof_file *file, struct ptop_text message,
                             struct value_type *out, struct ptop_error *err) {
-    struct ptop_wire_numbers field;
-    ptop_wire_read_numbers(message, &field);
+    struct ptop_protobuf_numbers field;
+    ptop_protobuf_read_numbers(message, &field);
     return ptop_pprof_string(file, field.of[PTOP_PPROF_VALUE_TYPE_TYPE], message, &out->type,
                              err) &&
            ptop_pprof_string(file, field.of[PTOP_PPROF_VALUE_TYPE_UNIT], message, &out->unit, err);
@@ -120,7 +120,7 @@ static bool add_comments(const struct ptop_pprof_file *file, struct ptop_profile
     const struct ptop_pprof_table *comments = &file->tables[PTOP_PPROF_PROFILE_COMMENT];
     for (uint32_t i = 0; i < comments->rows.len; i++) {
         struct ptop_text rest = comments->rows.at[i], text;
-        for (uint64_t index; ptop_wire_take_varint(&rest, &index) == PTOP_WIRE_OK;)
+        for (uint64_t index; ptop_protobuf_take_varint(&rest, &index) == PTOP_WIRE_OK;)
             TRY(ptop_pprof_string(file, index, comments->rows.at[i], &text, err) &&
                 (profile->facts.len >= MOST_FACTS || ptop_add_fact(profile, "Comment", text, err)));
     }

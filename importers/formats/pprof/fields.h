@@ -5,7 +5,7 @@
 
 /* A field starts with the varint `number << PTOP_WIRE_TYPE_BITS | type`. */
 enum { PTOP_WIRE_TYPE_BITS = 3 };
-enum ptop_wire_type {
+enum ptop_protobuf_type {
     PTOP_WIRE_VARINT = 0,
     PTOP_WIRE_FIXED64 = 1,
     PTOP_WIRE_BYTES = 2,

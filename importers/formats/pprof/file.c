@@ -15,11 +15,11 @@ static const char *const message_names[PTOP_PPROF_PROFILE_DOC_URL + 1] = {
     [PTOP_PPROF_PROFILE_PERIOD_TYPE] = "period type",
 };
 
-static bool is_known(const struct ptop_wire_field *field) {
+static bool is_known(const struct ptop_protobuf_field *field) {
     return field->number < PTOP_COUNT(message_names);
 }
 
-static bool is_message(const struct ptop_wire_field *field) {
+static bool is_message(const struct ptop_protobuf_field *field) {
     return is_known(field) && message_names[field->number];
 }
 
@@ -28,7 +28,7 @@ static bool has_id(uint64_t number) {
 }
 
 /* Another protobuf, such as a Perfetto trace, differs in the first message. */
-static bool is_plausible(const struct ptop_wire_field *field) {
+static bool is_plausible(const struct ptop_protobuf_field *field) {
     if (!is_message(field))
         return is_known(field) && (field->number == PTOP_PPROF_PROFILE_COMMENT ||
                                    field->type == (field->number == PTOP_PPROF_PROFILE_STRING_TABLE
@@ -38,8 +38,8 @@ static bool is_plausible(const struct ptop_wire_field *field) {
     const bool nests =
         field->number == PTOP_PPROF_PROFILE_SAMPLE || field->number == PTOP_PPROF_PROFILE_LOCATION;
     for (struct ptop_text rest = field->bytes; rest.len;) {
-        struct ptop_wire_field inner;
-        TRY(ptop_wire_take_field(&rest, &inner) == PTOP_WIRE_OK && is_known(&inner) &&
+        struct ptop_protobuf_field inner;
+        TRY(ptop_protobuf_take_field(&rest, &inner) == PTOP_WIRE_OK && is_known(&inner) &&
             (nests || inner.type == PTOP_WIRE_VARINT));
     }
     return true;
@@ -50,8 +50,8 @@ enum ptop_match ptop_pprof_sniff(struct ptop_text head) {
     enum { ENOUGH_FIELDS = 4 };
     bool is_binary = false;
     for (unsigned seen = 0; seen < ENOUGH_FIELDS || !is_binary; seen++) {
-        struct ptop_wire_field field;
-        const enum ptop_wire_result result = ptop_wire_take_field(&head, &field);
+        struct ptop_protobuf_field field;
+        const enum ptop_protobuf_result result = ptop_protobuf_take_field(&head, &field);
         if (result == PTOP_WIRE_CUT)
             break;
         if (result == PTOP_WIRE_BROKEN || !is_plausible(&field))
@@ -74,11 +74,11 @@ void ptop_pprof_blame(const struct ptop_pprof_file *file, struct ptop_text place
     err->offset = (uint64_t)(place.at - file->bytes.at);
 }
 
-static bool file_field(struct ptop_pprof_file *file, const struct ptop_wire_field *field,
+static bool file_field(struct ptop_pprof_file *file, const struct ptop_protobuf_field *field,
                        struct ptop_error *err) {
-    struct ptop_wire_numbers numbers = {0};
+    struct ptop_protobuf_numbers numbers = {0};
     if (is_message(field) &&
-        (field->type != PTOP_WIRE_BYTES || !ptop_wire_read_numbers(field->bytes, &numbers)))
+        (field->type != PTOP_WIRE_BYTES || !ptop_protobuf_read_numbers(field->bytes, &numbers)))
         return PTOP_PPROF_FAIL(file, field->bytes, err, "a %s of the pprof profile is damaged",
                                message_names[field->number]);
     if (!is_known(field) || field->number == PTOP_PPROF_PROFILE_SAMPLE)
@@ -103,8 +103,8 @@ bool ptop_pprof_file_read(struct ptop_pprof_file *file, struct ptop_stream *in,
     TRY(ptop_stream_read_all(in, LARGEST_FILE, &file->bytes, err));
     struct ptop_text rest = {file->bytes.at, file->bytes.len};
     while (rest.len) {
-        struct ptop_wire_field field;
-        const enum ptop_wire_result result = ptop_wire_take_field(&rest, &field);
+        struct ptop_protobuf_field field;
+        const enum ptop_protobuf_result result = ptop_protobuf_take_field(&rest, &field);
         if (result != PTOP_WIRE_OK)
             return PTOP_PPROF_FAIL(file, rest, err, "the pprof profile is %s",
                                    result == PTOP_WIRE_CUT ? "cut short" : "damaged");

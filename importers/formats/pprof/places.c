@@ -28,8 +28,8 @@ static uint32_t line_number(uint64_t value) {
 
 static bool read_mapping(struct job *job, struct ptop_text message, struct mapping *out,
                          struct ptop_error *err) {
-    struct ptop_wire_numbers field;
-    ptop_wire_read_numbers(message, &field);
+    struct ptop_protobuf_numbers field;
+    ptop_protobuf_read_numbers(message, &field);
     out->bias =
         field.of[PTOP_PPROF_MAPPING_MEMORY_START] - field.of[PTOP_PPROF_MAPPING_FILE_OFFSET];
     struct ptop_text path, id;
@@ -41,8 +41,8 @@ static bool read_mapping(struct job *job, struct ptop_text message, struct mappi
 
 static bool read_function(struct job *job, struct ptop_text message, struct ptop_function *out,
                           struct ptop_error *err) {
-    struct ptop_wire_numbers field;
-    ptop_wire_read_numbers(message, &field);
+    struct ptop_protobuf_numbers field;
+    ptop_protobuf_read_numbers(message, &field);
     out->line = line_number(field.of[PTOP_PPROF_FUNCTION_START_LINE]);
     struct ptop_text name, symbol, path;
     return ptop_pprof_string(job->file, field.of[PTOP_PPROF_FUNCTION_NAME], message, &name, err) &&
@@ -76,8 +76,8 @@ static bool add_call(struct job *job, struct ptop_function function, struct ptop
 
 static bool add_line(struct job *job, struct ptop_text message, struct ptop_location location,
                      const struct ptop_binary_ids *binary, struct ptop_error *err) {
-    struct ptop_wire_numbers field;
-    if (!ptop_wire_read_numbers(message, &field))
+    struct ptop_protobuf_numbers field;
+    if (!ptop_protobuf_read_numbers(message, &field))
         return PTOP_PPROF_FAIL(job->file, message, err, "a line of the pprof profile is damaged");
     const uint64_t id = field.of[PTOP_PPROF_LINE_FUNCTION_ID];
     if (!id && !ptop_map_get(&job->file->tables[PTOP_PPROF_PROFILE_FUNCTION].row_of_id, id))
@@ -103,8 +103,8 @@ static bool add_address(struct job *job, struct ptop_location location,
 }
 
 static bool read_location(struct job *job, struct ptop_text message, struct ptop_error *err) {
-    struct ptop_wire_numbers field;
-    ptop_wire_read_numbers(message, &field);
+    struct ptop_protobuf_numbers field;
+    ptop_protobuf_read_numbers(message, &field);
     /* pprof itself takes a mapping that is not there for none. */
     const uint32_t mapped = ptop_map_get(&job->file->tables[PTOP_PPROF_PROFILE_MAPPING].row_of_id,
                                          field.of[PTOP_PPROF_LOCATION_MAPPING_ID]);
@@ -118,9 +118,9 @@ static bool read_location(struct job *job, struct ptop_text message, struct ptop
     }
     const uint32_t first = job->out->calls.len;
     struct ptop_text rest = message, line, next;
-    for (bool more = ptop_wire_next_message(&rest, PTOP_PPROF_LOCATION_LINE, &next); more;) {
+    for (bool more = ptop_protobuf_next_message(&rest, PTOP_PPROF_LOCATION_LINE, &next); more;) {
         line = next;
-        more = ptop_wire_next_message(&rest, PTOP_PPROF_LOCATION_LINE, &next);
+        more = ptop_protobuf_next_message(&rest, PTOP_PPROF_LOCATION_LINE, &next);
         struct ptop_location call = location;
         call.flags |= more ? PTOP_LOCATION_INLINED : 0;
         TRY(add_line(job, line, call, &mapping.binary, err));

@@ -60,9 +60,9 @@ static bool fail_as_damaged(const struct reader *reader, struct ptop_text place,
 }
 
 static bool read_label(struct reader *reader, struct ptop_text message, struct ptop_error *err) {
-    struct ptop_wire_numbers field;
+    struct ptop_protobuf_numbers field;
     struct ptop_text key, value;
-    TRY(ptop_wire_read_numbers(message, &field) || fail_as_damaged(reader, message, err));
+    TRY(ptop_protobuf_read_numbers(message, &field) || fail_as_damaged(reader, message, err));
     TRY(ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_KEY], message, &key, err) &&
         ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_STR], message, &value, err));
     const enum thread_part part = part_named(key);
@@ -80,7 +80,7 @@ static bool read_label(struct reader *reader, struct ptop_text message, struct p
 static bool read_packed(const struct reader *reader, struct ptop_text rest, struct numbers *out,
                         struct ptop_error *err) {
     for (uint64_t value; rest.len;) {
-        TRY(ptop_wire_take_varint(&rest, &value) == PTOP_WIRE_OK ||
+        TRY(ptop_protobuf_take_varint(&rest, &value) == PTOP_WIRE_OK ||
             fail_as_damaged(reader, rest, err));
         TRY(PTOP_PUSH(out, err, value));
     }
@@ -138,8 +138,9 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
     struct ptop_profile *profile = reader->profile;
     reader->locations.len = reader->values.len = 0;
     memset(reader->thread, 0, sizeof reader->thread);
-    struct ptop_wire_field field;
-    for (struct ptop_text rest = message; ptop_wire_take_field(&rest, &field) == PTOP_WIRE_OK;) {
+    struct ptop_protobuf_field field;
+    for (struct ptop_text rest = message;
+         ptop_protobuf_take_field(&rest, &field) == PTOP_WIRE_OK;) {
         if (field.number == PTOP_PPROF_SAMPLE_LOCATION_ID)
             TRY(read_packed(reader, field.bytes, &reader->locations, err));
         else if (field.number == PTOP_PPROF_SAMPLE_VALUE)
@@ -173,7 +174,7 @@ static bool read_pprof(struct ptop_stream *in, struct ptop_import *import, struc
               ptop_pprof_read_places(&reader.file, reader.profile, &reader.places, err) &&
               ptop_pprof_find_dropped(&reader.file, reader.profile, &reader.is_dropped, err);
     struct ptop_text rest = ptop_buffer_text(&reader.file.bytes), sample;
-    while (ok && ptop_wire_next_message(&rest, PTOP_PPROF_PROFILE_SAMPLE, &sample))
+    while (ok && ptop_protobuf_next_message(&rest, PTOP_PPROF_PROFILE_SAMPLE, &sample))
         ok = read_sample(&reader, sample, err);
     ok = ok && ptop_aggregates_count(reader.profile, err);
     free(reader.factors);

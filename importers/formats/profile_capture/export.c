@@ -54,10 +54,10 @@ static bool choose_measure(struct export_job *job, ptop_measure_id *out) {
                      "a ProfileCapture needs frames, and there are none to write");
 }
 
-static enum ptop_source source_of(const struct drafting *self, ptop_category_id category) {
+static enum ptop_phase_origin source_of(const struct drafting *self, ptop_category_id category) {
     const char *name = ptop_category_name(self->profile, category);
-    return strcmp(name, ptop_source_name(PTOP_SOURCE_RENDER)) ? PTOP_SOURCE_APP
-                                                              : PTOP_SOURCE_RENDER;
+    return strcmp(name, ptop_phase_origin_name(PTOP_PHASE_RENDER)) ? PTOP_PHASE_APP
+                                                                   : PTOP_PHASE_RENDER;
 }
 
 static ptop_string_id name_of(const struct drafting *self, ptop_stack_id stack) {
@@ -73,8 +73,8 @@ static struct ptop_phase phase_of(const struct drafting *self, ptop_stack_id sta
                                .name = name_of(self, stack)};
     if (!parent.i)
         return phase;
-    const enum ptop_source parent_source = source_of(self, stacks->category[parent.i]);
-    phase.parent_source = parent_source == phase.source ? PTOP_SOURCE_NONE : parent_source;
+    const enum ptop_phase_origin parent_source = source_of(self, stacks->category[parent.i]);
+    phase.parent_source = parent_source == phase.source ? PTOP_PHASE_NO_ORIGIN : parent_source;
     phase.parent_name = name_of(self, parent);
     return phase;
 }
@@ -160,7 +160,7 @@ static int as_they_end(const void *left, const void *right) {
     return (a->phase.name.i > b->phase.name.i) - (a->phase.name.i < b->phase.name.i);
 }
 
-static bool catalogue(struct drafting *self, enum ptop_source source, ptop_string_id name) {
+static bool catalogue(struct drafting *self, enum ptop_phase_origin source, ptop_string_id name) {
     uint32_t *known = ptop_map_slot(&self->catalogued, ptop_pair(source, name.i), self->job->err);
     TRY(known &&
         (*known || PTOP_PUSH(&self->profile->phase_log.catalog[source], self->job->err, name)));

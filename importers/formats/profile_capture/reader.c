@@ -65,8 +65,8 @@ static bool claims(struct ptop_text key, struct ptop_json *json) {
 }
 
 static bool read_names(struct ptop_json *json, struct ptop_profile *profile,
-                       struct ptop_phase_log *log, enum ptop_source source, struct ptop_map *seen,
-                       struct shape_fault *fault) {
+                       struct ptop_phase_log *log, enum ptop_phase_origin source,
+                       struct ptop_map *seen, struct shape_fault *fault) {
     static const struct shape_key name_key = SHAPE_NAME_KEY("");
     if (!shape_enter(json, PTOP_JSON_ARRAY, fault))
         return !json->failed;
@@ -94,10 +94,10 @@ static bool read_catalog(struct ptop_json *json, struct ptop_profile *profile,
     if (!shape_enter(json, PTOP_JSON_OBJECT, fault))
         return !json->failed;
     struct ptop_map seen = {0};
-    bool listed[PTOP_SOURCE_COUNT] = {false}, ok = true;
+    bool listed[PTOP_PHASE_ORIGIN_COUNT] = {false}, ok = true;
     for (struct ptop_text key; ok && ptop_json_next_key(json, &key);) {
-        enum ptop_source source = PTOP_SOURCE_COUNT - 1;
-        while (source && !ptop_text_is(key, ptop_source_name(source)))
+        enum ptop_phase_origin source = PTOP_PHASE_ORIGIN_COUNT - 1;
+        while (source && !ptop_text_is(key, ptop_phase_origin_name(source)))
             source--;
         if (!source)
             shape_complain(fault, json, NULL, "the sources \"app\" and \"render\"",
@@ -107,10 +107,10 @@ static bool read_catalog(struct ptop_json *json, struct ptop_profile *profile,
     }
     ptop_map_free(&seen);
     TRY(ok && !json->failed);
-    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++)
+    for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT; source++)
         if (!listed[source])
             shape_complain(fault, json, NULL, "a list of phases for each source",
-                           "the key \"%s\" is missing", ptop_source_name(source));
+                           "the key \"%s\" is missing", ptop_phase_origin_name(source));
     return true;
 }
 

@@ -19,7 +19,7 @@ enum key {
 };
 enum kind { KIND_PHASE = 1, KIND_SKIP };
 
-/* The choices are in the order of enum ptop_source. */
+/* The choices are in the order of enum ptop_phase_origin. */
 #define SOURCE_KEY(name)                                   \
     SHAPE_KEY(name, SHAPE_CHOICE, "\"app\" or \"render\"", \
               {SHAPE_TEXT("app"), SHAPE_TEXT("render")})
@@ -79,8 +79,8 @@ static bool intern_phase(struct capture_records *records, const struct ptop_phas
 
 static bool identify(struct capture_records *records, const uint64_t *values, ptop_phase_id *out,
                      struct ptop_error *err) {
-    const struct ptop_phase phase = {(enum ptop_source)values[SOURCE],
-                                     (enum ptop_source)values[PARENT_SOURCE],
+    const struct ptop_phase phase = {(enum ptop_phase_origin)values[SOURCE],
+                                     (enum ptop_phase_origin)values[PARENT_SOURCE],
                                      {(uint32_t)values[PHASE]},
                                      {(uint32_t)values[PARENT_PHASE]}};
     return intern_phase(records, &phase, out, err);
@@ -225,7 +225,7 @@ bool capture_read_records(struct ptop_json *json, struct ptop_profile *profile,
 
 static bool list_catalog(const struct ptop_phase_log *log, struct ptop_map *listed,
                          struct ptop_error *err) {
-    for (uint32_t source = 0; source < PTOP_SOURCE_COUNT; source++) {
+    for (uint32_t source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++) {
         for (uint32_t i = 0; i < log->catalog[source].len; i++) {
             uint32_t *slot =
                 ptop_map_slot(listed, ptop_pair(source, log->catalog[source].at[i].i), err);

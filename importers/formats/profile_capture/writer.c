@@ -18,9 +18,10 @@ static bool put_string(const struct writer *writer, const char *before, ptop_str
 
 static bool put_catalog(const struct writer *writer) {
     const struct ptop_phase_log *log = &writer->profile->phase_log;
-    for (enum ptop_source source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
-        TRY(PUT(writer, "%s\"%s\":[", source == PTOP_SOURCE_APP ? "\"phaseCatalog\":{" : ",",
-                ptop_source_name(source)));
+    for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT;
+         source++) {
+        TRY(PUT(writer, "%s\"%s\":[", source == PTOP_PHASE_APP ? "\"phaseCatalog\":{" : ",",
+                ptop_phase_origin_name(source)));
         for (uint32_t i = 0; i < log->catalog[source].len; i++)
             TRY(put_string(writer, i ? "," : "", log->catalog[source].at[i]));
         TRY(PUT(writer, "]"));
@@ -32,12 +33,13 @@ static bool put_record(const struct writer *writer, uint64_t frame_id, uint32_t 
     const struct ptop_phase_record *record = &writer->profile->phase_log.records.at[row];
     const struct ptop_phase *phase = &writer->profile->phase_log.phases.at[record->phase.i];
     TRY(PUT(writer, "%s\n{\"kind\":\"%s\",\"source\":\"%s\",\"frameId\":%" PRIu64, row ? "," : "",
-            record->skip_reason.i ? "skip" : "phase", ptop_source_name(phase->source), frame_id));
+            record->skip_reason.i ? "skip" : "phase", ptop_phase_origin_name(phase->source),
+            frame_id));
     TRY(put_string(writer, ",\"phase\":", phase->name));
     if (record->skip_reason.i)
         return put_string(writer, ",\"reason\":", record->skip_reason) && PUT(writer, "}");
     TRY(!phase->parent_source ||
-        PUT(writer, ",\"parentSource\":\"%s\"", ptop_source_name(phase->parent_source)));
+        PUT(writer, ",\"parentSource\":\"%s\"", ptop_phase_origin_name(phase->parent_source)));
     TRY(!phase->parent_name.i || put_string(writer, ",\"parentPhase\":", phase->parent_name));
     return PUT(writer,
                ",\"startMicros\":%" PRId64 ",\"endMicros\":%" PRId64 ",\"durationMicros\":%" PRId64

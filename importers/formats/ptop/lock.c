@@ -77,7 +77,7 @@ static bool is_gone(uint32_t pid) {
            (is_zombie(pid) || (kill((pid_t)pid, 0) != 0 && errno == ESRCH));
 }
 
-bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress progress,
+bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_load_progress progress,
                          bool *is_being_recorded, struct ptop_error *err) {
     char bytes[NATIVE_HEADER_BYTES];
     struct native_header header;
@@ -87,7 +87,7 @@ bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress 
     if (!*is_being_recorded || !is_gone(header.root_pid))
         return true;
     for (unsigned waited = 0; *is_being_recorded && waited < wait_ms; waited += STEP_MS) {
-        TRY(ptop_progress_report(progress, 0, 0, err));
+        TRY(ptop_load_progress_report(progress, 0, 0, err));
         poll(NULL, 0, STEP_MS);
         *is_being_recorded = ptop_is_locked(descriptor);
     }

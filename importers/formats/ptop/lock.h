@@ -12,7 +12,7 @@ bool ptop_is_locked(int descriptor);
 /* If the descriptor is of a .ptop file whose recorder outlives the recorded program, as it does
  * after a crash, waits for it to finish. Says whether it still holds the file after that. Reads
  * without moving the descriptor, and fails only by being cancelled. */
-bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_progress progress,
+bool ptop_await_recorder(int descriptor, unsigned wait_ms, struct ptop_load_progress progress,
                          bool *is_being_recorded, struct ptop_error *err);
 
 enum ptop_writer_sign {

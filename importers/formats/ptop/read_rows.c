@@ -315,7 +315,7 @@ static bool read_frame(struct native_rows *self, const struct frame_row *row) {
 }
 
 static bool is_source(uint64_t source) {
-    return source > PTOP_SOURCE_NONE && source < PTOP_SOURCE_COUNT;
+    return source > PTOP_PHASE_NO_ORIGIN && source < PTOP_PHASE_ORIGIN_COUNT;
 }
 
 static bool read_catalog(struct native_rows *self, const struct catalog_row *row) {
@@ -325,9 +325,10 @@ static bool read_catalog(struct native_rows *self, const struct catalog_row *row
 }
 
 static bool read_phase(struct native_rows *self, const struct phase_row *row) {
-    TRY(require(self, is_source(row->source) && row->parent_source < PTOP_SOURCE_COUNT, "source"));
-    const struct ptop_phase phase = {(enum ptop_source)row->source,
-                                     (enum ptop_source)row->parent_source, ID(row->name),
+    TRY(require(self, is_source(row->source) && row->parent_source < PTOP_PHASE_ORIGIN_COUNT,
+                "source"));
+    const struct ptop_phase phase = {(enum ptop_phase_origin)row->source,
+                                     (enum ptop_phase_origin)row->parent_source, ID(row->name),
                                      ID(row->parent_name)};
     self->profile->phase_log.present = true;
     return PTOP_PUSH(&self->profile->phase_log.phases, self->err, phase);

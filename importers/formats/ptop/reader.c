@@ -33,7 +33,7 @@ struct ptop_reader {
     struct ptop_buffer content;
     struct ptop_error damage;
     bool has_excess, has_told_of_excess; /* bytes after the end */
-    struct ptop_orphans orphans;
+    struct ptop_unclosed_spans unclosed;
     bool is_skipping;
     struct native_gap gap;
     ZSTD_DCtx *decompressor;
@@ -59,7 +59,7 @@ void ptop_reader_free(struct ptop_reader *reader) {
     native_rows_free(&reader->rows);
     ptop_buffer_free(&reader->piece);
     ptop_buffer_free(&reader->content);
-    free(reader->orphans.at);
+    free(reader->unclosed.at);
     ptop_buffer_free(&reader->gap.blocks);
     ZSTD_freeDCtx(reader->decompressor);
     free(reader);
@@ -164,7 +164,7 @@ static bool take_bytes(struct ptop_reader *self, struct ptop_text bytes, struct 
 }
 
 bool ptop_reader_feed(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err) {
-    ptop_orphans_restore(&reader->orphans, reader->rows.profile);
+    ptop_unclosed_spans_restore(&reader->unclosed, reader->rows.profile);
     TRY(!reader->is_skipping || native_gap_close(&reader->gap, &reader->rows, err) ||
         stop_if_damage(reader, err));
     reader->is_skipping = false;
@@ -229,7 +229,7 @@ bool ptop_reader_publish(struct ptop_reader *reader, bool is_being_recorded,
         profile->completeness.status = PTOP_OVERFLOW;
     if (reader->stage != AT_END)
         TRY(mark_partial(reader, is_being_recorded, err) &&
-            ptop_orphans_release(&reader->orphans, profile, err));
+            ptop_unclosed_spans_release(&reader->unclosed, profile, err));
     TRY(ptop_join_lock_waits(profile, err));
     ptop_profile_publish(profile);
     return true;

@@ -25,13 +25,13 @@ static bool find_time(const struct native_rows *rows, size_t *offset) {
     }
 }
 
-static struct ptop_forgotten events_of(const struct native_block *block, size_t offset) {
+static struct ptop_trimmed events_of(const struct native_block *block, size_t offset) {
     const uint64_t *times = block->cells.at + offset / sizeof *times;
     const size_t width = native_layouts[block->table].width;
     int64_t latest = INT64_MIN;
     for (uint32_t row = 0; row < block->rows; row++)
         latest = PTOP_MAX(latest, (int64_t)times[row * width]);
-    return (struct ptop_forgotten){block->rows, ptop_time_add(latest, 1)};
+    return (struct ptop_trimmed){block->rows, ptop_time_add(latest, 1)};
 }
 
 bool native_gap_widen(struct native_gap *gap, struct native_rows *rows, struct ptop_text content,
@@ -43,7 +43,7 @@ bool native_gap_widen(struct native_gap *gap, struct native_rows *rows, struct p
         if (rows->block.rows == 0)
             continue;
         if (find_time(rows, &offset))
-            ptop_forgotten_add(&gap->events, events_of(&rows->block, offset));
+            ptop_trimmed_add(&gap->events, events_of(&rows->block, offset));
         else
             TRY(ptop_buffer_append(&gap->blocks,
                                    ptop_text_slice(before, 0, before.len - content.len), err));
@@ -52,9 +52,9 @@ bool native_gap_widen(struct native_gap *gap, struct native_rows *rows, struct p
 }
 
 bool native_gap_close(struct native_gap *gap, struct native_rows *rows, struct ptop_error *err) {
-    const bool ok = (gap->events.events == 0 || ptop_forget_oldest(rows->profile, 0, err)) &&
+    const bool ok = (gap->events.events == 0 || ptop_trim_oldest(rows->profile, 0, err)) &&
                     native_rows_read(rows, ptop_buffer_text(&gap->blocks), err);
-    ptop_forgotten_add(&rows->profile->forgotten, gap->events);
+    ptop_trimmed_add(&rows->profile->trimmed, gap->events);
     ptop_buffer_free(&gap->blocks);
     *gap = (struct native_gap){0};
     return ok;

@@ -8,7 +8,7 @@
 /* Start with {0}; the owner frees `blocks`. */
 struct native_gap {
     struct ptop_buffer blocks;
-    struct ptop_forgotten events;
+    struct ptop_trimmed events;
 };
 
 /* Takes in the content of one chunk, and does not change the profile. */

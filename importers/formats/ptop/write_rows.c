@@ -167,7 +167,7 @@ static bool write_threads(struct native_output *out, const struct ptop_profile *
 static bool write_frames(struct native_output *out, const struct ptop_profile *profile,
                          struct written *written) {
     const struct ptop_phase_log *log = &profile->phase_log;
-    for (unsigned source = PTOP_SOURCE_APP; source < PTOP_SOURCE_COUNT; source++) {
+    for (unsigned source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT; source++) {
         EACH_NEW(i, written->catalog[source], 0, log->catalog[source].len) {
             TRY(PUT(out, TABLE_CATALOG, catalog, log->catalog[source].at[i].i, source));
         }

@@ -12,7 +12,7 @@ struct written_list {
 
 /* How far the file has caught up with the profile. Start with {0}. */
 struct written {
-    uint32_t rows[TABLE_COUNT], catalog[PTOP_SOURCE_COUNT];
+    uint32_t rows[TABLE_COUNT], catalog[PTOP_PHASE_ORIGIN_COUNT];
     struct ptop_map events; /* the rows of each series, marker list and counter */
     uint64_t emptied_frames;
     PTOP_ARRAY(struct written_list) lists;

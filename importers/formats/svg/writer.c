@@ -76,7 +76,7 @@ static size_t columns_of(uint32_t code_point) {
                                                                                   : 1;
 }
 
-static void put_within(struct sink *out, struct ptop_text text, size_t columns) {
+static void put_within(struct output *out, struct ptop_text text, size_t columns) {
     size_t used = 0, head = 0;
     for (struct ptop_text rest = text; rest.len && used <= columns;) {
         used += columns_of(ptop_utf8_take(&rest));
@@ -87,7 +87,7 @@ static void put_within(struct sink *out, struct ptop_text text, size_t columns) 
 }
 
 static void put_weight(const struct drawing *drawing, double weight) {
-    struct sink *out = drawing->job->out;
+    struct output *out = drawing->job->out;
     const enum ptop_unit unit = drawing->result->scope.measure.unit;
     put_real(out, unit == PTOP_UNIT_NANOSECONDS ? weight / PTOP_NS_PER_MS : weight);
     if (unit == PTOP_UNIT_NANOSECONDS)
@@ -121,7 +121,7 @@ static void put_fill(const struct drawing *drawing, uint32_t call) {
 }
 
 static void put_box(const struct drawing *drawing, uint32_t call, uint64_t top) {
-    struct sink *out = drawing->job->out;
+    struct output *out = drawing->job->out;
     const struct ptop_calls *calls = &drawing->result->calls;
     const struct box *box = &drawing->boxes[call];
     const struct ptop_text name = ptop_text_of(
@@ -143,14 +143,15 @@ static void put_box(const struct drawing *drawing, uint32_t call, uint64_t top) 
     put(out, "</text></g>\n");
 }
 
-static void put_heading(struct sink *out, const char *attributes, int line, struct ptop_text text) {
+static void put_heading(struct output *out, const char *attributes, int line,
+                        struct ptop_text text) {
     put_format(out, "<text x=\"%d\" y=\"%d\"%s>", MARGIN, MARGIN / 2 + LINE * line, attributes);
     put_within(out, text, HEADING_COLUMNS);
 }
 
 static void put_page(const struct drawing *drawing) {
     const struct export_job *job = drawing->job;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_text query = export_fact(job->profile, PTOP_QUERY_FACT);
     const int status_line = 3 + (job->losses.len != 0);
     const uint64_t top = (uint64_t)status_line * LINE + MARGIN + PADDING;

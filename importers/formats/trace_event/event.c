@@ -72,32 +72,32 @@ static bool read_container(struct trace_event *event, enum field field, enum pto
     return ptop_json_skip(json);
 }
 
-static inline bool read_name(struct trace_event *event, struct ptop_json_habit *habit,
+static inline bool read_name(struct trace_event *event, struct ptop_json_cached_member *cached,
                              struct ptop_profile *profile, ptop_string_id *out,
                              struct ptop_error *err) {
-    out->i = habit->value_note;
-    TRY(habit->is_repeat ||
-        ptop_name_cache_intern(&event->names, profile, habit->member.text, out, err));
-    habit->value_note = out->i;
+    out->i = cached->value_note;
+    TRY(cached->is_repeat ||
+        ptop_name_cache_intern(&event->names, profile, cached->member.text, out, err));
+    cached->value_note = out->i;
     return true;
 }
 
-static bool read_scalar(struct trace_event *event, struct ptop_json_habit *habit,
+static bool read_scalar(struct trace_event *event, struct ptop_json_cached_member *cached,
                         struct ptop_profile *profile, struct ptop_error *err) {
     enum { NANOSECONDS = 3 };
-    const struct ptop_json_member *member = &habit->member;
+    const struct ptop_json_member *member = &cached->member;
     const struct ptop_text text = member->text;
     struct trace_fields *is = &event->is;
     double weight;
-    switch (habit->key_note) {
+    switch (cached->key_note) {
     case PID:
-        return read_name(event, habit, profile, &is->pid, err);
+        return read_name(event, cached, profile, &is->pid, err);
     case TID:
-        return read_name(event, habit, profile, &is->tid, err);
+        return read_name(event, cached, profile, &is->tid, err);
     case NAME:
-        return read_name(event, habit, profile, &is->name, err);
+        return read_name(event, cached, profile, &is->name, err);
     case CATEGORY:
-        return read_name(event, habit, profile, &is->category, err);
+        return read_name(event, cached, profile, &is->category, err);
     case ID:
         return add_id(event, text, err);
     case PHASE:
@@ -132,14 +132,14 @@ bool trace_event_read(struct trace_event *event, struct ptop_profile *profile,
     *is = (struct trace_fields){.weight = 1};
     event->args.len = event->id_text.len = 0;
     TRY(ptop_json_enter_object(json));
-    struct ptop_json_habit *habit;
-    for (size_t place = 0; (habit = ptop_json_next_by_habit(json, &event->habits, place));
-         place++) {
-        if (habit->has_new_key)
-            habit->key_note = field_of(habit->member.key);
-        TRY(habit->member.type >= PTOP_JSON_ARRAY
-                ? read_container(event, (enum field)habit->key_note, habit->member.type, json)
-                : read_scalar(event, habit, profile, json->err));
+    struct ptop_json_cached_member *cached;
+    for (size_t place = 0;
+         (cached = ptop_json_next_cached_member(json, &event->member_cache, place)); place++) {
+        if (cached->has_new_key)
+            cached->key_note = field_of(cached->member.key);
+        TRY(cached->member.type >= PTOP_JSON_ARRAY
+                ? read_container(event, (enum field)cached->key_note, cached->member.type, json)
+                : read_scalar(event, cached, profile, json->err));
     }
     TRY(!json->failed &&
         (is->pid.i || ptop_intern_string(profile, ptop_text_of("0"), &is->pid, json->err)));

@@ -22,7 +22,7 @@ struct trace_event {
     struct ptop_buffer args; /* a JSON object that is not empty, or nothing */
     struct ptop_buffer id_text;
     struct ptop_name_cache names;
-    struct ptop_json_habits habits;
+    struct ptop_json_member_cache member_cache;
 };
 
 /* The next value is an object. A member of the wrong type counts as absent. */

@@ -38,7 +38,7 @@ static uint32_t number_of(const struct export_job *job, ptop_string_id id) {
 
 static void begin_event(struct tracing *self, const char *phase, struct ptop_text name,
                         int64_t time) {
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     put(out, self->events++ ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
     put(out, phase);
     put_json(out, "\",\"name\":", name);
@@ -56,7 +56,7 @@ static void put_category(struct tracing *self, ptop_category_id category) {
 }
 
 static void put_name(struct tracing *self, const char *of, ptop_string_id name, const char *more) {
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     if (!name.i && !*more)
         return;
     begin_event(self, "M", ptop_text_of(of), self->job->origin);
@@ -129,7 +129,7 @@ static bool nest_samples(struct tracing *self, const struct ptop_series *series,
 
 static void put_spans(struct tracing *self, const struct ptop_span *spans, uint32_t count) {
     const struct ptop_profile *profile = self->job->profile;
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     for (uint32_t i = 0; i < count && !out->failed; i++) {
         const struct ptop_span *span = &spans[i];
         const ptop_function_id function = ptop_stack_function(profile, span->stack);
@@ -161,7 +161,7 @@ static bool put_series(struct tracing *self, const struct ptop_series *series) {
 
 static void put_arguments(struct tracing *self) {
     const struct payload *payload = &self->payload;
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     const char *separator = "";
     put(out, ",\"args\":{");
     if (payload->type.len && !payload_find(payload, ptop_text_of("type"))) {
@@ -191,7 +191,7 @@ static void begin_async(struct tracing *self, const char *phase, struct ptop_tex
 
 static bool put_marker(struct tracing *self, const struct ptop_thread *thread,
                        const struct ptop_marker *marker) {
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     const struct ptop_text name = export_text(self->job, marker->name);
     TRY(payload_read(&self->payload, thread, marker->payload, marker->closing_payload,
                      self->job->err));
@@ -243,7 +243,7 @@ static bool put_thread(struct tracing *self, const struct ptop_thread *thread, b
 }
 
 static void put_counter(struct tracing *self, const struct ptop_counter *counter) {
-    struct sink *out = self->job->out;
+    struct output *out = self->job->out;
     self->track = (struct track){number_of(self->job, counter->pid), 0};
     for (uint32_t i = 0; i < counter->len && !out->failed; i++) {
         begin_event(self, "C", export_text(self->job, counter->name), counter->time[i]);

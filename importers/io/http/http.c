@@ -145,7 +145,7 @@ static bool wait_to_retry(struct fetch *fetch, struct ptop_error *err) {
     for (uint32_t left = fetch->policy.retry_delay_ms, nap; left; left -= nap) {
         nap = PTOP_MIN(left, PTOP_PROGRESS_PERIOD_MS);
         poll(NULL, 0, (int)nap);
-        TRY(ptop_progress_report(fetch->request.progress, 0, 0, err));
+        TRY(ptop_load_progress_report(fetch->request.progress, 0, 0, err));
     }
     return true;
 }
@@ -175,8 +175,9 @@ static bool request_once(struct fetch *fetch, struct ptop_stream **body, struct 
     return ok;
 }
 
-bool ptop_http_open(const char *url, struct ptop_http_policy policy, struct ptop_progress progress,
-                    struct ptop_stream **body, char **redirect, struct ptop_error *err) {
+bool ptop_http_open(const char *url, struct ptop_http_policy policy,
+                    struct ptop_load_progress progress, struct ptop_stream **body, char **redirect,
+                    struct ptop_error *err) {
     *body = NULL;
     *redirect = NULL;
     struct fetch fetch = {.policy = policy,

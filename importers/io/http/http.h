@@ -19,7 +19,8 @@ struct ptop_http_policy {
 };
 
 /* Sets either *body or *redirect, which the caller frees. On failure both are NULL. */
-bool ptop_http_open(const char *url, struct ptop_http_policy policy, struct ptop_progress progress,
-                    struct ptop_stream **body, char **redirect, struct ptop_error *err);
+bool ptop_http_open(const char *url, struct ptop_http_policy policy,
+                    struct ptop_load_progress progress, struct ptop_stream **body, char **redirect,
+                    struct ptop_error *err);
 
 #endif

@@ -13,7 +13,7 @@ enum { DEFAULT_TIMEOUT_MS = 60000, RECEIVE_BYTES = 64 << 10, MOST_BUFFERED = 1 <
 
 struct transfer {
     struct ptop_stream stream;
-    struct ptop_progress progress;
+    struct ptop_load_progress progress;
     int64_t timeout_ms, last_heard_ms;
     int64_t profiling_ms; /* which the server may spend in silence before its first byte */
     struct ptop_buffer sent_url, shown_url;
@@ -134,7 +134,7 @@ static bool advance(struct transfer *self, struct ptop_error *err) {
     curl_easy_getinfo(self->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
     self->done = (uint64_t)done;
     self->total = total > 0 ? (uint64_t)total : 0;
-    return ptop_progress_report(self->progress, self->done, self->total, err);
+    return ptop_load_progress_report(self->progress, self->done, self->total, err);
 }
 
 /* curl names a redirect's target only at the end of its response. */

@@ -10,7 +10,7 @@
 
 struct ptop_request {
     const char *url; /* http or https */
-    struct ptop_progress progress;
+    struct ptop_load_progress progress;
     struct ptop_login login;
     /* Left off where possible: our own decompression has limits and finds data cut short. */
     bool curl_decodes;

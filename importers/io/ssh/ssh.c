@@ -51,7 +51,7 @@ struct line {
 struct remote_file {
     struct ptop_stream stream;
     struct ptop_ssh_process ssh;
-    struct ptop_progress progress; /* none while ssh logs in */
+    struct ptop_load_progress progress; /* none while ssh logs in */
     bool echoes_messages;
     struct line message;
     char said[KEPT_MESSAGE_BYTES + 1]; /* the latest messages */
@@ -135,7 +135,7 @@ static bool receive(struct remote_file *self, char *into, size_t capacity, size_
     for (*got = 0; self->done < self->final_size;) {
         struct pollfd watched[] = {{self->ssh.output, POLLIN, 0}, {self->ssh.messages, POLLIN, 0}};
         poll(watched, PTOP_COUNT(watched), PTOP_PROGRESS_PERIOD_MS);
-        TRY(ptop_progress_report(self->progress, self->done, 0, err));
+        TRY(ptop_load_progress_report(self->progress, self->done, 0, err));
         if (watched[1].revents)
             read_messages(self);
         if (!watched[0].revents)
@@ -212,7 +212,7 @@ static bool await_answer(struct remote_file *self, const char *path, bool *is_be
     return fail_with_messages(self, err);
 }
 
-bool ptop_ssh_open(const char *url, bool follows, struct ptop_progress progress,
+bool ptop_ssh_open(const char *url, bool follows, struct ptop_load_progress progress,
                    struct ptop_stream **out, bool *is_being_recorded, struct ptop_error *err) {
     struct remote_file *self;
     *out = NULL;

@@ -10,7 +10,7 @@
 /* Reports no progress until ssh has logged in, since that may ask questions on the terminal.
  * If it `follows` a file that is being recorded, the stream ends when the recorder has left, or
  * never where the host cannot tell. On failure *out is NULL. */
-bool ptop_ssh_open(const char *url, bool follows, struct ptop_progress progress,
+bool ptop_ssh_open(const char *url, bool follows, struct ptop_load_progress progress,
                    struct ptop_stream **out, bool *is_being_recorded, struct ptop_error *err);
 
 #endif

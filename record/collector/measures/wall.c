@@ -19,28 +19,29 @@ static bool add(struct ptop_wall *wall, ptop_thread_id thread, int64_t time, pto
 }
 
 bool ptop_wall_enter(struct ptop_wall *wall, ptop_thread_id thread, struct ptop_image image,
-                     const struct ptop_glimpse *glimpse, struct ptop_error *err) {
+                     const struct ptop_observation *observation, struct ptop_error *err) {
     while (wall->threads.len <= thread.i)
         TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
     struct ptop_wall_thread *state = &wall->threads.at[thread.i];
     struct ptop_outcome *outcome = wall->bounds->outcome;
     struct ptop_unwound unwound;
-    switch (glimpse->kind) {
-    case PTOP_GLIMPSE_RUNNING:
-        state->unplaced += glimpse->elapsed;
+    switch (observation->kind) {
+    case PTOP_OBSERVATION_RUNNING:
+        state->unplaced += observation->elapsed;
         return true;
-    case PTOP_GLIMPSE_REFUSED:
+    case PTOP_OBSERVATION_REFUSED:
         outcome->unseen_threads++;
         return true;
-    case PTOP_GLIMPSE_WAITING:
-        TRY(ptop_unwind_blocked(wall->unwinder, image, (const void *)(glimpse + 1), &unwound, err));
+    case PTOP_OBSERVATION_WAITING:
+        TRY(ptop_unwind_blocked(wall->unwinder, image, (const void *)(observation + 1), &unwound,
+                                err));
         state->waits_in = unwound.stack;
         break;
-    case PTOP_GLIMPSE_UNMOVED:
+    case PTOP_OBSERVATION_UNMOVED:
         break;
     }
-    outcome->waiting_time += (double)glimpse->elapsed;
-    return add(wall, thread, glimpse->time, state->waits_in, glimpse->elapsed, err);
+    outcome->waiting_time += (double)observation->elapsed;
+    return add(wall, thread, observation->time, state->waits_in, observation->elapsed, err);
 }
 
 bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,

@@ -24,7 +24,7 @@ struct ptop_wall {
 
 bool ptop_wall_declare(struct ptop_wall *wall, int64_t interval, struct ptop_error *err);
 bool ptop_wall_enter(struct ptop_wall *wall, ptop_thread_id thread, struct ptop_image image,
-                     const struct ptop_glimpse *glimpse, struct ptop_error *err);
+                     const struct ptop_observation *observation, struct ptop_error *err);
 bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,
                         const struct ptop_sample *sample, struct ptop_error *err);
 

@@ -11,7 +11,7 @@ enum {
     LONGEST_ROUND = 400 * PTOP_NS_PER_US,
 };
 
-int64_t ptop_lookout_interval(const struct ptop_record_options *options) {
+int64_t ptop_blocked_sampler_interval(const struct ptop_record_options *options) {
     return PTOP_MAX(SHORTEST_INTERVAL, PTOP_NS_PER_S / options->frequency);
 }
 
@@ -67,17 +67,17 @@ static bool has_stayed(const struct ptop_ring_origin *thread, const struct ptop_
            strcmp(again.text, place->text) == 0;
 }
 
-static enum ptop_glimpse_kind after_failure(void) {
-    return errno == EPERM || errno == EACCES || errno == ENOSYS ? PTOP_GLIMPSE_REFUSED
-                                                                : PTOP_GLIMPSE_RUNNING;
+static enum ptop_observation_kind after_failure(void) {
+    return errno == EPERM || errno == EACCES || errno == ENOSYS ? PTOP_OBSERVATION_REFUSED
+                                                                : PTOP_OBSERVATION_RUNNING;
 }
 
 /* Appends a sample if the thread is waiting somewhere new. */
 static bool observe(struct ptop_watched_thread *watched, const struct ptop_ring_origin *thread,
                     const struct ptop_slot *slot, struct ptop_buffer *out,
-                    enum ptop_glimpse_kind *kind, struct ptop_error *err) {
+                    enum ptop_observation_kind *kind, struct ptop_error *err) {
     const struct ptop_proc_line counts = read_counts(thread);
-    *kind = PTOP_GLIMPSE_UNMOVED;
+    *kind = PTOP_OBSERVATION_UNMOVED;
     if (counts.text[0] && strcmp(counts.text, watched->parked_at.text) == 0)
         return true;
     watched->parked_at.text[0] = '\0';
@@ -94,9 +94,9 @@ static bool observe(struct ptop_watched_thread *watched, const struct ptop_ring_
     TRY(ptop_buffer_reserve(out, sizeof head + head.stack_bytes, err));
     struct ptop_sample_record *sample = memcpy(out->at + out->len, &head, sizeof head);
     *kind = !copy_stack(thread, slot, sample)     ? after_failure()
-            : has_stayed(thread, &counts, &place) ? PTOP_GLIMPSE_WAITING
-                                                  : PTOP_GLIMPSE_RUNNING;
-    if (*kind == PTOP_GLIMPSE_WAITING) {
+            : has_stayed(thread, &counts, &place) ? PTOP_OBSERVATION_WAITING
+                                                  : PTOP_OBSERVATION_RUNNING;
+    if (*kind == PTOP_OBSERVATION_WAITING) {
         out->len += sample->record.size;
         watched->parked_at = counts;
     }
@@ -113,56 +113,57 @@ static bool look_at(struct ptop_watched_thread *watched, const struct ptop_drain
         return true;
     struct {
         struct ptop_entry entry;
-        struct ptop_glimpse glimpse;
-    } head = {{PTOP_ENTRY_GLIMPSE, 0, *thread},
-              {PTOP_GLIMPSE_REFUSED, now, now - watched->last_seen}};
+        struct ptop_observation observation;
+    } head = {{PTOP_ENTRY_OBSERVATION, 0, *thread},
+              {PTOP_OBSERVATION_REFUSED, now, now - watched->last_seen}};
     watched->last_seen = now;
     const size_t start = out->len;
     TRY(ptop_buffer_append(out, (struct ptop_text){(const char *)&head, sizeof head}, err));
     TRY(thread->is_foreign || (is_new && !ptop_proc_is_ours()) ||
         observe(watched, thread, &drain->shared->arena->slots[thread->slot], out,
-                &head.glimpse.kind, err));
-    watched->is_refused = head.glimpse.kind == PTOP_GLIMPSE_REFUSED;
+                &head.observation.kind, err));
+    watched->is_refused = head.observation.kind == PTOP_OBSERVATION_REFUSED;
     head.entry.bytes = (uint32_t)(out->len - start - sizeof head.entry);
     memcpy(out->at + start, &head, sizeof head);
     return true;
 }
 
 static bool is_sampled_thread(const struct ptop_drain *drain, uint32_t slot) {
-    const struct ptop_tenant *tenant = &drain->tenants[slot];
-    return tenant->is_known && drain->shared->arena->slots[slot].epoch_address != 0 &&
-           !ptop_census_is_replaced(&drain->census, &tenant->origin);
+    const struct ptop_known_slot *known_slot = &drain->known_slots[slot];
+    return known_slot->is_known && drain->shared->arena->slots[slot].epoch_address != 0 &&
+           !ptop_processes_is_replaced(&drain->processes, &known_slot->origin);
 }
 
-static bool look_around(struct ptop_lookout *lookout, const struct ptop_drain *drain, int64_t start,
-                        struct ptop_buffer *out, struct ptop_error *err) {
-    while (lookout->threads.len < drain->slots_used)
-        TRY(PTOP_PUSH(&lookout->threads, err, (struct ptop_watched_thread){0}));
+static bool look_around(struct ptop_blocked_sampler *blocked, const struct ptop_drain *drain,
+                        int64_t start, struct ptop_buffer *out, struct ptop_error *err) {
+    while (blocked->threads.len < drain->slots_used)
+        TRY(PTOP_PUSH(&blocked->threads, err, (struct ptop_watched_thread){0}));
     int64_t now = start;
     for (uint32_t i = 0; i < drain->slots_used && now - start < LONGEST_ROUND; i++) {
-        const uint32_t slot = lookout->next_slot % drain->slots_used;
-        lookout->next_slot = slot + 1;
+        const uint32_t slot = blocked->next_slot % drain->slots_used;
+        blocked->next_slot = slot + 1;
         if (is_sampled_thread(drain, slot)) {
-            TRY(look_at(&lookout->threads.at[slot], drain, &drain->tenants[slot].origin, now, out,
-                        err));
+            TRY(look_at(&blocked->threads.at[slot], drain, &drain->known_slots[slot].origin, now,
+                        out, err));
             now = ptop_now();
         }
     }
     return true;
 }
 
-bool ptop_lookout_round(struct ptop_lookout *lookout, const struct ptop_drain *drain,
-                        int64_t interval, struct ptop_error *err) {
+bool ptop_blocked_sampler_round(struct ptop_blocked_sampler *blocked,
+                                const struct ptop_drain *drain, int64_t interval,
+                                struct ptop_error *err) {
     const int64_t now = ptop_now();
-    if (now < lookout->next_look)
+    if (now < blocked->next_look)
         return true;
-    lookout->next_look = now + interval;
+    blocked->next_look = now + interval;
     if (drain->shared->arena->state != PTOP_RECORDING_RUNNING ||
         !ptop_queue_has_room(drain->queue, false))
         return true;
     struct ptop_batch *batch;
     TRY(PTOP_NEW(batch, 1, err));
-    const bool looked = look_around(lookout, drain, now, &batch->entries, err);
+    const bool looked = look_around(blocked, drain, now, &batch->entries, err);
     if (!looked || batch->entries.len == 0) {
         ptop_buffer_free(&batch->entries);
         free(batch);
@@ -172,6 +173,6 @@ bool ptop_lookout_round(struct ptop_lookout *lookout, const struct ptop_drain *d
     return true;
 }
 
-void ptop_lookout_free(struct ptop_lookout *lookout) {
-    free(lookout->threads.at);
+void ptop_blocked_sampler_free(struct ptop_blocked_sampler *blocked) {
+    free(blocked->threads.at);
 }

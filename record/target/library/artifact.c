@@ -35,9 +35,9 @@ static void describe(ptop_artifact *artifact, const struct ptop_phase_summary *t
                        .p95_us = p95_of(totals->roots)};
     for (uint32_t i = 0; i < log->phases.len; i++) {
         const struct ptop_phase *phase = &log->phases.at[i];
-        artifact->rows[i] = (ptop_phase_row){ptop_source_name(phase->source),
+        artifact->rows[i] = (ptop_phase_row){ptop_phase_origin_name(phase->source),
                                              ptop_string(profile, phase->name),
-                                             ptop_source_name(phase->parent_source),
+                                             ptop_phase_origin_name(phase->parent_source),
                                              string_or_null(profile, phase->parent_name),
                                              totals->phases[i].count,
                                              totals->phases[i].skip_count,

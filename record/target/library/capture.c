@@ -223,7 +223,8 @@ static const ptop_fault *check_phase(const struct capture *self, ptop_owner owne
     if (self && !phase_logger_knows(&self->logger, owner, phase))
         return fault_new(
             FAULT_SOURCE, "\"%.200s\" is not in the catalog of \"%s\", in frame %" PRIu64,
-            names_text(phase).at, ptop_source_name((enum ptop_source)owner), self->logger.frame_id);
+            names_text(phase).at, ptop_phase_origin_name((enum ptop_phase_origin)owner),
+            self->logger.frame_id);
     return NULL;
 }
 

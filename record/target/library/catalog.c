@@ -19,7 +19,7 @@ struct catalog {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct catalog catalogs[PTOP_SOURCE_COUNT];
+static struct catalog catalogs[PTOP_PHASE_ORIGIN_COUNT];
 static ptop_lease last_lease;
 
 static const ptop_fault *list_ids(const char *const *phases, size_t count, struct id_list *out) {
@@ -50,7 +50,7 @@ static const ptop_fault *add_lease(ptop_owner owner, struct id_list *phases, pto
     struct ptop_error err;
     if (catalog->leases.len && !same_phases(&catalog->phases, phases))
         return fault_new(FAULT_CATALOG_CONFLICT, "\"%s\" has another catalog",
-                         ptop_source_name((enum ptop_source)owner));
+                         ptop_phase_origin_name((enum ptop_phase_origin)owner));
     if (!PTOP_PUSH(&catalog->leases, &err, last_lease + 1))
         return fault_no_memory();
     *lease = ++last_lease;
@@ -92,14 +92,14 @@ static void drop_lease(struct catalog *catalog, ptop_lease lease) {
 
 void ptop_catalog_release(ptop_lease lease) {
     pthread_mutex_lock(&lock);
-    for (size_t source = 0; source < PTOP_SOURCE_COUNT; source++)
+    for (size_t source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++)
         drop_lease(&catalogs[source], lease);
     pthread_mutex_unlock(&lock);
 }
 
 static bool copy_catalogs(struct ptop_profile *profile, struct ptop_map *names,
                           struct ptop_error *err) {
-    for (uint32_t source = 0; source < PTOP_SOURCE_COUNT; source++) {
+    for (uint32_t source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++) {
         for (uint32_t i = 0; i < catalogs[source].phases.len; i++) {
             const ptop_id id = catalogs[source].phases.at[i];
             ptop_string_id name;

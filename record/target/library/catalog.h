@@ -6,7 +6,7 @@
 #include "core/model/profile.h"
 #include "record/include/ptop.h"
 
-_Static_assert((int)PTOP_APP == PTOP_SOURCE_APP && (int)PTOP_RENDER == PTOP_SOURCE_RENDER,
+_Static_assert((int)PTOP_APP == PTOP_PHASE_APP && (int)PTOP_RENDER == PTOP_PHASE_RENDER,
                "one numbering");
 
 static inline bool is_owner(ptop_owner owner) {

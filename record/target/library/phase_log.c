@@ -33,7 +33,7 @@ void phase_logger_free(struct phase_logger *logger) {
     ptop_decoder_free(&logger->decoder);
 }
 
-static ptop_string_id name_of(const struct phase_logger *logger, enum ptop_source source,
+static ptop_string_id name_of(const struct phase_logger *logger, enum ptop_phase_origin source,
                               ptop_id id) {
     return (ptop_string_id){ptop_map_get(&logger->names, ptop_pair(source, id))};
 }

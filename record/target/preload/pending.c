@@ -29,7 +29,7 @@ void pending_hold_back(const siginfo_t *info, ucontext_t *context) {
     sigaddset(&context->uc_sigmask, TICK_SIGNAL);
     thread_pause_ticks();
     while (count < MOST_HELD && take_waiting_signal(&held[count]))
-        if (ticks_source(&this_thread.ticks, &held[count]) == TICK_NONE)
+        if (ticks_clock(&this_thread.ticks, &held[count]) == TICK_NONE)
             count++;
     for (size_t i = 0; i < count; i++)
         send_again(&held[i]);

@@ -83,7 +83,7 @@ bool sample_send_with_stack(const struct ptop_record *head, size_t bytes,
 
 bool sample_on_signal(const siginfo_t *info, const ucontext_t *context) {
     struct thread *self = &this_thread;
-    const enum tick_source source = ticks_source(&self->ticks, info);
+    const enum tick_clock source = ticks_clock(&self->ticks, info);
     if (source == TICK_NONE || !self->ring.slot || self->is_writing)
         return source != TICK_NONE;
 

@@ -109,7 +109,7 @@ void ticks_stop(struct ticks *ticks) {
     ticks->has_timer = false;
 }
 
-enum tick_source ticks_source(const struct ticks *ticks, const siginfo_t *info) {
+enum tick_clock ticks_clock(const struct ticks *ticks, const siginfo_t *info) {
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
         return TICK_TIMER;
     return info->si_code == POLL_IN && info->si_fd == ticks->perf_descriptor ? TICK_PERF
@@ -167,7 +167,7 @@ static uint64_t weigh_all_time(struct ticks *ticks) {
     return session.period <= session.tick || owed + session.tick / 2 >= session.period ? owed : 0;
 }
 
-uint64_t ticks_weigh(struct ticks *ticks, enum tick_source source, bool is_leaving_kernel) {
+uint64_t ticks_weigh(struct ticks *ticks, enum tick_clock source, bool is_leaving_kernel) {
     if (source == TICK_PERF)
         return weigh_perf(ticks);
     const uint64_t weight =

@@ -25,15 +25,15 @@ struct ticks {
     uint64_t last_system_time, system_time_owed;
 };
 
-enum tick_source { TICK_NONE, TICK_PERF, TICK_TIMER };
+enum tick_clock { TICK_NONE, TICK_PERF, TICK_TIMER };
 
 /* `spare_stack` is the top of unused memory, when other threads may be running; else NULL. */
 void ticks_start(struct ticks *ticks, void *spare_stack);
 
 /* The rest are safe in a signal handler. */
 void ticks_stop(struct ticks *ticks);
-enum tick_source ticks_source(const struct ticks *ticks, const siginfo_t *info);
+enum tick_clock ticks_clock(const struct ticks *ticks, const siginfo_t *info);
 /* In nanoseconds; 0 when this one is worth no sample. */
-uint64_t ticks_weigh(struct ticks *ticks, enum tick_source source, bool is_leaving_kernel);
+uint64_t ticks_weigh(struct ticks *ticks, enum tick_clock source, bool is_leaving_kernel);
 
 #endif

@@ -188,9 +188,9 @@ static void each_side_keeps_its_weight(void **state) {
 }
 
 static bool judge(const struct ptop_profile *left, const struct ptop_profile *right,
-                  struct ptop_gate *out) {
-    return ptop_gate_judge(new_comparison(), result_of(left, ""), result_of(right, ""), 10, out,
-                           &test_error);
+                  struct ptop_regression_check *out) {
+    return ptop_regression_check_run(new_comparison(), result_of(left, ""), result_of(right, ""),
+                                     10, out, &test_error);
 }
 
 /* A run of about so many samples, whose speed is off by up to 6% either way. */
@@ -204,7 +204,7 @@ static const struct ptop_profile *noisy_run(struct random *random, uint32_t samp
 
 static void the_gate_passes_noise_and_fails_more_work(void **state) {
     struct random random = {1};
-    struct ptop_gate gate;
+    struct ptop_regression_check gate;
     for (int attempt = 0; attempt < 20; attempt++) {
         const struct ptop_profile *base = noisy_run(&random, 1000);
         MUST(judge(base, noisy_run(&random, 1000), &gate));
@@ -219,7 +219,7 @@ static void the_gate_passes_noise_and_fails_more_work(void **state) {
 }
 
 static void the_gate_refuses_what_it_cannot_judge(void **state) {
-    struct ptop_gate gate;
+    struct ptop_regression_check gate;
     struct ptop_profile *whole = sampled(100, 0, 1), *cut = sampled(50, 0, 1);
     cut->completeness.status = PTOP_PARTIAL;
     assert_false(judge(whole, cut, &gate));

@@ -35,29 +35,30 @@ static int by_text(const void *a, const void *b) {
 
 /* Each path of names and categories that has weight, with that weight. */
 static char *stacks_as_text(const struct ptop_profile *profile, const char *options) {
-    const struct ptop_forest *forest;
+    const struct ptop_weighted_stacks *weighted;
     struct ptop_stage stage;
-    MUST(ptop_analysis_stacks(analyse(profile, options), &forest, &stage, &test_error));
+    MUST(ptop_analysis_stacks(analyse(profile, options), &weighted, &stage, &test_error));
     const bool inverted = query_from_text(options)->invert;
-    char **rows = own(calloc(forest->leaves.len + 1, sizeof *rows), free);
-    for (uint32_t leaf = 0; leaf < forest->leaves.len; leaf++) {
+    char **rows = own(calloc(weighted->leaves.len + 1, sizeof *rows), free);
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
         char *path = "";
-        for (ptop_forest_node n = stage.node_of_leaf[leaf]; n; n = stage.parent[n]) {
-            char *step = format_text("%s@%s/%s;", ptop_function_name(profile, stage.function[n]),
-                                     ptop_function_library(profile, stage.function[n]),
-                                     ptop_category_name(profile, ptop_forest_category(forest, n)));
+        for (ptop_stack_node n = stage.node_of_leaf[leaf]; n; n = stage.parent[n]) {
+            char *step = format_text(
+                "%s@%s/%s;", ptop_function_name(profile, stage.function[n]),
+                ptop_function_library(profile, stage.function[n]),
+                ptop_category_name(profile, ptop_weighted_stacks_category(weighted, n)));
             path = format_text("%s%s", inverted ? path : step, inverted ? step : path);
         }
-        rows[leaf] = format_text("%s=%.2f", path, *path ? forest->leaves.at[leaf].weight : 0);
+        rows[leaf] = format_text("%s=%.2f", path, *path ? weighted->leaves.at[leaf].weight : 0);
     }
     ptop_stage_free(&stage);
-    qsort(rows, forest->leaves.len, sizeof *rows, by_text);
+    qsort(rows, weighted->leaves.len, sizeof *rows, by_text);
     char *text = "";
     double sum = 0;
-    for (uint32_t i = 0; i < forest->leaves.len; i++) {
+    for (uint32_t i = 0; i < weighted->leaves.len; i++) {
         const int len = (int)strcspn(rows[i], "=");
         sum += atof(rows[i] + len + 1);
-        if (i + 1 < forest->leaves.len && strncmp(rows[i], rows[i + 1], len + 1) == 0)
+        if (i + 1 < weighted->leaves.len && strncmp(rows[i], rows[i + 1], len + 1) == 0)
             continue;
         text = sum ? format_text("%s%.*s %.2f\n", text, len, rows[i], sum) : text;
         sum = 0;

@@ -42,7 +42,7 @@ static struct ptop_profile *loop(void) {
 }
 
 static void forget(struct ptop_profile *profile, uint64_t bytes) {
-    MUST(ptop_forget_oldest(profile, bytes, &test_error));
+    MUST(ptop_trim_oldest(profile, bytes, &test_error));
     ptop_profile_publish(profile);
 }
 
@@ -54,10 +54,9 @@ static void what_stays_weighs_as_that_range_of_the_whole_does(void **state) {
         assert_int_equal(cut->extent.start, whole->extent.start);
         for (int i = 0; i < 2; i++) {
             const char *measure = i ? "measure zones" : "measure cpu";
-            assert_string_equal(
-                tree_as_text(cut, measure),
-                tree_as_text(whole, format_text("%s\nrange %.6f,1000000", measure,
-                                                (double)cut->forgotten.until / MS)));
+            assert_string_equal(tree_as_text(cut, measure),
+                                tree_as_text(whole, format_text("%s\nrange %.6f,1000000", measure,
+                                                                (double)cut->trimmed.until / MS)));
         }
     }
 }
@@ -66,7 +65,7 @@ static void markers_keep_their_payloads_and_a_counter_its_value(void **state) {
     struct ptop_profile *profile = loop();
     forget(profile, 500000);
     const struct ptop_thread *thread = profile->threads.at;
-    const int first = (int)((profile->forgotten.until + MS - 1) / MS);
+    const int first = (int)((profile->trimmed.until + MS - 1) / MS);
     assert_in_range(first, TURNS / 2, TURNS - 1);
     assert_int_equal(thread->markers.len, TURNS - first);
     for (int i = 0; i < TURNS - first; i++)
@@ -74,7 +73,7 @@ static void markers_keep_their_payloads_and_a_counter_its_value(void **state) {
                             format_text("{\"turn\":%d}", first + i));
     assert_int_equal(profile->counters.at->value[0], first - 1);
     assert_int_equal(profile->frames.at[0].id, first + 1);
-    assert_int_equal(profile->forgotten.events + profile->completeness.retained +
+    assert_int_equal(profile->trimmed.events + profile->completeness.retained +
                          thread->markers.len + profile->counters.at->len + profile->frames.len,
                      6 * TURNS + 1);
 }
@@ -89,7 +88,7 @@ static void an_event_far_back_does_not_take_a_burst_with_it(void **state) {
 static void with_room_for_all_nothing_goes_and_with_none_all_does(void **state) {
     struct ptop_profile *profile = loop();
     forget(profile, ptop_footprint_of(profile).events);
-    assert_int_equal(profile->forgotten.events, 0);
+    assert_int_equal(profile->trimmed.events, 0);
     forget(profile, 0);
     assert_int_equal(profile->completeness.retained, 0);
     assert_string_equal(tree_as_text(profile, "measure zones"), "");
@@ -110,16 +109,16 @@ static void orphans_are_released_until_their_parent_comes(void **state) {
     struct ptop_profile *profile = loop();
     const char *with_parent = tree_as_text(profile, "measure zones\nlast 0.001");
     struct ptop_series *zones = &profile->threads.at->series.at[1];
-    struct ptop_orphans orphans = {0};
+    struct ptop_unclosed_spans unclosed = {0};
     zones->len--;
-    MUST(ptop_orphans_release(&orphans, profile, &test_error));
+    MUST(ptop_unclosed_spans_release(&unclosed, profile, &test_error));
     assert_string_equal(tree_as_text(profile, "measure zones\nlast 0.001"),
                         "run total=500000 self=0\n  turn total=500000 self=499900\n"
                         "    draw total=100 self=100\n");
-    ptop_orphans_restore(&orphans, profile);
+    ptop_unclosed_spans_restore(&unclosed, profile);
     zones->len++;
     assert_string_equal(tree_as_text(profile, "measure zones\nlast 0.001"), with_parent);
-    free(orphans.at);
+    free(unclosed.at);
 }
 
 int main(void) {

@@ -34,17 +34,17 @@ static const struct ptop_transform *transform(const char *text) {
 
 /* The rows of `sketches` that each name stands for: "0 1|5". */
 static const char *resolve(struct ptop_profile *profile, const char *text) {
-    struct ptop_name_list list = {0};
-    MUST(ptop_names_resolve(profile, transform(text), &list, &test_error));
+    struct ptop_selection list = {0};
+    MUST(ptop_selector_resolve(profile, transform(text), &list, &test_error));
     const char *rows = "";
     for (uint32_t name = 0; name < list.ends.len; name++) {
         const char *found = "";
         for (size_t row = 0; row < PTOP_COUNT(sketches); row++)
-            if (ptop_name_list_has(&list, name, add_function(profile, sketches[row])))
+            if (ptop_selection_has(&list, name, add_function(profile, sketches[row])))
                 found = format_text("%s%s%zu", found, *found ? " " : "", row);
         rows = format_text("%s%s%s", rows, name ? "|" : "", found);
     }
-    ptop_name_list_free(&list);
+    ptop_selection_free(&list);
     return rows;
 }
 
@@ -82,7 +82,7 @@ static void backslashes_are_special_only_before_a_semicolon(void **state) {
 static const char *spell(const struct ptop_profile *profile, const ptop_function_id *functions,
                          uint32_t count) {
     struct ptop_buffer *text = new_buffer();
-    MUST(ptop_names_spell(profile, functions, count, text, &test_error));
+    MUST(ptop_selector_spell(profile, functions, count, text, &test_error));
     return ptop_buffer_text(text).at;
 }
 
@@ -105,12 +105,12 @@ static const char *awkward_text(struct random *random) {
 static void assert_round_trip(const struct ptop_profile *profile, const char *kind,
                               const ptop_function_id *path, uint32_t length) {
     const char *text = format_text("%s=%s", kind, spell(profile, path, length));
-    struct ptop_name_list list = {0};
-    MUST(ptop_names_resolve(profile, transform(text), &list, &test_error));
+    struct ptop_selection list = {0};
+    MUST(ptop_selector_resolve(profile, transform(text), &list, &test_error));
     bool is_exact = list.ends.len == length && list.functions.len == length;
     for (uint32_t i = 0; is_exact && i < length; i++)
-        is_exact = ptop_name_list_has(&list, i, path[i]);
-    ptop_name_list_free(&list);
+        is_exact = ptop_selection_has(&list, i, path[i]);
+    ptop_selection_free(&list);
     if (!is_exact)
         fail_msg("\"%s\" does not mean the functions that it was spelt from, such as \"%s\"", text,
                  ptop_function_name(profile, path[0]));
@@ -146,15 +146,15 @@ static void an_unknown_name_is_answered_with_the_nearest(void **state) {
     };
     const struct ptop_profile *profile = sample_profile();
     for (size_t i = 0; i < PTOP_COUNT(cases); i++) {
-        assert_false(ptop_names_check(&profile, 1, transform(cases[i][0]), &test_error));
+        assert_false(ptop_selector_check(&profile, 1, transform(cases[i][0]), &test_error));
         assert_error(PTOP_E_QUERY, cases[i][1]);
     }
 }
 
 static void a_name_need_only_be_in_one_profile(void **state) {
     const struct ptop_profile *profiles[] = {sample_profile(), profile_from_text("other\n")};
-    MUST(ptop_names_check(profiles, 2, transform("function-include=other;draw"), &test_error));
-    assert_false(ptop_names_check(profiles, 1, transform("merge-function=other"), &test_error));
+    MUST(ptop_selector_check(profiles, 2, transform("function-include=other;draw"), &test_error));
+    assert_false(ptop_selector_check(profiles, 1, transform("merge-function=other"), &test_error));
 }
 
 int main(void) {

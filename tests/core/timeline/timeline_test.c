@@ -94,7 +94,7 @@ static void cpu_time_is_spread_over_the_time_before_its_sample(void **state) {
     assert_int_equal(cells[1].row, 2);
 }
 
-static void check_span_cell(const struct ptop_lane *lane, struct ptop_range time,
+static void check_span_cell(const struct ptop_interval_index *lane, struct ptop_range time,
                             struct ptop_cell cell) {
     uint32_t starting = 0;
     int64_t longest = 0;

@@ -80,11 +80,11 @@ static struct ptop_text record(struct ptop_profile *profile, int flushes, int sa
 static void assert_newest_kept(const struct ptop_profile *whole) {
     const struct ptop_profile *kept = capture.profile;
     assert_in_range(kept->completeness.retained, 100000, whole->completeness.retained / 2);
-    assert_int_equal(kept->completeness.retained + kept->forgotten.events,
+    assert_int_equal(kept->completeness.retained + kept->trimmed.events,
                      whole->completeness.retained);
     assert_int_equal(kept->completeness.status, PTOP_PARTIAL);
     struct ptop_buffer *range = new_buffer();
-    MUST(ptop_time_append_ms(range, kept->forgotten.until, &test_error));
+    MUST(ptop_time_append_ms(range, kept->trimmed.until, &test_error));
     assert_string_equal(tree_as_text(kept, ""),
                         tree_as_text(whole, format_text("range %s,9000000000", range->at)));
 }
@@ -120,8 +120,8 @@ static void a_backlog_that_would_not_fit_is_leapt_over(void **state) {
     unsigned drops = 0;
     for (uint64_t before = 0; !ptop_follower_has_ended(capture.follower);) {
         ptop_follower_absorb(capture.follower);
-        drops += capture.profile->forgotten.events != before;
-        before = capture.profile->forgotten.events;
+        drops += capture.profile->trimmed.events != before;
+        before = capture.profile->trimmed.events;
     }
     absorb_to_the_end();
     assert_in_range(drops, 1, 15); /* reading all of it takes about 45 */

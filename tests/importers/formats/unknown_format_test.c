@@ -1,7 +1,7 @@
 #include "tests/support/imported.h"
 #include "tests/support/process.h"
 
-static void assert_stranger(struct ptop_text bytes, const char *description) {
+static void assert_unknown_format(struct ptop_text bytes, const char *description) {
     if (try_profile_from_bytes(bytes.at, bytes.len))
         fail_msg("taken for a profile: %.*s", PTOP_TEXT_ARG(bytes));
     assert_error(PTOP_E_UNKNOWN_FORMAT, description);
@@ -35,8 +35,8 @@ static void other_text_is_no_profile(void **state) {
         "a1b2c3d Fix the parser (again)\nbeef123 Add a test (at last)\n",
     };
     for (size_t i = 0; i < PTOP_COUNT(texts); i++)
-        assert_stranger(ptop_text_of(texts[i]), "text, but");
-    assert_stranger(ptop_text_of(repeated("a=1;b=2;", 100000)), "no line is a stack");
+        assert_unknown_format(ptop_text_of(texts[i]), "text, but");
+    assert_unknown_format(ptop_text_of(repeated("a=1;b=2;", 100000)), "no line is a stack");
 }
 
 static void junk_is_no_profile(void **state) {
@@ -46,19 +46,20 @@ static void junk_is_no_profile(void **state) {
         for (size_t i = 0; i < sizeof junk; i++)
             junk[i] = (char)((seed = seed * 6364136223846793005u + 1442695040888963407u) >> 56);
         if (junk[1] != '"') /* after a bracket, that is JSON */
-            assert_stranger((struct ptop_text){junk, sizeof junk}, "");
+            assert_unknown_format((struct ptop_text){junk, sizeof junk}, "");
     }
-    assert_stranger(BYTES("\0\0\0\0\0\0\0\0"), "binary");
+    assert_unknown_format(BYTES("\0\0\0\0\0\0\0\0"), "binary");
     /* Another protobuf, whose first field holds messages. */
-    assert_stranger(BYTES("\x0a\x06\x32\x04\x0a\x02\x08\x01\x0a\x02\x18\x01"), "binary");
+    assert_unknown_format(BYTES("\x0a\x06\x32\x04\x0a\x02\x08\x01\x0a\x02\x18\x01"), "binary");
 }
 
 static void near_misses_say_what_to_do(void **state) {
-    assert_stranger(BYTES("goroutine profile: total 4\n1 @ 0x43 0x44\n#\t0x43\tmain+0x1\ta.go:1\n"),
-                    "without debug=");
-    assert_stranger(BYTES("goroutine 1 [running]:\nmain.main()\n\t/a.go:4 +0x1d\n"),
-                    "without debug=");
-    assert_stranger(BYTES("FLR\0\0\2\0\1"), "Flight Recorder");
+    assert_unknown_format(
+        BYTES("goroutine profile: total 4\n1 @ 0x43 0x44\n#\t0x43\tmain+0x1\ta.go:1\n"),
+        "without debug=");
+    assert_unknown_format(BYTES("goroutine 1 [running]:\nmain.main()\n\t/a.go:4 +0x1d\n"),
+                          "without debug=");
+    assert_unknown_format(BYTES("FLR\0\0\2\0\1"), "Flight Recorder");
 }
 
 static void broken_json_stays_broken_json(void **state) {

@@ -50,7 +50,7 @@ static bool write_to_fifo_once(void *context, uint64_t done, uint64_t total) {
 static void a_fifo_waits_for_its_writer(void **state) {
     const char *path = scratch_path(), *unwritten = path;
     MUST(mkfifo(path, 0600) == 0);
-    struct ptop_source_options options = {.progress = {write_to_fifo_once, &unwritten}};
+    struct ptop_input_options options = {.progress = {write_to_fifo_once, &unwritten}};
     struct ptop_text content;
     MUST(try_read_source(path, options, &content));
     assert_string_equal(content.at, "late");
@@ -101,7 +101,7 @@ static void a_title_is_short_and_holds_no_secret(void **state) {
         {"http://[::1]:80/@scope", "@scope"},
     };
     for (size_t i = 0; i < PTOP_COUNT(cases); i++)
-        assert_string_equal(format_text("%.*s", PTOP_TEXT_ARG(ptop_source_title(cases[i][0]))),
+        assert_string_equal(format_text("%.*s", PTOP_TEXT_ARG(ptop_input_title(cases[i][0]))),
                             cases[i][1]);
 }
 

@@ -21,7 +21,7 @@ static struct probed build_stripped(void) {
 
 static struct ptop_text bytes_of(const char *path) {
     struct ptop_text bytes;
-    MUST(try_read_source(path, (struct ptop_source_options){0}, &bytes));
+    MUST(try_read_source(path, (struct ptop_input_options){0}, &bytes));
     return bytes;
 }
 

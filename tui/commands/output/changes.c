@@ -51,7 +51,7 @@ void changes_print_totals(struct page *page, const struct changes *changes) {
         page_field(page, "Change", "in shares of each side: where one grows, the others shrink");
     else
         print_whole(page, basis);
-    const struct ptop_gate *gate = changes->gate;
+    const struct ptop_regression_check *gate = changes->gate;
     if (gate)
         page_field(page, "Gate", "%s: %+.1f%%%s, less %.1f%% for noise, is %s the limit of %g%%",
                    gate->is_slower ? "SLOWER" : "passed", gate->change, per(gate->mode),
@@ -135,7 +135,7 @@ static void emit_row(struct emitter *json, const struct changes *changes,
     emit_change(json, "self", row->self, row->is_present);
 }
 
-static void emit_gate(struct emitter *json, const struct ptop_gate *gate) {
+static void emit_gate(struct emitter *json, const struct ptop_regression_check *gate) {
     emit_object(json, "gate");
     emit_bool(json, "slower", gate->is_slower);
     emit_string(json, "mode", ptop_compare_mode_name(gate->mode));

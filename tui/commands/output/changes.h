@@ -11,7 +11,7 @@ struct changes {
     const struct ptop_compared_list *functions;
     uint64_t function_limit;
     const struct outline *outline;
-    const struct ptop_gate *gate; /* NULL when none was asked for */
+    const struct ptop_regression_check *gate; /* NULL when none was asked for */
 };
 
 void changes_print_totals(struct page *page, const struct changes *changes);

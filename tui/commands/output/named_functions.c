@@ -15,7 +15,7 @@ bool named_functions_check(const struct settings *settings, struct ptop_error *e
 /* The fault is with --function, not with the transform that stands in for it. */
 static bool check_name(const struct ptop_profile *profile, const struct ptop_transform *naming,
                        struct ptop_error *err) {
-    if (ptop_names_check(&profile, 1, naming, err))
+    if (ptop_selector_check(&profile, 1, naming, err))
         return true;
     const struct ptop_error cause = *err;
     struct ptop_text message = ptop_text_of(cause.message);
@@ -36,13 +36,13 @@ bool named_functions_find(struct request *request, struct ptop_function_list *ou
     const struct ptop_transform naming = {
         .kind = PTOP_FOCUS_FUNCTION,
         .argument = ptop_text_copy(ptop_text_of(request->settings->function), err)};
-    struct ptop_name_list named = {0};
+    struct ptop_selection named = {0};
     bool ok = naming.argument && check_name(profile, &naming, err) &&
-              ptop_names_resolve(profile, &naming, &named, err);
+              ptop_selector_resolve(profile, &naming, &named, err);
     for (uint32_t i = 0; ok && i < all->len; i++)
-        if (ptop_name_list_has(&named, 0, all->at[i].function))
+        if (ptop_selection_has(&named, 0, all->at[i].function))
             ok = PTOP_PUSH(out, err, all->at[i]);
-    ptop_name_list_free(&named);
+    ptop_selection_free(&named);
     free(naming.argument);
     return ok;
 }

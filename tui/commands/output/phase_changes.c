@@ -18,21 +18,21 @@ static const char *const side_keys[SIDE_COUNT] = {"left", "right"};
 static struct row row_at(const struct phase_changes *changes, uint32_t position) {
     const struct ptop_phase_pair pair = changes->pairs.at[position];
     const ptop_phase_id phases[SIDE_COUNT] = {pair.left, pair.right};
-    const enum side owner = pair.left.i != PTOP_NO_ROW ? SIDE_LEFT : SIDE_RIGHT;
+    const enum side_index owner = pair.left.i != PTOP_NO_ROW ? SIDE_LEFT : SIDE_RIGHT;
     struct row row = {.profile = changes->inputs[owner].capture.profile,
                       .phase = phases[owner],
                       .position = position};
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++)
         if (phases[side].i != PTOP_NO_ROW)
             row.totals[side] = &changes->summaries[side].phases[phases[side].i];
     return row;
 }
 
-static bool has_p95(const struct row *row, enum side side) {
+static bool has_p95(const struct row *row, enum side_index side) {
     return row->totals[side] && row->totals[side]->count > 0;
 }
 
-static int64_t p95_or_zero(const struct row *row, enum side side) {
+static int64_t p95_or_zero(const struct row *row, enum side_index side) {
     return has_p95(row, side) ? row->totals[side]->p95_us : 0;
 }
 
@@ -50,7 +50,7 @@ static int compare_largest_change_first(const void *left, const void *right) {
 }
 
 static void print_durations(struct page *page, const struct row *row) {
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++)
         page_cells(page, "%9s ",
                    row->totals[side] ? phases_p95(*row->totals[side]).text : "absent");
     if (!has_p95(row, SIDE_LEFT) || !has_p95(row, SIDE_RIGHT)) {
@@ -69,7 +69,7 @@ static void print_row(struct page *page, const struct row *row) {
     const struct ptop_phase *phase = &row->profile->phase_log.phases.at[row->phase.i];
     print_durations(page, row);
     bool is_only_skipped = true;
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         is_only_skipped = is_only_skipped && !has_p95(row, side);
         if (row->totals[side])
             page_cells(page, "%7" PRIu32 " ", row->totals[side]->count);
@@ -78,7 +78,7 @@ static void print_row(struct page *page, const struct row *row) {
     }
     page_cells(page, " ");
     page_name(page, ptop_string(row->profile, phase->name),
-              is_only_skipped ? "skipped" : ptop_source_name(phase->source));
+              is_only_skipped ? "skipped" : ptop_phase_origin_name(phase->source));
 }
 
 bool phase_changes_print(struct page *page, const struct phase_changes *changes, uint64_t limit,
@@ -107,7 +107,7 @@ static void emit_row(struct emitter *json, const struct row *row) {
     emit_object(json, "identity");
     phases_emit_identity(json, row->profile, row->phase);
     emit_end_object(json);
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++) {
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         if (row->totals[side]) {
             emit_object(json, side_keys[side]);
             phases_emit_totals(json, *row->totals[side]);
@@ -146,7 +146,7 @@ bool phase_changes_build(const struct input inputs[SIDE_COUNT], struct phase_cha
 }
 
 void phase_changes_free(struct phase_changes *changes) {
-    for (enum side side = SIDE_LEFT; side < SIDE_COUNT; side++)
+    for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++)
         ptop_phase_summary_free(&changes->summaries[side]);
     free(changes->pairs.at);
 }

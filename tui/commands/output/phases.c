@@ -45,9 +45,9 @@ void phases_emit_summary(struct emitter *json, const struct ptop_profile *profil
 void phases_emit_identity(struct emitter *json, const struct ptop_profile *profile,
                           ptop_phase_id phase) {
     const struct ptop_phase *identity = &profile->phase_log.phases.at[phase.i];
-    emit_string(json, "source", ptop_source_name(identity->source));
+    emit_string(json, "source", ptop_phase_origin_name(identity->source));
     emit_string(json, "phase", ptop_string(profile, identity->name));
-    emit_optional_string(json, "parentSource", ptop_source_name(identity->parent_source));
+    emit_optional_string(json, "parentSource", ptop_phase_origin_name(identity->parent_source));
     emit_optional_string(json, "parentPhase", ptop_string(profile, identity->parent_name));
 }
 
@@ -84,7 +84,7 @@ void phases_print_row(struct page *page, const struct ptop_profile *profile,
     const struct ptop_phase_totals totals = summary->phases[phase.i];
     page_cells(page, "%9s %9s %9s  %-6s  ", phases_p95(totals).text,
                quantity_count(totals.count).text, quantity_count(totals.skip_count).text,
-               ptop_source_name(identity->source));
+               ptop_phase_origin_name(identity->source));
     if (identity->parent_name.i == 0) {
         page_name(page, ptop_string(profile, identity->name), "");
         return;

@@ -41,13 +41,13 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
 static bool describe_extract(struct writing *writing, struct ptop_error *err) {
     const struct ptop_extract *extract = &writing->extract;
     struct ptop_profile *profile = extract->profile;
-    const uint32_t count = extract->source_count, usual = profile->default_measure.i;
+    const uint32_t count = extract->input_count, usual = profile->default_measure.i;
     TRY(count == 1 || ptop_buffer_printf(&writing->title, err, " and %u more", count - 1));
-    if (usual != PTOP_NO_ROW && extract->sources_of_measure.at[usual] < count)
+    if (usual != PTOP_NO_ROW && extract->inputs_of_measure.at[usual] < count)
         TRY(ptop_add_warning(profile, err,
                              "only %u of the %u sources can add to the measure %.100s; the others "
                              "weigh something else",
-                             extract->sources_of_measure.at[usual], count,
+                             extract->inputs_of_measure.at[usual], count,
                              ptop_string(profile, profile->measures.at[usual].name)));
     struct ptop_query redacted;
     struct ptop_buffer text = {0};

@@ -193,7 +193,7 @@ static enum reaction go_to_cause(const struct why *view, struct workspace *works
         ok = PTOP_PUSH(&path, err, calls->function[view->chain.at[i].i]);
     ptop_node_id node = PTOP_TOP_NODE;
     ok = ok && enter_frame_upright(workspace, view->frame_id, err) &&
-         (path.len == 0 || ptop_locate_path(side->result, side->tree, &path, &node, err)) &&
+         (path.len == 0 || ptop_tree_find_path(side->result, side->tree, &path, &node, err)) &&
          (!workspace->pairing || pairing_locate(workspace->pairing, node, &node, err)) &&
          (node.i == 0 || workspace_jump(workspace, node, err));
     free(path.at);

@@ -124,8 +124,8 @@ static bool name_functions(struct reader *reader, struct step *step, struct ptop
             step->implementation == PTOP_JS && reader->view->version < PTOP_LINK_LABELS_IN_JS_PATHS;
     }
     reader->names.len = 0;
-    TRY(ptop_names_spell(reader->view->profile, reader->functions.at, reader->functions.len,
-                         &reader->names, err));
+    TRY(ptop_selector_spell(reader->view->profile, reader->functions.at, reader->functions.len,
+                            &reader->names, err));
     step->argument = ptop_buffer_text(&reader->names);
     return true;
 }

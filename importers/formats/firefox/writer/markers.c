@@ -117,7 +117,7 @@ static bool is_moment(const struct payload *payload, struct ptop_text key) {
 }
 
 static void put_value(struct table *table, const struct payload_member *member, double shift) {
-    struct sink *out = table->job->out;
+    struct output *out = table->job->out;
     const double moment =
         is_moment(&table->payload, member->key) ? milliseconds_of(member) + shift : (double)NAN;
     if (member->is_listed)
@@ -132,7 +132,7 @@ static void put_value(struct table *table, const struct payload_member *member, 
 
 static bool put_payload(struct table *table, const struct row *row) {
     struct payload *payload = &table->payload;
-    struct sink *out = table->job->out;
+    struct output *out = table->job->out;
     TRY(payload_read(payload, table->thread, row->payload, row->closing_payload, table->job->err));
     const bool is_request_end = row->closing_payload.i && ptop_text_is(payload->type, "Network");
     const double shift =
@@ -155,7 +155,7 @@ static bool put_payload(struct table *table, const struct row *row) {
 }
 
 static bool put_data(struct table *table, const struct row *row) {
-    struct sink *out = table->job->out;
+    struct output *out = table->job->out;
     if (row->payload.i || row->closing_payload.i)
         return put_payload(table, row);
     if (row->frame_id)
@@ -174,7 +174,7 @@ static void put_end(const struct export_job *job, const struct row *row) {
 
 static bool put_table(struct table *table) {
     struct export_job *job = table->job;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct row *at = table->rows.at;
     const uint32_t end = table->rows.len;
     begin_table(out, "markers", end);
@@ -217,7 +217,7 @@ static void put_field(struct export_job *job, const struct ptop_field_schema *fi
                                           [PTOP_FIELD_NANOSECONDS] = "nanoseconds",
                                           [PTOP_FIELD_BYTES] = "bytes",
                                           [PTOP_FIELD_FRACTION] = "percentage"};
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_text key = export_text(job, field->key);
     if (is_first) {
         put_json(out, "]},{\"name\":", export_text(job, field->payload_type));

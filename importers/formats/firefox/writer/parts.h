@@ -20,11 +20,11 @@ enum { MILLISECOND_DECIMALS = 6 };
     } while (0)
 
 /* Opens a table, for columns and then a brace to follow. */
-static inline void begin_table(struct sink *out, const char *key, uint32_t length) {
+static inline void begin_table(struct output *out, const char *key, uint32_t length) {
     put_format(out, ",\"%s\":{\"length\":%u", key, length);
 }
 
-static inline void put_repeated(struct sink *out, const char *key, uint32_t count,
+static inline void put_repeated(struct output *out, const char *key, uint32_t count,
                                 const char *cell) {
     put_format(out, ",\"%s\":[", key);
     for (uint32_t i = 0; i < count; i++) {
@@ -35,7 +35,7 @@ static inline void put_repeated(struct sink *out, const char *key, uint32_t coun
 }
 
 /* For a row of a table whose row 0 means none. */
-static inline void put_row(struct sink *out, uint32_t row, const char *none) {
+static inline void put_row(struct output *out, uint32_t row, const char *none) {
     if (row)
         put_integer(out, row - 1);
     else

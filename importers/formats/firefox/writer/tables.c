@@ -3,14 +3,14 @@
 
 #include "importers/formats/firefox/writer/parts.h"
 
-static void put_optional(struct sink *out, uint32_t value) {
+static void put_optional(struct output *out, uint32_t value) {
     if (value)
         put_integer(out, value);
     else
         put(out, "null");
 }
 
-static void put_flag(struct sink *out, uint32_t flag) {
+static void put_flag(struct output *out, uint32_t flag) {
     put(out, flag ? "true" : "false");
 }
 
@@ -23,7 +23,7 @@ static void put_optional_text(struct export_job *job, const char *before, ptop_s
 }
 
 static void put_library(struct export_job *job, const struct ptop_library *library) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const ptop_string_id debug_name = library->debug_name.i ? library->debug_name : library->name;
     put_json(out, "{\"arch\":\"\",\"name\":", export_text(job, library->name));
     put_json(out, ",\"path\":", export_text(job, library->path));
@@ -34,7 +34,7 @@ static void put_library(struct export_job *job, const struct ptop_library *libra
     put(out, "}");
 }
 
-static void put_stacks(struct sink *out, const struct ptop_stacks *stacks) {
+static void put_stacks(struct output *out, const struct ptop_stacks *stacks) {
     begin_table(out, "stackTable", stacks->len - 1);
     PUT_COLUMN(out, "frame", i, 1, stacks->len, put_row(out, stacks->location[i].i, "0"));
     PUT_COLUMN(out, "prefixOffset", i, 1, stacks->len,
@@ -48,7 +48,7 @@ static bool has_address(const struct ptop_location *location) {
 }
 
 /* In this version a caller's address lies within its call. */
-static void put_address(struct sink *out, const struct ptop_location *location, bool is_caller) {
+static void put_address(struct output *out, const struct ptop_location *location, bool is_caller) {
     const bool steps_back =
         is_caller && location->flags & PTOP_LOCATION_RETURN_ADDRESS && location->address;
     put_integer(out, has_address(location) ? (int64_t)location->address - steps_back : -1);
@@ -62,7 +62,7 @@ static void put_category(struct export_job *job, ptop_category_id category) {
 }
 
 static void put_frame_places(struct export_job *job, const bool *is_caller) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_location *at = job->profile->locations.at;
     const uint32_t end = job->profile->locations.len;
     PUT_COLUMN(out, "address", i, 1, end, put_address(out, &at[i], is_caller[i]));
@@ -74,7 +74,7 @@ static void put_frame_places(struct export_job *job, const bool *is_caller) {
 }
 
 static bool put_frames(struct export_job *job) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_stacks *stacks = &job->profile->stacks;
     const struct ptop_location *at = job->profile->locations.at;
     const uint32_t end = job->profile->locations.len;
@@ -102,7 +102,7 @@ static uint64_t source_key(const struct ptop_function *function) {
 
 /* Numbers the sources from 1 in the map. */
 static bool put_sources(struct export_job *job, struct ptop_map *sources) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     PTOP_ARRAY(const struct ptop_function *) firsts = {0};
     bool ok = true;
     for (uint32_t i = 1; ok && i < job->profile->functions.len; i++) {
@@ -128,7 +128,7 @@ static bool put_sources(struct export_job *job, struct ptop_map *sources) {
 }
 
 static void put_function_places(struct export_job *job, const struct ptop_map *sources) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_function *at = job->profile->functions.at;
     const uint32_t end = job->profile->functions.len;
     PUT_COLUMN(out, "resource", i, 1, end, put_row(out, at[i].resource.i, "-1"));
@@ -139,7 +139,7 @@ static void put_function_places(struct export_job *job, const struct ptop_map *s
 }
 
 static void put_functions(struct export_job *job, const struct ptop_map *sources) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_function *at = job->profile->functions.at;
     const uint32_t end = job->profile->functions.len;
     begin_table(out, "funcTable", end - 1);
@@ -153,7 +153,7 @@ static void put_functions(struct export_job *job, const struct ptop_map *sources
 }
 
 static void put_resources(struct export_job *job) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const struct ptop_resource *at = job->profile->resources.at;
     const uint32_t end = job->profile->resources.len;
     begin_table(out, "resourceTable", end - 1);
@@ -165,7 +165,7 @@ static void put_resources(struct export_job *job) {
 
 bool firefox_put_tables(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     PUT_COLUMN(out, "libs", i, 1, profile->libraries.len,
                put_library(job, &profile->libraries.at[i]));
     put(out, ",\n\"shared\":{\"nativeSymbols\":{\"length\":0,\"libIndex\":[],\"address\":[],"

@@ -14,7 +14,7 @@ static struct ptop_measure default_measure(const struct ptop_profile *profile) {
                                  : (struct ptop_measure){0};
 }
 
-static void put_weight(struct sink *out, double weight, enum ptop_unit unit) {
+static void put_weight(struct output *out, double weight, enum ptop_unit unit) {
     if (unit != PTOP_UNIT_NANOSECONDS)
         put_real(out, weight);
     else if (weight == floor(weight) && fabs(weight) < 0x1p63)
@@ -26,7 +26,7 @@ static void put_weight(struct sink *out, double weight, enum ptop_unit unit) {
 /* Leaves the table open. */
 static bool put_events(struct export_job *job, const char *key, const struct ptop_series *series,
                        enum ptop_unit unit) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const uint32_t end = series->len;
     uint32_t *order;
     TRY(export_order_samples(series, &order, job->err));
@@ -111,7 +111,7 @@ static bool put_allocations(struct export_job *job, const struct ptop_thread *th
     return ok;
 }
 
-static void put_number_or_text(struct sink *out, struct ptop_text text) {
+static void put_number_or_text(struct output *out, struct ptop_text text) {
     uint64_t number;
     if (ptop_text_to_u64(text, &number) && number <= INT32_MAX)
         put_integer(out, (int64_t)number);
@@ -127,7 +127,7 @@ static struct ptop_text text_or(const struct export_job *job, ptop_string_id id,
 /* `main_threads` maps a process to 1 more than the row of its first thread. */
 static bool put_thread(struct export_job *job, uint32_t row, struct ptop_map *main_threads) {
     const struct ptop_thread *thread = &job->profile->threads.at[row];
-    struct sink *out = job->out;
+    struct output *out = job->out;
     uint32_t *first = ptop_map_slot(main_threads, thread->pid.i, job->err);
     TRY(first);
     *first = *first ? *first : row + 1;
@@ -154,7 +154,7 @@ static bool put_thread(struct export_job *job, uint32_t row, struct ptop_map *ma
 /* The viewer wants changes, and adds them up. */
 static void put_counter(struct export_job *job, const struct ptop_counter *counter,
                         const struct ptop_map *main_threads) {
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const bool in_bytes = counter->unit == PTOP_UNIT_BYTES;
     const uint32_t thread = PTOP_MAX(ptop_map_get(main_threads, counter->pid.i), 1) - 1;
     put_json(out, "\n{\"name\":", export_text(job, counter->name));
@@ -189,7 +189,7 @@ static void put_category(struct export_job *job, uint32_t index) {
                colors[index ? category->color : PTOP_COLOR_GREY]);
 }
 
-static void put_entry(struct sink *out, struct ptop_text label, struct ptop_text value) {
+static void put_entry(struct output *out, struct ptop_text label, struct ptop_text value) {
     put_json(out, ",{\"format\":\"string\",\"label\":", label);
     put_json(out, ",\"value\":", value);
     put(out, "}");
@@ -197,7 +197,7 @@ static void put_entry(struct sink *out, struct ptop_text label, struct ptop_text
 
 static void put_facts(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     for (size_t i = 0; i < RAW_FACT_COUNT; i++) {
         struct ptop_text text = export_fact(profile, raw_facts[i].label);
         const char *key = raw_facts[i].key;
@@ -239,7 +239,7 @@ static bool has_names(const struct ptop_profile *profile) {
 
 static bool put_meta(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     const int64_t interval = default_measure(profile).interval;
     put(out, ",\n\"meta\":{\"version\":32,\"preprocessedProfileVersion\":70,"
              "\"processType\":0,\"stackwalk\":1,\"sourceCodeIsNotOnSearchfox\":true,"
@@ -284,7 +284,7 @@ static bool report(struct export_job *job) {
 
 bool export_firefox(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
-    struct sink *out = job->out;
+    struct output *out = job->out;
     TRY(supply_defaults(job));
     struct ptop_map main_threads = {0};
     bool ok = true;

@@ -32,13 +32,13 @@ static bool add_sample(const struct ptop_account *account, ptop_measure_id measu
         .time = time, .stack = site->stack, .weight = (double)weight};
     struct ptop_series *series;
     return weight == 0 ||
-           (ptop_intern_series(account->books->profile, site->thread, measure, &series, err) &&
+           (ptop_intern_series(account->measures->profile, site->thread, measure, &series, err) &&
             ptop_series_add_sample(series, &sample, err));
 }
 
 static bool plot(const struct ptop_account *account, struct ptop_heap_level level,
                  struct ptop_error *err) {
-    return ptop_counter_add(&account->books->profile->counters.at[account->counter], level.time,
+    return ptop_counter_add(&account->measures->profile->counters.at[account->counter], level.time,
                             (double)level.bytes, err);
 }
 
@@ -46,14 +46,14 @@ bool ptop_account_settle(struct ptop_account *account, struct ptop_error *err) {
     if (!account->is_in_interval)
         return true;
     account->is_in_interval = false;
-    const struct ptop_heap_books *books = account->books;
+    const struct ptop_heap_measures *measures = account->measures;
     const int64_t time = start_of(account, account->interval);
     for (uint32_t i = 0; i < account->active_sites.len; i++) {
         struct ptop_heap_site *site = &account->sites.at[account->active_sites.at[i]];
-        TRY(add_sample(account, books->bytes, site, time, site->bytes, err));
-        TRY(add_sample(account, books->count, site, time, site->count, err));
-        books->totals->count += site->count;
-        books->totals->bytes += site->bytes;
+        TRY(add_sample(account, measures->bytes, site, time, site->bytes, err));
+        TRY(add_sample(account, measures->count, site, time, site->count, err));
+        measures->totals->count += site->count;
+        measures->totals->bytes += site->bytes;
         site->count = site->bytes = 0;
     }
     account->active_sites.len = 0;
@@ -176,8 +176,8 @@ static bool add_leaks(struct ptop_account *account, struct leaks *leaks, struct 
     for (uint64_t cursor = 0; ptop_blocks_next(&account->blocks, &cursor, &block);) {
         if (account->sites.at[block.site].is_no_leak)
             continue;
-        account->books->totals->leaked_bytes += block.bytes;
-        account->books->totals->leaked_blocks++;
+        account->measures->totals->leaked_bytes += block.bytes;
+        account->measures->totals->leaked_blocks++;
         uint32_t *row =
             ptop_map_slot(&leaks->row_of_sum, ptop_pair(block.interval, block.site), err);
         TRY(row && (*row || PTOP_PUSH(&leaks->sums, err, block)));
@@ -190,7 +190,7 @@ static bool add_leaks(struct ptop_account *account, struct leaks *leaks, struct 
         qsort(leaks->sums.at, leaks->sums.len, sizeof block, by_birth);
     for (uint32_t i = 0; i < leaks->sums.len; i++) {
         const struct ptop_block *sum = &leaks->sums.at[i];
-        TRY(add_sample(account, account->books->leaked, &account->sites.at[sum->site],
+        TRY(add_sample(account, account->measures->leaked, &account->sites.at[sum->site],
                        start_of(account, sum->interval), sum->bytes, err));
     }
     return true;
@@ -201,11 +201,11 @@ bool ptop_account_close(struct ptop_account *account, struct ptop_error *err) {
     for (uint32_t row = 0; row < account->sites.len; row++) {
         struct ptop_heap_site *site = catch_up(account, row);
         site->is_no_leak =
-            site->live != 0 && ptop_runtime_keeps(account->books->profile, site->stack);
-        TRY(add_sample(account, account->books->peak, site, account->peak.time, site->at_peak,
+            site->live != 0 && ptop_runtime_keeps(account->measures->profile, site->stack);
+        TRY(add_sample(account, account->measures->peak, site, account->peak.time, site->at_peak,
                        err));
     }
-    struct ptop_heap_totals *totals = account->books->totals;
+    struct ptop_heap_totals *totals = account->measures->totals;
     totals->peak = PTOP_MAX(totals->peak, account->peak.bytes);
     struct leaks leaks = {0};
     const bool added = add_leaks(account, &leaks, err);

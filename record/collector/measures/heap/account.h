@@ -16,7 +16,7 @@ struct ptop_heap_change {
 };
 
 /* What all accounts of a recording write to. */
-struct ptop_heap_books {
+struct ptop_heap_measures {
     struct ptop_profile *profile;
     struct ptop_heap_totals *totals;
     ptop_measure_id bytes, count, peak, leaked;
@@ -41,7 +41,7 @@ struct ptop_heap_level {
 
 /* Set the first two, and zero the rest. */
 struct ptop_account {
-    const struct ptop_heap_books *books;
+    const struct ptop_heap_measures *measures;
     uint32_t counter;
 
     struct ptop_blocks blocks;

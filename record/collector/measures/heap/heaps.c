@@ -32,18 +32,18 @@ struct reading {
 static bool declare(struct ptop_heaps *heaps, struct ptop_error *err) {
     const struct ptop_measure bytes = {.unit = PTOP_UNIT_BYTES, .method = PTOP_EXACT},
                               count = {.unit = PTOP_UNIT_COUNT, .method = PTOP_EXACT};
-    struct ptop_heap_books *books = &heaps->books;
-    books->totals->is_recorded = true;
-    return ptop_intern_measure(books->profile, "alloc-bytes", bytes, &books->bytes, err) &&
-           ptop_intern_measure(books->profile, "alloc-count", count, &books->count, err) &&
-           ptop_intern_measure(books->profile, "peak-bytes", bytes, &books->peak, err) &&
-           ptop_intern_measure(books->profile, "leaked-bytes", bytes, &books->leaked, err);
+    struct ptop_heap_measures *measures = &heaps->measures;
+    measures->totals->is_recorded = true;
+    return ptop_intern_measure(measures->profile, "alloc-bytes", bytes, &measures->bytes, err) &&
+           ptop_intern_measure(measures->profile, "alloc-count", count, &measures->count, err) &&
+           ptop_intern_measure(measures->profile, "peak-bytes", bytes, &measures->peak, err) &&
+           ptop_intern_measure(measures->profile, "leaked-bytes", bytes, &measures->leaked, err);
 }
 
 bool ptop_heaps_open(struct ptop_heaps *heaps, const struct ptop_record_options *options,
                      struct ptop_error *err) {
-    heaps->books = (struct ptop_heap_books){.profile = heaps->profile,
-                                            .totals = &heaps->bounds->outcome->heap};
+    heaps->measures = (struct ptop_heap_measures){.profile = heaps->profile,
+                                                  .totals = &heaps->bounds->outcome->heap};
     heaps->began_late = options->delay != 0;
     return !options->wants_allocations || declare(heaps, err);
 }
@@ -68,7 +68,7 @@ static bool add_heap(const struct reading *reading) {
     struct ptop_profile *profile = heaps->profile;
     const struct ptop_heap heap = {
         .image = reading->origin->image,
-        .account = {.books = &heaps->books, .counter = profile->counters.len}};
+        .account = {.measures = &heaps->measures, .counter = profile->counters.len}};
     struct ptop_counter counter = {.unit = PTOP_UNIT_BYTES};
     ptop_thread_id main_thread;
     TRY(declare(heaps, reading->err));

@@ -22,7 +22,7 @@ struct ptop_heaps {
     struct ptop_bounds *bounds;
     struct ptop_thread_lister threads;
 
-    struct ptop_heap_books books;
+    struct ptop_heap_measures measures;
     bool began_late;
     uint64_t damaged;
     PTOP_ARRAY(struct ptop_heap) all;

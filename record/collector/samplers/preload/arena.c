@@ -33,7 +33,7 @@ static bool set_size(int descriptor, struct ptop_error *err) {
     return sized;
 }
 
-static bool map_header(struct ptop_shared *shared, struct ptop_error *err) {
+static bool map_header(struct ptop_shared_memory *shared, struct ptop_error *err) {
     if (fcntl(shared->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
         return PTOP_FAIL_SYSTEM(err, "seal the shared memory");
     void *header =
@@ -44,8 +44,8 @@ static bool map_header(struct ptop_shared *shared, struct ptop_error *err) {
     return true;
 }
 
-bool ptop_shared_open(struct ptop_shared *out, struct ptop_error *err) {
-    *out = (struct ptop_shared){memfd_create("ptop", MFD_CLOEXEC | MFD_ALLOW_SEALING), NULL};
+bool ptop_shared_open(struct ptop_shared_memory *out, struct ptop_error *err) {
+    *out = (struct ptop_shared_memory){memfd_create("ptop", MFD_CLOEXEC | MFD_ALLOW_SEALING), NULL};
     if (out->descriptor < 0)
         return PTOP_FAIL_SYSTEM(err, "create the shared memory");
     if (set_size(out->descriptor, err) && map_header(out, err))
@@ -54,13 +54,13 @@ bool ptop_shared_open(struct ptop_shared *out, struct ptop_error *err) {
     return false;
 }
 
-static void punch(const struct ptop_shared *shared, off_t start, off_t end) {
+static void punch(const struct ptop_shared_memory *shared, off_t start, off_t end) {
     if (start < end)
         fallocate(shared->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
                   end - start);
 }
 
-void ptop_shared_close(struct ptop_shared *shared) {
+void ptop_shared_close(struct ptop_shared_memory *shared) {
     if (!shared->arena)
         return;
     /* A program that runs on would keep these pages for good. */
@@ -70,12 +70,12 @@ void ptop_shared_close(struct ptop_shared *shared) {
     ptop_close(&shared->descriptor);
 }
 
-bool ptop_ring_read(const struct ptop_shared *shared, uint32_t slot, uint64_t position, void *out,
-                    uint64_t bytes) {
+bool ptop_ring_read(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t position,
+                    void *out, uint64_t bytes) {
     return pread(shared->descriptor, out, bytes, ring_offset(slot, position)) == (ssize_t)bytes;
 }
 
-void ptop_ring_release(const struct ptop_shared *shared, uint32_t slot, uint64_t position,
+void ptop_ring_release(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t position,
                        uint64_t bytes) {
     const off_t page = sysconf(_SC_PAGESIZE);
     const off_t start = ring_offset(slot, PTOP_MAX(position, WARM_BYTES));
@@ -83,7 +83,7 @@ void ptop_ring_release(const struct ptop_shared *shared, uint32_t slot, uint64_t
     punch(shared, (start + page - 1) / page * page, end / page * page);
 }
 
-void ptop_slot_recycle(const struct ptop_shared *shared, uint32_t slot, uint64_t reach) {
+void ptop_slot_recycle(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t reach) {
     if (reach > SPARE_BYTES)
         punch(shared, ring_offset(slot, SPARE_BYTES), ring_offset(slot + 1, 0));
     struct ptop_slot *fields = &shared->arena->slots[slot];

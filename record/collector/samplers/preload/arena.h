@@ -6,22 +6,22 @@
 #include "core/base/error.h"
 #include "record/target/protocol.h"
 
-struct ptop_shared {
+struct ptop_shared_memory {
     int descriptor;
     struct ptop_arena *arena; /* NULL when closed */
 };
 
-bool ptop_shared_open(struct ptop_shared *out, struct ptop_error *err);
-void ptop_shared_close(struct ptop_shared *shared);
+bool ptop_shared_open(struct ptop_shared_memory *out, struct ptop_error *err);
+void ptop_shared_close(struct ptop_shared_memory *shared);
 
 /* The bytes must lie within the ring. */
-bool ptop_ring_read(const struct ptop_shared *shared, uint32_t slot, uint64_t position, void *out,
-                    uint64_t bytes);
+bool ptop_ring_read(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t position,
+                    void *out, uint64_t bytes);
 /* Gives back the whole pages of a range, except those at the ring's start, which stay in use.
  * They read as zeros afterwards, so the thread must not yet be free to write there. */
-void ptop_ring_release(const struct ptop_shared *shared, uint32_t slot, uint64_t position,
+void ptop_ring_release(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t position,
                        uint64_t bytes);
 /* For a slot whose thread is gone. `reach` is how far into its ring it wrote. */
-void ptop_slot_recycle(const struct ptop_shared *shared, uint32_t slot, uint64_t reach);
+void ptop_slot_recycle(const struct ptop_shared_memory *shared, uint32_t slot, uint64_t reach);
 
 #endif

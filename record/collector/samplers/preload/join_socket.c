@@ -18,8 +18,8 @@ static bool random_digits(char *out, size_t count, struct ptop_error *err) {
     return true;
 }
 
-bool ptop_door_open(struct ptop_door *out, struct ptop_error *err) {
-    *out = (struct ptop_door){.listener = -1};
+bool ptop_join_socket_open(struct ptop_join_socket *out, struct ptop_error *err) {
+    *out = (struct ptop_join_socket){.listener = -1};
     char name[sizeof "ptop-" + NAME_DIGITS] = "ptop-";
     TRY(random_digits(name + strlen(name), NAME_DIGITS, err));
     TRY(random_digits(out->token, sizeof out->token, err));
@@ -35,23 +35,23 @@ bool ptop_door_open(struct ptop_door *out, struct ptop_error *err) {
     return true;
 }
 
-void ptop_door_close(struct ptop_door *door) {
-    ptop_close(&door->listener);
-    while (door->caller_count > 0)
-        close(door->callers[--door->caller_count].socket);
+void ptop_join_socket_close(struct ptop_join_socket *join_socket) {
+    ptop_close(&join_socket->listener);
+    while (join_socket->caller_count > 0)
+        close(join_socket->callers[--join_socket->caller_count].socket);
 }
 
-nfds_t ptop_door_watch(const struct ptop_door *door, struct pollfd *out) {
-    out[0] = (struct pollfd){.fd = door->listener, .events = POLLIN};
-    for (uint32_t i = 0; i < door->caller_count; i++)
-        out[i + 1] = (struct pollfd){.fd = door->callers[i].socket, .events = POLLIN};
-    return door->caller_count + 1;
+nfds_t ptop_join_socket_watch(const struct ptop_join_socket *join_socket, struct pollfd *out) {
+    out[0] = (struct pollfd){.fd = join_socket->listener, .events = POLLIN};
+    for (uint32_t i = 0; i < join_socket->caller_count; i++)
+        out[i + 1] = (struct pollfd){.fd = join_socket->callers[i].socket, .events = POLLIN};
+    return join_socket->caller_count + 1;
 }
 
-static bool is_invited(const struct ptop_door *door, const struct ptop_hello *hello) {
+static bool is_invited(const struct ptop_join_socket *join_socket, const struct ptop_hello *hello) {
     int difference = 0;
     for (size_t i = 0; i < PTOP_TOKEN_BYTES; i++)
-        difference |= door->token[i] ^ hello->token[i];
+        difference |= join_socket->token[i] ^ hello->token[i];
     return difference == 0 && hello->version == PTOP_PROTOCOL_VERSION;
 }
 
@@ -74,7 +74,7 @@ static void welcome(int socket, int arena, struct ptop_admitted *admitted) {
 }
 
 /* True while the caller has more to say; otherwise it was answered and closed. */
-static bool hear(const struct ptop_door *door, struct ptop_caller *caller, int arena,
+static bool hear(const struct ptop_join_socket *join_socket, struct ptop_caller *caller, int arena,
                  struct ptop_admitted *admitted) {
     const ssize_t got = recv(caller->socket, (char *)&caller->hello + caller->received,
                              sizeof caller->hello - caller->received, 0);
@@ -84,38 +84,40 @@ static bool hear(const struct ptop_door *door, struct ptop_caller *caller, int a
         caller->received += (uint32_t)got;
         if (caller->received < sizeof caller->hello)
             return true;
-        if (is_invited(door, &caller->hello))
+        if (is_invited(join_socket, &caller->hello))
             welcome(caller->socket, arena, admitted);
     }
     close(caller->socket);
     return false;
 }
 
-static void dismiss_oldest(struct ptop_door *door) {
-    close(door->callers[0].socket);
-    memmove(door->callers, door->callers + 1, --door->caller_count * sizeof *door->callers);
+static void dismiss_oldest(struct ptop_join_socket *join_socket) {
+    close(join_socket->callers[0].socket);
+    memmove(join_socket->callers, join_socket->callers + 1,
+            --join_socket->caller_count * sizeof *join_socket->callers);
 }
 
-void ptop_door_answer(struct ptop_door *door, int arena, struct ptop_admitted *out) {
+void ptop_join_socket_answer(struct ptop_join_socket *join_socket, int arena,
+                             struct ptop_admitted *out) {
     out->len = 0;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < door->caller_count; i++)
-        if (hear(door, &door->callers[i], arena, out))
-            door->callers[kept++] = door->callers[i];
-    door->caller_count = kept;
+    for (uint32_t i = 0; i < join_socket->caller_count; i++)
+        if (hear(join_socket, &join_socket->callers[i], arena, out))
+            join_socket->callers[kept++] = join_socket->callers[i];
+    join_socket->caller_count = kept;
 
-    for (uint32_t i = 0; i < PTOP_DOOR_CALLERS; i++) {
+    for (uint32_t i = 0; i < PTOP_JOIN_CALLERS; i++) {
         struct ptop_caller caller = {
-            .socket = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)};
+            .socket = accept4(join_socket->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)};
         if (caller.socket < 0) {
-            if (errno == EMFILE && door->caller_count > 0)
-                dismiss_oldest(door);
+            if (errno == EMFILE && join_socket->caller_count > 0)
+                dismiss_oldest(join_socket);
             return;
         }
-        if (!hear(door, &caller, arena, out))
+        if (!hear(join_socket, &caller, arena, out))
             continue;
-        if (door->caller_count == PTOP_DOOR_CALLERS)
-            dismiss_oldest(door);
-        door->callers[door->caller_count++] = caller;
+        if (join_socket->caller_count == PTOP_JOIN_CALLERS)
+            dismiss_oldest(join_socket);
+        join_socket->callers[join_socket->caller_count++] = caller;
     }
 }

@@ -8,9 +8,9 @@
 #include "core/base/error.h"
 #include "record/target/protocol.h"
 
-enum { PTOP_DOOR_CALLERS = 128 };
+enum { PTOP_JOIN_CALLERS = 128 };
 
-struct ptop_door {
+struct ptop_join_socket {
     int listener;
     char address[PTOP_ADDRESS_BYTES]; /* the value of PTOP_COLLECTOR_VARIABLE */
     char token[PTOP_TOKEN_BYTES];
@@ -19,21 +19,22 @@ struct ptop_door {
         int socket;
         uint32_t received;
         struct ptop_hello hello;
-    } callers[PTOP_DOOR_CALLERS]; /* yet to finish their hello; the oldest comes first */
+    } callers[PTOP_JOIN_CALLERS]; /* yet to finish their hello; the oldest comes first */
 };
 
 struct ptop_admitted {
     uint32_t len;
-    int32_t pids[2 * PTOP_DOOR_CALLERS];
+    int32_t pids[2 * PTOP_JOIN_CALLERS];
 };
 
 /* Close it even on failure. */
-bool ptop_door_open(struct ptop_door *out, struct ptop_error *err);
-void ptop_door_close(struct ptop_door *door);
+bool ptop_join_socket_open(struct ptop_join_socket *out, struct ptop_error *err);
+void ptop_join_socket_close(struct ptop_join_socket *join_socket);
 
-/* Fills at most PTOP_DOOR_CALLERS + 1 entries, and returns how many. */
-nfds_t ptop_door_watch(const struct ptop_door *door, struct pollfd *out);
+/* Fills at most PTOP_JOIN_CALLERS + 1 entries, and returns how many. */
+nfds_t ptop_join_socket_watch(const struct ptop_join_socket *join_socket, struct pollfd *out);
 /* Gives the arena to each caller that has shown the token. */
-void ptop_door_answer(struct ptop_door *door, int arena, struct ptop_admitted *out);
+void ptop_join_socket_answer(struct ptop_join_socket *join_socket, int arena,
+                             struct ptop_admitted *out);
 
 #endif

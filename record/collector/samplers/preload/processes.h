@@ -6,50 +6,50 @@
 #include "record/collector/queue.h"
 
 /* When to ask whether something has ended: soon after a sign of life, and then ever more rarely. */
-struct ptop_vigil {
+struct ptop_backoff {
     int64_t last_sign, next_check;
 };
 
-void ptop_vigil_renew(struct ptop_vigil *vigil, int64_t now);
-bool ptop_vigil_is_due(struct ptop_vigil *vigil, int64_t now);
+void ptop_backoff_renew(struct ptop_backoff *backoff, int64_t now);
+bool ptop_backoff_is_due(struct ptop_backoff *backoff, int64_t now);
 
-struct ptop_resident {
+struct ptop_tracked_process {
     uint32_t image; /* 0 for a process that is only expected */
     int32_t pid;    /* 0 for a foreign one */
     uint32_t slots;
     bool is_replaced, has_ended;
     int64_t forgotten_at; /* once it has no slots */
-    struct ptop_vigil vigil;
+    struct ptop_backoff backoff;
 };
 
 /* A zeroed one is empty. */
-struct ptop_census {
-    PTOP_ARRAY(struct ptop_resident) residents;
+struct ptop_processes {
+    PTOP_ARRAY(struct ptop_tracked_process) tracked;
     int32_t root_pid;
     int64_t last_departure; /* when a process other than the root was last found to have ended */
 };
 
-void ptop_census_free(struct ptop_census *census);
+void ptop_processes_free(struct ptop_processes *processes);
 
 /* A thread took a slot, or gave it up. */
-bool ptop_census_enter(struct ptop_census *census, const struct ptop_ring_origin *thread,
-                       int64_t now, struct ptop_error *err);
-void ptop_census_leave(struct ptop_census *census, const struct ptop_ring_origin *thread,
-                       int64_t now);
+bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+                          int64_t now, struct ptop_error *err);
+void ptop_processes_leave(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+                          int64_t now);
 /* Counts a process that has no slot under this pid, until it ends or the time has come. */
-bool ptop_census_expect(struct ptop_census *census, int32_t pid, int64_t now, int64_t until,
-                        struct ptop_error *err);
+bool ptop_processes_expect(struct ptop_processes *processes, int32_t pid, int64_t now,
+                           int64_t until, struct ptop_error *err);
 
 /* Whether its pid has gone on to a later image, so that the thread cannot exist any more. */
-bool ptop_census_is_replaced(const struct ptop_census *census,
-                             const struct ptop_ring_origin *thread);
+bool ptop_processes_is_replaced(const struct ptop_processes *processes,
+                                const struct ptop_ring_origin *thread);
 
 /* Looks for ended processes: among all, or among those that are due. */
-void ptop_census_review(struct ptop_census *census, int64_t now, bool asks_all);
+void ptop_processes_review(struct ptop_processes *processes, int64_t now, bool asks_all);
 /* Removes an image that ended a while ago. Start with *cursor at 0. */
-bool ptop_census_next_ended(struct ptop_census *census, int64_t now, uint32_t *cursor,
-                            uint32_t *image);
+bool ptop_processes_next_ended(struct ptop_processes *processes, int64_t now, uint32_t *cursor,
+                               uint32_t *image);
 /* The living processes other than the root, as of the last review. */
-uint32_t ptop_census_survivors(const struct ptop_census *census);
+uint32_t ptop_processes_survivors(const struct ptop_processes *processes);
 
 #endif

@@ -129,7 +129,7 @@ static void take_rows(struct ptop_json *json, json_t *array) {
 }
 
 /* Shared by all objects of all documents, so that they meet many habits, good and bad. */
-static struct ptop_json_habits habits;
+static struct ptop_json_member_cache member_cache;
 
 static json_t *build(struct ptop_json *json);
 
@@ -148,14 +148,14 @@ static json_t *number_of(const struct ptop_json_member *member) {
 static json_t *build_by_members(struct ptop_json *json) {
     json_t *object = json_object();
     ptop_json_enter_object(json);
-    const bool by_habit = below(4);
+    const bool with_cache = below(4);
     for (size_t place = 0;; place++) {
         struct ptop_json_member member;
-        const struct ptop_json_habit *habit =
-            by_habit ? ptop_json_next_by_habit(json, &habits, place) : NULL;
-        if (by_habit ? !habit : !ptop_json_next_member(json, &member))
+        const struct ptop_json_cached_member *cached =
+            with_cache ? ptop_json_next_cached_member(json, &member_cache, place) : NULL;
+        if (with_cache ? !cached : !ptop_json_next_member(json, &member))
             break;
-        member = by_habit ? habit->member : member;
+        member = with_cache ? cached->member : member;
         char *key = ptop_text_copy(member.key, &test_error);
         json_t *value = member.type >= PTOP_JSON_ARRAY ? build(json)
                         : member.type == PTOP_JSON_STRING

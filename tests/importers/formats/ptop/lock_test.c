@@ -22,7 +22,7 @@ static pid_t ended_process(int wait_flags) {
     return pid;
 }
 
-static const struct ptop_profile *load(const char *path, struct ptop_progress progress) {
+static const struct ptop_profile *load(const char *path, struct ptop_load_progress progress) {
     struct ptop_capture capture;
     MUST(ptop_load(path, &(struct ptop_load_options){.progress = progress}, &capture, &test_error));
     struct ptop_profile *profile = own(capture.profile, release_profile);
@@ -45,7 +45,7 @@ static bool finish_if_awaited(void *context, uint64_t done, uint64_t total) {
 static void a_running_program_is_not_waited_for(void **state) {
     struct recording *recording = held_recording(getpid());
     const struct ptop_profile *profile =
-        load(recording->path, (struct ptop_progress){finish_if_awaited, recording});
+        load(recording->path, (struct ptop_load_progress){finish_if_awaited, recording});
     assert_int_equal(profile->completeness.status, PTOP_PARTIAL);
     assert_string_equal(ptop_string(profile, profile->completeness.reason), "still being recorded");
 }
@@ -55,7 +55,7 @@ static void the_recorder_of_a_dead_program_or_a_zombie_is_waited_for(void **stat
     for (size_t i = 0; i < PTOP_COUNT(roots); i++) {
         struct recording *recording = held_recording(roots[i]);
         const struct ptop_profile *profile =
-            load(recording->path, (struct ptop_progress){finish_if_awaited, recording});
+            load(recording->path, (struct ptop_load_progress){finish_if_awaited, recording});
         assert_int_equal(profile->completeness.status, PTOP_COMPLETE);
     }
     waitpid(roots[1], NULL, 0);
@@ -64,7 +64,7 @@ static void the_recorder_of_a_dead_program_or_a_zombie_is_waited_for(void **stat
 static void the_wait_is_bounded_and_can_be_cancelled(void **state) {
     const int descriptor = open(held_recording(ended_process(0))->path, O_RDONLY);
     struct progress_log log = {0};
-    const struct ptop_progress progress = logging_progress(&log).progress;
+    const struct ptop_load_progress progress = logging_progress(&log).progress;
     bool is_being_recorded = false;
     MUST(ptop_await_recorder(descriptor, 50, progress, &is_being_recorded, &test_error));
     assert_true(is_being_recorded && log.calls > 0);

@@ -108,8 +108,8 @@ static void bytes_after_the_end_are_damage(void **state) {
 
 static enum ptop_code cause_of_broken_json(struct ptop_text packed) {
     struct ptop_input input;
-    MUST(ptop_source_open(scratch_file(packed), &(struct ptop_source_options){0}, &input,
-                          &test_error));
+    MUST(ptop_input_open(scratch_file(packed), &(struct ptop_input_options){0}, &input,
+                         &test_error));
     struct ptop_error error = {.code = PTOP_E_JSON};
     ptop_input_find_cause(&input, &error);
     ptop_input_close(&input);

@@ -26,10 +26,10 @@ static void a_body_larger_than_the_buffer_arrives_whole(void **state) {
 
 static void a_body_is_fetched_only_as_it_is_read(void **state) {
     struct progress_log log = {0};
-    struct ptop_source_options options = logging_progress(&log);
+    struct ptop_input_options options = logging_progress(&log);
     struct ptop_input input;
-    MUST(ptop_source_open(serve_one((struct http_reply){.body = random_letters(9 << 20)}), &options,
-                          &input, &test_error));
+    MUST(ptop_input_open(serve_one((struct http_reply){.body = random_letters(9 << 20)}), &options,
+                         &input, &test_error));
     ptop_input_close(&input);
     assert_in_range(log.done, 1, 2 << 20);
 }
@@ -128,7 +128,7 @@ static void an_error_that_repeats_a_secret_is_not_shown(void **state) {
                                                .body = BYTES("30 seconds, hunter22")});
     assert_source_fails(http_url(server, targets[2]), PTOP_E_READ, "30 seconds");
     const char *const header = "Authorization: Bearer hunter22";
-    const struct ptop_source_options options[] = {
+    const struct ptop_input_options options[] = {
         {.http.login = {&header, 1}}, {.http.login = {0}}, {.http.login = {0}}};
     const char *const urls[] = {http_url(server, "/p"), http_url(server, targets[1]),
                                 with_credentials(http_url(server, "/p"), "me:hunter22")};
@@ -143,7 +143,7 @@ static void an_error_that_repeats_a_secret_is_not_shown(void **state) {
 static void a_forbidden_url_is_asked_for_as_often_as_the_policy_says(void **state) {
     struct http_server *server = http_server_start();
     http_serve(server, (struct http_reply){.target = "/p", .status = 403});
-    struct ptop_source_options options = {.http.forbidden_retries = 3};
+    struct ptop_input_options options = {.http.forbidden_retries = 3};
     struct ptop_text content;
     assert_false(try_read_source(http_url(server, "/p"), options, &content));
     assert_error(PTOP_E_READ, "HTTP 403");

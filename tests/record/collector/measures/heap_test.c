@@ -149,10 +149,10 @@ static void check_runs(uint32_t stall) {
         finish();
         assert_int_equal(rig.heaps.profile->warnings.len, 0);
         for (uint32_t i = 0; i < LANES; i++) {
-            assert_int_equal(total(i, rig.heaps.books.bytes), rig.lanes[i].allocated);
-            assert_int_equal(total(i, rig.heaps.books.leaked), rig.lanes[i].live);
+            assert_int_equal(total(i, rig.heaps.measures.bytes), rig.lanes[i].allocated);
+            assert_int_equal(total(i, rig.heaps.measures.leaked), rig.lanes[i].live);
             if (!stall)
-                assert_int_equal(total(i, rig.heaps.books.peak), rig.lanes[i].at_peak);
+                assert_int_equal(total(i, rig.heaps.measures.peak), rig.lanes[i].at_peak);
         }
         release_rig(NULL);
     }
@@ -204,9 +204,9 @@ static void a_call_that_never_ends_holds_back_no_other(void **state) {
     end_call(&rig.lanes[1]);
     drain(&rig.lanes[1]);
     end_sweep();
-    assert_int_equal(total(1, rig.heaps.books.bytes), 0);
+    assert_int_equal(total(1, rig.heaps.measures.bytes), 0);
     end_sweep();
-    assert_int_equal(total(1, rig.heaps.books.bytes), 7);
+    assert_int_equal(total(1, rig.heaps.measures.bytes), 7);
 }
 
 static void scribbled_lanes_make_the_figures_unreliable(void **state) {

@@ -6,7 +6,7 @@
 static struct ptop_profile *profile;
 static struct ptop_outcome outcome;
 static struct ptop_bounds bounds;
-static struct ptop_lock_ledger ledger;
+static struct ptop_lock_recorder locks;
 
 struct with_stack {
     struct ptop_lock_record head;
@@ -17,11 +17,11 @@ static void release_unwinder(void *unwinder) {
     ptop_unwinder_free(unwinder);
 }
 
-static void release_ledger(void *opened) {
-    ptop_lock_ledger_free(opened);
+static void release_locks(void *opened) {
+    ptop_lock_recorder_free(opened);
 }
 
-static void open_ledger(void) {
+static void open_locks(void) {
     struct ptop_unwinder *unwinder;
     profile = empty_profile();
     add_thread(profile, "one");
@@ -30,8 +30,8 @@ static void open_ledger(void) {
     bounds = (struct ptop_bounds){&outcome, .closing_time = INT64_MAX};
     MUST(ptop_unwinder_new(profile, NULL, 0, &unwinder, &test_error));
     own(unwinder, release_unwinder);
-    own(&ledger, release_ledger);
-    MUST(ptop_lock_ledger_open(&ledger, profile, unwinder, &bounds, true, &test_error));
+    own(&locks, release_locks);
+    MUST(ptop_lock_recorder_open(&locks, profile, unwinder, &bounds, true, &test_error));
 }
 
 static struct with_stack record_of(enum ptop_lock_event event, int64_t start_ms, int64_t end_ms) {
@@ -47,38 +47,38 @@ static struct with_stack record_of(enum ptop_lock_event event, int64_t start_ms,
 /* Each thread is an image of its own, in another namespace, so that nothing is looked up. */
 static void enter(uint32_t thread, struct with_stack record) {
     const struct ptop_ring_origin origin = {.image = thread + 1, .is_foreign = true};
-    MUST(ptop_lock_ledger_enter(&ledger, &origin, (ptop_thread_id){thread}, &record.head.record,
-                                &test_error));
+    MUST(ptop_lock_recorder_enter(&locks, &origin, (ptop_thread_id){thread}, &record.head.record,
+                                  &test_error));
 }
 
 static void a_long_wait_is_written_as_it_goes_and_adds_up(void **state) {
-    open_ledger();
+    open_locks();
     enter(0, record_of(PTOP_LOCK_WAIT_BEGINS, 1000, 1000));
-    MUST(ptop_lock_ledger_catch_up(&ledger, INT64_C(1100) * PTOP_NS_PER_MS, &test_error));
+    MUST(ptop_lock_recorder_catch_up(&locks, INT64_C(1100) * PTOP_NS_PER_MS, &test_error));
     assert_false(ptop_has_lock_waits(profile));
-    MUST(ptop_lock_ledger_catch_up(&ledger, INT64_C(2000) * PTOP_NS_PER_MS, &test_error));
+    MUST(ptop_lock_recorder_catch_up(&locks, INT64_C(2000) * PTOP_NS_PER_MS, &test_error));
     assert_true(ptop_has_lock_waits(profile));
     enter(0, record_of(PTOP_LOCK_WAIT_ENDS, 1000, 2500));
-    MUST(ptop_lock_ledger_close(&ledger, INT64_MAX, 1, &test_error));
+    MUST(ptop_lock_recorder_close(&locks, INT64_MAX, 1, &test_error));
     assert_int_equal(outcome.locks.time, 1500.0 * PTOP_NS_PER_MS);
     assert_int_equal(outcome.locks.waits, 1);
     assert_int_equal(outcome.locks.unfinished + outcome.locks.dropped, 0);
 }
 
 static void an_open_wait_ends_with_its_image_or_the_recording(void **state) {
-    open_ledger();
+    open_locks();
     enter(0, record_of(PTOP_LOCK_WAIT_BEGINS, 0, 0));
     enter(1, record_of(PTOP_LOCK_WAIT_BEGINS, 0, 0));
-    MUST(ptop_lock_ledger_end_image(&ledger, 1, 30, &test_error));
+    MUST(ptop_lock_recorder_end_image(&locks, 1, 30, &test_error));
     enter(1, record_of(PTOP_LOCK_WAIT_ENDS, 5, 6));
-    MUST(ptop_lock_ledger_close(&ledger, 100, 5, &test_error));
+    MUST(ptop_lock_recorder_close(&locks, 100, 5, &test_error));
     assert_int_equal(outcome.locks.time, 130);
     assert_int_equal(outcome.locks.unfinished, 2);
     assert_int_equal(outcome.locks.dropped, 3);
 }
 
 static void scribbled_records_are_counted_and_left_out(void **state) {
-    open_ledger();
+    open_locks();
     struct with_stack bad[8];
     for (size_t i = 0; i < PTOP_COUNT(bad); i++)
         bad[i] = record_of(PTOP_LOCK_WAITED, 1, 2);
@@ -92,14 +92,14 @@ static void scribbled_records_are_counted_and_left_out(void **state) {
     bad[7].sample.stack_bytes = 8;
     for (size_t i = 0; i < PTOP_COUNT(bad); i++)
         enter(0, bad[i]);
-    MUST(ptop_lock_ledger_close(&ledger, 0, UINT64_MAX, &test_error));
+    MUST(ptop_lock_recorder_close(&locks, 0, UINT64_MAX, &test_error));
     assert_int_equal(outcome.rings.damaged, PTOP_COUNT(bad));
     assert_int_equal(outcome.locks.dropped, 0);
     assert_false(ptop_has_lock_waits(profile));
 }
 
 static void locks_without_end_make_a_bounded_number_of_functions(void **state) {
-    open_ledger();
+    open_locks();
     struct with_stack record = record_of(PTOP_LOCK_WAITED, 1, 2);
     for (int i = 0; i < 70000; i++, record.head.lock += 64)
         enter(0, record);

@@ -15,11 +15,11 @@
 #include "record/collector/system.h"
 
 struct rig {
-    struct ptop_shared shared;
+    struct ptop_shared_memory shared;
     struct ptop_queue queue;
     struct ptop_drain drain;
     struct ptop_profile *profile;
-    struct ptop_ledger ledger;
+    struct ptop_dispatch dispatch;
     struct ptop_outcome outcome;
     struct ptop_error err;
     int64_t now;
@@ -34,12 +34,12 @@ static int set_up(void **state) {
     const struct ptop_record_options options = {.frequency = 1000};
     return !(ptop_shared_open(&rig->shared, &rig->err) &&
              ptop_profile_new(&rig->profile, &rig->err) &&
-             ptop_ledger_open(&rig->ledger, rig->profile, &options, &rig->outcome, &rig->err));
+             ptop_dispatch_open(&rig->dispatch, rig->profile, &options, &rig->outcome, &rig->err));
 }
 
 static int tear_down(void **state) {
     struct rig *rig = *state;
-    ptop_ledger_free(&rig->ledger);
+    ptop_dispatch_free(&rig->dispatch);
     ptop_profile_free(rig->profile);
     ptop_drain_free(&rig->drain);
     ptop_queue_free(&rig->queue);
@@ -83,10 +83,10 @@ static void drain_after(struct rig *rig, int64_t ms) {
 
 static void digest(struct rig *rig) {
     struct ptop_batch *batch = ptop_queue_take(&rig->queue, 0, true).first;
-    assert_true(ptop_ledger_preview(&rig->ledger, batch, &rig->err));
+    assert_true(ptop_dispatch_preview(&rig->dispatch, batch, &rig->err));
     for (struct ptop_batch *next; batch; batch = next) {
         next = batch->next;
-        assert_true(ptop_ledger_enter(&rig->ledger, batch, &rig->err));
+        assert_true(ptop_dispatch_batch(&rig->dispatch, batch, &rig->err));
         ptop_queue_release(&rig->queue, batch);
     }
 }
@@ -117,7 +117,7 @@ static void slots_of_the_dead_come_back_with_their_samples(void **state) {
     }
     assert_int_equal(rig->outcome.samples, 2);
     assert_int_equal(rig->profile->threads.len, 2);
-    assert_int_equal(ptop_census_survivors(&rig->drain.census), 1);
+    assert_int_equal(ptop_processes_survivors(&rig->drain.processes), 1);
 }
 
 static void living_and_foreign_threads_keep_their_slots(void **state) {
@@ -179,7 +179,7 @@ static void records_go_round_the_end_of_a_ring(void **state) {
     drain_after(rig, 0);
     digest(rig);
     assert_int_equal(rig->outcome.samples, 2);
-    assert_int_equal(rig->ledger.damaged, 0);
+    assert_int_equal(rig->dispatch.damaged, 0);
 }
 
 static void a_full_queue_leaves_records_in_their_ring(void **state) {
@@ -228,7 +228,7 @@ static void a_scribbled_arena_is_counted_and_survived(void **state) {
         drain_after(rig, 1);
     }
     digest(rig);
-    assert_int_equal(rig->ledger.damaged, PTOP_COUNT(bad));
+    assert_int_equal(rig->dispatch.damaged, PTOP_COUNT(bad));
 
     unsigned char *header = (unsigned char *)rig->shared.arena;
     unsigned seed = 1;

@@ -10,29 +10,29 @@
 #include "record/collector/samplers/preload/join_socket.h"
 #include "record/collector/system.h"
 
-static struct ptop_door door;
+static struct ptop_join_socket join_socket;
 
 static int set_up(void **state) {
     (void)state;
-    return !ptop_door_open(&door, &(struct ptop_error){0});
+    return !ptop_join_socket_open(&join_socket, &(struct ptop_error){0});
 }
 
 static int tear_down(void **state) {
     (void)state;
-    ptop_door_close(&door);
+    ptop_join_socket_close(&join_socket);
     return 0;
 }
 
 static uint32_t answer(void) {
     struct ptop_admitted admitted;
-    ptop_door_answer(&door, STDOUT_FILENO, &admitted);
+    ptop_join_socket_answer(&join_socket, STDOUT_FILENO, &admitted);
     return admitted.len;
 }
 
 static int call(void) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    const size_t len = strcspn(door.address, ":");
-    memcpy(address.sun_path + 1, door.address, len);
+    const size_t len = strcspn(join_socket.address, ":");
+    memcpy(address.sun_path + 1, join_socket.address, len);
     const int caller = socket(AF_UNIX, SOCK_STREAM, 0);
     const socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + len;
     assert_int_equal(connect(caller, (struct sockaddr *)&address, size), 0);
@@ -41,7 +41,7 @@ static int call(void) {
 
 static struct ptop_hello right_hello(void) {
     struct ptop_hello hello = {.version = PTOP_PROTOCOL_VERSION};
-    memcpy(hello.token, strchr(door.address, ':') + 1, sizeof hello.token);
+    memcpy(hello.token, strchr(join_socket.address, ':') + 1, sizeof hello.token);
     return hello;
 }
 
@@ -61,7 +61,7 @@ static void a_wrong_token_or_version_gets_nothing(void **state) {
 
 static void silent_callers_keep_nobody_out(void **state) {
     (void)state;
-    int silent[PTOP_DOOR_CALLERS + 10];
+    int silent[PTOP_JOIN_CALLERS + 10];
     for (size_t i = 0; i < sizeof silent / sizeof *silent; i++) {
         silent[i] = call();
         assert_int_equal(answer(), 0);
