@@ -3,46 +3,43 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/base/bisect.h"
+#include "core/base/clock.h"
 #include "importers/symbols/jit_map.h"
 
 enum {
     /* Lists run ahead of samples by a fraction of a second; older ones go when an image has more
      * modules than this in all of them. */
     MOST_MODULES_HELD = 1 << 17,
-    FEWEST_EPOCHS_HELD = 16,
+    FEWEST_LISTS_HELD = 16,
+    MOST_UNMAPS_HELD = 1 << 16,
     /* After asking the kernel, the collector waits this many times what the answer cost. */
     REST_FACTOR = 20,
 };
 
-struct epoch {
-    uint32_t number;
+struct listing {
+    int64_t period;
     struct ptop_modules *modules;
 };
 
 struct ptop_space {
     struct ptop_image image;
-    uint32_t parent, fork_epoch; /* the parent's number is lower; 0 for none */
+    uint32_t parent; /* its number is lower; 0 for none */
+    int64_t fork_period;
     bool has_ended;
 
-    PTOP_ARRAY(struct epoch) epochs; /* by number */
+    PTOP_ARRAY(int64_t) unmaps;       /* the starts of periods, in order */
+    PTOP_ARRAY(struct listing) lists; /* by period */
     uint64_t modules_held;
 
     struct ptop_modules *mapped; /* the kernel's last answer */
-    uint32_t mapped_epoch;
+    int64_t mapped_period;
     int64_t asked_at, may_ask_at;
 
     struct ptop_jit_map *jit_map;
     int64_t jit_map_read_at;
 };
-
-static int64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static struct ptop_space *find_space(const struct ptop_spaces *spaces, uint32_t number) {
     uint32_t row = ptop_map_get(&spaces->by_number, number);
@@ -68,42 +65,77 @@ bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
     return true;
 }
 
-/* How many of the epochs that have a list are at most `number`. */
-static uint32_t count_up_to(const struct ptop_space *space, uint32_t number) {
+static uint32_t count_unmaps_up_to(const struct ptop_space *space, int64_t time) {
     uint32_t count;
-    PTOP_BISECT(count, space->epochs.len, space->epochs.at[count].number <= number);
+    PTOP_BISECT(count, space->unmaps.len, space->unmaps.at[count] <= time);
+    return count;
+}
+
+static bool note_unmap(struct ptop_space *space, int64_t time, struct ptop_error *err) {
+    if (space->unmaps.len == MOST_UNMAPS_HELD) {
+        space->unmaps.len /= 2;
+        memcpy(space->unmaps.at, space->unmaps.at + space->unmaps.len,
+               space->unmaps.len * sizeof time);
+    }
+    const uint32_t before = count_unmaps_up_to(space, time);
+    if (time <= PTOP_FIRST_PERIOD || (before != 0 && space->unmaps.at[before - 1] == time))
+        return true;
+    TRY(PTOP_RESERVE(&space->unmaps, (size_t)space->unmaps.len + 1, err));
+    int64_t *place = space->unmaps.at + before;
+    memmove(place + 1, place, (space->unmaps.len++ - before) * sizeof time);
+    *place = time;
+    return true;
+}
+
+static int64_t period_at(const struct ptop_space *space, int64_t time) {
+    const uint32_t before = count_unmaps_up_to(space, time);
+    return before ? space->unmaps.at[before - 1] : PTOP_FIRST_PERIOD;
+}
+
+bool ptop_space_moment(struct ptop_space *space, int64_t period, int64_t time,
+                       struct ptop_moment *out, struct ptop_error *err) {
+    *out = (struct ptop_moment){
+        space, period == PTOP_PERIOD_BY_TIME ? period_at(space, time) : period, time};
+    return note_unmap(space, period, err);
+}
+
+/* How many lists are of this period or an earlier one. */
+static uint32_t count_up_to(const struct ptop_space *space, int64_t period) {
+    uint32_t count;
+    PTOP_BISECT(count, space->lists.len, space->lists.at[count].period <= period);
     return count;
 }
 
 static void drop_oldest(struct ptop_space *space, uint32_t count) {
     if (count == 0)
         return;
-    struct epoch *epochs = space->epochs.at;
+    struct listing *lists = space->lists.at;
     for (uint32_t i = 0; i < count; i++) {
-        space->modules_held -= epochs[i].modules->len;
-        ptop_modules_release(epochs[i].modules);
+        space->modules_held -= lists[i].modules->len;
+        ptop_modules_release(lists[i].modules);
     }
-    space->epochs.len -= count;
-    memmove(epochs, epochs + count, space->epochs.len * sizeof *epochs);
+    space->lists.len -= count;
+    memmove(lists, lists + count, space->lists.len * sizeof *lists);
 }
 
-bool ptop_space_add_list(struct ptop_space *space, uint32_t epoch, struct ptop_modules *modules,
-                         struct ptop_error *err) {
-    if (space->modules_held > MOST_MODULES_HELD && space->epochs.len > FEWEST_EPOCHS_HELD)
-        drop_oldest(space, space->epochs.len / 4);
-    if (!PTOP_RESERVE(&space->epochs, (size_t)space->epochs.len + 1, err)) {
+/* Takes over the caller's reference. */
+static bool put_list(struct ptop_space *space, int64_t period, struct ptop_modules *modules,
+                     bool is_latest, struct ptop_error *err) {
+    if (space->modules_held > MOST_MODULES_HELD && space->lists.len > FEWEST_LISTS_HELD)
+        drop_oldest(space, space->lists.len / 4);
+    if (!PTOP_RESERVE(&space->lists, (size_t)space->lists.len + 1, err)) {
         ptop_modules_release(modules);
         return false;
     }
-    uint32_t before = count_up_to(space, epoch);
-    struct epoch *place = space->epochs.at + before;
-    if (before == 0 || place[-1].number != epoch) {
-        memmove(place + 1, place, (space->epochs.len++ - before) * sizeof *place);
-        *place = (struct epoch){epoch, modules};
+    uint32_t before = count_up_to(space, period);
+    struct listing *place = space->lists.at + before;
+    if (before == 0 || place[-1].period != period) {
+        memmove(place + 1, place, (space->lists.len++ - before) * sizeof *place);
+        *place = (struct listing){period, modules};
         space->modules_held += modules->len;
-    } else if (modules->len >= place[-1].modules->len) {
+    } else if (is_latest || modules->len >= place[-1].modules->len) {
         /* Two threads' lists may come in either order, but the later one is the longer. */
-        space->modules_held += modules->len - place[-1].modules->len;
+        space->modules_held += (uint64_t)modules->len - place[-1].modules->len;
         ptop_modules_release(place[-1].modules);
         place[-1].modules = modules;
     } else {
@@ -112,29 +144,52 @@ bool ptop_space_add_list(struct ptop_space *space, uint32_t epoch, struct ptop_m
     return true;
 }
 
-bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, uint32_t parent,
-                      uint32_t epoch, struct ptop_error *err) {
-    if (child->parent || parent >= child->image.number)
+bool ptop_space_add_list(struct ptop_moment moment, struct ptop_modules *modules,
+                         struct ptop_error *err) {
+    return put_list(moment.space, moment.period, modules, false, err);
+}
+
+bool ptop_spaces_map(struct ptop_spaces *spaces, struct ptop_moment moment,
+                     const struct ptop_mapping *mapping, struct ptop_error *err) {
+    struct ptop_space *space = moment.space;
+    const uint32_t before = count_up_to(space, moment.period);
+    struct ptop_modules *modules;
+    bool replaces;
+    TRY(ptop_modules_with_mapping(&spaces->objects, space->image.pid,
+                                  before ? space->lists.at[before - 1].modules : NULL, mapping,
+                                  &modules, &replaces, err));
+    return !modules ||
+           (put_list(space, replaces ? moment.time : moment.period, modules, true, err) &&
+            (!replaces || note_unmap(space, moment.time, err)));
+}
+
+bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, struct ptop_fork fork,
+                      int64_t time, struct ptop_error *err) {
+    if (child->parent || fork.parent_image >= child->image.number)
         return true;
-    child->parent = parent;
-    child->fork_epoch = epoch;
-    const struct ptop_space *source = parent_of(spaces, child);
-    if (!source)
+    child->parent = fork.parent_image;
+    const struct ptop_space *parent = parent_of(spaces, child);
+    child->fork_period = fork.period != PTOP_PERIOD_BY_TIME ? fork.period
+                         : parent                           ? period_at(parent, time)
+                                                            : PTOP_FIRST_PERIOD;
+    TRY(note_unmap(child, child->fork_period, err));
+    if (!parent)
         return true;
-    if (!child->mapped && source->mapped_epoch == epoch) {
-        child->mapped = ptop_modules_share(source->mapped);
-        child->mapped_epoch = epoch;
+    if (!child->mapped && parent->mapped_period == child->fork_period) {
+        child->mapped = ptop_modules_share(parent->mapped);
+        child->mapped_period = child->fork_period;
     }
-    uint32_t before = count_up_to(source, epoch);
+    uint32_t before = count_up_to(parent, child->fork_period);
     if (before == 0)
         return true;
-    struct epoch inherited = source->epochs.at[before - 1];
-    return ptop_space_add_list(child, inherited.number, ptop_modules_share(inherited.modules), err);
+    struct listing inherited = parent->lists.at[before - 1];
+    return put_list(child, inherited.period, ptop_modules_share(inherited.modules), false, err);
 }
 
 static void free_space(struct ptop_space *space) {
-    drop_oldest(space, space->epochs.len);
-    free(space->epochs.at);
+    drop_oldest(space, space->lists.len);
+    free(space->lists.at);
+    free(space->unmaps.at);
     ptop_modules_release(space->mapped);
     ptop_jit_map_free(space->jit_map);
     free(space);
@@ -158,8 +213,8 @@ void ptop_spaces_end(struct ptop_spaces *spaces, uint32_t number) {
         return;
     space->has_ended = true;
     space->image.pid = 0; /* it may be another's by now */
-    if (space->epochs.len > FEWEST_EPOCHS_HELD)
-        drop_oldest(space, space->epochs.len - FEWEST_EPOCHS_HELD);
+    if (space->lists.len > FEWEST_LISTS_HELD)
+        drop_oldest(space, space->lists.len - FEWEST_LISTS_HELD);
     ptop_jit_map_free(space->jit_map);
     space->jit_map = NULL;
 
@@ -182,39 +237,40 @@ static bool ask_kernel(struct ptop_objects *objects, struct ptop_moment moment,
                        const struct ptop_modules *listed, struct ptop_error *err) {
     struct ptop_space *space = moment.space;
     if (!space->image.pid ||
-        (moment.time <= space->asked_at && moment.epoch <= space->mapped_epoch))
+        (moment.time <= space->asked_at && moment.period <= space->mapped_period))
         return true;
-    int64_t now = read_clock(CLOCK_MONOTONIC);
+    int64_t now = ptop_now();
     if (now < space->may_ask_at)
         return true;
     uint32_t objects_before = objects->all.len;
-    int64_t started = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int64_t started = ptop_clock_read(CLOCK_THREAD_CPUTIME_ID);
     struct ptop_modules *mapped;
     TRY(ptop_modules_from_process(objects, space->image.pid, listed, &mapped, err));
     space->asked_at = now;
     /* A program that has just loaded something is likely to load more. */
     if (objects->all.len == objects_before)
-        space->may_ask_at = now + REST_FACTOR * (read_clock(CLOCK_THREAD_CPUTIME_ID) - started);
+        space->may_ask_at =
+            now + REST_FACTOR * (ptop_clock_read(CLOCK_THREAD_CPUTIME_ID) - started);
     if (mapped) {
         ptop_modules_release(space->mapped);
         space->mapped = mapped;
-        space->mapped_epoch = moment.epoch;
+        space->mapped_period = moment.period;
     }
     return true;
 }
 
 static const struct ptop_module *find_mapped(struct ptop_moment moment, uint64_t address) {
     const struct ptop_space *space = moment.space;
-    return space->mapped_epoch == moment.epoch ? ptop_modules_find(space->mapped, address) : NULL;
+    return space->mapped_period == moment.period ? ptop_modules_find(space->mapped, address) : NULL;
 }
 
 static bool find_in_space(struct ptop_objects *objects, struct ptop_moment moment, uint64_t address,
                           const struct ptop_module **out, struct ptop_error *err) {
     const struct ptop_space *space = moment.space;
-    uint32_t before = count_up_to(space, moment.epoch);
-    const struct ptop_modules *listed = before ? space->epochs.at[before - 1].modules : NULL;
-    bool is_current = before && space->epochs.at[before - 1].number == moment.epoch;
-    bool is_over = before < space->epochs.len;
+    uint32_t before = count_up_to(space, moment.period);
+    const struct ptop_modules *listed = before ? space->lists.at[before - 1].modules : NULL;
+    bool is_current = before && space->lists.at[before - 1].period == moment.period;
+    bool is_over = before < space->lists.len;
 
     *out = is_current ? ptop_modules_find(listed, address) : NULL;
     if (!*out)
@@ -222,8 +278,8 @@ static bool find_in_space(struct ptop_objects *objects, struct ptop_moment momen
     if (*out)
         return true;
     if (is_over) {
-        /* Another thread may have loaded it between the epoch's last list and its end. */
-        *out = ptop_modules_find(space->epochs.at[before].modules, address);
+        /* Another thread may have loaded it between the period's last list and its end. */
+        *out = ptop_modules_find(space->lists.at[before].modules, address);
     } else {
         TRY(ask_kernel(objects, moment, listed, err));
         *out = find_mapped(moment, address);
@@ -231,7 +287,7 @@ static bool find_in_space(struct ptop_objects *objects, struct ptop_moment momen
     /* Most modules outlast a dlclose. */
     if (!*out && !is_current)
         *out = ptop_modules_find(listed, address);
-    if (!*out && space->mapped_epoch < moment.epoch)
+    if (!*out && space->mapped_period < moment.period)
         *out = ptop_modules_find(space->mapped, address);
     return true;
 }
@@ -242,7 +298,7 @@ bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uin
     const struct ptop_module *found = NULL;
     while (moment.space && !found) {
         TRY(find_in_space(&spaces->objects, moment, address, &found, err));
-        moment.epoch = moment.space->fork_epoch;
+        moment.period = moment.space->fork_period;
         moment.space = found ? NULL : parent_of(spaces, moment.space);
     }
     *out = found ? *found : (struct ptop_module){0};
@@ -266,7 +322,7 @@ bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const cha
     }
     if (moment.time >= space->jit_map_read_at) {
         bool has_changed;
-        space->jit_map_read_at = read_clock(CLOCK_MONOTONIC);
+        space->jit_map_read_at = ptop_now();
         TRY(ptop_jit_map_refresh(space->jit_map, &has_changed, err));
     }
     *out = ptop_jit_map_find(space->jit_map, address);

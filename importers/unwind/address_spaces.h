@@ -1,10 +1,9 @@
-/* importers/unwind/address_spaces.h: the address space of each image, through its epochs.
+/* importers/unwind/address_spaces.h: the address space of each image, through time.
  * Zeroed spaces are empty. */
 #ifndef PTOP_IMPORTERS_UNWIND_ADDRESS_SPACES_H
 #define PTOP_IMPORTERS_UNWIND_ADDRESS_SPACES_H
 
 #include "importers/unwind/modules.h"
-#include "importers/unwind/unwinder.h"
 
 /* So many ended images are remembered, for children whose fork records are still to come. */
 enum { PTOP_ENDED_SPACES = 256 };
@@ -22,18 +21,23 @@ struct ptop_spaces {
 /* An image as it was when a sample was taken. */
 struct ptop_moment {
     struct ptop_space *space;
-    uint32_t epoch;
-    int64_t time;
+    int64_t period, time;
 };
 
 /* *out is valid until the next image ends. */
 bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
                         struct ptop_space **out, struct ptop_error *err);
+/* `period` may be PTOP_PERIOD_BY_TIME. Any other is also noted as a time when code was unmapped. */
+bool ptop_space_moment(struct ptop_space *space, int64_t period, int64_t time,
+                       struct ptop_moment *out, struct ptop_error *err);
 /* Takes over the caller's reference, also on failure. */
-bool ptop_space_add_list(struct ptop_space *space, uint32_t epoch, struct ptop_modules *modules,
+bool ptop_space_add_list(struct ptop_moment moment, struct ptop_modules *modules,
                          struct ptop_error *err);
-bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, uint32_t parent,
-                      uint32_t epoch, struct ptop_error *err);
+/* Mappings must come in the order of their times. */
+bool ptop_spaces_map(struct ptop_spaces *spaces, struct ptop_moment moment,
+                     const struct ptop_mapping *mapping, struct ptop_error *err);
+bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, struct ptop_fork fork,
+                      int64_t time, struct ptop_error *err);
 void ptop_spaces_end(struct ptop_spaces *spaces, uint32_t number);
 void ptop_spaces_free(struct ptop_spaces *spaces);
 

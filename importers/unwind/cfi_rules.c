@@ -4,18 +4,17 @@
 #include <stdlib.h>
 
 #include "importers/unwind/dwarf_expression.h"
-#include "importers/unwind/machine.h"
 
-enum source { FROM_NOWHERE, FROM_CFA, FROM_REGISTER, FROM_EXPRESSION };
+enum recipe_base { FROM_NOWHERE, FROM_CFA, FROM_REGISTER, FROM_EXPRESSION };
 
-/* A value is the source plus `offset`; or, when it is saved, what the stack holds there. */
+/* A value is its base plus `offset`; or, when it is saved, what the stack holds there. */
 struct ptop_recipe {
     union {
         int32_t offset;
         uint32_t first_op;
     };
     uint8_t target;
-    uint8_t source; /* enum source */
+    uint8_t from; /* enum recipe_base */
     union {
         uint8_t base; /* the register */
         uint8_t op_count;
@@ -28,8 +27,8 @@ static bool is_offset(uint64_t number) {
 }
 
 static bool use_register(struct ptop_recipe *recipe, uint64_t number, uint64_t offset) {
-    TRY(number < PTOP_REGISTER_COUNT && is_offset(offset));
-    recipe->source = FROM_REGISTER;
+    TRY(number < PTOP_MOST_REGISTERS && is_offset(offset));
+    recipe->from = FROM_REGISTER;
     recipe->base = (uint8_t)number;
     recipe->offset = (int32_t)offset;
     return true;
@@ -45,7 +44,7 @@ static bool simplify(const Dwarf_Op *ops, size_t count, struct ptop_recipe *reci
     }
     TRY(count <= 2 && ops[0].atom == DW_OP_call_frame_cfa);
     TRY(count == 1 || (ops[1].atom == DW_OP_plus_uconst && is_offset(ops[1].number)));
-    recipe->source = FROM_CFA;
+    recipe->from = FROM_CFA;
     recipe->offset = count == 1 ? 0 : (int32_t)ops[1].number;
     return true;
 }
@@ -58,13 +57,13 @@ static bool add_recipe(struct ptop_rules *rules, struct ptop_recipe recipe, cons
     }
     if (count > 0 && count <= UINT8_MAX && !simplify(ops, count, &recipe)) {
         TRY(PTOP_RESERVE(&rules->ops, rules->ops.len + count, err));
-        recipe.source = FROM_EXPRESSION;
+        recipe.from = FROM_EXPRESSION;
         recipe.first_op = rules->ops.len;
         recipe.op_count = (uint8_t)count;
         memcpy(rules->ops.at + rules->ops.len, ops, count * sizeof *ops);
         rules->ops.len += recipe.op_count;
     }
-    bool is_implied = recipe.target == PTOP_REGISTER_SP && recipe.source == FROM_CFA &&
+    bool is_implied = recipe.target == rules->machine->sp && recipe.from == FROM_CFA &&
                       recipe.offset == 0 && !recipe.is_saved;
     return is_implied || PTOP_PUSH(&rules->recipes, err, recipe);
 }
@@ -85,13 +84,13 @@ static bool compile(struct ptop_rules *rules, Dwarf_Frame *frame, struct ptop_ru
         return true;
     rule->first_recipe = rules->recipes.len;
     TRY(add_recipe(rules, (struct ptop_recipe){0}, ops, count, err));
-    for (int target = 0; target < PTOP_REGISTER_COUNT; target++) {
-        int column = target == PTOP_REGISTER_PC ? return_column : target;
+    for (int target = 0; target < rules->machine->register_count; target++) {
+        int column = target == rules->machine->pc ? return_column : target;
         if (dwarf_frame_register(frame, column, room, &ops, &count) != 0)
             count = 0;
         else if (count == 0) /* kept even if "undefined", which libdw says of an untouched rbx */
             continue;
-        rule->throws |= target == PTOP_REGISTER_EXCEPTION && !is_signal;
+        rule->throws |= target == rules->machine->exception_register && !is_signal;
         TRY(add_recipe(rules, (struct ptop_recipe){.target = (uint8_t)target, .is_saved = true},
                        ops, count, err));
     }
@@ -128,7 +127,7 @@ bool ptop_rules_find(struct ptop_rules *rules, struct ptop_binary *binary, uint6
 
 static bool follow(const struct ptop_rules *rules, const struct ptop_recipe *recipe,
                    const struct ptop_expression_input *input, uint64_t *out) {
-    switch ((enum source)recipe->source) {
+    switch ((enum recipe_base)recipe->from) {
     case FROM_CFA:
         TRY(input->cfa);
         *out = *input->cfa + (uint64_t)recipe->offset;
@@ -152,8 +151,8 @@ bool ptop_rule_needs_frame_pointer(const struct ptop_rules *rules, struct ptop_r
         return rule.kind == PTOP_RULE_NONE;
     const struct ptop_recipe *frame = &rules->recipes.at[rule.first_recipe];
     /* An expression is that of a function that realigns its stack. */
-    return frame->source == FROM_EXPRESSION ||
-           (frame->source == FROM_REGISTER && frame->base == PTOP_REGISTER_FP);
+    return frame->from == FROM_EXPRESSION ||
+           (frame->from == FROM_REGISTER && frame->base == rules->machine->fp);
 }
 
 bool ptop_rule_apply(const struct ptop_rules *rules, struct ptop_rule rule, uint64_t bias,
@@ -164,15 +163,15 @@ bool ptop_rule_apply(const struct ptop_rules *rules, struct ptop_rule rule, uint
     uint64_t cfa, value;
     TRY(follow(rules, &recipes[0], &input, &cfa));
     input.cfa = &cfa;
-    ptop_register_set(registers, PTOP_REGISTER_SP, cfa);
+    ptop_register_set(registers, rules->machine->sp, cfa);
     for (unsigned i = 1; i < rule.recipe_count; i++) {
         if (follow(rules, &recipes[i], &input, &value))
             ptop_register_set(registers, recipes[i].target, value);
         else
             ptop_register_lose(registers, recipes[i].target);
     }
-    return ptop_register_get(registers, PTOP_REGISTER_SP, &value) &&
-           ptop_register_get(registers, PTOP_REGISTER_PC, &value);
+    return ptop_register_get(registers, rules->machine->sp, &value) &&
+           ptop_register_get(registers, rules->machine->pc, &value);
 }
 
 void ptop_rules_free(struct ptop_rules *rules) {

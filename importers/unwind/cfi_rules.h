@@ -1,5 +1,6 @@
 /* importers/unwind/cfi_rules.h: how to get from an address of one binary to its caller.
- * libdw takes microseconds to answer, so each answer is kept. A zeroed cache is empty. */
+ * libdw takes microseconds to answer, so each answer is kept. Set a cache's machine, and zero the
+ * rest. */
 #ifndef PTOP_IMPORTERS_UNWIND_CFI_RULES_H
 #define PTOP_IMPORTERS_UNWIND_CFI_RULES_H
 
@@ -24,6 +25,7 @@ struct ptop_rule {
 };
 
 struct ptop_rules {
+    const struct ptop_machine *machine;
     struct ptop_map by_address; /* to a row of `rules`, plus one */
     PTOP_ARRAY(struct ptop_rule) rules;
     PTOP_ARRAY(struct ptop_recipe) recipes;

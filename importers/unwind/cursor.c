@@ -15,7 +15,7 @@ static bool rule_at(struct ptop_object *object, uint64_t address, struct ptop_ru
 
 static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct ptop_error *err) {
     struct ptop_site *site = &cursor->site;
-    site->address = cursor->registers.value[PTOP_REGISTER_PC] - !cursor->is_interrupted;
+    site->address = ptop_pc(&cursor->registers) - !cursor->is_interrupted;
     return (site->address >= site->module.start && site->address < site->module.end) ||
            ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
 }
@@ -23,7 +23,7 @@ static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct
 /* Completes a cursor whose registers have changed, unless its pc is plainly not code. */
 static bool arrive(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                    struct ptop_error *err) {
-    uint64_t pc = cursor->registers.value[PTOP_REGISTER_PC];
+    uint64_t pc = ptop_pc(&cursor->registers);
     *out = PTOP_LOST;
     if (pc < LOWEST_CODE || pc - walk->stack.address < walk->stack.size)
         return true;
@@ -49,7 +49,8 @@ struct ptop_call ptop_site_call(const struct ptop_site *site) {
 bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                        struct ptop_error *err) {
     const struct ptop_module *module = &cursor->site.module;
-    const uint64_t *value = cursor->registers.value, sp = value[PTOP_REGISTER_SP];
+    const struct ptop_registers *registers = &cursor->registers;
+    const uint64_t sp = ptop_sp(registers);
     bool was_interrupted = cursor->is_interrupted;
     *out = PTOP_LOST;
     if (!ptop_rule_apply(&module->object->rules, cursor->rule, module->bias, &walk->stack,
@@ -58,11 +59,10 @@ bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum 
     cursor->is_interrupted = cursor->rule.kind == PTOP_RULE_SIGNAL;
     cursor->is_in_chain = false;
     /* Only a signal changes stacks, and only a leaf can hold its return address in a register. */
-    if (!cursor->is_interrupted && !was_interrupted && value[PTOP_REGISTER_SP] <= sp)
+    if (!cursor->is_interrupted && !was_interrupted && ptop_sp(registers) <= sp)
         return true;
     /* Go starts a stack with a return into a function that has no frame, and a zero above that. */
-    if (value[PTOP_REGISTER_PC] == 0 && !was_interrupted &&
-        value[PTOP_REGISTER_SP] - sp == sizeof sp &&
+    if (ptop_pc(registers) == 0 && !was_interrupted && ptop_sp(registers) - sp == sizeof sp &&
         ptop_site_call(&cursor->site).kind == PTOP_CALL_NONE) {
         *out = PTOP_AT_ROOT;
         return true;
@@ -81,7 +81,7 @@ bool ptop_step_by_frame_pointer(struct ptop_walk *walk, struct ptop_cursor *curs
     caller.is_interrupted = false;
     caller.is_in_chain = true;
     *out = PTOP_LOST;
-    TRY(!ptop_machine_step_by_frame_pointer(&walk->stack, &caller.registers) ||
+    TRY(!walk->machine->step_by_frame_pointer(&walk->stack, &caller.registers) ||
         arrive(walk, &caller, out, err));
     if (*out == PTOP_MOVED)
         *cursor = caller;
@@ -93,7 +93,7 @@ bool ptop_step_over_words(struct ptop_walk *walk, struct ptop_cursor *cursor, un
     struct ptop_cursor caller = *cursor;
     caller.is_interrupted = caller.is_in_chain = false;
     *out = PTOP_LOST;
-    TRY(!ptop_machine_step_over_words(&walk->stack, words, &caller.registers) ||
+    TRY(!walk->machine->step_over_words(&walk->stack, words, &caller.registers) ||
         arrive(walk, &caller, out, err));
     if (*out == PTOP_MOVED && ptop_site_call(&caller.site).kind == PTOP_CALL_NONE)
         *out = PTOP_LOST;
@@ -107,7 +107,8 @@ static bool is_entry(struct ptop_cursor *cursor, bool *out, struct ptop_error *e
     struct ptop_object *object = cursor->site.module.object;
     uint64_t address = ptop_site_file_address(&cursor->site), frame;
     struct ptop_rule rule;
-    *out = cursor->is_in_chain && ptop_register_get(&cursor->registers, PTOP_REGISTER_FP, &frame) &&
+    *out = cursor->is_in_chain &&
+           ptop_register_get(&cursor->registers, cursor->registers.machine->fp, &frame) &&
            frame == 0;
     if (*out || !object || !object->binary)
         return true;

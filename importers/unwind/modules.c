@@ -22,27 +22,10 @@ static int by_start(const void *left, const void *right) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static const struct ptop_module_record *next_entry(const struct ptop_module_record *entry) {
-    return (const void *)((const char *)entry + entry->size);
-}
-
-static bool is_well_formed(const struct ptop_modules_record *record) {
-    TRY(record->record.size >= sizeof *record && record->count > 0);
-    size_t left = record->record.size - sizeof *record;
-    const struct ptop_module_record *entry = (const void *)(record + 1);
-    for (uint32_t i = 0; i < record->count; i++, entry = next_entry(entry)) {
-        TRY(left > sizeof *entry && entry->size > sizeof *entry && entry->size <= left);
-        TRY(entry->size % 8 == 0 && entry->build_id_bytes <= sizeof entry->build_id);
-        TRY(memchr(entry + 1, '\0', entry->size - sizeof *entry));
-        left -= entry->size;
-    }
-    return true;
-}
-
 static bool add_entry(struct ptop_objects *objects, int32_t pid,
-                      const struct ptop_module_record *entry, struct ptop_modules *list,
+                      const struct ptop_loaded_file *entry, struct ptop_modules *list,
                       struct ptop_error *err) {
-    struct ptop_text name = ptop_text_of((const char *)(entry + 1));
+    struct ptop_text name = ptop_text_of(entry->path);
     ptop_text_strip_suffix(&name, PTOP_DELETED_SUFFIX);
     char path[PATH_MAX];
     name.len = PTOP_MIN(name.len, sizeof path - 1);
@@ -50,7 +33,7 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     path[name.len] = '\0';
     const struct ptop_file_hint hint = {
         .path = path,
-        .build_id = ptop_build_id_of_bytes(entry->build_id, entry->build_id_bytes),
+        .build_id = entry->build_id,
         .pid = pid,
         .start = entry->start,
         .end = entry->end - entry->bias,
@@ -65,17 +48,14 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     return ptop_objects_find(objects, &hint, &module->object, err);
 }
 
-bool ptop_modules_from_record(struct ptop_objects *objects, int32_t pid,
-                              const struct ptop_modules_record *record, struct ptop_modules **out,
+bool ptop_modules_from_loader(struct ptop_objects *objects, int32_t pid,
+                              const struct ptop_loaded_files *files, struct ptop_modules **out,
                               struct ptop_error *err) {
     *out = NULL;
-    if (!is_well_formed(record))
-        return true;
-    struct ptop_modules *list = new_list(record->count, err);
+    struct ptop_modules *list = new_list(files->len, err);
     TRY(list);
-    const struct ptop_module_record *entry = (const void *)(record + 1);
-    for (uint32_t i = 0; i < record->count; i++, entry = next_entry(entry)) {
-        if (!add_entry(objects, pid, entry, list, err)) {
+    for (uint32_t i = 0; i < files->len; i++) {
+        if (!add_entry(objects, pid, &files->at[i], list, err)) {
             free(list);
             return false;
         }
@@ -110,9 +90,11 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
     bool is_file = mapping->path.len > 0 && mapping->path.at[0] == '/';
 
     /* The image's own word comes with a build id. The program may have moved to huge pages. */
-    const struct ptop_module *known = listed ? ptop_modules_find(listed, mapping->end - 1) : NULL;
-    if (known && (known->start == listed->program.start || is_vdso ||
-                  (mapping->is_deleted && ptop_text_is(mapping->path, known->object->path)))) {
+    const struct ptop_module *known =
+        listed && listed->program.end ? ptop_modules_find(listed, mapping->end - 1) : NULL;
+    if (known && known->object &&
+        (known->start == listed->program.start || is_vdso ||
+         (mapping->is_deleted && ptop_text_is(mapping->path, known->object->path)))) {
         *out = *known;
         return true;
     }
@@ -151,7 +133,7 @@ static bool read_mappings(struct ptop_objects *objects, int32_t pid,
     size_t count = 0;
     for (struct ptop_text rest = maps; ptop_maps_next(&rest, &mapping);)
         count += mapping.is_executable;
-    if (count == 0 || (listed && !is_same_image(maps, listed)))
+    if (count == 0 || (listed && listed->program.end && !is_same_image(maps, listed)))
         return true;
     struct ptop_modules *list = new_list(count, err);
     TRY(list);
@@ -179,6 +161,43 @@ bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
               read_mappings(objects, pid, listed, ptop_buffer_text(&maps), out, err);
     ptop_buffer_free(&maps);
     return ok;
+}
+
+static bool holds(const struct ptop_module *outer, const struct ptop_module *inner) {
+    return outer && outer->end >= inner->end && outer->object == inner->object &&
+           outer->bias == inner->bias;
+}
+
+bool ptop_modules_with_mapping(struct ptop_objects *objects, int32_t pid,
+                               const struct ptop_modules *before,
+                               const struct ptop_mapping *mapping, struct ptop_modules **out,
+                               bool *replaces, struct ptop_error *err) {
+    struct ptop_module added;
+    *out = NULL;
+    *replaces = false;
+    TRY(read_mapping(objects, pid, NULL, mapping, &added, err));
+    if (added.start >= added.end || holds(ptop_modules_find(before, added.start), &added))
+        return true;
+    const uint32_t len = before ? before->len : 0;
+    /* A module that the new one falls inside of becomes two. */
+    struct ptop_modules *list = new_list((size_t)len + 2, err);
+    TRY(list);
+    list->at[list->len++] = added;
+    for (const struct ptop_module *old = before ? before->at : NULL; len && old < before->at + len;
+         old++) {
+        struct ptop_module below = *old, above = *old;
+        below.end = PTOP_MIN(old->end, added.start);
+        above.start = PTOP_MAX(old->start, added.end);
+        if (below.start < below.end && list->len < len + 2)
+            list->at[list->len++] = below;
+        if (above.start < above.end && list->len < len + 2)
+            list->at[list->len++] = above;
+        *replaces |= old->start < added.end && added.start < old->end &&
+                     (old->object != added.object || old->bias != added.bias);
+    }
+    qsort(list->at, list->len, sizeof *list->at, by_start);
+    *out = list;
+    return true;
 }
 
 const struct ptop_module *ptop_modules_find(const struct ptop_modules *modules, uint64_t address) {

@@ -3,6 +3,7 @@
 #ifndef PTOP_IMPORTERS_UNWIND_MODULES_H
 #define PTOP_IMPORTERS_UNWIND_MODULES_H
 
+#include "importers/unwind/events.h"
 #include "importers/unwind/objects.h"
 
 struct ptop_module {
@@ -12,16 +13,22 @@ struct ptop_module {
 
 struct ptop_modules {
     uint32_t references, len;
-    struct ptop_module program; /* zeroed in a list from the kernel */
+    struct ptop_module program; /* zeroed unless the list is the loader's */
     uint64_t vdso;              /* its start, or 0 */
     bool has_made_code;
     struct ptop_module at[]; /* by start */
 };
 
-/* *out is NULL for a malformed record. */
-bool ptop_modules_from_record(struct ptop_objects *objects, int32_t pid,
-                              const struct ptop_modules_record *record, struct ptop_modules **out,
+/* From the loader's list, which is not empty. */
+bool ptop_modules_from_loader(struct ptop_objects *objects, int32_t pid,
+                              const struct ptop_loaded_files *files, struct ptop_modules **out,
                               struct ptop_error *err);
+/* A copy of `before`, which may be NULL, with one more mapping. *replaces says whether that took
+ * the place of other code. *out is NULL if the mapping changes nothing. */
+bool ptop_modules_with_mapping(struct ptop_objects *objects, int32_t pid,
+                               const struct ptop_modules *before,
+                               const struct ptop_mapping *mapping, struct ptop_modules **out,
+                               bool *replaces, struct ptop_error *err);
 /* Asks the kernel. `listed` is the latest that the image said itself, or NULL. *out is NULL when
  * the process is gone, or has become another image. */
 bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,

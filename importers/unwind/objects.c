@@ -143,6 +143,7 @@ static bool intern_object(struct ptop_objects *objects, const struct search *sea
     struct ptop_object *object;
     TRY(PTOP_NEW(object, 1, err));
     object->binary = search->binary;
+    object->rules.machine = objects->machine;
     object->build_id = *id;
     object->is_program = search->hint->is_program;
     object->path = ptop_text_copy(ptop_text_of(search->path), err);
@@ -245,8 +246,9 @@ const uint8_t *ptop_object_code_before(const struct ptop_object *object, uint64_
 }
 
 struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address) {
-    const uint8_t *code = ptop_object_code_before(object, address, PTOP_CALL_BYTES);
-    return code ? ptop_machine_call_before(code) : (struct ptop_call){.kind = PTOP_CALL_NONE};
+    const struct ptop_machine *machine = object->rules.machine;
+    const uint8_t *code = ptop_object_code_before(object, address, machine->call_bytes);
+    return code ? machine->call_before(code) : (struct ptop_call){.kind = PTOP_CALL_NONE};
 }
 
 uint64_t ptop_object_entry(const struct ptop_object *object) {

@@ -30,6 +30,7 @@ struct ptop_file_hint {
 };
 
 struct ptop_objects {
+    const struct ptop_machine *machine;
     struct ptop_symbols *symbols;
     PTOP_ARRAY(struct ptop_object *) all;
     PTOP_ARRAY(struct ptop_alias) aliases; /* what each sighting came to */

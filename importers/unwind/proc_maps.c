@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "record/collector/procfs.h"
+bool ptop_proc_is_ours(void) {
+    char link[16];
+    const ssize_t len = readlink("/proc/self", link, sizeof link);
+    uint64_t pid;
+    return len > 0 && ptop_text_to_u64((struct ptop_text){link, (size_t)len}, &pid) &&
+           pid == (uint64_t)getpid();
+}
 
 static bool append_file(const char *path, struct ptop_buffer *out, struct ptop_error *err) {
     int file = open(path, O_RDONLY | O_CLOEXEC);

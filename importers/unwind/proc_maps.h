@@ -13,6 +13,9 @@ struct ptop_mapping {
     bool is_executable, is_deleted;
 };
 
+/* /proc may have been mounted for another pid namespace, where the numbers mean other processes. */
+bool ptop_proc_is_ours(void);
+
 /* Appends nothing for a process that is gone, or that hides its memory. */
 bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err);
 /* Takes the next line from the end part of such a buffer. */

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "record/target/protocol.h"
+#include "importers/unwind/machine.h"
 
 /* Borrowed. */
 struct ptop_stack_copy {
@@ -14,10 +14,11 @@ struct ptop_stack_copy {
 };
 
 struct ptop_registers {
-    uint64_t value[PTOP_REGISTER_COUNT];
+    const struct ptop_machine *machine;
+    uint64_t value[PTOP_MOST_REGISTERS];
     uint64_t lost; /* a bit for each register whose value could not be recovered */
 };
-_Static_assert(PTOP_REGISTER_COUNT <= 64, "each register has a bit");
+_Static_assert(PTOP_MOST_REGISTERS <= 64, "each register has a bit");
 
 /* `size` is at most 8. The machine is little-endian. */
 static inline bool ptop_stack_copy_read(const struct ptop_stack_copy *stack, uint64_t address,
@@ -32,10 +33,18 @@ static inline bool ptop_stack_copy_read(const struct ptop_stack_copy *stack, uin
 
 static inline bool ptop_register_get(const struct ptop_registers *registers, uint64_t number,
                                      uint64_t *out) {
-    if (number >= PTOP_REGISTER_COUNT || (registers->lost >> number & 1))
+    if (number >= registers->machine->register_count || (registers->lost >> number & 1))
         return false;
     *out = registers->value[number];
     return true;
+}
+
+static inline uint64_t ptop_sp(const struct ptop_registers *registers) {
+    return registers->value[registers->machine->sp];
+}
+
+static inline uint64_t ptop_pc(const struct ptop_registers *registers) {
+    return registers->value[registers->machine->pc];
 }
 
 static inline void ptop_register_set(struct ptop_registers *registers, unsigned number,

@@ -4,6 +4,7 @@
 
 #include "core/model/builder.h"
 #include "importers/symbols/origin.h"
+#include "importers/unwind/unwinder.h"
 
 static bool intern(struct ptop_profile *profile, const char *text, ptop_string_id *out,
                    struct ptop_error *err) {

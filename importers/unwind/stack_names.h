@@ -2,6 +2,7 @@
 #ifndef PTOP_IMPORTERS_UNWIND_STACK_NAMES_H
 #define PTOP_IMPORTERS_UNWIND_STACK_NAMES_H
 
+#include "core/model/profile.h"
 #include "importers/unwind/walk.h"
 
 struct ptop_named_call {

@@ -11,11 +11,13 @@ struct ptop_unwinder {
     struct ptop_namer namer;
 };
 
-bool ptop_unwinder_new(struct ptop_profile *profile, const char *const *symbol_directories,
-                       size_t directory_count, struct ptop_unwinder **out, struct ptop_error *err) {
+bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
+                       const char *const *symbol_directories, size_t directory_count,
+                       struct ptop_unwinder **out, struct ptop_error *err) {
     struct ptop_unwinder *unwinder;
     *out = NULL;
     TRY(PTOP_NEW(unwinder, 1, err));
+    unwinder->walk.machine = unwinder->spaces.objects.machine = machine;
     unwinder->walk.spaces = &unwinder->spaces;
     unwinder->namer.profile = profile;
     if (!ptop_symbols_new(symbol_directories, directory_count, &unwinder->spaces.objects.symbols,
@@ -36,25 +38,37 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     free(unwinder);
 }
 
-bool ptop_unwinder_add_modules(struct ptop_unwinder *unwinder, struct ptop_image image,
-                               const struct ptop_record *record, struct ptop_error *err) {
-    const struct ptop_modules_record *list = (const void *)record;
+static bool find_moment(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t period,
+                        int64_t time, struct ptop_moment *out, struct ptop_error *err) {
     struct ptop_space *space;
-    struct ptop_modules *modules;
-    if (record->size < sizeof *list)
-        return true;
-    TRY(ptop_spaces_intern(&unwinder->spaces, image, &space, err));
-    TRY(ptop_modules_from_record(&unwinder->spaces.objects, image.pid, list, &modules, err));
-    return !modules || ptop_space_add_list(space, list->epoch, modules, err);
+    return ptop_spaces_intern(&unwinder->spaces, image, &space, err) &&
+           ptop_space_moment(space, period, time, out, err);
 }
 
-bool ptop_unwinder_add_fork(struct ptop_unwinder *unwinder, struct ptop_image image,
-                            const struct ptop_record *record, struct ptop_error *err) {
-    const struct ptop_fork_record *fork = (const void *)record;
-    struct ptop_space *child;
-    return record->size < sizeof *fork ||
-           (ptop_spaces_intern(&unwinder->spaces, image, &child, err) &&
-            ptop_spaces_fork(&unwinder->spaces, child, fork->parent_image, fork->epoch, err));
+bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_event *event,
+                         struct ptop_error *err) {
+    struct ptop_spaces *spaces = &unwinder->spaces;
+    const struct ptop_image image = ptop_image_of(&event->task);
+    struct ptop_moment moment;
+    struct ptop_modules *modules;
+    switch (event->kind) {
+    case PTOP_PROCESS_FORK:
+        return ptop_spaces_intern(spaces, image, &moment.space, err) &&
+               ptop_spaces_fork(spaces, moment.space, event->fork, event->time, err);
+    case PTOP_PROCESS_LOADED:
+        return event->loaded.len == 0 ||
+               (find_moment(unwinder, image, event->loaded.period, event->time, &moment, err) &&
+                ptop_modules_from_loader(&spaces->objects, image.pid, &event->loaded, &modules,
+                                         err) &&
+                ptop_space_add_list(moment, modules, err));
+    case PTOP_PROCESS_MAP:
+        return find_moment(unwinder, image, PTOP_PERIOD_BY_TIME, event->time, &moment, err) &&
+               ptop_spaces_map(spaces, moment, &event->mapping, err);
+    case PTOP_PROCESS_UNMAP:
+        return find_moment(unwinder, image, event->time, event->time, &moment, err);
+    default:
+        return true;
+    }
 }
 
 void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number) {
@@ -73,39 +87,23 @@ static void drop_own_sites(struct ptop_walk *walk) {
     walk->is_complete &= kept != 0;
 }
 
-static bool unwind(struct ptop_unwinder *unwinder, struct ptop_image image,
-                   const struct ptop_record *record, uint64_t lost_registers, bool drops_own,
-                   struct ptop_unwound *out, struct ptop_error *err) {
-    const struct ptop_sample_record *sample = (const void *)record;
-    *out = (struct ptop_unwound){0};
-    if (record->size < sizeof *sample || sample->stack_bytes > record->size - sizeof *sample)
-        return true;
-
+static bool walk_sample(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                        const struct ptop_stack_sample *sample, struct ptop_error *err) {
     struct ptop_walk *walk = &unwinder->walk;
-    walk->moment = (struct ptop_moment){.epoch = sample->epoch, .time = sample->time};
-    walk->stack = (struct ptop_stack_copy){(const uint8_t *)(sample + 1), sample->stack_address,
-                                           sample->stack_bytes};
-    struct ptop_registers registers = {.lost = lost_registers};
-    memcpy(registers.value, sample->registers, sizeof registers.value);
-    TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
-    TRY(ptop_walk_stack(walk, &registers, err));
-    if (drops_own)
-        drop_own_sites(walk);
-    out->is_complete = walk->is_complete;
-    return ptop_name_walk(&unwinder->namer, walk, &out->stack, err);
+    struct ptop_registers registers = {walk->machine, .lost = sample->lost_registers};
+    memcpy(registers.value, sample->registers,
+           walk->machine->register_count * sizeof *registers.value);
+    walk->stack = sample->stack;
+    return find_moment(unwinder, image, sample->period, time, &walk->moment, err) &&
+           ptop_walk_stack(walk, &registers, err);
 }
 
-bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
-                        const struct ptop_record *record, struct ptop_unwound *out,
+bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                        const struct ptop_stack_sample *sample, struct ptop_unwound *out,
                         struct ptop_error *err) {
-    return unwind(unwinder, image, record, 0, false, out, err);
-}
-
-bool ptop_unwind_blocked(struct ptop_unwinder *unwinder, struct ptop_image image,
-                         const struct ptop_record *record, struct ptop_unwound *out,
-                         struct ptop_error *err) {
-    const uint64_t known = UINT64_C(1) << PTOP_REGISTER_SP | UINT64_C(1) << PTOP_REGISTER_PC;
-    return unwind(unwinder, image, record, ~known, false, out, err);
+    TRY(walk_sample(unwinder, image, time, sample, err));
+    out->is_complete = unwinder->walk.is_complete;
+    return ptop_name_walk(&unwinder->namer, &unwinder->walk, &out->stack, err);
 }
 
 static bool name_variable_in(const struct ptop_module *module, uint64_t address,
@@ -119,7 +117,7 @@ static bool name_variable_in(const struct ptop_module *module, uint64_t address,
 bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
                                  struct ptop_buffer *out, struct ptop_error *err) {
     const struct ptop_walk *walk = &unwinder->walk;
-    const struct ptop_moment long_ago = {walk->moment.space, walk->moment.epoch, 0};
+    const struct ptop_moment long_ago = {walk->moment.space, walk->moment.period, 0};
     const size_t before = out->len;
     struct ptop_module listed;
     TRY(ptop_spaces_find(&unwinder->spaces, long_ago, address, &listed, err) &&
@@ -129,26 +127,24 @@ bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t addres
     return true;
 }
 
-bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
-                        const struct ptop_record *record, ptop_stack_id *out,
+bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                        const struct ptop_stack_sample *sample, ptop_stack_id *out,
                         struct ptop_error *err) {
-    struct ptop_unwound unwound;
-    TRY(unwind(unwinder, image, record, 0, true, &unwound, err));
-    *out = unwound.stack;
-    return true;
+    TRY(walk_sample(unwinder, image, time, sample, err));
+    drop_own_sites(&unwinder->walk);
+    return ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
 }
 
-bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image,
-                         const struct ptop_returns *returns, ptop_stack_id *out,
-                         struct ptop_error *err) {
+bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                         struct ptop_returns returns, ptop_stack_id *out, struct ptop_error *err) {
     struct ptop_walk *walk = &unwinder->walk;
     struct ptop_site site = {0};
-    walk->moment = (struct ptop_moment){.epoch = returns->epoch, .time = returns->time};
+
     walk->sites.len = 0;
     walk->is_complete = true;
-    TRY(ptop_spaces_intern(&unwinder->spaces, image, &walk->moment.space, err));
-    for (size_t i = 0; i < returns->len; i++) {
-        site.address = returns->at[i] - 1;
+    TRY(find_moment(unwinder, image, PTOP_PERIOD_BY_TIME, time, &walk->moment, err));
+    for (size_t i = 0; i < returns.len; i++) {
+        site.address = returns.at[i] - 1;
         if (site.address < site.module.start || site.address >= site.module.end)
             TRY(ptop_spaces_find(walk->spaces, walk->moment, site.address, &site.module, err));
         TRY(PTOP_PUSH(&walk->sites, err, site));

@@ -13,7 +13,7 @@ enum {
 
 static bool lacks_frame_pointer(const struct ptop_cursor *cursor) {
     const struct ptop_object *object = cursor->site.module.object;
-    return !ptop_register_get(&cursor->registers, PTOP_REGISTER_FP, &(uint64_t){0}) &&
+    return !ptop_register_get(&cursor->registers, cursor->registers.machine->fp, &(uint64_t){0}) &&
            (!object || ptop_rule_needs_frame_pointer(&object->rules, cursor->rule));
 }
 
@@ -45,7 +45,8 @@ static bool survey(const struct ptop_cursor *cursor, uint64_t *start,
         ptop_binary_function_start(object->binary, address, start, err));
     const size_t bytes = PTOP_MIN(address + 1 - *start, SURVEYED_BYTES);
     const uint8_t *code = *start ? ptop_object_code_before(object, *start + bytes, bytes) : NULL;
-    *shape = code ? ptop_machine_frame_shape(code, bytes) : (struct ptop_frame_shape){0, true};
+    *shape = code ? cursor->registers.machine->frame_shape(code, bytes)
+                  : (struct ptop_frame_shape){0, true};
     return true;
 }
 
@@ -81,7 +82,8 @@ static bool try_frames(struct ptop_walk *walk, const struct ptop_cursor *stuck,
          word++) {
         struct ptop_cursor caller = *stuck;
         enum ptop_move outcome;
-        ptop_register_set(&caller.registers, PTOP_REGISTER_FP, search.lowest + word * sizeof word);
+        ptop_register_set(&caller.registers, caller.registers.machine->fp,
+                          search.lowest + word * sizeof word);
         TRY(caller.rule.kind == PTOP_RULE_NONE
                 ? ptop_step_by_frame_pointer(walk, &caller, &outcome, err)
                 : ptop_step_by_rule(walk, &caller, &outcome, err));
@@ -105,7 +107,7 @@ static bool seek_frame(struct ptop_walk *walk, const struct ptop_cursor *stuck,
     uint64_t start;
     struct ptop_frame_shape shape;
     TRY(survey(stuck, &start, &shape, err));
-    const uint64_t lowest = stuck->registers.value[PTOP_REGISTER_SP] + shape.local_bytes;
+    const uint64_t lowest = ptop_sp(&stuck->registers) + shape.local_bytes;
     const uint64_t end = walk->stack.address + walk->stack.size;
     const uint64_t words =
         lowest >= walk->stack.address && lowest < end ? (end - lowest) / sizeof end : 0;
@@ -175,7 +177,7 @@ static bool retry_past_throw(struct ptop_walk *walk, const struct ptop_cursor *l
         TRY(ptop_step(walk, &cursor, &outcome, err));
     }
     if (outcome != PTOP_MOVED || !has_thrown ||
-        !ptop_machine_skip_to_same_return(&walk->stack, &cursor.registers))
+        !walk->machine->skip_to_same_return(&walk->stack, &cursor.registers))
         return true;
     walk->sites.len = depth;
     return climb(walk, cursor, err);

@@ -9,8 +9,9 @@ struct ptop_site {
     struct ptop_module module; /* its object is NULL outside all binaries */
 };
 
-/* The caller fills the first three, and frees `sites.at`, which one walk leaves to the next. */
+/* The caller fills the first four, and frees `sites.at`, which one walk leaves to the next. */
 struct ptop_walk {
+    const struct ptop_machine *machine;
     struct ptop_spaces *spaces;
     struct ptop_moment moment;
     struct ptop_stack_copy stack;

@@ -1,4 +1,8 @@
-#include "importers/unwind/machine.h"
+#include "importers/unwind/registers.h"
+
+/* In DWARF's order: rax rdx rcx rbx rsi rdi rbp rsp r8 to r15, and then rip. */
+enum { RAX = 0, RBP = 6, RSP = 7, RIP = 16, REGISTER_COUNT };
+enum { CALL_BYTES = 7 };
 
 enum { WORD = 8, CALL_RELATIVE = 0xe8, CALL_RELATIVE_BYTES = 5, GROUP_5 = 0xff, GROUP_5_CALL = 2 };
 
@@ -13,14 +17,14 @@ static unsigned instruction_bytes(unsigned modrm, unsigned sib) {
     return 2 + has_sib + displacement;
 }
 
-struct ptop_call ptop_machine_call_before(const uint8_t code[PTOP_CALL_BYTES]) {
-    const uint8_t *end = code + PTOP_CALL_BYTES;
+static struct ptop_call call_before(const uint8_t *code) {
+    const uint8_t *end = code + CALL_BYTES;
     if (end[-CALL_RELATIVE_BYTES] == CALL_RELATIVE) {
         int32_t distance;
         memcpy(&distance, end - sizeof distance, sizeof distance);
         return (struct ptop_call){PTOP_CALL_DIRECT, distance};
     }
-    for (unsigned len = 2; len <= PTOP_CALL_BYTES; len++) {
+    for (unsigned len = 2; len <= CALL_BYTES; len++) {
         const uint8_t *at = end - len;
         if (at[0] == GROUP_5 && (at[1] >> 3 & 7) == GROUP_5_CALL &&
             instruction_bytes(at[1], len > 2 ? at[2] : 0) == len)
@@ -55,7 +59,7 @@ static bool moves_stack_freely(const uint8_t code[3]) {
            ((code[0] == 0x48 || code[0] == 0x4c) && code[1] == 0x29 && (code[2] & 0xc7) == 0xc4);
 }
 
-struct ptop_frame_shape ptop_machine_frame_shape(const uint8_t *code, size_t bytes) {
+static struct ptop_frame_shape frame_shape(const uint8_t *code, size_t bytes) {
     enum { PROLOGUE_BYTES = 96 };
     struct ptop_frame_shape shape = {
         local_bytes(code, bytes < PROLOGUE_BYTES ? bytes : PROLOGUE_BYTES), false};
@@ -69,35 +73,48 @@ static bool return_from(const struct ptop_stack_copy *stack, uint64_t slot,
     uint64_t pc;
     if (!ptop_stack_copy_read(stack, slot, WORD, &pc))
         return false;
-    ptop_register_set(registers, PTOP_REGISTER_PC, pc);
-    ptop_register_set(registers, PTOP_REGISTER_SP, slot + WORD);
+    ptop_register_set(registers, RIP, pc);
+    ptop_register_set(registers, RSP, slot + WORD);
     return true;
 }
 
-bool ptop_machine_step_by_frame_pointer(const struct ptop_stack_copy *stack,
-                                        struct ptop_registers *registers) {
+static bool step_by_frame_pointer(const struct ptop_stack_copy *stack,
+                                  struct ptop_registers *registers) {
     uint64_t frame, outer_frame;
-    if (!ptop_register_get(registers, PTOP_REGISTER_FP, &frame) || frame % WORD != 0 ||
-        frame < registers->value[PTOP_REGISTER_SP] ||
-        !ptop_stack_copy_read(stack, frame, WORD, &outer_frame) ||
+    if (!ptop_register_get(registers, RBP, &frame) || frame % WORD != 0 ||
+        frame < registers->value[RSP] || !ptop_stack_copy_read(stack, frame, WORD, &outer_frame) ||
         !return_from(stack, frame + WORD, registers))
         return false;
-    ptop_register_set(registers, PTOP_REGISTER_FP, outer_frame);
+    ptop_register_set(registers, RBP, outer_frame);
     return true;
 }
 
-bool ptop_machine_step_over_words(const struct ptop_stack_copy *stack, unsigned words,
-                                  struct ptop_registers *registers) {
-    uint64_t sp = registers->value[PTOP_REGISTER_SP], bytes = (uint64_t)words * WORD, frame;
-    bool has_frame = ptop_register_get(registers, PTOP_REGISTER_FP, &frame) && frame - sp < bytes;
+static bool step_over_words(const struct ptop_stack_copy *stack, unsigned words,
+                            struct ptop_registers *registers) {
+    uint64_t sp = registers->value[RSP], bytes = (uint64_t)words * WORD, frame;
+    bool has_frame = ptop_register_get(registers, RBP, &frame) && frame - sp < bytes;
     return !has_frame && return_from(stack, sp + bytes, registers);
 }
 
-bool ptop_machine_skip_to_same_return(const struct ptop_stack_copy *stack,
-                                      struct ptop_registers *registers) {
-    uint64_t slot = registers->value[PTOP_REGISTER_SP], word;
+static bool skip_to_same_return(const struct ptop_stack_copy *stack,
+                                struct ptop_registers *registers) {
+    uint64_t slot = registers->value[RSP], word;
     for (; ptop_stack_copy_read(stack, slot, WORD, &word); slot += WORD)
-        if (word == registers->value[PTOP_REGISTER_PC])
+        if (word == registers->value[RIP])
             return return_from(stack, slot, registers);
     return false;
 }
+
+const struct ptop_machine ptop_x86_64 = {
+    .register_count = REGISTER_COUNT,
+    .sp = RSP,
+    .fp = RBP,
+    .pc = RIP,
+    .exception_register = RAX,
+    .call_bytes = CALL_BYTES,
+    .call_before = call_before,
+    .frame_shape = frame_shape,
+    .step_by_frame_pointer = step_by_frame_pointer,
+    .step_over_words = step_over_words,
+    .skip_to_same_return = skip_to_same_return,
+};

@@ -2,14 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/model/builder.h"
-#include "record/collector/system.h"
+#include "core/base/clock.h"
 
-#define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
-
-static bool list_for_heaps(void *thread_table, const struct ptop_ring_origin *origin,
+static bool list_for_heaps(void *threads, const struct ptop_task *task, int64_t time,
                            ptop_thread_id *out, struct ptop_error *err) {
-    return ptop_thread_table_list(thread_table, origin, out, err);
+    return ptop_thread_table_list(threads, task, time, out, err);
 }
 
 bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
@@ -18,21 +15,18 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
     *out = (struct ptop_dispatch){
         .profile = profile,
         .outcome = outcome,
-        .thread_table.profile = profile,
+        .threads.profile = profile,
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
         .zones = ptop_zones_of(profile, &out->bounds)};
-    const struct ptop_measure cpu = {.unit = PTOP_UNIT_NANOSECONDS,
-                                     .kind = PTOP_SAMPLES,
-                                     .interval = PTOP_NS_PER_S / options->frequency};
-    TRY(ptop_intern_measure(profile, "cpu", cpu, &out->cpu, err));
-    TRY(ptop_unwinder_new(profile, options->symbol_directories, options->symbol_directory_count,
-                          &out->unwinder, err));
+    TRY(ptop_unwinder_new(profile, &ptop_x86_64, options->symbol_directories,
+                          options->symbol_directory_count, &out->unwinder, err));
+    out->cpu = (struct ptop_cpu_measure){profile, out->unwinder, .bounds = &out->bounds};
+    TRY(ptop_cpu_declare(&out->cpu, options->frequency, err));
     out->heaps = (struct ptop_heaps){profile, out->unwinder, &out->bounds,
-                                     .threads = {list_for_heaps, &out->thread_table}};
+                                     .threads = {list_for_heaps, &out->threads}};
     TRY(ptop_heaps_open(&out->heaps, options, err));
     out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
-    TRY(!options->wants_wall ||
-        ptop_wall_declare(&out->wall, ptop_blocked_sampler_interval(options), err));
+    TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_wall_interval(options), err));
     return ptop_lock_recorder_open(&out->locks, profile, out->unwinder, &out->bounds,
                                    options->wants_locks, err);
 }
@@ -40,214 +34,151 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
 void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
     ptop_heaps_free(&dispatch->heaps);
     ptop_unwinder_free(dispatch->unwinder);
-    for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
-        ptop_zone_stream_free(dispatch->streams[slot]);
+    for (uint32_t i = 0; i < dispatch->streams.len; i++)
+        ptop_zone_stream_free(dispatch->streams.at[i]);
+    free(dispatch->streams.at);
     ptop_zones_free(&dispatch->zones);
     free(dispatch->wall.threads.at);
     ptop_lock_recorder_free(&dispatch->locks);
-    ptop_thread_table_free(&dispatch->thread_table);
-}
-
-static const struct ptop_entry *next_entry(const struct ptop_batch *batch, size_t *offset) {
-    if (*offset == batch->entries.len)
-        return NULL;
-    const struct ptop_entry *entry = (const void *)(batch->entries.at + *offset);
-    *offset += sizeof *entry + entry->bytes;
-    return entry;
-}
-
-/* NULL at the end, and also before it where the bytes are no record. */
-static const struct ptop_record *next_record(const struct ptop_entry *entry, uint32_t *offset) {
-    if (*offset == entry->bytes)
-        return NULL;
-    const struct ptop_record *record = (const void *)((const char *)(entry + 1) + *offset);
-    if (record->size == 0 || record->size % sizeof *record || record->size > entry->bytes - *offset)
-        return NULL;
-    *offset += record->size;
-    return record;
-}
-
-static bool preview_batch(struct ptop_dispatch *dispatch, const struct ptop_batch *batch,
-                          struct ptop_error *err) {
-    const struct ptop_entry *entry;
-    for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
-        const struct ptop_image image = ptop_image_of(&entry->origin);
-        const struct ptop_record *record;
-        for (uint32_t at = 0;
-             entry->kind == PTOP_ENTRY_RECORDS && (record = next_record(entry, &at));) {
-            if (record->kind == PTOP_RECORD_MODULES)
-                TRY(ptop_unwinder_add_modules(dispatch->unwinder, image, record, err));
-            else if (record->kind == PTOP_RECORD_FORK)
-                TRY(ptop_unwinder_add_fork(dispatch->unwinder, image, record, err));
-        }
-    }
-    return true;
+    ptop_thread_table_free(&dispatch->threads);
 }
 
 bool ptop_dispatch_preview(struct ptop_dispatch *dispatch, const struct ptop_batch *first,
                            struct ptop_error *err) {
     for (const struct ptop_batch *batch = first; batch; batch = batch->next)
-        TRY(preview_batch(dispatch, batch, err));
+        for (uint32_t i = 0; i < batch->events.len; i++)
+            TRY(ptop_unwinder_track(dispatch->unwinder, &batch->events.at[i], err));
     return true;
 }
 
-static bool tally(struct ptop_dispatch *dispatch, struct ptop_unwound unwound, double weight,
-                  struct ptop_error *err) {
-    struct ptop_outcome *outcome = dispatch->outcome;
-    const ptop_function_id leaf = ptop_stack_function(dispatch->profile, unwound.stack);
-    while (outcome->self_time.len <= leaf.i)
-        TRY(PTOP_PUSH(&outcome->self_time, err, 0));
-    outcome->self_time.at[leaf.i] += weight;
-    outcome->cpu_time += weight;
-    outcome->incomplete_stacks += !unwound.is_complete;
-    outcome->samples++;
-    return true;
+static bool list_thread(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                        ptop_thread_id *out, struct ptop_error *err) {
+    return ptop_thread_table_list(&dispatch->threads, &event->task, event->time, out, err);
 }
 
-static bool add_sample(struct ptop_dispatch *dispatch, const struct ptop_ring_origin *origin,
-                       const struct ptop_record *record, struct ptop_error *err) {
-    const struct ptop_sample_record *taken = (const void *)record;
-    if (record->size >= sizeof *taken && !ptop_bounds_admit(&dispatch->bounds, taken->time))
+static bool add_cpu_sample(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                           struct ptop_error *err) {
+    if (!ptop_bounds_admit(&dispatch->bounds, event->time))
         return true;
-    struct ptop_unwound unwound;
-    TRY(ptop_unwind_sample(dispatch->unwinder, ptop_image_of(origin), record, &unwound, err));
-    if (unwound.stack.i == 0 || taken->time < 0 || taken->weight > HEAVIEST_SAMPLE) {
-        dispatch->damaged++;
-        return true;
-    }
-    const struct ptop_sample sample = {
-        .time = taken->time, .stack = unwound.stack, .weight = (double)taken->weight};
     ptop_thread_id thread;
-    struct ptop_series *series;
-    TRY(ptop_thread_table_list(&dispatch->thread_table, origin, &thread, err));
-    TRY(ptop_intern_series(dispatch->profile, thread, dispatch->cpu, &series, err));
-    TRY(ptop_series_add_sample(series, &sample, err));
-    dispatch->thread_table.threads.at[thread.i].last_sample = sample.time;
-    TRY(ptop_wall_note_cpu(&dispatch->wall, thread, &sample, err));
-    return tally(dispatch, unwound, sample.weight, err);
+    struct ptop_sample sample;
+    TRY(list_thread(dispatch, event, &thread, err) &&
+        ptop_cpu_add(&dispatch->cpu, thread, event, &sample, err));
+    dispatch->threads.listed.at[thread.i].last_sample = sample.time;
+    return ptop_wall_note_cpu(&dispatch->wall, thread, &sample, err);
 }
 
-static bool enter_swap(struct ptop_dispatch *dispatch, const struct ptop_ring_origin *origin,
-                       const struct ptop_record *record, struct ptop_error *err) {
-    if (!ptop_swap_is_sound(record)) {
-        dispatch->damaged++;
-        return true;
-    }
-    ptop_thread_id thread;
-    return ptop_thread_table_list(&dispatch->thread_table, origin, &thread, err) &&
-           ptop_frame_log_swap(&dispatch->zones.frames, origin->image, thread, record, err);
-}
-
-static bool enter_records(struct ptop_dispatch *dispatch, const struct ptop_entry *entry,
-                          struct ptop_error *err) {
-    uint32_t offset = 0;
-    for (const struct ptop_record *record; (record = next_record(entry, &offset));) {
-        switch (record->kind) {
-        case PTOP_RECORD_SAMPLE:
-            TRY(add_sample(dispatch, &entry->origin, record, err));
-            break;
-        case PTOP_RECORD_MODULES:
-            TRY(ptop_thread_table_list(&dispatch->thread_table, &entry->origin,
-                                       &(ptop_thread_id){0}, err));
-            break;
-        case PTOP_RECORD_LOCKS: {
-            ptop_thread_id thread;
-            TRY(ptop_thread_table_list(&dispatch->thread_table, &entry->origin, &thread, err) &&
-                ptop_lock_recorder_enter(&dispatch->locks, &entry->origin, thread, record, err));
-            break;
-        }
-        case PTOP_RECORD_GL:
-            TRY(enter_swap(dispatch, &entry->origin, record, err));
-            break;
-        case PTOP_RECORD_PADDING:
-        case PTOP_RECORD_FORK:
-            break;
-        default:
-            dispatch->damaged++;
-        }
-    }
-    dispatch->damaged += offset != entry->bytes;
-    return true;
-}
-
-static bool enter_observation(struct ptop_dispatch *dispatch, const struct ptop_entry *entry,
-                              struct ptop_error *err) {
-    ptop_thread_id thread;
-    return ptop_thread_table_list(&dispatch->thread_table, &entry->origin, &thread, err) &&
-           ptop_wall_enter(&dispatch->wall, thread, ptop_image_of(&entry->origin),
-                           (const void *)(entry + 1), err);
-}
-
-static bool enter_events(struct ptop_dispatch *dispatch, const struct ptop_entry *entry,
-                         struct ptop_error *err) {
-    struct ptop_zone_stream **stream = &dispatch->streams[entry->origin.slot];
+static bool add_zones(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                      struct ptop_error *err) {
+    while (dispatch->streams.len <= event->data.stream)
+        TRY(PTOP_PUSH(&dispatch->streams, err, NULL));
+    struct ptop_zone_stream **stream = &dispatch->streams.at[event->data.stream];
     if (!*stream) {
         ptop_thread_id thread;
-        TRY(ptop_thread_table_list(&dispatch->thread_table, &entry->origin, &thread, err) &&
-            PTOP_NEW(*stream, 1, err));
+        TRY(list_thread(dispatch, event, &thread, err) && PTOP_NEW(*stream, 1, err));
         (*stream)->thread = thread;
-        (*stream)->process = ptop_process_key(&entry->origin);
+        (*stream)->process = ptop_process_key(&event->task);
     }
-    return ptop_zones_enter(&dispatch->zones, *stream, (const uint64_t *)(entry + 1),
-                            entry->bytes / sizeof(uint64_t), err);
+    return ptop_zones_enter(&dispatch->zones, *stream, event->data.bytes,
+                            event->data.size / sizeof(uint64_t), err);
 }
 
-static bool end_events(struct ptop_dispatch *dispatch, uint32_t slot, int64_t now,
-                       struct ptop_error *err) {
-    struct ptop_zone_stream *stream = dispatch->streams[slot];
+/* Open zones end at `now`, or where their thread was last seen if that is later. */
+static bool end_zones(struct ptop_dispatch *dispatch, uint32_t number, int64_t now,
+                      struct ptop_error *err) {
+    struct ptop_zone_stream *stream =
+        number < dispatch->streams.len ? dispatch->streams.at[number] : NULL;
     if (!stream)
         return true;
     const int64_t last_seen =
-        PTOP_MIN(dispatch->thread_table.threads.at[stream->thread.i].last_sample, ptop_now());
+        PTOP_MIN(dispatch->threads.listed.at[stream->thread.i].last_sample, ptop_now());
     TRY(ptop_zones_end_stream(&dispatch->zones, stream, PTOP_MAX(now, last_seen), err));
     dispatch->damaged += stream->decoder.damaged;
     ptop_zone_stream_free(stream);
-    dispatch->streams[slot] = NULL;
+    dispatch->streams.at[number] = NULL;
     return true;
 }
 
-bool ptop_dispatch_close(struct ptop_dispatch *dispatch, int64_t now, struct ptop_error *err) {
-    TRY(ptop_heaps_close(&dispatch->heaps, err));
-    for (uint32_t slot = 0; slot < PTOP_SLOT_COUNT; slot++)
-        TRY(end_events(dispatch, slot, now, err));
-    dispatch->outcome->lacks_frames =
-        dispatch->bounds.frame_limit && !ptop_bounds_have_all_frames(&dispatch->bounds);
+static bool add_data(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                     struct ptop_error *err) {
+    const struct ptop_task_data *data = &event->data;
+    ptop_thread_id thread;
+    switch ((enum ptop_data_type)data->type) {
+    case PTOP_DATA_LOCK:
+        return list_thread(dispatch, event, &thread, err) &&
+               ptop_lock_recorder_enter(&dispatch->locks, &event->task, thread, data->bytes, err);
+    case PTOP_DATA_SWAP:
+        if (ptop_swap_is_sound(data->bytes))
+            return list_thread(dispatch, event, &thread, err) &&
+                   ptop_frame_log_swap(&dispatch->zones.frames, event->task.image, thread,
+                                       data->bytes, err);
+        dispatch->damaged++;
+        break;
+    case PTOP_DATA_ZONES:
+        return add_zones(dispatch, event, err);
+    case PTOP_DATA_ZONES_END:
+        return end_zones(dispatch, data->stream, 0, err);
+    case PTOP_DATA_HEAP:
+        return ptop_heaps_add(&dispatch->heaps, event, err);
+    case PTOP_DATA_HEAP_SWEEP:
+        return ptop_heaps_sweep(&dispatch->heaps, err);
+    }
+    return true;
+}
+
+static bool end_image(struct ptop_dispatch *dispatch, uint32_t image, int64_t time,
+                      struct ptop_error *err) {
+    TRY(ptop_heaps_end_image(&dispatch->heaps, image, err) &&
+        ptop_lock_recorder_end_image(&dispatch->locks, image, time, err));
+    ptop_unwinder_end_image(dispatch->unwinder, image);
+    ptop_frame_log_end_image(&dispatch->zones.frames, image);
+    return true;
+}
+
+static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                           uint32_t sampler, struct ptop_error *err) {
+    ptop_thread_id thread;
+    switch (event->kind) {
+    case PTOP_THREAD_START:
+    case PTOP_THREAD_NAME:
+    case PTOP_THREAD_END:
+    case PTOP_PROCESS_EXEC:
+        return ptop_thread_table_track(&dispatch->threads, event, sampler, err);
+    case PTOP_PROCESS_LOADED:
+        return list_thread(dispatch, event, &thread, err);
+    case PTOP_PROCESS_FORK:
+    case PTOP_PROCESS_MAP:
+    case PTOP_PROCESS_UNMAP:
+        break; /* the unwinder has had them in the preview */
+    case PTOP_IMAGE_END:
+        return end_image(dispatch, event->task.image, event->time, err);
+    case PTOP_CPU_SAMPLE:
+        return add_cpu_sample(dispatch, event, err);
+    case PTOP_OBSERVATION:
+        return list_thread(dispatch, event, &thread, err) &&
+               ptop_wall_add(&dispatch->wall, thread, event, err);
+    case PTOP_TASK_DATA:
+        return add_data(dispatch, event, err);
+    }
     return true;
 }
 
 bool ptop_dispatch_batch(struct ptop_dispatch *dispatch, const struct ptop_batch *batch,
                          struct ptop_error *err) {
-    const struct ptop_entry *entry;
-    for (size_t offset = 0; (entry = next_entry(batch, &offset));) {
-        TRY(ptop_heaps_enter(&dispatch->heaps, entry, err));
-        switch (entry->kind) {
-        case PTOP_ENTRY_LANE:
-        case PTOP_ENTRY_SWEEP:
-            break;
-        case PTOP_ENTRY_THREAD:
-            /* The sampler's slot has the name as it is now; libptop's, only as it was at first. */
-            TRY(entry->origin.has_events ||
-                ptop_thread_table_name(&dispatch->thread_table, &entry->origin, err));
-            break;
-        case PTOP_ENTRY_RECORDS:
-            TRY(enter_records(dispatch, entry, err));
-            break;
-        case PTOP_ENTRY_EVENTS:
-            TRY(enter_events(dispatch, entry, err));
-            break;
-        case PTOP_ENTRY_EVENTS_END:
-            TRY(end_events(dispatch, entry->origin.slot, 0, err));
-            break;
-        case PTOP_ENTRY_OBSERVATION:
-            TRY(enter_observation(dispatch, entry, err));
-            break;
-        case PTOP_ENTRY_IMAGE_END:
-            TRY(ptop_lock_recorder_end_image(&dispatch->locks, entry->origin.image, batch->time,
-                                             err));
-            ptop_unwinder_end_image(dispatch->unwinder, entry->origin.image);
-            ptop_frame_log_end_image(&dispatch->zones.frames, entry->origin.image);
-            break;
-        }
-    }
+    for (uint32_t i = 0; i < batch->events.len; i++)
+        TRY(dispatch_event(dispatch, &batch->events.at[i], batch->sampler, err));
     return true;
+}
+
+bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err) {
+    struct ptop_outcome *outcome = dispatch->outcome;
+    const bool program_runs_on = outcome->ending.cause != PTOP_END_OF_PROGRAM;
+    TRY(ptop_heaps_close(&dispatch->heaps, err));
+    for (uint32_t i = 0; i < dispatch->streams.len; i++)
+        TRY(end_zones(dispatch, i, program_runs_on ? outcome->ending.time : 0, err));
+    outcome->lacks_frames =
+        dispatch->bounds.frame_limit && !ptop_bounds_have_all_frames(&dispatch->bounds);
+    outcome->counts.damaged += dispatch->damaged;
+    return ptop_lock_recorder_close(&dispatch->locks, outcome->ending.time,
+                                    outcome->counts.lock_waits, err);
 }

@@ -8,9 +8,8 @@
 
 #include "core/model/builder.h"
 
-PTOP_PRINTF(4, 5)
-static bool add_fact(struct ptop_profile *profile, struct ptop_error *err, const char *label,
-                     const char *format, ...) {
+bool ptop_describe(struct ptop_profile *profile, struct ptop_error *err, const char *label,
+                   const char *format, ...) {
     char value[256];
     va_list arguments;
     va_start(arguments, format);
@@ -24,32 +23,25 @@ static double seconds(int64_t ns) {
 }
 
 bool ptop_describe_start(struct ptop_profile *profile, const char *command,
-                         const struct ptop_record_options *options,
-                         const struct ptop_perf_probe *probe, struct ptop_error *err) {
+                         const struct ptop_record_options *options, struct ptop_error *err) {
     TRY(ptop_add_fact(profile, "Command", ptop_text_of(command), err));
     struct tm now;
     char date[32];
     if (gmtime_r(&(time_t){time(NULL)}, &now) && strftime(date, sizeof date, "%F %T UTC", &now))
-        TRY(add_fact(profile, err, "Started", "%s", date));
+        TRY(ptop_describe(profile, err, "Started", "%s", date));
     struct utsname host;
     if (uname(&host) == 0)
-        TRY(add_fact(profile, err, "System", "%s %s %s", host.sysname, host.release, host.machine));
-    TRY(add_fact(profile, err, "Recorder", "ptop " PTOP_VERSION));
-    if (options->delay != 0)
-        TRY(add_fact(profile, err, "Delay", "%g s", seconds(options->delay)));
-    if (!probe->refusal)
-        return add_fact(profile, err, "Sampling", "%u Hz, by perf events", options->frequency);
-    TRY(add_fact(profile, err, "Sampling", "%u Hz at most, by CPU timers", options->frequency));
-    return ptop_add_warning(profile, err,
-                            "perf_event_open is refused (%s), so sampling ran no faster than the "
-                            "kernel's tick",
-                            probe->refusal);
+        TRY(ptop_describe(profile, err, "System", "%s %s %s", host.sysname, host.release,
+                          host.machine));
+    TRY(ptop_describe(profile, err, "Recorder", "ptop " PTOP_VERSION));
+    return options->delay == 0 ||
+           ptop_describe(profile, err, "Delay", "%g s", seconds(options->delay));
 }
 
 void ptop_describe_progress(struct ptop_profile *profile, const struct ptop_outcome *outcome) {
     struct ptop_completeness *completeness = &profile->completeness;
     completeness->retained = outcome->samples + outcome->zones;
-    completeness->dropped = outcome->rings.dropped + outcome->over_limit + outcome->lost_gpu_zones;
+    completeness->dropped = outcome->counts.dropped + outcome->over_limit + outcome->lost_gpu_zones;
     if (completeness->dropped != 0)
         completeness->status = PTOP_OVERFLOW;
 }
@@ -77,7 +69,7 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
     if (outcome->lacks_frames)
         TRY(add_reason(out, err, "it ended after %" PRIu64 " frames, before the frame limit",
                        outcome->frames));
-    if (outcome->rings.dropped != 0)
+    if (outcome->counts.dropped != 0)
         TRY(add_reason(out, err, "the collector fell behind"));
     if (outcome->lost_gpu_zones != 0)
         TRY(add_reason(out, err, "GPU zones were dropped"));
@@ -93,14 +85,14 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
     if (ending->cause == PTOP_END_OF_PROGRAM && ending->survivors != 0)
         TRY(add_reason(out, err, "%u %s still running", ending->survivors,
                        ending->survivors == 1 ? "process was" : "processes were"));
-    if (outcome->rings.missed_threads != 0)
+    if (outcome->counts.missed_threads != 0)
         TRY(add_reason(out, err, "%" PRIu64 " of the threads could not be sampled",
-                       outcome->rings.missed_threads));
+                       outcome->counts.missed_threads));
     if (outcome->unseen_threads != 0)
         TRY(add_reason(out, err,
                        "the kernel would not show where %" PRIu64 " of the threads waited",
                        outcome->unseen_threads));
-    if (outcome->rings.damaged != 0)
+    if (outcome->counts.damaged != 0)
         TRY(add_reason(out, err, "the program wrote over some of its samples"));
     return true;
 }
@@ -118,22 +110,22 @@ static bool judge_completeness(struct ptop_profile *profile, const struct ptop_o
 }
 
 bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *outcome,
-                       const struct ptop_perf_probe *probe, struct ptop_error *err) {
+                       struct ptop_error *err) {
     const struct ptop_ending *ending = &outcome->ending;
     if (was_killed(ending))
-        TRY(add_fact(profile, err, "Exit status", "signal %d", WTERMSIG(ending->wait_status)));
+        TRY(ptop_describe(profile, err, "Exit status", "signal %d", WTERMSIG(ending->wait_status)));
     else if (ending->fate == PTOP_ROOT_HAS_STATUS)
-        TRY(add_fact(profile, err, "Exit status", "%d", WEXITSTATUS(ending->wait_status)));
+        TRY(ptop_describe(profile, err, "Exit status", "%d", WEXITSTATUS(ending->wait_status)));
     if (ending->cause == PTOP_END_OF_DURATION)
-        TRY(add_fact(profile, err, "Stopped", "after the duration that was asked for"));
+        TRY(ptop_describe(profile, err, "Stopped", "after the duration that was asked for"));
     if (ending->cause == PTOP_END_OF_FRAMES)
-        TRY(add_fact(profile, err, "Stopped", "after the frames that were asked for"));
-    TRY(add_fact(profile, err, "Incomplete stacks", "%" PRIu64, outcome->incomplete_stacks));
-    TRY(add_fact(profile, err, "Missed threads", "%" PRIu64, outcome->rings.missed_threads));
-    if (!probe->refusal && outcome->rings.threads_at_tick_rate != 0)
+        TRY(ptop_describe(profile, err, "Stopped", "after the frames that were asked for"));
+    TRY(ptop_describe(profile, err, "Incomplete stacks", "%" PRIu64, outcome->incomplete_stacks));
+    TRY(ptop_describe(profile, err, "Missed threads", "%" PRIu64, outcome->counts.missed_threads));
+    if (outcome->counts.threads_at_tick_rate != 0)
         TRY(ptop_add_warning(profile, err,
                              "%" PRIu64 " of the threads got no perf event, and were sampled no "
                              "faster than the kernel's tick",
-                             outcome->rings.threads_at_tick_rate));
+                             outcome->counts.threads_at_tick_rate));
     return judge_completeness(profile, outcome, err);
 }

@@ -22,14 +22,6 @@ struct pidfd_answer {
 #define ASK_PIDFD _IOWR(0xFF, 11, struct pidfd_answer)
 enum { ANSWER_HAS_STATUS = 1 << 3 };
 
-bool ptop_proc_is_ours(void) {
-    char link[16];
-    const ssize_t len = readlink("/proc/self", link, sizeof link);
-    uint64_t pid;
-    return len > 0 && ptop_text_to_u64((struct ptop_text){link, (size_t)len}, &pid) &&
-           pid == (uint64_t)getpid();
-}
-
 static bool append_file(const char *path, struct ptop_buffer *out) {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)

@@ -3,10 +3,7 @@
 #define PTOP_RECORD_COLLECTOR_PROCFS_H
 
 #include "core/base/hash.h"
-#include "core/base/text.h"
-
-/* /proc may have been mounted for another pid namespace, where the numbers mean other processes. */
-bool ptop_proc_is_ours(void);
+#include "importers/unwind/proc_maps.h"
 
 /* A zombie has ended. A process lives while any of its threads does. */
 bool ptop_thread_has_ended(int32_t pid, int32_t tid);

@@ -4,7 +4,8 @@
 
 #include "record/collector/system.h"
 
-/* Some seconds of ordinary samples, for while the worker reads a large binary's debug data. */
+/* Some seconds of ordinary samples, for while the writer thread reads a large binary's debug data.
+ */
 enum { MOST_BYTES = 128 << 20 };
 
 void ptop_queue_init(struct ptop_queue *queue) {
@@ -54,7 +55,7 @@ void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
         batch->time = ptop_now();
         *(is_first ? &queue->waiting.first : &queue->last->next) = batch;
         queue->last = batch;
-        queue->bytes += batch->entries.cap;
+        queue->bytes += batch->bytes;
     }
     pthread_mutex_unlock(&queue->lock);
     if (is_first)
@@ -81,8 +82,11 @@ struct ptop_delivery ptop_queue_take(struct ptop_queue *queue, int64_t deadline,
 }
 
 void ptop_queue_release(struct ptop_queue *queue, struct ptop_batch *batch) {
-    const size_t bytes = batch->entries.cap;
-    ptop_buffer_free(&batch->entries);
+    const size_t bytes = batch->bytes;
+    for (uint32_t i = 0; i < batch->blocks.len; i++)
+        free(batch->blocks.at[i]);
+    free(batch->blocks.at);
+    free(batch->events.at);
     free(batch);
     pthread_mutex_lock(&queue->lock);
     queue->bytes -= bytes;

@@ -1,35 +1,21 @@
-/* record/collector/queue.h: batches on their way from the draining thread to the worker. */
+/* record/collector/queue.h: batches of events, on their way from the poll thread to the writer
+ * thread. */
 #ifndef PTOP_RECORD_COLLECTOR_QUEUE_H
 #define PTOP_RECORD_COLLECTOR_QUEUE_H
 
 #include <pthread.h>
 
+#include "importers/unwind/events.h"
 #include "record/collector/recording.h"
-#include "record/target/protocol.h"
 
-enum ptop_entry_kind {
-    PTOP_ENTRY_THREAD,  /* it is new, or has a new name */
-    PTOP_ENTRY_RECORDS, /* unchecked bytes from its ring follow */
-    PTOP_ENTRY_IMAGE_END,
-    PTOP_ENTRY_EVENTS, /* unchecked words from its ring of events follow */
-    PTOP_ENTRY_EVENTS_END,
-    PTOP_ENTRY_LANE,        /* unchecked bytes from a lane follow */
-    PTOP_ENTRY_SWEEP,       /* every lane has been emptied since the last */
-    PTOP_ENTRY_OBSERVATION, /* of record/collector/samplers/blocked.h */
-};
-
-struct ptop_ring_origin {
-    uint32_t image;
-    int32_t pid, tid;
-    uint32_t slot;
-    bool is_foreign, has_events, is_lane;
-    char name[PTOP_NAME_BYTES];
-};
-
-struct ptop_entry {
-    _Alignas(8) enum ptop_entry_kind kind;
-    uint32_t bytes; /* that follow; a multiple of 8 */
-    struct ptop_ring_origin origin;
+/* The type of a struct ptop_task_data. */
+enum ptop_data_type {
+    PTOP_DATA_LOCK,  /* one record of record/target/locks/records.h */
+    PTOP_DATA_SWAP,  /* one of record/target/gl/records.h */
+    PTOP_DATA_ZONES, /* words of core/zones/words.h */
+    PTOP_DATA_ZONES_END,
+    PTOP_DATA_HEAP,       /* records of record/target/allocations/records.h */
+    PTOP_DATA_HEAP_SWEEP, /* every heap stream has been emptied since the last sweep */
 };
 
 enum ptop_milestone {
@@ -40,13 +26,16 @@ enum ptop_milestone {
 
 struct ptop_batch {
     struct ptop_batch *next;
-    struct ptop_buffer entries;
-    int64_t time;
+    uint32_t sampler; /* its position in the collector */
+    PTOP_ARRAY(struct ptop_task_event) events;
+    PTOP_ARRAY(void *) blocks; /* the memory that the events point to */
+    size_t bytes;              /* of both */
+    int64_t time;              /* when it was queued */
 };
 
-/* What the worker takes at once. */
+/* What the writer thread takes at once. */
 struct ptop_delivery {
-    struct ptop_batch *first; /* the worker gives each back with ptop_queue_release */
+    struct ptop_batch *first; /* the writer thread gives each back with ptop_queue_release */
     struct ptop_sampler_counts counts;
     enum ptop_milestone milestone;
 };

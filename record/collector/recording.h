@@ -16,12 +16,13 @@ struct ptop_record_options {
     size_t symbol_directory_count;
 };
 
-/* What the rings and slots have shown so far. */
+/* What the samplers have counted so far. */
 struct ptop_sampler_counts {
     uint64_t dropped;          /* samples and events that found a ring full */
     uint64_t lost_allocations; /* of those, calls of malloc and free */
     uint64_t damaged;          /* runs of bytes that were not records */
     uint64_t threads, threads_at_tick_rate, missed_threads;
+    uint64_t lock_waits; /* that have begun, recorded or not */
 };
 
 enum ptop_end_cause {
@@ -62,7 +63,7 @@ struct ptop_heap_totals {
 
 struct ptop_outcome {
     struct ptop_ending ending;
-    struct ptop_sampler_counts rings;
+    struct ptop_sampler_counts counts;
     struct ptop_lock_counts locks;
     uint64_t samples, incomplete_stacks, over_limit, file_bytes;
     uint64_t zones, frames, lost_gpu_zones;

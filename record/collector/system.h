@@ -3,20 +3,10 @@
 #define PTOP_RECORD_COLLECTOR_SYSTEM_H
 
 #include <errno.h>
-#include <time.h>
+
 #include <unistd.h>
 
-#include "core/base/time.h"
-
-static inline int64_t ptop_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * PTOP_NS_PER_S + now.tv_nsec;
-}
-
-static inline struct timespec ptop_timespec(int64_t ns) {
-    return (struct timespec){ns / PTOP_NS_PER_S, ns % PTOP_NS_PER_S};
-}
+#include "core/base/clock.h"
 
 /* Accepts -1, and leaves that behind. */
 static inline void ptop_close(int *descriptor) {

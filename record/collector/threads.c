@@ -5,19 +5,58 @@
 
 #include "core/model/builder.h"
 
-uint32_t ptop_process_key(const struct ptop_ring_origin *origin) {
-    return origin->is_foreign ? ~origin->image : (uint32_t)origin->pid;
+struct ptop_known_thread {
+    int64_t started, ended, named_at;
+    ptop_string_id name;
+    uint32_t earlier; /* one more than the index of the previous thread with its ids, or 0 */
+    uint32_t process;
+    uint32_t started_by; /* a bit for each sampler that has told of its start */
+    ptop_thread_id row;  /* PTOP_NO_ROW until it is listed */
+};
+
+struct ptop_known_process {
+    ptop_string_id name;
+    uint32_t last_listed; /* one more than a row, or 0 */
+    bool has_main_thread;
+};
+
+/* NULL if no thread has had these ids. */
+static struct ptop_known_thread *find(const struct ptop_thread_table *table,
+                                      const struct ptop_task *task, int64_t time) {
+    const uint32_t latest = ptop_map_get(&table->latest_thread, ptop_thread_key(task));
+    struct ptop_known_thread *thread = latest ? &table->threads.at[latest - 1] : NULL;
+    while (thread && thread->earlier && time < thread->started)
+        thread = &table->threads.at[thread->earlier - 1];
+    return thread;
 }
 
-static uint64_t thread_key(const struct ptop_ring_origin *origin) {
-    return ptop_pair(ptop_process_key(origin), (uint32_t)origin->tid);
-}
-
-static bool map_set(struct ptop_map *map, uint64_t key, uint32_t value, struct ptop_error *err) {
-    uint32_t *slot = ptop_map_slot(map, key, err);
-    TRY(slot);
-    *slot = value;
+/* A second main thread with one pid is that of another process. */
+static bool join_process(struct ptop_thread_table *table, const struct ptop_task *task,
+                         uint32_t *out, struct ptop_error *err) {
+    const bool is_main = task->pid == task->tid;
+    uint32_t *latest = ptop_map_slot(&table->latest_process, ptop_process_key(task), err);
+    TRY(latest);
+    if (*latest == 0 || (is_main && table->processes.at[*latest - 1].has_main_thread)) {
+        TRY(PTOP_PUSH(&table->processes, err, (struct ptop_known_process){0}));
+        *latest = table->processes.len;
+    }
+    *out = *latest - 1;
+    table->processes.at[*out].has_main_thread |= is_main;
     return true;
+}
+
+static struct ptop_known_thread *add(struct ptop_thread_table *table, const struct ptop_task *task,
+                                     int64_t time, struct ptop_error *err) {
+    struct ptop_known_thread thread = {time, INT64_MAX, INT64_MIN, .row = {PTOP_NO_ROW}};
+    uint32_t *latest = ptop_map_slot(&table->latest_thread, ptop_thread_key(task), err);
+    if (!latest)
+        return NULL;
+    thread.earlier = *latest;
+    if (!join_process(table, task, &thread.process, err) ||
+        !PTOP_PUSH(&table->threads, err, thread))
+        return NULL;
+    *latest = table->threads.len;
+    return &table->threads.at[*latest - 1];
 }
 
 static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_string_id *out,
@@ -27,64 +66,82 @@ static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_str
     return ptop_intern_string(profile, ptop_text_of(digits), out, err);
 }
 
-static bool intern_name(struct ptop_profile *profile, const struct ptop_ring_origin *origin,
-                        ptop_string_id *out, struct ptop_error *err) {
-    const struct ptop_text name = {origin->name, strnlen(origin->name, sizeof origin->name)};
-    return ptop_intern_string(profile, name, out, err);
+static bool list(struct ptop_thread_table *table, struct ptop_known_thread *known,
+                 const struct ptop_task *task, struct ptop_error *err) {
+    if (known->row.i != PTOP_NO_ROW)
+        return true;
+    struct ptop_profile *profile = table->profile;
+    struct ptop_known_process *process = &table->processes.at[known->process];
+    TRY(PTOP_PUSH(&table->listed, err,
+                  (struct ptop_listed_thread){.previous = process->last_listed}));
+    TRY(ptop_add_thread(profile, &known->row, err));
+    process->last_listed = known->row.i + 1;
+    struct ptop_thread *thread = &profile->threads.at[known->row.i];
+    thread->name = known->name;
+    thread->process_name = process->name;
+    return intern_number(profile, task->pid, &thread->pid, err) &&
+           intern_number(profile, task->tid, &thread->tid, err);
 }
 
-bool ptop_thread_table_list(struct ptop_thread_table *thread_table,
-                            const struct ptop_ring_origin *origin, ptop_thread_id *out,
-                            struct ptop_error *err) {
-    const uint32_t known = ptop_map_get(&thread_table->row_of_thread, thread_key(origin));
-    if (known) {
-        out->i = known - 1;
+bool ptop_thread_table_list(struct ptop_thread_table *table, const struct ptop_task *task,
+                            int64_t time, ptop_thread_id *out, struct ptop_error *err) {
+    struct ptop_known_thread *known = find(table, task, time);
+    TRY((known || (known = add(table, task, time, err))) && list(table, known, task, err));
+    *out = known->row;
+    return true;
+}
+
+/* The name of a main thread is also that of its process. */
+static bool set_name(struct ptop_thread_table *table, struct ptop_known_thread *known,
+                     const struct ptop_task_event *event, struct ptop_error *err) {
+    const struct ptop_thread_name *name = &event->name;
+    struct ptop_thread *rows = table->profile->threads.at;
+    if (name->may_be_stale ? known->name.i != 0 : event->time < known->named_at)
+        return true;
+    TRY(ptop_intern_string(table->profile,
+                           (struct ptop_text){name->text, strnlen(name->text, sizeof name->text)},
+                           &known->name, err));
+    known->named_at = name->may_be_stale ? INT64_MIN : event->time;
+    if (known->row.i != PTOP_NO_ROW)
+        rows[known->row.i].name = known->name;
+    if (event->task.pid != event->task.tid)
+        return true;
+    struct ptop_known_process *process = &table->processes.at[known->process];
+    process->name = known->name;
+    for (uint32_t next = process->last_listed; next != 0;
+         next = table->listed.at[next - 1].previous)
+        rows[next - 1].process_name = known->name;
+    return true;
+}
+
+bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_task_event *event,
+                             uint32_t sampler, struct ptop_error *err) {
+    const struct ptop_task *task = &event->task;
+    const bool is_start = event->kind == PTOP_THREAD_START;
+    const uint32_t bit = UINT32_C(1) << sampler;
+    struct ptop_known_thread *known = find(table, task, is_start ? INT64_MAX : event->time);
+    if (event->kind == PTOP_THREAD_END) {
+        if (known)
+            known->ended = event->time;
         return true;
     }
-    struct ptop_profile *profile = thread_table->profile;
-    const uint32_t process = ptop_process_key(origin);
-    const struct ptop_listed_thread listed = {
-        origin->image, ptop_map_get(&thread_table->last_of_process, process), 0};
-    TRY(PTOP_PUSH(&thread_table->threads, err, listed));
-    TRY(ptop_add_thread(profile, out, err));
-    struct ptop_thread *thread = &profile->threads.at[out->i];
-    thread->process_name.i = ptop_map_get(&thread_table->name_of_process, process);
-    TRY(intern_number(profile, origin->pid, &thread->pid, err));
-    TRY(intern_number(profile, origin->tid, &thread->tid, err));
-    TRY(intern_name(profile, origin, &thread->name, err));
-    TRY(map_set(&thread_table->last_of_process, process, out->i + 1, err));
-    return map_set(&thread_table->row_of_thread, thread_key(origin), out->i + 1, err);
+    const bool is_new = !known ||
+                        (event->kind != PTOP_THREAD_NAME && known->ended <= event->time) ||
+                        (is_start && (known->started_by & bit));
+    TRY(!is_new || (known = add(table, task, event->time, err)));
+    if (event->kind == PTOP_THREAD_NAME)
+        return set_name(table, known, event, err);
+    known->started_by |= bit;
+    known->started = PTOP_MIN(known->started, event->time);
+    /* A main thread is listed once it has done something, which leaves out the many forked
+     * children that only exec or exit. */
+    return task->pid == task->tid || list(table, known, task, err);
 }
 
-static bool name_process(struct ptop_thread_table *thread_table, uint32_t process,
-                         ptop_string_id name, struct ptop_error *err) {
-    for (uint32_t next = ptop_map_get(&thread_table->last_of_process, process); next != 0;
-         next = thread_table->threads.at[next - 1].previous)
-        thread_table->profile->threads.at[next - 1].process_name = name;
-    return name.i == 0 || map_set(&thread_table->name_of_process, process, name.i, err);
-}
-
-/* A main thread is listed only with its modules or a sample, which leaves out the many forked
- * children that do nothing. Its name is the process's. */
-bool ptop_thread_table_name(struct ptop_thread_table *thread_table,
-                            const struct ptop_ring_origin *origin, struct ptop_error *err) {
-    const bool is_main = origin->pid == origin->tid;
-    ptop_string_id name;
-    TRY(intern_name(thread_table->profile, origin, &name, err));
-    if (!is_main || ptop_map_get(&thread_table->row_of_thread, thread_key(origin))) {
-        ptop_thread_id thread;
-        TRY(ptop_thread_table_list(thread_table, origin, &thread, err));
-        if (origin->image < thread_table->threads.at[thread.i].image)
-            return true;
-        thread_table->threads.at[thread.i].image = origin->image;
-        thread_table->profile->threads.at[thread.i].name = name;
-    }
-    return !is_main || name_process(thread_table, ptop_process_key(origin), name, err);
-}
-
-void ptop_thread_table_free(struct ptop_thread_table *thread_table) {
-    free(thread_table->threads.at);
-    ptop_map_free(&thread_table->row_of_thread);
-    ptop_map_free(&thread_table->last_of_process);
-    ptop_map_free(&thread_table->name_of_process);
+void ptop_thread_table_free(struct ptop_thread_table *table) {
+    free(table->listed.at);
+    free(table->threads.at);
+    free(table->processes.at);
+    ptop_map_free(&table->latest_thread);
+    ptop_map_free(&table->latest_process);
 }

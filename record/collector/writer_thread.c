@@ -1,6 +1,4 @@
-/* The thread that unwinds and writes. It may be slow, or blocked by a pipe, at no cost but drops.
- */
-#include <stdio.h>
+/* The thread that unwinds and writes. If it is slow, or blocked by a pipe, events are dropped. */
 #include <sys/eventfd.h>
 
 #include "record/collector/facts.h"
@@ -14,7 +12,7 @@ enum {
     BEHIND_BYTES = 32 << 20,        /* in the queue */
 };
 
-struct worker {
+struct writer {
     struct ptop_collector *collector;
     struct ptop_batch *held, **held_end;
     int64_t next_flush;
@@ -22,150 +20,119 @@ struct worker {
     bool has_news;
 };
 
-/* The writer does not know the file's name. */
-static bool blame_output(const struct ptop_collector *collector, struct ptop_error *err) {
-    const struct ptop_error cause = *err;
-    return PTOP_FAIL(err, cause.code, cause.expected, cause.hint, "%s: %s", collector->output.path,
-                     cause.message);
-}
-
-bool ptop_collector_open_writer(struct ptop_collector *collector, struct ptop_error *err) {
-    if (collector->writer)
-        return true;
-    TRY(ptop_output_vacate(&collector->output, err));
-    TRY(ptop_writer_open(collector->output.descriptor, collector->profile,
-                         (uint32_t)collector->root_pid, &collector->writer, err) ||
-        blame_output(collector, err));
-    collector->has_written = true;
-    return true;
-}
-
-static bool is_flooded(const struct worker *worker) {
-    return worker->collector->outcome.zones - worker->flushed_zones >= MOST_UNFLUSHED_ZONES;
+static bool is_flooded(const struct writer *writer) {
+    return writer->collector->outcome.zones - writer->flushed_zones >= MOST_UNFLUSHED_ZONES;
 }
 
 /* Compression is a quarter of a zone's cost, but more bytes would only hold up a slow reader. */
-static bool must_hurry(const struct worker *worker) {
-    struct ptop_collector *collector = worker->collector;
-    return is_flooded(worker) && !collector->shared.arena->has_slow_reader &&
+static bool must_hurry(const struct writer *writer) {
+    struct ptop_collector *collector = writer->collector;
+    return is_flooded(writer) && !collector->has_slow_reader &&
            ptop_queue_bytes(&collector->queue) >= BEHIND_BYTES;
 }
 
-static bool flush(struct worker *worker, struct ptop_error *err) {
-    struct ptop_collector *collector = worker->collector;
-    if (!worker->has_news)
+static bool flush(struct writer *writer, struct ptop_error *err) {
+    struct ptop_collector *collector = writer->collector;
+    if (!writer->has_news)
         return true;
     TRY(ptop_lock_recorder_catch_up(&collector->dispatch.locks,
-                                    worker->held ? worker->held->time : ptop_now(), err));
-    worker->has_news = collector->dispatch.locks.open.len != 0; /* a wait grows by itself */
-    worker->next_flush = ptop_now() + FLUSH_INTERVAL;
+                                    writer->held ? writer->held->time : ptop_now(), err));
+    writer->has_news = collector->dispatch.locks.open.len != 0; /* a wait grows by itself */
+    writer->next_flush = ptop_now() + FLUSH_INTERVAL;
     ptop_describe_progress(collector->profile, &collector->outcome);
-    TRY(ptop_collector_open_writer(collector, err));
-    ptop_writer_hurry(collector->writer, must_hurry(worker));
-    worker->flushed_zones = collector->outcome.zones;
-    return ptop_writer_flush(collector->writer, PTOP_FLUSH_AND_EMPTY, err) ||
-           blame_output(collector, err);
+    const bool is_hurried = must_hurry(writer);
+    writer->flushed_zones = collector->outcome.zones;
+    return collector->sink->ops->flush(collector->sink, is_hurried, err);
 }
 
-static void release_first(struct worker *worker) {
-    struct ptop_batch *batch = worker->held;
-    worker->held = batch->next;
-    if (!worker->held)
-        worker->held_end = &worker->held;
-    ptop_queue_release(&worker->collector->queue, batch);
+static void release_first(struct writer *writer) {
+    struct ptop_batch *batch = writer->held;
+    writer->held = batch->next;
+    if (!writer->held)
+        writer->held_end = &writer->held;
+    ptop_queue_release(&writer->collector->queue, batch);
 }
 
 /* `taken_at` is a time before which all that was drained has been delivered. */
-static bool digest(struct worker *worker, const struct ptop_delivery *delivery, int64_t taken_at,
-                   struct ptop_error *err) {
-    struct ptop_collector *collector = worker->collector;
+static bool write_delivery(struct writer *writer, const struct ptop_delivery *delivery,
+                           int64_t taken_at, struct ptop_error *err) {
+    struct ptop_collector *collector = writer->collector;
     const bool takes_all = delivery->milestone != PTOP_MILESTONE_NONE;
     TRY(ptop_dispatch_preview(&collector->dispatch, delivery->first, err));
-    while (worker->held && (takes_all || worker->held->time + HOLD_BACK <= taken_at)) {
-        TRY(ptop_dispatch_batch(&collector->dispatch, worker->held, err));
-        release_first(worker);
-        worker->has_news = true;
+    while (writer->held && (takes_all || writer->held->time + HOLD_BACK <= taken_at)) {
+        TRY(ptop_dispatch_batch(&collector->dispatch, writer->held, err));
+        release_first(writer);
+        writer->has_news = true;
         if (ptop_bounds_have_all_frames(&collector->dispatch.bounds))
             ptop_collector_end(collector, PTOP_END_OF_FRAMES);
         /* With a frame limit, what is lost goes on being counted until the last frame. */
         else if (collector->outcome.over_limit != 0 && collector->options.frame_limit == 0)
             ptop_collector_end(collector, PTOP_END_OF_EVENTS);
-        if (ptop_now() >= worker->next_flush || is_flooded(worker))
-            TRY(flush(worker, err));
+        if (ptop_now() >= writer->next_flush || is_flooded(writer))
+            TRY(flush(writer, err));
     }
-    return (!takes_all && ptop_now() < worker->next_flush) || flush(worker, err);
+    return (!takes_all && ptop_now() < writer->next_flush) || flush(writer, err);
 }
 
 static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
-    const bool program_runs_on = collector->ending.cause != PTOP_END_OF_PROGRAM;
-    TRY(ptop_dispatch_close(&collector->dispatch, program_runs_on ? collector->ending.time : 0,
-                            err));
-    TRY(ptop_lock_recorder_close(&collector->dispatch.locks, collector->ending.time,
-                                 collector->shared.arena->lock_waits, err));
-    collector->outcome.rings.damaged += collector->dispatch.damaged;
-    TRY(ptop_describe_end(collector->profile, &collector->outcome, &collector->probe, err));
-    TRY(ptop_collector_open_writer(collector, err));
-    TRY(ptop_writer_finish(collector->writer, err) || blame_output(collector, err));
-    return ptop_output_close(&collector->output, err);
+    return ptop_dispatch_close(&collector->dispatch, err) &&
+           ptop_describe_end(collector->profile, &collector->outcome, err) &&
+           collector->sink->ops->finish(collector->sink, err);
 }
 
-static void close_file(struct ptop_collector *collector) {
+static void close_sink(struct ptop_collector *collector) {
     struct ptop_outcome *outcome = &collector->outcome;
-    outcome->ending = collector->ending;
-    if (outcome->rings.threads == 0)
-        ptop_output_abandon(&collector->output);
-    else if (!outcome->has_failed)
+    const bool is_empty = outcome->counts.threads == 0;
+    outcome->ending = collector->round.ending;
+    if (!is_empty && !outcome->has_failed)
         outcome->has_failed = !finish(collector, &outcome->failure);
-    ptop_close(&collector->output.descriptor);
-    outcome->file_bytes = collector->writer ? ptop_writer_size(collector->writer) : 0;
-    if (!outcome->has_failed && collector->poller_has_failed) {
+    outcome->file_bytes = collector->sink->ops->close(collector->sink, is_empty);
+    if (!outcome->has_failed && collector->poll_has_failed) {
         outcome->has_failed = true;
-        outcome->failure = collector->poller_failure;
+        outcome->failure = collector->poll_failure;
     }
 }
 
-static void release_root(const struct ptop_collector *collector) {
-    struct ptop_arena *arena = collector->shared.arena;
-    if (collector->outcome.has_failed)
-        snprintf(arena->message, sizeof arena->message, "ptop: the recording ended early: %s",
-                 collector->outcome.failure.message);
-    arena->is_saved = true;
+static void report_saved(struct ptop_collector *collector, bool is_closed) {
+    collector->saved = collector->outcome.has_failed ? collector->outcome.failure.message : "";
+    collector->is_closed = is_closed;
+    eventfd_write(collector->alarm, 1);
 }
 
-static struct ptop_delivery take(struct worker *worker, int64_t *taken_at) {
-    const int64_t deadline = worker->held       ? worker->held->time + 2 * (int64_t)HOLD_BACK
-                             : worker->has_news ? worker->next_flush
+static struct ptop_delivery take(struct writer *writer, int64_t *taken_at) {
+    const int64_t deadline = writer->held       ? writer->held->time + 2 * (int64_t)HOLD_BACK
+                             : writer->has_news ? writer->next_flush
                                                 : INT64_MAX;
     const int64_t before = ptop_now();
     const struct ptop_delivery delivery =
-        ptop_queue_take(&worker->collector->queue, deadline, !worker->held);
-    *taken_at = worker->held ? PTOP_MAX(before, deadline) : before;
-    for (*worker->held_end = delivery.first; *worker->held_end;)
-        worker->held_end = &(*worker->held_end)->next;
+        ptop_queue_take(&writer->collector->queue, deadline, !writer->held);
+    *taken_at = writer->held ? PTOP_MAX(before, deadline) : before;
+    for (*writer->held_end = delivery.first; *writer->held_end;)
+        writer->held_end = &(*writer->held_end)->next;
     return delivery;
 }
 
 void *ptop_writer_thread(void *argument) {
     struct ptop_collector *collector = argument;
     struct ptop_outcome *outcome = &collector->outcome;
-    struct worker worker = {.collector = collector, .held_end = &worker.held};
+    struct writer writer = {.collector = collector, .held_end = &writer.held};
     struct ptop_delivery delivery;
     do {
         int64_t taken_at;
-        delivery = take(&worker, &taken_at);
-        outcome->rings = delivery.counts;
-        if (outcome->has_failed || !digest(&worker, &delivery, taken_at, &outcome->failure)) {
+        delivery = take(&writer, &taken_at);
+        outcome->counts = delivery.counts;
+        if (outcome->has_failed ||
+            !write_delivery(&writer, &delivery, taken_at, &outcome->failure)) {
             outcome->has_failed = true;
-            worker.has_news = false;
+            writer.has_news = false;
             ptop_collector_end(collector, PTOP_END_BY_FAILURE);
-            while (worker.held)
-                release_first(&worker);
+            while (writer.held)
+                release_first(&writer);
         }
         if (delivery.milestone == PTOP_MILESTONE_SAVE)
-            release_root(collector);
+            report_saved(collector, false);
     } while (delivery.milestone != PTOP_MILESTONE_END);
-    close_file(collector);
-    release_root(collector);
-    eventfd_write(collector->finished, 1);
+    close_sink(collector);
+    report_saved(collector, true);
     return NULL;
 }

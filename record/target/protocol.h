@@ -61,6 +61,7 @@ enum ptop_slot_flag {
     /* A slot of the whole process, for record/target/allocations/records.h. Its tid is the pid, its
      * ring has PTOP_LANE_BYTES, and head and tail only creep up. */
     PTOP_SLOT_LANE = 16,
+    PTOP_SLOT_AFTER_EXEC = 32, /* the thread is not new: it has just begun this image */
 };
 
 enum { PTOP_NAME_BYTES = 16 };
@@ -73,8 +74,9 @@ struct ptop_slot {
     uint32_t image;             /* counts from 1; each exec and each fork makes a new one */
     char name[PTOP_NAME_BYTES]; /* changes now and then, and may lack its NUL */
     _Atomic uint64_t dropped;   /* samples that found the ring full */
-    /* Addresses in the program, for --wall. Only the sampler's slots have them. */
-    uint64_t stack_low, stack_high, epoch_address;
+    /* Only the sampler's slots have these. */
+    int64_t start_time;
+    uint64_t stack_low, stack_high;
 
     /* Bytes written and read; a position in the ring is one of these modulo PTOP_RING_BYTES.
      * Load head before tail, with acquire; the ring is empty unless head - tail, taken as signed,
@@ -126,6 +128,7 @@ enum ptop_record_kind {
     PTOP_RECORD_SAMPLE,
     PTOP_RECORD_MODULES,
     PTOP_RECORD_FORK,
+    PTOP_RECORD_UNLOAD,
     /* Each add-on lays out its own, in record/NAME/records.h. */
     PTOP_RECORD_LOCKS,
     PTOP_RECORD_GL,
@@ -148,19 +151,25 @@ struct ptop_sample_record {
     struct ptop_record record;
     int64_t time;    /* CLOCK_MONOTONIC */
     uint64_t weight; /* the nanoseconds of CPU time that it stands for */
-    uint64_t stack_address;
-    uint32_t stack_bytes;
-    uint32_t epoch;
+    int64_t period;
+    uint64_t stack_address, stack_bytes;
     uint64_t registers[PTOP_REGISTER_COUNT];
 };
 
-/* An image's epoch counts its finished calls of dlclose, so within one epoch modules are only
- * added. All that are loaded are listed at the start, before each dlclose and at exit: a sample's
- * modules are in the last list of its epoch, or, if none has come yet, in /proc/PID/maps.
- * `count` module records follow. */
+/* A record's `period` is the time at which its image last finished a dlclose, 1 if it never has,
+ * or 0 if the writer does not know. Within one period modules are only added. All that are loaded
+ * are listed at the start, before each dlclose and at exit: a sample's modules are in the last list
+ * of its period, or, if none has come yet, in /proc/PID/maps. `count` module records follow. */
 struct ptop_modules_record {
     struct ptop_record record;
-    uint32_t epoch, count;
+    int64_t period;
+    uint64_t count;
+};
+
+/* Sent after a dlclose, for the sake of stacks that are read from outside. */
+struct ptop_unload_record {
+    struct ptop_record record;
+    int64_t period; /* the one that begins */
 };
 
 enum { PTOP_BUILD_ID_BYTES = 32 };
@@ -175,10 +184,11 @@ struct ptop_module_record {
 };
 
 /* A forked child's first record. It may not take the loader's lock, so it has no list of its own
- * to begin with: its modules are those of its parent at that epoch, from which its own go on. */
+ * to begin with: its modules are those of its parent in that period, from which its own go on. */
 struct ptop_fork_record {
     struct ptop_record record;
-    uint32_t parent_image, epoch;
+    int64_t period;
+    uint32_t parent_image;
 };
 
 #endif

@@ -67,7 +67,7 @@ def texts():
 # record/*/records.h and collector.c.
 BEGIN, END, CLOCK, NAME, ARGUMENT, TEXT, PHASE, FRAME, PLOT, MESSAGE, SKIP, GAP = range(1, 13)
 THREAD, RECORDS, IMAGE_END, EVENTS, EVENTS_END, LANE, SWEEP = range(7)
-SAMPLE, MODULES, FORK, LOCKS = range(1, 5)
+SAMPLE, MODULES, FORK, UNLOAD, LOCKS = range(1, 6)
 TIME, RETURNS, COPY, ALLOCATED, FREED, MOVING, KEPT = range(1, 8)
 
 
@@ -102,14 +102,14 @@ def record(kind, body):
 def modules(path, start):
     path = padded(path.encode() + b"\0")
     module = struct.pack("<IIQQQ32x", 64 + len(path), 0, start, start + 0x10000, start) + path
-    return record(MODULES, struct.pack("<II", 0, 1) + module)
+    return record(MODULES, struct.pack("<qQ", 1, 1) + module)
 
 
 def sample(pc):
     top = 0x7000
     stack = struct.pack("<8Q", pc + 9, pc + 99, top + 32, pc + 999, 0, pc, pc + 50, 0)
     registers = [0] * 6 + [top + 16, top] + [0] * 8 + [pc]
-    head = struct.pack("<qQQII17Q", 6000, 1000, top, len(stack), 0, *registers)
+    head = struct.pack("<qQqQQ17Q", 6000, 1000, 1, top, len(stack), *registers)
     return record(SAMPLE, head + stack)
 
 
@@ -125,8 +125,8 @@ def lock_waits(pc):
 
 def allocations(pc):
     lane = record(TIME, struct.pack("<q", 7000))
-    lane += record(RETURNS, struct.pack("<IiI4x2Q", 1, 1, 0, pc, pc + 9))
-    lane += record(COPY, struct.pack("<IiI4x", 0, 1, 0) + sample(pc))
+    lane += record(RETURNS, struct.pack("<Ii2Q", 1, 1, pc, pc + 9))
+    lane += record(COPY, struct.pack("<Ii", 0, 1) + sample(pc))
     for order, kind in zip((1, 0, 2, 3, 4), (ALLOCATED, ALLOCATED, MOVING, KEPT, FREED)):
         size = struct.pack("<Q", 100) if kind == ALLOCATED else b""
         lane += record(kind, struct.pack("<IIQ", order, min(order, 1), 64 << (order > 0)) + size)
@@ -139,6 +139,7 @@ def rings():
     yield entry(THREAD) + entry(EVENTS, events()) + entry(EVENTS_END)
     start = 0x400000
     for path in (shutil.which("true"), "/nowhere/a.so", "linux-vdso.so.1"):
-        child = record(FORK, struct.pack("<II", 1, 0)) + sample(start + 0x2030)
+        child = record(FORK, struct.pack("<qI4x", 1, 1)) + sample(start + 0x2030)
         parent = modules(path, start) + sample(start + 0x2400) + sample(start + 0x3000)
+        parent += record(UNLOAD, struct.pack("<q", 6500))
         yield entry(THREAD) + entry(RECORDS, parent) + entry(RECORDS, child, 2) + entry(IMAGE_END)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "record/collector/samplers/preload/decode.h"
 
 /* A program can make locks without end, and each is a function of the profile. */
 enum { MOST_NAMELESS_LOCKS = 10000, MOST_CACHED_LOCKS = 1 << 16 };
@@ -11,8 +12,8 @@ enum { MOST_NAMELESS_LOCKS = 10000, MOST_CACHED_LOCKS = 1 << 16 };
 
 struct lock_key {
     uint64_t address;
-    uint32_t image, epoch;
-    uint64_t is_mutex;
+    int64_t period;
+    uint32_t image, is_mutex;
 };
 
 struct ptop_met_lock {
@@ -97,12 +98,14 @@ bool ptop_lock_stack(struct ptop_lock_stacks *stacks, struct ptop_image image,
     const struct ptop_sample_record *sample = (const void *)(record + 1);
     const size_t room = record->record.size - sizeof *record;
     struct ptop_unwound unwound = {0};
+    struct ptop_stack_sample decoded;
     TRY(room < sizeof *sample || sample->record.size != room ||
-        ptop_unwind_sample(stacks->unwinder, image, &sample->record, &unwound, err));
+        !ptop_decode_sample(&sample->record, &decoded) ||
+        ptop_unwind_sample(stacks->unwinder, image, sample->time, &decoded, &unwound, err));
     *out = unwound.stack;
     if (out->i == 0)
         return true;
-    const struct lock_key key = {record->lock, image.number, sample->epoch,
+    const struct lock_key key = {record->lock, sample->period, image.number,
                                  ptop_call_is_on_mutex(record->call)};
     ptop_location_id *call = &stacks->calls[record->call], lock;
     struct ptop_profile *profile = stacks->profile;

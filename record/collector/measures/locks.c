@@ -8,7 +8,6 @@
 #include "core/model/builder.h"
 #include "core/model/lock_model.h"
 #include "record/collector/procfs.h"
-#include "record/collector/threads.h"
 
 enum {
     RING_DELAY = 100 * PTOP_NS_PER_MS, /* a wait's end may lie in its ring for a while */
@@ -21,7 +20,7 @@ enum {
 #define POOLED_WAITS_TYPE "LockWaits"
 
 struct ptop_open_wait {
-    struct ptop_ring_origin origin;
+    struct ptop_task task;
     ptop_thread_id thread;
     ptop_stack_id stack;
     int64_t start, written_until;
@@ -186,9 +185,9 @@ static bool add_waits(struct ptop_lock_recorder *locks, ptop_thread_id thread, p
            add_marker(locks, thread, PTOP_POOLED_WAITS_MARKER, time, err);
 }
 
-bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks,
-                              const struct ptop_ring_origin *origin, ptop_thread_id thread,
-                              const struct ptop_record *record, struct ptop_error *err) {
+bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks, const struct ptop_task *task,
+                              ptop_thread_id thread, const struct ptop_record *record,
+                              struct ptop_error *err) {
     const struct ptop_lock_record *told = (const void *)record;
     if (record->size < sizeof *told || told->event > PTOP_LOCK_WAIT_REFUSED ||
         told->call >= PTOP_LOCK_CALL_COUNT || told->count == 0 || told->start < 0 ||
@@ -203,7 +202,7 @@ bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks,
     if (!ptop_bounds_admit(locks->bounds, told->start))
         return true;
     ptop_stack_id stack;
-    TRY(ptop_lock_stack(&locks->stacks, ptop_image_of(origin), told, &stack, err));
+    TRY(ptop_lock_stack(&locks->stacks, ptop_image_of(task), told, &stack, err));
     if (stack.i == 0) {
         locks->damaged++;
         return true;
@@ -214,7 +213,7 @@ bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks,
         return add_span(locks, thread, locks->held_measure, stack,
                         (struct ptop_range){told->start, told->end}, err);
     const struct ptop_open_wait wait = {
-        *origin,    thread, stack, told->start, told->start, INT64_MAX, told->owner_address,
+        *task,      thread, stack, told->start, told->start, INT64_MAX, told->owner_address,
         told->owner};
     return begin_wait(locks, &wait, err);
 }
@@ -225,7 +224,7 @@ static void ask_for_owner(struct ptop_open_wait *wait) {
     int32_t owner;
     const struct iovec local = {&owner, sizeof owner},
                        remote = {(void *)(uintptr_t)wait->owner_address, sizeof owner};
-    if (process_vm_readv(wait->origin.tid, &local, 1, &remote, 1, 0) == sizeof owner)
+    if (process_vm_readv(wait->task.tid, &local, 1, &remote, 1, 0) == sizeof owner)
         wait->owner = owner;
 }
 
@@ -233,9 +232,9 @@ static void ask_for_owner(struct ptop_open_wait *wait) {
 static bool ask_for_name(struct ptop_profile *profile, const struct ptop_open_wait *wait,
                          struct ptop_error *err) {
     char file[32];
-    snprintf(file, sizeof file, "task/%" PRId32 "/comm", wait->origin.tid);
+    snprintf(file, sizeof file, "task/%" PRId32 "/comm", wait->task.tid);
     struct ptop_buffer line = {0};
-    const bool ok = !ptop_process_read(wait->origin.pid, file, &line) || line.len <= 1 ||
+    const bool ok = !ptop_process_read(wait->task.pid, file, &line) || line.len <= 1 ||
                     ptop_intern_string(profile, (struct ptop_text){line.at, line.len - 1},
                                        &profile->threads.at[wait->thread.i].name, err);
     ptop_buffer_free(&line);
@@ -249,8 +248,8 @@ bool ptop_lock_recorder_catch_up(struct ptop_lock_recorder *locks, int64_t time,
         struct ptop_open_wait *wait = &locks->open.at[i];
         if (wait->gone_by != INT64_MAX || until - SHORTEST_PIECE < wait->written_until)
             continue;
-        if (!wait->origin.is_foreign) {
-            if (ptop_thread_has_ended(wait->origin.pid, wait->origin.tid)) {
+        if (!wait->task.is_foreign) {
+            if (ptop_thread_has_ended(wait->task.pid, wait->task.tid)) {
                 wait->gone_by = time;
                 continue;
             }
@@ -265,8 +264,7 @@ bool ptop_lock_recorder_catch_up(struct ptop_lock_recorder *locks, int64_t time,
 bool ptop_lock_recorder_end_image(struct ptop_lock_recorder *locks, uint32_t image, int64_t time,
                                   struct ptop_error *err) {
     for (uint32_t i = locks->open.len; i-- > 0;)
-        TRY(locks->open.at[i].origin.image != image ||
-            abandon(locks, &locks->open.at[i], time, err));
+        TRY(locks->open.at[i].task.image != image || abandon(locks, &locks->open.at[i], time, err));
     return true;
 }
 
@@ -275,7 +273,7 @@ bool ptop_lock_recorder_close(struct ptop_lock_recorder *locks, int64_t time, ui
     struct ptop_lock_counts *counts = counts_of(locks);
     while (locks->open.len)
         TRY(abandon(locks, &locks->open.at[locks->open.len - 1], time, err));
-    locks->bounds->outcome->rings.damaged += locks->damaged;
+    locks->bounds->outcome->counts.damaged += locks->damaged;
     if (begun_waits > locks->heard_waits && begun_waits <= MOST_WAITS)
         counts->dropped = begun_waits - locks->heard_waits;
     TRY(counts->pooled == 0 ||

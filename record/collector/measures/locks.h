@@ -27,9 +27,9 @@ bool ptop_lock_recorder_open(struct ptop_lock_recorder *out, struct ptop_profile
 void ptop_lock_recorder_free(struct ptop_lock_recorder *locks);
 
 /* The record is untrusted. */
-bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks,
-                              const struct ptop_ring_origin *origin, ptop_thread_id thread,
-                              const struct ptop_record *record, struct ptop_error *err);
+bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks, const struct ptop_task *task,
+                              ptop_thread_id thread, const struct ptop_record *record,
+                              struct ptop_error *err);
 /* Adds what has passed of each long wait, so that a deadlock is in the file while it lasts.
  * What was drained before `time` has been entered. */
 bool ptop_lock_recorder_catch_up(struct ptop_lock_recorder *locks, int64_t time,

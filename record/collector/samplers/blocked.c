@@ -3,20 +3,36 @@
 #include <stdlib.h>
 #include <sys/uio.h>
 
+#include "record/collector/procfs.h"
 #include "record/collector/system.h"
 
 enum {
-    SHORTEST_INTERVAL = 2 * PTOP_NS_PER_MS,
-    /* With many threads they take turns, so that the rings are still drained in time. */
+    /* With many threads they take turns, so that other samplers are still polled in time. */
     LONGEST_ROUND = 400 * PTOP_NS_PER_US,
+    MOST_STACK_BYTES = 1 << 20,
+    UNKNOWN_STACK_BYTES = 64 << 10,
 };
 
-int64_t ptop_blocked_sampler_interval(const struct ptop_record_options *options) {
-    return PTOP_MAX(SHORTEST_INTERVAL, PTOP_NS_PER_S / options->frequency);
-}
+struct watched_thread {
+    uint32_t image;
+    int32_t tid;
+    int64_t last_seen;
+    bool is_hidden;
+    struct ptop_proc_line parked_at; /* its scheduler's counts, if it was last seen waiting */
+};
+
+struct blocked_sampler {
+    struct ptop_sampler sampler;
+    int64_t interval, next_look;
+    uint32_t next_row;
+    PTOP_ARRAY(struct watched_thread) threads; /* by row of the live threads */
+    uint8_t stack[MOST_STACK_BYTES];
+};
+
+static const struct ptop_machine *const machine = &ptop_x86_64;
 
 /* The counts change whenever the thread gets a processor. Empty where the kernel keeps none. */
-static struct ptop_proc_line read_counts(const struct ptop_ring_origin *thread) {
+static struct ptop_proc_line read_counts(const struct ptop_task *thread) {
     struct ptop_proc_line counts;
     if (ptop_thread_read_line(thread->pid, thread->tid, "schedstat", &counts) &&
         strcmp(counts.text, "0 0 0\n") == 0)
@@ -30,35 +46,24 @@ static bool parse_place(const struct ptop_proc_line *line, uint64_t registers[])
     const char *sp = pc ? memrchr(line->text, ' ', (size_t)(pc - line->text)) : NULL;
     if (!sp)
         return false;
-    registers[PTOP_REGISTER_SP] = strtoull(sp, NULL, 16);
-    registers[PTOP_REGISTER_PC] = strtoull(pc, NULL, 16);
-    return registers[PTOP_REGISTER_SP] != 0;
+    registers[machine->sp] = strtoull(sp, NULL, 16);
+    registers[machine->pc] = strtoull(pc, NULL, 16);
+    return registers[machine->sp] != 0;
 }
 
-static uint32_t stack_bytes_above(const struct ptop_slot *slot, uint64_t sp) {
-    const uint64_t low = slot->stack_low, high = slot->stack_high;
-    return sp >= low && sp < high ? (uint32_t)PTOP_MIN(high - sp, PTOP_MOST_STACK_BYTES)
-                                  : PTOP_UNKNOWN_STACK_BYTES;
+/* Sets errno when it fails. */
+static bool copy_stack(struct blocked_sampler *blocked, const struct ptop_live_thread *thread,
+                       uint64_t sp, struct ptop_stack_copy *out) {
+    const size_t size = sp >= thread->stack_low && sp < thread->stack_high
+                            ? PTOP_MIN(thread->stack_high - sp, MOST_STACK_BYTES)
+                            : UNKNOWN_STACK_BYTES;
+    const struct iovec local = {blocked->stack, size}, remote = {(void *)(uintptr_t)sp, size};
+    const ssize_t got = process_vm_readv(thread->task.tid, &local, 1, &remote, 1, 0);
+    *out = (struct ptop_stack_copy){blocked->stack, sp, (uint64_t)PTOP_MAX(got, 0)};
+    return got >= 0;
 }
 
-/* The sample has its registers, and room for `stack_bytes`. Sets errno when it fails. */
-static bool copy_stack(const struct ptop_ring_origin *thread, const struct ptop_slot *slot,
-                       struct ptop_sample_record *sample) {
-    sample->stack_address = sample->registers[PTOP_REGISTER_SP];
-    const struct iovec local[] = {{&sample->epoch, sizeof sample->epoch},
-                                  {sample + 1, sample->stack_bytes}};
-    const struct iovec remote[] = {{(void *)(uintptr_t)slot->epoch_address, sizeof sample->epoch},
-                                   {(void *)(uintptr_t)sample->stack_address, sample->stack_bytes}};
-    const ssize_t got = process_vm_readv(thread->tid, local, 2, remote, 2, 0);
-    if (got < (ssize_t)sizeof sample->epoch)
-        return false;
-    sample->stack_bytes = (uint32_t)((size_t)got - sizeof sample->epoch) / 8 * 8;
-    sample->record =
-        (struct ptop_record){PTOP_RECORD_SAMPLE, (uint32_t)sizeof *sample + sample->stack_bytes};
-    return true;
-}
-
-static bool has_stayed(const struct ptop_ring_origin *thread, const struct ptop_proc_line *counts,
+static bool has_stayed(const struct ptop_task *thread, const struct ptop_proc_line *counts,
                        const struct ptop_proc_line *place) {
     struct ptop_proc_line again;
     if (counts->text[0])
@@ -67,112 +72,115 @@ static bool has_stayed(const struct ptop_ring_origin *thread, const struct ptop_
            strcmp(again.text, place->text) == 0;
 }
 
-static enum ptop_observation_kind after_failure(void) {
-    return errno == EPERM || errno == EACCES || errno == ENOSYS ? PTOP_OBSERVATION_REFUSED
-                                                                : PTOP_OBSERVATION_RUNNING;
+static enum ptop_thread_activity after_failure(void) {
+    return errno == EPERM || errno == EACCES || errno == ENOSYS ? PTOP_THREAD_HIDDEN
+                                                                : PTOP_THREAD_RUNNING;
 }
 
-/* Appends a sample if the thread is waiting somewhere new. */
-static bool observe(struct ptop_watched_thread *watched, const struct ptop_ring_origin *thread,
-                    const struct ptop_slot *slot, struct ptop_buffer *out,
-                    enum ptop_observation_kind *kind, struct ptop_error *err) {
-    const struct ptop_proc_line counts = read_counts(thread);
-    *kind = PTOP_OBSERVATION_UNMOVED;
+/* Moves the registers and the stack into memory that lasts as long as the event. */
+static bool keep_sample(struct ptop_round *round, const uint64_t *registers,
+                        struct ptop_stack_copy stack, struct ptop_stack_sample *out,
+                        struct ptop_error *err) {
+    const size_t register_bytes = machine->register_count * sizeof *registers;
+    uint8_t *kept = ptop_round_allocate(round, register_bytes + stack.size, err);
+    TRY(kept);
+    stack.bytes = memcpy(kept + register_bytes, stack.bytes, stack.size);
+    *out = (struct ptop_stack_sample){
+        .registers = memcpy(kept, registers, register_bytes),
+        .lost_registers = ~(UINT64_C(1) << machine->sp | UINT64_C(1) << machine->pc),
+        .stack = stack};
+    return true;
+}
+
+static bool observe(struct blocked_sampler *blocked, struct ptop_round *round, uint32_t row,
+                    struct ptop_observation *out, struct ptop_error *err) {
+    const struct ptop_live_thread *thread = &round->live_threads.rows.at[row];
+    const struct ptop_task *task = &thread->task;
+    struct watched_thread *watched = &blocked->threads.at[row];
+    const struct ptop_proc_line counts = read_counts(task);
+    out->activity = PTOP_THREAD_STILL_WAITING;
     if (counts.text[0] && strcmp(counts.text, watched->parked_at.text) == 0)
         return true;
     watched->parked_at.text[0] = '\0';
 
     struct ptop_proc_line place;
-    struct ptop_sample_record head = {.time = watched->last_seen};
+    uint64_t registers[PTOP_MOST_REGISTERS] = {0};
+    struct ptop_stack_copy stack;
     errno = 0;
-    if (!ptop_thread_read_line(thread->pid, thread->tid, "syscall", &place) ||
-        !parse_place(&place, head.registers)) {
-        *kind = after_failure();
+    if (!ptop_thread_read_line(task->pid, task->tid, "syscall", &place) ||
+        !parse_place(&place, registers) ||
+        !copy_stack(blocked, thread, registers[machine->sp], &stack)) {
+        out->activity = after_failure();
         return true;
     }
-    head.stack_bytes = stack_bytes_above(slot, head.registers[PTOP_REGISTER_SP]);
-    TRY(ptop_buffer_reserve(out, sizeof head + head.stack_bytes, err));
-    struct ptop_sample_record *sample = memcpy(out->at + out->len, &head, sizeof head);
-    *kind = !copy_stack(thread, slot, sample)     ? after_failure()
-            : has_stayed(thread, &counts, &place) ? PTOP_OBSERVATION_WAITING
-                                                  : PTOP_OBSERVATION_RUNNING;
-    if (*kind == PTOP_OBSERVATION_WAITING) {
-        out->len += sample->record.size;
-        watched->parked_at = counts;
-    }
-    return true;
+    out->activity = has_stayed(task, &counts, &place) ? PTOP_THREAD_WAITING : PTOP_THREAD_RUNNING;
+    if (out->activity == PTOP_THREAD_RUNNING)
+        return true;
+    watched->parked_at = counts;
+    return keep_sample(round, registers, stack, &out->sample, err);
 }
 
-static bool look_at(struct ptop_watched_thread *watched, const struct ptop_drain *drain,
-                    const struct ptop_ring_origin *thread, int64_t now, struct ptop_buffer *out,
-                    struct ptop_error *err) {
-    const bool is_new = watched->image != thread->image || watched->tid != thread->tid;
+static bool look_at(struct blocked_sampler *blocked, struct ptop_round *round, uint32_t row,
+                    int64_t now, struct ptop_error *err) {
+    const struct ptop_task *task = &round->live_threads.rows.at[row].task;
+    struct watched_thread *watched = &blocked->threads.at[row];
+    const bool is_new = watched->image != task->image || watched->tid != task->tid;
     if (is_new)
-        *watched = (struct ptop_watched_thread){thread->image, thread->tid, .last_seen = now};
-    if (watched->is_refused)
+        *watched = (struct watched_thread){task->image, task->tid, .last_seen = now};
+    if (watched->is_hidden)
         return true;
-    struct {
-        struct ptop_entry entry;
-        struct ptop_observation observation;
-    } head = {{PTOP_ENTRY_OBSERVATION, 0, *thread},
-              {PTOP_OBSERVATION_REFUSED, now, now - watched->last_seen}};
+    struct ptop_task_event event = {
+        PTOP_OBSERVATION, *task, now,
+        .observation = {PTOP_THREAD_HIDDEN, .elapsed = now - watched->last_seen}};
     watched->last_seen = now;
-    const size_t start = out->len;
-    TRY(ptop_buffer_append(out, (struct ptop_text){(const char *)&head, sizeof head}, err));
-    TRY(thread->is_foreign || (is_new && !ptop_proc_is_ours()) ||
-        observe(watched, thread, &drain->shared->arena->slots[thread->slot], out,
-                &head.observation.kind, err));
-    watched->is_refused = head.observation.kind == PTOP_OBSERVATION_REFUSED;
-    head.entry.bytes = (uint32_t)(out->len - start - sizeof head.entry);
-    memcpy(out->at + start, &head, sizeof head);
-    return true;
+    TRY(task->is_foreign || (is_new && !ptop_proc_is_ours()) ||
+        observe(blocked, round, row, &event.observation, err));
+    watched->is_hidden = event.observation.activity == PTOP_THREAD_HIDDEN;
+    return ptop_round_emit(round, &event, err);
 }
 
-static bool is_sampled_thread(const struct ptop_drain *drain, uint32_t slot) {
-    const struct ptop_known_slot *known_slot = &drain->known_slots[slot];
-    return known_slot->is_known && drain->shared->arena->slots[slot].epoch_address != 0 &&
-           !ptop_processes_is_replaced(&drain->processes, &known_slot->origin);
-}
-
-static bool look_around(struct ptop_blocked_sampler *blocked, const struct ptop_drain *drain,
-                        int64_t start, struct ptop_buffer *out, struct ptop_error *err) {
-    while (blocked->threads.len < drain->slots_used)
-        TRY(PTOP_PUSH(&blocked->threads, err, (struct ptop_watched_thread){0}));
+static bool look_around(struct blocked_sampler *blocked, struct ptop_round *round, int64_t start,
+                        struct ptop_error *err) {
+    const uint32_t count = round->live_threads.rows.len;
+    while (blocked->threads.len < count)
+        TRY(PTOP_PUSH(&blocked->threads, err, (struct watched_thread){0}));
     int64_t now = start;
-    for (uint32_t i = 0; i < drain->slots_used && now - start < LONGEST_ROUND; i++) {
-        const uint32_t slot = blocked->next_slot % drain->slots_used;
-        blocked->next_slot = slot + 1;
-        if (is_sampled_thread(drain, slot)) {
-            TRY(look_at(&blocked->threads.at[slot], drain, &drain->known_slots[slot].origin, now,
-                        out, err));
+    for (uint32_t i = 0; i < count && now - start < LONGEST_ROUND; i++) {
+        const uint32_t row = blocked->next_row % count;
+        blocked->next_row = row + 1;
+        if (round->live_threads.rows.at[row].task.image != 0) {
+            TRY(look_at(blocked, round, row, now, err));
             now = ptop_now();
         }
     }
     return true;
 }
 
-bool ptop_blocked_sampler_round(struct ptop_blocked_sampler *blocked,
-                                const struct ptop_drain *drain, int64_t interval,
-                                struct ptop_error *err) {
+static bool poll_threads(struct ptop_sampler *sampler, struct ptop_round *round,
+                         struct ptop_error *err) {
+    struct blocked_sampler *blocked = (struct blocked_sampler *)sampler;
+    if (round->kind != PTOP_ROUND_SAMPLING)
+        return true;
     const int64_t now = ptop_now();
-    if (now < blocked->next_look)
-        return true;
-    blocked->next_look = now + interval;
-    if (drain->shared->arena->state != PTOP_RECORDING_RUNNING ||
-        !ptop_queue_has_room(drain->queue, false))
-        return true;
-    struct ptop_batch *batch;
-    TRY(PTOP_NEW(batch, 1, err));
-    const bool looked = look_around(blocked, drain, now, &batch->entries, err);
-    if (!looked || batch->entries.len == 0) {
-        ptop_buffer_free(&batch->entries);
-        free(batch);
-        return looked;
+    if (now >= blocked->next_look) {
+        blocked->next_look = now + blocked->interval;
+        TRY(!ptop_round_has_room(round) || look_around(blocked, round, now, err));
     }
-    ptop_queue_put(drain->queue, batch, &drain->counts);
+    ptop_round_wake_at(round, blocked->next_look);
     return true;
 }
 
-void ptop_blocked_sampler_free(struct ptop_blocked_sampler *blocked) {
-    free(blocked->threads.at);
+static void free_sampler(struct ptop_sampler *sampler) {
+    free(((struct blocked_sampler *)sampler)->threads.at);
+    free(sampler);
+}
+
+bool ptop_blocked_sampler_new(int64_t interval, struct ptop_sampler **out, struct ptop_error *err) {
+    static const struct ptop_sampler_ops ops = {.poll = poll_threads, .free = free_sampler};
+    struct blocked_sampler *blocked;
+    TRY(PTOP_NEW(blocked, 1, err));
+    blocked->sampler.ops = &ops;
+    blocked->interval = interval;
+    *out = &blocked->sampler;
+    return true;
 }

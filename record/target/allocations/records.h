@@ -32,7 +32,6 @@ struct ptop_heap_stack {
     _Alignas(8) struct ptop_record record;
     uint32_t id;
     int32_t tid;
-    uint32_t epoch;
 };
 
 /* `order` counts the events of all lanes of an image, from 0, and wraps. An event is published

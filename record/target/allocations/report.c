@@ -93,7 +93,7 @@ static __attribute__((noinline)) bool send_returns(struct lane *lane,
 
 static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_heap_stack stack,
                                                 struct stack_bounds bounds) {
-    struct ptop_sample_record sample = {.epoch = stack.epoch};
+    struct ptop_sample_record sample = {0};
     machine_registers_here(sample.registers);
     const uintptr_t sp = sample.registers[PTOP_REGISTER_SP];
     size_t bytes = stack_holds(bounds, sp) ? bounds.high - sp : PTOP_UNKNOWN_STACK_BYTES;
@@ -111,7 +111,7 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
     sample.time = read_clock(lane);
     sample.stack_address = sp;
-    sample.stack_bytes = (uint32_t)bytes;
+    sample.stack_bytes = bytes;
     stack.record = (struct ptop_record){PTOP_HEAP_COPY, sizeof stack + sample.record.size};
     *record = stack;
     *copy = sample;
@@ -144,9 +144,10 @@ static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
 _Static_assert(LANE_STACK_SETS % LANE_RECENT_STACKS == 0, "a set has one recent place");
 
 static __attribute__((noinline)) bool walk(struct lane *lane, const struct frame *caller,
-                                           struct ptop_heap_stack stack, uint32_t *out) {
+                                           struct ptop_heap_stack stack, uint32_t epoch,
+                                           uint32_t *out) {
     *out = stack.id = PTOP_COPIED_STACK;
-    if (!walker_climb(&lane->walker, caller, reporter.stack, stack.epoch))
+    if (!walker_climb(&lane->walker, caller, reporter.stack, epoch))
         return send_copy(lane, stack, reporter.stack);
     trail_lay(trail_from(&lane->trails, caller), &lane->walker);
     const uint64_t hash =
@@ -170,7 +171,7 @@ static bool identify(struct lane *lane, const struct frame *caller, uint32_t *ou
         if (recent->hash == hash)
             return true;
     }
-    return walk(lane, caller, (struct ptop_heap_stack){.tid = tid, .epoch = epoch}, out);
+    return walk(lane, caller, (struct ptop_heap_stack){.tid = tid}, epoch, out);
 }
 
 /* An event takes its number once it has room, so that one which is lost leaves no gap. */

@@ -24,13 +24,9 @@ static struct stack_bounds own_stack(void) {
 
 void host_attach_addons(void) {
     static struct ptop_host host;
-    host = (struct ptop_host){session.arena,
-                              thread_begin_record,
-                              thread_end_record,
-                              sample_send_with_stack,
-                              thread_open_lane,
-                              own_stack,
-                              (const void *)modules_epoch_address()};
+    host = (struct ptop_host){session.arena,          thread_begin_record, thread_end_record,
+                              sample_send_with_stack, thread_open_lane,    own_stack,
+                              modules_epoch()};
     for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++)
         if (attach[addon])
             attach[addon](&host);

@@ -12,6 +12,7 @@
 enum { MOST_LIST_BYTES = 1 << 20 };
 
 static _Atomic uint32_t epoch;
+static _Atomic int64_t period = 1;
 static atomic_bool has_go;
 /* In a forked child the lock may be held for good, by a thread that was left behind. */
 static bool loader_may_be_locked;
@@ -106,7 +107,7 @@ void modules_send(void) {
     struct listing listing = {thread_begin_record(MOST_LIST_BYTES), sizeof *listing.list};
     if (!listing.list)
         return;
-    *listing.list = (struct ptop_modules_record){.epoch = modules_epoch()};
+    *listing.list = (struct ptop_modules_record){.period = modules_period()};
     dl_iterate_phdr(add_module, &listing);
     listing.list->record = (struct ptop_record){PTOP_RECORD_MODULES, listing.bytes};
     thread_end_record(&listing.list->record);
@@ -117,30 +118,45 @@ void modules_inherit(bool parent_had_threads, uint32_t parent_image) {
     struct ptop_fork_record *birth = thread_begin_record(sizeof *birth);
     if (birth) {
         *birth = (struct ptop_fork_record){
-            {PTOP_RECORD_FORK, sizeof *birth}, parent_image, modules_epoch()};
+            {PTOP_RECORD_FORK, sizeof *birth}, modules_period(), parent_image};
         thread_end_record(&birth->record);
     }
 }
 
-uint32_t modules_epoch(void) {
-    return atomic_load_explicit(&epoch, memory_order_relaxed);
+int64_t modules_period(void) {
+    return atomic_load_explicit(&period, memory_order_relaxed);
 }
 
-uintptr_t modules_epoch_address(void) {
-    return (uintptr_t)&epoch;
+const _Atomic uint32_t *modules_epoch(void) {
+    return &epoch;
 }
 
 bool modules_include_go(void) {
     return atomic_load_explicit(&has_go, memory_order_relaxed);
 }
 
+static void begin_period(void) {
+    const int64_t now = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
+    /* Another thread may have stored a later time meanwhile. */
+    for (int64_t last = period; last < now && !atomic_compare_exchange_weak(&period, &last, now);)
+        continue;
+    struct ptop_unload_record *unload = thread_begin_record(sizeof *unload);
+    if (unload) {
+        *unload = (struct ptop_unload_record){{PTOP_RECORD_UNLOAD, sizeof *unload}, now};
+        thread_end_record(&unload->record);
+    }
+}
+
 WRAPPER int dlclose(void *handle) {
     const int saved_errno = errno;
     const struct real_functions *functions = real();
-    if (session_is_ours())
+    const bool is_recorded = session_is_ours();
+    if (is_recorded)
         modules_send();
     errno = saved_errno;
     const int result = functions->dlclose(handle);
     atomic_fetch_add(&epoch, 1);
+    if (is_recorded)
+        begin_period();
     return result;
 }

@@ -11,8 +11,10 @@ void modules_send(void);
 /* In a forked child. */
 void modules_inherit(bool parent_had_threads, uint32_t parent_image);
 
-uint32_t modules_epoch(void);
-uintptr_t modules_epoch_address(void);
+/* As in record/target/protocol.h. */
+int64_t modules_period(void);
+/* Counts the finished calls of dlclose. */
+const _Atomic uint32_t *modules_epoch(void);
 /* Whether one of those listed so far holds a Go runtime. */
 bool modules_include_go(void);
 

@@ -28,7 +28,7 @@ static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t r
             got = lost ? stack_copy_carefully(sample + 1, from, got) : 0;
     }
     sample->stack_address = from;
-    sample->stack_bytes = (uint32_t)got;
+    sample->stack_bytes = got;
 }
 
 static bool is_on_own_stack(uintptr_t sp) {
@@ -46,7 +46,7 @@ static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t 
     const uintptr_t sp = sample->registers[PTOP_REGISTER_SP];
     sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
     sample->weight = weight;
-    sample->epoch = modules_epoch();
+    sample->period = modules_period();
     copy_stack(sample, sp, room, is_on_own_stack(sp));
     sample->record =
         (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 
 #include "record/target/preload/machine.h"
-#include "record/target/preload/modules.h"
+
 #include "record/target/preload/session.h"
 #include "record/target/preload/signals.h"
 
@@ -68,6 +68,8 @@ bool thread_open_lane(struct ring *out) {
     return true;
 }
 
+enum birth { BY_EXEC, BY_FORK, BY_THREAD_CREATION };
+
 static bool is_recording(void) {
     return atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED;
 }
@@ -77,7 +79,7 @@ static void count_missed_thread(void) {
         atomic_fetch_add(&session.arena->missed_threads, 1);
 }
 
-static bool start_sampling(bool is_alone) {
+static bool start_sampling(enum birth birth) {
     struct thread *self = &this_thread;
     self->ring = (struct ring){0};
     self->ticks = (struct ticks){.perf_descriptor = -1};
@@ -91,17 +93,19 @@ static bool start_sampling(bool is_alone) {
     slot->image = session.image;
     slot->stack_low = self->stack.low;
     slot->stack_high = self->stack.high;
-    slot->epoch_address = modules_epoch_address();
+    slot->start_time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
     self->samples = 0;
     thread_note_name();
 
     sigset_t all, before;
     sigfillset(&all);
     real()->pthread_sigmask(SIG_SETMASK, &all, &before);
-    ticks_start(&self->ticks,
-                is_alone ? NULL : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
+    ticks_start(&self->ticks, birth != BY_THREAD_CREATION
+                                  ? NULL
+                                  : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
     const bool has_perf = self->ticks.perf_page != NULL;
     atomic_store(&slot->flags, (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u) |
+                                   (birth == BY_EXEC ? PTOP_SLOT_AFTER_EXEC : 0u) |
                                    (has_perf ? 0u : PTOP_SLOT_AT_TICK_RATE) |
                                    (has_perf || self->ticks.has_timer ? 0u : PTOP_SLOT_UNSAMPLED));
     atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
@@ -147,9 +151,9 @@ static void end_thread(void *unused) {
     errno = saved_errno;
 }
 
-static void begin_thread(uint8_t *signal_stack, bool is_alone) {
+static void begin_thread(uint8_t *signal_stack, enum birth birth) {
     this_thread.signal_stack = (stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_BYTES};
-    if (!start_sampling(is_alone))
+    if (!start_sampling(birth))
         end_thread(NULL);
     else if (has_ending_key)
         pthread_setspecific(ending_key, &this_thread);
@@ -159,13 +163,13 @@ void thread_start_first(void) {
     if (gettid() == session.pid)
         this_thread.stack = stack_of_main();
     has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
-    begin_thread(map_signal_stack(), true);
+    begin_thread(map_signal_stack(), BY_EXEC);
 }
 
 bool thread_restart_in_child(void) {
     uint8_t *inherited = this_thread.signal_stack.ss_sp;
     this_thread.is_writing = false;
-    begin_thread(inherited ? inherited : map_signal_stack(), true);
+    begin_thread(inherited ? inherited : map_signal_stack(), BY_FORK);
     return atomic_load(&has_started_threads);
 }
 
@@ -230,7 +234,7 @@ static __attribute__((noinline)) struct thread_call be_born(struct thread_birth 
     }
     const int saved_errno = errno;
     signals_inherit_blocking(birth.blocks_ticks);
-    begin_thread((uint8_t *)place, false);
+    begin_thread((uint8_t *)place, BY_THREAD_CREATION);
     errno = saved_errno;
     return birth.call;
 }

@@ -4,9 +4,10 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "importers/unwind/unwinder.h"
 #include "tests/support/process.h"
 
@@ -25,7 +26,7 @@ static void remove_folder(void *path) {
 static int set_up(void **state) {
     MUST(ptop_profile_new(&profile, &test_error));
     own(profile, release_profile);
-    MUST(ptop_unwinder_new(profile, NULL, 0, &unwinder, &test_error));
+    MUST(ptop_unwinder_new(profile, &ptop_x86_64, NULL, 0, &unwinder, &test_error));
     own(unwinder, release_unwinder);
     folder = mkdtemp(format_text("/tmp/ptop-spaces-XXXXXX"));
     assert_non_null(folder);
@@ -41,36 +42,43 @@ static struct ptop_image foreign(uint32_t number) {
     return (struct ptop_image){number, 0};
 }
 
-struct entry {
-    struct ptop_module_record head;
-    char path[256];
-};
+static void track(struct ptop_image image, struct ptop_task_event event) {
+    event.task = (struct ptop_task){image.number, image.pid, image.pid, image.pid == 0};
+    MUST(ptop_unwinder_track(unwinder, &event, &test_error));
+}
 
-static void send_list(struct ptop_image image, uint32_t epoch, const struct entry *entries,
+/* An epoch counts the times that an image has unmapped code. */
+static int64_t period_of(uint32_t epoch) {
+    return PTOP_FIRST_PERIOD + epoch;
+}
+
+static void send_list(struct ptop_image image, uint32_t epoch, const struct ptop_loaded_file *files,
                       uint32_t count) {
-    struct {
-        struct ptop_modules_record head;
-        struct entry entries[2];
-    } list = {{{PTOP_RECORD_MODULES, sizeof list}, epoch, count}};
-    memcpy(list.entries, entries, count * sizeof *entries);
-    MUST(ptop_unwinder_add_modules(unwinder, image, &list.head.record, &test_error));
+    track(image, (struct ptop_task_event){PTOP_PROCESS_LOADED,
+                                          .loaded = {period_of(epoch), files, count}});
 }
 
 static void send_fork(struct ptop_image child, uint32_t parent, uint32_t epoch) {
-    const struct ptop_fork_record fork = {{PTOP_RECORD_FORK, sizeof fork}, parent, epoch};
-    MUST(ptop_unwinder_add_fork(unwinder, child, &fork.record, &test_error));
+    track(child, (struct ptop_task_event){PTOP_PROCESS_FORK, .fork = {parent, period_of(epoch)}});
+}
+
+static ptop_stack_id stack_when(struct ptop_image image, int64_t period, int64_t time,
+                                uintptr_t pc) {
+    uint64_t registers[PTOP_MOST_REGISTERS] = {0};
+    registers[ptop_x86_64.pc] = pc;
+    struct ptop_unwound unwound;
+    MUST(ptop_unwind_sample(unwinder, image, time, &(struct ptop_stack_sample){period, registers},
+                            &unwound, &test_error));
+    return unwound.stack;
 }
 
 static ptop_stack_id stack_at(struct ptop_image image, uint32_t epoch, uintptr_t pc) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const struct ptop_sample_record sample = {{PTOP_RECORD_SAMPLE, sizeof sample},
-                                              .time = now.tv_sec * 1000000000 + now.tv_nsec,
-                                              .epoch = epoch,
-                                              .registers[PTOP_REGISTER_PC] = pc};
-    struct ptop_unwound unwound;
-    MUST(ptop_unwind_sample(unwinder, image, &sample.record, &unwound, &test_error));
-    return unwound.stack;
+    return stack_when(image, period_of(epoch), ptop_now(), pc);
+}
+
+static const char *name_when(struct ptop_image image, int64_t time, uintptr_t pc) {
+    return ptop_function_name(
+        profile, ptop_stack_function(profile, stack_when(image, PTOP_PERIOD_BY_TIME, time, pc)));
 }
 
 static const char *name_at(struct ptop_image image, uint32_t epoch, uintptr_t pc) {
@@ -83,14 +91,13 @@ static const char *category_at(struct ptop_image image, uintptr_t pc) {
 }
 
 /* A module whose file is nowhere, so that its addresses are named after it. */
-static struct entry missing(const char *name, uint64_t start) {
-    struct entry entry = {{sizeof entry, 1, start, start + 0x1000, start, {7}}};
-    snprintf(entry.path, sizeof entry.path, "/nowhere/%s", name);
-    return entry;
+static struct ptop_loaded_file missing(const char *name, uint64_t start) {
+    return (struct ptop_loaded_file){
+        format_text("/nowhere/%s", name), start, start + 0x1000, start, {{7}, 1}};
 }
 
 static int describe(struct dl_phdr_info *info, size_t size, void *context) {
-    struct entry *entry = context;
+    struct ptop_loaded_file *entry = context;
     uint64_t start = UINT64_MAX, end = 0;
     for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
         if (at->p_type == PT_LOAD) {
@@ -98,21 +105,21 @@ static int describe(struct dl_phdr_info *info, size_t size, void *context) {
             end = info->dlpi_addr + at->p_vaddr + at->p_memsz;
         }
     }
-    if (entry->head.start < start || entry->head.start >= end)
+    if (entry->start < start || entry->start >= end)
         return 0;
-    entry->head = (struct ptop_module_record){sizeof *entry, 0, start, end, info->dlpi_addr};
+    *entry = (struct ptop_loaded_file){entry->path, start, end, info->dlpi_addr};
     return 1;
 }
 
 /* The loaded module that holds the address, under any path. */
-static struct entry loaded(uintptr_t address, const char *path) {
-    struct entry entry = {.head.start = address};
+static struct ptop_loaded_file loaded(uintptr_t address, const char *path) {
+    struct ptop_loaded_file entry = {path, address};
     assert_int_equal(dl_iterate_phdr(describe, &entry), 1);
-    snprintf(entry.path, sizeof entry.path, "%s", path);
+
     return entry;
 }
 
-static struct entry this_program(void) {
+static struct ptop_loaded_file this_program(void) {
     return loaded((uintptr_t)set_up, own(realpath("/proc/self/exe", NULL), free));
 }
 
@@ -133,9 +140,9 @@ static uintptr_t load_plugin(void) {
 }
 
 static void each_epoch_has_its_own_modules(void **state) {
-    const struct entry program = missing("app", 0x1000);
-    send_list(foreign(1), 1, (struct entry[]){program, missing("b", 0x5000)}, 2);
-    send_list(foreign(1), 0, (struct entry[]){program, missing("a", 0x5000)}, 2);
+    const struct ptop_loaded_file program = missing("app", 0x1000);
+    send_list(foreign(1), 1, (struct ptop_loaded_file[]){program, missing("b", 0x5000)}, 2);
+    send_list(foreign(1), 0, (struct ptop_loaded_file[]){program, missing("a", 0x5000)}, 2);
     send_list(foreign(1), 0, &program, 1);
     assert_string_equal(name_at(foreign(1), 0, 0x5010), "a+0x10");
     assert_string_equal(name_at(foreign(1), 1, 0x5010), "b+0x10");
@@ -144,11 +151,11 @@ static void each_epoch_has_its_own_modules(void **state) {
 }
 
 static void a_child_has_the_modules_of_its_parent(void **state) {
-    const struct entry program = missing("app", 0x1000);
+    const struct ptop_loaded_file program = missing("app", 0x1000);
     send_list(foreign(1), 0, &program, 1);
     send_fork(foreign(2), 1, 0);
-    send_list(foreign(1), 0, (struct entry[]){program, missing("a", 0x5000)}, 2);
-    send_list(foreign(1), 1, (struct entry[]){program, missing("b", 0x5000)}, 2);
+    send_list(foreign(1), 0, (struct ptop_loaded_file[]){program, missing("a", 0x5000)}, 2);
+    send_list(foreign(1), 1, (struct ptop_loaded_file[]){program, missing("b", 0x5000)}, 2);
     ptop_unwinder_end_image(unwinder, 1);
     send_fork(foreign(4), 3, 1);
     send_fork(foreign(3), 1, 1);
@@ -159,8 +166,17 @@ static void a_child_has_the_modules_of_its_parent(void **state) {
     assert_string_equal(name_at(foreign(5), 0, 0x1010), "[unknown]");
 }
 
+static void a_sample_without_a_period_is_placed_by_its_time(void **state) {
+    const struct ptop_loaded_file program = missing("app", 0x1000);
+    send_list(foreign(1), 0, (struct ptop_loaded_file[]){program, missing("a", 0x5000)}, 2);
+    track(foreign(1), (struct ptop_task_event){PTOP_PROCESS_UNMAP, .time = period_of(99)});
+    send_list(foreign(1), 99, (struct ptop_loaded_file[]){program, missing("b", 0x5000)}, 2);
+    assert_string_equal(name_when(foreign(1), period_of(98), 0x5010), "a+0x10");
+    assert_string_equal(name_when(foreign(1), period_of(99), 0x5010), "b+0x10");
+}
+
 static void the_kernel_knows_what_is_not_listed_yet(void **state) {
-    const struct entry program = this_program();
+    const struct ptop_loaded_file program = this_program();
     send_list(alive(1), 0, &program, 1);
     send_list(foreign(2), 0, &program, 1);
     uintptr_t plugged = load_plugin();
@@ -173,13 +189,13 @@ static void the_kernel_knows_what_is_not_listed_yet(void **state) {
 
 static void the_kernel_overrules_the_list_of_an_earlier_epoch(void **state) {
     uintptr_t plugged = load_plugin();
-    send_list(alive(1), 0, (struct entry[]){this_program(), missing("old", plugged)}, 2);
+    send_list(alive(1), 0, (struct ptop_loaded_file[]){this_program(), missing("old", plugged)}, 2);
     assert_string_equal(name_at(alive(1), 0, plugged), "old+0x0");
     assert_string_equal(name_at(alive(1), 1, plugged), "plugged");
 }
 
 static void the_kernel_is_not_believed_after_an_exec(void **state) {
-    const struct entry program = missing("app", 0x1000);
+    const struct ptop_loaded_file program = missing("app", 0x1000);
     send_list(alive(1), 0, &program, 1);
     assert_string_equal(name_at(alive(1), 0, (uintptr_t)set_up), "[unknown]");
 }
@@ -187,8 +203,8 @@ static void the_kernel_is_not_believed_after_an_exec(void **state) {
 static void files_are_found_without_a_usable_path(void **state) {
     uintptr_t plugged = load_plugin();
     const char *other = build_library("app", "char other[1 << 20];");
-    const struct entry entries[] = {loaded((uintptr_t)set_up, other),
-                                    loaded(plugged, "./plugin.so")};
+    const struct ptop_loaded_file entries[] = {loaded((uintptr_t)set_up, other),
+                                               loaded(plugged, "./plugin.so")};
     send_list(foreign(1), 0, entries, 2);
     assert_holds(name_at(foreign(1), 0, (uintptr_t)set_up), "app+0x");
     assert_holds(name_at(foreign(1), 0, plugged), "plugin.so+0x");
@@ -200,7 +216,7 @@ static void files_are_found_without_a_usable_path(void **state) {
 static void a_file_may_go_once_it_has_been_listed(void **state) {
     uintptr_t plugged = load_plugin();
     const char *path = format_text("%s/plugin.so", folder);
-    send_list(alive(1), 0, (struct entry[]){this_program(), loaded(plugged, path)}, 2);
+    send_list(alive(1), 0, (struct ptop_loaded_file[]){this_program(), loaded(plugged, path)}, 2);
     assert_int_equal(unlink(path), 0);
     assert_string_equal(name_at(alive(1), 0, plugged), "plugged");
     assert_string_equal(name_at(alive(1), 1, plugged), "plugged");
@@ -208,19 +224,14 @@ static void a_file_may_go_once_it_has_been_listed(void **state) {
 
 /* Whether a return address that is in no module is kept. */
 static bool believes_caller(struct ptop_image image, uint64_t caller) {
-    struct {
-        struct ptop_sample_record head;
-        uint64_t frame[2];
-    } sample = {{{PTOP_RECORD_SAMPLE, sizeof sample},
-                 .time = 1,
-                 .stack_address = 0x9000,
-                 .stack_bytes = sizeof sample.frame,
-                 .registers = {[PTOP_REGISTER_PC] = 0x5000,
-                               [PTOP_REGISTER_SP] = 0x9000,
-                               [PTOP_REGISTER_FP] = 0x9000}},
-                {0, caller}};
+    const uint64_t frame[2] = {0, caller};
+    uint64_t registers[PTOP_MOST_REGISTERS] = {0};
+    registers[ptop_x86_64.pc] = 0x5000;
+    registers[ptop_x86_64.sp] = registers[ptop_x86_64.fp] = 0x9000;
+    const struct ptop_stack_sample sample = {
+        .registers = registers, .stack = {(const uint8_t *)frame, 0x9000, sizeof frame}};
     struct ptop_unwound unwound;
-    MUST(ptop_unwind_sample(unwinder, image, &sample.head.record, &unwound, &test_error));
+    MUST(ptop_unwind_sample(unwinder, image, 1, &sample, &unwound, &test_error));
     return unwound.is_complete;
 }
 
@@ -245,7 +256,7 @@ static void jit_code_is_named_as_its_map_grows(void **state) {
 }
 
 static size_t memory_after_churn(uint32_t from, uint32_t to) {
-    const struct entry entries[] = {missing("app", 0x1000), missing("a", 0x5000)};
+    const struct ptop_loaded_file entries[] = {missing("app", 0x1000), missing("a", 0x5000)};
     for (uint32_t i = from; i < to; i++) {
         send_list(foreign(1), i, entries, 2);
         send_fork(foreign(2 + i), 1, i);
@@ -267,6 +278,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SPACE_TEST(each_epoch_has_its_own_modules),
         SPACE_TEST(a_child_has_the_modules_of_its_parent),
+        SPACE_TEST(a_sample_without_a_period_is_placed_by_its_time),
         SPACE_TEST(the_kernel_knows_what_is_not_listed_yet),
         SPACE_TEST(the_kernel_overrules_the_list_of_an_earlier_epoch),
         SPACE_TEST(the_kernel_is_not_believed_after_an_exec),

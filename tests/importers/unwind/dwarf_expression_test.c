@@ -10,7 +10,8 @@ enum { FAILS = 0xbad, STACK = 0x1000 };
 static uint64_t value_of(const Dwarf_Op *ops, size_t count) {
     static const uint64_t words[] = {0x1122334455667788, 42};
     const struct ptop_stack_copy stack = {(const uint8_t *)words, STACK, sizeof words};
-    const struct ptop_registers registers = {.value = {[7] = STACK, [16] = 0x40b}, .lost = 1};
+    const struct ptop_registers registers = {&ptop_x86_64, .value = {[7] = STACK, [16] = 0x40b},
+                                             .lost = 1};
     const struct ptop_expression_input input = {&stack, &registers, .bias = 0x500};
     uint64_t value;
     return ptop_expression_evaluate(ops, count, &input, &value) ? value : FAILS;
@@ -63,12 +64,12 @@ static void branches_count_bytes_and_loops_end(void **state) {
 }
 
 static enum ptop_call_kind kind_of(const char *code) {
-    return ptop_machine_call_before((const uint8_t *)code).kind;
+    return ptop_x86_64.call_before((const uint8_t *)code).kind;
 }
 
 static void calls_are_recognised_from_behind(void **state) {
     assert_int_equal(
-        ptop_machine_call_before((const uint8_t *)"\x90\x90\xe8\xf0\xff\xff\xff").distance, -16);
+        ptop_x86_64.call_before((const uint8_t *)"\x90\x90\xe8\xf0\xff\xff\xff").distance, -16);
     assert_int_equal(kind_of("\x90\x90\x90\x90\x90\xff\xd0"), PTOP_CALL_INDIRECT); /* rax */
     assert_int_equal(kind_of("\x90\x90\x90\xff\x54\x24\x08"), PTOP_CALL_INDIRECT); /* [rsp + 8] */
     assert_int_equal(kind_of("\x90\xff\x15\x01\x02\x03\x04"), PTOP_CALL_INDIRECT); /* [rip + n] */

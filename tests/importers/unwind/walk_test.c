@@ -4,6 +4,7 @@
 
 #include "core/model/builder.h"
 #include "importers/unwind/unwinder.h"
+#include "record/collector/samplers/preload/decode.h"
 #include "tests/support/process.h"
 #include "tests/support/random.h"
 
@@ -45,6 +46,28 @@ static struct ptop_record *record_after(const struct replay *replay, struct ptop
     return next < replay->records.at + replay->records.len ? (void *)next : NULL;
 }
 
+static void add_modules(const struct replay *replay, uint32_t number,
+                        const struct ptop_record *list) {
+    struct ptop_queue queue;
+    ptop_queue_init(&queue);
+    struct ptop_round round = {.queue = &queue};
+    MUST(ptop_decode_records(&round, &(struct ptop_task){number, .is_foreign = true}, 0, list,
+                             list->size, &test_error));
+    for (uint32_t i = 0; round.batch && i < round.batch->events.len; i++)
+        MUST(ptop_unwinder_track(replay->unwinder, &round.batch->events.at[i], &test_error));
+    ptop_round_send(&round);
+    ptop_queue_free(&queue);
+}
+
+/* The empty stack for a malformed record. */
+static struct ptop_unwound unwind(const struct replay *replay, const struct ptop_record *record) {
+    struct ptop_stack_sample sample;
+    struct ptop_unwound unwound = {0};
+    MUST(!ptop_decode_sample(record, &sample) ||
+         ptop_unwind_sample(replay->unwinder, image, 0, &sample, &unwound, &test_error));
+    return unwound;
+}
+
 /* Lists first, as the collector gives them. */
 static struct replay *replay_of(const char *command) {
     struct replay *replay = own(calloc(1, sizeof *replay), release_replay);
@@ -59,15 +82,14 @@ static struct replay *replay_of(const char *command) {
     fclose(file);
 
     MUST(ptop_profile_new(&replay->profile, &test_error));
-    MUST(ptop_unwinder_new(replay->profile, NULL, 0, &replay->unwinder, &test_error));
+    MUST(ptop_unwinder_new(replay->profile, &ptop_x86_64, NULL, 0, &replay->unwinder, &test_error));
     for (struct ptop_record *at = NULL; (at = record_after(replay, at));)
         if (at->kind == PTOP_RECORD_MODULES)
-            MUST(ptop_unwinder_add_modules(replay->unwinder, image, at, &test_error));
+            add_modules(replay, image.number, at);
     for (struct ptop_record *at = NULL; (at = record_after(replay, at));) {
         if (at->kind != PTOP_RECORD_SAMPLE)
             continue;
-        struct ptop_unwound unwound;
-        MUST(ptop_unwind_sample(replay->unwinder, image, at, &unwound, &test_error));
+        const struct ptop_unwound unwound = unwind(replay, at);
         replay->samples++;
         replay->complete += unwound.is_complete;
         append_stack(replay, unwound.stack);
@@ -187,8 +209,7 @@ static void a_copy_that_is_cut_short_is_incomplete(void **state) {
     const struct replay *replay = replay_of("stepper deep");
     struct ptop_record *record = record_after(replay, record_after(replay, NULL));
     ((struct ptop_sample_record *)record)->stack_bytes /= 2;
-    struct ptop_unwound unwound;
-    MUST(ptop_unwind_sample(replay->unwinder, image, record, &unwound, &test_error));
+    const struct ptop_unwound unwound = unwind(replay, record);
     assert_false(unwound.is_complete);
 }
 
@@ -204,12 +225,10 @@ static void scribbled_records_do_no_harm(void **state) {
                 ((uint8_t *)copy)[random_below(&seed, i % 2 ? size : PTOP_MIN(size, 200))] =
                     (uint8_t)random_below(&seed, 256);
             copy->size = size;
-            struct ptop_unwound unwound = {0};
-            const struct ptop_image other = {.number = 2 + round};
-            MUST(at->kind == PTOP_RECORD_SAMPLE
-                     ? ptop_unwind_sample(replay->unwinder, image, copy, &unwound, &test_error)
-                     : ptop_unwinder_add_modules(replay->unwinder, other, copy, &test_error));
-            assert_true(unwound.stack.i < replay->profile->stacks.len);
+            if (at->kind == PTOP_RECORD_SAMPLE)
+                assert_true(unwind(replay, copy).stack.i < replay->profile->stacks.len);
+            else
+                add_modules(replay, 2 + round, copy);
             free(copy);
         }
     }

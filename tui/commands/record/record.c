@@ -1,9 +1,14 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/stat.h>
 
 #include "record/collector/collector.h"
+#include "record/collector/file_sink.h"
+#include "record/collector/measures/wall.h"
 #include "record/collector/procfs.h"
+#include "record/collector/samplers/blocked.h"
+#include "record/collector/samplers/preload/preload.h"
 #include "record/collector/system.h"
 #include "record/launch/child.h"
 #include "record/launch/preload.h"
@@ -20,7 +25,9 @@ struct session {
     struct ptop_record_options options;
     struct ptop_buffer command, preloads;
     struct ptop_signals signals;
-    struct ptop_collector *collector;
+    struct ptop_collector *collector; /* it owns the next two */
+    struct ptop_file_sink *file;
+    struct ptop_preload_sampler *preload;
     struct ptop_environment environment;
     bool is_live;
     /* If -o names another format: that file, and the capture beside it that it is made from. */
@@ -37,12 +44,33 @@ static void occupy_standard_descriptors(void) {
     ptop_close(&descriptor);
 }
 
+/* Batches of megabytes come and go many times a second. By default glibc gives their pages back
+ * each time, and faulting them in again costs more than filling them. */
+static void keep_heap_warm(void) {
+    enum { WARM_BYTES = 16 << 20 };
+    mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
+    mallopt(M_TOP_PAD, WARM_BYTES);
+}
+
+static bool add_samplers(struct session *session, int32_t pid, struct ptop_error *err) {
+    const struct ptop_record_options *options = &session->options;
+    struct ptop_sampler *blocked;
+    TRY(ptop_preload_sampler_new(options, pid, &session->preload, err) &&
+        ptop_collector_add_sampler(session->collector, &session->preload->sampler, err));
+    return !options->wants_wall ||
+           (ptop_blocked_sampler_new(ptop_wall_interval(options), &blocked, err) &&
+            ptop_collector_add_sampler(session->collector, blocked, err));
+}
+
 /* Opening a named pipe waits for a reader, so signals keep their effect until that is done. */
 static bool open_session(struct session *session, const char *program, int32_t pid,
                          struct ptop_error *err) {
-    const struct ptop_target target = {program, ptop_buffer_text(&session->command).at, pid};
+    keep_heap_warm();
     ptop_signals_keep_children(&session->signals);
-    TRY(ptop_collector_new(&session->options, &target, &session->collector, err));
+    TRY(ptop_file_sink_new(&session->options, program, &session->file, err));
+    TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at,
+                           &session->file->sink, &session->collector, err));
+    TRY(add_samplers(session, pid, err));
     return ptop_signals_divert(&session->signals, err);
 }
 
@@ -64,8 +92,8 @@ static bool await_file(const struct session *session, int *wait_status) {
 
 static void report(const struct session *session, const struct ptop_outcome *outcome,
                    const char *program) {
-    if (outcome->rings.threads != 0 || outcome->has_failed)
-        recording_print(outcome, ptop_collector_output(session->collector));
+    if (outcome->counts.threads != 0 || outcome->has_failed)
+        recording_print(outcome, &session->file->output);
     else
         recording_notice("nothing was recorded, and no capture was written: the preloaded library "
                          "never joined from %s, as happens when a program is static or setuid, "
@@ -91,7 +119,7 @@ static bool plan_conversion(struct session *session, struct ptop_error *err) {
 
 static bool convert(const struct session *session, const struct ptop_outcome *outcome,
                     struct ptop_error *err) {
-    if (!session->converted.path || outcome->rings.threads == 0)
+    if (!session->converted.path || outcome->counts.threads == 0)
         return true;
     struct writing writing = {0};
     struct ptop_buffer text = {0};
@@ -111,7 +139,7 @@ static bool run_program(struct session *session, char *const *words, int *wait_s
         TRY(command_line_append_word(&session->command, *word, err));
     TRY(open_session(session, words[0], 0, err));
     struct ptop_collector *collector = session->collector;
-    TRY(ptop_preload_environment(session->preloads.at, ptop_collector_address(collector),
+    TRY(ptop_preload_environment(session->preloads.at, session->preload->socket.address,
                                  &session->environment, err));
     const char *obstacle = ptop_preload_obstacle(words[0]);
     if (obstacle)
@@ -120,7 +148,7 @@ static bool run_program(struct session *session, char *const *words, int *wait_s
 
     struct ptop_child child;
     int log = -1;
-    TRY(!session->is_live || watch_open_log(ptop_collector_output(collector), &log, err));
+    TRY(!session->is_live || watch_open_log(&session->file->output, &log, err));
     const bool prepared = ptop_child_prepare(&child, words, session->environment.variables.at, log,
                                              &session->signals, err);
     ptop_close(&log);
@@ -131,7 +159,7 @@ static bool run_program(struct session *session, char *const *words, int *wait_s
     }
     const int exec_error = ptop_child_release(&child);
     if (session->is_live && exec_error == 0)
-        watch_recording(collector, &child, &session->signals);
+        watch_recording(collector, session->file, &child, &session->signals);
     ptop_child_attend(&child, &session->signals, ptop_collector_finished(collector));
     if (child.has_ended)
         ptop_collector_root_ended(collector, child.wait_status);
@@ -168,17 +196,17 @@ static bool open_session_for(struct session *session, int32_t pid, struct ptop_e
 
 /* Whoever reads the program's standard error must not wait for the collector. */
 static void announce_and_withdraw(const struct session *session) {
-    const struct ptop_collector *collector = session->collector;
-    const char *refusal = ptop_collector_perf_refusal(collector);
+
+    const char *refusal = session->preload->probe.refusal;
     if (refusal)
         recording_notice("perf_event_open is refused (%s), so sampling runs no faster than the "
                          "kernel's tick",
                          refusal);
     if (!session->options.output)
-        recording_notice("recording to %s", ptop_collector_output(collector)->path);
+        recording_notice("recording to %s", session->file->output.path);
     close(STDERR_FILENO);
     occupy_standard_descriptors();
-    dprintf(PTOP_READY_DESCRIPTOR, "%s", ptop_collector_address(collector));
+    dprintf(PTOP_READY_DESCRIPTOR, "%s", session->preload->socket.address);
     close(PTOP_READY_DESCRIPTOR);
 }
 

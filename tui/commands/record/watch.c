@@ -43,16 +43,16 @@ static void note_end(struct ptop_collector *collector, struct ptop_child *progra
 }
 
 /* False if the recording ends without a file. */
-static bool await_start(struct ptop_collector *collector, struct ptop_child *program,
-                        const struct ptop_signals *signals) {
+static bool await_start(struct ptop_collector *collector, const struct ptop_file_sink *file,
+                        struct ptop_child *program, const struct ptop_signals *signals) {
     struct pollfd finished = {ptop_collector_finished(collector), POLLIN, 0};
-    while (!ptop_collector_has_written(collector) && poll(&finished, 1, START_POLL_MS) <= 0) {
+    while (!file->has_written && poll(&finished, 1, START_POLL_MS) <= 0) {
         bool is_shared;
         for (int number; (number = ptop_signals_next(signals, -1, &is_shared)) != 0;)
             ptop_child_pass_on(program, number, is_shared);
         note_end(collector, program);
     }
-    return ptop_collector_has_written(collector);
+    return file->has_written;
 }
 
 /* The viewer names addresses if the recording has ended already. Like the recorder, it must not
@@ -104,12 +104,12 @@ static void attend_both(struct ptop_collector *collector, struct ptop_child *pro
     }
 }
 
-void watch_recording(struct ptop_collector *collector, struct ptop_child *program,
-                     const struct ptop_signals *signals) {
-    const char *capture = ptop_collector_output(collector)->path;
+void watch_recording(struct ptop_collector *collector, const struct ptop_file_sink *file,
+                     struct ptop_child *program, const struct ptop_signals *signals) {
+    const char *capture = file->output.path;
     struct ptop_child viewer;
     struct ptop_error err;
-    if (!await_start(collector, program, signals))
+    if (!await_start(collector, file, program, signals))
         return;
     if (start_viewer(capture, signals, &viewer, &err))
         attend_both(collector, program, &viewer, signals);

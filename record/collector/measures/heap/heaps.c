@@ -4,10 +4,10 @@
 
 #include "core/model/builder.h"
 #include "record/collector/measures/heap/sequence.h"
-#include "record/collector/threads.h"
+#include "record/collector/samplers/preload/decode.h"
 
 struct lane {
-    uint32_t slot;
+    uint32_t stream;
     int64_t time;
     PTOP_ARRAY(uint32_t) site_of_stack;
 };
@@ -20,10 +20,10 @@ struct ptop_heap {
     struct ptop_account account;
 };
 
-/* What one entry is read with. */
+/* What one event is read with. */
 struct reading {
     struct ptop_heaps *heaps;
-    const struct ptop_ring_origin *origin;
+    const struct ptop_task_event *event;
     struct ptop_heap *heap;
     struct lane *lane;
     struct ptop_error *err;
@@ -67,12 +67,13 @@ static bool add_heap(const struct reading *reading) {
     struct ptop_heaps *heaps = reading->heaps;
     struct ptop_profile *profile = heaps->profile;
     const struct ptop_heap heap = {
-        .image = reading->origin->image,
+        .image = reading->event->task.image,
         .account = {.measures = &heaps->measures, .counter = profile->counters.len}};
     struct ptop_counter counter = {.unit = PTOP_UNIT_BYTES};
     ptop_thread_id main_thread;
     TRY(declare(heaps, reading->err));
-    TRY(heaps->threads.list(heaps->threads.context, reading->origin, &main_thread, reading->err));
+    TRY(heaps->threads.list(heaps->threads.context, &reading->event->task, reading->event->time,
+                            &main_thread, reading->err));
     counter.pid = profile->threads.at[main_thread.i].pid;
     return ptop_intern_string(profile, ptop_text_of("heap"), &counter.name, reading->err) &&
            ptop_intern_string(profile, ptop_text_of("Bytes allocated and not yet freed"),
@@ -83,15 +84,15 @@ static bool add_heap(const struct reading *reading) {
 
 static bool find_lane(struct reading *reading) {
     struct ptop_heaps *heaps = reading->heaps;
-    uint32_t *row = ptop_map_slot(&heaps->row_of_image, reading->origin->image, reading->err);
+    uint32_t *row = ptop_map_slot(&heaps->row_of_image, reading->event->task.image, reading->err);
     TRY(row && (*row || add_heap(reading)));
     *row = *row ? *row : heaps->all.len;
     struct ptop_heap *heap = reading->heap = &heaps->all.at[*row - 1];
     uint32_t at = 0;
-    while (at < heap->lanes.len && heap->lanes.at[at].slot != reading->origin->slot)
+    while (at < heap->lanes.len && heap->lanes.at[at].stream != reading->event->data.stream)
         at++;
-    TRY(at < heap->lanes.len ||
-        PTOP_PUSH(&heap->lanes, reading->err, (struct lane){.slot = reading->origin->slot}));
+    TRY(at < heap->lanes.len || PTOP_PUSH(&heap->lanes, reading->err,
+                                          (struct lane){.stream = reading->event->data.stream}));
     reading->lane = &heap->lanes.at[at];
     return true;
 }
@@ -104,16 +105,18 @@ static bool pass_over(const struct reading *reading) {
 /* *out is the empty stack for a malformed record. */
 static bool unwind(const struct reading *reading, const struct ptop_heap_stack *told,
                    ptop_stack_id *out) {
-    const struct ptop_image image = ptop_image_of(reading->origin);
+    const struct ptop_image image = ptop_image_of(&reading->event->task);
     const size_t bytes = told->record.size - sizeof *told;
     const struct ptop_record *copy = (const void *)(told + 1);
-    const struct ptop_returns returns = {(const uint64_t *)(told + 1), bytes / sizeof(uint64_t),
-                                         told->epoch, reading->lane->time};
+    const struct ptop_returns returns = {(const uint64_t *)(told + 1), bytes / sizeof(uint64_t)};
+    const int64_t time = reading->lane->time;
+    struct ptop_stack_sample sample;
     struct ptop_unwinder *unwinder = reading->heaps->unwinder;
     *out = (ptop_stack_id){0};
     if (told->record.kind == PTOP_HEAP_RETURNS)
-        return ptop_unwind_returns(unwinder, image, &returns, out, reading->err);
-    return copy->size > bytes || ptop_unwind_caller(unwinder, image, copy, out, reading->err);
+        return ptop_unwind_returns(unwinder, image, time, returns, out, reading->err);
+    return copy->size > bytes || !ptop_decode_sample(copy, &sample) ||
+           ptop_unwind_caller(unwinder, image, time, &sample, out, reading->err);
 }
 
 static bool learn_stack(const struct reading *reading, const struct ptop_heap_stack *told) {
@@ -127,10 +130,10 @@ static bool learn_stack(const struct reading *reading, const struct ptop_heap_st
     if (stack.i == 0)
         return pass_over(reading);
     const struct ptop_thread_lister *threads = &reading->heaps->threads;
-    struct ptop_ring_origin origin = *reading->origin;
+    struct ptop_task task = reading->event->task;
     ptop_thread_id thread;
-    origin.tid = told->tid;
-    return threads->list(threads->context, &origin, &thread, reading->err) &&
+    task.tid = told->tid;
+    return threads->list(threads->context, &task, lane->time, &thread, reading->err) &&
            ptop_account_site(&reading->heap->account, thread, stack,
                              &lane->site_of_stack.at[told->id], reading->err);
 }
@@ -176,15 +179,15 @@ static bool enter_record(const struct reading *reading, const struct ptop_record
     }
 }
 
-static bool enter_lane(struct ptop_heaps *heaps, const struct ptop_entry *entry,
-                       struct ptop_error *err) {
-    struct reading reading = {heaps, &entry->origin, .err = err};
+bool ptop_heaps_add(struct ptop_heaps *heaps, const struct ptop_task_event *event,
+                    struct ptop_error *err) {
+    struct reading reading = {heaps, event, .err = err};
     TRY(find_lane(&reading));
     reading.heap->has_news = true;
-    for (uint32_t offset = 0, bytes; offset < entry->bytes; offset += bytes) {
-        const struct ptop_record *record = (const void *)((const char *)(entry + 1) + offset);
+    for (uint32_t offset = 0, bytes; offset < event->data.size; offset += bytes) {
+        const struct ptop_record *record = (const void *)((const char *)event->data.bytes + offset);
         bytes = ptop_heap_size(record);
-        if (bytes == 0 || bytes % sizeof *record || bytes > entry->bytes - offset)
+        if (bytes == 0 || bytes % sizeof *record || bytes > event->data.size - offset)
             return pass_over(&reading);
         TRY(enter_record(&reading, record));
     }
@@ -192,7 +195,7 @@ static bool enter_lane(struct ptop_heaps *heaps, const struct ptop_entry *entry,
 }
 
 /* A heap that has fallen quiet has no next event to end its interval. */
-static bool sweep(struct ptop_heaps *heaps, struct ptop_error *err) {
+bool ptop_heaps_sweep(struct ptop_heaps *heaps, struct ptop_error *err) {
     for (uint32_t i = 0; i < heaps->all.len; i++) {
         struct ptop_heap *heap = &heaps->all.at[i];
         TRY(ptop_sequence_sweep(&heap->sequence, &heap->account, err));
@@ -202,7 +205,7 @@ static bool sweep(struct ptop_heaps *heaps, struct ptop_error *err) {
     return true;
 }
 
-static bool end_image(struct ptop_heaps *heaps, uint32_t image, struct ptop_error *err) {
+bool ptop_heaps_end_image(struct ptop_heaps *heaps, uint32_t image, struct ptop_error *err) {
     const uint32_t row = ptop_map_get(&heaps->row_of_image, image);
     if (row == 0)
         return true;
@@ -220,20 +223,12 @@ static bool end_image(struct ptop_heaps *heaps, uint32_t image, struct ptop_erro
     return true;
 }
 
-bool ptop_heaps_enter(struct ptop_heaps *heaps, const struct ptop_entry *entry,
-                      struct ptop_error *err) {
-    return entry->kind == PTOP_ENTRY_LANE ? enter_lane(heaps, entry, err)
-           : entry->kind == PTOP_ENTRY_SWEEP
-               ? sweep(heaps, err)
-               : entry->kind != PTOP_ENTRY_IMAGE_END || end_image(heaps, entry->origin.image, err);
-}
-
 /* NULL when the figures are exact. */
 static const char *find_doubt(const struct ptop_heaps *heaps) {
     const struct ptop_outcome *outcome = heaps->bounds->outcome;
-    if (outcome->rings.lost_allocations != 0)
+    if (outcome->counts.lost_allocations != 0)
         return "some calls of malloc and free were lost";
-    if (heaps->damaged != 0 || outcome->rings.damaged != 0)
+    if (heaps->damaged != 0 || outcome->counts.damaged != 0)
         return "the program wrote over some of its records";
     if (outcome->ending.cause != PTOP_END_OF_PROGRAM || ptop_bounds_have_all_frames(heaps->bounds))
         return "the recording ended before the program did";
@@ -244,9 +239,9 @@ static const char *find_doubt(const struct ptop_heaps *heaps) {
 
 bool ptop_heaps_close(struct ptop_heaps *heaps, struct ptop_error *err) {
     while (heaps->all.len != 0)
-        TRY(end_image(heaps, heaps->all.at[heaps->all.len - 1].image, err));
+        TRY(ptop_heaps_end_image(heaps, heaps->all.at[heaps->all.len - 1].image, err));
     struct ptop_outcome *outcome = heaps->bounds->outcome;
-    outcome->rings.damaged += heaps->damaged;
+    outcome->counts.damaged += heaps->damaged;
     if (!outcome->heap.is_recorded)
         return true;
     const char *doubt = find_doubt(heaps);

@@ -10,7 +10,7 @@
 
 /* Gives a thread's row in the profile, which it adds if need be. */
 struct ptop_thread_lister {
-    bool (*list)(void *context, const struct ptop_ring_origin *thread, ptop_thread_id *out,
+    bool (*list)(void *context, const struct ptop_task *task, int64_t time, ptop_thread_id *out,
                  struct ptop_error *err);
     void *context;
 };
@@ -33,9 +33,11 @@ bool ptop_heaps_open(struct ptop_heaps *heaps, const struct ptop_record_options 
                      struct ptop_error *err);
 void ptop_heaps_free(struct ptop_heaps *heaps);
 
-/* Takes an entry of any kind, and heeds those that concern it. */
-bool ptop_heaps_enter(struct ptop_heaps *heaps, const struct ptop_entry *entry,
-                      struct ptop_error *err);
+/* These take a PTOP_DATA_HEAP, a PTOP_DATA_HEAP_SWEEP and a PTOP_IMAGE_END. */
+bool ptop_heaps_add(struct ptop_heaps *heaps, const struct ptop_task_event *event,
+                    struct ptop_error *err);
+bool ptop_heaps_sweep(struct ptop_heaps *heaps, struct ptop_error *err);
+bool ptop_heaps_end_image(struct ptop_heaps *heaps, uint32_t image, struct ptop_error *err);
 /* Once the outcome has its ending and its counts. */
 bool ptop_heaps_close(struct ptop_heaps *heaps, struct ptop_error *err);
 

@@ -8,7 +8,7 @@ enum {
     SOONEST_CHECK = 4 * PTOP_NS_PER_MS,
     LATEST_CHECK = 500 * PTOP_NS_PER_MS,
     /* A child may write its fork record after its parent has ended. */
-    MOURNING = 500 * PTOP_NS_PER_MS,
+    GRACE_PERIOD = 500 * PTOP_NS_PER_MS,
 };
 
 void ptop_backoff_renew(struct ptop_backoff *backoff, int64_t now) {
@@ -35,12 +35,12 @@ static struct ptop_tracked_process *find(const struct ptop_processes *processes,
 
 static void mark_ended(struct ptop_tracked_process *tracked, int64_t now) {
     tracked->has_ended = true;
-    tracked->forgotten_at = now + MOURNING;
+    tracked->forgotten_at = now + GRACE_PERIOD;
 }
 
 /* Of two images with one pid, the earlier was left by an exec or by the end of its process. */
-static void settle_succession(struct ptop_processes *processes,
-                              struct ptop_tracked_process *newcomer, int64_t now) {
+static void replace_earlier_image(struct ptop_processes *processes,
+                                  struct ptop_tracked_process *newcomer, int64_t now) {
     for (uint32_t i = 0; i < processes->tracked.len; i++) {
         struct ptop_tracked_process *other = &processes->tracked.at[i];
         if (other->pid != newcomer->pid)
@@ -51,7 +51,7 @@ static void settle_succession(struct ptop_processes *processes,
     }
 }
 
-bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_task *thread,
                           int64_t now, struct ptop_error *err) {
     struct ptop_tracked_process *known = find(processes, thread->image);
     if (known)
@@ -63,12 +63,12 @@ bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_ri
     ptop_backoff_renew(&tracked.backoff, now);
     if (!thread->is_foreign && thread->pid > 0) {
         tracked.pid = thread->pid;
-        settle_succession(processes, &tracked, now);
+        replace_earlier_image(processes, &tracked, now);
     }
     return PTOP_PUSH(&processes->tracked, err, tracked);
 }
 
-void ptop_processes_leave(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+void ptop_processes_leave(struct ptop_processes *processes, const struct ptop_task *thread,
                           int64_t now) {
     struct ptop_tracked_process *tracked = find(processes, thread->image);
     if (!tracked || --tracked->slots > 0)
@@ -93,7 +93,7 @@ bool ptop_processes_expect(struct ptop_processes *processes, int32_t pid, int64_
 }
 
 bool ptop_processes_is_replaced(const struct ptop_processes *processes,
-                                const struct ptop_ring_origin *thread) {
+                                const struct ptop_task *thread) {
     const struct ptop_tracked_process *tracked = find(processes, thread->image);
     return tracked && tracked->is_replaced && tracked->pid == thread->pid;
 }

@@ -32,9 +32,9 @@ struct ptop_processes {
 void ptop_processes_free(struct ptop_processes *processes);
 
 /* A thread took a slot, or gave it up. */
-bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+bool ptop_processes_enter(struct ptop_processes *processes, const struct ptop_task *thread,
                           int64_t now, struct ptop_error *err);
-void ptop_processes_leave(struct ptop_processes *processes, const struct ptop_ring_origin *thread,
+void ptop_processes_leave(struct ptop_processes *processes, const struct ptop_task *thread,
                           int64_t now);
 /* Counts a process that has no slot under this pid, until it ends or the time has come. */
 bool ptop_processes_expect(struct ptop_processes *processes, int32_t pid, int64_t now,
@@ -42,7 +42,7 @@ bool ptop_processes_expect(struct ptop_processes *processes, int32_t pid, int64_
 
 /* Whether its pid has gone on to a later image, so that the thread cannot exist any more. */
 bool ptop_processes_is_replaced(const struct ptop_processes *processes,
-                                const struct ptop_ring_origin *thread);
+                                const struct ptop_task *thread);
 
 /* Looks for ended processes: among all, or among those that are due. */
 void ptop_processes_review(struct ptop_processes *processes, int64_t now, bool asks_all);

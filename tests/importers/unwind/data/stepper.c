@@ -26,7 +26,7 @@ enum { RED_ZONE = 128 };
 extern void *__libc_stack_end;
 static char *stack_end;
 static char **arguments;
-static uint32_t epoch;
+static int64_t period = 1;
 
 static void put(const void *bytes, size_t size) {
     if (write(STDOUT_FILENO, bytes, size) != (ssize_t)size)
@@ -37,7 +37,7 @@ static void on_step(int signal, siginfo_t *info, void *context) {
     static const int order[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                 REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                 REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-    struct ptop_sample_record sample = {.epoch = epoch};
+    struct ptop_sample_record sample = {.period = period};
     for (int i = 0; i < PTOP_REGISTER_COUNT; i++)
         sample.registers[i] = ((ucontext_t *)context)->uc_mcontext.gregs[order[i]];
     sample.stack_address = sample.registers[PTOP_REGISTER_SP] - RED_ZONE;
@@ -73,7 +73,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *context) {
 }
 
 static void put_modules(void) {
-    struct list list = {{{PTOP_RECORD_MODULES, sizeof list}, .epoch = epoch}};
+    struct list list = {{{PTOP_RECORD_MODULES, sizeof list}, .period = period}};
     dl_iterate_phdr(add_module, &list);
     put(&list, sizeof list);
 }
@@ -252,7 +252,7 @@ KEEP static void libraries(void) {
         stop_stepping();
         put_modules();
         dlclose(library);
-        epoch++;
+        period++;
     }
 }
 

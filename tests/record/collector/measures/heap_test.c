@@ -11,8 +11,8 @@ enum { LANES = 4, ADDRESSES = 24, LANE_BYTES = 1 << 20, STEP_NS = 100000 };
 
 /* Each lane has one thread, and that has one stack. */
 struct lane {
-    struct ptop_entry entry;
-    uint8_t bytes[LANE_BYTES];
+    struct ptop_task_event event;
+    _Alignas(8) uint8_t bytes[LANE_BYTES];
     bool is_stalled; /* between taking a number and publishing */
     struct ptop_heap_allocation pending;
     uint64_t allocated, live, at_peak;
@@ -33,8 +33,8 @@ static struct rig {
     uint64_t live, peak;
 } rig;
 
-static bool list_thread(void *profile, const struct ptop_ring_origin *thread, ptop_thread_id *out,
-                        struct ptop_error *err) {
+static bool list_thread(void *profile, const struct ptop_task *thread, int64_t time,
+                        ptop_thread_id *out, struct ptop_error *err) {
     out->i = (uint32_t)thread->tid % LANES;
     return true;
 }
@@ -42,9 +42,9 @@ static bool list_thread(void *profile, const struct ptop_ring_origin *thread, pt
 static void put(struct lane *lane, const void *record) {
     struct ptop_record header;
     const uint32_t bytes = ptop_heap_size(memcpy(&header, record, sizeof header));
-    assert_true(lane->entry.bytes + bytes <= LANE_BYTES);
-    memcpy(lane->bytes + lane->entry.bytes, record, bytes);
-    lane->entry.bytes += bytes;
+    assert_true(lane->event.data.size + bytes <= LANE_BYTES);
+    memcpy(lane->bytes + lane->event.data.size, record, bytes);
+    lane->event.data.size += bytes;
 }
 
 static void release_rig(void *unused) {
@@ -58,7 +58,8 @@ static void open_rig(void) {
     rig.bounds = (struct ptop_bounds){&rig.outcome, .closing_time = INT64_MAX};
     rig.heaps = (struct ptop_heaps){.bounds = &rig.bounds, .threads = {list_thread}};
     MUST(ptop_profile_new(&rig.heaps.profile, &test_error));
-    MUST(ptop_unwinder_new(rig.heaps.profile, NULL, 0, &rig.heaps.unwinder, &test_error));
+    MUST(ptop_unwinder_new(rig.heaps.profile, &ptop_x86_64, NULL, 0, &rig.heaps.unwinder,
+                           &test_error));
     MUST(ptop_heaps_open(&rig.heaps, &(struct ptop_record_options){0}, &test_error));
     for (uint32_t i = 0; i < LANES; i++) {
         const struct {
@@ -66,7 +67,8 @@ static void open_rig(void) {
             uint64_t pc;
         } told = {{{PTOP_HEAP_RETURNS, sizeof told}, .id = 1, .tid = (int32_t)i}, 0x1000};
         MUST(ptop_add_thread(rig.heaps.profile, &(ptop_thread_id){0}, &test_error));
-        rig.lanes[i].entry = (struct ptop_entry){PTOP_ENTRY_LANE, 0, {.image = 1, .slot = i}};
+        rig.lanes[i].event = (struct ptop_task_event){
+            PTOP_TASK_DATA, {.image = 1}, .data = {PTOP_DATA_HEAP, i, rig.lanes[i].bytes}};
         put(&rig.lanes[i], &told);
     }
 }
@@ -100,12 +102,12 @@ static void end_call(struct lane *lane) {
 }
 
 static void drain(struct lane *lane) {
-    MUST(ptop_heaps_enter(&rig.heaps, &lane->entry, &test_error));
-    lane->entry.bytes = 0;
+    MUST(ptop_heaps_add(&rig.heaps, &lane->event, &test_error));
+    lane->event.data.size = 0;
 }
 
 static void end_sweep(void) {
-    MUST(ptop_heaps_enter(&rig.heaps, &(struct ptop_entry){PTOP_ENTRY_SWEEP}, &test_error));
+    MUST(ptop_heaps_sweep(&rig.heaps, &test_error));
 }
 
 /* The program goes on while the lanes are read. A call stalls for about so many turns. */
@@ -218,10 +220,10 @@ static void scribbled_lanes_make_the_figures_unreliable(void **state) {
             end_call(lane);
         }
         for (uint32_t i = 0; i < 100; i++)
-            lane->bytes[random_below(&random, lane->entry.bytes)] =
+            lane->bytes[random_below(&random, lane->event.data.size)] =
                 (uint8_t)random_below(&random, one_in(&random, 2) ? 8 : 256);
         finish();
-        assert_true(rig.outcome.heap.is_unreliable && rig.outcome.rings.damaged != 0);
+        assert_true(rig.outcome.heap.is_unreliable && rig.outcome.counts.damaged != 0);
         release_rig(NULL);
     }
 }

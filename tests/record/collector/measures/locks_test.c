@@ -28,7 +28,7 @@ static void open_locks(void) {
     add_thread(profile, "two");
     outcome = (struct ptop_outcome){0};
     bounds = (struct ptop_bounds){&outcome, .closing_time = INT64_MAX};
-    MUST(ptop_unwinder_new(profile, NULL, 0, &unwinder, &test_error));
+    MUST(ptop_unwinder_new(profile, &ptop_x86_64, NULL, 0, &unwinder, &test_error));
     own(unwinder, release_unwinder);
     own(&locks, release_locks);
     MUST(ptop_lock_recorder_open(&locks, profile, unwinder, &bounds, true, &test_error));
@@ -46,8 +46,8 @@ static struct with_stack record_of(enum ptop_lock_event event, int64_t start_ms,
 
 /* Each thread is an image of its own, in another namespace, so that nothing is looked up. */
 static void enter(uint32_t thread, struct with_stack record) {
-    const struct ptop_ring_origin origin = {.image = thread + 1, .is_foreign = true};
-    MUST(ptop_lock_recorder_enter(&locks, &origin, (ptop_thread_id){thread}, &record.head.record,
+    const struct ptop_task task = {.image = thread + 1, .is_foreign = true};
+    MUST(ptop_lock_recorder_enter(&locks, &task, (ptop_thread_id){thread}, &record.head.record,
                                   &test_error));
 }
 
@@ -93,7 +93,7 @@ static void scribbled_records_are_counted_and_left_out(void **state) {
     for (size_t i = 0; i < PTOP_COUNT(bad); i++)
         enter(0, bad[i]);
     MUST(ptop_lock_recorder_close(&locks, 0, UINT64_MAX, &test_error));
-    assert_int_equal(outcome.rings.damaged, PTOP_COUNT(bad));
+    assert_int_equal(outcome.counts.damaged, PTOP_COUNT(bad));
     assert_int_equal(outcome.locks.dropped, 0);
     assert_false(ptop_has_lock_waits(profile));
 }

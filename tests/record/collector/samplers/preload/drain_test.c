@@ -1,4 +1,4 @@
-/* Plays the program's side of the arena, well and badly, against the drain and the ledger. */
+/* Plays the program's side of the arena, well and badly, against the drain and the dispatch. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -17,12 +17,12 @@
 struct rig {
     struct ptop_shared_memory shared;
     struct ptop_queue queue;
+    struct ptop_round round;
     struct ptop_drain drain;
     struct ptop_profile *profile;
     struct ptop_dispatch dispatch;
     struct ptop_outcome outcome;
     struct ptop_error err;
-    int64_t now;
 };
 
 static int set_up(void **state) {
@@ -30,7 +30,7 @@ static int set_up(void **state) {
     assert_non_null(rig);
     ptop_queue_init(&rig->queue);
     rig->drain.shared = &rig->shared;
-    rig->drain.queue = &rig->queue;
+    rig->round = (struct ptop_round){PTOP_ROUND_SAMPLING, .queue = &rig->queue};
     const struct ptop_record_options options = {.frequency = 1000};
     return !(ptop_shared_open(&rig->shared, &rig->err) &&
              ptop_profile_new(&rig->profile, &rig->err) &&
@@ -42,6 +42,7 @@ static int tear_down(void **state) {
     ptop_dispatch_free(&rig->dispatch);
     ptop_profile_free(rig->profile);
     ptop_drain_free(&rig->drain);
+    ptop_round_free(&rig->round);
     ptop_queue_free(&rig->queue);
     ptop_shared_close(&rig->shared);
     free(rig->outcome.self_time.at);
@@ -77,8 +78,9 @@ static void put_padding(struct rig *rig, struct ptop_slot *slot, uint32_t size) 
 }
 
 static void drain_after(struct rig *rig, int64_t ms) {
-    rig->now += ms * PTOP_NS_PER_MS;
-    assert_true(ptop_drain_round(&rig->drain, PTOP_ROUND_ORDINARY, rig->now, &rig->err));
+    rig->round.now += ms * PTOP_NS_PER_MS;
+    assert_true(ptop_drain_round(&rig->drain, &rig->round, &rig->err));
+    ptop_round_send(&rig->round);
 }
 
 static void digest(struct rig *rig) {
@@ -154,6 +156,9 @@ static void an_exec_frees_the_slot_and_keeps_the_thread(void **state) {
     struct rig *rig = *state;
     struct ptop_slot *after = claim(rig, getpid(), getpid(), 2);
     struct ptop_slot *before = claim(rig, getpid(), getpid(), 1);
+    after->flags = PTOP_SLOT_AFTER_EXEC;
+    after->start_time = 2;
+    before->flags = PTOP_SLOT_AFTER_EXEC;
     memcpy(after->name, "sixteen_bytes_xx", PTOP_NAME_BYTES);
     memcpy(before->name, "sh", sizeof "sh");
     put_sample(rig, after);
@@ -179,7 +184,7 @@ static void records_go_round_the_end_of_a_ring(void **state) {
     drain_after(rig, 0);
     digest(rig);
     assert_int_equal(rig->outcome.samples, 2);
-    assert_int_equal(rig->dispatch.damaged, 0);
+    assert_int_equal(rig->round.counts.damaged, 0);
 }
 
 static void a_full_queue_leaves_records_in_their_ring(void **state) {
@@ -200,7 +205,7 @@ static void a_full_queue_leaves_records_in_their_ring(void **state) {
     digest(rig);
     assert_int_equal(slot->state, PTOP_SLOT_FREE);
     assert_int_equal(rig->outcome.samples, 1);
-    assert_int_equal(rig->drain.counts.dropped, 7);
+    assert_int_equal(rig->round.counts.dropped, 7);
 }
 
 static void the_pages_of_a_burst_are_given_back(void **state) {
@@ -228,7 +233,7 @@ static void a_scribbled_arena_is_counted_and_survived(void **state) {
         drain_after(rig, 1);
     }
     digest(rig);
-    assert_int_equal(rig->dispatch.damaged, PTOP_COUNT(bad));
+    assert_int_equal(rig->round.counts.damaged, PTOP_COUNT(bad));
 
     unsigned char *header = (unsigned char *)rig->shared.arena;
     unsigned seed = 1;
@@ -239,7 +244,7 @@ static void a_scribbled_arena_is_counted_and_survived(void **state) {
     drain_after(rig, 1);
     drain_after(rig, 5000);
     digest(rig);
-    assert_true(rig->drain.counts.damaged > 0);
+    assert_true(rig->round.counts.damaged > 0);
     assert_int_equal(rig->outcome.samples, 0);
 }
 

@@ -1,0 +1,132 @@
+/* importers/unwind/events.h: what a sampler reports about threads and processes. These events
+ * belong to no sampler: the same code turns them into stacks, wherever they come from. An event
+ * borrows all that it points to. Times are nanoseconds of the monotonic clock. */
+#ifndef PTOP_IMPORTERS_UNWIND_EVENTS_H
+#define PTOP_IMPORTERS_UNWIND_EVENTS_H
+
+#include "importers/symbols/elf/build_id.h"
+#include "importers/unwind/proc_maps.h"
+#include "importers/unwind/registers.h"
+
+/* One run of one program in a process: each fork and each exec begins a new image. */
+struct ptop_image {
+    uint32_t number; /* never 0, and never used again; a child's is higher than its parent's */
+    int32_t pid;     /* 0 if the process cannot be looked up in /proc */
+};
+
+/* The thread that an event is about. Ids are reused, so only the event's time completes it. */
+struct ptop_task {
+    uint32_t image;
+    int32_t pid, tid;
+    bool is_foreign; /* the ids are those of another pid namespace */
+};
+
+static inline struct ptop_image ptop_image_of(const struct ptop_task *task) {
+    return (struct ptop_image){task->image, task->is_foreign ? 0 : task->pid};
+}
+
+/* Two namespaces may both have a pid, so there the image tells processes apart. */
+static inline uint32_t ptop_process_key(const struct ptop_task *task) {
+    return task->is_foreign ? ~task->image : (uint32_t)task->pid;
+}
+
+static inline uint64_t ptop_thread_key(const struct ptop_task *task) {
+    return (uint64_t)ptop_process_key(task) << 32 | (uint32_t)task->tid;
+}
+
+/* An image's life is cut into periods, at each time when it unmaps code. Within a period, code is
+ * only added. A field named `period` holds the time at which one began, or one of these. */
+enum { PTOP_PERIOD_BY_TIME, PTOP_FIRST_PERIOD };
+
+struct ptop_stack_sample {
+    int64_t period;
+    const uint64_t *registers; /* as many as the machine has, in DWARF's order */
+    uint64_t lost_registers;   /* a bit for each one whose value is unknown */
+    struct ptop_stack_copy stack;
+};
+
+/* A program or library, as the dynamic loader describes it. */
+struct ptop_loaded_file {
+    const char *path;    /* the vDSO's has no slash */
+    uint64_t start, end; /* of all its segments */
+    uint64_t bias;       /* a run-time address, less the address in the file */
+    struct ptop_build_id build_id;
+};
+
+/* All that an image has loaded. The program comes first. */
+struct ptop_loaded_files {
+    int64_t period;
+    const struct ptop_loaded_file *at;
+    uint32_t len;
+};
+
+/* The child has the code that its parent had in that period. */
+struct ptop_fork {
+    uint32_t parent_image;
+    int64_t period;
+};
+
+enum { PTOP_THREAD_NAME_BYTES = 16 };
+
+struct ptop_thread_name {
+    char text[PTOP_THREAD_NAME_BYTES]; /* may lack its NUL */
+    bool may_be_stale;                 /* use it only if there is no other */
+};
+
+/* What a thread was doing when it was looked at from outside. */
+enum ptop_thread_activity {
+    PTOP_THREAD_RUNNING, /* or ready to */
+    PTOP_THREAD_WAITING,
+    PTOP_THREAD_STILL_WAITING, /* it has not run since it was last seen waiting */
+    PTOP_THREAD_HIDDEN,        /* the kernel would not say */
+};
+
+struct ptop_observation {
+    enum ptop_thread_activity activity;
+    int64_t elapsed;                 /* since the thread's previous observation */
+    struct ptop_stack_sample sample; /* only for PTOP_THREAD_WAITING */
+};
+
+/* Bytes that the program wrote for one measure, which reads them by itself. They are unchecked,
+ * and aligned to 8. This is the fast path, for zones and allocations. */
+struct ptop_task_data {
+    uint32_t type;   /* the collector's enum ptop_data_type */
+    uint32_t stream; /* tells apart the streams of one type that are open at a time */
+    const void *bytes;
+    uint32_t size;
+};
+
+enum ptop_task_event_kind {
+    PTOP_THREAD_START,
+    PTOP_THREAD_NAME,
+    PTOP_THREAD_END,
+    PTOP_PROCESS_FORK, /* the task is the child */
+    PTOP_PROCESS_EXEC, /* the task has its new image */
+    PTOP_PROCESS_LOADED,
+    PTOP_PROCESS_MAP,
+    PTOP_PROCESS_UNMAP, /* any code may have gone; a new period begins */
+    PTOP_IMAGE_END,     /* by exit or exec; no more events of the image will come */
+    PTOP_CPU_SAMPLE,
+    PTOP_OBSERVATION,
+    PTOP_TASK_DATA,
+};
+
+struct ptop_task_event {
+    enum ptop_task_event_kind kind;
+    struct ptop_task task;
+    int64_t time;
+    union {
+        struct ptop_thread_name name;
+        struct ptop_fork fork;
+        struct ptop_loaded_files loaded;
+        struct ptop_mapping mapping;
+        struct {
+            struct ptop_stack_sample sample;
+            uint64_t weight; /* the nanoseconds of CPU time that it stands for */
+        } cpu;
+        struct ptop_observation observation;
+        struct ptop_task_data data;
+    };
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* record/collector/samplers/live_threads.h: the threads that are being recorded right now. A
+ * sampler that finds threads lists them here, for the samplers that only look at them. A zeroed
+ * list is empty. */
+#ifndef PTOP_RECORD_COLLECTOR_SAMPLERS_LIVE_THREADS_H
+#define PTOP_RECORD_COLLECTOR_SAMPLERS_LIVE_THREADS_H
+
+#include "core/base/array.h"
+#include "core/base/hash.h"
+#include "importers/unwind/events.h"
+
+struct ptop_live_thread {
+    struct ptop_task task;          /* its image is 0 in a vacant row */
+    uint64_t stack_low, stack_high; /* zeros if unknown */
+};
+
+struct ptop_live_threads {
+    PTOP_ARRAY(struct ptop_live_thread) rows; /* a thread keeps its row */
+    PTOP_ARRAY(uint32_t) vacant_rows;
+    struct ptop_map row_of_thread; /* to one more than a row */
+};
+
+/* Takes the place of the same thread in an earlier image. */
+bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_live_thread *thread,
+                           struct ptop_error *err);
+/* Ignores a thread that has gone on to another image. */
+void ptop_live_threads_remove(struct ptop_live_threads *threads, const struct ptop_task *task);
+void ptop_live_threads_free(struct ptop_live_threads *threads);
+
+#endif
