@@ -17,6 +17,10 @@ static inline int64_t ptop_now(void) {
     return ptop_clock_read(CLOCK_MONOTONIC);
 }
 
+static inline int64_t ptop_clock_ms(void) {
+    return ptop_now() / PTOP_NS_PER_MS;
+}
+
 static inline struct timespec ptop_timespec(int64_t ns) {
     return (struct timespec){ns / PTOP_NS_PER_S, ns % PTOP_NS_PER_S};
 }

@@ -6,11 +6,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "core/base/clock.h"
 #include "core/model/builder.h"
 #include "core/model/trim.h"
 #include "importers/follow/backlog.h"
 #include "importers/formats/ptop/reader.h"
-#include "importers/io/clock.h"
 
 enum { MIB = 1 << 20 };
 /* The program and its libraries take this much. */

@@ -2,10 +2,9 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/base/array.h"
-#include "core/base/time.h"
+#include "core/base/clock.h"
 #include "importers/io/helper_thread.h"
 
 enum { CHUNK_COUNT = 8, CHUNK_BYTES = 256 << 10, WORKER_STACK_BYTES = 512 << 10 };
@@ -77,11 +76,8 @@ static void *run_worker(void *context) {
 
 /* Waits for a chunk or the end, but no longer than progress may be silent. */
 static struct shared await_worker(struct read_ahead *self) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += PTOP_PROGRESS_PERIOD_MS * PTOP_NS_PER_MS;
-    deadline.tv_sec += deadline.tv_nsec / PTOP_NS_PER_S;
-    deadline.tv_nsec %= PTOP_NS_PER_S;
+    const struct timespec deadline =
+        ptop_timespec(ptop_clock_read(CLOCK_REALTIME) + PTOP_PROGRESS_PERIOD_MS * PTOP_NS_PER_MS);
 
     pthread_mutex_lock(&self->lock);
     if (self->shared.filled == self->shared.released && !self->shared.ended)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/array.h"
-#include "importers/io/clock.h"
+#include "core/base/clock.h"
 
 enum { USUAL_TIMEOUT_S = 10 };
 

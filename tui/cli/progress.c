@@ -1,21 +1,15 @@
 #include "tui/cli/progress.h"
 
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "tui/commands/output/page.h"
 #include "tui/text/quantity.h"
 
 enum { FIRST_DRAW_MS = 200, REDRAW_MS = 100, BAR_CELLS = 30, TEXT_CELLS = 39 };
 
 static volatile sig_atomic_t is_drawn;
-
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * PTOP_NS_PER_S + time.tv_nsec;
-}
 
 static void erase_bar(void) {
     static const char erase_line[] = "\r\033[K";
@@ -49,7 +43,7 @@ static void draw(const char *task, uint64_t done, uint64_t total, int64_t elapse
 }
 
 static bool report(struct progress_bar *bar, const char *task, uint64_t done, uint64_t total) {
-    const int64_t time = now();
+    const int64_t time = ptop_now();
     if (time >= bar->next_draw) {
         bar->next_draw = time + REDRAW_MS * PTOP_NS_PER_MS;
         draw(task, done, total, time - bar->start);
@@ -75,8 +69,8 @@ static bool can_draw(void) {
 
 struct ptop_load_progress progress_begin(struct progress_bar *bar) {
     *bar = (struct progress_bar){.is_active = can_draw(),
-                                 .start = now(),
-                                 .next_draw = now() + FIRST_DRAW_MS * PTOP_NS_PER_MS};
+                                 .start = ptop_now(),
+                                 .next_draw = ptop_now() + FIRST_DRAW_MS * PTOP_NS_PER_MS};
     if (!bar->is_active)
         return (struct ptop_load_progress){0};
     sigaction(SIGINT, NULL, &bar->previous_action);

@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include "importers/io/clock.h"
+#include "core/base/clock.h"
 #include "tui/state/live.h"
 
 /* From one refresh to the next, at least this long and this many times a refresh's cost. */

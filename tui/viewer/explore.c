@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "importers/io/clock.h"
+#include "core/base/clock.h"
 #include "tui/config/config.h"
 #include "tui/state/pace.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "core/base/array.h"
+#include "core/base/clock.h"
 #include "core/base/time.h"
-#include "importers/io/clock.h"
 #include "importers/io/http/url.h"
 
 enum { DEFAULT_TIMEOUT_MS = 60000, RECEIVE_BYTES = 64 << 10, MOST_BUFFERED = 1 << 20 };
