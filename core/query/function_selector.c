@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/bisect.h"
+#include "core/base/path.h"
 #include "core/base/suggest.h"
 
 static size_t backslashes_before(struct ptop_text text, size_t at) {
@@ -45,11 +46,6 @@ bool ptop_selector_escape(struct ptop_text name, struct ptop_buffer *out, struct
     return append_escaped(out, name, true, err);
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
-}
-
 static bool names_place(const struct ptop_function *function, const char *file,
                         struct ptop_text qualifier) {
     if (!*file || !ptop_text_strip_prefix(&qualifier, file))
@@ -69,7 +65,7 @@ static bool qualifies(const struct ptop_profile *profile, ptop_function_id id,
     const char *file = ptop_string(profile, function->file);
     return !qualifier.len || ptop_text_is(qualifier, ptop_function_library(profile, id)) ||
            names_place(function, file, qualifier) ||
-           names_place(function, base_name(file), qualifier);
+           names_place(function, ptop_short_name(file), qualifier);
 }
 
 static bool add_qualified(const struct ptop_profile *profile, struct ptop_text name,
@@ -169,7 +165,7 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
     case WITH_LIBRARY:
         return ptop_buffer_printf(out, err, "@%s", ptop_function_library(profile, id));
     case WITH_LINE:
-        return ptop_buffer_printf(out, err, "@%s:%" PRIu32, base_name(file), function->line);
+        return ptop_buffer_printf(out, err, "@%s:%" PRIu32, ptop_short_name(file), function->line);
     case WITH_COLUMN:
         return ptop_buffer_printf(out, err, "@%s:%" PRIu32 ":%" PRIu32, file, function->line,
                                   function->column);

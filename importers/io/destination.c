@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/path.h"
 #include "core/base/private_file.h"
 #include "importers/formats/ptop/lock.h"
 
@@ -29,15 +30,10 @@ static bool refuse_to_replace(const char *name, struct ptop_error *err) {
                      "Replace it with --force, or name another file.", "%s already exists", name);
 }
 
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
 /* `name` in the folder of `path`. Like the next two, it sets errno when it fails. */
 static bool name_beside(const char *path, const char *name, char out[PATH_MAX]) {
     errno = ENAMETOOLONG;
-    const int folder = name[0] == '/' ? 0 : folder_length(path);
+    const int folder = name[0] == '/' ? 0 : ptop_folder_length(path);
     return snprintf(out, PATH_MAX, "%.*s%s", folder, path, name) < PATH_MAX;
 }
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "core/base/path.h"
 #include "importers/symbols/demangle.h"
 #include "importers/symbols/dwarf/debug_info.h"
 #include "importers/symbols/elf/plt.h"

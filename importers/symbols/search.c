@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "core/base/path.h"
+
 #define SYSTEM_DIRECTORY "/usr/lib/debug"
 
 struct quest {
@@ -34,11 +36,6 @@ void ptop_search_free(struct ptop_search *search) {
         free(search->directories.at[i]);
     free(search->directories.at);
     ptop_debuginfod_free(&search->servers);
-}
-
-const char *ptop_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static bool has_checksum(Elf *elf, uint32_t checksum) {
@@ -113,7 +110,7 @@ static bool try_servers(struct ptop_search *search, struct quest *quest) {
 
 static bool try_debug_link(const struct ptop_search *search, struct quest *quest, const char *path,
                            const char *link) {
-    const int folder = (int)(ptop_base_name(path) - path);
+    const int folder = ptop_folder_length(path);
     if (try_path(quest, "%.*s%s", folder, path, link) ||
         try_path(quest, "%.*s.debug/%s", folder, path, link))
         return true;
@@ -146,7 +143,7 @@ bool ptop_search_shared_file(struct ptop_search *search, const char *path, const
                              const struct ptop_build_id *id, struct ptop_elf *out) {
     *out = (struct ptop_elf){0};
     struct quest quest = {.id = id, .best = out};
-    const int folder = link[0] == '/' ? 0 : (int)(ptop_base_name(path) - path);
+    const int folder = link[0] == '/' ? 0 : ptop_folder_length(path);
     return id->len &&
            (try_path(&quest, "%.*s%s", folder, path, link) ||
             try_directories(search, &quest, ptop_base_name(link)) || try_servers(search, &quest));

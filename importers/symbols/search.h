@@ -16,9 +16,6 @@ bool ptop_search_init(struct ptop_search *search, const char *const *directories
                       struct ptop_error *err);
 void ptop_search_free(struct ptop_search *search);
 
-/* The part after the last slash. */
-const char *ptop_base_name(const char *path);
-
 /* A copy of the binary that was at `path`, or else its debug file. */
 bool ptop_search_binary(struct ptop_search *search, const char *path,
                         const struct ptop_build_id *id, struct ptop_elf *out);

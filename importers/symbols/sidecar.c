@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/base/path.h"
 #include "core/model/builder.h"
 #include "importers/symbols/search.h"
 

@@ -52,9 +52,4 @@ struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint6
 /* 0 when there is none. */
 uint64_t ptop_object_entry(const struct ptop_object *object);
 
-static inline const char *ptop_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/path.h"
 #include "core/model/builder.h"
 #include "importers/unwind/stack_names.h"
 
@@ -80,7 +81,7 @@ static void drop_own_sites(struct ptop_walk *walk) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < walk->sites.len; i++) {
         const struct ptop_object *object = walk->sites.at[i].module.object;
-        if (!object || strncmp(ptop_file_name(object->path), prefix, sizeof prefix - 1) != 0)
+        if (!object || strncmp(ptop_base_name(object->path), prefix, sizeof prefix - 1) != 0)
             walk->sites.at[kept++] = walk->sites.at[i];
     }
     walk->sites.len = kept;

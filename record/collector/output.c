@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "core/base/path.h"
 #include "core/base/private_file.h"
 #include "record/collector/system.h"
 
@@ -27,7 +28,7 @@ static bool create(struct ptop_output *output) {
 }
 
 static bool create_after(struct ptop_output *output, const char *program, struct ptop_error *err) {
-    const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
+    const char *name = ptop_base_name(program);
     char stem[LONGEST_STEM + 1];
     snprintf(stem, sizeof stem, "%s", *name ? name : "capture");
     for (char *c = stem; *c; c++)

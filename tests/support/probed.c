@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/base/path.h"
 #include "importers/symbols/search.h"
 #include "tests/support/bytes.h"
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/base/path.h"
 #include "tui/text/cells.h"
 #include "tui/text/marker_text.h"
 #include "tui/text/shorten.h"
@@ -84,9 +85,8 @@ static ptop_stack_id append_site(struct lock_phrase *out, const struct ptop_prof
     append_function(out, " in ", profile, site);
     const struct ptop_location *place = &profile->locations.at[profile->stacks.location[site.i].i];
     const char *path = ptop_string(profile, profile->functions.at[place->function.i].file);
-    const char *slash = strrchr(path, '/');
     if (*path && place->line)
-        append(out, " (%.64s:%" PRIu32 ")", slash ? slash + 1 : path, place->line);
+        append(out, " (%.64s:%" PRIu32 ")", ptop_base_name(path), place->line);
     return site;
 }
 

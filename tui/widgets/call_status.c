@@ -1,5 +1,6 @@
 #include "tui/widgets/call_status.h"
 
+#include "core/base/path.h"
 #include "tui/text/cells.h"
 #include "tui/text/quantity.h"
 #include "tui/widgets/change.h"
@@ -52,8 +53,7 @@ static const char *library_of(const struct ptop_profile *profile, struct ptop_no
 }
 
 const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node) {
-    const char *library = library_of(profile, node), *slash = strrchr(library, '/');
-    return slash && slash[1] ? slash + 1 : library;
+    return ptop_short_name(library_of(profile, node));
 }
 
 static void draw_origin(struct pen *pen, const struct ptop_profile *profile,

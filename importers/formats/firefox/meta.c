@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/path.h"
 #include "core/model/builder.h"
 
 static const struct table_layout extension_layout = {
@@ -194,9 +195,7 @@ static bool read_library(struct ptop_json *json, struct ptop_profile *profile,
     if (!texts[PATH].i) {
         /* The oldest files have the whole path as the name. */
         struct ptop_text name = ptop_string_text(profile, texts[NAME]);
-        size_t base = name.len;
-        while (base > 0 && name.at[base - 1] != '/' && name.at[base - 1] != '\\')
-            base--;
+        const size_t base = ptop_foreign_folder_length(name);
         texts[PATH] = texts[NAME];
         TRY(ptop_intern_string(profile, ptop_text_slice(name, base, name.len), &texts[NAME],
                                json->err));
