@@ -1,5 +1,6 @@
 #include "importers/symbols/origin.h"
 
+#include "core/base/path.h"
 #include "core/model/builder.h"
 #include "importers/symbols/demangle.h"
 
@@ -22,32 +23,44 @@ bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
            ptop_intern_category(profile, category, out, err);
 }
 
-static enum ptop_origin origin_of(struct ptop_text path, struct ptop_text name) {
+/* A lone separator at the end belongs to the name, so that the name is never empty. */
+static struct ptop_text name_of(struct ptop_text path) {
+    const size_t start =
+        path.len ? ptop_foreign_folder_length(ptop_text_slice(path, 0, path.len - 1)) : 0;
+    return ptop_text_slice(path, start, path.len);
+}
+
+enum ptop_origin ptop_origin_of(struct ptop_text path, enum ptop_path_kind kind) {
+    enum { IMPORTED = 1 << PTOP_PATH_IMPORTED, LOADED = 1 << PTOP_PATH_LOADED };
     static const struct {
         const char *prefix;
         bool of_name;
         enum ptop_origin origin;
+        unsigned kinds;
     } rules[] = {
-        {"[kernel", false, PTOP_ORIGIN_KERNEL},
-        {"[guest.kernel", false, PTOP_ORIGIN_KERNEL},
-        {"vmlinux", true, PTOP_ORIGIN_KERNEL},
-        {"/lib/modules/", false, PTOP_ORIGIN_KERNEL},
-        {"/usr/lib/modules/", false, PTOP_ORIGIN_KERNEL},
-        {"/tmp/perf-", false, PTOP_ORIGIN_JIT},
-        {"jitted-", true, PTOP_ORIGIN_JIT},
-        {"[JIT", false, PTOP_ORIGIN_JIT},
-        {"//anon", false, PTOP_ORIGIN_JIT},
-        {"[vdso", false, PTOP_ORIGIN_SYSTEM},
-        {"/lib/", false, PTOP_ORIGIN_SYSTEM},
-        {"/lib64/", false, PTOP_ORIGIN_SYSTEM},
-        {"/usr/lib/", false, PTOP_ORIGIN_SYSTEM},
-        {"/usr/lib64/", false, PTOP_ORIGIN_SYSTEM},
-        {"/system/", false, PTOP_ORIGIN_SYSTEM},
-        {"/apex/", false, PTOP_ORIGIN_SYSTEM},
-        {"[", false, PTOP_ORIGIN_OTHER},
+        {"[kernel", false, PTOP_ORIGIN_KERNEL, IMPORTED},
+        {"[guest.kernel", false, PTOP_ORIGIN_KERNEL, IMPORTED},
+        {"vmlinux", true, PTOP_ORIGIN_KERNEL, IMPORTED},
+        {"/lib/modules/", false, PTOP_ORIGIN_KERNEL, IMPORTED},
+        {"/usr/lib/modules/", false, PTOP_ORIGIN_KERNEL, IMPORTED},
+        {"/tmp/perf-", false, PTOP_ORIGIN_JIT, IMPORTED},
+        {"jitted-", true, PTOP_ORIGIN_JIT, IMPORTED},
+        {"[JIT", false, PTOP_ORIGIN_JIT, IMPORTED},
+        {"//anon", false, PTOP_ORIGIN_JIT, IMPORTED},
+        {"[vdso", false, PTOP_ORIGIN_SYSTEM, IMPORTED},
+        {"linux-vdso", false, PTOP_ORIGIN_SYSTEM, LOADED},
+        {"/lib/", false, PTOP_ORIGIN_SYSTEM, IMPORTED | LOADED},
+        {"/lib64/", false, PTOP_ORIGIN_SYSTEM, IMPORTED | LOADED},
+        {"/usr/lib/", false, PTOP_ORIGIN_SYSTEM, IMPORTED | LOADED},
+        {"/usr/lib64/", false, PTOP_ORIGIN_SYSTEM, IMPORTED | LOADED},
+        {"/system/", false, PTOP_ORIGIN_SYSTEM, IMPORTED},
+        {"/apex/", false, PTOP_ORIGIN_SYSTEM, IMPORTED},
+        {"[", false, PTOP_ORIGIN_OTHER, IMPORTED},
     };
+    struct ptop_text name = name_of(path);
     for (size_t i = 0; i < PTOP_COUNT(rules); i++)
-        if (ptop_text_strip_prefix(rules[i].of_name ? &name : &path, rules[i].prefix))
+        if ((rules[i].kinds & (1u << kind)) &&
+            ptop_text_strip_prefix(rules[i].of_name ? &name : &path, rules[i].prefix))
             return rules[i].origin;
     return PTOP_ORIGIN_PROGRAM;
 }
@@ -59,13 +72,9 @@ bool ptop_intern_binary(struct ptop_profile *profile, struct ptop_text path,
     ptop_text_strip_suffix(&path, " (deleted)");
     if (!path.len)
         return true;
-    size_t start = path.len - 1;
-    while (start && path.at[start - 1] != '/' && path.at[start - 1] != '\\')
-        start--;
-    const struct ptop_text name = ptop_text_slice(path, start, path.len);
-    out->origin = origin_of(path, name);
+    out->origin = ptop_origin_of(path, PTOP_PATH_IMPORTED);
     struct ptop_library library = {0};
-    return ptop_intern_string(profile, name, &library.name, err) &&
+    return ptop_intern_string(profile, name_of(path), &library.name, err) &&
            ptop_intern_string(profile, path, &library.path, err) &&
            ptop_intern_string(profile, build_id, &library.build_id, err) &&
            ptop_intern_library(profile, &library, &out->library, err) &&

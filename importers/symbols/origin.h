@@ -18,6 +18,14 @@ enum ptop_origin {
     PTOP_ORIGIN_IDLE,
 };
 
+enum ptop_path_kind {
+    PTOP_PATH_IMPORTED, /* from another profiler, which also names the kernel and JIT code */
+    PTOP_PATH_LOADED,   /* of a library that a process has loaded, and so neither of those */
+};
+
+/* The libraries that a program brings along count as part of it. */
+enum ptop_origin ptop_origin_of(struct ptop_text path, enum ptop_path_kind kind);
+
 bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
                         ptop_category_id *out, struct ptop_error *err);
 

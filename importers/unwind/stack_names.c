@@ -12,14 +12,9 @@ static bool intern(struct ptop_profile *profile, const char *text, ptop_string_i
     return ptop_intern_string(profile, ptop_text_of(text), out, err);
 }
 
-/* The libraries that a program brings along count as part of it. */
 static enum ptop_origin origin_of(const struct ptop_object *object) {
-    static const char *const system_prefixes[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
-                                                  "linux-vdso"};
-    for (size_t i = 0; !object->is_program && i < PTOP_COUNT(system_prefixes); i++)
-        if (strncmp(object->path, system_prefixes[i], strlen(system_prefixes[i])) == 0)
-            return PTOP_ORIGIN_SYSTEM;
-    return PTOP_ORIGIN_PROGRAM;
+    return object->is_program ? PTOP_ORIGIN_PROGRAM
+                              : ptop_origin_of(ptop_text_of(object->path), PTOP_PATH_LOADED);
 }
 
 static bool describe_object(struct ptop_profile *profile, struct ptop_object *object,
