@@ -8,7 +8,7 @@
 static const char duration_label[] = "Duration";
 
 static struct ptop_fact *find(const struct ptop_profile *profile, const char *label) {
-    for (uint32_t i = 0; i < profile->facts.len; i++)
+    for (uint32_t i = profile->facts.len; i-- > 0;)
         if (strcmp(ptop_string(profile, profile->facts.at[i].label), label) == 0)
             return &profile->facts.at[i];
     return NULL;

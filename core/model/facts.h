@@ -4,7 +4,7 @@
 
 #include "core/model/profile.h"
 
-/* Empty if there is none of that label. */
+/* The value of the last fact with this label; empty if there is none. */
 struct ptop_text ptop_fact(const struct ptop_profile *profile, const char *label);
 
 /* How long a capture without times says that it took, to the millisecond; 0 if it does not say. */

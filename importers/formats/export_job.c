@@ -3,17 +3,12 @@
 #include <stdlib.h>
 #include <time.h>
 
-struct ptop_text export_fact(const struct ptop_profile *profile, const char *label) {
-    for (uint32_t i = profile->facts.len; i-- > 0;)
-        if (strcmp(ptop_string(profile, profile->facts.at[i].label), label) == 0)
-            return ptop_string_text(profile, profile->facts.at[i].value);
-    return ptop_text_of("");
-}
+#include "core/model/facts.h"
 
 int64_t export_start_date(const struct ptop_profile *profile) {
-    struct ptop_text date = export_fact(profile, "Started");
+    struct ptop_text date = ptop_fact(profile, "Started");
     if (!date.len)
-        date = export_fact(profile, "Recorded"); /* as the reader of pprof calls it */
+        date = ptop_fact(profile, "Recorded"); /* as the reader of pprof calls it */
     struct tm parts = {0};
     const char *rest = strptime(date.at, "%F %T UTC", &parts);
     const int64_t seconds = rest && !*rest ? timegm(&parts) : 0;

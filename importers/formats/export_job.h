@@ -51,8 +51,6 @@ bool export_omit(struct export_job *job, const char *format, ...) PTOP_PRINTF(2,
 bool export_omit_count(struct export_job *job, uint64_t count, const char *noun, const char *rest);
 bool export_note(struct export_job *job, const char *format, ...) PTOP_PRINTF(2, 3);
 
-/* The last fact of that label; empty if there is none. */
-struct ptop_text export_fact(const struct ptop_profile *profile, const char *label);
 /* When the recording began, in seconds since 1970; 0 if the capture does not say. */
 int64_t export_start_date(const struct ptop_profile *profile);
 /* The default measure's calls, merged by name. The caller frees *out, even on failure. */

@@ -4,6 +4,7 @@
 
 #include "core/base/utf8.h"
 #include "core/extract/extract.h"
+#include "core/model/facts.h"
 #include "importers/formats/export_job.h"
 #include "importers/formats/svg/script.h"
 
@@ -152,7 +153,7 @@ static void put_heading(struct output *out, const char *attributes, int line,
 static void put_page(const struct drawing *drawing) {
     const struct export_job *job = drawing->job;
     struct output *out = job->out;
-    const struct ptop_text query = export_fact(job->profile, PTOP_QUERY_FACT);
+    const struct ptop_text query = ptop_fact(job->profile, PTOP_QUERY_FACT);
     const int status_line = 3 + (job->losses.len != 0);
     const uint64_t top = (uint64_t)status_line * LINE + MARGIN + PADDING;
     const double height = (double)(top + ((uint64_t)drawing->depth + 1) * ROW + MARGIN);

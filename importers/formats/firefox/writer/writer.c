@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "core/model/facts.h"
 #include "core/model/measures.h"
 #include "core/model/self_time.h"
 #include "importers/formats/firefox/raw.h"
@@ -199,7 +200,7 @@ static void put_facts(struct export_job *job) {
     const struct ptop_profile *profile = job->profile;
     struct output *out = job->out;
     for (size_t i = 0; i < RAW_FACT_COUNT; i++) {
-        struct ptop_text text = export_fact(profile, raw_facts[i].label);
+        struct ptop_text text = ptop_fact(profile, raw_facts[i].label);
         const char *key = raw_facts[i].key;
         if (!text.len && strcmp(key, "product") != 0)
             continue;
