@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tui/cli/allocator.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/help.h"
 #include "tui/cli/run.h"
@@ -53,6 +54,7 @@ int main(int argc, char **argv) {
     /* Only the character set: numbers must read the same everywhere. */
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
+    ptop_memory_set_hint_handler(allocator_follow_hint);
 
     if (argc > 1 && strcmp(argv[1], COMPLETE_OPTION) == 0) {
         complete_print(stdout, argv + 2);

@@ -1,7 +1,6 @@
 #include "importers/follow/follower.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include "core/model/trim.h"
 #include "importers/follow/backlog.h"
 #include "importers/formats/ptop/reader.h"
+#include "importers/io/memory_hints.h"
 
 enum { MIB = 1 << 20 };
 /* The program and its libraries take this much. */
@@ -243,9 +243,7 @@ static void take_first_look(struct ptop_follower *self) {
 
 bool ptop_follower_start(struct ptop_follower *follower, struct ptop_input *input,
                          struct ptop_profile **profile, struct ptop_error *err) {
-    /* Else the threshold rises as tables are freed, and the heap keeps the holes that they leave.
-     */
-    mallopt(M_MMAP_THRESHOLD, MIB / 4);
+    ptop_memory_hint(PTOP_MEMORY_FOLLOWING);
     follower->first_progress = (struct ptop_load_progress){0};
     follower->is_pipe = input->growth == PTOP_GROWING_PIPE;
     follower->capacity = follower->is_pipe

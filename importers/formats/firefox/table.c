@@ -6,7 +6,7 @@
 
 #include "core/model/builder.h"
 #include "importers/formats/firefox/slabs.h"
-#include "importers/io/huge_pages.h"
+#include "importers/io/memory_hints.h"
 
 enum { MOST_POSITIONS = PTOP_JSON_WIDEST_ROW };
 
@@ -273,7 +273,7 @@ bool table_read(struct ptop_json *json, const struct ptop_import *import,
     table_free(table);
     if (ptop_json_peek(json) == PTOP_JSON_NULL)
         return ptop_json_skip(json);
-    ptop_huge_pages_note_input(json->start_offset);
+    ptop_memory_note_input(json->start_offset);
     struct ptop_error place;
     ptop_json_locate(json, &place);
     table->layout = layout;

@@ -7,7 +7,7 @@
 #include "importers/encoding/lines.h"
 #include "importers/formats/perf/callers.h"
 #include "importers/formats/perf/events.h"
-#include "importers/io/huge_pages.h"
+#include "importers/io/memory_hints.h"
 
 enum place {
     AT_START,
@@ -76,7 +76,7 @@ static bool end_sample(struct reader *reader, struct ptop_error *err) {
         ptop_lines_skip(&reader->lines, reader->header_line);
         return true;
     }
-    ptop_huge_pages_note_input(reader->callers.kept_bytes);
+    ptop_memory_note_input(reader->callers.kept_bytes);
     reader->frameless += place == AFTER_HEADER;
     return ptop_perf_remember_callers(&reader->callers, &reader->lines, &reader->chain, err) &&
            ptop_perf_chain_grow(&reader->chain, 0, err) &&

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -13,6 +12,7 @@
 #include "record/launch/child.h"
 #include "record/launch/preload.h"
 #include "record/target/protocol.h"
+#include "tui/cli/allocator.h"
 #include "tui/cli/command.h"
 #include "tui/commands/output/writing.h"
 #include "tui/commands/record/recording.h"
@@ -44,14 +44,6 @@ static void occupy_standard_descriptors(void) {
     ptop_close(&descriptor);
 }
 
-/* Batches of megabytes come and go many times a second. By default glibc gives their pages back
- * each time, and faulting them in again costs more than filling them. */
-static void keep_heap_warm(void) {
-    enum { WARM_BYTES = 16 << 20 };
-    mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
-    mallopt(M_TOP_PAD, WARM_BYTES);
-}
-
 static bool add_samplers(struct session *session, int32_t pid, struct ptop_error *err) {
     const struct ptop_record_options *options = &session->options;
     struct ptop_sampler *blocked;
@@ -65,7 +57,7 @@ static bool add_samplers(struct session *session, int32_t pid, struct ptop_error
 /* Opening a named pipe waits for a reader, so signals keep their effect until that is done. */
 static bool open_session(struct session *session, const char *program, int32_t pid,
                          struct ptop_error *err) {
-    keep_heap_warm();
+    allocator_tune_for_recording();
     ptop_signals_keep_children(&session->signals);
     TRY(ptop_file_sink_new(&session->options, program, &session->file, err));
     TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at,

@@ -1,7 +1,6 @@
-#include "importers/io/huge_pages.h"
+#include "tui/cli/allocator.h"
 
 #include <malloc.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,7 +9,6 @@
 
 #if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
 enum {
-    LARGE_INPUT = 4 << 20,
     ROOM = 512 << 20,
     LARGEST_IN_HEAP = 32 << 20, /* glibc allows no higher threshold */
 };
@@ -21,7 +19,9 @@ static bool has_unlimited_addresses(void) {
            getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur == RLIM_INFINITY;
 }
 
-static void make_room(void) {
+/* Touching a new page costs more than parsing what fills it. This sets addresses aside and asks
+ * for huge pages there, unless addresses are limited. No memory is used until it is written. */
+static void use_huge_pages(void) {
     enum { USUAL_PADDING = 128 << 10, MORE_THAN_IS_FREE = 16 << 20 };
     if (!has_unlimited_addresses() || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
         return;
@@ -37,14 +37,32 @@ static void make_room(void) {
     if (end > old_end)
         madvise(first, (size_t)(end - first), MADV_HUGEPAGE);
 }
-
-void ptop_huge_pages_note_input(uint64_t bytes_read) {
-    static atomic_bool has_acted;
-    if (bytes_read >= LARGE_INPUT && !has_acted && !atomic_exchange(&has_acted, true))
-        make_room();
-}
 #else
-void ptop_huge_pages_note_input(uint64_t bytes_read) {
-    (void)bytes_read;
+static void use_huge_pages(void) {
 }
 #endif
+
+/* By default the threshold rises as tables are freed, and the heap keeps the holes they leave. */
+static void map_large_blocks(void) {
+    enum { LARGE_BLOCK = 256 << 10 };
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+}
+
+void allocator_follow_hint(enum ptop_memory_hint hint) {
+    switch (hint) {
+    case PTOP_MEMORY_MANY_TABLES:
+        use_huge_pages();
+        break;
+    case PTOP_MEMORY_FOLLOWING:
+        map_large_blocks();
+        break;
+    }
+}
+
+/* Batches of megabytes come and go many times a second. By default glibc gives their pages back
+ * each time, and faulting them in again costs more than filling them. */
+void allocator_tune_for_recording(void) {
+    enum { WARM_BYTES = 16 << 20 };
+    mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
+    mallopt(M_TOP_PAD, WARM_BYTES);
+}
