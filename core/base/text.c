@@ -7,6 +7,7 @@
 #include <wctype.h>
 
 #include "core/base/array.h"
+#include "core/base/json_text.h"
 #include "core/base/utf8.h"
 
 bool ptop_text_strip_prefix(struct ptop_text *text, const char *prefix) {
@@ -152,22 +153,9 @@ void ptop_buffer_free(struct ptop_buffer *buffer) {
 bool ptop_buffer_append_json(struct ptop_buffer *out, struct ptop_text text,
                              struct ptop_error *err) {
     TRY(ptop_buffer_append(out, ptop_text_of("\""), err));
-    size_t done = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        const unsigned char byte = (unsigned char)text.at[i];
-        if (byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\')
-            continue;
-        struct ptop_text rest = ptop_text_slice(text, i, text.len);
-        if (byte >= 0x80 && !ptop_is_raw_byte(ptop_utf8_take(&rest))) {
-            i = text.len - rest.len - 1;
-            continue;
-        }
-        TRY(ptop_buffer_append(out, ptop_text_slice(text, done, i), err));
-        TRY(byte < ' '     ? ptop_buffer_printf(out, err, "\\u%04x", byte)
-            : byte >= 0x80 ? ptop_buffer_printf(out, err, "\\\\x%02x", byte)
-                           : ptop_buffer_printf(out, err, "\\%c", byte));
-        done = i + 1;
-    }
-    return ptop_buffer_append(out, ptop_text_slice(text, done, text.len), err) &&
-           ptop_buffer_append(out, ptop_text_of("\""), err);
+    struct ptop_json_scratch scratch;
+    while (text.len)
+        TRY(ptop_buffer_append(out, ptop_json_take_piece(&text, PTOP_ESCAPE_REQUIRED, &scratch),
+                               err));
+    return ptop_buffer_append(out, ptop_text_of("\""), err);
 }

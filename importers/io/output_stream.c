@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core/base/array.h"
+#include "core/base/json_text.h"
 #include "core/base/printable.h"
 #include "core/base/utf8.h"
 #include "importers/io/destination.h"
@@ -109,40 +110,20 @@ void put_format(struct output *output, const char *format, ...) {
 }
 
 void put_decimal(struct output *output, int64_t value, unsigned decimals) {
-    char digits[32], *const end = digits + sizeof digits, *at = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (; decimals && rest % 10 == 0; decimals--)
-        rest /= 10;
-    for (unsigned place = 0; rest || place <= decimals; place++, rest /= 10) {
-        if (decimals && place == decimals)
-            *--at = '.';
-        *--at = (char)('0' + rest % 10);
-    }
-    if (value < 0)
-        *--at = '-';
-    put_text(output, (struct ptop_text){at, (size_t)(end - at)});
+    struct ptop_json_scratch scratch;
+    put_text(output, ptop_json_decimal(value, decimals, &scratch));
 }
 
 void put_real(struct output *output, double value) {
-    if (value == floor(value) && fabs(value) < 0x1p63) {
-        put_integer(output, (int64_t)value);
-        return;
-    }
-    value = isnan(value) ? 0 : fmax(-DBL_MAX, fmin(value, DBL_MAX));
-    char text[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    put(output, text);
+    struct ptop_json_scratch scratch;
+    if (!isfinite(value))
+        value = isnan(value) ? 0 : copysign(DBL_MAX, value);
+    put_text(output, ptop_json_real(value, &scratch));
 }
 
 /* NULL for a printable character that stands for itself. */
 static const char *stand_in(char c, enum spelling spelling) {
     switch (spelling) {
-    case AS_JSON_STRING:
-        return c == '"' ? "\\\"" : c == '\\' ? "\\\\" : NULL;
     case AS_MARKUP:
         return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
     case AS_FOLDED_NAME:
@@ -154,19 +135,19 @@ static const char *stand_in(char c, enum spelling spelling) {
 
 static void put_unusual(struct output *output, uint32_t code_point, enum spelling spelling) {
     char bytes[PTOP_UTF8_MAX];
-    const bool is_json = spelling == AS_JSON_STRING || spelling == AS_JSON_VALUE;
+    struct ptop_json_scratch scratch;
     /* XML has no way to write these two. */
     const bool is_barred = spelling == AS_MARKUP && (code_point == 0xFFFE || code_point == 0xFFFF);
     if (spelling == AS_JSON_VALUE && code_point < ' ')
         put(output, " "); /* only white space between values can be that */
     else if (ptop_is_printable(code_point) && !is_barred)
         put_text(output, (struct ptop_text){bytes, ptop_utf8_encode(code_point, bytes)});
-    else if (ptop_is_raw_byte(code_point))
-        put_format(output, "%sx%02x", is_json ? "\\\\" : "\\", (uint8_t)code_point);
-    else if (is_json || code_point >= 0x80)
+    else if (spelling == AS_JSON_VALUE)
+        put_text(output, ptop_json_escape(code_point, &scratch));
+    else if (code_point >= 0x80 && !ptop_is_raw_byte(code_point))
         put_format(output, "\\u%04" PRIx32, code_point);
     else
-        put_format(output, "\\x%02" PRIx32, code_point);
+        put_format(output, "\\x%02x", (uint8_t)code_point);
 }
 
 void put_spelt(struct output *output, struct ptop_text text, enum spelling spelling) {
@@ -188,9 +169,15 @@ void put_spelt(struct output *output, struct ptop_text text, enum spelling spell
     }
 }
 
+void put_json_unquoted(struct output *output, struct ptop_text text) {
+    struct ptop_json_scratch scratch;
+    while (text.len)
+        put_text(output, ptop_json_take_piece(&text, PTOP_ESCAPE_UNPRINTABLE, &scratch));
+}
+
 void put_json(struct output *output, const char *before, struct ptop_text text) {
     put(output, before);
     put(output, "\"");
-    put_spelt(output, text, AS_JSON_STRING);
+    put_json_unquoted(output, text);
     put(output, "\"");
 }

@@ -48,14 +48,15 @@ void put_real(struct output *output, double value);
 
 /* Text that stays text. What is not printable, or not UTF-8, is escaped or repaired. */
 enum spelling {
-    AS_JSON_STRING, /* without its quotes */
-    AS_JSON_VALUE,  /* of text that is JSON already */
+    AS_JSON_VALUE, /* of text that is JSON already */
     AS_MARKUP,
     AS_FOLDED_NAME,
     AS_ONE_LINE,
 };
 void put_spelt(struct output *output, struct ptop_text text, enum spelling spelling);
-/* With its quotes, after `before`. */
+/* Part of a JSON string. */
+void put_json_unquoted(struct output *output, struct ptop_text text);
+/* A whole JSON string, with its quotes, after `before`. */
 void put_json(struct output *output, const char *before, struct ptop_text text);
 
 #endif

@@ -61,9 +61,9 @@ static void put_name(struct tracing *self, const char *of, ptop_string_id name, 
         return;
     begin_event(self, "M", ptop_text_of(of), self->job->origin);
     put(out, ",\"args\":{\"name\":\"");
-    put_spelt(out, export_text(self->job, name), AS_JSON_STRING);
+    put_json_unquoted(out, export_text(self->job, name));
     put(out, name.i && *more ? " " : "");
-    put_spelt(out, ptop_text_of(more), AS_JSON_STRING);
+    put_json_unquoted(out, ptop_text_of(more));
     put(out, "\"}}");
 }
 

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/base/utf8.h"
-#include "tui/commands/output/number.h"
+#include "core/base/json_text.h"
 
 static bool breaks_lines(const struct emitter *json) {
     return json->list_depth == 0 || json->list_depth == json->depth;
@@ -60,36 +59,16 @@ void emit_end_list(struct emitter *json) {
     end_container(json, ']');
 }
 
-static bool is_plain(char byte) {
-    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
-
-/* ASCII is safe on any terminal in any locale. */
-static void write_escape(FILE *out, uint32_t code_point) {
-    if (code_point == '"' || code_point == '\\')
-        fprintf(out, "\\%c", (char)code_point);
-    else if (ptop_is_raw_byte(code_point))
-        fprintf(out, "\\\\x%02x", (uint8_t)code_point); /* many parsers refuse a lone surrogate */
-    else if (code_point <= 0xFFFF)
-        fprintf(out, "\\u%04" PRIx32, code_point);
-    else
-        fprintf(out, "\\u%04" PRIx32 "\\u%04" PRIx32, 0xD800 + ((code_point - 0x10000) >> 10),
-                0xDC00 + (code_point & 0x3FF));
+static void write_text(struct emitter *json, struct ptop_text text) {
+    fwrite(text.at, 1, text.len, json->out);
 }
 
 void emit_string(struct emitter *json, const char *key, const char *value) {
     begin_value(json, key);
     fputc('"', json->out);
-    struct ptop_text rest = ptop_text_of(value);
-    while (rest.len > 0) {
-        size_t plain = 0;
-        while (plain < rest.len && is_plain(rest.at[plain]))
-            plain++;
-        fwrite(rest.at, 1, plain, json->out);
-        rest = ptop_text_slice(rest, plain, rest.len);
-        if (rest.len > 0)
-            write_escape(json->out, ptop_utf8_take(&rest));
-    }
+    struct ptop_json_scratch scratch;
+    for (struct ptop_text rest = ptop_text_of(value); rest.len;)
+        write_text(json, ptop_json_take_piece(&rest, PTOP_ESCAPE_NON_ASCII, &scratch));
     fputc('"', json->out);
 }
 
@@ -110,10 +89,8 @@ void emit_count(struct emitter *json, const char *key, uint64_t value) {
 
 void emit_number(struct emitter *json, const char *key, double value) {
     begin_value(json, key);
-    if (isfinite(value))
-        number_print(json->out, value);
-    else
-        fputs("null", json->out);
+    struct ptop_json_scratch scratch;
+    write_text(json, isfinite(value) ? ptop_json_real(value, &scratch) : ptop_text_of("null"));
 }
 
 void emit_bool(struct emitter *json, const char *key, bool value) {

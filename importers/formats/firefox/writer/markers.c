@@ -222,7 +222,7 @@ static void put_field(struct export_job *job, const struct ptop_field_schema *fi
     if (is_first) {
         put_json(out, "]},{\"name\":", export_text(job, field->payload_type));
         put(out, "," DISPLAY ",\"tableLabel\":\"{marker.data.");
-        put_spelt(out, key, AS_JSON_STRING);
+        put_json_unquoted(out, key);
         put(out, "}\",\"fields\":[");
     }
     put_json(out, is_first ? "{\"key\":" : ",{\"key\":", key);
