@@ -30,12 +30,21 @@ static inline struct ptop_range extract_shift(const struct extract_job *job,
                                ptop_time_add(time.end, job->shift)};
 }
 
+static inline int64_t extract_clamp(int64_t time, struct ptop_range range) {
+    return PTOP_MAX(range.start, PTOP_MIN(time, range.end));
+}
+
 /* Fills `measures`. */
 bool extract_measures(struct extract_job *job);
 /* How many samples of the extract's interval one of the source's stands for. */
 double extract_sample_factor(const struct ptop_measure *from, const struct ptop_measure *into);
 /* Fills `shift`, `frame_id_step` and `frames`, and copies the phase log. */
 bool extract_frames(struct extract_job *job);
+/* Starts the extract's phase log from the first input's. A second input removes the log. */
+bool extract_phase_catalog(struct extract_job *job);
+/* Gives `copy` the frame's records, cut to the range. `copied` maps the phases copied so far. */
+bool extract_phase_records(struct extract_job *job, const struct ptop_frame *frame,
+                           struct ptop_map *copied, struct ptop_frame *copy);
 bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
                     const struct ptop_series *series, ptop_thread_id copy);
 bool extract_markers(struct extract_job *job, const struct ptop_thread *thread,

@@ -15,6 +15,24 @@ static bool add_lost(struct ptop_frame_list *list, const struct ptop_completenes
                      (struct ptop_frame_entry){.id = first, .last_id = last, .is_affected = true});
 }
 
+static bool add_kept(struct ptop_frame_list *list, const struct ptop_scope *scope,
+                     const struct ptop_completeness *completeness, ptop_frame_row row,
+                     struct ptop_error *err) {
+    const struct ptop_frame *frame = &scope->frames.at[row.i];
+    const struct ptop_frame_entry entry = {
+        .id = frame->id,
+        .last_id = frame->id,
+        .start = frame->time.start,
+        .duration = frame->duration,
+        .row = row,
+        .is_kept = true,
+        .is_affected = ptop_frame_is_affected(completeness, frame->id),
+    };
+    TRY(PTOP_PUSH(&list->entries, err, entry));
+    list->kept++;
+    return true;
+}
+
 static bool add_entries(struct ptop_frame_list *list, const struct ptop_scope *scope,
                         const struct ptop_completeness *completeness, struct ptop_error *err) {
     uint64_t previous_id = 0;
@@ -24,18 +42,8 @@ static bool add_entries(struct ptop_frame_list *list, const struct ptop_scope *s
         const bool shown = ptop_scope_shows_frame(scope, frame);
         if (shown && previous_shown)
             TRY(add_lost(list, completeness, previous_id + 1, frame->id - 1, err));
-        if (shown) {
-            const struct ptop_frame_entry entry = {
-                .id = frame->id,
-                .last_id = frame->id,
-                .start = frame->time.start,
-                .duration = frame->duration,
-                .is_kept = true,
-                .is_affected = ptop_frame_is_affected(completeness, frame->id),
-            };
-            TRY(PTOP_PUSH(&list->entries, err, entry));
-            list->kept++;
-        }
+        if (shown)
+            TRY(add_kept(list, scope, completeness, (ptop_frame_row){row}, err));
         previous_id = frame->id;
         previous_shown = shown;
     }
@@ -90,6 +98,16 @@ bool ptop_frame_list_build(const struct ptop_scope *scope,
            measure(out, err) && rank(out, err);
 }
 
+bool ptop_frame_list_build_chosen(const struct ptop_scope *scope,
+                                  const struct ptop_completeness *completeness,
+                                  struct ptop_frame_list *out, struct ptop_error *err) {
+    if (scope->frame.i == PTOP_NO_ROW)
+        return ptop_frame_list_build(scope, completeness, out, err);
+    *out = (struct ptop_frame_list){0};
+    return add_kept(out, scope, ptop_scope_frame_losses(scope, completeness), scope->frame, err) &&
+           measure(out, err) && rank(out, err);
+}
+
 void ptop_frame_list_free(struct ptop_frame_list *list) {
     free(list->entries.at);
     free(list->worst_first);
@@ -107,4 +125,22 @@ uint32_t ptop_frame_list_count_over(const struct ptop_frame_list *list, int64_t 
     PTOP_BISECT(position, list->kept,
                 list->entries.at[list->worst_first[position]].duration > budget);
     return position;
+}
+
+uint32_t ptop_frame_list_count_affected(const struct ptop_frame_list *list) {
+    return list->kept - (uint32_t)list->whole.count;
+}
+
+struct ptop_histogram ptop_frame_list_histogram(const struct ptop_frame_list *list,
+                                                uint32_t most_bins, uint32_t *worst) {
+    struct ptop_histogram bins = ptop_histogram_for(&list->whole, most_bins);
+    for (uint32_t i = list->kept; bins.len && i-- > 0;) {
+        const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
+        if (entry->is_affected)
+            continue;
+        ptop_histogram_add(&bins, entry->duration);
+        if (worst)
+            worst[ptop_histogram_bin_of(&bins, entry->duration)] = list->worst_first[i];
+    }
+    return bins;
 }

@@ -227,7 +227,7 @@ void ptop_profile_publish(struct ptop_profile *profile) {
             events += thread->series.at[s].len;
         }
     }
-    if (!profile->phase_log.present)
+    if (!ptop_has_phases(profile))
         profile->completeness.retained = events;
     profile->generation++;
 }

@@ -93,3 +93,10 @@ ptop_category_id ptop_idle_category(const struct ptop_profile *profile) {
         return (ptop_category_id){0};
     return (ptop_category_id){(uint16_t)ptop_map_get(&profile->category_index, name.i)};
 }
+
+uint64_t ptop_marker_count(const struct ptop_profile *profile) {
+    uint64_t count = 0;
+    for (uint32_t t = 0; t < profile->threads.len; t++)
+        count += profile->threads.at[t].markers.len;
+    return count;
+}

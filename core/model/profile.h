@@ -6,7 +6,7 @@
 
 #include "core/model/frames.h"
 #include "core/model/markers.h"
-#include "core/model/phases.h"
+#include "core/model/phase_log.h"
 #include "core/model/series.h"
 #include "core/model/strings.h"
 
@@ -199,9 +199,16 @@ static inline ptop_function_id ptop_stack_function(const struct ptop_profile *pr
     return profile->locations.at[profile->stacks.location[stack.i].i].function;
 }
 
+/* Whether the capture is a ProfileCapture, or was converted from one with its phase log whole. */
+static inline bool ptop_has_phases(const struct ptop_profile *profile) {
+    return profile->phase_log.present;
+}
+
 /* NULL when the thread has no such series. */
 const struct ptop_series *ptop_thread_series(const struct ptop_thread *thread,
                                              ptop_measure_id measure);
+/* Over all threads. */
+uint64_t ptop_marker_count(const struct ptop_profile *profile);
 /* The category named "Idle", or none. */
 ptop_category_id ptop_idle_category(const struct ptop_profile *profile);
 

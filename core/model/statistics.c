@@ -91,17 +91,3 @@ struct ptop_distribution ptop_distribution_of_groups(struct ptop_duration_group 
     out.p99 = mean_at_rank(groups, rank_of(out.count, 99));
     return out;
 }
-
-bool ptop_frames_distribution(const struct ptop_frames *frames,
-                              const struct ptop_completeness *completeness,
-                              struct ptop_distribution *out, struct ptop_error *err) {
-    int64_t *durations;
-    TRY(PTOP_NEW(durations, frames->len, err));
-    size_t count = 0;
-    for (uint32_t i = 0; i < frames->len; i++)
-        if (!ptop_frame_is_affected(completeness, frames->at[i].id))
-            durations[count++] = frames->at[i].duration;
-    *out = ptop_distribution_of(durations, count);
-    free(durations);
-    return true;
-}

@@ -27,9 +27,4 @@ struct ptop_duration_group {
 struct ptop_distribution ptop_distribution_of_groups(struct ptop_duration_group *groups,
                                                      size_t count);
 
-/* Leaves out the frames that lost events, whose durations are not to be trusted. */
-bool ptop_frames_distribution(const struct ptop_frames *frames,
-                              const struct ptop_completeness *completeness,
-                              struct ptop_distribution *out, struct ptop_error *err);
-
 #endif

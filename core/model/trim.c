@@ -52,25 +52,18 @@ static uint64_t row_bytes(struct ptop_series series) {
     return bytes;
 }
 
-static uint64_t marker_count(const struct ptop_profile *profile) {
-    uint64_t count = 0;
-    for (uint32_t t = 0; t < profile->threads.len; t++)
-        count += profile->threads.at[t].markers.len;
-    return count;
-}
-
 /* Spans and phase records may refer to frames by their rows. */
 static bool must_keep_frames(const struct ptop_profile *profile) {
     for (uint32_t t = 0; t < profile->threads.len; t++)
         for (uint32_t s = 0; s < profile->threads.at[t].series.len; s++)
             if (profile->threads.at[t].series.at[s].frame)
                 return true;
-    return profile->phase_log.present;
+    return ptop_has_phases(profile);
 }
 
 struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile) {
     struct ptop_footprint size = {
-        .events = marker_count(profile) * sizeof(struct ptop_marker) + profile->payloads.len,
+        .events = ptop_marker_count(profile) * sizeof(struct ptop_marker) + profile->payloads.len,
         .lasting = (uint64_t)profile->stacks.len * STACK_BYTES +
                    (uint64_t)profile->threads.len * THREAD_BYTES +
                    ((uint64_t)profile->strings.texts.len + profile->functions.len +

@@ -4,7 +4,7 @@
 #define PTOP_CORE_ZONES_DECODER_H
 
 #include "core/base/time.h"
-#include "core/model/phases.h"
+#include "core/model/phase_log.h"
 #include "core/zones/words.h"
 
 enum { PTOP_DEEPEST_ZONE = 1 << 20 };

@@ -4,7 +4,7 @@
 
 #include "core/calls/function_table.h"
 #include "core/compare/compare.h"
-#include "core/model/phases.h"
+#include "core/model/phase_log.h"
 #include "core/query/query.h"
 #include "importers/formats/export.h"
 #include "importers/formats/format.h"

@@ -31,7 +31,7 @@ bool open_input(const struct command *command, const struct settings *settings, 
                 struct input *input, struct ptop_error *err) {
     struct ptop_capture *capture = &input->capture;
     TRY(load(command, source, settings, capture, err));
-    if (command->needs_phases && !capture->profile->phase_log.present)
+    if (command->needs_phases && !ptop_has_phases(capture->profile))
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "a ProfileCapture",
                          "ptop tree and ptop functions read every format.",
                          "%s needs phases, and this format (%s) has none", command->name,

@@ -14,7 +14,8 @@ struct report {
     struct ptop_regression_check gate;
     struct outline outline;
     struct changes changes;
-    struct phase_changes phases; /* zeroed unless both sides have phases */
+    bool has_phases;                     /* on both sides */
+    struct ptop_phase_comparison phases; /* zeroed if not */
 };
 
 static bool analyse_side(struct request *request, enum side_index side, struct ptop_error *err) {
@@ -64,15 +65,9 @@ static bool build(struct request *request, struct report *report, struct ptop_er
         ptop_comparison_tree(comparison, &tree, err) &&
         outline_build_from(ptop_comparison_result(comparison), tree,
                            settings_limit(settings, TEXT_NODES), &report->outline, err));
-    return !left->profile->phase_log.present || !right->profile->phase_log.present ||
-           phase_changes_build(inputs, &report->phases, err);
-}
-
-static bool asks_for_everything(const struct ptop_query *query) {
-    for (enum ptop_option option = PTOP_OPTION_THREAD; option < PTOP_OPTION_COUNT; option++)
-        if (!ptop_query_agree(query, &(struct ptop_query){0}, option))
-            return false;
-    return true;
+    report->has_phases = ptop_has_phases(left->profile) && ptop_has_phases(right->profile);
+    return !report->has_phases ||
+           ptop_phases_compare(left->profile, right->profile, &report->phases, err);
 }
 
 static bool print(struct request *request, const struct report *report, struct ptop_error *err) {
@@ -82,20 +77,19 @@ static bool print(struct request *request, const struct report *report, struct p
     changes_print_totals(page, &report->changes);
     changes_print_rows(page, &report->changes);
     /* Phases are of the whole captures, and would be misread under a query. */
-    return report->phases.pairs.len == 0 || !asks_for_everything(&request->settings->query) ||
-           phase_changes_print(page, &report->phases,
-                               settings_limit(request->settings, TEXT_PHASES), err);
+    if (report->phases.len > 0 && ptop_query_is_empty(&request->settings->query))
+        phase_changes_print(page, &report->phases, settings_limit(request->settings, TEXT_PHASES));
+    return true;
 }
 
 static bool emit(struct request *request, const struct report *report, struct ptop_error *err) {
     struct emitter *json = &request->json;
-    const bool has_phases = report->phases.inputs != NULL;
     emit_object(json, NULL);
     emit_string(json, "query", compare_command.name);
     for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         const struct input *input = &request->inputs[side];
         emit_object(json, side == SIDE_LEFT ? "left" : "right");
-        if (has_phases) {
+        if (report->has_phases) {
             emit_object(json, "summary");
             phases_emit_summary(json, input->capture.profile, &report->phases.summaries[side]);
             emit_end_object(json);
@@ -105,7 +99,7 @@ static bool emit(struct request *request, const struct report *report, struct pt
         emit_end_object(json);
         emit_end_object(json);
     }
-    if (has_phases)
+    if (report->has_phases)
         phase_changes_emit(json, &report->phases);
     context_open_bare(json);
     changes_emit(json, &report->changes);
@@ -120,7 +114,7 @@ static bool run(struct request *request, struct ptop_error *err) {
                       (request->settings->json ? emit : print)(request, &report, err);
     if (report.gate.is_slower)
         request->wait_status = W_EXITCODE(EXIT_SLOWER, 0);
-    phase_changes_free(&report.phases);
+    ptop_phase_comparison_free(&report.phases);
     outline_free(&report.outline);
     ptop_comparison_free(report.comparison);
     return done;

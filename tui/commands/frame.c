@@ -32,7 +32,7 @@ static bool look_up(struct frame_report *report, bool *exists, struct ptop_error
     struct ptop_scope scope;
     TRY(ptop_scope_resolve(capture->profile, &every_frame, &scope, err));
     *exists = ptop_frames_find(&scope.frames, report->id).i != PTOP_NO_ROW;
-    report->has_records = capture->profile->phase_log.present && scope.frame_marker.i == 0;
+    report->has_records = ptop_has_phases(capture->profile) && scope.frame_marker.i == 0;
     if (scope.frames.len > 0) {
         report->first_id = scope.frames.at[0].id;
         report->last_id = scope.frames.at[scope.frames.len - 1].id;
@@ -49,14 +49,10 @@ static bool gather(struct input *input, const struct settings *settings,
         return true;
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(frame_set_select(input, settings->frame_budget, &report->set, err));
-    report->frame = &report->set.frames.at[0];
+    report->frame = &report->set.result->scope.frames.at[report->set.result->scope.frame.i];
     report->explanation = ptop_explain(report->set.explainer, report->id);
     return outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
                          &report->outline, err);
-}
-
-static const struct ptop_phase_record *record_of(const struct frame_report *report, uint32_t i) {
-    return &report->input->capture.profile->phase_log.records.at[report->frame->first_record + i];
 }
 
 static void print_absence(struct page *page, const struct frame_report *report) {
@@ -78,62 +74,17 @@ static bool print(struct page *page, const struct frame_report *report, struct p
         return true;
     }
     const struct quantity duration = quantity_time((double)report->frame->duration);
-    if (report->set.affected > 0)
+    if (report->set.list.entries.at[0].is_affected)
         page_field(page, "Frame", "%" PRIu64 " lost events; what is left of it took %s", report->id,
                    duration.text);
     else
         page_field(page, "Frame", "%" PRIu64 " took %s, %s the budget of %s", report->id,
-                   duration.text, report->set.over_budget > 0 ? "over" : "within",
+                   duration.text, report->frame->duration > report->set.budget ? "over" : "within",
                    quantity_time((double)report->set.budget).text);
-    for (uint32_t i = 0; i < report->frame->record_count; i++) {
-        const struct ptop_phase_record *record = record_of(report, i);
-        if (record->skip_reason.i != 0)
-            page_field(page, "Skipped", "%s: %s",
-                       ptop_string(profile, profile->phase_log.phases.at[record->phase.i].name),
-                       ptop_string(profile, record->skip_reason));
-    }
+    phases_print_skips(page, profile, report->frame);
     explanation_print(page, ptop_explainer_typical(report->set.explainer), &report->explanation);
     outline_print(page, &report->outline);
     return true;
-}
-
-static void emit_record(struct emitter *json, const struct frame_report *report,
-                        const struct ptop_phase_record *record) {
-    const struct ptop_profile *profile = report->input->capture.profile;
-    emit_object(json, NULL);
-    emit_string(json, "kind", record->skip_reason.i != 0 ? "skip" : "phase");
-    emit_count(json, "frameId", report->id);
-    phases_emit_identity(json, profile, record->phase);
-    if (record->skip_reason.i != 0) {
-        emit_string(json, "reason", ptop_string(profile, record->skip_reason));
-    } else {
-        emit_integer(json, "startMicros", record->start_us);
-        emit_integer(json, "endMicros", record->start_us + record->duration_us);
-        emit_integer(json, "durationMicros", record->duration_us);
-    }
-    emit_end_object(json);
-}
-
-static void emit_records(struct emitter *json, const struct frame_report *report) {
-    if (!report->frame) {
-        emit_null(json, "frame");
-        return;
-    }
-    const uint32_t count = report->frame->record_count;
-    uint32_t skips = 0;
-    for (uint32_t i = 0; i < count; i++)
-        skips += record_of(report, i)->skip_reason.i != 0;
-    emit_object(json, "frame");
-    emit_count(json, "frameId", report->id);
-    emit_count(json, "recordCount", count);
-    emit_count(json, "phaseCount", count - skips);
-    emit_count(json, "skipCount", skips);
-    emit_integer(json, "durationMicros", report->frame->duration / PTOP_NS_PER_US);
-    emit_list(json, "records");
-    for (uint32_t i = 0; i < count; i++)
-        emit_record(json, report, record_of(report, i));
-    emit_end_list(json);
-    emit_end_object(json);
 }
 
 static bool emit(struct emitter *json, const struct frame_report *report, struct ptop_error *err) {
@@ -144,11 +95,11 @@ static bool emit(struct emitter *json, const struct frame_report *report, struct
     context_emit_completeness(json, profile);
     if (report->has_records) {
         phases_emit_header(json, profile);
-        emit_records(json, report);
+        phases_emit_frame(json, profile, report->frame);
     }
     TRY(context_open(json, report->input, err));
     if (report->frame) {
-        frame_set_emit_frame(json, "frame", &report->set, 0);
+        frame_set_emit_frame(json, "frame", &report->set, &report->set.list.entries.at[0]);
         emit_integer(json, "budgetNanos", report->set.budget);
         TRY(explanation_emit(json, ptop_explainer_typical(report->set.explainer),
                              &report->explanation, err));

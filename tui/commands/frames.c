@@ -1,11 +1,15 @@
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/frame_set.h"
 
+static enum frame_order order_of(const struct request *request) {
+    return request->settings->slowest_first ? FRAMES_SLOWEST_FIRST : FRAMES_BY_ID;
+}
+
 static bool print(struct request *request, const struct frame_set *set, uint64_t limit,
                   struct ptop_error *err) {
     struct page *page = &request->page;
     TRY(context_print(page, "Capture", &request->inputs[0], err));
-    if (set->frames.len == 0) {
+    if (set->list.kept == 0) {
         page_field(page, "Frames", "%s",
                    set->result->scope.frames.len > 0
                        ? "none in this range"
@@ -14,8 +18,8 @@ static bool print(struct request *request, const struct frame_set *set, uint64_t
     }
     frame_set_print_statistics(page, set);
     frame_set_print_histogram(page, set);
-    frame_set_print_rows(page, set, limit);
-    if (set->frames.len > limit)
+    frame_set_print_rows(page, set, order_of(request), limit);
+    if (set->list.kept > limit)
         page_truncation(page, limit);
     return true;
 }
@@ -25,8 +29,8 @@ static bool emit(struct request *request, const struct frame_set *set, uint64_t 
     struct emitter *json = &request->json;
     TRY(context_begin_result(json, &frames_command, &request->inputs[0], err));
     frame_set_emit_statistics(json, set);
-    emit_bool(json, "truncated", set->frames.len > limit);
-    frame_set_emit_rows(json, "frames", set, limit);
+    emit_bool(json, "truncated", set->list.kept > limit);
+    frame_set_emit_rows(json, "frames", set, order_of(request), limit);
     emit_end_object(json);
     return true;
 }
@@ -36,11 +40,9 @@ static bool run(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     struct frame_set set;
-    bool done = frame_set_select(input, settings->frame_budget, &set, err);
-    if (done && settings->slowest_first)
-        frame_set_sort_slowest_first(&set);
     const uint64_t limit = settings_limit(settings, NO_LIMIT);
-    done = done && (settings->json ? emit : print)(request, &set, limit, err);
+    const bool done = frame_set_select(input, settings->frame_budget, &set, err) &&
+                      (settings->json ? emit : print)(request, &set, limit, err);
     frame_set_free(&set);
     return done;
 }

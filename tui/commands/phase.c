@@ -28,7 +28,7 @@ static bool print(struct request *request, const struct ptop_phase_summary *summ
                    request->settings->phase,
                    ptop_phase_origin_name(request->settings->phase_source));
     }
-    for (ptop_phase_id phase = {0}; phase.i < profile->phase_log.phases.len; phase.i++) {
+    for (ptop_phase_id phase = {0}; phase.i < summary->len; phase.i++) {
         if (!is_child(request, phase))
             continue;
         if (!has_header)
@@ -52,7 +52,7 @@ static bool emit(struct request *request, const struct ptop_phase_summary *summa
     else
         phases_emit_row(json, "phaseSummary", profile, summary, found);
     emit_list(json, "children");
-    for (ptop_phase_id phase = {0}; phase.i < profile->phase_log.phases.len; phase.i++)
+    for (ptop_phase_id phase = {0}; phase.i < summary->len; phase.i++)
         if (is_child(request, phase))
             phases_emit_row(json, NULL, profile, summary, phase);
     emit_end_list(json);

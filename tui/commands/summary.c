@@ -14,15 +14,8 @@ struct summary {
     struct ptop_phase_summary phases;
 };
 
-static uint64_t count_markers(const struct ptop_profile *profile) {
-    uint64_t count = 0;
-    for (uint32_t i = 0; i < profile->threads.len; i++)
-        count += profile->threads.at[i].markers.len;
-    return count;
-}
-
 static void print_contents(struct page *page, const struct ptop_profile *profile) {
-    const uint64_t markers = count_markers(profile);
+    const uint64_t markers = ptop_marker_count(profile);
     page_field(page, "Contents", "%s, %s thread%s, %s marker%s, %s counter%s",
                ptop_is_timeless(profile)
                    ? "no times"
@@ -54,15 +47,12 @@ static bool print(struct page *page, const struct summary *summary, struct ptop_
     TRY(context_print(page, "Capture", summary->input, err));
     print_idle_share(page, ptop_analysis_result(summary->input->analysis));
     print_contents(page, profile);
-    if (summary->frames.frames.len > 0) {
+    if (summary->frames.list.kept > 0) {
         frame_set_print_statistics(page, &summary->frames);
         frame_set_print_histogram(page, &summary->frames);
-        frame_set_print_rows(page, &summary->frames, SLOWEST_FRAMES);
+        frame_set_print_rows(page, &summary->frames, FRAMES_SLOWEST_FIRST, SLOWEST_FRAMES);
     }
-    if (profile->phase_log.phases.len > 0)
-        phases_print_header(page);
-    for (ptop_phase_id phase = {0}; phase.i < profile->phase_log.phases.len; phase.i++)
-        phases_print_row(page, profile, &summary->phases, phase);
+    phases_print_table(page, profile, &summary->phases);
     function_rows_print(page, ptop_analysis_result(summary->input->analysis), summary->functions,
                         summary->function_limit);
     return true;
@@ -71,7 +61,7 @@ static bool print(struct page *page, const struct summary *summary, struct ptop_
 static void emit_contents(struct emitter *json, const struct ptop_profile *profile) {
     emit_integer(json, "durationNanos", ptop_range_length(profile->extent));
     emit_count(json, "threadCount", profile->threads.len);
-    emit_count(json, "markerCount", count_markers(profile));
+    emit_count(json, "markerCount", ptop_marker_count(profile));
     emit_count(json, "counterCount", profile->counters.len);
     emit_list(json, "measures");
     for (uint32_t i = 0; i < profile->measures.len; i++) {
@@ -99,19 +89,17 @@ static bool emit(struct emitter *json, const struct summary *summary, struct pto
     const struct ptop_profile *profile = summary->input->capture.profile;
     emit_object(json, NULL);
     emit_string(json, "query", summary_command.name);
-    if (profile->phase_log.present) {
+    if (ptop_has_phases(profile)) {
         phases_emit_summary(json, profile, &summary->phases);
-        emit_list(json, "phases");
-        for (ptop_phase_id phase = {0}; phase.i < profile->phase_log.phases.len; phase.i++)
-            phases_emit_row(json, NULL, profile, &summary->phases, phase);
-        emit_end_list(json);
+        phases_emit_table(json, profile, &summary->phases);
     } else {
         context_emit_completeness(json, profile);
     }
     TRY(context_open(json, summary->input, err));
     emit_contents(json, profile);
     frame_set_emit_statistics(json, &summary->frames);
-    frame_set_emit_rows(json, "slowestFrames", &summary->frames, SLOWEST_FRAMES);
+    frame_set_emit_rows(json, "slowestFrames", &summary->frames, FRAMES_SLOWEST_FIRST,
+                        SLOWEST_FRAMES);
     function_rows_emit(json, profile, summary->functions, summary->function_limit);
     emit_end_object(json);
     emit_end_object(json);
@@ -126,8 +114,7 @@ static bool gather(struct input *input, const struct settings *settings, struct 
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(ptop_analysis_functions(input->analysis, &summary->functions, err));
     TRY(frame_set_select(input, settings->frame_budget, &summary->frames, err));
-    frame_set_sort_slowest_first(&summary->frames);
-    return !profile->phase_log.present || ptop_phases_summarize(profile, &summary->phases, err);
+    return !ptop_has_phases(profile) || ptop_phases_summarize(profile, &summary->phases, err);
 }
 
 static bool run(struct request *request, struct ptop_error *err) {

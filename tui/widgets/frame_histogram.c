@@ -12,16 +12,8 @@ void frame_histogram_layout(struct frame_histogram *histogram, const struct side
     histogram->frames_revision = side->frames_revision;
     if (!is_stale)
         return;
-    const struct ptop_frame_list *frames = &side->frames;
-    histogram->bins = ptop_histogram_for(&frames->whole, (uint32_t)PTOP_MAX(0, area.height - 1));
-    for (uint32_t i = frames->kept; histogram->bins.len && i-- > 0;) {
-        const struct ptop_frame_entry *entry = &frames->entries.at[frames->worst_first[i]];
-        if (entry->is_affected)
-            continue;
-        ptop_histogram_add(&histogram->bins, entry->duration);
-        histogram->worst[ptop_histogram_bin_of(&histogram->bins, entry->duration)] =
-            frames->worst_first[i];
-    }
+    histogram->bins = ptop_frame_list_histogram(
+        &side->frames, (uint32_t)PTOP_MAX(0, area.height - 1), histogram->worst);
 }
 
 static int row_of(const struct frame_histogram *histogram, uint32_t bin) {

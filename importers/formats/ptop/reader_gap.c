@@ -19,7 +19,7 @@ static bool find_time(const struct native_rows *rows, size_t *offset) {
         return true;
     case TABLE_FRAMES:
         *offset = offsetof(struct frame_row, start);
-        return !rows->profile->phase_log.present;
+        return !ptop_has_phases(rows->profile);
     default:
         return false;
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/compare/phase_comparison.h"
 #include "record/target/library/fault.h"
 
 static int64_t p95_of(struct ptop_phase_totals totals) {

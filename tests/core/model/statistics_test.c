@@ -37,23 +37,11 @@ static void a_huge_total_saturates(void **state) {
     assert_int_equal(ptop_distribution_of(values, PTOP_COUNT(values)).total, INT64_MAX);
 }
 
-static void frames_that_lost_events_are_left_out(void **state) {
-    struct ptop_frame rows[] = {{1, .duration = 10}, {2, .duration = 30}, {3, .duration = 1}};
-    struct ptop_completeness completeness = {
-        .status = PTOP_OVERFLOW, .first_affected_frame = 3, .last_affected_frame = 3};
-    struct ptop_distribution found;
-    MUST(ptop_frames_distribution(&(struct ptop_frames){rows, 3, 3}, &completeness, &found,
-                                  &test_error));
-    assert_int_equal(found.count, 2);
-    assert_int_equal(found.min, 10);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_percentile_is_the_value_of_the_nearest_rank),
         TEST(a_distribution_has_every_figure),
         TEST(a_huge_total_saturates),
-        TEST(frames_that_lost_events_are_left_out),
     };
     return cmocka_run_group_tests_name("core/model/statistics", tests, NULL, NULL);
 }

@@ -2,116 +2,87 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/frames/phase_summary.h"
 #include "tui/commands/output/explanation.h"
 #include "tui/text/excess.h"
 
 enum { BAR_CELLS = 10, HISTOGRAM_BINS = 10, HISTOGRAM_CELLS = 18 };
 
-static const struct ptop_completeness *losses_of(const struct frame_set *set) {
-    return ptop_scope_frame_losses(&set->result->scope, &set->result->completeness);
-}
-
-static bool is_affected(const struct frame_set *set, const struct ptop_frame *frame) {
-    return ptop_frame_is_affected(losses_of(set), frame->id);
-}
-
-/* A frame that has only skips has no place in time. */
-static bool has_start(const struct frame_set *set, const struct ptop_frame *frame) {
-    if (frame->record_count == 0)
-        return true;
-    const struct ptop_phase_record *records = set->result->profile->phase_log.records.at;
-    for (uint32_t i = 0; i < frame->record_count; i++)
-        if (records[frame->first_record + i].skip_reason.i == 0)
-            return true;
-    return false;
+static bool has_start(const struct frame_set *set, const struct ptop_frame_entry *frame) {
+    return ptop_frame_has_start(set->result->profile, &set->result->scope.frames.at[frame->row.i]);
 }
 
 /* On the clock of --range. */
-static int64_t start_of(const struct frame_set *set, const struct ptop_frame *frame) {
-    return ptop_time_subtract(frame->time.start, set->result->profile->extent.start);
+static int64_t start_of(const struct frame_set *set, const struct ptop_frame_entry *frame) {
+    return ptop_time_subtract(frame->start, set->result->profile->extent.start);
+}
+
+/* The next frame from *position on, which must exist. Commands do not list runs of lost frames. */
+static const struct ptop_frame_entry *next_frame(const struct ptop_frame_list *list,
+                                                 enum frame_order order, uint32_t *position) {
+    if (order == FRAMES_SLOWEST_FIRST)
+        return &list->entries.at[list->worst_first[(*position)++]];
+    while (!list->entries.at[*position].is_kept)
+        ++*position;
+    return &list->entries.at[(*position)++];
 }
 
 bool frame_set_select(const struct input *input, int64_t budget, struct frame_set *out,
                       struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
     *out = (struct frame_set){.result = result, .budget = budget};
-    const struct ptop_scope *scope = &result->scope;
-    for (uint32_t row = 0; row < scope->frames.len; row++) {
-        const struct ptop_frame *frame = &scope->frames.at[row];
-        const bool is_shown = scope->frame.i == PTOP_NO_ROW ? ptop_scope_shows_frame(scope, frame)
-                                                            : scope->frame.i == row;
-        if (!is_shown)
-            continue;
-        TRY(PTOP_PUSH(&out->frames, err, *frame));
-        out->over_budget += frame->duration > budget;
-        out->affected += is_affected(out, frame);
-    }
-    TRY(ptop_frames_distribution(&out->frames, losses_of(out), &out->durations, err));
-    out->histogram = ptop_histogram_for(&out->durations, HISTOGRAM_BINS);
-    for (uint32_t i = 0; i < out->frames.len; i++)
-        if (!is_affected(out, &out->frames.at[i]))
-            ptop_histogram_add(&out->histogram, out->frames.at[i].duration);
-    return out->frames.len == 0 || (ptop_explainer_new(result->profile, &out->explainer, err) &&
-                                    ptop_explainer_run(out->explainer, &input->capture.query, err));
+    TRY(ptop_frame_list_build_chosen(&result->scope, &result->completeness, &out->list, err));
+    return out->list.kept == 0 || (ptop_explainer_new(result->profile, &out->explainer, err) &&
+                                   ptop_explainer_run(out->explainer, &input->capture.query, err));
 }
 
 void frame_set_free(struct frame_set *set) {
     ptop_explainer_free(set->explainer);
-    free(set->frames.at);
+    ptop_frame_list_free(&set->list);
     *set = (struct frame_set){0};
-}
-
-static int compare_slowest_first(const void *left, const void *right) {
-    const struct ptop_frame *a = left, *b = right;
-    if (a->duration != b->duration)
-        return a->duration > b->duration ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-void frame_set_sort_slowest_first(struct frame_set *set) {
-    if (set->frames.len > 1)
-        qsort(set->frames.at, set->frames.len, sizeof *set->frames.at, compare_slowest_first);
 }
 
 void frame_set_print_statistics(struct page *page, const struct frame_set *set) {
     const char *marker = ptop_string(set->result->profile, set->result->scope.frame_marker);
+    const uint32_t over_budget = ptop_frame_list_count_over(&set->list, set->budget);
+    const uint32_t affected = ptop_frame_list_count_affected(&set->list);
     page_field(page, "Frames", "%s%s%s, %s over the budget of %s%s",
-               quantity_count(set->frames.len).text, *marker ? " of " : "", marker,
-               quantity_count(set->over_budget).text, quantity_time((double)set->budget).text,
-               set->over_budget ? " (marked !)" : "");
-    const struct ptop_distribution *durations = &set->durations;
+               quantity_count(set->list.kept).text, *marker ? " of " : "", marker,
+               quantity_count(over_budget).text, quantity_time((double)set->budget).text,
+               over_budget ? " (marked !)" : "");
+    const struct ptop_distribution *durations = &set->list.whole;
     if (durations->count > 0)
         page_field(
             page, "", "median %s, p95 %s, p99 %s, slowest %s",
             quantity_time((double)durations->p50).text, quantity_time((double)durations->p95).text,
             quantity_time((double)durations->p99).text, quantity_time((double)durations->max).text);
-    if (set->affected > 0)
+    if (affected > 0)
         page_field(page, "", "these figures leave out %s that lost events",
-                   quantity_count(set->affected).text);
+                   quantity_count(affected).text);
 }
 
 void frame_set_print_histogram(struct page *page, const struct frame_set *set) {
-    const struct ptop_histogram *histogram = &set->histogram;
-    if (histogram->len < 2)
+    const struct ptop_histogram histogram =
+        ptop_frame_list_histogram(&set->list, HISTOGRAM_BINS, NULL);
+    if (histogram.len < 2)
         return;
-    const double peak = ptop_histogram_peak(histogram);
+    const double peak = ptop_histogram_peak(&histogram);
     page_end_line(page);
     page_cells(page, "%9s %12s", "From", "Frames");
     page_end_line(page);
-    for (uint32_t bin = 0; bin < histogram->len; bin++) {
+    for (uint32_t bin = 0; bin < histogram.len; bin++) {
         char bar[HISTOGRAM_CELLS + 1] = "";
-        memset(bar, '#', (size_t)ceil(histogram->counts[bin] / peak * HISTOGRAM_CELLS));
+        memset(bar, '#', (size_t)ceil(histogram.counts[bin] / peak * HISTOGRAM_CELLS));
         page_cells(page, "%9s %12s%s%s",
-                   quantity_time((double)ptop_histogram_bin_start(histogram, bin)).text,
-                   quantity_count(histogram->counts[bin]).text, *bar ? "  " : "", bar);
+                   quantity_time((double)ptop_histogram_bin_start(&histogram, bin)).text,
+                   quantity_count(histogram.counts[bin]).text, *bar ? "  " : "", bar);
         page_end_line(page);
     }
 }
 
 static void print_row(struct page *page, const struct frame_set *set,
-                      const struct ptop_frame *frame, int64_t longest) {
+                      const struct ptop_frame_entry *frame, int64_t longest) {
     page_cells(page, "%9" PRIu64, frame->id);
     if (has_start(set, frame))
         page_cells(page, " %12.3f", (double)start_of(set, frame) / PTOP_NS_PER_MS);
@@ -122,7 +93,7 @@ static void print_row(struct page *page, const struct frame_set *set,
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '#', (size_t)ceil(fmax(0, (double)frame->duration) / (double)longest * BAR_CELLS));
     const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
-    const bool has_loss = is_affected(set, frame), has_note = has_loss || cause.call.i;
+    const bool has_loss = frame->is_affected, has_note = has_loss || cause.call.i;
     if (*bar || has_note)
         page_cells(page, " %c %-*s", frame->duration > set->budget ? '!' : ' ',
                    has_note ? BAR_CELLS : 0, bar);
@@ -138,24 +109,25 @@ static void print_row(struct page *page, const struct frame_set *set,
     page_function(page, ptop_function_name(all->profile, all->calls.function[cause.call.i]), "");
 }
 
-void frame_set_print_rows(struct page *page, const struct frame_set *set, uint64_t limit) {
-    int64_t longest = 1;
-    for (uint32_t i = 0; i < set->frames.len; i++)
-        longest = PTOP_MAX(longest, set->frames.at[i].duration);
+void frame_set_print_rows(struct page *page, const struct frame_set *set, enum frame_order order,
+                          uint64_t limit) {
+    const struct ptop_frame_list *list = &set->list;
+    const int64_t longest = PTOP_MAX(1, list->entries.at[list->worst_first[0]].duration);
     page_end_line(page);
     page_cells(page, "%9s %12s %9s   %*s  %s", "Frame", "Start (ms)", "Duration", BAR_CELLS, "",
                "Main cause");
     page_end_line(page);
-    for (uint32_t i = 0; i < set->frames.len && i < limit; i++)
-        print_row(page, set, &set->frames.at[i], longest);
+    for (uint32_t i = 0, position = 0; i < set->list.kept && i < limit; i++)
+        print_row(page, set, next_frame(list, order, &position), longest);
 }
 
-static void emit_histogram(struct emitter *json, const struct ptop_histogram *histogram) {
+static void emit_histogram(struct emitter *json, const struct ptop_frame_list *list) {
+    const struct ptop_histogram histogram = ptop_frame_list_histogram(list, HISTOGRAM_BINS, NULL);
     emit_list(json, "histogram");
-    for (uint32_t bin = 0; bin < histogram->len; bin++) {
+    for (uint32_t bin = 0; bin < histogram.len; bin++) {
         emit_object(json, NULL);
-        emit_integer(json, "fromNanos", ptop_histogram_bin_start(histogram, bin));
-        emit_count(json, "count", histogram->counts[bin]);
+        emit_integer(json, "fromNanos", ptop_histogram_bin_start(&histogram, bin));
+        emit_count(json, "count", histogram.counts[bin]);
         emit_end_object(json);
     }
     emit_end_list(json);
@@ -165,34 +137,34 @@ void frame_set_emit_statistics(struct emitter *json, const struct frame_set *set
     emit_object(json, "frameStatistics");
     emit_optional_string(json, "marker",
                          ptop_string(set->result->profile, set->result->scope.frame_marker));
-    emit_count(json, "count", set->frames.len);
-    emit_count(json, "affectedCount", set->affected);
-    emit_count(json, "overBudgetCount", set->over_budget);
+    emit_count(json, "count", set->list.kept);
+    emit_count(json, "affectedCount", ptop_frame_list_count_affected(&set->list));
+    emit_count(json, "overBudgetCount", ptop_frame_list_count_over(&set->list, set->budget));
     emit_integer(json, "budgetNanos", set->budget);
-    if (set->durations.count > 0) {
+    const struct ptop_distribution *durations = &set->list.whole;
+    if (durations->count > 0) {
         emit_object(json, "durationNanos");
-        emit_integer(json, "min", set->durations.min);
-        emit_integer(json, "mean", set->durations.mean);
-        emit_integer(json, "p50", set->durations.p50);
-        emit_integer(json, "p95", set->durations.p95);
-        emit_integer(json, "p99", set->durations.p99);
-        emit_integer(json, "max", set->durations.max);
+        emit_integer(json, "min", durations->min);
+        emit_integer(json, "mean", durations->mean);
+        emit_integer(json, "p50", durations->p50);
+        emit_integer(json, "p95", durations->p95);
+        emit_integer(json, "p99", durations->p99);
+        emit_integer(json, "max", durations->max);
         emit_end_object(json);
     }
-    emit_histogram(json, &set->histogram);
+    emit_histogram(json, &set->list);
     emit_end_object(json);
 }
 
 void frame_set_emit_frame(struct emitter *json, const char *key, const struct frame_set *set,
-                          uint32_t position) {
-    const struct ptop_frame *frame = &set->frames.at[position];
+                          const struct ptop_frame_entry *frame) {
     emit_object(json, key);
     emit_count(json, "frameId", frame->id);
     if (has_start(set, frame))
         emit_integer(json, "startNanos", start_of(set, frame));
     emit_integer(json, "durationNanos", frame->duration);
     emit_bool(json, "overBudget", frame->duration > set->budget);
-    emit_bool(json, "affected", is_affected(set, frame));
+    emit_bool(json, "affected", frame->is_affected);
     const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
     if (cause.call.i) {
         emit_object(json, "cause");
@@ -203,9 +175,9 @@ void frame_set_emit_frame(struct emitter *json, const char *key, const struct fr
 }
 
 void frame_set_emit_rows(struct emitter *json, const char *key, const struct frame_set *set,
-                         uint64_t limit) {
+                         enum frame_order order, uint64_t limit) {
     emit_list(json, key);
-    for (uint32_t i = 0; i < set->frames.len && i < limit; i++)
-        frame_set_emit_frame(json, NULL, set, i);
+    for (uint32_t i = 0, position = 0; i < set->list.kept && i < limit; i++)
+        frame_set_emit_frame(json, NULL, set, next_frame(&set->list, order, &position));
     emit_end_list(json);
 }

@@ -1,25 +1,15 @@
-/* tui/commands/output/phase_changes.h: ForgeaX's comparison of two whole captures, by phase.
- * Both inputs must have a phase log. */
+/* tui/commands/output/phase_changes.h: the comparison of two captures' phases, as text and JSON. */
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_PHASE_CHANGES_H
 #define PTOP_TUI_COMMANDS_OUTPUT_PHASE_CHANGES_H
 
-#include "tui/cli/command.h"
-
-struct phase_changes {
-    const struct input *inputs; /* borrowed */
-    struct ptop_phase_summary summaries[SIDE_COUNT];
-    struct ptop_phase_pairs pairs;
-};
-
-/* Free *out even on failure. */
-bool phase_changes_build(const struct input inputs[SIDE_COUNT], struct phase_changes *out,
-                         struct ptop_error *err);
-void phase_changes_free(struct phase_changes *changes);
+#include "core/compare/phase_comparison.h"
+#include "tui/commands/output/json.h"
+#include "tui/commands/output/page.h"
 
 /* The largest change of the 95th percentile first. */
-bool phase_changes_print(struct page *page, const struct phase_changes *changes, uint64_t limit,
-                         struct ptop_error *err);
+void phase_changes_print(struct page *page, const struct ptop_phase_comparison *comparison,
+                         uint64_t limit);
 /* Writes the member "phases". */
-void phase_changes_emit(struct emitter *json, const struct phase_changes *changes);
+void phase_changes_emit(struct emitter *json, const struct ptop_phase_comparison *comparison);
 
 #endif

@@ -43,8 +43,7 @@ void phases_emit_summary(struct emitter *json, const struct ptop_profile *profil
 }
 
 void phases_emit_identity(struct emitter *json, const struct ptop_profile *profile,
-                          ptop_phase_id phase) {
-    const struct ptop_phase *identity = &profile->phase_log.phases.at[phase.i];
+                          const struct ptop_phase *identity) {
     emit_string(json, "source", ptop_phase_origin_name(identity->source));
     emit_string(json, "phase", ptop_string(profile, identity->name));
     emit_optional_string(json, "parentSource", ptop_phase_origin_name(identity->parent_source));
@@ -60,8 +59,53 @@ void phases_emit_totals(struct emitter *json, struct ptop_phase_totals totals) {
 void phases_emit_row(struct emitter *json, const char *key, const struct ptop_profile *profile,
                      const struct ptop_phase_summary *summary, ptop_phase_id phase) {
     emit_object(json, key);
-    phases_emit_identity(json, profile, phase);
+    phases_emit_identity(json, profile, &profile->phase_log.phases.at[phase.i]);
     phases_emit_totals(json, summary->phases[phase.i]);
+    emit_end_object(json);
+}
+
+void phases_emit_table(struct emitter *json, const struct ptop_profile *profile,
+                       const struct ptop_phase_summary *summary) {
+    emit_list(json, "phases");
+    for (ptop_phase_id phase = {0}; phase.i < summary->len; phase.i++)
+        phases_emit_row(json, NULL, profile, summary, phase);
+    emit_end_list(json);
+}
+
+static void emit_record(struct emitter *json, const struct ptop_profile *profile, uint64_t frame_id,
+                        const struct ptop_phase_record *record) {
+    emit_object(json, NULL);
+    emit_string(json, "kind", record->skip_reason.i != 0 ? "skip" : "phase");
+    emit_count(json, "frameId", frame_id);
+    phases_emit_identity(json, profile, &profile->phase_log.phases.at[record->phase.i]);
+    if (record->skip_reason.i != 0) {
+        emit_string(json, "reason", ptop_string(profile, record->skip_reason));
+    } else {
+        emit_integer(json, "startMicros", record->start_us);
+        emit_integer(json, "endMicros", record->start_us + record->duration_us);
+        emit_integer(json, "durationMicros", record->duration_us);
+    }
+    emit_end_object(json);
+}
+
+void phases_emit_frame(struct emitter *json, const struct ptop_profile *profile,
+                       const struct ptop_frame *frame) {
+    if (!frame) {
+        emit_null(json, "frame");
+        return;
+    }
+    const uint32_t count = frame->record_count, skips = ptop_frame_skip_count(profile, frame);
+    emit_object(json, "frame");
+    emit_count(json, "frameId", frame->id);
+    emit_count(json, "recordCount", count);
+    emit_count(json, "phaseCount", count - skips);
+    emit_count(json, "skipCount", skips);
+    emit_integer(json, "durationMicros", frame->duration / PTOP_NS_PER_US);
+    emit_list(json, "records");
+    for (uint32_t i = 0; i < count; i++)
+        emit_record(json, profile, frame->id,
+                    &profile->phase_log.records.at[frame->first_record + i]);
+    emit_end_list(json);
     emit_end_object(json);
 }
 
@@ -92,4 +136,24 @@ void phases_print_row(struct page *page, const struct ptop_profile *profile,
     page_column(page, ptop_string(profile, identity->name), PHASE_NAME_WIDTH);
     page_cells(page, " ");
     page_name(page, ptop_string(profile, identity->parent_name), "");
+}
+
+void phases_print_table(struct page *page, const struct ptop_profile *profile,
+                        const struct ptop_phase_summary *summary) {
+    if (summary->len > 0)
+        phases_print_header(page);
+    for (ptop_phase_id phase = {0}; phase.i < summary->len; phase.i++)
+        phases_print_row(page, profile, summary, phase);
+}
+
+void phases_print_skips(struct page *page, const struct ptop_profile *profile,
+                        const struct ptop_frame *frame) {
+    const struct ptop_phase_log *log = &profile->phase_log;
+    for (uint32_t i = 0; i < frame->record_count; i++) {
+        const struct ptop_phase_record *record = &log->records.at[frame->first_record + i];
+        if (record->skip_reason.i != 0)
+            page_field(page, "Skipped", "%s: %s",
+                       ptop_string(profile, log->phases.at[record->phase.i].name),
+                       ptop_string(profile, record->skip_reason));
+    }
 }

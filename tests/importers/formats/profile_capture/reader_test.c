@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/compare/phase_comparison.h"
+
 static const char *phase(int frame, const char *name, const char *parent, int start, int end) {
     return format_text("{'kind':'phase','source':'app','frameId':%d,'phase':'%s',%s"
                        "'startMicros':%d,'endMicros':%d,'durationMicros':%d}",

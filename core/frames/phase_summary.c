@@ -1,22 +1,8 @@
-#include "core/model/phases.h"
+#include "core/frames/phase_summary.h"
 
 #include <stdlib.h>
 
-#include "core/model/profile.h"
 #include "core/model/statistics.h"
-
-const char *ptop_phase_origin_name(enum ptop_phase_origin source) {
-    static const char *const names[PTOP_PHASE_ORIGIN_COUNT] = {NULL, "app", "render"};
-    return names[source];
-}
-
-void ptop_phase_log_free(struct ptop_phase_log *log) {
-    for (size_t source = 0; source < PTOP_PHASE_ORIGIN_COUNT; source++)
-        free(log->catalog[source].at);
-    free(log->phases.at);
-    free(log->records.at);
-    *log = (struct ptop_phase_log){0};
-}
 
 /* `durations` has room for every record, and `ends` for every phase. */
 static void find_percentiles(const struct ptop_phase_log *log, struct ptop_phase_summary *summary,
@@ -48,7 +34,7 @@ bool ptop_phases_summarize(const struct ptop_profile *profile, struct ptop_phase
     const struct ptop_phase_log *log = &profile->phase_log;
     int64_t *durations = NULL;
     uint32_t *ends = NULL;
-    *out = (struct ptop_phase_summary){0};
+    *out = (struct ptop_phase_summary){.len = log->phases.len};
     const bool ok = PTOP_NEW(out->phases, log->phases.len, err) &&
                     PTOP_NEW(durations, log->records.len, err) &&
                     PTOP_NEW(ends, log->phases.len, err);
@@ -92,68 +78,13 @@ bool ptop_phase_is_child_of(const struct ptop_profile *profile, ptop_phase_id ph
            strcmp(ptop_string(profile, child->parent_name), name) == 0;
 }
 
-struct identity {
-    const char *parts[4]; /* NULL for an absent one */
-    ptop_phase_id phase;
-    bool is_right;
-};
-
-/* Where a byte of a name falls in the order of its JSON text; the end is the closing quote. */
-static uint32_t json_rank(uint8_t byte) {
-    static const char short_escapes[] = "\bb\ff\nn\rr\tt\"\"\\\\";
-    if (byte == 0)
-        return (uint32_t)'"' << 16;
-    if (byte >= ' ' && byte != '"' && byte != '\\')
-        return (uint32_t)byte << 16;
-    const char *escape = strchr(short_escapes, byte);
-    return (uint32_t)'\\' << 16 | (uint32_t)(escape ? escape[1] : 'u') << 8 | byte;
+uint32_t ptop_frame_skip_count(const struct ptop_profile *profile, const struct ptop_frame *frame) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < frame->record_count; i++)
+        count += profile->phase_log.records.at[frame->first_record + i].skip_reason.i != 0;
+    return count;
 }
 
-static int compare_parts(const char *a, const char *b) {
-    if (!a || !b)
-        return !a - !b; /* null follows every string */
-    for (; *a && *a == *b; a++)
-        b++;
-    const uint32_t left = json_rank((uint8_t)*a), right = json_rank((uint8_t)*b);
-    return (left > right) - (left < right);
-}
-
-static int by_json_text(const void *a, const void *b) {
-    const struct identity *left = a, *right = b;
-    int order = 0;
-    for (size_t i = 0; order == 0 && i < PTOP_COUNT(left->parts); i++)
-        order = compare_parts(left->parts[i], right->parts[i]);
-    return order;
-}
-
-static void list_identities(const struct ptop_profile *profile, bool is_right,
-                            struct identity *out) {
-    for (uint32_t i = 0; i < profile->phase_log.phases.len; i++) {
-        const struct ptop_phase *phase = &profile->phase_log.phases.at[i];
-        out[i] = (struct identity){
-            {ptop_phase_origin_name(phase->source), ptop_phase_origin_name(phase->parent_source),
-             phase->parent_name.i ? ptop_string(profile, phase->parent_name) : NULL,
-             ptop_string(profile, phase->name)},
-            {i},
-            is_right};
-    }
-}
-
-bool ptop_phases_align(const struct ptop_profile *left, const struct ptop_profile *right,
-                       struct ptop_phase_pairs *out, struct ptop_error *err) {
-    const size_t count = (size_t)left->phase_log.phases.len + right->phase_log.phases.len;
-    struct identity *identities;
-    *out = (struct ptop_phase_pairs){0};
-    TRY(PTOP_RESERVE(out, count, err) && PTOP_NEW(identities, count, err));
-    list_identities(left, false, identities);
-    list_identities(right, true, identities + left->phase_log.phases.len);
-    qsort(identities, count, sizeof *identities, by_json_text);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || by_json_text(&identities[i - 1], &identities[i]) != 0)
-            out->at[out->len++] = (struct ptop_phase_pair){{PTOP_NO_ROW}, {PTOP_NO_ROW}};
-        struct ptop_phase_pair *pair = &out->at[out->len - 1];
-        *(identities[i].is_right ? &pair->right : &pair->left) = identities[i].phase;
-    }
-    free(identities);
-    return true;
+bool ptop_frame_has_start(const struct ptop_profile *profile, const struct ptop_frame *frame) {
+    return frame->record_count == 0 || ptop_frame_skip_count(profile, frame) < frame->record_count;
 }
