@@ -171,6 +171,8 @@ bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *s
     job.reshapes = query->invert || !ptop_event_filter_agrees(query, &(struct ptop_query){0});
     if (source->parse_payload)
         job.into->parse_payload = source->parse_payload;
+    if (source->default_frame_marker)
+        job.into->default_frame_marker = source->default_frame_marker;
     const bool ok = copy_all(&job);
     extract->had_arguments |= job.copy.had_arguments;
     ptop_scope_free(&job.scope);

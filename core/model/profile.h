@@ -147,6 +147,7 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_thread) threads;
     PTOP_ARRAY(struct ptop_counter) counters;
     struct ptop_frames frames;
+    const char *default_frame_marker; /* a literal or NULL; makes frames when `frames` is empty */
     struct ptop_phase_log phase_log;
 
     struct ptop_buffer payloads; /* each ends in a NUL; an id is an offset */

@@ -143,7 +143,8 @@ static bool select_frames(const struct ptop_profile *profile, const struct ptop_
                refuse_frame_marker(profile, scope, query->frame_marker, err);
     }
     if (profile->frames.len == 0)
-        return make_frames(profile, "RefreshDriverTick", scope, err);
+        return !profile->default_frame_marker ||
+               make_frames(profile, profile->default_frame_marker, scope, err);
     TRY(PTOP_RESERVE(&scope->frames, profile->frames.len, err));
     scope->frames.len = profile->frames.len;
     memcpy(scope->frames.at, profile->frames.at, profile->frames.len * sizeof *profile->frames.at);

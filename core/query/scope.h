@@ -11,7 +11,7 @@ struct ptop_scope {
     struct ptop_measure measure;        /* zeroed in that case */
 
     /* The profile's own frames, unless markers make them: those of --frame-marker, or else
-     * Firefox's RefreshDriverTick, on the selected thread that has the most. Owned. */
+     * the profile's default frame marker, on the selected thread that has the most. Owned. */
     struct ptop_frames frames;
     ptop_string_id frame_marker; /* 0 for the profile's own frames */
     ptop_thread_id frame_thread; /* whose markers those are */

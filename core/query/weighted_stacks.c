@@ -172,6 +172,44 @@ bool ptop_weighted_stacks_build(const struct ptop_profile *profile, const struct
     return ok;
 }
 
+static double take_tally(struct tally *tallies, const bool *is_counted, ptop_stack_id stack) {
+    const double weight = is_counted[stack.i] ? tallies[stack.i].weight : 0;
+    tallies[stack.i].weight = 0;
+    return weight;
+}
+
+/* Sums and clears what one thread added to the tallies. It follows the thread's events, because a
+ * pass over all stacks for each of thousands of threads would be slow. */
+static double take_tallies(const struct weighing *weighing, const struct ptop_series *series,
+                           const bool *is_counted) {
+    const ptop_stack_id *parents = weighing->profile->stacks.parent;
+    const struct ptop_range reach = ptop_scope_reach(weighing->scope, series);
+    double sum = 0;
+    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
+        for (uint32_t row = rows.first; row < rows.end; row++) {
+            sum += take_tally(weighing->tallies, is_counted, series->stack[row]);
+            if (series->duration && series->has_parent[row])
+                sum += take_tally(weighing->tallies, is_counted, parents[series->stack[row].i]);
+        }
+    }
+    return sum;
+}
+
+bool ptop_weigh_by_thread(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                          const struct ptop_query *query, const bool *is_counted,
+                          uint32_t thread_count, double *weights, struct ptop_error *err) {
+    struct weighing weighing = {.profile = profile, .scope = scope};
+    bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err);
+    for (uint32_t i = 0; ok && i < thread_count; i++) {
+        const struct ptop_thread *thread = &profile->threads.at[scope->threads.at[i].i];
+        const struct ptop_series *series = ptop_thread_series(thread, scope->measure_id);
+        ok = weigh_thread(&weighing, thread, query, err);
+        weights[i] = ok && series ? take_tallies(&weighing, series, is_counted) : 0;
+    }
+    free(weighing.tallies);
+    return ok;
+}
+
 void ptop_weighted_stacks_free(struct ptop_weighted_stacks *weighted) {
     free(weighted->stack);
     free(weighted->leaves.at);

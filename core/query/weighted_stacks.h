@@ -40,6 +40,12 @@ bool ptop_weighted_stacks_build(const struct ptop_profile *profile, const struct
                                 struct ptop_error *err);
 void ptop_weighted_stacks_free(struct ptop_weighted_stacks *weighted);
 
+/* Splits the weight of some stacks by thread. `is_counted` has an entry for each stack of the
+ * profile. `weights` receives a sum for each of the scope's first `thread_count` threads. */
+bool ptop_weigh_by_thread(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                          const struct ptop_query *query, const bool *is_counted,
+                          uint32_t thread_count, double *weights, struct ptop_error *err);
+
 /* On failure *out is zeroed. */
 bool ptop_stage_copy(const struct ptop_weighted_stacks *weighted, const struct ptop_stage *stage,
                      struct ptop_stage *out, struct ptop_error *err);

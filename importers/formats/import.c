@@ -4,6 +4,7 @@
 #include "core/model/loss_line.h"
 #include "importers/encoding/json/payload.h"
 #include "importers/encoding/lines.h"
+#include "importers/formats/firefox/frame_marker.h"
 #include "importers/formats/firefox/reader.h"
 #include "importers/formats/folded/reader.h"
 #include "importers/formats/perf/script.h"
@@ -142,6 +143,7 @@ bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
                     struct ptop_error *err) {
     TRY(ptop_profile_new(out, err));
     (*out)->parse_payload = ptop_payload_parse;
+    (*out)->default_frame_marker = PTOP_FIREFOX_FRAME_MARKER;
     struct ptop_background_jobs jobs = {0};
     struct ptop_import import = {
         .profile = *out, .jobs = &jobs, .numbering = numbering, .format = format};

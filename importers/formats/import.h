@@ -3,7 +3,6 @@
 #define PTOP_IMPORTERS_FORMATS_IMPORT_H
 
 #include "core/model/profile.h"
-#include "importers/formats/firefox/numbering.h"
 #include "importers/formats/format.h"
 #include "importers/io/stream.h"
 
@@ -17,6 +16,7 @@
 enum ptop_match { PTOP_MATCH_NO, PTOP_MATCH_MAYBE, PTOP_MATCH_SURE };
 
 struct ptop_background_jobs;
+struct ptop_numbering;
 struct ptop_slabs;
 
 /* What a format's reader fills. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "importers/encoding/utf16.h"
+#include "importers/formats/firefox/numbering.h"
 #include "importers/formats/import.h"
 #include "importers/io/compression/decompress.h"
 #include "tests/fuzz/exercise.h"

@@ -12,7 +12,7 @@ enum { TEXT_FUNCTIONS = 15, TEXT_NODES = 30, TEXT_PHASES = 15 };
 struct report {
     struct ptop_comparison *comparison;
     struct ptop_regression_check gate;
-    struct outline outline;
+    struct ptop_outline outline;
     struct changes changes;
     bool has_phases;                     /* on both sides */
     struct ptop_phase_comparison phases; /* zeroed if not */
@@ -63,8 +63,8 @@ static bool build(struct request *request, struct report *report, struct ptop_er
         check_mode(ptop_comparison_basis(comparison), options.mode, err) &&
         ptop_comparison_functions(comparison, &report->changes.functions, err) &&
         ptop_comparison_tree(comparison, &tree, err) &&
-        outline_build_from(ptop_comparison_result(comparison), tree,
-                           settings_limit(settings, TEXT_NODES), &report->outline, err));
+        ptop_outline_build_from(ptop_comparison_result(comparison), tree,
+                                settings_limit(settings, TEXT_NODES), &report->outline, err));
     report->has_phases = ptop_has_phases(left->profile) && ptop_has_phases(right->profile);
     return !report->has_phases ||
            ptop_phases_compare(left->profile, right->profile, &report->phases, err);
@@ -115,7 +115,7 @@ static bool run(struct request *request, struct ptop_error *err) {
     if (report.gate.is_slower)
         request->wait_status = W_EXITCODE(EXIT_SLOWER, 0);
     ptop_phase_comparison_free(&report.phases);
-    outline_free(&report.outline);
+    ptop_outline_free(&report.outline);
     ptop_comparison_free(report.comparison);
     return done;
 }

@@ -14,7 +14,7 @@ struct frame_report {
     const struct ptop_frame *frame; /* NULL when none has the id; the rest is then zeroed */
     struct frame_set set;
     struct ptop_explanation explanation;
-    struct outline outline;
+    struct ptop_outline outline;
 };
 
 static bool check(const struct settings *settings, struct ptop_error *err) {
@@ -51,8 +51,8 @@ static bool gather(struct input *input, const struct settings *settings,
     TRY(frame_set_select(input, settings->frame_budget, &report->set, err));
     report->frame = &report->set.result->scope.frames.at[report->set.result->scope.frame.i];
     report->explanation = ptop_explain(report->set.explainer, report->id);
-    return outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
-                         &report->outline, err);
+    return ptop_outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
+                              &report->outline, err);
 }
 
 static void print_absence(struct page *page, const struct frame_report *report) {
@@ -119,7 +119,7 @@ static bool run(struct request *request, struct ptop_error *err) {
                       (request->settings->json ? emit(&request->json, &report, err)
                                                : print(&request->page, &report, err));
     frame_set_free(&report.set);
-    outline_free(&report.outline);
+    ptop_outline_free(&report.outline);
     return done;
 }
 

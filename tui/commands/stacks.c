@@ -1,34 +1,18 @@
-#include <math.h>
 #include <stdlib.h>
 
+#include "core/calls/self_weights.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/number.h"
 #include "tui/text/safe.h"
 
-struct weighted_call {
-    double weight;
-    ptop_call_id call;
-};
-
 struct stack_list {
-    PTOP_ARRAY(struct weighted_call) ends; /* heaviest first */
-    PTOP_ARRAY(const char *) names;        /* of the stack being written, leaf first */
+    struct ptop_self_weights ends;
+    PTOP_ARRAY(const char *) names; /* of the stack being written, leaf first */
 };
-
-static int compare_heaviest_first(const void *left, const void *right) {
-    const struct weighted_call *a = left, *b = right;
-    if (fabs(a->weight) != fabs(b->weight))
-        return fabs(a->weight) > fabs(b->weight) ? -1 : 1;
-    return (a->call.i > b->call.i) - (a->call.i < b->call.i);
-}
 
 static bool gather(const struct ptop_calls *calls, struct stack_list *list,
                    struct ptop_error *err) {
-    for (ptop_call_id call = {1}; call.i < calls->len; call.i++)
-        if (calls->self[call.i] != 0)
-            TRY(PTOP_PUSH(&list->ends, err, (struct weighted_call){calls->self[call.i], call}));
-    if (list->ends.len > 1)
-        qsort(list->ends.at, list->ends.len, sizeof *list->ends.at, compare_heaviest_first);
+    TRY(ptop_self_weights_list(calls, &list->ends, err));
     /* No stack is deeper than this, so writing cannot fail halfway. */
     return PTOP_RESERVE(&list->names, calls->len, err);
 }

@@ -1,93 +1,15 @@
-#include "core/query/threads.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/calls/thread_table.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/quantity.h"
 #include "tui/text/thread_text.h"
 
 enum { WIDEST_IDS = 24 };
 
-struct thread_row {
-    ptop_thread_id thread;
-    struct ptop_thread_load load;
-    double kept;
-};
-
-struct thread_rows {
-    struct thread_row *at;
-    uint32_t len, cap;
-    bool is_filtered; /* whether the query may keep less than a whole thread */
-};
-
-static bool filters_events(const struct ptop_query *query) {
-    return query->has_range || query->last != 0 || query->frame_id != 0 ||
-           query->transforms.len > 0 || query->implementation != PTOP_COMBINED || query->search ||
-           query->hide_idle;
-}
-
-/* Markers make frames on one thread only, so the other threads are given that frame's time. */
-static void pin_marker_frame(const struct ptop_result *result, struct ptop_query *query) {
-    const struct ptop_scope *scope = &result->scope;
-    if (scope->frame_marker.i == 0)
-        return;
-    if (query->frame_id != 0) {
-        const int64_t origin = result->profile->extent.start;
-        query->has_range = true;
-        query->range = (struct ptop_range){ptop_time_subtract(scope->range.start, origin),
-                                           ptop_time_subtract(scope->range.end, origin)};
-    }
-    ptop_query_clear(query, PTOP_OPTION_FRAME_ID);
-    ptop_query_clear(query, PTOP_OPTION_FRAME_MARKER);
-}
-
-static bool weigh_kept(struct ptop_analysis *analysis, struct ptop_query *query,
-                       struct thread_row *row, struct ptop_error *err) {
-    char selector[16];
-    snprintf(selector, sizeof selector, "#%" PRIu32, row->thread.i);
-    ptop_query_clear(query, PTOP_OPTION_THREAD);
-    TRY(ptop_query_set(query, PTOP_OPTION_THREAD, selector, err));
-    TRY(ptop_analysis_run(analysis, query, err));
-    row->kept = ptop_analysis_result(analysis)->weight;
-    return true;
-}
-
-static bool apply_filters(const struct input *input, struct thread_rows *rows,
-                          struct ptop_error *err) {
-    const struct ptop_result *result = ptop_analysis_result(input->analysis);
-    struct ptop_analysis *analysis = NULL;
-    struct ptop_query query;
-    bool done = ptop_query_copy(&input->capture.query, &query, err) &&
-                ptop_analysis_new(result->profile, PTOP_MERGE_BY_FUNCTION, &analysis, err);
-    if (done)
-        pin_marker_frame(result, &query);
-    /* Alone, a thread might default to another measure. */
-    if (done && result->scope.measure_id.i != PTOP_NO_ROW)
-        done = ptop_query_set(&query, PTOP_OPTION_MEASURE,
-                              ptop_string(result->profile, result->scope.measure.name), err);
-    for (uint32_t i = 0; done && i < rows->len; i++)
-        done = rows->at[i].load.events == 0 || weigh_kept(analysis, &query, &rows->at[i], err);
-    ptop_analysis_free(analysis);
-    ptop_query_free(&query);
-    return done;
-}
-
-static bool gather(const struct input *input, uint64_t limit, struct thread_rows *rows,
-                   struct ptop_error *err) {
-    const struct ptop_scope *scope = &ptop_analysis_result(input->analysis)->scope;
-    for (uint32_t i = 0; i < scope->threads.len && i < limit; i++) {
-        const ptop_thread_id thread = scope->threads.at[i];
-        const struct ptop_thread_load load =
-            ptop_thread_load(input->capture.profile, thread, scope->measure_id);
-        TRY(PTOP_PUSH(rows, err, (struct thread_row){thread, load, load.weight}));
-    }
-    rows->is_filtered = filters_events(&input->capture.query);
-    return !rows->is_filtered || apply_filters(input, rows, err);
-}
-
-static bool print(struct page *page, const struct input *input, const struct thread_rows *rows,
-                  struct ptop_error *err) {
+static bool print(struct page *page, const struct input *input,
+                  const struct ptop_thread_table *rows, struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
     const struct ptop_profile *profile = result->profile;
     const enum ptop_unit unit = result->scope.measure.unit;
@@ -104,7 +26,7 @@ static bool print(struct page *page, const struct input *input, const struct thr
                rows->is_filtered ? "Kept" : "Not idle", "CPU", "Thread (process)");
     page_end_line(page);
     for (uint32_t i = 0; i < rows->len; i++) {
-        const struct thread_row *row = &rows->at[i];
+        const struct ptop_thread_row *row = &rows->at[i];
         const struct ptop_thread *thread = &profile->threads.at[row->thread.i];
         page_cells(page, "%4" PRIu32 "  ", row->thread.i);
         page_column(page, thread_ids_of(profile, thread).text, ids_width);
@@ -119,15 +41,15 @@ static bool print(struct page *page, const struct input *input, const struct thr
     return true;
 }
 
-static bool emit(struct emitter *json, const struct input *input, const struct thread_rows *rows,
-                 struct ptop_error *err) {
+static bool emit(struct emitter *json, const struct input *input,
+                 const struct ptop_thread_table *rows, struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
     const struct ptop_profile *profile = result->profile;
     TRY(context_begin_result(json, &threads_command, input, err));
     emit_bool(json, "truncated", rows->len < result->scope.threads.len);
     emit_list(json, "threads");
     for (uint32_t i = 0; i < rows->len; i++) {
-        const struct thread_row *row = &rows->at[i];
+        const struct ptop_thread_row *row = &rows->at[i];
         const struct ptop_thread *thread = &profile->threads.at[row->thread.i];
         emit_object(json, NULL);
         emit_count(json, "index", row->thread.i);
@@ -151,11 +73,13 @@ static bool emit(struct emitter *json, const struct input *input, const struct t
 
 static bool run(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
-    struct thread_rows rows = {0};
-    const bool done = input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) &&
-                      gather(input, settings_limit(request->settings, NO_LIMIT), &rows, err) &&
-                      (request->settings->json ? emit(&request->json, input, &rows, err)
-                                               : print(&request->page, input, &rows, err));
+    struct ptop_thread_table rows = {0};
+    const bool done =
+        input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) &&
+        ptop_thread_table_build(ptop_analysis_result(input->analysis), &input->capture.query,
+                                settings_limit(request->settings, NO_LIMIT), &rows, err) &&
+        (request->settings->json ? emit(&request->json, input, &rows, err)
+                                 : print(&request->page, input, &rows, err));
     free(rows.at);
     return done;
 }

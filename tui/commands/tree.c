@@ -1,7 +1,8 @@
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/outline.h"
 
-static bool report(struct request *request, const struct outline *outline, struct ptop_error *err) {
+static bool report(struct request *request, const struct ptop_outline *outline,
+                   struct ptop_error *err) {
     if (request->settings->json) {
         TRY(context_begin_result(&request->json, &tree_command, &request->inputs[0], err));
         outline_emit(&request->json, outline);
@@ -17,10 +18,10 @@ static bool run(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     const uint64_t limit = settings_limit(request->settings, OUTLINE_TEXT_ROWS);
-    struct outline outline;
+    struct ptop_outline outline;
     const bool done =
-        outline_build(input->analysis, limit, &outline, err) && report(request, &outline, err);
-    outline_free(&outline);
+        ptop_outline_build(input->analysis, limit, &outline, err) && report(request, &outline, err);
+    ptop_outline_free(&outline);
     return done;
 }
 

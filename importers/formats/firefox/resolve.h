@@ -2,6 +2,7 @@
 #ifndef PTOP_IMPORTERS_FORMATS_FIREFOX_RESOLVE_H
 #define PTOP_IMPORTERS_FORMATS_FIREFOX_RESOLVE_H
 
+#include "importers/formats/firefox/numbering.h"
 #include "importers/formats/firefox/raw.h"
 
 struct resolver {

@@ -13,6 +13,7 @@
 #include "core/model/unclosed_spans.h"
 #include "importers/encoding/json/payload.h"
 #include "importers/formats/aggregates.h"
+#include "importers/formats/firefox/frame_marker.h"
 #include "importers/formats/ptop/chunk.h"
 #include "importers/formats/ptop/read_rows.h"
 #include "importers/formats/ptop/reader_gap.h"
@@ -44,6 +45,7 @@ bool ptop_reader_new(struct ptop_profile *profile, struct ptop_reader **out,
     TRY(PTOP_NEW(*out, 1, err));
     profile->format = "ptop";
     profile->parse_payload = ptop_payload_parse;
+    profile->default_frame_marker = PTOP_FIREFOX_FRAME_MARKER;
     (*out)->decompressor = ZSTD_createDCtx();
     if (((*out)->decompressor || PTOP_NO_MEMORY(err)) &&
         native_rows_init(&(*out)->rows, profile, err))

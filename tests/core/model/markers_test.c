@@ -91,14 +91,16 @@ static void intervals_become_frames_in_time_order(void **state) {
     assert_string_equal(samples_kept(profile, "frame-marker Tick\nframe-id 2\nrange 0,4"), "CD");
 }
 
-static void refresh_ticks_come_from_the_selected_thread_that_has_most(void **state) {
+static void default_frames_come_from_the_selected_thread_that_has_most(void **state) {
     struct ptop_profile *profile = marked_profile();
     assert_int_equal(ptop_analysis_result(analyse(profile, ""))->scope.frames.len, 0);
     ptop_thread_id other = add_thread(profile, "other");
-    add_marker(profile, (ptop_thread_id){0}, "RefreshDriverTick", 0, 3);
-    add_marker(profile, other, "RefreshDriverTick", 1, 2);
-    add_marker(profile, other, "RefreshDriverTick", 3, 4);
+    add_marker(profile, (ptop_thread_id){0}, "Paint tick", 0, 3);
+    add_marker(profile, other, "Paint tick", 1, 2);
+    add_marker(profile, other, "Paint tick", 3, 4);
     ptop_profile_publish(profile);
+    assert_int_equal(ptop_analysis_result(analyse(profile, ""))->scope.frames.len, 0);
+    profile->default_frame_marker = "Paint tick";
     assert_string_equal(frames_of(profile, ""), "1:1+1 2:3+1 ");
     assert_string_equal(frames_of(profile, "thread #0"), "1:0+3 ");
 }
@@ -117,7 +119,7 @@ int main(void) {
         TEST(a_search_selects_the_time_of_matching_intervals),
         TEST(the_closing_payload_wins),
         TEST(intervals_become_frames_in_time_order),
-        TEST(refresh_ticks_come_from_the_selected_thread_that_has_most),
+        TEST(default_frames_come_from_the_selected_thread_that_has_most),
         TEST(a_missing_marker_or_frame_is_refused),
     };
     return cmocka_run_group_tests_name("core/model/markers", tests, NULL, NULL);

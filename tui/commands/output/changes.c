@@ -93,7 +93,7 @@ static void print_functions(struct page *page, const struct changes *changes) {
 }
 
 static void print_tree(struct page *page, const struct changes *changes) {
-    const struct outline *outline = changes->outline;
+    const struct ptop_outline *outline = changes->outline;
     print_header(page, "Total",
                  outline->result->inverted ? "Function, then its callers" : "Call tree");
     for (uint32_t i = 0; i < outline->rows.len; i++) {
@@ -147,7 +147,7 @@ static void emit_gate(struct emitter *json, const struct ptop_regression_check *
 
 void changes_emit(struct emitter *json, const struct changes *changes) {
     const struct ptop_compare_basis *basis = ptop_comparison_basis(changes->comparison);
-    const struct outline *outline = changes->outline;
+    const struct ptop_outline *outline = changes->outline;
     emit_string(json, "mode", ptop_compare_mode_name(basis->mode));
     emit_bool(json, "comparable", basis->is_comparable);
     if (basis->mode != PTOP_COMPARE_SHARE)

@@ -10,7 +10,7 @@ struct changes {
     const struct ptop_comparison *comparison;
     const struct ptop_compared_list *functions;
     uint64_t function_limit;
-    const struct outline *outline;
+    const struct ptop_outline *outline;
     const struct ptop_regression_check *gate; /* NULL when none was asked for */
 };
 
