@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "core/base/json_text.h"
 #include "core/calls/self_weights.h"
 #include "tui/commands/output/context.h"
-#include "tui/commands/output/number.h"
 #include "tui/text/safe.h"
 
 struct stack_list {
@@ -45,7 +45,9 @@ static void print_stack(FILE *out, const struct stack_list *list, double weight,
         print_folded_name(out, name_at(list, i, leaf_first));
     }
     fputc(' ', out);
-    number_print(out, weight);
+    struct ptop_json_scratch scratch;
+    const struct ptop_text digits = ptop_json_real(weight, &scratch);
+    fwrite(digits.at, 1, digits.len, out);
     fputc('\n', out);
 }
 
