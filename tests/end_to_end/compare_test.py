@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schemas import BROWSER, BUILD, GAME, OVERFLOW, ptop, validator
+from schemas import BROWSER, BUILD, GAME, OVERFLOW, checked_result, ptop
 
 BEFORE = {"update": 3100, "extract": 1400, "sort": 650, "record": 5000}
 AFTER = {**BEFORE, "sort": 1900, "shadow-pass": 1200}
@@ -63,11 +63,7 @@ class Compare(unittest.TestCase):
         return path
 
     def result(self, *arguments, status=0):
-        run = ptop("compare", *arguments)
-        self.assertEqual(run.returncode, status, run.stderr)
-        result = json.loads(run.stdout)
-        validator("compare", strict=True).validate(result)
-        return result
+        return checked_result(self, "compare", *arguments, status=status)
 
     def error(self, *arguments, status):
         run = ptop("compare", *arguments)

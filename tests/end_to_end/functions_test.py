@@ -6,16 +6,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from schemas import BROWSER, BUILD, GAME, ptop, validator
+from schemas import BROWSER, BUILD, GAME, checked_result, ptop
 
 
 class Functions(unittest.TestCase):
     def result(self, command, *arguments):
-        run = ptop(command, *arguments)
-        self.assertEqual(run.returncode, 0, run.stderr)
-        result = json.loads(run.stdout)
-        validator(command, strict=True).validate(result)
-        return result
+        return checked_result(self, command, *arguments)
 
     def text(self, *arguments):
         run = subprocess.run(

@@ -4,7 +4,7 @@ import json
 import subprocess
 import unittest
 
-from schemas import BROWSER, BUILD, ptop, validator
+from schemas import BROWSER, BUILD, checked_result
 
 
 def counter(name, pid):
@@ -30,11 +30,7 @@ def browser():
 
 class Markers(unittest.TestCase):
     def result(self, command, *arguments):
-        run = ptop(command, *arguments, document=browser())
-        self.assertEqual(run.returncode, 0, run.stderr)
-        result = json.loads(run.stdout)
-        validator(command, strict=True).validate(result)
-        return result
+        return checked_result(self, command, *arguments, document=browser())
 
     def text(self, *arguments):
         run = subprocess.run(

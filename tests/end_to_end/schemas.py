@@ -45,3 +45,12 @@ def validator(name, strict=False):
     uri = (SCHEMAS / f"{name}.schema.json").as_uri()
     Draft202012Validator.check_schema(store[uri])
     return Draft202012Validator(store[uri], resolver=RefResolver(uri, store[uri], store=store))
+
+
+def checked_result(case, command, *arguments, document=None, status=0):
+    """What a command prints. The test case fails unless the status and the schema are right."""
+    run = ptop(command, *arguments, document=document)
+    case.assertEqual(run.returncode, status, run.stderr)
+    result = json.loads(run.stdout)
+    validator(command, strict=True).validate(result)
+    return result
