@@ -74,10 +74,7 @@ static void emit_report(struct request *request, const struct writing *writing) 
     emit_count(json, "bytes", writing->report.bytes);
     emit_lines(json, "omitted", &writing->report.omitted);
     emit_lines(json, "notes", &writing->report.notes);
-    emit_list(json, "warnings");
-    for (uint32_t i = 0; i < profile->warnings.len; i++)
-        emit_string(json, NULL, ptop_string(profile, profile->warnings.at[i]));
-    emit_end_list(json);
+    context_emit_warnings(json, profile);
     emit_end_object(json);
 }
 

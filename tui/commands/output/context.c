@@ -87,16 +87,20 @@ void context_emit_completeness(struct emitter *json, const struct ptop_profile *
     emit_end_object(json);
 }
 
+void context_emit_warnings(struct emitter *json, const struct ptop_profile *profile) {
+    emit_list(json, "warnings");
+    for (uint32_t i = 0; i < profile->warnings.len; i++)
+        emit_string(json, NULL, ptop_string(profile, profile->warnings.at[i]));
+    emit_end_list(json);
+}
+
 static void emit_capture(struct emitter *json, const struct ptop_capture *capture) {
     const struct ptop_profile *profile = capture->profile;
     emit_object(json, "capture");
     emit_string(json, "name", capture->name);
     emit_string(json, "format", profile->format);
     emit_optional_string(json, "formatVersion", ptop_string(profile, profile->format_version));
-    emit_list(json, "warnings");
-    for (uint32_t i = 0; i < profile->warnings.len; i++)
-        emit_string(json, NULL, ptop_string(profile, profile->warnings.at[i]));
-    emit_end_list(json);
+    context_emit_warnings(json, profile);
     emit_end_object(json);
 }
 

@@ -11,6 +11,7 @@ bool context_print(struct page *page, const char *label, const struct input *inp
 /* Losses and warnings on standard error, for a result that has no room for them. */
 void context_warn(const struct input *input);
 
+void context_emit_warnings(struct emitter *json, const struct ptop_profile *profile);
 void context_emit_completeness(struct emitter *json, const struct ptop_profile *profile);
 /* Opens the "ptop" object with only its version. */
 void context_open_bare(struct emitter *json);
