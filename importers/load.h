@@ -25,14 +25,14 @@ struct ptop_capture {
     struct ptop_query query;        /* what a Firefox Profiler link asks for; else a zeroed query */
     struct ptop_buffer marker_search; /* such a link's search in the list of markers */
     char *name;                       /* short, for headings; never holds a URL's credentials */
-    /* A source that gives the same profile and no query. A URL's credentials and query string are
-     * left out, and `lacks_secrets` says whether it had any. */
+    /* A path or URL that gives the same profile and no query. A URL's credentials and query string
+     * are left out, and `lacks_secrets` says whether it had any. */
     char *location;
     enum ptop_format format; /* as the options named it */
     bool lacks_secrets, keeps_addresses;
 };
 
-/* `source` is a path, "-", an http(s) or ssh URL or a Firefox Profiler link. On failure *out is
+/* `location` is a path, "-", an http(s) or ssh URL or a Firefox Profiler link. On failure *out is
  * zeroed. */
 bool ptop_load(const char *source, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err);

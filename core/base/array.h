@@ -22,7 +22,7 @@ struct ptop_column {
 };
 #define PTOP_COLUMN(column) \
     { &(column), sizeof *(column) }
-/* A column that only grows once somebody has allocated it. */
+/* An optional column grows with the table only after it has been allocated. */
 #define PTOP_OPTIONAL_COLUMN(column) \
     { (column) ? &(column) : NULL, sizeof *(column) }
 

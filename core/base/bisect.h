@@ -4,8 +4,9 @@
 
 #include <stdint.h>
 
-/* Sets `index` to the first of `count` rows for which `is_before` is false, or else to `count`.
- * That is an expression in `index`, true for the rows up to some point and for none after. */
+/* Sets `index` to the first of `count` rows for which `is_before` is false, or to `count` if there
+ * is none. `is_before` is an expression in `index`. It must be true for the rows up to some point,
+ * and false for all later ones. */
 #define PTOP_BISECT(index, count, is_before)                       \
     do {                                                           \
         uint32_t bisect_low = 0, bisect_high = (count);            \

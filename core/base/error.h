@@ -38,7 +38,7 @@ struct ptop_error {
 /* The stable spelling that scripts match, such as "profile-artifact-invalid". */
 const char *ptop_code_name(enum ptop_code code);
 
-/* These clear the place; set it afterwards. */
+/* These clear the error's position in the input; set it afterwards. */
 void ptop_error_set(struct ptop_error *err, enum ptop_code code, const char *expected,
                     const char *hint, const char *format, ...) PTOP_PRINTF(5, 6);
 void ptop_error_vset(struct ptop_error *err, enum ptop_code code, const char *expected,
@@ -48,7 +48,7 @@ void ptop_error_no_memory(struct ptop_error *err);
 /* Puts a caller's part of the JSON pointer before what is there. */
 void ptop_error_prepend(struct ptop_error *err, const char *format, ...) PTOP_PRINTF(2, 3);
 
-/* Macros, so that the compiler and the analyser can see the false. */
+/* These are macros, so that the compiler and the analyser can see that they return false. */
 #define PTOP_FAIL(err, ...) (ptop_error_set(err, __VA_ARGS__), false)
 #define PTOP_NO_MEMORY(err) (ptop_error_no_memory(err), false)
 #define PTOP_AT(err, call, ...) ((call) || (ptop_error_prepend(err, __VA_ARGS__), false))

@@ -9,7 +9,7 @@
 
 uint32_t ptop_hash_bytes(const void *bytes, size_t size);
 
-/* Finds the rows of somebody else's table by hash. The owner compares the candidates. */
+/* A hash index over the rows of another table. The caller compares the candidate rows. */
 struct ptop_index {
     struct ptop_index_slot {
         uint32_t hash, row_plus_one;

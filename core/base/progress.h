@@ -1,5 +1,6 @@
-/* core/base/progress.h: how a long pass tells how far it is, and learns that it should stop.
- * Each thread has its own watcher, or none. A pass that is stopped fails with PTOP_E_CANCELLED. */
+/* core/base/progress.h: long loops call back here, to report progress and to learn that they were
+ * cancelled. Each thread has its own watcher, or none. A cancelled loop fails with
+ * PTOP_E_CANCELLED. */
 #ifndef PTOP_CORE_BASE_PROGRESS_H
 #define PTOP_CORE_BASE_PROGRESS_H
 
@@ -8,7 +9,7 @@
 #include "core/base/error.h"
 
 /* `task` is a literal for the user, such as "merging calls"; `done` and `total` are of one pass.
- * Once it has returned false, `goes_on` must keep to that until the work has ended. */
+ * Once it has returned false, `goes_on` must keep returning false until the work has ended. */
 struct ptop_progress_callback {
     bool (*goes_on)(void *context, const char *task, size_t done, size_t total);
     void *context;
@@ -17,11 +18,11 @@ struct ptop_progress_callback {
 /* A zeroed watcher ends the watch. */
 void ptop_progress_set_callback(struct ptop_progress_callback watcher);
 
-/* For a pass that cannot fail: it runs on, and the next checkpoint stops the work. */
+/* For a loop that cannot fail: it continues, and the next progress check stops the work. */
 void ptop_progress_report(const char *task, size_t done, size_t total);
 bool ptop_progress_check(const char *task, size_t done, size_t total, struct ptop_error *err);
 
-/* Row 1 is due, so that the smallest tables have checkpoints for tests to stop at. */
+/* Row 1 is due, so that even the smallest table has a progress check that a test can cancel at. */
 static inline bool ptop_row_is_due(size_t row) {
     enum { ROWS_BETWEEN = 4096 };
     return row % ROWS_BETWEEN == 1;

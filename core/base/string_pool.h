@@ -1,5 +1,5 @@
-/* core/base/string_pool.h: room for texts that never move, and are freed together. A zeroed one is
- * empty. */
+/* core/base/string_pool.h: an arena for strings, which never move and are freed together. A zeroed
+ * pool is empty. */
 #ifndef PTOP_CORE_BASE_STRING_POOL_H
 #define PTOP_CORE_BASE_STRING_POOL_H
 

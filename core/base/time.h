@@ -16,7 +16,7 @@ struct ptop_range {
 
 #define PTOP_ALL_TIME ((struct ptop_range){INT64_MIN, INT64_MAX})
 
-/* These saturate, because a file can name any time. */
+/* These saturate instead of overflowing, because a file can contain any time. */
 static inline int64_t ptop_time_add(int64_t a, int64_t b) {
     int64_t sum;
     if (__builtin_add_overflow(a, b, &sum))

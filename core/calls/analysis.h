@@ -53,8 +53,8 @@ bool ptop_analysis_spans(struct ptop_analysis *analysis, const ptop_function_id 
                          uint32_t count, const struct ptop_distribution **of_function,
                          struct ptop_error *err);
 
-/* The stacks that the calls were merged from, which still have their locations. The forest belongs
- * to the analysis; the caller frees the stage, even on failure. */
+/* The stacks that the calls were merged from, which still have their locations. The weighted stacks
+ * belong to the analysis; the caller frees the stage, even on failure. */
 bool ptop_analysis_stacks(const struct ptop_analysis *analysis,
                           const struct ptop_weighted_stacks **weighted, struct ptop_stage *stage,
                           struct ptop_error *err);

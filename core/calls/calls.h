@@ -21,7 +21,7 @@ struct ptop_calls {
     double *idle;     /* the part of `self` in idle stacks; NULL when there can be none */
     uint64_t *events; /* the samples or spans that end here */
 
-    ptop_call_id *of_leaf; /* for each leaf of the forest; 0 when it was dropped */
+    ptop_call_id *of_leaf; /* for each weighted leaf; 0 when it was dropped */
 };
 
 enum ptop_merge_key {

@@ -31,11 +31,12 @@ struct ptop_tree;
 bool ptop_tree_new(const struct ptop_profile *profile, const struct ptop_calls *calls,
                    bool inverted, struct ptop_tree **out, struct ptop_error *err);
 
-/* Further figures for a tree to add up in the way that it does weights: `width` for each call. */
+/* Extra values that the tree sums in the same way as weights. Each call has `width` of them. */
 struct ptop_tree_figures {
     uint32_t width;
     const double *self, *total;
-    /* Of a node with these totals. NULL leaves the rank as it is: the absolute total weight. */
+    /* Computes a node's sort rank from its totals. If NULL, the rank is the absolute total
+     * weight. */
     double (*rank)(const void *context, const double *total);
     const void *context;
 };

@@ -1,8 +1,8 @@
 /* core/compare/compare.h: two results of one query, aligned by function name.
  *
- * The union of both is itself a ptop_result, over a small profile of names, in which a call weighs
- * |left| + |right|. So whatever walks, finds or locates in one result does so in a comparison.
- * The comparison borrows both results. One thread at a time may use it. */
+ * The merged tree is itself a ptop_result, over a small profile of names, in which a call weighs
+ * |left| + |right|. So the code that walks or searches one result also works on a comparison. The
+ * comparison borrows both results. One thread at a time may use it. */
 #ifndef PTOP_CORE_COMPARE_COMPARE_H
 #define PTOP_CORE_COMPARE_COMPARE_H
 
@@ -49,8 +49,8 @@ struct ptop_compared_list {
 
 /* What the figures mean. */
 struct ptop_compare_basis {
-    /* The one asked for, except: shares when the units cannot be compared, and absolute in place
-     * of per frame when a side has no frames. */
+    /* The mode that was asked for, with two exceptions: shares are used when the units cannot be
+     * compared, and absolute weights replace per-frame weights when a side has no frames. */
     enum ptop_compare_mode mode;
     bool is_comparable;
     enum ptop_unit unit[PTOP_SIDES]; /* equal if comparable; samples of a known period are time */

@@ -12,9 +12,9 @@ struct ptop_variance {
 double ptop_sample_variance(const struct ptop_measure *measure, const struct ptop_series *series,
                             uint32_t row);
 
-/* The variance of the weight of each leaf of the result's forest. For samples that is counting
- * error; for spans, it comes from how their self time varies between calls.
- * Takes time in proportion to the events in range. The caller frees *out, even on failure. */
+/* The variance of the weight of each leaf of the result's weighted stacks. For samples that is
+ * counting error; for spans, it comes from how their self time varies between calls. Takes time in
+ * proportion to the events in range. The caller frees *out, even on failure. */
 bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance **out,
                           struct ptop_error *err);
 

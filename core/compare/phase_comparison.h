@@ -15,8 +15,8 @@ struct ptop_phase_pairs {
     uint32_t len, cap;
 };
 
-/* The union of the identities, ordered as the JSON text of
- * [source, parentSource, parentPhase, phase]. */
+/* The phases of either capture, ordered as the JSON text of [source, parentSource, parentPhase,
+ * phase]. */
 bool ptop_phases_align(const struct ptop_profile *left, const struct ptop_profile *right,
                        struct ptop_phase_pairs *out, struct ptop_error *err);
 

@@ -1,5 +1,5 @@
-/* core/compare/regression_check.h: whether the right capture is slower than the left, for a build
- * to depend on. */
+/* core/compare/regression_check.h: decides whether the right capture is slower than the left, so
+ * that CI can fail a build. */
 #ifndef PTOP_CORE_COMPARE_REGRESSION_CHECK_H
 #define PTOP_CORE_COMPARE_REGRESSION_CHECK_H
 
@@ -11,8 +11,8 @@ struct ptop_regression_check {
     bool is_slower;              /* the change, less the noise, is above the limit */
 };
 
-/* Runs the comparison in the gate's own mode. Fails with PTOP_E_INCOMPATIBLE, so that nothing
- * passes unjudged, on a side that is incomplete or empty, and on measures that differ. */
+/* Runs the comparison in the mode that the check needs. Fails with PTOP_E_INCOMPATIBLE if a side is
+ * incomplete or empty, or if the measures differ, so that such captures never pass unchecked. */
 bool ptop_regression_check_run(struct ptop_comparison *comparison, const struct ptop_result *left,
                                const struct ptop_result *right, double limit,
                                struct ptop_regression_check *out, struct ptop_error *err);

@@ -4,7 +4,7 @@
 
 #include "core/query/scope.h"
 
-/* Times are clipped to the range. A pool of short waits is as long as their mean. */
+/* Times are clipped to the range. Short waits that were recorded as one sum count as their mean. */
 struct ptop_wait_figures {
     uint64_t count;
     int64_t total, longest;

@@ -1,6 +1,6 @@
-/* core/extract/extract.h: a new profile, made of what queries keep of other profiles.
- * Asked for everything, it gives the stacks and weights that the queries gave on the sources.
- * Each source after the first begins where the one before ends, with processes of its own. */
+/* core/extract/extract.h: a new profile, made of what queries keep of other profiles (the inputs).
+ * An empty query on the extract gives the stacks and weights that the queries gave on the inputs.
+ * Each input after the first begins where the previous one ends, and has its own processes. */
 #ifndef PTOP_CORE_EXTRACT_EXTRACT_H
 #define PTOP_CORE_EXTRACT_EXTRACT_H
 

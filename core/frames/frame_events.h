@@ -11,12 +11,12 @@ struct ptop_frame_kind {
     const struct ptop_series *series;
     struct ptop_intervals kept;
     ptop_thread_id thread;
-    /* Such threads weigh more in any longer frame, whatever made it long. */
+    /* Such a thread weighs more in any longer frame, whatever made that frame long. */
     bool is_occupied; /* it has weight nearly all the time */
     bool is_parked;   /* and nearly all of that in one stack */
 };
 
-/* Neighbouring rows of one source that all touch one frame. */
+/* Neighbouring rows of one series that all touch one frame. */
 struct ptop_frame_run {
     uint32_t source;
     struct ptop_rows rows;
@@ -45,7 +45,7 @@ void ptop_frame_events_free(struct ptop_frame_events *events); /* leaves it zero
 ptop_thread_id ptop_frame_events_thread(const struct ptop_frame_events *events,
                                         ptop_frame_row frame);
 
-/* A frame without a thread takes all that are not parked, either way. */
+/* With no thread for the frame, both choices take every thread that is not parked. */
 enum ptop_frame_reach {
     PTOP_OWN_THREAD,
     PTOP_OTHER_THREADS_TOO, /* but not the occupied ones */

@@ -1,4 +1,4 @@
-/* core/frames/slow_frame.h: why a frame is slow: its call paths held against those of the typical
+/* core/frames/slow_frame.h: why a frame is slow: its call paths compared with those of the typical
  * frame. ptop(1) states the method. The explainer borrows the profile. One thread at a time may use
  * it. */
 #ifndef PTOP_CORE_FRAMES_SLOW_FRAME_H
@@ -46,8 +46,9 @@ bool ptop_explainer_new(const struct ptop_profile *profile, struct ptop_explaine
                         struct ptop_error *err);
 void ptop_explainer_free(struct ptop_explainer *explainer); /* accepts NULL */
 
-/* Cheap when nothing that matters has changed: the query's frame and inversion do not. Its range
- * chooses the frames that may be typical. What follows needs a run that succeeded. */
+/* Cheap when nothing relevant has changed; the query's frame and inversion are not relevant. The
+ * query's range chooses the frames that may count as typical. The functions below need a run that
+ * succeeded. */
 bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_query *query,
                         struct ptop_error *err);
 const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explainer *explainer);

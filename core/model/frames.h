@@ -1,4 +1,4 @@
-/* core/model/frames.h: the turns of a program's loop, and what a capture lost. */
+/* core/model/frames.h: the iterations of a program's main loop, and what a capture lost. */
 #ifndef PTOP_CORE_MODEL_FRAMES_H
 #define PTOP_CORE_MODEL_FRAMES_H
 

@@ -1,8 +1,8 @@
-/* core/model/lock_model.h: how a profile tells of locks, in spans and markers alone.
+/* core/model/lock_model.h: how locks are represented in a profile, using only spans and markers.
  *
  * The stack of each span ends in the function that was called, and then in the lock: a function
- * whose library is its kind, at a location whose address is the lock's. A marker over a span of
- * the same thread says more about it. Files hold these names, so they stay. */
+ * whose library is its kind, at a location whose address is the lock's. A marker over a span of the
+ * same thread says more about it. Files hold these names, so they stay. */
 #ifndef PTOP_CORE_MODEL_LOCK_MODEL_H
 #define PTOP_CORE_MODEL_LOCK_MODEL_H
 
@@ -16,7 +16,7 @@
 #define PTOP_STILL_WAITING_MARKER "Still waiting for a lock"
 #define PTOP_HOLDER_FIELD "holder"
 
-/* The span stands for so many waits, and has the lock and the stack of one of them. */
+/* The span stands for this number of short waits, and has the lock and the stack of one of them. */
 #define PTOP_POOLED_WAITS_MARKER "Short lock waits"
 #define PTOP_POOLED_COUNT_FIELD "count"
 

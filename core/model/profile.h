@@ -58,7 +58,7 @@ enum ptop_function_flag {
     PTOP_FUNCTION_STAND_IN = 4,
 };
 
-/* Two functions are one when every field is equal. Lines and columns count from 1. */
+/* Two functions are the same when every field is equal. Lines and columns count from 1. */
 struct ptop_function {
     ptop_string_id name, file;
     ptop_string_id file_identity; /* tells apart two files of one name */

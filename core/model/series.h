@@ -78,8 +78,9 @@ bool ptop_series_set_variance(struct ptop_series *series, uint32_t row, double v
 bool ptop_series_add_span(struct ptop_series *series, const struct ptop_span *span,
                           struct ptop_error *err);
 
-/* For a collector, which adds tens of millions of spans a second: it may fill the rows before this
- * one in place, with no frames and no end past INT64_MAX, and then have them counted. */
+/* A fast path for the collector, which adds tens of millions of spans a second. The caller may
+ * write the rows before the returned one directly, and then have them counted. Such rows have no
+ * frame, and must not end past INT64_MAX. */
 uint32_t ptop_series_spare_end(const struct ptop_series *series);
 void ptop_series_count_spans(struct ptop_series *series, uint32_t end);
 

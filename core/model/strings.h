@@ -24,7 +24,7 @@ bool ptop_strings_find(const struct ptop_strings *strings, struct ptop_text text
 
 enum { PTOP_MOST_PREFETCHED = 32 };
 
-/* Brings into the processor's cache what finding these few texts will read. */
+/* Prefetches the memory that looking up these few texts will read. */
 void ptop_strings_prefetch(const struct ptop_strings *strings, const struct ptop_text *texts,
                            size_t count);
 

@@ -16,8 +16,8 @@ struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile);
 bool ptop_count_stacks_in_use(const struct ptop_profile *profile, uint32_t *out,
                               struct ptop_error *err);
 
-/* Drops all before the earliest time that leaves the events within `bytes`, and notes that in the
- * profile's `forgotten`. Publish the profile afterwards. */
+/* Drops the oldest events, as few as will bring the rest within `bytes`, and records that in the
+ * profile's `trimmed`. Publish the profile afterwards. */
 bool ptop_trim_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err);
 void ptop_trimmed_add(struct ptop_trimmed *sum, struct ptop_trimmed more);
 

@@ -1,6 +1,6 @@
-/* core/model/unclosed_spans.h: in a capture without its end, a zone that is still open is missing,
- * and must not lose the time of those inside it. So those are released from their parent, until it
- * comes. */
+/* core/model/unclosed_spans.h: a zone that is still open is missing from an unfinished capture. The
+ * zones inside it would be subtracted from a parent that is not there, so they are detached from
+ * that parent until it arrives. */
 #ifndef PTOP_CORE_MODEL_UNCLOSED_SPANS_H
 #define PTOP_CORE_MODEL_UNCLOSED_SPANS_H
 

@@ -5,7 +5,7 @@
 
 #include "core/query/weighted_stacks.h"
 
-/* A marker filter changes nothing here: it acted when the forest was built. */
+/* A marker filter changes nothing here: it acted when the stacks were weighed. */
 bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                           const struct ptop_transform *transform, struct ptop_error *err);
 

@@ -1,5 +1,5 @@
 /* core/query/event_filter.h: which samples and spans a query's transforms and filters keep, on any
- * thread and at any time. It holds for one generation of the profile. A zeroed sieve keeps
+ * thread and at any time. It holds for one generation of the profile. A zeroed filter keeps
  * everything. */
 #ifndef PTOP_CORE_QUERY_EVENT_FILTER_H
 #define PTOP_CORE_QUERY_EVENT_FILTER_H
@@ -11,15 +11,15 @@ struct ptop_event_filter {
     PTOP_ARRAY(struct ptop_intervals) times; /* for each thread; none without marker filters */
 };
 
-/* Whether the two queries make the same sieve. */
+/* Whether the two queries keep the same events. */
 bool ptop_event_filter_agrees(const struct ptop_query *a, const struct ptop_query *b);
 /* Free *out even on failure. */
 bool ptop_event_filter_build(const struct ptop_profile *profile, const struct ptop_query *query,
                              struct ptop_event_filter *out, struct ptop_error *err);
 void ptop_event_filter_free(struct ptop_event_filter *event_filter); /* leaves it zeroed */
 
-/* A forest in which stack N is node N and leaf N - 1, with its base stage as the query's
- * transforms and filters leave it. Free *out even on failure. */
+/* Builds weighted stacks in which stack N is node N and leaf N - 1, with the base stage as the
+ * query's transforms and filters leave it. Free *out even on failure. */
 struct ptop_weighted_stacks;
 bool ptop_transform_all_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
                                struct ptop_weighted_stacks *out, struct ptop_error *err);

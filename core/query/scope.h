@@ -21,7 +21,7 @@ struct ptop_scope {
     struct ptop_range range;       /* the part of that within the chosen frame */
 };
 
-/* The time that --range and --last leave, on the profile's clock, less what was forgotten. */
+/* The time that --range and --last leave, on the profile's clock, less what was trimmed. */
 struct ptop_range ptop_query_range(const struct ptop_profile *profile,
                                    const struct ptop_query *query);
 
@@ -59,7 +59,7 @@ static inline bool ptop_scope_holds_block(const struct ptop_scope *scope,
     return (!series->frame || scope->frame.i == PTOP_NO_ROW) && block.start >= scope->range.start &&
            block.end < scope->range.end;
 }
-/* The range to give ptop_series_next_rows for this series. */
+/* The time range to pass to ptop_series_next_rows for this series. */
 struct ptop_range ptop_scope_reach(const struct ptop_scope *scope,
                                    const struct ptop_series *series);
 

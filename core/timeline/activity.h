@@ -1,6 +1,6 @@
 /* core/timeline/activity.h: how busy a series was in any stretch of time, from running sums by
  * category. A periodic sample is spread over the time that led up to it, so that a stretch between
- * two samples is not empty. An activity borrows its series and its sieve. */
+ * two samples is not empty. An activity borrows its series and its event filter. */
 #ifndef PTOP_CORE_TIMELINE_ACTIVITY_H
 #define PTOP_CORE_TIMELINE_ACTIVITY_H
 
@@ -42,7 +42,7 @@ bool ptop_activity_build(const struct ptop_profile *profile, ptop_thread_id thre
                          const struct ptop_series *series,
                          const struct ptop_event_filter *event_filter, struct ptop_activity *out,
                          struct ptop_error *err);
-/* Call after the sieve has changed. The time that spans cover is never sifted. */
+/* Call after the event filter has changed. The time that spans cover is never filtered. */
 void ptop_activity_recount(struct ptop_activity *activity);
 void ptop_activity_free(struct ptop_activity *activity);
 

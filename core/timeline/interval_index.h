@@ -1,5 +1,5 @@
 /* core/timeline/interval_index.h: events in time order, indexed so that the greatest of any stretch
- * of time is found in logarithmic time. A lane borrows the rows of a profile, and holds for one
+ * of time is found in logarithmic time. An index borrows the rows of a profile, and holds for one
  * generation. */
 #ifndef PTOP_CORE_TIMELINE_INTERVAL_INDEX_H
 #define PTOP_CORE_TIMELINE_INTERVAL_INDEX_H

@@ -22,7 +22,7 @@ struct ptop_track {
     ptop_measure_id measure;       /* PTOP_NO_ROW unless it shows a series */
     ptop_string_id process;        /* its name, for a counter or an activity */
     uint32_t level;                /* among the counters, or the tracks of a series or of markers */
-    struct ptop_activity activity; /* an activity track has this, and the others have the lane */
+    struct ptop_activity activity; /* an activity track has this, and the others have the index */
     struct ptop_interval_index index;
     double least, most;              /* of a counter's values */
     struct ptop_completeness losses; /* of frames */
@@ -58,7 +58,7 @@ struct ptop_timeline_rows {
     uint32_t len, cap;
 };
 
-/* Takes up the query's filters and borrows its scope's frames: call it again when they change. */
+/* Applies the query's filters and borrows its scope's frames: call it again when they change. */
 bool ptop_timeline_follow(struct ptop_timeline *timeline, const struct ptop_query *query,
                           const struct ptop_scope *scope, struct ptop_error *err);
 /* Replaces `rows` with the frames, the counters and the threads. `display` has an entry for each

@@ -1,5 +1,5 @@
 /* core/zones/decoder.h: one thread's words as events, with zones paired and their self time known.
- * The words may be anything: a recorded program can scribble on them. */
+ * The words are untrusted: a recorded program can overwrite them. */
 #ifndef PTOP_CORE_ZONES_DECODER_H
 #define PTOP_CORE_ZONES_DECODER_H
 
@@ -59,8 +59,8 @@ struct ptop_decoder {
     double nanoseconds_per_tick;
     uint32_t ends_owed;
 
-    /* An end that skips open zones cuts them short. One that matches none is a stray, and is passed
-     * over; its zone may have begun before a fork, or before anybody listened. */
+    /* An end that skips open zones also ends those. An end that matches no open zone is ignored:
+     * its zone may have begun before a fork, or before the recording started. */
     uint64_t cut_short, strays;
     uint32_t first_unbalanced_name;
     uint64_t damaged;
@@ -75,7 +75,7 @@ enum ptop_decoded { PTOP_DECODED_EVENT, PTOP_DECODED_ALL, PTOP_DECODED_FAILURE }
  * millions of times a second. */
 static inline int64_t ptop_decoder_advance(struct ptop_decoder *decoder, uint64_t word) {
     const int64_t since = (int64_t)(ptop_word_ticks(word) * decoder->nanoseconds_per_tick);
-    /* Setting the clock anew can step back by a few nanoseconds. */
+    /* Resetting the clock can move time back by a few nanoseconds. */
     decoder->now = PTOP_MAX(decoder->now, decoder->base + since);
     return decoder->now;
 }

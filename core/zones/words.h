@@ -1,6 +1,6 @@
-/* core/zones/words.h: what instrumented code writes: one thread's events as 64-bit words.
- * The same words go to the collector, to a report and to a bounded capture. Writer and decoder
- * come from one build, so none of this is promised. */
+/* core/zones/words.h: what instrumented code writes: one thread's events as 64-bit words. The same
+ * words go to the collector, to a report and to a bounded capture. Writer and decoder come from one
+ * build, so this format may change. */
 #ifndef PTOP_CORE_ZONES_WORDS_H
 #define PTOP_CORE_ZONES_WORDS_H
 

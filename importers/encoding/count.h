@@ -6,7 +6,7 @@
 
 struct ptop_count {
     double value;
-    /* A comma is read as a decimal point. In "1,250" it could also part thousands. */
+    /* A comma is read as a decimal point. In "1,250" it could also separate thousands. */
     enum { PTOP_NO_COMMA, PTOP_DECIMAL_COMMA, PTOP_DOUBTFUL_COMMA } comma;
 };
 

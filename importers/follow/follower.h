@@ -11,8 +11,8 @@ enum { PTOP_LEAST_FOLLOW_MIB = 48, PTOP_USUAL_FOLLOW_MIB = 512 };
 
 struct ptop_follower;
 
-/* `memory` is for the whole viewer, in bytes. Replaces *progress by the one to open the source
- * with, through which the follower can later cancel a read. On failure *out is NULL. */
+/* `memory` is for the whole viewer, in bytes. Replaces *progress by the one to open the input with,
+ * through which the follower can later cancel a read. On failure *out is NULL. */
 bool ptop_follower_new(uint64_t memory, struct ptop_load_progress *progress,
                        struct ptop_follower **out, struct ptop_error *err);
 void ptop_follower_free(struct ptop_follower *follower); /* accepts NULL */
@@ -31,8 +31,8 @@ int ptop_follower_descriptor(const struct ptop_follower *follower);
 void ptop_follower_absorb(struct ptop_follower *follower);
 bool ptop_follower_publish(struct ptop_follower *follower, struct ptop_error *err);
 
-/* In place of absorbing, while the profile must not change. Drops the oldest events that wait in a
- * pipe's backlog, so that the recorder can go on. */
+/* Call instead of ptop_follower_absorb while the profile must not change. Drops the oldest events
+ * that wait in a pipe's backlog, so that the recorder is not blocked. */
 void ptop_follower_make_room(struct ptop_follower *follower);
 
 bool ptop_follower_has_ended(const struct ptop_follower *follower);

@@ -53,8 +53,8 @@ struct ptop_export_report {
     struct ptop_export_lines notes;   /* what it holds in another form; each a clause */
 };
 
-/* Finds what would stop a write before there is anything to write. *is_occupied says whether the
- * fault is a file that `replaces` would remove. */
+/* Checks early, before there is any data, for anything that would make the write fail. *is_occupied
+ * says whether the problem is an existing file, which `replaces` would allow. */
 bool ptop_export_check(const struct ptop_export_options *options, bool *is_occupied,
                        struct ptop_error *err);
 

@@ -21,7 +21,7 @@ struct export_job {
     struct ptop_text losses; /* as in core/model/loss_line.h; empty for a complete capture */
 };
 
-/* These need not look at the sink's `failed` before they return true. */
+/* These need not look at the output stream's `failed` before they return true. */
 bool export_native(struct export_job *job);
 bool export_firefox(struct export_job *job);
 bool export_capture(struct export_job *job);

@@ -22,7 +22,7 @@ struct ptop_slabs;
 /* What a format's reader fills. */
 struct ptop_import {
     struct ptop_profile *profile;
-    struct ptop_background_jobs *jobs; /* a reader awaits its own before it frees their subjects */
+    struct ptop_background_jobs *jobs; /* a reader awaits its jobs before freeing their data */
     struct ptop_numbering *numbering;  /* NULL unless a Firefox Profiler link needs it */
     const struct ptop_slabs *slabs;    /* NULL unless the JSON came out of a JSLB container */
     enum ptop_format format;           /* as the user named it */
@@ -31,8 +31,9 @@ struct ptop_import {
 /* Text has no signature, and one stack or perf's comments can fill many pages. */
 enum { PTOP_LONG_HEAD_BYTES = 256 << 10 };
 
-/* A format, or a family of them, that can be told from its first bytes. Unless one is sure at the
- * sight of a few, each gets the long head, and the first that may match reads. */
+/* A format, or a family of formats, that can be detected from its first bytes. If no importer is
+ * sure after a few bytes, each is given a longer prefix, and the first that may match reads the
+ * input. */
 struct ptop_importer {
     enum ptop_match (*sniff)(struct ptop_text head);
     bool (*read)(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err);

@@ -1,9 +1,7 @@
-/* importers/io/background_jobs.h: work that a reader leaves to a second thread while it goes on
- * parsing.
- *
- * Chores run in the order in which they were posted. One thread posts, and leaves a chore's subject
- * alone until it has awaited it. The second thread starts with the first chore; where there is no
- * other processor or no thread to be had, posting runs the chore. */
+/* importers/io/background_jobs.h: work that a reader hands to a second thread while it goes on
+ * parsing. Jobs run in the order in which they were posted. One thread posts, and must not touch a
+ * job's data until it has awaited the job. The second thread starts with the first job. If there is
+ * no other processor, or no thread can be started, posting runs the job at once. */
 #ifndef PTOP_IMPORTERS_IO_BACKGROUND_JOBS_H
 #define PTOP_IMPORTERS_IO_BACKGROUND_JOBS_H
 
@@ -33,7 +31,7 @@ struct ptop_background_jobs {
     struct ptop_error error; /* the first; later chores are dropped */
 };
 
-/* Waits while the ring is full. A chore's failure shows when it is awaited. */
+/* Waits while the ring is full. A job's failure is reported when it is awaited. */
 void ptop_background_jobs_post(struct ptop_background_jobs *jobs, struct ptop_background_job job);
 /* Waits until at most `pending` are left. False if any has failed; that was earlier in the input
  * than a fault that the caller has found since, so it replaces *err. */

@@ -1,5 +1,5 @@
-/* importers/io/destination.h: a file that takes its name only once it is whole.
- * Standard output, a pipe or a device is written as it is. */
+/* importers/io/destination.h: writes a file under a temporary name, and renames it when it is
+ * complete. Standard output, a pipe or a device is written directly. */
 #ifndef PTOP_IMPORTERS_IO_DESTINATION_H
 #define PTOP_IMPORTERS_IO_DESTINATION_H
 
@@ -18,7 +18,7 @@ struct destination {
 };
 
 bool destination_is_stdout(const char *path);
-/* Fails as opening would, but creates nothing and waits for nobody. */
+/* Fails as opening would, but creates nothing and never blocks. */
 bool destination_check(const char *path, bool replaces, bool *is_occupied, struct ptop_error *err);
 /* A replaced file keeps its mode and owner, unless `is_private`. Close it even on failure. */
 bool destination_open(struct destination *out, const char *path, bool replaces, bool is_private,

@@ -31,9 +31,8 @@ bool ptop_input_open(const char *location, const struct ptop_input_options *opti
                      struct ptop_input *out, struct ptop_error *err);
 void ptop_input_close(struct ptop_input *input);
 
-/* Damaged compression can yield nonsense long before its checksum says so. After a reader has
- * refused the content, this reads on for a while, and replaces the error if it finds such damage.
- */
+/* Damaged compressed data can yield garbage long before its checksum fails. After a reader has
+ * rejected the content, this reads further, and replaces the error if it finds such damage. */
 void ptop_input_find_cause(struct ptop_input *input, struct ptop_error *err);
 
 /* The last part of the path, else the host. Borrowed from `location`; holds no credentials. */

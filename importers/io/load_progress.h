@@ -1,4 +1,5 @@
-/* importers/io/load_progress.h: how a load tells how far it is, and learns that it should stop. */
+/* importers/io/load_progress.h: the callback through which a load reports progress and is
+ * cancelled. */
 #ifndef PTOP_IMPORTERS_IO_LOAD_PROGRESS_H
 #define PTOP_IMPORTERS_IO_LOAD_PROGRESS_H
 

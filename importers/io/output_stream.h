@@ -1,6 +1,6 @@
-/* importers/io/output_stream.h: bytes on their way to a descriptor, compressed or not.
- * The first failure fills the error and sticks: later calls do nothing. So a writer needs to look
- * at `failed` only to cut a long loop short. */
+/* importers/io/output_stream.h: a buffered writer to a descriptor, with optional compression. The
+ * first failure fills the error, and later calls do nothing. So a caller needs to check `failed`
+ * only to end a long loop early. */
 #ifndef PTOP_IMPORTERS_IO_OUTPUT_STREAM_H
 #define PTOP_IMPORTERS_IO_OUTPUT_STREAM_H
 
@@ -46,7 +46,7 @@ static inline void put_integer(struct output *output, int64_t value) {
 /* In the fewest digits that read back as the same number; never an infinity. */
 void put_real(struct output *output, double value);
 
-/* Text that stays text. What is not printable, or not UTF-8, is escaped or repaired. */
+/* Untrusted text. Characters that are not printable, or not UTF-8, are escaped or repaired. */
 enum spelling {
     AS_JSON_VALUE, /* of text that is JSON already */
     AS_MARKUP,

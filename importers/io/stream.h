@@ -1,4 +1,4 @@
-/* importers/io/stream.h: bytes that are pulled. Sources, decompressors and decoders are all
+/* importers/io/stream.h: a pull interface for bytes. Inputs, decompressors and decoders are all
  * streams, each wrapping the one before. Needs libc only. */
 #ifndef PTOP_IMPORTERS_IO_STREAM_H
 #define PTOP_IMPORTERS_IO_STREAM_H

@@ -1,5 +1,5 @@
-/* importers/symbols/origin.h: the categories of native code, for formats that have none of their
- * own. */
+/* importers/symbols/origin.h: classifies native code by its library, for formats that have none of
+ * their own. */
 #ifndef PTOP_IMPORTERS_SYMBOLS_ORIGIN_H
 #define PTOP_IMPORTERS_SYMBOLS_ORIGIN_H
 
@@ -23,13 +23,13 @@ enum ptop_path_kind {
     PTOP_PATH_LOADED,   /* of a library that a process has loaded, and so neither of those */
 };
 
-/* The libraries that a program brings along count as part of it. */
+/* Libraries that ship with a program count as part of it. */
 enum ptop_origin ptop_origin_of(struct ptop_text path, enum ptop_path_kind kind);
 
 bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
                         ptop_category_id *out, struct ptop_error *err);
 
-/* A binary as a file names it. All is none for an empty path. */
+/* A binary as a capture names it. Every id is "none" for an empty path. */
 struct ptop_binary_ids {
     ptop_library_id library;
     ptop_resource_id resource;

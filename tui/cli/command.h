@@ -41,7 +41,8 @@ struct request {
     struct input inputs[SIDE_COUNT]; /* a single source is the first */
     struct page page;                /* both of these write to standard output */
     struct emitter json;
-    int wait_status; /* how ptop is to end: as the program that was run did, or as a gate says */
+    int wait_status; /* how ptop is to end: as the program that was run did, or as a regression
+                        check says */
     const struct input *faulty_input; /* set by a command that fails over one of two sources */
     const char *faulty_location;      /* and by one that opens its own */
 };

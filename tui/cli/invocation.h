@@ -1,4 +1,4 @@
-/* tui/cli/invocation.h: the words that open a request's sources again. */
+/* tui/cli/invocation.h: the command-line arguments that would open a request's inputs again. */
 #ifndef PTOP_TUI_CLI_INVOCATION_H
 #define PTOP_TUI_CLI_INVOCATION_H
 

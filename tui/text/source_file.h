@@ -34,7 +34,7 @@ struct shown_line {
     char text[SOURCE_LINE_BYTES];
 };
 
-/* The start of the line, with spaces for tabs. Other controls are left for the writer to tame. */
+/* The start of the line, with spaces for tabs. Other controls are left for the caller to escape. */
 struct shown_line source_file_show(const struct source_file *file, uint32_t line);
 
 #endif

@@ -1,6 +1,7 @@
-/* importers/encoding/json/member_cache.h: a fast way through a list of objects from one writer,
- * which gives their keys in one order and often repeats a value. What stood at the same place in
- * the object before is compared, and only what differs is scanned. Needs libc only. */
+/* importers/encoding/json/member_cache.h: a fast path for a list of objects from one writer, which
+ * gives the keys in the same order and often repeats a value. Each member is compared with the
+ * member at the same position in the previous object, and only what differs is scanned. Needs libc
+ * only. */
 #ifndef PTOP_IMPORTERS_ENCODING_JSON_MEMBER_CACHE_H
 #define PTOP_IMPORTERS_ENCODING_JSON_MEMBER_CACHE_H
 
@@ -25,7 +26,8 @@ struct ptop_json_member_cache {
     struct ptop_json_cached_member places[PTOP_CACHED_MEMBERS];
 };
 
-/* For a member with another key than the habit's, and for one with only another value. */
+/* The slow paths: for a member whose key differs from the cached one, and for one whose value
+ * does. */
 bool ptop_json_cache_member(struct ptop_json *json, struct ptop_json_cached_member *cached);
 bool ptop_json_cache_value(struct ptop_json *json, struct ptop_json_cached_member *cached);
 
@@ -44,7 +46,7 @@ PTOP_JSON_INLINE uint32_t ptop_json_cache_differences(const char *a, const char 
     return ~equal;
 }
 
-/* For a value that was left, and is most often "{}". It may always take nothing. */
+/* A fast path for an unread value, which is most often "{}". It is allowed to take nothing. */
 PTOP_JSON_INLINE bool ptop_json_take_empty_object(struct ptop_json *json) {
     TRY(json->at[0] == '{' && json->at[1] == '}');
     json->at += 2;

@@ -1,6 +1,6 @@
-/* importers/encoding/json/pattern.h: the fastest way through a list of objects that differ only in
- * their integers. One that was read with every check becomes a pattern, and those that repeat its
- * other bytes need no second look. Needs libc only. */
+/* importers/encoding/json/pattern.h: a fast path for a list of objects that differ only in their
+ * integers. One object is parsed with every check and becomes a pattern. Later objects that repeat
+ * its other bytes need no parsing. Needs libc only. */
 #ifndef PTOP_IMPORTERS_ENCODING_JSON_PATTERN_H
 #define PTOP_IMPORTERS_ENCODING_JSON_PATTERN_H
 
@@ -20,8 +20,8 @@ struct ptop_json_pattern {
 /* Each number among the members of the object becomes a hole. False when it is too large. */
 bool ptop_json_pattern_make(struct ptop_text object, struct ptop_json_pattern *out);
 
-/* Takes the next value if it is the pattern with an integer from 0 to 10^15-1 in each hole.
- * It may always not take it. */
+/* Takes the next value if it is the pattern with an integer from 0 to 10^15-1 in each hole. It is
+ * allowed to decline any value. */
 bool ptop_json_take_pattern(struct ptop_json *json, const struct ptop_json_pattern *pattern,
                             uint64_t integers[PTOP_PATTERN_HOLES]);
 

@@ -10,7 +10,7 @@
 bool ptop_json_scalar(struct ptop_json *json, struct ptop_text *out);
 /* The same, as a string of the profile. */
 bool ptop_json_intern(struct ptop_json *json, struct ptop_profile *profile, ptop_string_id *id);
-/* Spares most look-ups where a few names come again and again. Start zeroed. */
+/* A small cache that avoids most look-ups where a few names repeat. Start zeroed. */
 struct ptop_name_cache {
     ptop_string_id ids[1024];
 };
@@ -51,7 +51,7 @@ static inline bool ptop_member_scale(const struct ptop_json_member *member, int 
 }
 /* False unless the text is a finite number. */
 bool ptop_scalar_number(struct ptop_text text, double *out);
-/* Stands for an id that need not be kept. Never 0. */
+/* A hash that replaces an id whose text is not needed. Never 0. */
 uint64_t ptop_scalar_key(struct ptop_text text);
 
 #endif

@@ -77,8 +77,8 @@ bool ptop_json_next_item(struct ptop_json *json);
 /* The same, for a writer that puts a comma after the last item too. */
 bool ptop_json_next_loose_item(struct ptop_json *json);
 
-/* For a format that nests as deeply as its stacks: so many open levels do not count to the limit.
- */
+/* For a format that nests as deeply as its stacks: this many open levels do not count towards the
+ * depth limit. */
 static inline void ptop_json_excuse_depth(struct ptop_json *json, uint32_t levels) {
     json->uncounted_depth = levels;
 }
@@ -94,17 +94,17 @@ struct ptop_json_member {
     struct ptop_text key;
     enum ptop_json_type type;
     struct ptop_text text; /* a string's contents or a number's spelling; else empty */
-    bool is_plain;         /* whether `decimal` is set; it may always not be */
+    bool is_plain;         /* whether `decimal` is set; never guaranteed */
     struct ptop_json_decimal decimal;
 };
 
-/* A fast way through lists of small objects: the next key, and its value unless that is an array
- * or an object, which is left to be read or skipped. */
+/* A fast path for lists of small objects: the next key, and its value unless that is an array or an
+ * object, which is left to be read or skipped. */
 bool ptop_json_next_member(struct ptop_json *json, struct ptop_json_member *member);
 
-/* Fast ways through the tables that make up most of a profile. In an array, before
- * ptop_json_next_item, they take up to `capacity` of the next items, and may always take none.
- * The first takes plain numbers and nulls, and gives `null` for those. */
+/* Fast paths for the tables that make up most of a profile. Call them in an array, before
+ * ptop_json_next_item. They take up to `capacity` of the next items, and are allowed to take none.
+ * The first takes plain numbers and nulls, and gives `null` for a null. */
 size_t ptop_json_take_numbers(struct ptop_json *json, double null, double *out, size_t capacity);
 /* The second takes integers below `limit`. */
 size_t ptop_json_take_indexes(struct ptop_json *json, uint32_t limit, uint32_t *out,
@@ -115,8 +115,9 @@ size_t ptop_json_take_rows(struct ptop_json *json, double null,
                            double *const columns[PTOP_JSON_WIDEST_ROW], size_t width,
                            size_t capacity);
 
-/* Just after entering an array: passes the items that begin `earlier` too, which is the raw text of
- * an array of numbers, or empty. Returns how many; it may always be fewer. */
+/* Call just after entering an array. Skips the leading items that are the same as in `earlier`,
+ * which is the raw text of an array of numbers, or empty. Returns how many it skipped, which is
+ * allowed to be fewer than match. */
 size_t ptop_json_take_repeats(struct ptop_json *json, struct ptop_text earlier);
 
 bool ptop_json_skip(struct ptop_json *json);

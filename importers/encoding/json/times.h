@@ -1,6 +1,6 @@
-/* importers/encoding/json/times.h: most of a profile is times such as 24873.016736, which one
- * vector holds. These take such a number of up to 15 bytes, and need PTOP_JSON_ROOM. Without SSE2
- * they take nothing. */
+/* importers/encoding/json/times.h: SSE2 parsing of timestamps such as 24873.016736, which make up
+ * most of a profile. These functions take a number of up to 15 bytes, and need PTOP_JSON_ROOM.
+ * Without SSE2 they take nothing. */
 #ifndef PTOP_IMPORTERS_ENCODING_JSON_TIMES_H
 #define PTOP_IMPORTERS_ENCODING_JSON_TIMES_H
 
@@ -80,9 +80,9 @@ PTOP_JSON_INLINE bool time_repeats(const char *at, struct ptop_text text) {
     return !(~(unsigned)equal & ((1u << text.len) - 1));
 }
 
-/* Takes times, each in its frame, and moves *place past them. Nearly all have the shape of the
- * longest, and to foresee that costs less than to find it. A text of more than a byte lies in the
- * window. */
+/* Takes a run of times, each with the same text around it, and moves *place past them. Nearly all
+ * have the same layout as the longest, and predicting that is cheaper than finding it. A
+ * surrounding text of more than one byte must lie in the window. */
 PTOP_JSON_INLINE size_t time_take_run(const char **place, const char *end, struct time_frame frame,
                                       double *out, size_t capacity) {
     const char *at = *place;

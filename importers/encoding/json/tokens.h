@@ -1,6 +1,6 @@
-/* importers/encoding/json/tokens.h: the quick ways over the usual tokens. Each gives up on anything
- * else, and the scanner's careful path then reads the token or names the fault. PTOP_PORTABLE
- * leaves out what is particular to a processor or a compiler. */
+/* importers/encoding/json/tokens.h: fast paths for the usual tokens. Each gives up on anything
+ * else, and the scanner's slow path then reads the token or reports the error. PTOP_PORTABLE leaves
+ * out what is particular to a processor or a compiler. */
 #ifndef PTOP_IMPORTERS_ENCODING_JSON_TOKENS_H
 #define PTOP_IMPORTERS_ENCODING_JSON_TOKENS_H
 
@@ -91,7 +91,7 @@ PTOP_JSON_INLINE const char *token_decimal(const char *at, struct ptop_json_deci
         out->is_negative = true;
         at++;
     }
-    /* A branch that is foreseen costs less than waiting for a count. */
+    /* A well-predicted branch is cheaper than a dependency on a digit count. */
     const bool is_short = at[1] == '.' && token_is_digit(*at);
     out->digits = is_short ? (uint64_t)(*at - '0') : 0;
     const char *end = is_short ? at + 1 : token_digits(at, &out->digits);

@@ -34,7 +34,7 @@ PTOP_JSON_INLINE char ptop_json_next_byte(struct ptop_json *json) {
     return *++json->at;
 }
 
-/* These fail the scanner, unless it has failed already, and return false. */
+/* These put the scanner in its failed state, unless it is already, and return false. */
 bool ptop_json_stop(struct ptop_json *json); /* the error is filled already */
 bool ptop_json_unexpected(struct ptop_json *json, const char *wanted);
 bool ptop_json_lacks_separator(struct ptop_json *json, char closer);

@@ -83,7 +83,7 @@ struct raw_samples {
 struct raw_thread {
     ptop_string_id name, process_name, pid, tid;
     struct raw_tables tables;
-    struct raw_samples *samples; /* NULL if absent. It must not move while a chore has it. */
+    struct raw_samples *samples; /* NULL if absent. It must not move while a job uses it. */
     struct table markers, js_allocations, native_allocations;
 };
 

@@ -1,5 +1,5 @@
-/* importers/formats/perf/callers.h: knows a sample's callers by the bytes of all their lines at
- * once. The leaf's address varies, but what follows it has mostly been seen before. */
+/* importers/formats/perf/callers.h: a cache from the bytes of all of a sample's caller lines to
+ * their stack. The leaf's address varies, but the lines after it have mostly been seen before. */
 #ifndef PTOP_IMPORTERS_FORMATS_PERF_CALLERS_H
 #define PTOP_IMPORTERS_FORMATS_PERF_CALLERS_H
 
@@ -24,7 +24,7 @@ struct ptop_perf_callers {
 
 void ptop_perf_callers_free(struct ptop_perf_callers *callers);
 
-/* Call after a line of a chain. If the lines up to the blank one are known, it passes them. */
+/* Call after a line of a chain. If the lines up to the blank one are known, it skips them. */
 void ptop_perf_recall_callers(struct ptop_perf_callers *callers, struct ptop_lines *lines,
                               struct ptop_perf_chain *chain);
 /* Call at the end of each sample, before the chain is made a stack. */

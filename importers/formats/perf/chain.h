@@ -1,6 +1,5 @@
-/* importers/formats/perf/chain.h: from the frame lines of one sample to its stack.
- * A long recording repeats a few thousand lines, so each is parsed once and then known by its
- * bytes. */
+/* importers/formats/perf/chain.h: from the frame lines of one sample to its stack. A long recording
+ * repeats a few thousand lines, so each is parsed once and then looked up by its bytes. */
 #ifndef PTOP_IMPORTERS_FORMATS_PERF_CHAIN_H
 #define PTOP_IMPORTERS_FORMATS_PERF_CHAIN_H
 

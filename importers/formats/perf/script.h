@@ -1,5 +1,5 @@
-/* importers/formats/perf/script.h: the text that perf script prints, and simpleperf's likeness of
- * it. */
+/* importers/formats/perf/script.h: the text that perf script prints, and simpleperf's similar
+ * output. */
 #ifndef PTOP_IMPORTERS_FORMATS_PERF_SCRIPT_H
 #define PTOP_IMPORTERS_FORMATS_PERF_SCRIPT_H
 

@@ -17,10 +17,10 @@ struct ptop_perf_header {
     uint64_t period;
 };
 
-/* Any line may be a header, if only a name. */
+/* Any line parses as a header, even if it holds only a name. */
 struct ptop_perf_header ptop_perf_parse_header(struct ptop_text line);
 
-/* Whether it has too much of a header's form to be stray text. */
+/* Whether the line has enough of a header's fields that it cannot be other text. */
 static inline bool ptop_perf_header_is_sure(const struct ptop_perf_header *header) {
     return header->has_time || (header->event.len && header->tid.len);
 }

@@ -5,7 +5,7 @@
 
 #include "importers/formats/profile_capture/shape.h"
 
-/* In the order in which a record is held to them. */
+/* In the order in which they are checked. */
 enum capture_rule {
     RULE_KEPT,
     RULE_FRAME_ORDER,

@@ -1,6 +1,6 @@
 /* importers/formats/profile_capture/shape.h: the objects of a ProfileCapture, checked against their
- * keys. A fault does not stop the reading, because a wrong version or broken JSON further on
- * outranks it. Which fault is told does not depend on the order of the keys. */
+ * keys. A fault does not stop the reading, because a wrong version or broken JSON further on is
+ * reported first. Which fault is reported does not depend on the order of the keys. */
 #ifndef PTOP_IMPORTERS_FORMATS_PROFILE_CAPTURE_SHAPE_H
 #define PTOP_IMPORTERS_FORMATS_PROFILE_CAPTURE_SHAPE_H
 

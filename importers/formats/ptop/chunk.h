@@ -1,6 +1,6 @@
-/* importers/formats/ptop/chunk.h: the header of a .ptop file and the heads of its chunks.
- * Each ends in a checksum that goes on from the one before, so that a chunk which is missing or out
- * of place is noticed too. */
+/* importers/formats/ptop/chunk.h: the header of a .ptop file and the heads of its chunks. Each ends
+ * in a checksum that continues from the previous one, so that a chunk which is missing or out of
+ * place is noticed too. */
 #ifndef PTOP_IMPORTERS_FORMATS_PTOP_CHUNK_H
 #define PTOP_IMPORTERS_FORMATS_PTOP_CHUNK_H
 

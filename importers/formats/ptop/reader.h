@@ -18,8 +18,8 @@ void ptop_reader_free(struct ptop_reader *reader); /* accepts NULL */
  * A bad header, a limit or a lack of memory is one, after which the reader can only be freed. */
 bool ptop_reader_feed(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err);
 
-/* As feeding, once the header has been fed, but leaves the profile alone. It counts the events as
- * forgotten, and sets all else aside for the next feed. */
+/* Like ptop_reader_feed after the header, but does not change the profile. It counts the events as
+ * trimmed, and keeps all other rows for the next feed. */
 bool ptop_reader_skip(struct ptop_reader *reader, struct ptop_text bytes, struct ptop_error *err);
 /* How many bytes that has set aside. */
 size_t ptop_reader_set_aside(const struct ptop_reader *reader);

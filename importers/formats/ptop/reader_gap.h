@@ -14,8 +14,8 @@ struct native_gap {
 /* Takes in the content of one chunk, and does not change the profile. */
 bool native_gap_widen(struct native_gap *gap, struct native_rows *rows, struct ptop_text content,
                       struct ptop_error *err);
-/* Forgets the profile's events, which are older still, adds what was set aside, and empties the
- * gap. */
+/* Drops the profile's events, which are older than the gap, adds the rows that were set aside, and
+ * empties the gap. */
 bool native_gap_close(struct native_gap *gap, struct native_rows *rows, struct ptop_error *err);
 
 #endif

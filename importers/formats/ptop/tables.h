@@ -1,5 +1,6 @@
 /* importers/formats/ptop/tables.h: the tables of a .ptop file, as ptop-formats(5) gives them.
- * Tables and columns are numbered by their places here, for good: add only at the end of a list. */
+ * Tables and columns are numbered by their positions here, and the numbers never change: add only
+ * at the end of a list. */
 #ifndef PTOP_IMPORTERS_FORMATS_PTOP_TABLES_H
 #define PTOP_IMPORTERS_FORMATS_PTOP_TABLES_H
 

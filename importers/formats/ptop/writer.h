@@ -27,7 +27,8 @@ bool ptop_writer_open(int descriptor, struct ptop_profile *profile, uint32_t roo
  * failure the file is a partial capture, and later calls write nothing and fail in the same way. */
 bool ptop_writer_flush(struct ptop_writer *writer, enum ptop_flush mode, struct ptop_error *err);
 
-/* While hurried, it hardly compresses: for a recorder that would otherwise lose events. */
+/* When hurried, the writer compresses very little. For a recorder that would otherwise lose
+ * events. */
 void ptop_writer_hurry(struct ptop_writer *writer, bool is_hurried);
 
 /* Flushes and writes the end, without which a file never reads as complete. */

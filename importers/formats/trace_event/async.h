@@ -19,8 +19,8 @@ struct trace_edges {
     uint32_t len, cap;
 };
 
-/* Each marker goes to the thread that began it. An edge without a partner reaches to an end of
- * `whole`. */
+/* Each marker goes to the thread that began it. A begin or end without a partner extends to the
+ * edge of `whole`. */
 bool trace_edges_resolve(struct trace_edges *edges, struct ptop_profile *profile,
                          struct ptop_range whole, struct ptop_error *err);
 

@@ -14,7 +14,7 @@ struct ptop_http_policy {
     bool (*stops_at)(const char *url);
     /* How often to ask again after a 403, and how long to wait first. */
     uint32_t forbidden_retries, retry_delay_ms;
-    /* Given up for good at the first redirect to another server. */
+    /* Dropped permanently at the first redirect to another server. */
     struct ptop_login login;
 };
 

@@ -15,7 +15,7 @@ struct ptop_ssh_process {
 /* The process ends with the calling thread, at the latest. End it even after a failure. */
 bool ptop_ssh_start(const struct ptop_ssh_address *address, const char *command,
                     struct ptop_ssh_process *out, struct ptop_error *err);
-/* Ends its input, and gives it `patience_ms` to leave before it is made to. */
+/* Closes its input, and gives it `patience_ms` to exit before it is killed. */
 void ptop_ssh_await(struct ptop_ssh_process *process, int patience_ms);
 void ptop_ssh_end(struct ptop_ssh_process *process);
 

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "importers/symbols/elf/symtab.h"
 
-/* DWARF has no links to parents, so a unit's are noted on first use. A zeroed one is ready. */
+/* DWARF has no links to parents, so those of a unit are indexed on first use. Start zeroed. */
 struct ptop_die_names {
     PTOP_ARRAY(Dwarf_Die) owners;
     struct ptop_map owner_of_die; /* a row plus one */

@@ -1,5 +1,5 @@
-/* tui/commands/output/context.h: what travels with every result: which capture it is from, how
- * complete that is, and which query gave it. */
+/* tui/commands/output/context.h: the context that is printed with every result: which capture it is
+ * from, how complete that is, and which query gave it. */
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_CONTEXT_H
 #define PTOP_TUI_COMMANDS_OUTPUT_CONTEXT_H
 

@@ -1,4 +1,4 @@
-/* tui/commands/output/frame_set.h: the frames that a query shows, held against the budget. */
+/* tui/commands/output/frame_set.h: the frames that a query shows, compared with the budget. */
 #ifndef PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
 #define PTOP_TUI_COMMANDS_OUTPUT_FRAME_SET_H
 
