@@ -289,3 +289,14 @@ bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree 
             out->hottest = node;
     return true;
 }
+
+bool ptop_tree_find_function(const struct ptop_result *result, struct ptop_tree *tree,
+                             ptop_function_id function, ptop_node_id *out, struct ptop_error *err) {
+    const struct ptop_calls *calls = &result->calls;
+    ptop_call_id best = {0};
+    for (uint32_t row = 1; row < calls->len; row++)
+        if (calls->function[row].i == function.i &&
+            (best.i == 0 || fabs(calls->total[row]) > fabs(calls->total[best.i])))
+            best.i = row;
+    return ptop_tree_find_call(result, tree, best, out, err);
+}

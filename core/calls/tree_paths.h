@@ -31,5 +31,8 @@ bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree 
 /* In an inverted tree: the function's root or, without self weight, its heaviest place. */
 bool ptop_tree_find_call(const struct ptop_result *result, struct ptop_tree *tree,
                          ptop_call_id call, ptop_node_id *out, struct ptop_error *err);
+/* The node of the function's heaviest call; the top node if there is none. */
+bool ptop_tree_find_function(const struct ptop_result *result, struct ptop_tree *tree,
+                             ptop_function_id function, ptop_node_id *out, struct ptop_error *err);
 
 #endif

@@ -1,10 +1,10 @@
 #include "tui/state/pairing.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/compare/compare_query.h"
+#include "core/compare/matching_node.h"
 
 bool pairing_new(const struct ptop_capture *left, struct side *shown, struct pairing **out,
                  struct ptop_error *err) {
@@ -71,47 +71,8 @@ void pairing_switch(struct pairing *pairing) {
     pairing->followed_revision = 0;
 }
 
-struct nodes {
-    ptop_node_id *at;
-    uint32_t len, cap;
-};
-
-static bool add_children_named(const struct side *side, ptop_node_id node, const char *name,
-                               struct nodes *out, struct ptop_error *err) {
-    struct ptop_children children;
-    TRY(ptop_tree_open(side->tree, node, &children, err));
-    for (ptop_node_id child = children.first; child.i < children.first.i + children.count;
-         child.i++)
-        if (strcmp(ptop_function_name(side->profile, side_node(side, child).function), name) == 0)
-            TRY(PTOP_PUSH(out, err, child));
-    return true;
-}
-
-/* Follows a node's path of names in another tree, as far as it exists there. Siblings may share a
- * name, so this follows all of them, and gives the heaviest of the nodes that match furthest. */
-static bool follow_names(const struct side *from, ptop_node_id node, const struct side *to,
-                         ptop_node_id *out, struct ptop_error *err) {
-    struct ptop_path path = {0};
-    struct nodes found = {0}; /* level by level; the deepest starts at `level` */
-    uint32_t level = 0;
-    bool ok = ptop_path_of_node(from->tree, from->result->inverted, node, &path, err) &&
-              PTOP_PUSH(&found, err, PTOP_TOP_NODE);
-    for (uint32_t depth = 0; ok && depth < path.len; depth++) {
-        const char *name = ptop_function_name(from->profile, path.at[depth]);
-        const uint32_t end = found.len;
-        for (uint32_t i = level; ok && i < end; i++)
-            ok = add_children_named(to, found.at[i], name, &found, err);
-        if (found.len == end)
-            break;
-        level = end;
-    }
-    *out = PTOP_TOP_NODE;
-    for (uint32_t i = level; ok && i < found.len; i++)
-        if (i == level || fabs(side_node(to, found.at[i]).total) > fabs(side_node(to, *out).total))
-            *out = found.at[i];
-    free(found.at);
-    free(path.at);
-    return ok;
+static struct ptop_result_tree tree_of(const struct side *side) {
+    return (struct ptop_result_tree){side->result, side->tree};
 }
 
 bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err) {
@@ -120,7 +81,7 @@ bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err) {
     if (pairing->followed_revision == both->revision &&
         pairing->followed_cursor.i == both->cursor.i)
         return true;
-    TRY(follow_names(both, both->cursor, side, &side->cursor, err));
+    TRY(ptop_find_matching_node(tree_of(both), both->cursor, tree_of(side), &side->cursor, err));
     if (side_node(side, side->cursor).depth < side_node(both, both->cursor).depth)
         side->cursor = PTOP_TOP_NODE;
     pairing->followed_revision = both->revision;
@@ -130,7 +91,8 @@ bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err) {
 
 bool pairing_locate(const struct pairing *pairing, ptop_node_id shown, ptop_node_id *out,
                     struct ptop_error *err) {
-    return follow_names(pairing->sides[pairing->shown], shown, &pairing->both, out, err);
+    return ptop_find_matching_node(tree_of(pairing->sides[pairing->shown]), shown,
+                                   tree_of(&pairing->both), out, err);
 }
 
 bool pairing_spans(struct pairing *pairing, uint32_t side, ptop_function_id function,

@@ -1,11 +1,9 @@
 #include "tui/state/side.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "core/query/threads.h"
-
 #include "core/compare/largest_changes.h"
+#include "core/query/threads.h"
 
 void place_free(struct place *place) {
     free(place->cursor.at);
@@ -81,17 +79,6 @@ bool side_go_to_path(struct side *side, const struct ptop_path *path, struct pto
     ptop_node_id node;
     return ptop_tree_find_path(side->result, side->tree, path, &node, err) &&
            side_go_to(side, node, err);
-}
-
-bool side_locate_function(const struct side *side, ptop_function_id function, ptop_node_id *out,
-                          struct ptop_error *err) {
-    const struct ptop_calls *calls = &side->result->calls;
-    ptop_call_id best = {0};
-    for (uint32_t row = 1; row < calls->len; row++)
-        if (calls->function[row].i == function.i &&
-            (best.i == 0 || fabs(calls->total[row]) > fabs(calls->total[best.i])))
-            best.i = row;
-    return ptop_tree_find_call(side->result, side->tree, best, out, err);
 }
 
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,

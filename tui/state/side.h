@@ -55,9 +55,6 @@ bool side_save_place(const struct side *side, struct place *out, struct ptop_err
 /* Moves the cursor and opens its ancestors. The top node stands for the first root. */
 bool side_go_to(struct side *side, ptop_node_id node, struct ptop_error *err);
 bool side_go_to_path(struct side *side, const struct ptop_path *path, struct ptop_error *err);
-/* The function's heaviest call; the top node if there is none. */
-bool side_locate_function(const struct side *side, ptop_function_id function, ptop_node_id *out,
-                          struct ptop_error *err);
 /* Opens the heaviest path under a node, and gives the hottest node on it. In a comparison the
  * paths to the largest changes take its place, if there are any. */
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,

@@ -209,11 +209,11 @@ static enum reaction show_stacks(const struct locks *view, struct workspace *wor
     struct side *side = &workspace->side;
     ptop_node_id root, hottest;
     /* With two captures the cursor is in their union, which numbers its functions apart. */
-    const bool ok =
-        workspace->pairing ||
-        (side_locate_function(side, ptop_lock_function(side->profile, lock), &root, err) &&
-         workspace_jump(workspace, root, err) &&
-         side_open_hot_path(side, side->cursor, &hottest, err));
+    const bool ok = workspace->pairing ||
+                    (ptop_tree_find_function(side->result, side->tree,
+                                             ptop_lock_function(side->profile, lock), &root, err) &&
+                     workspace_jump(workspace, root, err) &&
+                     side_open_hot_path(side, side->cursor, &hottest, err));
     return ok ? REACTION_SHOW_TREE : REACTION_FAILED;
 }
 

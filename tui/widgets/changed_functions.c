@@ -31,7 +31,7 @@ bool changed_functions_select(struct changed_functions *functions, struct worksp
     if (side_node(both, both->cursor).function.i == function.i)
         return true;
     ptop_node_id node;
-    TRY(side_locate_function(both, function, &node, err));
+    TRY(ptop_tree_find_function(both->result, both->tree, function, &node, err));
     TRY(node.i == 0 || workspace_jump(workspace, node, err));
     functions->seen_cursor = both->cursor;
     return true;

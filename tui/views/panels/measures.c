@@ -2,21 +2,16 @@
  */
 #include <stdlib.h>
 
-#include "core/query/threads.h"
+#include "core/query/measure_total.h"
 #include "tui/text/quantity.h"
 #include "tui/views/view.h"
 #include "tui/widgets/list.h"
 
 enum { MARK_COLUMNS = 5, NAME_COLUMNS = 24, FIGURE_COLUMNS = 11 };
 
-struct measure_load {
-    uint64_t events;
-    double weight;
-};
-
 struct measures {
-    PTOP_ARRAY(struct measure_load) loads; /* by measure */
-    uint64_t revision;                     /* of the side that they are of */
+    PTOP_ARRAY(struct ptop_measure_total) loads; /* by measure */
+    uint64_t revision;                           /* of the side that they are of */
     struct canvas header;
     struct list list;
 };
@@ -25,16 +20,8 @@ static bool weigh(struct measures *view, const struct side *side, struct ptop_er
     const struct ptop_profile *profile = side->profile;
     const struct ptop_scope *scope = &side->result->scope;
     view->loads.len = 0;
-    for (ptop_measure_id measure = {0}; measure.i < profile->measures.len; measure.i++) {
-        struct measure_load sum = {0};
-        for (uint32_t i = 0; i < scope->threads.len; i++) {
-            const struct ptop_thread_load load =
-                ptop_thread_load(profile, scope->threads.at[i], measure);
-            sum.events += load.events;
-            sum.weight += load.weight;
-        }
-        TRY(PTOP_PUSH(&view->loads, err, sum));
-    }
+    for (ptop_measure_id measure = {0}; measure.i < profile->measures.len; measure.i++)
+        TRY(PTOP_PUSH(&view->loads, err, ptop_measure_total(profile, scope, measure)));
     view->revision = side->revision;
     return true;
 }
@@ -79,7 +66,7 @@ static void draw(const void *state, const struct workspace *workspace) {
                (struct cells){"", "Measure", "Weight", "Events", "", ""});
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const struct ptop_measure *measure = &profile->measures.at[row];
-        const struct measure_load load = view->loads.at[row];
+        const struct ptop_measure_total load = view->loads.at[row];
         const bool is_current = row == workspace->side.result->scope.measure_id.i;
         draw_cells(list_pen(&view->list, row), load.events > 0 ? ROLE_PLAIN : ROLE_QUIET,
                    (struct cells){is_current ? " (*)" : " ( )", ptop_string(profile, measure->name),
