@@ -18,7 +18,7 @@ bool bookmark_set(struct bookmark *bookmark, struct workspace *workspace, struct
     bookmark->match = workspace->match;
     bookmark->commits = workspace->commits;
     bookmark->revision = side->revision;
-    bookmark->own_query_revision = workspace->side.query_revision;
+    bookmark->own_query_revision = workspace_side(workspace)->query_revision;
     bookmark->calls_query_revision = side->query_revision;
     if (workspace->pairing)
         bookmark->compare_options = workspace->pairing->options;
@@ -43,7 +43,7 @@ bool bookmark_go_back(const struct bookmark *bookmark, struct workspace *workspa
         TRY(workspace_take_back(workspace, (uint32_t)(workspace->commits - bookmark->commits),
                                 bookmark->now, err));
         /* So the views keep their places, as they do when a capture grows. */
-        workspace->side.query_revision = bookmark->own_query_revision;
+        workspace_side_mut(workspace)->query_revision = bookmark->own_query_revision;
         side->query_revision = bookmark->calls_query_revision;
     }
     if (!side->matches.of_function ||

@@ -1,7 +1,7 @@
 #include "tui/state/live.h"
 
 enum live_state live_state_of(const struct workspace *workspace) {
-    const struct ptop_follower *follower = workspace->side.capture->follower;
+    const struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
     if (!follower)
         return LIVE_NEVER;
     if (ptop_follower_has_ended(follower))
@@ -10,11 +10,12 @@ enum live_state live_state_of(const struct workspace *workspace) {
 }
 
 bool live_is_representative(const struct workspace *workspace) {
-    return ptop_range_length(workspace->side.profile->extent) >= 2 * (int64_t)PTOP_NS_PER_S;
+    return ptop_range_length(workspace_side(workspace)->profile->extent) >=
+           2 * (int64_t)PTOP_NS_PER_S;
 }
 
 bool live_tell_failure(struct workspace *workspace) {
-    const struct ptop_follower *follower = workspace->side.capture->follower;
+    const struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
     const struct ptop_error *failure = follower ? ptop_follower_failure(follower) : NULL;
     if (failure)
         workspace_say(workspace, TONE_ERROR, "reading stopped: %s", failure->message);
@@ -22,8 +23,8 @@ bool live_tell_failure(struct workspace *workspace) {
 }
 
 bool live_publish(struct workspace *workspace, struct ptop_error *err) {
-    struct ptop_follower *follower = workspace->side.capture->follower;
-    const struct ptop_profile *profile = workspace->side.profile;
+    struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
     TRY(ptop_follower_publish(follower, err));
     if (!live_tell_failure(workspace) && profile->warnings.len > workspace->warnings_told)
         workspace_say(workspace, TONE_WARNING, "warning: %s",

@@ -9,7 +9,7 @@
 enum { LEAST_GAP_MS = 100, GAP_IN_COSTS = 2 };
 
 struct alarm pace_alarm(const struct pace *pace, const struct workspace *workspace) {
-    struct ptop_follower *follower = workspace->side.capture->follower;
+    struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
     const enum live_state state = live_state_of(workspace);
     if (state != LIVE_RUNNING && state != LIVE_PAUSED)
         return (struct alarm){-1, -1};
@@ -37,7 +37,7 @@ static bool has_more(const struct pace *pace, struct ptop_follower *follower) {
 }
 
 bool pace_advance(struct pace *pace, struct viewer *viewer, struct ptop_error *err) {
-    struct ptop_follower *follower = viewer->workspace.side.capture->follower;
+    struct ptop_follower *follower = workspace_side(&viewer->workspace)->capture->follower;
     const enum live_state state = live_state_of(&viewer->workspace);
     if (state == LIVE_PAUSED)
         ptop_follower_make_room(follower);

@@ -6,14 +6,10 @@
 #include "core/compare/compare_query.h"
 #include "core/compare/matching_node.h"
 
-bool pairing_new(const struct ptop_capture *left, struct side *shown, struct pairing **out,
-                 struct ptop_error *err) {
+bool pairing_new(struct side sides[PTOP_SIDES], struct pairing **out, struct ptop_error *err) {
     TRY(PTOP_NEW(*out, 1, err));
-    struct pairing *pairing = *out;
-    pairing->sides[PTOP_LEFT] = &pairing->spare;
-    pairing->sides[PTOP_RIGHT] = shown;
-    pairing->shown = PTOP_RIGHT;
-    return side_init(&pairing->spare, left, err) && ptop_comparison_new(&pairing->comparison, err);
+    (*out)->sides = sides;
+    return ptop_comparison_new(&(*out)->comparison, err);
 }
 
 void pairing_free(struct pairing *pairing) {
@@ -21,7 +17,6 @@ void pairing_free(struct pairing *pairing) {
         return;
     side_free(&pairing->both);
     ptop_comparison_free(pairing->comparison);
-    side_free(&pairing->spare);
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
         ptop_query_free(&pairing->queries[side]);
     free(pairing);
@@ -29,10 +24,10 @@ void pairing_free(struct pairing *pairing) {
 
 static bool run_side(struct pairing *pairing, uint32_t which, const struct ptop_query *query,
                      struct ptop_error *err) {
-    struct side *side = pairing->sides[which];
+    struct side *side = &pairing->sides[which];
     struct ptop_query *fitted = &pairing->queries[which];
     ptop_query_free(fitted);
-    TRY(ptop_compare_query(side->profile, pairing->sides[!which]->profile, query, fitted, err));
+    TRY(ptop_compare_query(side->profile, pairing->sides[!which].profile, query, fitted, err));
     const bool ok = side_run(side, fitted, err);
     if (!ok) {
         const struct ptop_error cause = *err;
@@ -51,8 +46,8 @@ bool pairing_run(struct pairing *pairing, const struct ptop_query *query, struct
 bool pairing_compare(struct pairing *pairing, struct ptop_error *err) {
     struct side *both = &pairing->both;
     side_forget_result(both);
-    TRY(ptop_comparison_run(pairing->comparison, pairing->sides[PTOP_LEFT]->result,
-                            pairing->sides[PTOP_RIGHT]->result, pairing->options, err));
+    TRY(ptop_comparison_run(pairing->comparison, pairing->sides[PTOP_LEFT].result,
+                            pairing->sides[PTOP_RIGHT].result, pairing->options, err));
     TRY(ptop_comparison_tree(pairing->comparison, &both->tree, err));
     both->comparison = pairing->comparison;
     both->result = ptop_comparison_result(pairing->comparison);
@@ -60,39 +55,29 @@ bool pairing_compare(struct pairing *pairing, struct ptop_error *err) {
     return true;
 }
 
-void pairing_switch(struct pairing *pairing) {
-    struct side *shown = pairing->sides[pairing->shown];
-    const struct side was_shown = *shown;
-    *shown = pairing->spare;
-    pairing->spare = was_shown;
-    pairing->sides[pairing->shown] = &pairing->spare;
-    pairing->shown = !pairing->shown;
-    pairing->sides[pairing->shown] = shown;
-    pairing->followed_revision = 0;
-}
-
 static struct ptop_result_tree tree_of(const struct side *side) {
     return (struct ptop_result_tree){side->result, side->tree};
 }
 
-bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err) {
+bool pairing_follow_cursor(struct pairing *pairing, uint32_t which, struct ptop_error *err) {
     const struct side *both = &pairing->both;
-    struct side *side = pairing->sides[pairing->shown];
-    if (pairing->followed_revision == both->revision &&
+    struct side *side = &pairing->sides[which];
+    if (pairing->followed_side == which && pairing->followed_revision == both->revision &&
         pairing->followed_cursor.i == both->cursor.i)
         return true;
     TRY(ptop_find_matching_node(tree_of(both), both->cursor, tree_of(side), &side->cursor, err));
     if (side_node(side, side->cursor).depth < side_node(both, both->cursor).depth)
         side->cursor = PTOP_TOP_NODE;
+    pairing->followed_side = which;
     pairing->followed_revision = both->revision;
     pairing->followed_cursor = both->cursor;
     return true;
 }
 
-bool pairing_locate(const struct pairing *pairing, ptop_node_id shown, ptop_node_id *out,
-                    struct ptop_error *err) {
-    return ptop_find_matching_node(tree_of(pairing->sides[pairing->shown]), shown,
-                                   tree_of(&pairing->both), out, err);
+bool pairing_locate(const struct pairing *pairing, uint32_t which, ptop_node_id node,
+                    ptop_node_id *out, struct ptop_error *err) {
+    return ptop_find_matching_node(tree_of(&pairing->sides[which]), node, tree_of(&pairing->both),
+                                   out, err);
 }
 
 bool pairing_spans(struct pairing *pairing, uint32_t side, ptop_function_id function,
@@ -100,5 +85,5 @@ bool pairing_spans(struct pairing *pairing, uint32_t side, ptop_function_id func
     ptop_function_id origin;
     *out = (struct ptop_distribution){0};
     return !ptop_comparison_origin(pairing->comparison, function, side, &origin) ||
-           side_spans(pairing->sides[side], origin, out, err);
+           side_spans(&pairing->sides[side], origin, out, err);
 }

@@ -5,23 +5,20 @@
 #include "tui/state/side.h"
 
 struct pairing {
-    struct side *sides[PTOP_SIDES]; /* one is the workspace's, and the other is `spare` */
-    uint32_t shown;                 /* which of them is the workspace's */
-    struct side spare;
-    struct side both; /* their union: it has the cursor, and no capture or frames */
+    struct side *sides; /* the left and the right; borrowed */
+    struct side both;   /* their union: it has the cursor, and no capture or frames */
     struct ptop_comparison *comparison;
     struct ptop_compare_options options;
     struct ptop_query queries[PTOP_SIDES]; /* the last one run, as fitted to each side */
 
-    /* The place in the union that the shown side's cursor was last brought to. */
+    /* What pairing_follow_cursor last did, so that a repeated call costs nothing. */
+    uint32_t followed_side;
     uint64_t followed_revision;
     ptop_node_id followed_cursor;
 };
 
-/* `shown` is the right side to begin with. Borrows it and the capture. Free *out even on failure.
- */
-bool pairing_new(const struct ptop_capture *left, struct side *shown, struct pairing **out,
-                 struct ptop_error *err);
+/* Borrows the sides. Free *out even on failure. */
+bool pairing_new(struct side sides[PTOP_SIDES], struct pairing **out, struct ptop_error *err);
 void pairing_free(struct pairing *pairing); /* accepts NULL */
 
 /* After any failure the union has no result until a run succeeds. */
@@ -29,14 +26,12 @@ bool pairing_run(struct pairing *pairing, const struct ptop_query *query, struct
 /* Compares the sides' results again, under new options. Leaves the cursor nowhere. */
 bool pairing_compare(struct pairing *pairing, struct ptop_error *err);
 
-/* Puts the other capture in the workspace's side. */
-void pairing_switch(struct pairing *pairing);
-/* Brings the shown side's cursor to the union's, or nowhere if that side lacks the node. */
-bool pairing_follow_cursor(struct pairing *pairing, struct ptop_error *err);
+/* Moves one side's cursor to the merged tree's, or to the top node if the side lacks that path. */
+bool pairing_follow_cursor(struct pairing *pairing, uint32_t which, struct ptop_error *err);
 
-/* The node of the union that has the same path of names as one of the shown side. */
-bool pairing_locate(const struct pairing *pairing, ptop_node_id shown, ptop_node_id *out,
-                    struct ptop_error *err);
+/* The node of the merged tree that has the same path of names as a node of one side. */
+bool pairing_locate(const struct pairing *pairing, uint32_t which, ptop_node_id node,
+                    ptop_node_id *out, struct ptop_error *err);
 
 /* One side's spans of a function of the union. */
 bool pairing_spans(struct pairing *pairing, uint32_t side, ptop_function_id function,

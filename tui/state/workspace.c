@@ -55,12 +55,13 @@ static bool return_to(struct side *side, const struct place *place, struct ptop_
 static bool run_sides(struct workspace *workspace, const struct ptop_query *query,
                       struct ptop_error *err) {
     return workspace->pairing ? pairing_run(workspace->pairing, query, err)
-                              : side_run(&workspace->side, query, err);
+                              : side_run(&workspace->sides[0], query, err);
 }
 
 static bool list_frames(struct workspace *workspace, struct ptop_error *err) {
-    return side_list_frames(&workspace->side, err) &&
-           (!workspace->pairing || side_list_frames(&workspace->pairing->spare, err));
+    for (uint32_t i = 0; i < workspace->side_count; i++)
+        TRY(side_list_frames(&workspace->sides[i], err));
+    return true;
 }
 
 /* Runs a query in place of the current one, whose place it saves. After a failure that took the
@@ -146,7 +147,7 @@ static void choose_one_time(const struct ptop_query *current, struct ptop_query 
 
 /* A followed capture takes any thread, measure or frame, so a slip would go unnoticed. */
 static void remark_on_absence(struct workspace *workspace) {
-    struct ptop_profile as_it_is = *workspace->side.profile;
+    struct ptop_profile as_it_is = *workspace_side(workspace)->profile;
     as_it_is.is_followed = false;
     struct ptop_scope scope;
     struct ptop_error absence;
@@ -163,7 +164,7 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
     choose_one_time(current, draft);
     /* Another thread's markers make other frames, in which the id means nothing. */
     if (!ptop_query_agree(current, draft, PTOP_OPTION_FRAME_MARKER) ||
-        (workspace->side.result->scope.frame_marker.i &&
+        (workspace_side(workspace)->result->scope.frame_marker.i &&
          !ptop_query_agree(current, draft, PTOP_OPTION_THREAD)))
         ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
     TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
@@ -171,14 +172,14 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
                      err));
     TRY(run(workspace, draft, err));
     append_moment(workspace, draft);
-    if (workspace->side.profile->is_followed)
+    if (workspace_side(workspace)->profile->is_followed)
         remark_on_absence(workspace);
     const bool placed = carry_place(workspace, aim, err);
     return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
 }
 
 bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_side_mut(workspace);
     struct moment *now = &workspace->history.at[workspace->now];
     const uint64_t query_revision = side->query_revision;
     const uint32_t match = workspace->match;
@@ -199,12 +200,12 @@ bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_
 
 bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
                            struct ptop_error *err) {
-    const struct pairing *pairing = workspace->pairing;
-    const struct ptop_profile *profiles[] = {workspace->side.profile,
-                                             pairing ? pairing->spare.profile : NULL};
-    if (ptop_selector_check(profiles, pairing ? PTOP_SIDES : 1, transform, err))
+    const struct side *other = workspace_other_side(workspace);
+    const struct ptop_profile *profiles[] = {workspace_side(workspace)->profile,
+                                             other ? other->profile : NULL};
+    if (ptop_selector_check(profiles, workspace->side_count, transform, err))
         return true;
-    const struct ptop_follower *follower = workspace->side.capture->follower;
+    const struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
     TRY(err->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
     workspace_say(workspace, TONE_WARNING, "so far, %s", err->message);
     return true;
@@ -335,8 +336,8 @@ void workspace_say(struct workspace *workspace, enum tone tone, const char *form
 }
 
 bool workspace_opens_on_frames(const struct workspace *workspace) {
-    return !workspace->pairing &&
-           (workspace->side.profile->frames.len || workspace_query(workspace)->frame_marker);
+    return !workspace->pairing && (workspace_side(workspace)->profile->frames.len ||
+                                   workspace_query(workspace)->frame_marker);
 }
 
 static bool choose_busiest_thread(const struct ptop_profile *profile, struct ptop_query *query,
@@ -353,10 +354,13 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
     *workspace =
         (struct workspace){.frame_budget = options->frame_budget, .keymap = keymap_default()};
     workspace->source_directories = options->source_directories;
-    struct side *side = &workspace->side;
+    workspace->side_count = options->baseline ? PTOP_SIDES : 1;
+    workspace->shown = workspace->side_count - 1;
+    struct side *side = workspace_side_mut(workspace);
     TRY(side_init(side, capture, err));
     if (options->baseline) {
-        TRY(pairing_new(options->baseline, side, &workspace->pairing, err));
+        TRY(side_init(&workspace->sides[PTOP_LEFT], options->baseline, err) &&
+            pairing_new(workspace->sides, &workspace->pairing, err));
         workspace->pairing->options.mode = options->compare_mode;
     }
     TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
@@ -380,5 +384,6 @@ void workspace_free(struct workspace *workspace) {
     free(workspace->abandoned.at);
     free(workspace->find);
     pairing_free(workspace->pairing);
-    side_free(&workspace->side);
+    for (uint32_t i = 0; i < workspace->side_count; i++)
+        side_free(&workspace->sides[i]);
 }

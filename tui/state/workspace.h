@@ -28,8 +28,11 @@ struct regrowth {
 };
 
 struct workspace {
-    struct side side;        /* of two captures, the one that the user has switched to */
-    struct pairing *pairing; /* NULL with one capture */
+    struct side sides[PTOP_SIDES]; /* one for each capture; PTOP_LEFT and PTOP_RIGHT index two */
+    uint32_t side_count;
+    uint32_t shown;          /* the side that the views of one capture show */
+    struct pairing *pairing; /* compares the sides; NULL with one capture */
+
     PTOP_ARRAY(struct moment) history;
     uint32_t now;
     uint64_t commits;
@@ -63,19 +66,33 @@ static inline const struct ptop_query *workspace_query(const struct workspace *w
     return &workspace->history.at[workspace->now].query;
 }
 
-/* The query as it was run on the workspace's own side. */
+/* The shown side. */
+static inline const struct side *workspace_side(const struct workspace *workspace) {
+    return &workspace->sides[workspace->shown];
+}
+
+static inline struct side *workspace_side_mut(struct workspace *workspace) {
+    return &workspace->sides[workspace->shown];
+}
+
+/* The side that is not shown, or NULL with one capture. */
+static inline const struct side *workspace_other_side(const struct workspace *workspace) {
+    return workspace->side_count == PTOP_SIDES ? &workspace->sides[!workspace->shown] : NULL;
+}
+
+/* The query as it was run on the shown side. */
 static inline const struct ptop_query *workspace_side_query(const struct workspace *workspace) {
     const struct pairing *pairing = workspace->pairing;
-    return pairing ? &pairing->queries[pairing->shown] : workspace_query(workspace);
+    return pairing ? &pairing->queries[workspace->shown] : workspace_query(workspace);
 }
 
 /* The side that has the cursor: with two captures, their union. */
 static inline struct side *workspace_calls(struct workspace *workspace) {
-    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+    return workspace->pairing ? &workspace->pairing->both : &workspace->sides[0];
 }
 
 static inline const struct side *workspace_calls_seen(const struct workspace *workspace) {
-    return workspace->pairing ? &workspace->pairing->both : &workspace->side;
+    return workspace->pairing ? &workspace->pairing->both : &workspace->sides[0];
 }
 
 /* Runs the query on a capture that has grown. Keeps the place, or else opens the heaviest path. */

@@ -24,7 +24,8 @@ bool chrome_layout(struct chrome *chrome, const struct workspace *workspace,
                    const struct view_ops *view, struct canvas screen, struct ptop_error *err) {
     const int height = screen.height;
     const bool has_strip = !workspace->pairing && height >= ROWS_FOR_STRIP &&
-                           (view->context & IN_CALLS) && workspace->side.frames.entries.len > 1;
+                           (view->context & IN_CALLS) &&
+                           workspace_side(workspace)->frames.entries.len > 1;
     layout_titles(chrome, workspace->pairing != NULL, &screen);
     chrome->tab_row = canvas_take_top(&screen, height >= ROWS_FOR_TABS);
     chrome->strip_row = canvas_take_top(&screen, has_strip);
@@ -34,7 +35,7 @@ bool chrome_layout(struct chrome *chrome, const struct workspace *workspace,
     canvas_take_left(&chrome->strip_row, 1);
     canvas_take_right(&chrome->strip_row, 1);
     return !has_strip ||
-           frame_chart_layout(&chrome->strip, &workspace->side, chrome->strip_row, err);
+           frame_chart_layout(&chrome->strip, workspace_side(workspace), chrome->strip_row, err);
 }
 
 void chrome_free(struct chrome *chrome) {
@@ -148,15 +149,15 @@ void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
                  const struct view_ops *view) {
     if (workspace->pairing)
         for (uint32_t side = 0; side < PTOP_SIDES; side++)
-            heading_draw_side(workspace->pairing, side, canvas_pen(chrome->side_titles[side], 0));
+            heading_draw_side(workspace, side, canvas_pen(chrome->side_titles[side], 0));
     else
         heading_draw_title(workspace, canvas_pen(chrome->title, 0));
     struct pen after_tabs = draw_tabs(chrome, workspace, view);
     struct pen breadcrumb = canvas_pen(chrome->breadcrumb, 0);
     heading_draw_alerts(workspace, view->context, &after_tabs, &breadcrumb);
     if (chrome->strip_row.height)
-        frame_chart_draw_strip(&chrome->strip, &workspace->side.frames, workspace->frame_budget,
-                               workspace_query(workspace)->frame_id);
+        frame_chart_draw_strip(&chrome->strip, &workspace_side(workspace)->frames,
+                               workspace->frame_budget, workspace_query(workspace)->frame_id);
     heading_draw_breadcrumb(workspace, breadcrumb);
 }
 
@@ -185,7 +186,7 @@ void chrome_draw_notice(const struct chrome *chrome, const struct notice *notice
 enum action_id chrome_action_at(const struct chrome *chrome, const struct workspace *workspace,
                                 const struct view_ops *view, const struct user_input *click) {
     if (workspace->pairing &&
-        canvas_holds(chrome->side_titles[!workspace->pairing->shown], click->x, click->y))
+        canvas_holds(chrome->side_titles[!workspace->shown], click->x, click->y))
         return ACT_SWITCH_SIDE;
     if (canvas_holds(chrome->title, click->x, click->y))
         return ACT_THREADS;
@@ -206,7 +207,7 @@ uint64_t chrome_frame_at(const struct chrome *chrome, const struct workspace *wo
                          const struct user_input *click) {
     if (!canvas_holds(chrome->strip_row, click->x, click->y))
         return 0;
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const uint32_t row = frame_chart_entry_at(&chrome->strip, click->x);
     return row != PTOP_NO_ROW && frames->entries.at[row].is_kept ? frames->entries.at[row].id : 0;
 }

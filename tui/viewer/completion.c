@@ -107,12 +107,13 @@ bool completion_update(struct completion *completion, const struct workspace *wo
     completion->from = last_name(completion->subject, line, from);
     completion->names.len = completion->chosen = 0;
     struct gathering gathering = {completion, ptop_text_slice(line, completion->from, line.len),
-                                  .strings = &workspace->side.profile->strings, .err = err};
+                                  .strings = &workspace_side(workspace)->profile->strings,
+                                  .err = err};
     if (completion->subject == SUBJECT_MARKER_SEARCH)
         ptop_text_strip_prefix(&gathering.wanted, "\"");
     completion->typed = gathering.wanted.len;
-    bool ok = offer_all(&gathering, &workspace->side) &&
-              (!workspace->pairing || offer_all(&gathering, &workspace->pairing->spare));
+    bool ok = offer_all(&gathering, workspace_side(workspace)) &&
+              (!workspace->pairing || offer_all(&gathering, workspace_other_side(workspace)));
     completion->starting = completion->names.len;
     for (uint32_t i = 0; ok && i < gathering.holding.len; i++)
         ok = PTOP_PUSH(&completion->names, err, gathering.holding.at[i]);

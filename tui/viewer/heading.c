@@ -99,15 +99,15 @@ void heading_draw_title(const struct workspace *workspace, struct pen pen) {
                   [LIVE_STOPPED] = {ROLE_WARNING, " stopped "},
                   [LIVE_ENDED] = {ROLE_QUIET, " ended "}};
     const enum live_state state = live_state_of(workspace);
-    draw_completeness(&workspace->side, &pen);
+    draw_completeness(workspace_side(workspace), &pen);
     pen_put_last(&pen, badges[state].role, badges[state].text);
-    draw_capture(&workspace->side, ROLE_ACCENT, " ptop  ", pen);
+    draw_capture(workspace_side(workspace), ROLE_ACCENT, " ptop  ", pen);
 }
 
-void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen pen) {
+void heading_draw_side(const struct workspace *workspace, uint32_t which, struct pen pen) {
     enum { ROOM_FOR_DETAILS = 56 };
-    const struct side *side = pairing->sides[which];
-    const bool is_shown = which == pairing->shown;
+    const struct side *side = &workspace->sides[which];
+    const bool is_shown = which == workspace->shown;
     const enum role role = is_shown ? ROLE_ACCENT : ROLE_QUIET;
     const bool has_details = pen_room(&pen) >= ROOM_FOR_DETAILS;
     draw_completeness(side, &pen);
@@ -139,8 +139,8 @@ static void draw_find(const struct workspace *workspace, struct pen *wanted, str
 void heading_draw_alerts(const struct workspace *workspace, enum context context,
                          struct pen *wanted, struct pen *spare) {
     const uint32_t warnings =
-        workspace->side.profile->warnings.len +
-        (workspace->pairing ? workspace->pairing->spare.profile->warnings.len : 0);
+        workspace_side(workspace)->profile->warnings.len +
+        (workspace->pairing ? workspace_other_side(workspace)->profile->warnings.len : 0);
     char text[32];
     snprintf(text, sizeof text, " %u warning%s ", warnings, plural(warnings));
     if (warnings)
@@ -206,7 +206,7 @@ void heading_draw_breadcrumb(const struct workspace *workspace, struct pen pen) 
     if (workspace->pairing)
         draw_whole_change(workspace->pairing->comparison, &pen);
     else
-        draw_kept(&workspace->side, &pen);
+        draw_kept(workspace_side(workspace), &pen);
     const int most = PTOP_MAX(LEAST_SUBJECT, pen_room(&pen) / (int)(count + 1));
     struct crumb crumb;
     uint32_t first = count;

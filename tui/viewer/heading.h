@@ -8,7 +8,7 @@
 /* Completeness has first claim on the row. */
 void heading_draw_title(const struct workspace *workspace, struct pen pen);
 /* One side of a comparison: its name and completeness, then what else fits. */
-void heading_draw_side(const struct pairing *pairing, uint32_t which, struct pen pen);
+void heading_draw_side(const struct workspace *workspace, uint32_t which, struct pen pen);
 /* The find and the count of warnings, at the end of `wanted` or, where that is too short, of
  * `spare`. Takes the columns that it uses. */
 void heading_draw_alerts(const struct workspace *workspace, enum context context,

@@ -102,14 +102,15 @@ static bool next_implementation(struct workspace *workspace, struct ptop_error *
 
 static bool toggle_idle(struct workspace *workspace, struct ptop_error *err) {
     const bool hidden = workspace_query(workspace)->hide_idle;
-    if (!hidden && ptop_idle_category(workspace->side.profile).i == 0 &&
-        (!workspace->pairing || ptop_idle_category(workspace->pairing->spare.profile).i == 0))
+    if (!hidden && ptop_idle_category(workspace_side(workspace)->profile).i == 0 &&
+        (!workspace->pairing ||
+         ptop_idle_category(workspace_other_side(workspace)->profile).i == 0))
         return REFUSE(err, "this capture marks no samples as idle");
     return workspace_set(workspace, PTOP_OPTION_HIDE_IDLE, hidden ? NULL : "", err);
 }
 
 static bool step_frame(struct workspace *workspace, int step, struct ptop_error *err) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const uint64_t id = workspace_query(workspace)->frame_id;
     if (id == 0)
         return REFUSE(err, "not within a frame: open one from Frames first");

@@ -38,8 +38,8 @@ static size_t tab_count(const struct viewer *viewer) {
     size_t count = 0;
     while (count < VIEW_COUNT && !is_panel(all_views[count]))
         count++;
-    const bool has_locks =
-        viewer->tab->ops == &locks_view || ptop_has_lock_waits(viewer->workspace.side.profile);
+    const bool has_locks = viewer->tab->ops == &locks_view ||
+                           ptop_has_lock_waits(workspace_side(&viewer->workspace)->profile);
     return count - !has_locks;
 }
 
@@ -57,7 +57,7 @@ static struct view *front(const struct viewer *viewer) {
 static bool follow_cursor(const struct view *view, struct workspace *workspace,
                           struct ptop_error *err) {
     return !workspace->pairing || shows_both_sides(view->ops) ||
-           pairing_follow_cursor(workspace->pairing, err);
+           pairing_follow_cursor(workspace->pairing, workspace->shown, err);
 }
 
 static bool bring_up(struct view *view, struct workspace *workspace, struct ptop_error *err) {
@@ -74,7 +74,7 @@ static void empty_view(struct view *view) {
 /* The views of one capture start afresh, so that none needs to know that there are two. */
 static bool switch_side(struct viewer *viewer, struct ptop_error *err) {
     struct workspace *workspace = &viewer->workspace;
-    pairing_switch(workspace->pairing);
+    workspace->shown = !workspace->shown;
     for (size_t i = 0; i < VIEW_COUNT; i++)
         if (!shows_both_sides(viewer->views[i].ops))
             empty_view(&viewer->views[i]);
@@ -86,7 +86,7 @@ static bool switch_side(struct viewer *viewer, struct ptop_error *err) {
     }
     if (shows_both_sides(front(viewer)->ops))
         workspace_say(workspace, TONE_PLAIN, "the views of one capture now show the %s side",
-                      pairing_side_name(workspace->pairing->shown));
+                      pairing_side_name(workspace->shown));
     return true;
 }
 
@@ -106,8 +106,9 @@ static bool show(struct viewer *viewer, struct view *view, struct ptop_error *er
 }
 
 static void announce_warnings(struct workspace *workspace) {
-    const struct ptop_profile *profile = workspace->side.profile;
-    const struct ptop_profile *left = workspace->pairing ? workspace->pairing->spare.profile : NULL;
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
+    const struct ptop_profile *left =
+        workspace->pairing ? workspace->sides[PTOP_LEFT].profile : NULL;
     workspace->warnings_told = profile->warnings.len;
     if (left && left->warnings.len && profile->warnings.len == 0)
         workspace_say(workspace, TONE_WARNING, "warning on the left: %s",
@@ -352,13 +353,12 @@ struct scene {
 };
 
 static struct scene scene_of(const struct viewer *viewer) {
-    const struct pairing *pairing = viewer->workspace.pairing;
     return (struct scene){.tab = viewer->tab,
                           .panel = viewer->panel,
                           .calls_tab = viewer->calls_tab,
                           .came_from_frames = viewer->came_from_frames,
                           .is_typing = viewer->prompt.is_open,
-                          .side = pairing ? pairing->shown : 0};
+                          .side = viewer->workspace.shown};
 }
 
 static bool take_back(struct viewer *viewer, struct scene scene, struct ptop_error *err) {

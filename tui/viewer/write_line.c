@@ -55,7 +55,7 @@ bool write_line_run(struct workspace *workspace, struct ptop_text line, bool *wa
     *was_refused = false;
     if (ok && path.len)
         ok = check(&options, was_refused, err) &&
-             writing_add(&writing, &options, workspace->side.capture,
+             writing_add(&writing, &options, workspace_side(workspace)->capture,
                          workspace_side_query(workspace), true, err) &&
              writing_finish(&writing, options, err) && tell(workspace, &writing, path.at, err);
     writing_free(&writing);

@@ -23,7 +23,7 @@ struct compared_frames {
 };
 
 static const struct ptop_frame_list *frames_of(const struct workspace *workspace, uint32_t side) {
-    return &workspace->pairing->sides[side]->frames;
+    return &workspace->sides[side].frames;
 }
 
 /* PTOP_NO_ROW unless that side kept the frame. */
@@ -38,7 +38,7 @@ static uint32_t row_of(const struct ptop_frame_list *frames, uint64_t id) {
 /* The side whose bars the arrow keys step through. */
 static uint32_t leading_side(const struct compared_frames *view,
                              const struct workspace *workspace) {
-    const uint32_t shown = workspace->pairing->shown;
+    const uint32_t shown = workspace->shown;
     const bool only_other_has_it =
         row_of(frames_of(workspace, shown), view->frame_id) == PTOP_NO_ROW &&
         row_of(frames_of(workspace, !shown), view->frame_id) != PTOP_NO_ROW;
@@ -79,7 +79,7 @@ static bool layout_charts(struct compared_frames *view, const struct workspace *
         struct canvas half = canvas_take_left(&area, width);
         canvas_take_right(&half, 2);
         view->charts[side].least_scale = scale;
-        TRY(frame_chart_layout(&view->charts[side], workspace->pairing->sides[side], half, err));
+        TRY(frame_chart_layout(&view->charts[side], &workspace->sides[side], half, err));
     }
     keep_cursor_on_a_frame(view, workspace);
     return true;
@@ -112,7 +112,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
         frames_of(workspace, PTOP_LEFT)->kept || frames_of(workspace, PTOP_RIGHT)->kept;
     bool has_phases = true;
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
-        has_phases &= workspace->pairing->sides[side]->result->scope.measure.kind == PTOP_SPANS;
+        has_phases &= workspace->sides[side].result->scope.measure.kind == PTOP_SPANS;
     const int chart_rows = has_frames && area.height >= ROWS_FOR_CHART
                                ? PTOP_MIN(TALLEST_CHART, area.height / (has_phases ? 4 : 2))
                                : 0;

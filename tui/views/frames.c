@@ -45,8 +45,8 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 }
 
 static bool find_causes(struct frames *view, struct workspace *workspace, struct ptop_error *err) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
-    struct ptop_explainer *explainer = workspace->side.explainer;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
+    struct ptop_explainer *explainer = workspace_side(workspace)->explainer;
     view->causes.len = 0;
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const uint64_t id = frames->entries.at[entry_at(view, frames, row)].id;
@@ -59,7 +59,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     enum { ROWS_FOR_CHART = 9, TALLEST_CHART = 16, FOR_HISTOGRAM = 64, WIDEST_HISTOGRAM = 40 };
     struct frames *view = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     /* First, since it can be cancelled. */
     TRY(side->frames.entries.len == 0 ||
         ptop_explainer_run(side->explainer, workspace_query(workspace), err));
@@ -99,7 +99,7 @@ static void draw_figure(struct pen *pen, const char *label, int64_t duration, in
 }
 
 static void draw_summary(const struct frames *view, const struct workspace *workspace) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const int64_t budget = workspace->frame_budget;
     const uint32_t over = ptop_frame_list_count_over(frames, budget);
     struct pen pen = canvas_pen(view->summary, 0);
@@ -122,7 +122,7 @@ static void draw_summary(const struct frames *view, const struct workspace *work
 }
 
 static void draw_scale(const struct frames *view, const struct workspace *workspace) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const int64_t budget = workspace->frame_budget;
     const int budget_row = frame_chart_budget_row(&view->chart, frames, budget);
     for (int row = 0; row < view->scale.height; row++) {
@@ -195,7 +195,8 @@ static void draw_header(const struct frames *view, const struct ptop_frame_list 
 
 static void draw_cause(const struct workspace *workspace, struct ptop_cause cause,
                        struct pen *pen) {
-    const struct ptop_result *all = ptop_explainer_typical(workspace->side.explainer)->result;
+    const struct ptop_result *all =
+        ptop_explainer_typical(workspace_side(workspace)->explainer)->result;
     pen_right(pen, ROLE_PLAIN, EXCESS_COLUMNS,
               excess_with_unit(cause.weight, all->scope.measure.unit).text);
     pen_put(pen, ROLE_PLAIN, "  ");
@@ -204,7 +205,7 @@ static void draw_cause(const struct workspace *workspace, struct ptop_cause caus
 }
 
 static void draw_row(const struct frames *view, const struct workspace *workspace, uint32_t row) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const struct ptop_frame_entry *entry = &frames->entries.at[entry_at(view, frames, row)];
     const int64_t budget = workspace->frame_budget;
     const bool is_over = entry->duration > budget;
@@ -215,7 +216,8 @@ static void draw_row(const struct frames *view, const struct workspace *workspac
         pen_put(&pen, ROLE_WARNING, "     lost: nothing was kept ");
         return;
     }
-    const int64_t start = ptop_time_subtract(entry->start, workspace->side.profile->extent.start);
+    const int64_t start =
+        ptop_time_subtract(entry->start, workspace_side(workspace)->profile->extent.start);
     char share[32];
     snprintf(share, sizeof share, "%.0f%%", 100 * (double)entry->duration / (double)budget);
     pen_right(&pen, is_over ? ROLE_BAD : ROLE_PLAIN, TIME_COLUMNS + 1,
@@ -246,9 +248,9 @@ static void draw_empty(struct canvas area, const struct ptop_scope *scope) {
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct frames *view = state;
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     if (frames->entries.len == 0) {
-        draw_empty(view->list.rows, &workspace->side.result->scope);
+        draw_empty(view->list.rows, &workspace_side(workspace)->result->scope);
         return;
     }
     const uint32_t cursor = entry_at(view, frames, view->list.cursor);
@@ -265,7 +267,7 @@ static void draw(const void *state, const struct workspace *workspace) {
 
 static enum reaction enter(const struct frames *view, struct workspace *workspace,
                            struct ptop_error *err) {
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const struct ptop_frame_entry *entry =
         &frames->entries.at[entry_at(view, frames, view->list.cursor)];
     if (!entry->is_kept)
@@ -276,7 +278,7 @@ static enum reaction enter(const struct frames *view, struct workspace *workspac
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
                          struct ptop_error *err) {
     struct frames *view = state;
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     if (frames->entries.len == 0)
         return REACTION_IGNORED;
     const uint32_t entry = entry_at(view, frames, view->list.cursor);
@@ -306,7 +308,7 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
 static enum reaction point(void *state, struct workspace *workspace, const struct user_input *mouse,
                            struct ptop_error *err) {
     struct frames *view = state;
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     if (frames->entries.len == 0)
         return REACTION_IGNORED;
     if (mouse->kind == INPUT_CLICK && canvas_holds(view->header, mouse->x, mouse->y))

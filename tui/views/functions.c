@@ -147,7 +147,7 @@ static void place_panes(struct functions *view, struct canvas *area,
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct functions *view = state;
-    TRY(catch_up(view, &workspace->side, err));
+    TRY(catch_up(view, workspace_side(workspace), err));
     choose_edges(view);
     struct canvas places[PTOP_RELATION_COUNT];
     place_panes(view, &area, places);
@@ -234,7 +234,7 @@ static void draw_pane(const struct functions *view, const struct side *side,
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct functions *view = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     if (view->table.rows.len == 0) {
         call_status_draw_empty(side, view->list.rows);
         return;
@@ -264,7 +264,7 @@ static ptop_function_id function_under_cursor(const struct functions *view) {
 
 static bool bring_cursor(struct functions *view, struct workspace *workspace,
                          struct ptop_error *err) {
-    struct side *side = &workspace->side;
+    struct side *side = workspace_side_mut(workspace);
     const ptop_function_id function = function_under_cursor(view);
     if (side_node(side, side->cursor).function.i != function.i) {
         ptop_node_id node;
@@ -339,7 +339,7 @@ static enum reaction move_within(struct functions *view, struct workspace *works
         select_function(view, action == ACT_BACK ? view->selected : function_under_cursor(view));
         view->entered = NULL;
     } else if (action == ACT_FIND_NEXT || action == ACT_FIND_PREVIOUS) {
-        moved = next_match(view, &workspace->side, action == ACT_FIND_NEXT);
+        moved = next_match(view, workspace_side(workspace), action == ACT_FIND_NEXT);
         workspace->match = PTOP_NO_ROW; /* it counts in the order of the tree */
     } else {
         moved = list_act(view->entered ? &view->entered->list : &view->list, action);

@@ -110,7 +110,7 @@ static bool add_contents(struct sheet *sheet, const struct side *side, struct pt
 
 static bool add_query(struct sheet *sheet, const struct workspace *workspace,
                       struct ptop_error *err) {
-    const struct ptop_result *result = workspace->side.result;
+    const struct ptop_result *result = workspace_side(workspace)->result;
     const enum ptop_unit unit = result->scope.measure.unit;
     struct ptop_buffer options = {0};
     const bool ok =
@@ -127,7 +127,7 @@ static bool add_query(struct sheet *sheet, const struct workspace *workspace,
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct info *info = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     if (info->sheet.width != area.width || info->revision != side->revision) {
         sheet_begin(&info->sheet, area.width);
         sheet_set_label_width(&info->sheet, LABEL_COLUMNS);

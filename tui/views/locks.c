@@ -28,7 +28,7 @@ static const struct ptop_lock *selected(const struct locks *view) {
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     (void)state;
-    const struct ptop_profile *profile = workspace->side.profile;
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
     return ptop_has_lock_waits(profile) ||
            REFUSE(err, "%s",
                   ptop_has_lock_measure(profile) ? "no thread has waited for a lock"
@@ -37,7 +37,7 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 
 static bool catch_up(struct locks *view, const struct workspace *workspace,
                      struct ptop_error *err) {
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     if (view->profile == side->profile && view->revision == side->revision)
         return true;
     const struct ptop_lock aim = selected(view) ? *selected(view) : (struct ptop_lock){0};
@@ -206,7 +206,7 @@ static enum reaction show_stacks(const struct locks *view, struct workspace *wor
                        of_holders ? PTOP_LOCK_HELD_MEASURE : PTOP_LOCK_WAIT_MEASURE, err);
     if (!workspace_commit(workspace, &draft, edited, NULL, err))
         return REACTION_FAILED;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_side_mut(workspace);
     ptop_node_id root, hottest;
     /* With two captures the cursor is in their union, which numbers its functions apart. */
     const bool ok = workspace->pairing ||

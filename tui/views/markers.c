@@ -85,7 +85,7 @@ static bool fill_lists(struct markers *view, const struct side *side, struct pto
 
 static bool catch_up(struct markers *view, const struct workspace *workspace,
                      struct ptop_error *err) {
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     const struct ptop_text search = ptop_buffer_text(&workspace->marker_search);
     const bool same_search = ptop_text_equal(search, ptop_buffer_text(&view->search));
     if (view->profile == side->profile && view->scope_serial == side->result->scope_serial &&
@@ -208,7 +208,7 @@ static void draw(const void *state, const struct workspace *workspace) {
     const struct markers *view = state;
     if (view->markers.len == 0)
         canvas_center(view->body, view->body.height / 2, ROLE_QUIET,
-                      why_empty(view, &workspace->side.result->scope));
+                      why_empty(view, &workspace_side(workspace)->result->scope));
     else if (view->shows_totals)
         marker_totals_draw(&view->total_list, view->table.header, view->profile, &view->totals,
                            view->totals_by_count);

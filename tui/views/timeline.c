@@ -113,7 +113,7 @@ static void start(struct timeline *timeline, const struct ptop_scope *scope, int
 
 static bool catch_up(struct timeline *timeline, const struct workspace *workspace, int height,
                      struct ptop_error *err) {
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     const struct ptop_scope *scope = &side->result->scope;
     const bool is_new = timeline->index.profile != side->profile || timeline->revision == 0;
     const bool has_grown = is_new || timeline->index.generation != side->profile->generation;

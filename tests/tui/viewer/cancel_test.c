@@ -195,10 +195,10 @@ static void keys_typed_meanwhile_wait_unless_it_is_cancelled(void **state) {
 static void a_step_back_reads_nothing_again(void **state) {
     (void)state;
     const struct viewer *viewer = open_for((struct scenario){SPANS, "2 Home m"});
-    const ptop_call_id *merged = viewer->workspace.side.result->calls.parent;
+    const ptop_call_id *merged = workspace_side(&viewer->workspace)->result->calls.parent;
     screen_output();
     screen_press("u U");
-    assert_ptr_equal(viewer->workspace.side.result->calls.parent, merged);
+    assert_ptr_equal(workspace_side(&viewer->workspace)->result->calls.parent, merged);
     assert_lacks(screen_output(), "merging");
 }
 

@@ -28,7 +28,7 @@ static bool weigh(struct measures *view, const struct side *side, struct ptop_er
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     struct measures *view = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     if (side->profile->measures.len == 0)
         return REFUSE(err, "this capture has no samples or spans");
     view->list.cursor = side->result->scope.measure_id.i;
@@ -38,7 +38,8 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct measures *view = state;
-    TRY(view->revision == workspace->side.revision || weigh(view, &workspace->side, err));
+    TRY(view->revision == workspace_side(workspace)->revision ||
+        weigh(view, workspace_side(workspace), err));
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->loads.len);
     return true;
@@ -61,13 +62,13 @@ static void draw_cells(struct pen pen, enum role role, struct cells cells) {
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct measures *view = state;
-    const struct ptop_profile *profile = workspace->side.profile;
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
     draw_cells(canvas_pen(view->header, 0), ROLE_QUIET,
                (struct cells){"", "Measure", "Weight", "Events", "", ""});
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const struct ptop_measure *measure = &profile->measures.at[row];
         const struct ptop_measure_total load = view->loads.at[row];
-        const bool is_current = row == workspace->side.result->scope.measure_id.i;
+        const bool is_current = row == workspace_side(workspace)->result->scope.measure_id.i;
         draw_cells(list_pen(&view->list, row), load.events > 0 ? ROLE_PLAIN : ROLE_QUIET,
                    (struct cells){is_current ? " (*)" : " ( )", ptop_string(profile, measure->name),
                                   quantity_of(load.weight, measure->unit).text,
@@ -83,7 +84,7 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     struct measures *view = state;
     if (action != ACT_PICK_MEASURE)
         return list_act(&view->list, action) ? REACTION_DONE : REACTION_IGNORED;
-    const struct ptop_profile *profile = workspace->side.profile;
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
     const char *name = ptop_string(profile, profile->measures.at[view->list.cursor].name);
     return workspace_set(workspace, PTOP_OPTION_MEASURE, name, err) ? REACTION_CLOSE_PANEL
                                                                     : REACTION_FAILED;

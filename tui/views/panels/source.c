@@ -54,8 +54,8 @@ static bool read_file(struct source *source, const struct workspace *workspace,
                       struct ptop_error *err) {
     source_file_free(&source->file);
     const bool ok =
-        source_file_read(file_name(source, workspace->side.profile), workspace->source_directories,
-                         source->approved, &source->file, err);
+        source_file_read(file_name(source, workspace_side(workspace)->profile),
+                         workspace->source_directories, source->approved, &source->file, err);
     source->past_end = ptop_lines_seek(&source->lines, source->file.ends.len + 1);
     return ok;
 }
@@ -107,7 +107,7 @@ static bool catch_up(struct source *source, const struct side *side, struct ptop
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     struct source *source = state;
-    const struct side *side = &workspace->side;
+    const struct side *side = workspace_side(workspace);
     if (side->cursor.i == 0)
         return REFUSE(err, "there is no function to show");
     char *const approved = source->approved;
@@ -133,7 +133,7 @@ static bool has_remark(const struct source *source) {
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct source *source = state;
-    TRY(catch_up(source, &workspace->side, err));
+    TRY(catch_up(source, workspace_side(workspace), err));
     const uint32_t count = row_count(source);
     source->title = canvas_take_top(&area, area.height > 3);
     source->remark = canvas_take_top(&area, area.height > 3 && has_remark(source));
@@ -208,8 +208,9 @@ static void draw_path(struct pen *pen, const char *path) {
 }
 
 static void draw_heading(const struct source *source, const struct workspace *workspace) {
-    const char *name = source->file.withheld ? source->file.withheld
-                                             : file_name(source, workspace->side.result->profile);
+    const char *name = source->file.withheld
+                           ? source->file.withheld
+                           : file_name(source, workspace_side(workspace)->result->profile);
     struct pen pen = canvas_pen(source->title, 0);
     draw_path(&pen, source->file.path ? source->file.path : *name ? name : "(no file)");
     pen = canvas_pen(source->remark, 0);
@@ -255,7 +256,7 @@ static void draw_status(const struct source *source, const struct ptop_result *r
 
 static void draw(const void *state, const struct workspace *workspace) {
     const struct source *source = state;
-    const struct ptop_result *result = workspace->side.result;
+    const struct ptop_result *result = workspace_side(workspace)->result;
     draw_heading(source, workspace);
     for (uint32_t row = source->list.top; row < list_end(&source->list); row++)
         draw_row(source, result, row);

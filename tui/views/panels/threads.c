@@ -73,10 +73,10 @@ static bool weigh(struct threads *view, const struct side *side, struct ptop_err
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     struct threads *view = state;
-    const struct ptop_scope *scope = &workspace->side.result->scope;
+    const struct ptop_scope *scope = &workspace_side(workspace)->result->scope;
     if (scope->threads.len == 0)
         return REFUSE(err, "this capture has no threads");
-    TRY(weigh(view, &workspace->side, err));
+    TRY(weigh(view, workspace_side(workspace), err));
     view->has_marked = false;
     for (uint32_t row = view->choices.len; row-- > 0;) {
         struct choice *choice = &view->choices.at[row];
@@ -90,7 +90,7 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct threads *view = state;
-    TRY(weigh(view, &workspace->side, err));
+    TRY(weigh(view, workspace_side(workspace), err));
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->choices.len);
     return true;
@@ -157,7 +157,7 @@ static void draw(const void *state, const struct workspace *workspace) {
     pen_take_end(&pen, view->list.scrollbar.width);
     draw_cells(&pen, ROLE_QUIET, view->choices.at[0].load.cpu > 0, &titles);
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++)
-        draw_row(view, &workspace->side, row);
+        draw_row(view, workspace_side(workspace), row);
     list_draw_scrollbar(&view->list);
 }
 
@@ -189,7 +189,7 @@ static bool pick(const struct threads *view, struct workspace *workspace, struct
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
     ptop_query_clear(&draft, PTOP_OPTION_THREAD);
-    const bool edited = name_picked(view, workspace->side.profile, &draft, err);
+    const bool edited = name_picked(view, workspace_side(workspace)->profile, &draft, err);
     return workspace_commit(workspace, &draft, edited, NULL, err);
 }
 

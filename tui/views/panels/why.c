@@ -19,12 +19,12 @@ struct why {
 };
 
 static const struct ptop_typical_frame *typical_of(const struct workspace *workspace) {
-    return ptop_explainer_typical(workspace->side.explainer);
+    return ptop_explainer_typical(workspace_side(workspace)->explainer);
 }
 
 static bool show(void *state, struct workspace *workspace, struct ptop_error *err) {
     struct why *view = state;
-    const struct ptop_frame_list *frames = &workspace->side.frames;
+    const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     view->frame_id =
         workspace->pointed_frame ? workspace->pointed_frame : workspace_query(workspace)->frame_id;
     workspace->pointed_frame = 0;
@@ -41,7 +41,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     enum { ROWS_FOR_METHOD = 10, ROWS_FOR_CHAIN = 3 };
     struct why *view = state;
-    struct ptop_explainer *explainer = workspace->side.explainer;
+    struct ptop_explainer *explainer = workspace_side(workspace)->explainer;
     TRY(ptop_explainer_run(explainer, workspace_side_query(workspace), err));
     view->explanation = ptop_explain(explainer, view->frame_id);
     const uint32_t count = view->explanation.cause_count;
@@ -150,8 +150,8 @@ static void draw_chain(const struct why *view, const struct workspace *workspace
     for (uint32_t i = 0; i < shown; i++) {
         const ptop_call_id call = view->chain.at[first + i];
         struct pen pen = canvas_pen(view->chain_area, (int)i + 1);
-        draw_weight(view, result, ptop_explained_total(workspace->side.explainer, call), ROLE_PLAIN,
-                    &pen);
+        draw_weight(view, result, ptop_explained_total(workspace_side(workspace)->explainer, call),
+                    ROLE_PLAIN, &pen);
         pen_take(&pen, shown <= DEEPEST_INDENT ? (int)i : 0);
         pen_name(&pen, i + 1 == shown ? ROLE_STRONG : ROLE_PLAIN, name_of(result, call));
     }
@@ -186,7 +186,7 @@ static bool enter_frame_upright(struct workspace *workspace, uint64_t id, struct
 static enum reaction go_to_cause(const struct why *view, struct workspace *workspace,
                                  struct ptop_error *err) {
     const struct ptop_calls *calls = &typical_of(workspace)->result->calls;
-    struct side *side = &workspace->side;
+    struct side *side = workspace_side_mut(workspace);
     struct ptop_path path = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < view->chain.len; i++)
@@ -194,7 +194,8 @@ static enum reaction go_to_cause(const struct why *view, struct workspace *works
     ptop_node_id node = PTOP_TOP_NODE;
     ok = ok && enter_frame_upright(workspace, view->frame_id, err) &&
          (path.len == 0 || ptop_tree_find_path(side->result, side->tree, &path, &node, err)) &&
-         (!workspace->pairing || pairing_locate(workspace->pairing, node, &node, err)) &&
+         (!workspace->pairing ||
+          pairing_locate(workspace->pairing, workspace->shown, node, &node, err)) &&
          (node.i == 0 || workspace_jump(workspace, node, err));
     free(path.at);
     return ok ? REACTION_SHOW_TREE : REACTION_FAILED;
@@ -219,7 +220,8 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     if (action == ACT_GO_TO_CAUSE)
         return go_to_cause(view, workspace, err);
     if (action == ACT_PREVIOUS_FRAME || action == ACT_NEXT_FRAME)
-        return done_if(step(view, &workspace->side.frames, action == ACT_NEXT_FRAME ? 1 : -1, err));
+        return done_if(
+            step(view, &workspace_side(workspace)->frames, action == ACT_NEXT_FRAME ? 1 : -1, err));
     return list_act(&view->list, action) ? REACTION_DONE : REACTION_IGNORED;
 }
 
