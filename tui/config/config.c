@@ -93,7 +93,7 @@ void config_free(struct config *config) {
 }
 
 void config_apply(const struct config *config, struct viewer *viewer) {
-    viewer->workspace.keymap = bindings_keymap(&config->bindings);
+    viewer->workspace.settings.keymap = bindings_keymap(&config->bindings);
     styles_apply(&config->styles, &viewer->theme);
     if (config->problem_count == 0)
         return;

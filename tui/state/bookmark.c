@@ -8,15 +8,15 @@ static bool set_text(struct ptop_buffer *buffer, struct ptop_text text, struct p
 }
 
 static struct ptop_text find_of(const struct workspace *workspace) {
-    return ptop_text_of(workspace->find ? workspace->find : "");
+    return ptop_text_of(workspace->find.text ? workspace->find.text : "");
 }
 
 bool bookmark_set(struct bookmark *bookmark, struct workspace *workspace, struct ptop_error *err) {
     const struct side *side = workspace_calls(workspace);
-    workspace_forget_abandoned(workspace);
-    bookmark->now = workspace->now;
-    bookmark->match = workspace->match;
-    bookmark->commits = workspace->commits;
+    history_forget_abandoned(&workspace->history);
+    bookmark->now = workspace->history.now;
+    bookmark->match = workspace->find.match;
+    bookmark->commits = workspace->history.commits;
     bookmark->revision = side->revision;
     bookmark->own_query_revision = workspace_side(workspace)->query_revision;
     bookmark->calls_query_revision = side->query_revision;
@@ -40,7 +40,8 @@ bool bookmark_go_back(const struct bookmark *bookmark, struct workspace *workspa
         workspace->cursor_is_chosen = bookmark->cursor_is_chosen;
         TRY(expansion_copy(&bookmark->expansion, &side->expansion, err));
     } else {
-        TRY(workspace_take_back(workspace, (uint32_t)(workspace->commits - bookmark->commits),
+        TRY(workspace_take_back(workspace,
+                                (uint32_t)(workspace->history.commits - bookmark->commits),
                                 bookmark->now, err));
         /* So the views keep their places, as they do when a capture grows. */
         workspace_side_mut(workspace)->query_revision = bookmark->own_query_revision;
@@ -49,7 +50,7 @@ bool bookmark_go_back(const struct bookmark *bookmark, struct workspace *workspa
     if (!side->matches.of_function ||
         !ptop_text_equal(find_of(workspace), ptop_buffer_text(&bookmark->find)))
         TRY(workspace_find(workspace, ptop_buffer_text(&bookmark->find).at, err));
-    workspace->match = bookmark->match;
+    workspace->find.match = bookmark->match;
     workspace->cursor_has_moved = bookmark->cursor_has_moved;
     return set_text(&workspace->marker_search, ptop_buffer_text(&bookmark->marker_search), err);
 }

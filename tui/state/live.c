@@ -6,7 +6,7 @@ enum live_state live_state_of(const struct workspace *workspace) {
         return LIVE_NEVER;
     if (ptop_follower_has_ended(follower))
         return ptop_follower_failure(follower) ? LIVE_STOPPED : LIVE_ENDED;
-    return workspace->is_paused ? LIVE_PAUSED : LIVE_RUNNING;
+    return workspace->live.is_paused ? LIVE_PAUSED : LIVE_RUNNING;
 }
 
 bool live_is_representative(const struct workspace *workspace) {
@@ -26,10 +26,10 @@ bool live_publish(struct workspace *workspace, struct ptop_error *err) {
     struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
     const struct ptop_profile *profile = workspace_side(workspace)->profile;
     TRY(ptop_follower_publish(follower, err));
-    if (!live_tell_failure(workspace) && profile->warnings.len > workspace->warnings_told)
+    if (!live_tell_failure(workspace) && profile->warnings.len > workspace->live.warnings_told)
         workspace_say(workspace, TONE_WARNING, "warning: %s",
-                      ptop_string(profile, profile->warnings.at[workspace->warnings_told]));
-    workspace->warnings_told = profile->warnings.len;
+                      ptop_string(profile, profile->warnings.at[workspace->live.warnings_told]));
+    workspace->live.warnings_told = profile->warnings.len;
     return true;
 }
 
@@ -40,7 +40,7 @@ bool live_toggle_pause(struct workspace *workspace, struct ptop_error *err) {
                       state == LIVE_NEVER     ? "this capture is not live"
                       : state == LIVE_STOPPED ? "reading has stopped"
                                               : "the recording has ended");
-    workspace->is_paused = !workspace->is_paused;
+    workspace->live.is_paused = !workspace->live.is_paused;
     return true;
 }
 

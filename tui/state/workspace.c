@@ -6,13 +6,6 @@
 #include "core/query/function_selector.h"
 #include "core/query/threads.h"
 
-enum { LONGEST_HISTORY = 500 };
-
-static void moment_free(struct moment *moment) {
-    ptop_query_free(&moment->query);
-    place_free(&moment->place);
-}
-
 static bool same_query(const struct ptop_query *a, const struct ptop_query *b) {
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         if (!ptop_query_agree(a, b, option))
@@ -32,11 +25,7 @@ static bool same_scope(const struct ptop_query *a, const struct ptop_query *b) {
 }
 
 static bool mark_matches(struct workspace *workspace, struct ptop_error *err) {
-    struct side *side = workspace_calls(workspace);
-    ptop_matches_free(&side->matches);
-    workspace->match = PTOP_NO_ROW;
-    return !workspace->find ||
-           ptop_find(side->result, ptop_text_of(workspace->find), &side->matches, err);
+    return find_mark_matches(&workspace->find, workspace_calls(workspace), err);
 }
 
 /* An inverted tree leads with the hottest functions as it is. */
@@ -69,7 +58,7 @@ static bool list_frames(struct workspace *workspace, struct ptop_error *err) {
 static bool run(struct workspace *workspace, const struct ptop_query *query,
                 struct ptop_error *err) {
     struct side *side = workspace_calls(workspace);
-    struct moment *current = &workspace->history.at[workspace->now];
+    struct moment *current = history_current(&workspace->history);
     TRY(side_save_place(side, &current->place, err));
     if (run_sides(workspace, query, err))
         return true;
@@ -88,50 +77,25 @@ static bool after_run(struct workspace *workspace, const struct ptop_query *befo
     return mark_matches(workspace, err);
 }
 
-/* The latest place that had a cursor, in a tree the same way up if that is asked for. */
-static const struct place *latest_place(const struct workspace *workspace, bool same_way_up) {
-    static const struct place nowhere;
-    for (uint32_t i = workspace->now; i-- > 0;) {
-        const struct place *place = &workspace->history.at[i].place;
-        if (place->cursor.len &&
-            (!same_way_up || place->cursor.inverted == workspace_query(workspace)->invert))
-            return place;
-    }
-    return &nowhere;
-}
-
 static bool carry_place(struct workspace *workspace, const struct ptop_path *aim,
                         struct ptop_error *err) {
     struct side *side = workspace_calls(workspace);
-    const struct moment *now = &workspace->history.at[workspace->now];
+    const struct moment *now = history_current(&workspace->history);
     const bool rescoped = !same_scope(&now[-1].query, &now->query);
     if (rescoped && !workspace->cursor_is_chosen)
         return show_hot_path(side, true, err);
-    if (!rescoped && !aim && !workspace->cursor_has_moved && workspace->now >= 2 &&
+    if (!rescoped && !aim && !workspace->cursor_has_moved && workspace->history.now >= 2 &&
         same_query(&now[-2].query, &now->query))
         return return_to(side, &now[-2].place, err);
 
-    const struct ptop_path *path = aim ? aim : &latest_place(workspace, false)->cursor;
-    TRY(expansion_restore(&side->expansion, side->tree, &latest_place(workspace, true)->expansion,
-                          err));
+    const struct ptop_path *path =
+        aim ? aim : &history_latest_place(&workspace->history, false)->cursor;
+    TRY(expansion_restore(&side->expansion, side->tree,
+                          &history_latest_place(&workspace->history, true)->expansion, err));
     TRY(side_go_to_path(side, path, err));
     const bool found =
         path->len && side_node(side, side->cursor).function.i == path->at[path->len - 1].i;
     return !rescoped || show_hot_path(side, !found, err);
-}
-
-static void append_moment(struct workspace *workspace, struct ptop_query *query) {
-    struct moment *history = workspace->history.at;
-    while (workspace->history.len > workspace->now + 1)
-        workspace->abandoned.at[workspace->abandoned.len++] = history[--workspace->history.len];
-    if (workspace->history.len == LONGEST_HISTORY) {
-        moment_free(&history[0]);
-        memmove(history, history + 1, --workspace->history.len * sizeof *history);
-    }
-    workspace->commits++;
-    workspace->now = workspace->history.len++;
-    history[workspace->now] = (struct moment){.query = *query};
-    *query = (struct ptop_query){0};
 }
 
 /* Time that is picked would soon leave the last seconds, so each takes the other's place. */
@@ -167,34 +131,35 @@ static bool adopt(struct workspace *workspace, struct ptop_query *draft,
         (workspace_side(workspace)->result->scope.frame_marker.i &&
          !ptop_query_agree(current, draft, PTOP_OPTION_THREAD)))
         ptop_query_clear(draft, PTOP_OPTION_FRAME_ID);
-    TRY(PTOP_RESERVE(&workspace->history, (size_t)workspace->now + 2, err));
-    TRY(PTOP_RESERVE(&workspace->abandoned, workspace->abandoned.len + workspace->history.len,
-                     err));
+    TRY(history_reserve(&workspace->history, err));
     TRY(run(workspace, draft, err));
-    append_moment(workspace, draft);
+    history_push(&workspace->history, draft);
     if (workspace_side(workspace)->profile->is_followed)
         remark_on_absence(workspace);
     const bool placed = carry_place(workspace, aim, err);
-    return after_run(workspace, &workspace->history.at[workspace->now - 1].query, err) && placed;
+    return after_run(workspace, &workspace->history.entries.at[workspace->history.now - 1].query,
+                     err) &&
+           placed;
 }
 
 bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err) {
     struct side *side = workspace_side_mut(workspace);
-    struct moment *now = &workspace->history.at[workspace->now];
+    struct moment *now = history_current(&workspace->history);
     const uint64_t query_revision = side->query_revision;
-    const uint32_t match = workspace->match;
-    if (workspace->regrowth.expansion_revision != side->expansion.revision ||
-        workspace->regrowth.cursor.i != side->cursor.i)
+    const uint32_t match = workspace->find.match;
+    if (workspace->live.expansion_revision != side->expansion.revision ||
+        workspace->live.cursor.i != side->cursor.i)
         TRY(side_save_place(side, &now->place, err));
     TRY(side_run(side, &now->query, err) && side_list_frames(side, err) &&
         mark_matches(workspace, err));
     side->query_revision = query_revision;
     if (match < side->matches.list.len)
-        workspace->match = match;
+        workspace->find.match = match;
     if (opens_anew || now->place.cursor.len == 0)
         return show_hot_path(side, true, err);
     TRY(return_to(side, &now->place, err));
-    workspace->regrowth = (struct regrowth){side->expansion.revision, side->cursor};
+    workspace->live.expansion_revision = side->expansion.revision;
+    workspace->live.cursor = side->cursor;
     return true;
 }
 
@@ -214,7 +179,7 @@ bool workspace_check_names(struct workspace *workspace, const struct ptop_transf
 bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
                           struct ptop_error *err) {
     struct pairing *pairing = workspace->pairing;
-    struct place *place = &workspace->history.at[workspace->now].place;
+    struct place *place = &history_current(&workspace->history)->place;
     TRY(side_save_place(&pairing->both, place, err));
     pairing->options = options;
     return pairing_compare(pairing, err) && return_to(&pairing->both, place, err) &&
@@ -250,41 +215,31 @@ bool workspace_enter_frame(struct workspace *workspace, uint64_t id, struct ptop
 
 static bool travel(struct workspace *workspace, uint32_t to, struct ptop_error *err) {
     const struct ptop_query *before = workspace_query(workspace);
-    const struct moment *moment = &workspace->history.at[to];
+    const struct moment *moment = &workspace->history.entries.at[to];
     TRY(run(workspace, &moment->query, err));
-    workspace->now = to;
+    workspace->history.now = to;
     return after_run(workspace, before, err) &&
            return_to(workspace_calls(workspace), &moment->place, err);
 }
 
 bool workspace_undo(struct workspace *workspace, struct ptop_error *err) {
-    if (workspace->now == 0)
+    if (workspace->history.now == 0)
         return REFUSE(err, "nothing to undo");
-    return travel(workspace, workspace->now - 1, err);
+    return travel(workspace, workspace->history.now - 1, err);
 }
 
 bool workspace_redo(struct workspace *workspace, struct ptop_error *err) {
-    if (workspace->now + 1 == workspace->history.len)
+    if (workspace->history.now + 1 == workspace->history.entries.len)
         return REFUSE(err, "nothing to redo");
-    return travel(workspace, workspace->now + 1, err);
+    return travel(workspace, workspace->history.now + 1, err);
 }
 
 bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
                          struct ptop_error *err) {
-    struct moment *history = workspace->history.at;
-    workspace->now = commits ? workspace->now - commits : now;
-    for (; commits > 0; commits--)
-        moment_free(&history[--workspace->history.len]);
-    while (workspace->abandoned.len)
-        history[workspace->history.len++] = workspace->abandoned.at[--workspace->abandoned.len];
-    const struct moment *moment = &history[workspace->now];
+    history_roll_back(&workspace->history, commits, now);
+    const struct moment *moment = history_current(&workspace->history);
     return run_sides(workspace, &moment->query, err) && list_frames(workspace, err) &&
            return_to(workspace_calls(workspace), &moment->place, err);
-}
-
-void workspace_forget_abandoned(struct workspace *workspace) {
-    while (workspace->abandoned.len)
-        moment_free(&workspace->abandoned.at[--workspace->abandoned.len]);
 }
 
 void workspace_move(struct workspace *workspace, ptop_node_id node) {
@@ -302,28 +257,12 @@ bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_
 }
 
 bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err) {
-    char *copy = NULL;
-    if (*text)
-        TRY(copy = ptop_text_copy(ptop_text_of(text), err));
-    free(workspace->find);
-    workspace->find = copy;
-    return mark_matches(workspace, err);
+    return find_set_text(&workspace->find, text, err) && mark_matches(workspace, err);
 }
 
 bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err) {
-    struct side *side = workspace_calls(workspace);
-    const uint32_t count = side->matches.list.len;
-    if (!workspace->find)
-        return REFUSE(err, "nothing is being sought: start a find first");
-    if (count == 0)
-        return REFUSE(err, "no function here matches \"%.200s\"", workspace->find);
-    if (step > 0)
-        workspace->match = workspace->match >= count - 1 ? 0 : workspace->match + 1;
-    else
-        workspace->match = workspace->match - 1 >= count ? count - 1 : workspace->match - 1;
     ptop_node_id node;
-    TRY(ptop_tree_find_call(side->result, side->tree, side->matches.list.at[workspace->match].call,
-                            &node, err));
+    TRY(find_next_match(&workspace->find, workspace_calls(workspace), step, &node, err));
     return node.i == 0 || workspace_jump(workspace, node, err);
 }
 
@@ -351,9 +290,9 @@ static bool choose_busiest_thread(const struct ptop_profile *profile, struct pto
 
 bool workspace_init(struct workspace *workspace, const struct ptop_capture *capture,
                     const struct explore_options *options, struct ptop_error *err) {
-    *workspace =
-        (struct workspace){.frame_budget = options->frame_budget, .keymap = keymap_default()};
-    workspace->source_directories = options->source_directories;
+    *workspace = (struct workspace){.settings = {.frame_budget = options->frame_budget,
+                                                 .source_directories = options->source_directories,
+                                                 .keymap = keymap_default()}};
     workspace->side_count = options->baseline ? PTOP_SIDES : 1;
     workspace->shown = workspace->side_count - 1;
     struct side *side = workspace_side_mut(workspace);
@@ -363,8 +302,8 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
             pairing_new(workspace->sides, &workspace->pairing, err));
         workspace->pairing->options.mode = options->compare_mode;
     }
-    TRY(PTOP_PUSH(&workspace->history, err, (struct moment){0}));
-    struct ptop_query *query = &workspace->history.at[0].query;
+    TRY(PTOP_PUSH(&workspace->history.entries, err, (struct moment){0}));
+    struct ptop_query *query = &workspace->history.entries.at[0].query;
     TRY(ptop_query_copy(options->query, query, err));
     /* Two captures need not have the same busiest thread, so they open on all. */
     if (side->profile->samples_idle_threads && !workspace->pairing &&
@@ -376,13 +315,9 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
 }
 
 void workspace_free(struct workspace *workspace) {
-    for (uint32_t i = 0; i < workspace->history.len; i++)
-        moment_free(&workspace->history.at[i]);
-    free(workspace->history.at);
+    history_free(&workspace->history);
     ptop_buffer_free(&workspace->marker_search);
-    workspace_forget_abandoned(workspace);
-    free(workspace->abandoned.at);
-    free(workspace->find);
+    free(workspace->find.text);
     pairing_free(workspace->pairing);
     for (uint32_t i = 0; i < workspace->side_count; i++)
         side_free(&workspace->sides[i]);

@@ -3,28 +3,30 @@
 #ifndef PTOP_TUI_STATE_WORKSPACE_H
 #define PTOP_TUI_STATE_WORKSPACE_H
 
+#include "tui/state/find.h"
+#include "tui/state/history.h"
+#include "tui/state/notice.h"
 #include "tui/state/pairing.h"
 #include "tui/viewer/actions.h"
 #include "tui/viewer/explore.h"
 
-enum tone { TONE_PLAIN, TONE_WARNING, TONE_ERROR };
-
-/* Shown until the next key. */
-struct notice {
-    char text[1024];
-    enum tone tone;
-};
-
-struct moment {
-    struct ptop_query query;
-    struct place place; /* as the user left it */
-};
-
-/* How the side stood after the capture last grew. While it stands so, the saved place is kept, for
- * calls that have left the last seconds may come back. */
-struct regrowth {
+/* What the viewer keeps about a capture that is still being recorded. */
+struct live_view {
+    bool is_paused;
+    uint32_t warnings_told; /* how many of the capture's warnings the user has been shown */
+    /* The open nodes and the cursor after the last refresh. Until the user changes them, the saved
+     * place is not overwritten: calls that have left the time window may come back. */
     uint64_t expansion_revision;
     ptop_node_id cursor;
+};
+
+/* What comes from the command line, the config file and the terminal. Undo leaves it alone. */
+struct viewer_settings {
+    int64_t frame_budget; /* nanoseconds */
+    struct source_directories source_directories;
+    struct invocation invocation;
+    FILE *terminal; /* for the clipboard; NULL until there is one */
+    struct keymap keymap;
 };
 
 struct workspace {
@@ -33,25 +35,15 @@ struct workspace {
     uint32_t shown;          /* the side that the views of one capture show */
     struct pairing *pairing; /* compares the sides; NULL with one capture */
 
-    PTOP_ARRAY(struct moment) history;
-    uint32_t now;
-    uint64_t commits;
-    PTOP_ARRAY(struct moment) abandoned; /* the steps to redo that commits took away, last first */
-    bool cursor_is_chosen; /* by the user, rather than by following the heaviest path */
-    bool cursor_has_moved; /* since the query last changed */
-    bool is_paused;
-    uint32_t warnings_told;
-    struct regrowth regrowth;
-
-    int64_t frame_budget;
+    struct history history;
+    bool cursor_is_chosen;  /* by the user, rather than by following the heaviest path */
+    bool cursor_has_moved;  /* since the query last changed */
     uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
-    char *find;             /* NULL when nothing is sought */
-    uint32_t match;         /* the one last gone to */
+
+    struct find find;
     struct ptop_buffer marker_search;
-    struct source_directories source_directories;
-    struct invocation invocation;
-    FILE *terminal; /* for the clipboard; NULL until there is one */
-    struct keymap keymap;
+    struct live_view live;
+    struct viewer_settings settings;
     struct notice notice;
 };
 
@@ -63,7 +55,7 @@ bool workspace_opens_on_frames(const struct workspace *workspace);
 
 /* Valid until the query changes. */
 static inline const struct ptop_query *workspace_query(const struct workspace *workspace) {
-    return &workspace->history.at[workspace->now].query;
+    return &workspace->history.entries.at[workspace->history.now].query;
 }
 
 /* The shown side. */
@@ -124,7 +116,6 @@ bool workspace_redo(struct workspace *workspace, struct ptop_error *err);
  * none, the one at `now`. What those commits abandoned can be redone again. */
 bool workspace_take_back(struct workspace *workspace, uint32_t commits, uint32_t now,
                          struct ptop_error *err);
-void workspace_forget_abandoned(struct workspace *workspace);
 
 /* A move that the user made, to a node whose ancestors are open. */
 void workspace_move(struct workspace *workspace, ptop_node_id node);
@@ -138,8 +129,5 @@ bool workspace_next_match(struct workspace *workspace, int step, struct ptop_err
 
 void workspace_say(struct workspace *workspace, enum tone tone, const char *format, ...)
     PTOP_PRINTF(3, 4);
-
-/* Fails with a message for the user, about a key that cannot do its work here. */
-#define REFUSE(err, ...) PTOP_FAIL(err, PTOP_E_QUERY, "", "", __VA_ARGS__)
 
 #endif

@@ -95,7 +95,7 @@ static void add_comparing_buttons(struct buttons *buttons, struct pen *row,
 
 static struct buttons footer_buttons(const struct chrome *chrome, const struct workspace *workspace,
                                      const struct view_ops *view) {
-    const struct keymap *keymap = &workspace->keymap;
+    const struct keymap *keymap = &workspace->settings.keymap;
     struct buttons buttons = {0};
     struct pen row = canvas_pen(chrome->footer, 0);
     if (view->context & IN_PANELS) {
@@ -103,7 +103,7 @@ static struct buttons footer_buttons(const struct chrome *chrome, const struct w
     } else {
         add_button(&buttons, &row, true, keymap, ACT_QUIT, actions[ACT_QUIT].label);
         add_button(&buttons, &row, true, keymap, ACT_HELP, actions[ACT_HELP].label);
-        if (workspace->find && (view->context & IN_CALLS))
+        if (workspace->find.text && (view->context & IN_CALLS))
             add_button(&buttons, &row, false, keymap, ACT_FIND_NEXT, actions[ACT_FIND_NEXT].label);
         else if (workspace_query(workspace)->frame_id)
             add_button(&buttons, &row, false, keymap, ACT_BACK, actions[ACT_BACK].label);
@@ -138,7 +138,7 @@ static void draw_buttons(const struct buttons *buttons, enum action_id current) 
 static struct pen draw_tabs(const struct chrome *chrome, const struct workspace *workspace,
                             const struct view_ops *view) {
     struct pen rest;
-    const struct buttons tabs = tab_buttons(chrome, &workspace->keymap, view, &rest);
+    const struct buttons tabs = tab_buttons(chrome, &workspace->settings.keymap, view, &rest);
     draw_buttons(&tabs, view->shown_by);
     if (view->context & IN_PANELS)
         pen_format(&rest, ROLE_ACCENT, "[%s]", view->name);
@@ -157,7 +157,8 @@ void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
     heading_draw_alerts(workspace, view->context, &after_tabs, &breadcrumb);
     if (chrome->strip_row.height)
         frame_chart_draw_strip(&chrome->strip, &workspace_side(workspace)->frames,
-                               workspace->frame_budget, workspace_query(workspace)->frame_id);
+                               workspace->settings.frame_budget,
+                               workspace_query(workspace)->frame_id);
     heading_draw_breadcrumb(workspace, breadcrumb);
 }
 
@@ -193,9 +194,10 @@ enum action_id chrome_action_at(const struct chrome *chrome, const struct worksp
     if (canvas_holds(chrome->breadcrumb, click->x, click->y))
         return ACT_STEPS;
     struct pen rest;
-    const struct buttons buttons = canvas_holds(chrome->footer, click->x, click->y)
-                                       ? footer_buttons(chrome, workspace, view)
-                                       : tab_buttons(chrome, &workspace->keymap, view, &rest);
+    const struct buttons buttons =
+        canvas_holds(chrome->footer, click->x, click->y)
+            ? footer_buttons(chrome, workspace, view)
+            : tab_buttons(chrome, &workspace->settings.keymap, view, &rest);
     for (const struct button *button = buttons.at; button < buttons.at + buttons.len; button++)
         if (click->y == button->place.y && click->x >= button->place.x &&
             click->x < button->place.end)

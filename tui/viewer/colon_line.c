@@ -107,7 +107,7 @@ static bool set_budget(struct workspace *workspace, struct ptop_text argument,
     int64_t budget;
     if (!ptop_time_parse_ms(argument, &budget) || budget <= 0)
         return REFUSE(err, "a budget is milliseconds above 0, as in: budget 8.33");
-    workspace->frame_budget = budget;
+    workspace->settings.frame_budget = budget;
     return true;
 }
 

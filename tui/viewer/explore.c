@@ -46,8 +46,8 @@ bool explore(const struct ptop_capture *capture, const struct explore_options *o
         viewer_attach(viewer);
         config_apply(&config, viewer);
         viewer->waiting.clock_ms = ptop_clock_ms;
-        viewer->workspace.invocation = options->invocation;
-        viewer->workspace.terminal = terminal_stream(terminal);
+        viewer->workspace.settings.invocation = options->invocation;
+        viewer->workspace.settings.terminal = terminal_stream(terminal);
         ok = run(viewer, terminal, err);
         ending_signal = terminal_close(terminal);
         config_print_problems(&config, stderr);

@@ -125,15 +125,15 @@ static void draw_find(const struct workspace *workspace, struct pen *wanted, str
     enum { LONGEST_SOUGHT = 20 };
     const uint32_t matches = workspace_calls_seen(workspace)->matches.list.len;
     char text[96];
-    if (workspace->match < matches)
-        snprintf(text, sizeof text, " %u of %u ", workspace->match + 1, matches);
+    if (workspace->find.match < matches)
+        snprintf(text, sizeof text, " %u of %u ", workspace->find.match + 1, matches);
     else
         snprintf(text, sizeof text, " %u found ", matches);
-    const int width = PTOP_MIN(cells_width(ptop_text_of(workspace->find)), LONGEST_SOUGHT) + 1;
+    const int width = PTOP_MIN(cells_width(ptop_text_of(workspace->find.text)), LONGEST_SOUGHT) + 1;
     struct pen *pen = width + (int)strlen(text) <= pen_room(wanted) ? wanted : spare;
     pen_put_last(pen, ROLE_PLAIN, text);
     struct pen sought = pen_take_end(pen, width);
-    pen_format(&sought, ROLE_MATCH, "/%s", workspace->find);
+    pen_format(&sought, ROLE_MATCH, "/%s", workspace->find.text);
 }
 
 void heading_draw_alerts(const struct workspace *workspace, enum context context,
@@ -145,7 +145,7 @@ void heading_draw_alerts(const struct workspace *workspace, enum context context
     snprintf(text, sizeof text, " %u warning%s ", warnings, plural(warnings));
     if (warnings)
         pen_put_last((int)strlen(text) <= pen_room(wanted) ? wanted : spare, ROLE_WARNING, text);
-    if (workspace->find && (context & IN_CALLS))
+    if (workspace->find.text && (context & IN_CALLS))
         draw_find(workspace, wanted, spare);
 }
 

@@ -96,7 +96,7 @@ static enum reaction accept_line(struct prompt *prompt, struct workspace *worksp
 enum reaction prompt_key(struct prompt *prompt, struct workspace *workspace,
                          const struct user_input *key, struct ptop_error *err) {
     struct line_edit *line = &prompt->lines[prompt->kind];
-    const enum action_id action = keymap_find(&workspace->keymap, IN_PROMPT, key->key);
+    const enum action_id action = keymap_find(&workspace->settings.keymap, IN_PROMPT, key->key);
     prompt->would_replace &= action == ACT_ACCEPT;
     if (action == ACT_CANCEL || (action == ACT_ERASE_BACK && line->text.len == 0)) {
         prompt->is_open = false;

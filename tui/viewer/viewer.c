@@ -109,7 +109,7 @@ static void announce_warnings(struct workspace *workspace) {
     const struct ptop_profile *profile = workspace_side(workspace)->profile;
     const struct ptop_profile *left =
         workspace->pairing ? workspace->sides[PTOP_LEFT].profile : NULL;
-    workspace->warnings_told = profile->warnings.len;
+    workspace->live.warnings_told = profile->warnings.len;
     if (left && left->warnings.len && profile->warnings.len == 0)
         workspace_say(workspace, TONE_WARNING, "warning on the left: %s",
                       ptop_string(left, left->warnings.at[0]));
@@ -216,7 +216,7 @@ bool viewer_draw(struct viewer *viewer, struct ptop_error *err) {
 
 static bool go_back(struct viewer *viewer, struct ptop_error *err) {
     struct workspace *workspace = &viewer->workspace;
-    if (workspace->find && (viewer->tab->ops->context & IN_CALLS))
+    if (workspace->find.text && (viewer->tab->ops->context & IN_CALLS))
         return workspace_find(workspace, "", err);
     if (workspace_query(workspace)->frame_id == 0)
         return true;
@@ -276,7 +276,7 @@ static enum reaction press(struct viewer *viewer, const struct user_input *key,
                            struct ptop_error *err) {
     struct workspace *workspace = &viewer->workspace;
     const enum context context = viewer->prompt.is_open ? IN_PROMPT : front(viewer)->ops->context;
-    const enum action_id action = keymap_find(&workspace->keymap, context, key->key);
+    const enum action_id action = keymap_find(&workspace->settings.keymap, context, key->key);
     if (action == ACT_REPAINT) {
         clearok(curscr, TRUE);
         return REACTION_DONE;
@@ -285,7 +285,7 @@ static enum reaction press(struct viewer *viewer, const struct user_input *key,
         return prompt_key(&viewer->prompt, workspace, key, err);
     if (action != ACT_NONE)
         return act(viewer, action, err);
-    const enum action_id elsewhere = keymap_find(&workspace->keymap, IN_TREE, key->key);
+    const enum action_id elsewhere = keymap_find(&workspace->settings.keymap, IN_TREE, key->key);
     if (elsewhere != ACT_NONE && key->typed[0] > ' ' && !viewer->panel && !(context & IN_CALLS))
         workspace_say(workspace, TONE_PLAIN, "%s (%s) works on calls: go to Tree first", key->key,
                       actions[elsewhere].label);
@@ -382,7 +382,8 @@ static bool handle_or_cancel(struct viewer *viewer, const struct user_input *inp
     TRY(layout(viewer, err) && bookmark_set(&viewer->bookmark, &viewer->workspace, err));
     const struct scene scene = scene_of(viewer);
     struct canvas screen = whole_screen(viewer);
-    waiting_begin(&viewer->waiting, &viewer->workspace.keymap, canvas_take_bottom(&screen, 1));
+    waiting_begin(&viewer->waiting, &viewer->workspace.settings.keymap,
+                  canvas_take_bottom(&screen, 1));
     bool ok = handle(viewer, input, err) &&
               (viewer->is_done || viewer->waiting.is_cancelled || layout(viewer, err));
     if (viewer->waiting.is_cancelled)

@@ -70,9 +70,9 @@ static void keep_cursor_on_a_frame(struct compared_frames *view,
 
 static bool layout_charts(struct compared_frames *view, const struct workspace *workspace,
                           struct canvas area, struct ptop_error *err) {
-    const int64_t scale =
-        PTOP_MAX(frame_chart_scale(frames_of(workspace, PTOP_LEFT), workspace->frame_budget),
-                 frame_chart_scale(frames_of(workspace, PTOP_RIGHT), workspace->frame_budget));
+    const int64_t scale = PTOP_MAX(
+        frame_chart_scale(frames_of(workspace, PTOP_LEFT), workspace->settings.frame_budget),
+        frame_chart_scale(frames_of(workspace, PTOP_RIGHT), workspace->settings.frame_budget));
     view->axis = canvas_take_left(&area, AXIS_COLUMNS);
     const int width = area.width / PTOP_SIDES;
     for (uint32_t side = 0; side < PTOP_SIDES; side++) {
@@ -132,7 +132,7 @@ static void draw_chart(const struct compared_frames *view, const struct workspac
         canvas_center(chart->area, chart->area.height / 2, ROLE_QUIET, "no frames");
         return;
     }
-    frame_chart_draw(chart, frames, workspace->frame_budget, row);
+    frame_chart_draw(chart, frames, workspace->settings.frame_budget, row);
     struct pen pen = canvas_pen(view->marks, 0);
     pen_take(&pen, chart->area.x - view->marks.x);
     pen = pen_take(&pen, chart->area.width);
@@ -146,11 +146,11 @@ static void draw_chart(const struct compared_frames *view, const struct workspac
 
 static void draw_axis(const struct compared_frames *view, const struct workspace *workspace) {
     const struct frame_chart *chart = &view->charts[PTOP_LEFT];
-    const int budget_row =
-        frame_chart_budget_row(chart, frames_of(workspace, PTOP_LEFT), workspace->frame_budget);
+    const int budget_row = frame_chart_budget_row(chart, frames_of(workspace, PTOP_LEFT),
+                                                  workspace->settings.frame_budget);
     for (int row = 0; row < view->axis.height; row++) {
         struct pen pen = canvas_pen(view->axis, row);
-        const int64_t mark = row == 0 ? chart->least_scale : workspace->frame_budget;
+        const int64_t mark = row == 0 ? chart->least_scale : workspace->settings.frame_budget;
         if (row == 0 || row == budget_row)
             pen_right(&pen, ROLE_QUIET, AXIS_COLUMNS - 1, quantity_time((double)mark).text);
     }
@@ -202,12 +202,13 @@ static void draw_summary(const struct compared_frames *view, const struct worksp
     snprintf(text, sizeof text, "frame %" PRIu64, view->frame_id);
     draw_durations(rows, text, durations[PTOP_LEFT], durations[PTOP_RIGHT]);
     pen_format(&rows[0], ROLE_QUIET, "   over %s",
-               quantity_time((double)workspace->frame_budget).text);
+               quantity_time((double)workspace->settings.frame_budget).text);
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
-        pen_format(
-            &rows[1 + side], ROLE_PLAIN, "   %s of %s",
-            quantity_count(ptop_frame_list_count_over(lists[side], workspace->frame_budget)).text,
-            quantity_count(lists[side]->kept).text);
+        pen_format(&rows[1 + side], ROLE_PLAIN, "   %s of %s",
+                   quantity_count(
+                       ptop_frame_list_count_over(lists[side], workspace->settings.frame_budget))
+                       .text,
+                   quantity_count(lists[side]->kept).text);
 }
 
 static void draw_header(const struct compared_frames *view) {

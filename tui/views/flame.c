@@ -227,7 +227,8 @@ static void draw_header(const struct flame *flame, const struct workspace *works
     }
     if (flame->window.first_depth > 1) {
         char hint[48];
-        snprintf(hint, sizeof hint, " %.20s for the top ·", workspace->keymap.keys[ACT_FIRST]);
+        snprintf(hint, sizeof hint, " %.20s for the top ·",
+                 workspace->settings.keymap.keys[ACT_FIRST]);
         pen_put_last(&pen, ROLE_QUIET, hint);
     }
     const struct ptop_node zoom = side_node(side, flame->window.zoom);
@@ -246,9 +247,10 @@ static void draw(const void *state, const struct workspace *workspace) {
     draw_header(flame, workspace);
     if (flame->is_split)
         for (const struct half *half = flame->halves; half < flame->halves + PTOP_SIDES; half++)
-            flame_paint(&half->boxes, flame->window, side, workspace->find != NULL, half->graph);
+            flame_paint(&half->boxes, flame->window, side, workspace->find.text != NULL,
+                        half->graph);
     else
-        flame_paint(&flame->boxes, flame->window, side, workspace->find != NULL, flame->graph);
+        flame_paint(&flame->boxes, flame->window, side, workspace->find.text != NULL, flame->graph);
     call_status_draw(&flame->status, side, true);
 }
 

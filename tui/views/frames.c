@@ -100,7 +100,7 @@ static void draw_figure(struct pen *pen, const char *label, int64_t duration, in
 
 static void draw_summary(const struct frames *view, const struct workspace *workspace) {
     const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
-    const int64_t budget = workspace->frame_budget;
+    const int64_t budget = workspace->settings.frame_budget;
     const uint32_t over = ptop_frame_list_count_over(frames, budget);
     struct pen pen = canvas_pen(view->summary, 0);
     if (frames->whole.count) {
@@ -123,7 +123,7 @@ static void draw_summary(const struct frames *view, const struct workspace *work
 
 static void draw_scale(const struct frames *view, const struct workspace *workspace) {
     const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
-    const int64_t budget = workspace->frame_budget;
+    const int64_t budget = workspace->settings.frame_budget;
     const int budget_row = frame_chart_budget_row(&view->chart, frames, budget);
     for (int row = 0; row < view->scale.height; row++) {
         struct pen pen = canvas_pen(view->scale, row);
@@ -207,7 +207,7 @@ static void draw_cause(const struct workspace *workspace, struct ptop_cause caus
 static void draw_row(const struct frames *view, const struct workspace *workspace, uint32_t row) {
     const struct ptop_frame_list *frames = &workspace_side(workspace)->frames;
     const struct ptop_frame_entry *entry = &frames->entries.at[entry_at(view, frames, row)];
-    const int64_t budget = workspace->frame_budget;
+    const int64_t budget = workspace->settings.frame_budget;
     const bool is_over = entry->duration > budget;
     struct pen pen = list_pen(&view->list, row);
     pen_put(&pen, ROLE_ACCENT, entry->id == workspace_query(workspace)->frame_id ? " ▸" : "  ");
@@ -256,9 +256,10 @@ static void draw(const void *state, const struct workspace *workspace) {
     const uint32_t cursor = entry_at(view, frames, view->list.cursor);
     draw_summary(view, workspace);
     draw_scale(view, workspace);
-    frame_chart_draw(&view->chart, frames, workspace->frame_budget, cursor);
+    frame_chart_draw(&view->chart, frames, workspace->settings.frame_budget, cursor);
     draw_axis(view, frames, cursor);
-    frame_histogram_draw(&view->histogram, workspace->frame_budget, &frames->entries.at[cursor]);
+    frame_histogram_draw(&view->histogram, workspace->settings.frame_budget,
+                         &frames->entries.at[cursor]);
     draw_header(view, frames);
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++)
         draw_row(view, workspace, row);

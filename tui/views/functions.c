@@ -340,7 +340,7 @@ static enum reaction move_within(struct functions *view, struct workspace *works
         view->entered = NULL;
     } else if (action == ACT_FIND_NEXT || action == ACT_FIND_PREVIOUS) {
         moved = next_match(view, workspace_side(workspace), action == ACT_FIND_NEXT);
-        workspace->match = PTOP_NO_ROW; /* it counts in the order of the tree */
+        workspace->find.match = PTOP_NO_ROW; /* it counts in the order of the tree */
     } else {
         moved = list_act(view->entered ? &view->entered->list : &view->list, action);
     }

@@ -246,7 +246,7 @@ static void draw(const void *state, const struct workspace *workspace) {
         .window = timeline->window,
         .selection = timeline->is_selecting ? timeline_selection(timeline) : timeline->scope_range,
         .cursor_column = timeline_cursor_column(timeline),
-        .frame_budget = workspace->frame_budget,
+        .frame_budget = workspace->settings.frame_budget,
         .frames = timeline->index.frames.index.rows.len ? timeline->cells.at : NULL,
     };
     draw_axis(timeline, &chart);

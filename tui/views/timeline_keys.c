@@ -201,7 +201,7 @@ enum reaction timeline_act(void *state, struct workspace *workspace, enum action
         timeline->is_selecting = true;
         timeline->anchor = timeline->cursor;
         workspace_say(workspace, TONE_PLAIN, "Move to the other end, and press %s again",
-                      workspace->keymap.keys[ACT_SELECT_RANGE]);
+                      workspace->settings.keymap.keys[ACT_SELECT_RANGE]);
         return REACTION_DONE;
     case ACT_BACK:
         return go_back(timeline, workspace, err);

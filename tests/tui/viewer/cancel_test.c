@@ -73,7 +73,7 @@ static char *state_of(const struct viewer *viewer) {
     screen_press("Ctrl-L");
     const struct workspace *workspace = &viewer->workspace;
     return format_text("%s%s\ncursor: %s\nstep %u of %u", screen_text(), screen_query(),
-                       screen_cursor(), workspace->now, workspace->history.len);
+                       screen_cursor(), workspace->history.now, workspace->history.entries.len);
 }
 
 static void expect_state(const struct viewer *viewer, const char *wanted, struct scenario scenario,

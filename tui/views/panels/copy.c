@@ -19,10 +19,10 @@ static bool spell(struct copy *view, const struct workspace *workspace, struct p
     struct ptop_buffer *line = &view->command;
     line->len = 0;
     TRY(ptop_buffer_printf(line, err, "ptop ") &&
-        ptop_buffer_append(line, workspace->invocation.words, err));
-    if (workspace->frame_budget != DEFAULT_FRAME_BUDGET)
+        ptop_buffer_append(line, workspace->settings.invocation.words, err));
+    if (workspace->settings.frame_budget != DEFAULT_FRAME_BUDGET)
         TRY(ptop_buffer_printf(line, err, " --budget ") &&
-            ptop_time_append_ms(line, workspace->frame_budget, err));
+            ptop_time_append_ms(line, workspace->settings.frame_budget, err));
     const struct pairing *pairing = workspace->pairing;
     if (pairing && pairing->options.mode != PTOP_COMPARE_ABSOLUTE)
         TRY(ptop_buffer_printf(line, err, " --mode %s",
@@ -34,8 +34,8 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     struct copy *view = state;
     TRY(spell(view, workspace, err));
     view->list.cursor = 0;
-    if (workspace->terminal)
-        clipboard_send(workspace->terminal, ptop_buffer_text(&view->command));
+    if (workspace->settings.terminal)
+        clipboard_send(workspace->settings.terminal, ptop_buffer_text(&view->command));
     return true;
 }
 
@@ -74,7 +74,7 @@ static void draw(const void *state, const struct workspace *workspace) {
     if (view->list.top > 0 || list_end(&view->list) < view->lines.len)
         pen_put_last(&pen, ROLE_QUIET, part);
     pen_put(&pen, ROLE_STRONG, " Sent to the clipboard");
-    if (workspace->invocation.lacks_secrets)
+    if (workspace->settings.invocation.lacks_secrets)
         pen_put(&pen, ROLE_WARNING, ", without the URL's secrets");
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         pen = list_pen(&view->list, row);

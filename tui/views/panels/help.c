@@ -42,7 +42,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
         sheet_begin(sheet, area.width);
         sheet->label_role = ROLE_ACCENT;
         sheet_set_label_width(sheet, KEY_COLUMNS);
-        TRY(add_keys(sheet, &workspace->keymap, err) && add_mouse(sheet, err));
+        TRY(add_keys(sheet, &workspace->settings.keymap, err) && add_mouse(sheet, err));
         sheet_set_label_width(sheet, COMMAND_COLUMNS);
         TRY(add_commands(sheet, err));
     }

@@ -53,9 +53,9 @@ static const char *file_name(const struct source *source, const struct ptop_prof
 static bool read_file(struct source *source, const struct workspace *workspace,
                       struct ptop_error *err) {
     source_file_free(&source->file);
-    const bool ok =
-        source_file_read(file_name(source, workspace_side(workspace)->profile),
-                         workspace->source_directories, source->approved, &source->file, err);
+    const bool ok = source_file_read(file_name(source, workspace_side(workspace)->profile),
+                                     workspace->settings.source_directories, source->approved,
+                                     &source->file, err);
     source->past_end = ptop_lines_seek(&source->lines, source->file.ends.len + 1);
     return ok;
 }
@@ -219,7 +219,7 @@ static void draw_heading(const struct source *source, const struct workspace *wo
     else if (source->file.withheld)
         pen_format(&pen, ROLE_WARNING,
                    " This is not plainly source code, and may be private. Show it? Press %s.",
-                   workspace->keymap.keys[ACT_SHOW_FILE]);
+                   workspace->settings.keymap.keys[ACT_SHOW_FILE]);
     else if (*name)
         pen_format(&pen, ROLE_WARNING, " This file %s. If the tree has moved, give --source-dir.",
                    source->file.fault);

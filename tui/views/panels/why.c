@@ -65,7 +65,7 @@ static void draw_headline(const struct why *view, const struct workspace *worksp
     struct pen pen = canvas_pen(view->headline, 0);
     pen_format(&pen, ROLE_STRONG, " Frame %" PRIu64, view->frame_id);
     pen_put(&pen, ROLE_PLAIN, " took ");
-    pen_put(&pen, duration > workspace->frame_budget ? ROLE_BAD : ROLE_STRONG,
+    pen_put(&pen, duration > workspace->settings.frame_budget ? ROLE_BAD : ROLE_STRONG,
             quantity_time((double)duration).text);
     if (typical->frame_count)
         pen_format(&pen, ROLE_PLAIN, ", %s", excess_of_duration(duration, typical).text);
