@@ -10,16 +10,17 @@
 #include "importers/io/ssh/ssh.h"
 #include "importers/symbols/symbolicate.h"
 
-static bool set_location(struct ptop_capture *capture, const char *source, struct ptop_error *err) {
+static bool set_location(struct ptop_capture *capture, const char *location,
+                         struct ptop_error *err) {
     struct ptop_buffer text = {0};
     struct ptop_url url;
-    if (ptop_is_ssh(source) || !ptop_url_parse(source, &url)) {
-        TRY(ptop_buffer_printf(&text, err, "%s", source));
+    if (ptop_is_ssh(location) || !ptop_url_parse(location, &url)) {
+        TRY(ptop_buffer_printf(&text, err, "%s", location));
     } else {
         TRY(ptop_buffer_printf(&text, err, "%.*s://%.*s%.*s", PTOP_TEXT_ARG(url.scheme),
                                (int)url.host.len, url.host.at, (int)url.shown_path.len,
                                url.shown_path.at));
-        capture->lacks_secrets = text.len < strcspn(source, "#");
+        capture->lacks_secrets = text.len < strcspn(location, "#");
     }
     capture->location = text.at;
     return true;
@@ -34,12 +35,12 @@ static bool import(struct ptop_input *input, struct ptop_numbering *numbering,
                : ptop_import_as(out->format, &input->stream, numbering, &out->profile, err);
 }
 
-/* Fills the capture, unless the source redirects to a link: then the caller frees *link. */
-static bool read_source(const char *source, const struct ptop_input_options *options,
-                        struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
-                        struct ptop_error *err) {
+/* Fills the capture, unless the input redirects to a link: then the caller frees *link. */
+static bool read_input(const char *location, const struct ptop_input_options *options,
+                       struct ptop_numbering *numbering, struct ptop_capture *out, char **link,
+                       struct ptop_error *err) {
     struct ptop_input input;
-    TRY(ptop_input_open(source, options, &input, err));
+    TRY(ptop_input_open(location, options, &input, err));
     *link = input.redirect;
     if (*link)
         return true;
@@ -47,8 +48,8 @@ static bool read_source(const char *source, const struct ptop_input_options *opt
     if (!ok)
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);
-    return ok && set_location(out, source, err) &&
-           (out->name = ptop_text_copy(ptop_input_title(source), err)) != NULL;
+    return ok && set_location(out, location, err) &&
+           (out->name = ptop_text_copy(ptop_input_title(location), err)) != NULL;
 }
 
 static bool read_linked_profile(const struct ptop_link *link, struct ptop_load_progress progress,
@@ -56,7 +57,7 @@ static bool read_linked_profile(const struct ptop_link *link, struct ptop_load_p
                                 struct ptop_error *err) {
     struct ptop_input_options options = {.progress = progress, .http = link->policy};
     char *another_link;
-    TRY(read_source(link->download.at, &options, numbering, out, &another_link, err));
+    TRY(read_input(link->download.at, &options, numbering, out, &another_link, err));
     if (!another_link)
         return true;
     free(another_link);
@@ -79,14 +80,14 @@ static bool load_link(const char *url, struct ptop_load_progress progress, struc
     return ok;
 }
 
-static bool load(const char *source, struct ptop_load_progress progress, struct ptop_login login,
+static bool load(const char *location, struct ptop_load_progress progress, struct ptop_login login,
                  struct ptop_capture *out, struct ptop_error *err) {
-    if (ptop_is_link(source))
-        return load_link(source, progress, out, err);
+    if (ptop_is_link(location))
+        return load_link(location, progress, out, err);
     struct ptop_input_options options = {
         progress, {.stops_at = ptop_is_link, .login = login}, out->follower != NULL};
     char *link = NULL;
-    bool ok = read_source(source, &options, NULL, out, &link, err) &&
+    bool ok = read_input(location, &options, NULL, out, &link, err) &&
               (!link || load_link(link, progress, out, err));
     out->lacks_secrets |= login.header_count > 0;
     free(link);
@@ -103,24 +104,24 @@ static bool names_an_address(const struct ptop_query *query) {
     return false;
 }
 
-static bool name_addresses(const char *source, const struct ptop_load_options *options,
+static bool name_addresses(const char *location, const struct ptop_load_options *options,
                            struct ptop_capture *capture, struct ptop_error *err) {
     struct ptop_url url;
-    const bool is_file = strcmp(source, "-") != 0 && !ptop_url_parse(source, &url);
-    const struct ptop_symbol_places sources = {options->symbol_directories,
-                                               options->symbol_directory_count,
-                                               is_file ? source : NULL, options->symbol_progress};
+    const bool is_file = strcmp(location, "-") != 0 && !ptop_url_parse(location, &url);
+    const struct ptop_symbol_places places = {options->symbol_directories,
+                                              options->symbol_directory_count,
+                                              is_file ? location : NULL, options->symbol_progress};
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
     return capture->keeps_addresses || capture->follower ||
-           ptop_symbolicate(capture->profile, &sources, err);
+           ptop_symbolicate(capture->profile, &places, err);
 }
 
-static bool load_or_follow(const char *source, const struct ptop_load_options *options,
+static bool load_or_follow(const char *location, const struct ptop_load_options *options,
                            struct ptop_capture *out, struct ptop_error *err) {
     struct ptop_load_progress progress = options->progress;
     TRY(!options->follow_memory ||
         ptop_follower_new(options->follow_memory, &progress, &out->follower, err));
-    TRY(load(source, progress, options->login, out, err));
+    TRY(load(location, progress, options->login, out, err));
     if (!out->profile->is_followed) {
         ptop_follower_free(out->follower);
         out->follower = NULL;
@@ -128,10 +129,10 @@ static bool load_or_follow(const char *source, const struct ptop_load_options *o
     return true;
 }
 
-bool ptop_load(const char *source, const struct ptop_load_options *options,
+bool ptop_load(const char *location, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
     *out = (struct ptop_capture){.format = options->format};
-    if (load_or_follow(source, options, out, err) && name_addresses(source, options, out, err))
+    if (load_or_follow(location, options, out, err) && name_addresses(location, options, out, err))
         return true;
     ptop_capture_free(out);
     return false;

@@ -34,7 +34,7 @@ struct ptop_capture {
 
 /* `location` is a path, "-", an http(s) or ssh URL or a Firefox Profiler link. On failure *out is
  * zeroed. */
-bool ptop_load(const char *source, const struct ptop_load_options *options,
+bool ptop_load(const char *location, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err);
 void ptop_capture_free(struct ptop_capture *capture);
 

@@ -1,5 +1,5 @@
 /* core/base/progress.h: long loops call back here, to report progress and to learn that they were
- * cancelled. Each thread has its own watcher, or none. A cancelled loop fails with
+ * cancelled. Each thread has its own callback, or none. A cancelled loop fails with
  * PTOP_E_CANCELLED. */
 #ifndef PTOP_CORE_BASE_PROGRESS_H
 #define PTOP_CORE_BASE_PROGRESS_H

@@ -46,12 +46,12 @@ ptop_sort(void *rows, size_t count, size_t size, ptop_precedes *precedes, struct
     bool ok = true;
     for (size_t width = size; ok && width < bytes; width *= 2) {
         for (size_t first = 0, due = 0; ok && first + width < bytes; first += 2 * width) {
-            enum { BYTES_BETWEEN_CHECKPOINTS = 1 << 17 };
+            enum { BYTES_BETWEEN_REPORTS = 1 << 17 };
             ptop_sort_merge((char *)rows + first, width, PTOP_MIN(2 * width, bytes - first), size,
                             spare, precedes);
             if (first >= due) {
                 ok = ptop_progress_check("sorting", first, bytes, err);
-                due = first + BYTES_BETWEEN_CHECKPOINTS;
+                due = first + BYTES_BETWEEN_REPORTS;
             }
         }
     }

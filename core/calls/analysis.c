@@ -19,7 +19,7 @@ struct ptop_analysis {
     enum ptop_merge_key key;
     struct ptop_result result;
 
-    /* What the scope, the forest and the stages were made from, as far as they exist. */
+    /* What the scope, the weighted stacks and the stages were made from, as far as they exist. */
     struct ptop_query query;
     uint64_t generation;
     bool has_scope, has_weighted;
@@ -27,7 +27,7 @@ struct ptop_analysis {
     struct ptop_span_figures spans;
     struct ptop_weighted_stacks weighted;
     PTOP_ARRAY(struct ptop_stage) stages; /* after each transform */
-    struct merged current, earlier;       /* both of this forest */
+    struct merged current, earlier;       /* both of these stacks */
 };
 
 bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key key,

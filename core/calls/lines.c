@@ -9,7 +9,7 @@
 
 static const char task[] = "weighing lines";
 
-/* One for each node of the forest. Only those that lead to a leaf are linked. */
+/* One for each node of the weighted stacks. Only those that lead to a leaf are linked. */
 struct place {
     double self, total;
     ptop_stack_node first_child, next_sibling;

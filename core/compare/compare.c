@@ -23,7 +23,7 @@ struct ptop_comparison {
 
     struct ptop_merged_names names;
     struct ptop_merged_tree merged;
-    struct ptop_result result; /* borrows the union's calls */
+    struct ptop_result result; /* borrows the merged tree's calls */
     struct ptop_tree_figures figures;
     struct ptop_tree *tree;
     struct ptop_compared_list functions;

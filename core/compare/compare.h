@@ -36,7 +36,7 @@ struct ptop_change {
 };
 
 struct ptop_compared {
-    ptop_function_id function; /* of the union's profile */
+    ptop_function_id function; /* of the merged tree's profile */
     ptop_category_id category; /* likewise */
     bool is_present[PTOP_SIDES];
     struct ptop_change total, self;

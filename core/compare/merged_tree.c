@@ -10,7 +10,8 @@
 
 static const char task[] = "aligning the captures";
 
-/* One side on its way into the union. The tables go from its ids to the union's, plus one. */
+/* One side on its way into the merged tree. The tables go from its ids to the merged tree's, plus
+ * one. */
 struct merging {
     struct ptop_merged_names *names;
     const struct ptop_profile *from;
@@ -24,15 +25,15 @@ static bool copy_string(struct merging *merging, ptop_string_id id, ptop_string_
                               err);
 }
 
-static bool copy_function(struct merging *merging, const struct ptop_function *source,
+static bool copy_function(struct merging *merging, const struct ptop_function *original,
                           ptop_string_id name, ptop_function_id *out, struct ptop_error *err) {
     struct ptop_profile *profile = merging->names->profile;
-    struct ptop_function copy = {.name = name, .line = source->line, .flags = source->flags};
-    const struct ptop_resource *resource = &merging->from->resources.at[source->resource.i];
+    struct ptop_function copy = {.name = name, .line = original->line, .flags = original->flags};
+    const struct ptop_resource *resource = &merging->from->resources.at[original->resource.i];
     ptop_string_id library;
-    TRY(copy_string(merging, source->file, &copy.file, err) &&
+    TRY(copy_string(merging, original->file, &copy.file, err) &&
         copy_string(merging, resource->name, &library, err));
-    if (source->resource.i)
+    if (original->resource.i)
         TRY(ptop_intern_resource(profile, library, resource->type, &copy.resource, err));
     return ptop_intern_function(profile, &copy, out, err);
 }
@@ -40,13 +41,13 @@ static bool copy_function(struct merging *merging, const struct ptop_function *s
 static bool name_function(struct merging *merging, ptop_function_id id, ptop_function_id *out,
                           struct ptop_error *err) {
     if (!merging->function_of[id.i]) {
-        const struct ptop_function *source = &merging->from->functions.at[id.i];
+        const struct ptop_function *original = &merging->from->functions.at[id.i];
         ptop_string_id name;
-        TRY(copy_string(merging, source->name, &name, err));
+        TRY(copy_string(merging, original->name, &name, err));
         uint32_t *known = ptop_map_slot(&merging->names->function_of_name, name.i, err);
         TRY(known);
         if (!*known) {
-            TRY(copy_function(merging, source, name, out, err));
+            TRY(copy_function(merging, original, name, out, err));
             *known = out->i + 1;
         }
         merging->function_of[id.i] = *known;

@@ -28,7 +28,7 @@ struct ptop_merged_names {
 struct ptop_merged_side {
     const struct ptop_result *result;
     const struct ptop_variance *leaf_variance;
-    double scale; /* of its weights in the union's own */
+    double scale; /* of its weights in the merged tree's own */
 };
 
 struct ptop_merged_tree {

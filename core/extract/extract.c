@@ -10,19 +10,19 @@
 #include "core/model/facts.h"
 #include "core/query/event_filter.h"
 
-/* Processes of two sources may share an id, and are not one for that. */
+/* Processes of two inputs may share an id, but are still different processes. */
 static bool copy_pid(struct extract_job *job, ptop_string_id *pid) {
     struct ptop_extract *extract = job->extract;
-    const uint32_t source = extract->input_count + 1;
+    const uint32_t input = extract->input_count + 1;
     for (bool ok = ptop_row_copier_string(&job->copy, pid); ok;) {
         uint32_t *owner = ptop_map_slot(&extract->input_of_pid, pid->i, job->err);
         TRY(owner);
-        *owner = *owner ? *owner : source;
-        if (*owner == source)
+        *owner = *owner ? *owner : input;
+        if (*owner == input)
             return true;
         struct ptop_buffer text = {0};
         ok = ptop_buffer_printf(&text, job->err, "%s.%" PRIu32,
-                                pid->i ? ptop_string(job->into, *pid) : "0", source) &&
+                                pid->i ? ptop_string(job->into, *pid) : "0", input) &&
              ptop_intern_string(job->into, ptop_buffer_text(&text), pid, job->err);
         ptop_buffer_free(&text);
     }
@@ -104,7 +104,7 @@ static bool add_duration(struct extract_job *job) {
                                job->err);
 }
 
-/* The facts are the first source's; the others are only named. */
+/* The facts are the first input's; the others are only named. */
 static bool copy_notes(struct extract_job *job) {
     const struct ptop_profile *from = job->from;
     const bool is_first = job->extract->input_count == 0;
@@ -159,20 +159,21 @@ static bool copy_all(struct extract_job *job) {
     return extract_field_schemas(job) && copy_notes(job) && add_losses(job);
 }
 
-bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *source,
+bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *input,
                       const char *name, const struct ptop_query *query, struct ptop_error *err) {
     TRY(extract->profile || ptop_profile_new(&extract->profile, err));
     struct extract_job job = {.extract = extract,
-                              .from = source,
+                              .from = input,
                               .into = extract->profile,
                               .name = name,
                               .query = query,
                               .err = err};
-    job.reshapes = query->invert || !ptop_event_filter_agrees(query, &(struct ptop_query){0});
-    if (source->parse_payload)
-        job.into->parse_payload = source->parse_payload;
-    if (source->default_frame_marker)
-        job.into->default_frame_marker = source->default_frame_marker;
+    job.transforms_stacks =
+        query->invert || !ptop_event_filter_agrees(query, &(struct ptop_query){0});
+    if (input->parse_payload)
+        job.into->parse_payload = input->parse_payload;
+    if (input->default_frame_marker)
+        job.into->default_frame_marker = input->default_frame_marker;
     const bool ok = copy_all(&job);
     extract->had_arguments |= job.copy.had_arguments;
     ptop_scope_free(&job.scope);

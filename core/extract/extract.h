@@ -12,19 +12,19 @@
 
 /* Start with {0}. */
 struct ptop_extract {
-    bool omits_arguments; /* of recorded command lines; set it before the first source */
+    bool omits_arguments; /* of recorded command lines; set it before the first input */
     bool had_arguments;   /* whether any were left out */
-    /* Published after each source. Its default measure is set, if it has any, and its stacks have
+    /* Published after each input. Its default measure is set, if it has any, and its stacks have
      * the categories that their locations lead to. */
     struct ptop_profile *profile;
     uint32_t input_count;
     PTOP_ARRAY(uint32_t) inputs_of_measure; /* how many have added to each */
-    struct ptop_map input_of_pid;           /* 1 more than the first source that had it */
+    struct ptop_map input_of_pid;           /* 1 more than the first input that had it */
 };
 
-/* The source may be freed afterwards. `name` stands for it in warnings. After a failure the
+/* The input may be freed afterwards. `name` stands for it in warnings. After a failure the
  * extract can only be freed. */
-bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *source,
+bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *input,
                       const char *name, const struct ptop_query *query, struct ptop_error *err);
 /* The query, with "..." for each name or text that the extract does not hold, so that saving the
  * query gives away nothing that it dropped. Free *out even on failure. */

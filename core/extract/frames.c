@@ -1,4 +1,4 @@
-/* A source's place in time, and its frames. */
+/* An input's place in time, and its frames. */
 #include "core/base/bisect.h"
 #include "core/extract/job.h"
 #include "core/model/timeless.h"

@@ -1,4 +1,4 @@
-/* core/extract/job.h: what the parts of ptop_extract_add share while one source is copied. */
+/* core/extract/job.h: what the parts of ptop_extract_add share while one input is copied. */
 #ifndef PTOP_CORE_EXTRACT_JOB_H
 #define PTOP_CORE_EXTRACT_JOB_H
 
@@ -15,13 +15,13 @@ struct extract_job {
 
     struct ptop_scope scope;
     struct ptop_row_copier copy;
-    bool reshapes;          /* whether the query can change a stack, or drop one */
-    int64_t shift;          /* from the source's clock to the extract's */
+    bool transforms_stacks; /* whether the query can change a stack, or drop one */
+    int64_t shift;          /* from the input's clock to the extract's */
     uint64_t frame_id_step; /* the same for the ids of frames */
-    /* By the source's rows; PTOP_NO_ROW for those that are left out. */
+    /* By the input's rows; PTOP_NO_ROW for those that are left out. */
     ptop_measure_id *measures;
     ptop_frame_row *frames;
-    struct ptop_map payload_lists; /* by the source's rows: 1 more than the copy's */
+    struct ptop_map payload_lists; /* by the input's rows: 1 more than the copy's */
 };
 
 static inline struct ptop_range extract_shift(const struct extract_job *job,
@@ -36,7 +36,7 @@ static inline int64_t extract_clamp(int64_t time, struct ptop_range range) {
 
 /* Fills `measures`. */
 bool extract_measures(struct extract_job *job);
-/* How many samples of the extract's interval one of the source's stands for. */
+/* How many samples of the extract's interval one of the input's stands for. */
 double extract_sample_factor(const struct ptop_measure *from, const struct ptop_measure *into);
 /* Fills `shift`, `frame_id_step` and `frames`, and copies the phase log. */
 bool extract_frames(struct extract_job *job);

@@ -1,4 +1,4 @@
-/* Which of the extract's measures each of a source's adds to. */
+/* Which of the extract's measures each of an input's adds to. */
 #include <stdio.h>
 
 #include "core/compare/noise.h"
@@ -121,20 +121,20 @@ static bool join_intervals(struct extract_job *job, uint32_t row) {
     return true;
 }
 
-/* The default is the first source's, unless more sources share another. */
+/* The default is the first input's, unless more inputs share another. */
 static bool count_sources(struct extract_job *job) {
     struct ptop_extract *extract = job->extract;
     ptop_measure_id *best = &job->into->default_measure;
     while (extract->inputs_of_measure.len < job->into->measures.len)
         TRY(PTOP_PUSH(&extract->inputs_of_measure, job->err, 0));
-    uint32_t *sources = extract->inputs_of_measure.at;
+    uint32_t *inputs = extract->inputs_of_measure.at;
     for (uint32_t row = 0; row < job->from->measures.len; row++)
         if (is_wanted(job, row))
-            sources[job->measures[row].i]++;
+            inputs[job->measures[row].i]++;
     if (best->i == PTOP_NO_ROW && job->scope.measure_id.i != PTOP_NO_ROW)
         *best = job->measures[job->scope.measure_id.i];
     for (ptop_measure_id id = {0}; id.i < job->into->measures.len; id.i++)
-        *best = sources[id.i] > sources[best->i] ? id : *best;
+        *best = inputs[id.i] > inputs[best->i] ? id : *best;
     return true;
 }
 

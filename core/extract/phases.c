@@ -60,7 +60,7 @@ bool extract_phase_records(struct extract_job *job, const struct ptop_frame *fra
     return true;
 }
 
-static void forget_phase_log(struct ptop_profile *profile) {
+static void remove_phase_log(struct ptop_profile *profile) {
     for (uint32_t i = 0; profile->phase_log.present && i < profile->frames.len; i++)
         profile->frames.at[i].first_record = profile->frames.at[i].record_count = 0;
     ptop_phase_log_free(&profile->phase_log);
@@ -68,12 +68,12 @@ static void forget_phase_log(struct ptop_profile *profile) {
 
 bool extract_phase_catalog(struct extract_job *job) {
     if (job->extract->input_count > 0) {
-        forget_phase_log(job->into);
+        remove_phase_log(job->into);
         return true;
     }
     struct ptop_phase_log *log = &job->into->phase_log;
     log->capture_id = job->from->phase_log.capture_id;
     TRY(ptop_row_copier_string(&job->copy, &log->capture_id));
-    return !ptop_has_phases(job->from) || job->scope.frame_marker.i || job->reshapes ||
+    return !ptop_has_phases(job->from) || job->scope.frame_marker.i || job->transforms_stacks ||
            copy_catalog(job);
 }

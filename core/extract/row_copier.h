@@ -12,7 +12,7 @@ struct ptop_row_copier {
     bool omits_arguments, had_arguments; /* as in struct ptop_extract */
 
     struct ptop_weighted_stacks weighted; /* in which stack N is node N, after the query */
-    /* By the source's rows; 0 until copied. */
+    /* By the input's rows; 0 until copied. */
     ptop_string_id *strings;
     ptop_function_id *functions;
     ptop_location_id *locations;
@@ -27,7 +27,7 @@ bool ptop_row_copier_init(struct ptop_row_copier *out, const struct ptop_profile
                           struct ptop_error *err);
 void ptop_row_copier_free(struct ptop_row_copier *self);
 
-/* These replace an id of the source by that of its copy. */
+/* These replace an id of the input by that of its copy. */
 bool ptop_row_copier_string(struct ptop_row_copier *self, ptop_string_id *id);
 /* If arguments are left out, the copy is what `cut` (core/extract/arguments.h) keeps. */
 bool ptop_row_copier_name(struct ptop_row_copier *self, ptop_string_id *id,

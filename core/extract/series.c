@@ -30,7 +30,7 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
                 ptop_time_add(series->time[row], job->shift), series->stack[row],
                 ptop_sample_weight(series, row) * factor, series->cpu ? series->cpu[row] : 0};
             TRY(ptop_row_copier_stack(&job->copy, &sample.stack));
-            if (!sample.stack.i && job->reshapes)
+            if (!sample.stack.i && job->transforms_stacks)
                 continue;
             TRY(ptop_series_add_sample(copying->out, &sample, job->err));
             if (is_aggregated)
@@ -42,7 +42,7 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
     return true;
 }
 
-/* Cuts the spans to the scope. Their stacks stay the source's unless they go to the extract. */
+/* Cuts the spans to the scope. Their stacks stay the input's unless they go to the extract. */
 static bool clip_spans(struct copying *copying, const struct ptop_series *series,
                        struct ptop_series *out) {
     struct extract_job *job = copying->job;
@@ -112,7 +112,7 @@ static void leave(void *context, ptop_stack_id stack) {
     ptop_nester_leave(&copying->nester, copying->job->copy.upright[stack.i]);
 }
 
-static bool reshape_spans(struct copying *copying, const struct ptop_series *series) {
+static bool transform_spans(struct copying *copying, const struct ptop_series *series) {
     struct extract_job *job = copying->job;
     struct ptop_series clipped = {0};
     bool ok = clip_spans(copying, series, &clipped) &&
@@ -138,9 +138,9 @@ bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
         ptop_intervals_kept(job->from, thread, job->query,
                             ptop_range_intersect(ptop_scope_reach(&job->scope, series), extent),
                             &copying.kept, job->err) &&
-        (!series->duration ? copy_samples(&copying, series)
-         : job->reshapes   ? reshape_spans(&copying, series)
-                           : clip_spans(&copying, series, copying.out));
+        (!series->duration        ? copy_samples(&copying, series)
+         : job->transforms_stacks ? transform_spans(&copying, series)
+                                  : clip_spans(&copying, series, copying.out));
     free(copying.kept.at);
     ptop_nester_free(&copying.nester);
     return ok;

@@ -16,13 +16,13 @@ static bool names_its_frames(const struct ptop_scope *scope, const struct ptop_s
 
 static bool add_row(struct ptop_frame_events *events, uint32_t frame, uint32_t row,
                     struct ptop_error *err) {
-    const uint32_t source = events->sources.len - 1, last = events->last_run[frame];
+    const uint32_t entry = events->entries.len - 1, last = events->last_run[frame];
     struct ptop_frame_run *run = &events->runs.at[last];
-    if (last && run->source == source && run->rows.end == row) {
+    if (last && run->entry == entry && run->rows.end == row) {
         run->rows.end++;
         return true;
     }
-    TRY(PTOP_PUSH(&events->runs, err, (struct ptop_frame_run){source, {row, row + 1}, last}));
+    TRY(PTOP_PUSH(&events->runs, err, (struct ptop_frame_run){entry, {row, row + 1}, last}));
     events->last_run[frame] = events->runs.len - 1;
     return true;
 }
@@ -74,8 +74,8 @@ static double time_among_frames(const struct ptop_scope *scope, const struct pto
     return ptop_sample_weight(series, row) * ptop_nanoseconds_per_weight(&scope->measure);
 }
 
-static void classify(const struct ptop_scope *scope, struct ptop_frame_kind *source) {
-    const struct ptop_series *series = source->series;
+static void classify(const struct ptop_scope *scope, struct ptop_frame_series *entry) {
+    const struct ptop_series *series = entry->series;
     const struct ptop_range frames = {scope->frames.at[0].time.start,
                                       scope->frames.at[scope->frames.len - 1].time.end};
     /* A majority vote: `lead` ends as what the commonest stack has more than all others. */
@@ -92,8 +92,8 @@ static void classify(const struct ptop_scope *scope, struct ptop_frame_kind *sou
             lead = -lead;
         }
     }
-    source->is_occupied = covered > (double)ptop_range_length(frames) * OCCUPIED_PERCENT / 100;
-    source->is_parked = source->is_occupied && (all + lead) / 2 >= all * PARKED_PERCENT / 100;
+    entry->is_occupied = covered > (double)ptop_range_length(frames) * OCCUPIED_PERCENT / 100;
+    entry->is_parked = entry->is_occupied && (all + lead) / 2 >= all * PARKED_PERCENT / 100;
 }
 
 static bool add_thread(struct ptop_frame_events *events, ptop_thread_id thread,
@@ -103,12 +103,12 @@ static bool add_thread(struct ptop_frame_events *events, ptop_thread_id thread,
     if (!series || !ptop_series_extent(series, &extent))
         return true;
     extent.end = ptop_time_add(extent.end, 1);
-    TRY(PTOP_PUSH(&events->sources, err,
-                  (struct ptop_frame_kind){.series = series, .thread = thread}));
-    events->source_plus_one[thread.i] = events->sources.len;
+    TRY(PTOP_PUSH(&events->entries, err,
+                  (struct ptop_frame_series){.series = series, .thread = thread}));
+    events->entry_plus_one[thread.i] = events->entries.len;
     if (events->is_filtered)
         TRY(ptop_intervals_kept(events->profile, &events->profile->threads.at[thread.i], query,
-                                extent, &events->sources.at[events->sources.len - 1].kept, err));
+                                extent, &events->entries.at[events->entries.len - 1].kept, err));
     return add_rows(events, series, err);
 }
 
@@ -118,20 +118,20 @@ bool ptop_frame_events_build(const struct ptop_profile *profile, const struct pt
     *out = (struct ptop_frame_events){.profile = profile, .scope = scope};
     out->is_filtered = ptop_has_marker_filter(query);
     TRY(PTOP_NEW(out->last_run, scope->frames.len, err) &&
-        PTOP_NEW(out->source_plus_one, profile->threads.len, err) &&
+        PTOP_NEW(out->entry_plus_one, profile->threads.len, err) &&
         PTOP_PUSH(&out->runs, err, (struct ptop_frame_run){0}));
 
     /* Every waiting thread has more samples in a longer frame, and would drown the cause. */
     if (scope->frame_marker.i && scope->threads.len > 1) {
         TRY(add_thread(out, scope->frame_thread, query, err));
-        if (out->sources.len)
+        if (out->entries.len)
             return true;
     }
     for (uint32_t i = 0; scope->frames.len && i < scope->threads.len; i++)
         TRY(add_thread(out, scope->threads.at[i], query, err));
-    for (uint32_t i = 0; out->sources.len > 1 && i < out->sources.len; i++) {
-        classify(scope, &out->sources.at[i]);
-        out->has_moving_source |= !out->sources.at[i].is_parked;
+    for (uint32_t i = 0; out->entries.len > 1 && i < out->entries.len; i++) {
+        classify(scope, &out->entries.at[i]);
+        out->has_unparked_thread |= !out->entries.at[i].is_parked;
     }
     return true;
 }
@@ -141,39 +141,40 @@ ptop_thread_id ptop_frame_events_thread(const struct ptop_frame_events *events,
     const ptop_thread_id thread =
         ptop_scope_frame_thread(events->scope, &events->scope->frames.at[frame.i]);
     const bool has_events =
-        thread.i < events->profile->threads.len && events->source_plus_one[thread.i];
+        thread.i < events->profile->threads.len && events->entry_plus_one[thread.i];
     return has_events ? thread : (ptop_thread_id){PTOP_NO_ROW};
 }
 
 void ptop_frame_events_free(struct ptop_frame_events *events) {
-    for (uint32_t i = 0; i < events->sources.len; i++)
-        free(events->sources.at[i].kept.at);
-    free(events->sources.at);
+    for (uint32_t i = 0; i < events->entries.len; i++)
+        free(events->entries.at[i].kept.at);
+    free(events->entries.at);
     free(events->runs.at);
     free(events->last_run);
-    free(events->source_plus_one);
+    free(events->entry_plus_one);
     *events = (struct ptop_frame_events){0};
 }
 
 static double weight_of(const struct ptop_frame_events *events,
-                        const struct ptop_frame_kind *source, uint32_t row, ptop_frame_row frame) {
-    const struct ptop_series *series = source->series;
+                        const struct ptop_frame_series *entry, uint32_t row, ptop_frame_row frame) {
+    const struct ptop_series *series = entry->series;
     if (!series->duration)
-        return !events->is_filtered || ptop_intervals_hold(&source->kept, series->time[row])
+        return !events->is_filtered || ptop_intervals_hold(&entry->kept, series->time[row])
                    ? ptop_sample_weight(series, row)
                    : 0;
     struct ptop_range time = ptop_span_range(series, row);
     if (!names_its_frames(events->scope, series))
         time = ptop_range_intersect(time, events->scope->frames.at[frame.i].time);
-    return (double)(events->is_filtered ? ptop_intervals_overlap(&source->kept, time)
+    return (double)(events->is_filtered ? ptop_intervals_overlap(&entry->kept, time)
                                         : ptop_range_length(time));
 }
 
-static bool is_reached(const struct ptop_frame_events *events, const struct ptop_frame_kind *source,
-                       ptop_thread_id own, enum ptop_frame_reach reach) {
+static bool is_reached(const struct ptop_frame_events *events,
+                       const struct ptop_frame_series *entry, ptop_thread_id own,
+                       enum ptop_frame_reach reach) {
     if (own.i == PTOP_NO_ROW)
-        return !source->is_parked || !events->has_moving_source;
-    return source->thread.i == own.i || (reach == PTOP_OTHER_THREADS_TOO && !source->is_occupied);
+        return !entry->is_parked || !events->has_unparked_thread;
+    return entry->thread.i == own.i || (reach == PTOP_OTHER_THREADS_TOO && !entry->is_occupied);
 }
 
 void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_row frame,
@@ -182,17 +183,17 @@ void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_
     const ptop_thread_id own = ptop_frame_events_thread(events, frame);
     for (uint32_t i = events->last_run[frame.i]; i; i = events->runs.at[i].earlier) {
         const struct ptop_frame_run *run = &events->runs.at[i];
-        const struct ptop_frame_kind *source = &events->sources.at[run->source];
-        if (!is_reached(events, source, own, reach))
+        const struct ptop_frame_series *entry = &events->entries.at[run->entry];
+        if (!is_reached(events, entry, own, reach))
             continue;
         for (uint32_t row = run->rows.first; row < run->rows.end; row++) {
-            const double weight = weight_of(events, source, row, frame);
-            const ptop_stack_id stack = source->series->stack[row];
+            const double weight = weight_of(events, entry, row, frame);
+            const ptop_stack_id stack = entry->series->stack[row];
             if (weight == 0)
                 continue;
-            visit(context, source->thread, stack, weight);
-            if (source->series->duration && source->series->has_parent[row])
-                visit(context, source->thread, events->profile->stacks.parent[stack.i], -weight);
+            visit(context, entry->thread, stack, weight);
+            if (entry->series->duration && entry->series->has_parent[row])
+                visit(context, entry->thread, events->profile->stacks.parent[stack.i], -weight);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include "core/query/intervals.h"
 #include "core/query/scope.h"
 
-struct ptop_frame_kind {
+struct ptop_frame_series {
     const struct ptop_series *series;
     struct ptop_intervals kept;
     ptop_thread_id thread;
@@ -18,7 +18,7 @@ struct ptop_frame_kind {
 
 /* Neighbouring rows of one series that all touch one frame. */
 struct ptop_frame_run {
-    uint32_t source;
+    uint32_t entry;
     struct ptop_rows rows;
     uint32_t earlier; /* the same frame's run before this one; 0 ends the list */
 };
@@ -26,10 +26,10 @@ struct ptop_frame_run {
 struct ptop_frame_events {
     const struct ptop_profile *profile;
     const struct ptop_scope *scope;
-    bool has_moving_source;    /* one that is not parked */
-    uint32_t *source_plus_one; /* for each thread of the profile */
+    bool has_unparked_thread; /* among the entries */
+    uint32_t *entry_plus_one; /* for each thread of the profile */
     bool is_filtered;
-    PTOP_ARRAY(struct ptop_frame_kind) sources;
+    PTOP_ARRAY(struct ptop_frame_series) entries;
     PTOP_ARRAY(struct ptop_frame_run) runs;
     uint32_t *last_run; /* for each frame */
 };

@@ -154,7 +154,7 @@ static bool find_typical(struct ptop_explainer *explainer, const struct ptop_que
     struct ptop_frame_list list;
     const bool ok = ptop_frame_list_build(&in_range, &result->completeness, &list, err) &&
                     average_middle_frames(explainer, &list, PTOP_OWN_THREAD, err) &&
-                    (explainer->events.sources.len < 2 ||
+                    (explainer->events.entries.len < 2 ||
                      average_middle_frames(explainer, &list, PTOP_OTHER_THREADS_TOO, err));
     ptop_frame_list_free(&list);
     return ok;
@@ -296,7 +296,7 @@ static void find_threads(struct ptop_explainer *explainer, ptop_frame_row frame,
     end_thread(&search);
     const ptop_thread_id own =
         ptop_scope_frame_thread(&result->scope, &result->scope.frames.at[frame.i]);
-    const bool may_differ = own.i != PTOP_NO_ROW || explainer->events.sources.len > 1;
+    const bool may_differ = own.i != PTOP_NO_ROW || explainer->events.entries.len > 1;
     for (uint32_t i = 0; i < out->cause_count; i++)
         out->causes[i].is_elsewhere =
             may_differ && search.most[i] > 0 && out->causes[i].thread.i != own.i;
@@ -328,7 +328,7 @@ struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t 
     if (frame.i == PTOP_NO_ROW)
         return out;
     weigh_frame(explainer, frame, PTOP_OWN_THREAD);
-    if (explainer->events.sources.len > 1 && !accounts_for_delay(explainer, frame))
+    if (explainer->events.entries.len > 1 && !accounts_for_delay(explainer, frame))
         weigh_frame(explainer, frame, PTOP_OTHER_THREADS_TOO);
     else if (scope->threads.len > 1)
         out.only_thread = ptop_frame_events_thread(&explainer->events, frame);

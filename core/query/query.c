@@ -115,7 +115,7 @@ bool ptop_query_set(struct ptop_query *query, enum ptop_option option, const cha
     return true;
 }
 
-static void forget(char **field) {
+static void clear_text(char **field) {
     free(*field);
     *field = NULL;
 }
@@ -124,10 +124,10 @@ void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
     switch (option) {
     case PTOP_OPTION_THREAD:
         while (query->threads.len)
-            forget(&query->threads.at[--query->threads.len]);
+            clear_text(&query->threads.at[--query->threads.len]);
         break;
     case PTOP_OPTION_MEASURE:
-        forget(&query->measure);
+        clear_text(&query->measure);
         break;
     case PTOP_OPTION_RANGE:
         query->has_range = false;
@@ -137,20 +137,20 @@ void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
         query->last = 0;
         break;
     case PTOP_OPTION_FRAME_MARKER:
-        forget(&query->frame_marker);
+        clear_text(&query->frame_marker);
         break;
     case PTOP_OPTION_FRAME_ID:
         query->frame_id = 0;
         break;
     case PTOP_OPTION_TRANSFORM:
         while (query->transforms.len)
-            forget(&query->transforms.at[--query->transforms.len].argument);
+            clear_text(&query->transforms.at[--query->transforms.len].argument);
         break;
     case PTOP_OPTION_IMPLEMENTATION:
         query->implementation = PTOP_COMBINED;
         break;
     case PTOP_OPTION_SEARCH:
-        forget(&query->search);
+        clear_text(&query->search);
         break;
     case PTOP_OPTION_INVERT:
         query->invert = false;

@@ -90,7 +90,7 @@ static struct ptop_peak scan(const struct ptop_interval_index *index, size_t fir
     return peak;
 }
 
-/* As scan does, for the many blocks of a lane of spans. */
+/* As scan does, for the many blocks of an index of spans. */
 static struct ptop_peak longest_span(const struct ptop_series *series, const uint32_t *rows) {
     uint32_t best = rows[0];
     int64_t longest = ptop_range_length(ptop_span_range(series, best));

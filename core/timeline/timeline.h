@@ -35,7 +35,7 @@ struct ptop_timeline {
     struct ptop_range limits;             /* also the markers and counters that lie outside that */
     PTOP_ARRAY(struct ptop_track) tracks; /* the counters, then each thread's */
     struct ptop_track frames;
-    struct ptop_query query; /* what the sieve was made from */
+    struct ptop_query query; /* what the event filter was made from */
     struct ptop_event_filter event_filter;
 };
 

@@ -9,7 +9,7 @@
 const char *ptop_describe_unknown_format(struct ptop_text head) {
     static const struct {
         const char *start, *description;
-    } strangers[] = {
+    } signatures[] = {
         {"<", "a web page or XML, not a profile"},
         {"\177ELF", "a program, not a profile"},
         {"BZh", "compressed with bzip2; pipe it through bzip2 -dc"},
@@ -25,9 +25,9 @@ const char *ptop_describe_unknown_format(struct ptop_text head) {
     };
     const bool is_text = ptop_looks_like_text(head);
     head = ptop_text_trim(head);
-    for (size_t i = 0; i < PTOP_COUNT(strangers); i++)
-        if (ptop_text_strip_prefix(&head, strangers[i].start))
-            return strangers[i].description;
+    for (size_t i = 0; i < PTOP_COUNT(signatures); i++)
+        if (ptop_text_strip_prefix(&head, signatures[i].start))
+            return signatures[i].description;
     return is_text ? "text, but not in a format that ptop reads"
                    : "binary, and not in a format that ptop reads";
 }

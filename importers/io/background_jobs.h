@@ -28,7 +28,7 @@ struct ptop_background_jobs {
     struct ptop_background_job ring[PTOP_MOST_BACKGROUND_JOBS];
     uint64_t posted, done;
     bool stopping, failed;
-    struct ptop_error error; /* the first; later chores are dropped */
+    struct ptop_error error; /* the first; later jobs are dropped */
 };
 
 /* Waits while the ring is full. A job's failure is reported when it is awaited. */

@@ -54,9 +54,9 @@ static bool drain_gzip(struct output *output, bool is_last) {
     output->gzip.avail_in = (uInt)output->len;
     do {
         output->gzip.next_out = (Bytef *)output->packed;
-        output->gzip.avail_out = SINK_BYTES;
+        output->gzip.avail_out = PTOP_OUTPUT_BYTES;
         deflate(&output->gzip, is_last ? Z_FINISH : Z_NO_FLUSH);
-        TRY(write_all(output, output->packed, SINK_BYTES - output->gzip.avail_out));
+        TRY(write_all(output, output->packed, PTOP_OUTPUT_BYTES - output->gzip.avail_out));
     } while (output->gzip.avail_out == 0);
     return true;
 }
@@ -65,7 +65,7 @@ static bool drain_zstd(struct output *output, bool is_last) {
     ZSTD_inBuffer in = {output->plain, output->len, 0};
     size_t pending;
     do {
-        ZSTD_outBuffer out = {output->packed, SINK_BYTES, 0};
+        ZSTD_outBuffer out = {output->packed, PTOP_OUTPUT_BYTES, 0};
         pending =
             ZSTD_compressStream2(output->zstd, &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
         if (ZSTD_isError(pending))
@@ -91,11 +91,11 @@ bool output_finish(struct output *output) {
 
 void put_text(struct output *output, struct ptop_text text) {
     while (text.len) {
-        const size_t count = PTOP_MIN(text.len, SINK_BYTES - output->len);
+        const size_t count = PTOP_MIN(text.len, PTOP_OUTPUT_BYTES - output->len);
         memcpy(output->plain + output->len, text.at, count);
         output->len += count;
         text = ptop_text_slice(text, count, text.len);
-        if (output->len == SINK_BYTES)
+        if (output->len == PTOP_OUTPUT_BYTES)
             drain(output, false);
     }
 }

@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 
 enum compression { COMPRESS_NONE, COMPRESS_GZIP, COMPRESS_ZSTD };
-enum { SINK_BYTES = 1 << 16 };
+enum { PTOP_OUTPUT_BYTES = 1 << 16 };
 
 struct output {
     bool failed;
@@ -22,7 +22,7 @@ struct output {
     z_stream gzip;
     ZSTD_CCtx *zstd;
     size_t len;
-    char plain[SINK_BYTES], packed[SINK_BYTES];
+    char plain[PTOP_OUTPUT_BYTES], packed[PTOP_OUTPUT_BYTES];
 };
 
 /* Borrows the descriptor and its name. Free *out even on failure. */

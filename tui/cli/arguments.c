@@ -143,9 +143,9 @@ static bool read_words(struct parser *parser, struct ptop_error *err) {
 }
 
 static size_t count_sources(const struct parser *parser) {
-    const char *const *sources = parser->out->settings.sources;
-    return parser->out->settings.operands.len + (sources[SIDE_LEFT] != NULL) +
-           (sources[SIDE_RIGHT] != NULL);
+    const char *const *locations = parser->out->settings.locations;
+    return parser->out->settings.operands.len + (locations[SIDE_LEFT] != NULL) +
+           (locations[SIDE_RIGHT] != NULL);
 }
 
 static bool check_options(const struct parser *parser, struct ptop_error *err) {
@@ -205,10 +205,10 @@ static bool check_operands(struct settings *settings, struct ptop_error *err) {
 
 static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     const struct command *command = parser->out->command;
-    const char **sources = parser->out->settings.sources;
+    const char **locations = parser->out->settings.locations;
     const size_t given = count_sources(parser);
     if (given == 0 && command->input_count == 1) {
-        sources[0] = "-";
+        locations[0] = "-";
         return true;
     }
     if (given != command->input_count)
@@ -219,9 +219,9 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     const char *const *operand = parser->out->settings.operands.at;
     size_t from_stdin = 0;
     for (size_t side = 0; side < given; side++) {
-        if (!sources[side] && operand)
-            sources[side] = *operand++;
-        from_stdin += sources[side] && strcmp(sources[side], "-") == 0;
+        if (!locations[side] && operand)
+            locations[side] = *operand++;
+        from_stdin += locations[side] && strcmp(locations[side], "-") == 0;
     }
     return refuse_stdin_twice(from_stdin, err);
 }

@@ -30,7 +30,7 @@
     X(convert)      \
     X(validate)
 
-/* A loaded source. Whoever runs the command frees all of it. */
+/* A loaded input. Whoever runs the command frees all of it. */
 struct input {
     struct ptop_capture capture;    /* its query is the link's, overlaid with the user's */
     struct ptop_analysis *analysis; /* NULL until input_analyse */
@@ -38,12 +38,12 @@ struct input {
 
 struct request {
     const struct settings *settings;
-    struct input inputs[SIDE_COUNT]; /* a single source is the first */
+    struct input inputs[SIDE_COUNT]; /* a single input is the first */
     struct page page;                /* both of these write to standard output */
     struct emitter json;
     int wait_status; /* how ptop is to end: as the program that was run did, or as a regression
                         check says */
-    const struct input *faulty_input; /* set by a command that fails over one of two sources */
+    const struct input *faulty_input; /* set by a command that fails over one of two inputs */
     const char *faulty_location;      /* and by one that opens its own */
 };
 
@@ -67,7 +67,7 @@ struct command {
 
 #define DECLARE_COMMAND(id) extern const struct command id##_command;
 COMMANDS(DECLARE_COMMAND)
-/* What runs when one source and no command is named. */
+/* What runs when one input and no command is named. */
 DECLARE_COMMAND(explore)
 /* And when two are. */
 DECLARE_COMMAND(explore_pair)

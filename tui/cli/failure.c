@@ -7,18 +7,18 @@
 #include "tui/commands/output/json.h"
 #include "tui/commands/output/page.h"
 
-struct source_name {
+struct input_name {
     char text[PATH_MAX];
 };
 
 /* A URL's login, query and fragment may hold secrets, and errors end up in logs. */
-static struct source_name name_source(const char *source) {
-    struct source_name name;
+static struct input_name name_input(const char *location) {
+    struct input_name name;
     struct ptop_url url;
-    if (ptop_url_parse(source, &url))
+    if (ptop_url_parse(location, &url))
         snprintf(name.text, sizeof name.text, PTOP_URL_FORMAT, PTOP_URL_ARG(url));
     else
-        snprintf(name.text, sizeof name.text, "%s", source);
+        snprintf(name.text, sizeof name.text, "%s", location);
     return name;
 }
 
@@ -32,8 +32,8 @@ static void print_json(FILE *out, const struct failure *failure) {
     emit_string(&json, "hint", error->hint);
     emit_object(&json, "detail");
     emit_string(&json, "message", error->message);
-    if (failure->source)
-        emit_string(&json, "source", name_source(failure->source).text);
+    if (failure->location)
+        emit_string(&json, "source", name_input(failure->location).text);
     emit_optional_string(&json, "side", failure->side);
     if (error->has_path)
         emit_string(&json, "path", error->path);
@@ -64,12 +64,12 @@ static void print_text(FILE *out, const struct failure *failure) {
     struct page page = page_on(out);
     /* The first line stays whole, for whoever searches a log for it. */
     struct page first_line = {.out = out, .width = SIZE_MAX};
-    if (!failure->source)
+    if (!failure->location)
         page_words(&first_line, "ptop: %s", error->message);
-    else if (strcmp(failure->source, "-") == 0)
+    else if (strcmp(failure->location, "-") == 0)
         page_words(&first_line, "ptop: standard input: %s", error->message);
     else
-        page_words(&first_line, "ptop: %s: %s", name_source(failure->source).text, error->message);
+        page_words(&first_line, "ptop: %s: %s", name_input(failure->location).text, error->message);
     if (failure->side)
         page_field(&page, "      side", "%s", failure->side);
     print_place(&page, error);

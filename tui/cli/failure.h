@@ -10,8 +10,8 @@ enum exit_status { EXIT_DONE = 0, EXIT_BAD_CONTENT = 1, EXIT_BAD_USE = 2, EXIT_S
 
 struct failure {
     struct ptop_error error;
-    const char *source; /* as the user typed it; NULL when no source is at fault */
-    const char *side;   /* "left" or "right" in a comparison; else NULL */
+    const char *location; /* as the user typed it; NULL when no input is at fault */
+    const char *side;     /* "left" or "right" in a comparison; else NULL */
 };
 
 void failure_print(FILE *out, const struct failure *failure, bool as_json);

@@ -3,10 +3,10 @@
 #include "tui/text/command_line.h"
 
 /* A file may be named like an option or a command. */
-static bool append_source(struct ptop_buffer *out, const char *source, struct ptop_error *err) {
-    const bool misleads = (source[0] == '-' && source[1]) || command_named(source);
+static bool append_location(struct ptop_buffer *out, const char *location, struct ptop_error *err) {
+    const bool misleads = (location[0] == '-' && location[1]) || command_named(location);
     struct ptop_buffer word = {0};
-    const bool ok = ptop_buffer_printf(&word, err, "%s%s", misleads ? "./" : "", source) &&
+    const bool ok = ptop_buffer_printf(&word, err, "%s%s", misleads ? "./" : "", location) &&
                     command_line_append_word(out, word.at, err);
     ptop_buffer_free(&word);
     return ok;
@@ -25,7 +25,7 @@ bool invocation_spell(const struct request *request, struct ptop_buffer *out,
     const struct settings *settings = request->settings;
     bool keeps_addresses = false;
     for (size_t i = 0; i < PTOP_COUNT(request->inputs) && request->inputs[i].capture.profile; i++) {
-        TRY(append_source(out, request->inputs[i].capture.location, err));
+        TRY(append_location(out, request->inputs[i].capture.location, err));
         keeps_addresses |= request->inputs[i].capture.keeps_addresses;
     }
     if (settings->format != PTOP_FORMAT_ANY)

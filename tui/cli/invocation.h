@@ -4,7 +4,7 @@
 
 #include "tui/cli/command.h"
 
-/* Appends the sources and the options that say how to read them, quoted for a shell. */
+/* Appends the inputs and the options that say how to read them, quoted for a shell. */
 bool invocation_spell(const struct request *request, struct ptop_buffer *out,
                       struct ptop_error *err);
 

@@ -179,20 +179,20 @@ static bool add_header(struct settings *settings, const char *value, struct ptop
     return ptop_check_header(value, err) && PTOP_PUSH(&settings->headers, err, value);
 }
 
-static bool set_source(const char **source, const char *value, struct ptop_error *err) {
-    if (*source)
+static bool set_location(const char **location, const char *value, struct ptop_error *err) {
+    if (*location)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "each source named once",
                          "Leave one of the two options out.", "a source is named twice");
-    *source = value;
+    *location = value;
     return true;
 }
 
 static bool set_left(struct settings *settings, const char *value, struct ptop_error *err) {
-    return set_source(&settings->sources[SIDE_LEFT], value, err);
+    return set_location(&settings->locations[SIDE_LEFT], value, err);
 }
 
 static bool set_right(struct settings *settings, const char *value, struct ptop_error *err) {
-    return set_source(&settings->sources[SIDE_RIGHT], value, err);
+    return set_location(&settings->locations[SIDE_RIGHT], value, err);
 }
 
 /* clang-format off */

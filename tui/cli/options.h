@@ -18,7 +18,7 @@ enum { MOST_BUCKETS = 1000000 };
 
 /* Owns the query and the array, and borrows its strings from argv. */
 struct settings {
-    const char *sources[SIDE_COUNT]; /* a single source is the first */
+    const char *locations[SIDE_COUNT]; /* a single input is the first */
     PTOP_ARRAY(const char *) operands;
     enum ptop_format format;
     enum ptop_export_format export_format;

@@ -9,8 +9,9 @@ static uint64_t follow_memory(const struct command *command, const struct settin
     return command->follows && command->follows(settings) ? mib << 20 : 0;
 }
 
-static bool load(const struct command *command, const char *source, const struct settings *settings,
-                 struct ptop_capture *out, struct ptop_error *err) {
+static bool load(const struct command *command, const char *location,
+                 const struct settings *settings, struct ptop_capture *out,
+                 struct ptop_error *err) {
     struct progress_bar bar;
     const struct ptop_load_progress progress = progress_begin(&bar);
     const struct ptop_load_options options = {
@@ -22,15 +23,15 @@ static bool load(const struct command *command, const char *source, const struct
         .login = {settings->headers.at, settings->headers.len, true},
         .symbol_directories = settings->symbol_directories.at,
         .symbol_directory_count = settings->symbol_directories.len};
-    const bool loaded = ptop_load(source, &options, out, err);
+    const bool loaded = ptop_load(location, &options, out, err);
     progress_end(&bar);
     return loaded;
 }
 
-bool open_input(const struct command *command, const struct settings *settings, const char *source,
-                struct input *input, struct ptop_error *err) {
+bool open_input(const struct command *command, const struct settings *settings,
+                const char *location, struct input *input, struct ptop_error *err) {
     struct ptop_capture *capture = &input->capture;
-    TRY(load(command, source, settings, capture, err));
+    TRY(load(command, location, settings, capture, err));
     if (command->needs_phases && !ptop_has_phases(capture->profile))
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "a ProfileCapture",
                          "ptop tree and ptop functions read every format.",
@@ -54,7 +55,7 @@ static bool open_inputs(const struct command *command, struct request *request,
         return true;
     for (enum side_index side = SIDE_LEFT; side < command->input_count; side++) {
         struct input *input = &request->inputs[side];
-        if (!open_input(command, settings, settings->sources[side], input, &failure->error)) {
+        if (!open_input(command, settings, settings->locations[side], input, &failure->error)) {
             request->faulty_input = input;
             return false;
         }
@@ -73,10 +74,10 @@ bool run_command(const struct command *command, const struct settings *settings,
     struct request request = {.settings = settings, .page = page_on(stdout), .json.out = stdout};
     const bool done =
         open_inputs(command, &request, failure) && command->run(&request, &failure->error);
-    failure->source = request.faulty_location;
+    failure->location = request.faulty_location;
     for (enum side_index side = SIDE_LEFT; side < SIDE_COUNT; side++) {
         if (request.faulty_input == &request.inputs[side]) {
-            failure->source = settings->sources[side];
+            failure->location = settings->locations[side];
             if (command->input_count == SIDE_COUNT)
                 failure->side = side == SIDE_LEFT ? "left" : "right";
         }

@@ -21,7 +21,7 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
     return ptop_export_check(&options, &(bool){0}, err);
 }
 
-/* A transform's names need only be in one source. `is_known` has a flag for each transform. */
+/* A transform's names need only be in one input. `is_known` has a flag for each transform. */
 static bool check_names(const struct ptop_query *query, const struct ptop_profile *profile,
                         bool is_last, bool *is_known, struct ptop_error *err) {
     for (uint32_t i = 0; i < query->transforms.len; i++) {
@@ -32,7 +32,7 @@ static bool check_names(const struct ptop_query *query, const struct ptop_profil
     return true;
 }
 
-/* One source at a time, so that a thousand take no more memory than what is kept of them. */
+/* One input at a time, so that a thousand take no more memory than what is kept of them. */
 static bool add_sources(struct request *request, struct writing *writing, bool *is_known,
                         struct ptop_error *err) {
     const struct settings *settings = request->settings;

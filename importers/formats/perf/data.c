@@ -186,12 +186,12 @@ static bool replace_by_text(struct ptop_stream **stream, int data,
 }
 
 /* -1 unless it is a regular file, and not compressed. */
-static int open_in_place(const char *source) {
+static int open_in_place(const char *location) {
     struct stat status;
-    if (strcmp(source, "-") == 0 || stat(source, &status) != 0 || !S_ISREG(status.st_mode))
+    if (strcmp(location, "-") == 0 || stat(location, &status) != 0 || !S_ISREG(status.st_mode))
         return -1;
     char start[MAGIC_BYTES];
-    const int data = open(source, O_RDONLY | O_CLOEXEC);
+    const int data = open(location, O_RDONLY | O_CLOEXEC);
     if (data < 0 || (pread(data, start, sizeof start, 0) == sizeof start &&
                      is_magic((struct ptop_text){start, sizeof start})))
         return data;
@@ -199,13 +199,13 @@ static int open_in_place(const char *source) {
     return -1;
 }
 
-bool ptop_convert_perf_data(struct ptop_stream **stream, const char *source,
+bool ptop_convert_perf_data(struct ptop_stream **stream, const char *location,
                             struct ptop_load_progress progress, struct ptop_error *err) {
     struct ptop_text head;
     TRY(ptop_stream_peek(stream, MAGIC_BYTES, &head, err));
     if (!is_magic(head))
         return true;
-    int data = open_in_place(source);
+    int data = open_in_place(location);
     const bool ok = (data >= 0 || copy_to_file(*stream, &data, err)) &&
                     replace_by_text(stream, data, progress, err);
     if (data >= 0)

@@ -6,10 +6,10 @@
 #include "importers/io/load_progress.h"
 #include "importers/io/stream.h"
 
-/* Other bytes pass unchanged. perf needs to seek, so it gets a temporary copy unless `source`,
+/* Other bytes pass unchanged. perf needs to seek, so it gets a temporary copy unless `location`,
  * where the stream comes from, is the path of the perf.data itself.
  * The caller closes *stream whether this fails or not. */
-bool ptop_convert_perf_data(struct ptop_stream **stream, const char *source,
+bool ptop_convert_perf_data(struct ptop_stream **stream, const char *location,
                             struct ptop_load_progress progress, struct ptop_error *err);
 
 #endif

@@ -14,7 +14,7 @@
 struct encoder {
     struct export_job *job;
     struct ptop_profile *profile;
-    bool ok;                           /* a failure sticks, as in the sink */
+    bool ok;                           /* a failure sticks, as in the output stream */
     struct ptop_buffer message, inner; /* a member of the profile, and one of its own */
     struct ptop_map mapping_of_key;
 

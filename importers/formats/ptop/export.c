@@ -16,7 +16,7 @@ static bool write_to(struct export_job *job, int descriptor, uint64_t *size) {
 }
 
 static bool pass_on(struct export_job *job, int descriptor, uint64_t size) {
-    char bytes[SINK_BYTES];
+    char bytes[PTOP_OUTPUT_BYTES];
     for (off_t done = 0; (uint64_t)done < size && !job->out->failed;) {
         const ssize_t count = pread(descriptor, bytes, sizeof bytes, done);
         if (count <= 0)

@@ -28,7 +28,7 @@ struct decompressor {
     enum ptop_codec_status status;
     bool may_hold_output; /* the last step stopped for lack of room */
     uint64_t consumed, produced, limit;
-    const uint64_t *taken_from_source; /* what the innermost layer has consumed */
+    const uint64_t *input_consumed; /* what the innermost layer has consumed */
     struct ptop_text pending;
     char input[INPUT_BYTES];
 };
@@ -73,7 +73,7 @@ static bool run_step(struct decompressor *self, char *into, size_t capacity, siz
         return PTOP_FAIL(
             err, PTOP_E_LIMIT, "at most 64 GiB after decompression", "Record a shorter capture.",
             "the %s data expands to more than %" PRIu64 " bytes", self->codec->name, self->limit);
-    return ptop_check_expansion(*self->taken_from_source, self->produced, err);
+    return ptop_check_expansion(*self->input_consumed, self->produced, err);
 }
 
 static bool decompressor_read(struct ptop_stream *stream, char *into, size_t capacity, size_t *got,
@@ -101,7 +101,7 @@ static void decompressor_close(struct ptop_stream *stream) {
 }
 
 static bool wrap(struct ptop_stream **stream, const struct ptop_codec *codec, uint64_t limit,
-                 const uint64_t **taken_from_source, struct ptop_error *err) {
+                 const uint64_t **input_consumed, struct ptop_error *err) {
     struct decompressor *self;
     TRY(PTOP_NEW(self, 1, err));
     self->state = codec->open();
@@ -113,9 +113,9 @@ static bool wrap(struct ptop_stream **stream, const struct ptop_codec *codec, ui
     self->inner = *stream;
     self->codec = codec;
     self->limit = limit;
-    if (!*taken_from_source)
-        *taken_from_source = &self->consumed;
-    self->taken_from_source = *taken_from_source;
+    if (!*input_consumed)
+        *input_consumed = &self->consumed;
+    self->input_consumed = *input_consumed;
     *stream = &self->stream;
     return true;
 }
@@ -137,7 +137,7 @@ static bool refuse_other_container(struct ptop_text head, struct ptop_error *err
 
 bool ptop_decompress(struct ptop_stream **stream, uint64_t limit, bool *was_compressed,
                      struct ptop_error *err) {
-    const uint64_t *taken_from_source = NULL;
+    const uint64_t *input_consumed = NULL;
     for (unsigned layers = 0;; layers++) {
         *was_compressed = layers > 0;
         struct ptop_text head;
@@ -149,6 +149,6 @@ bool ptop_decompress(struct ptop_stream **stream, uint64_t limit, bool *was_comp
             return PTOP_FAIL(err, PTOP_E_LIMIT, "at most 4 layers of compression",
                              "Decompress it first.", "the input is compressed more than %u times",
                              layers);
-        TRY(wrap(stream, codec, limit, &taken_from_source, err));
+        TRY(wrap(stream, codec, limit, &input_consumed, err));
     }
 }

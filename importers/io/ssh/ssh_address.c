@@ -60,7 +60,7 @@ static bool take_host(struct ptop_text *authority, struct ptop_buffer *host,
            refuse("that is not a host's name", err);
 }
 
-/* scp's habit, as in ssh://host:/path, leaves the port empty. */
+/* scp's spelling, as in ssh://host:/path, leaves the port empty. */
 static bool take_port(struct ptop_text rest, struct ptop_buffer *port, struct ptop_error *err) {
     uint64_t number;
     if (rest.len == 0 || ptop_text_is(rest, ":"))

@@ -105,7 +105,7 @@ static void the_last_seconds_count_back_from_the_latest_event(void **state) {
         assert_false(ptop_query_set(query_from_text(""), PTOP_OPTION_LAST, wrong[i], &test_error));
 }
 
-static void orphans_are_released_until_their_parent_comes(void **state) {
+static void spans_are_detached_until_their_parent_comes(void **state) {
     struct ptop_profile *profile = loop();
     const char *with_parent = tree_as_text(profile, "measure zones\nlast 0.001");
     struct ptop_series *zones = &profile->threads.at->series.at[1];
@@ -128,7 +128,7 @@ int main(void) {
         TEST(an_event_far_back_does_not_take_a_burst_with_it),
         TEST(with_room_for_all_nothing_goes_and_with_none_all_does),
         TEST(the_last_seconds_count_back_from_the_latest_event),
-        TEST(orphans_are_released_until_their_parent_comes),
+        TEST(spans_are_detached_until_their_parent_comes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

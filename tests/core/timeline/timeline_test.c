@@ -94,13 +94,13 @@ static void cpu_time_is_spread_over_the_time_before_its_sample(void **state) {
     assert_int_equal(cells[1].row, 2);
 }
 
-static void check_span_cell(const struct ptop_interval_index *lane, struct ptop_range time,
+static void check_span_cell(const struct ptop_interval_index *index, struct ptop_range time,
                             struct ptop_cell cell) {
     uint32_t starting = 0;
     int64_t longest = 0;
     bool is_covered = false;
-    for (uint32_t i = 0; i < lane->rows.len; i++) {
-        const struct ptop_range span = ptop_span_range(lane->events.series, lane->rows.at[i]);
+    for (uint32_t i = 0; i < index->rows.len; i++) {
+        const struct ptop_range span = ptop_span_range(index->events.series, index->rows.at[i]);
         is_covered |= ptop_range_length(ptop_range_intersect(span, time)) > 0;
         if (holds(time, span.start)) {
             starting++;
@@ -109,10 +109,10 @@ static void check_span_cell(const struct ptop_interval_index *lane, struct ptop_
     }
     assert_int_equal(cell.count, starting);
     assert_int_equal(cell.row != PTOP_NO_ROW, is_covered || starting);
-    if (cell.row != PTOP_NO_ROW && holds(time, lane->events.series->time[cell.row]))
+    if (cell.row != PTOP_NO_ROW && holds(time, index->events.series->time[cell.row]))
         assert_int_equal(cell.value, longest);
     else if (cell.row != PTOP_NO_ROW)
-        assert_true(holds(ptop_span_range(lane->events.series, cell.row), time.start));
+        assert_true(holds(ptop_span_range(index->events.series, cell.row), time.start));
 }
 
 static void spans_in_any_order_and_overlap_are_all_found(void **state) {
@@ -131,12 +131,12 @@ static void spans_in_any_order_and_overlap_are_all_found(void **state) {
     struct ptop_cell cells[MOST_COLUMNS];
     uint32_t spans = 0;
     for (uint32_t track = 1; track < timeline->tracks.len; track++) {
-        spans += timeline->tracks.at[track].lane.rows.len;
+        spans += timeline->tracks.at[track].index.rows.len;
         for (int turn = 0; turn < 100; turn++) {
             const struct ptop_window window = random_window(&random);
             ptop_track_read(timeline, &timeline->tracks.at[track], window, cells);
             for (uint32_t i = 0; i < window.columns; i++)
-                check_span_cell(&timeline->tracks.at[track].lane, ptop_window_column(window, i),
+                check_span_cell(&timeline->tracks.at[track].index, ptop_window_column(window, i),
                                 cells[i]);
         }
     }

@@ -77,5 +77,5 @@ int main(void) {
         TEST(near_misses_say_what_to_do),
         TEST(broken_json_stays_broken_json),
     };
-    return cmocka_run_group_tests_name("stranger", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("unknown_format", tests, NULL, NULL);
 }

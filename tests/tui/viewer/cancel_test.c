@@ -4,28 +4,29 @@
 #include "tests/support/random_profile.h"
 #include "tests/support/screen.h"
 
-/* Every checkpoint is due by this clock. It is read as a key begins, and then twice for each. */
+/* Every progress report is due by this clock. It is read as a key begins, and then twice for each.
+ */
 static struct {
-    int64_t readings, checkpoint;
+    int64_t readings, report;
     void (*happens)(void);
     bool has_happened;
 } plan;
 
 static int64_t slow_clock(void) {
-    if (++plan.readings == 2 * plan.checkpoint) {
+    if (++plan.readings == 2 * plan.report) {
         plan.has_happened = true;
         plan.happens();
     }
     return plan.readings * 100;
 }
 
-static void press_with(const char *key, int64_t checkpoint, void (*happens)(void)) {
+static void press_with(const char *key, int64_t report, void (*happens)(void)) {
     plan.readings = 0;
-    plan.checkpoint = checkpoint;
+    plan.report = report;
     plan.happens = happens;
     plan.has_happened = false;
     screen_press(key);
-    plan.checkpoint = 0;
+    plan.report = 0;
 }
 
 static void interrupt(void) {
@@ -86,23 +87,23 @@ static void expect_state(const struct viewer *viewer, const char *wanted, struct
     fail_msg("\"%s\" after \"%s\", %s", scenario.key, scenario.before, when);
 }
 
-static void cancel_at_each_checkpoint(struct scenario scenario) {
+static void cancel_at_each_report(struct scenario scenario) {
     const struct viewer *viewer = open_for(scenario);
     screen_press(scenario.key);
     char *finished = strdup(state_of(viewer));
-    for (int64_t checkpoint = 1;; checkpoint++) {
+    for (int64_t report = 1;; report++) {
         fixture_teardown(NULL);
         viewer = open_for(scenario);
         const char *before = state_of(viewer);
-        press_with(scenario.key, checkpoint, interrupt);
-        if (!plan.has_happened && checkpoint == 1)
-            fail_msg("\"%s\" after \"%s\" has no checkpoint", scenario.key, scenario.before);
+        press_with(scenario.key, report, interrupt);
+        if (!plan.has_happened && report == 1)
+            fail_msg("\"%s\" after \"%s\" reports no progress", scenario.key, scenario.before);
         if (!plan.has_happened)
             break;
         assert_string_equal(viewer->workspace.notice.text, "cancelled");
-        expect_state(viewer, before, scenario, format_text("cancelled at %d", (int)checkpoint));
+        expect_state(viewer, before, scenario, format_text("cancelled at %d", (int)report));
         screen_press(scenario.key);
-        expect_state(viewer, finished, scenario, format_text("redone from %d", (int)checkpoint));
+        expect_state(viewer, finished, scenario, format_text("redone from %d", (int)report));
     }
     free(finished);
     fixture_teardown(NULL);
@@ -152,7 +153,7 @@ static void a_cancelled_key_leaves_all_as_it_was(void **state) {
     };
     (void)state;
     for (size_t i = 0; i < PTOP_COUNT(scenarios); i++)
-        cancel_at_each_checkpoint(scenarios[i]);
+        cancel_at_each_report(scenarios[i]);
 }
 
 static const struct scenario merging = {"", "2 Home", "m"};

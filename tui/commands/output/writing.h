@@ -12,13 +12,13 @@ struct writing {
     struct ptop_extract extract;
     struct ptop_profile *profile; /* to be written: the extract's, or a borrowed one */
     struct ptop_buffer title;
-    struct ptop_query query; /* the first source's */
-    bool keeps_arguments;    /* in formats other than ptop's own; set it before the first source */
-    bool is_private;         /* whether any source is */
+    struct ptop_query query; /* the first input's */
+    bool keeps_arguments;    /* in formats other than ptop's own; set it before the first input */
+    bool is_private;         /* whether any input is */
     struct ptop_export_report report;
 };
 
-/* `is_alone` says that no other source will be added, and that this one outlives the writing. */
+/* `is_alone` says that no other input will be added, and that this one outlives the writing. */
 bool writing_add(struct writing *writing, const struct ptop_export_options *options,
                  const struct ptop_capture *capture, const struct ptop_query *query, bool is_alone,
                  struct ptop_error *err);

@@ -128,7 +128,8 @@ static void take_rows(struct ptop_json *json, json_t *array) {
     }
 }
 
-/* Shared by all objects of all documents, so that they meet many habits, good and bad. */
+/* Shared by all objects of all documents, so that they meet many cached members, right and wrong.
+ */
 static struct ptop_json_member_cache member_cache;
 
 static json_t *build(struct ptop_json *json);

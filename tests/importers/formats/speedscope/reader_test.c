@@ -77,11 +77,11 @@ static void faults_have_a_place(void **state) {
 }
 
 static void other_json_with_these_keys_is_no_profile(void **state) {
-    static const char *const strangers[] = {
+    static const char *const other_formats[] = {
         "{'name':'app','version':'1.0','$schema':'https://a.test'}", "{'profiles':{'dev':{}}}",
         "{'profiles':[{'name':'bash'}]}", "{'profiles':[{'type':'admin'}]}"};
-    for (size_t i = 0; i < PTOP_COUNT(strangers); i++) {
-        assert_null(try_profile_from_bytes(quoted(strangers[i]), strlen(strangers[i])));
+    for (size_t i = 0; i < PTOP_COUNT(other_formats); i++) {
+        assert_null(try_profile_from_bytes(quoted(other_formats[i]), strlen(other_formats[i])));
         assert_int_equal(test_error.code, PTOP_E_UNKNOWN_FORMAT);
     }
 }

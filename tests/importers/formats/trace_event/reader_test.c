@@ -211,10 +211,10 @@ static void a_cut_file_gives_its_whole_events(void **state) {
 }
 
 static void a_broken_trace_is_told_from_other_json(void **state) {
-    static const char *const strangers[] = {"[]", "[{'name':'Ann','ts':1},2]", "[{'ph':7.5}]",
-                                            "{'metadata':{'a':1},'samples':[{'x':1},3]}"};
-    for (size_t i = 0; i < PTOP_COUNT(strangers); i++) {
-        assert_null(try_profile_from_bytes(quoted(strangers[i]), strlen(strangers[i])));
+    static const char *const other_formats[] = {"[]", "[{'name':'Ann','ts':1},2]", "[{'ph':7.5}]",
+                                                "{'metadata':{'a':1},'samples':[{'x':1},3]}"};
+    for (size_t i = 0; i < PTOP_COUNT(other_formats); i++) {
+        assert_null(try_profile_from_bytes(quoted(other_formats[i]), strlen(other_formats[i])));
         assert_int_equal(test_error.code, PTOP_E_UNKNOWN_FORMAT);
     }
     assert_refused("{'traceEvents':5}", PTOP_E_INVALID, "/traceEvents");

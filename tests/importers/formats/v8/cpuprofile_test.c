@@ -100,11 +100,11 @@ static void faults_have_a_place(void **state) {
 }
 
 static void other_json_with_these_keys_is_no_profile(void **state) {
-    static const char *const strangers[] = {"{'nodes':[{'id':'a'}],'links':[]}",
-                                            "{'nodes':[{'id':1}]}", "{'head':{'vars':['s']}}",
-                                            "{'samples':[1,2],'startTime':3}", "{'nodes':4}"};
-    for (size_t i = 0; i < PTOP_COUNT(strangers); i++) {
-        assert_null(try_profile_from_bytes(quoted(strangers[i]), strlen(strangers[i])));
+    static const char *const other_formats[] = {"{'nodes':[{'id':'a'}],'links':[]}",
+                                                "{'nodes':[{'id':1}]}", "{'head':{'vars':['s']}}",
+                                                "{'samples':[1,2],'startTime':3}", "{'nodes':4}"};
+    for (size_t i = 0; i < PTOP_COUNT(other_formats); i++) {
+        assert_null(try_profile_from_bytes(quoted(other_formats[i]), strlen(other_formats[i])));
         assert_int_equal(test_error.code, PTOP_E_UNKNOWN_FORMAT);
     }
 }
