@@ -96,3 +96,15 @@ bool ptop_intern_symbol(struct ptop_profile *profile, struct ptop_text symbol, p
     ptop_buffer_free(&plain);
     return ok;
 }
+
+bool ptop_push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
+                    ptop_stack_id *stack, struct ptop_error *err) {
+    struct ptop_function function = {0};
+    struct ptop_location location = {0};
+    ptop_location_id id;
+    return ptop_intern_string(profile, ptop_text_of(name), &function.name, err) &&
+           ptop_intern_function(profile, &function, &location.function, err) &&
+           ptop_intern_origin(profile, origin, &location.category, err) &&
+           ptop_intern_location(profile, &location, &id, err) &&
+           ptop_intern_stack(profile, *stack, id, stack, err);
+}

@@ -29,6 +29,10 @@ enum ptop_origin ptop_origin_of(struct ptop_text path, enum ptop_path_kind kind)
 bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
                         ptop_category_id *out, struct ptop_error *err);
 
+/* Extends *stack by a function that is no more than a name. */
+bool ptop_push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
+                    ptop_stack_id *stack, struct ptop_error *err);
+
 /* A binary as a capture names it. Every id is "none" for an empty path. */
 struct ptop_binary_ids {
     ptop_library_id library;

@@ -40,9 +40,36 @@ enum { PTOP_PERIOD_BY_TIME, PTOP_FIRST_PERIOD };
 
 struct ptop_stack_sample {
     int64_t period;
-    const uint64_t *registers; /* as many as the machine has, in DWARF's order */
-    uint64_t lost_registers;   /* a bit for each one whose value is unknown */
+    /* As many as the machine has, in DWARF's order. NULL if the thread has no user state. */
+    const uint64_t *registers;
+    uint64_t lost_registers; /* a bit for each one whose value is unknown */
     struct ptop_stack_copy stack;
+    uint64_t late_bytes; /* so many at the end of the copy were read a moment after the sample */
+    const uint64_t *kernel_calls; /* leaf first */
+    uint32_t kernel_depth;
+};
+
+enum ptop_cpu_sample_kind {
+    PTOP_SAMPLED_FROM_OUTSIDE,
+    PTOP_SAMPLED_INSIDE,
+    PTOP_SYSTEM_TIME_INSIDE, /* taken on the way back from the kernel, for all the time in it */
+};
+
+enum ptop_cpu_scope { PTOP_CPU_OF_THREAD, PTOP_CPU_OF_PROCESS, PTOP_CPU_OF_RECORDING };
+
+enum ptop_cpu_reading_kind {
+    PTOP_CPU_BASELINE, /* so much was used before the recording began */
+    PTOP_CPU_SO_FAR,
+    PTOP_CPU_LAST_SEEN, /* no more readings will come, though it may have used a little more */
+    PTOP_CPU_AT_EXIT,
+};
+
+/* The CPU time that the kernel has counted. */
+struct ptop_cpu_reading {
+    enum ptop_cpu_scope scope;
+    enum ptop_cpu_reading_kind kind;
+    int64_t total;
+    int64_t system; /* the part of it in the kernel, if the sampler cannot see that; else 0 */
 };
 
 /* A program or library, as the dynamic loader describes it. */
@@ -98,6 +125,7 @@ struct ptop_task_data {
 
 enum ptop_task_event_kind {
     PTOP_THREAD_START,
+    PTOP_THREAD_FOUND, /* it started at about this time, which may have been told already */
     PTOP_THREAD_NAME,
     PTOP_THREAD_END,
     PTOP_PROCESS_FORK, /* the task is the child */
@@ -107,6 +135,7 @@ enum ptop_task_event_kind {
     PTOP_PROCESS_UNMAP, /* any code may have gone; a new period begins */
     PTOP_IMAGE_END,     /* by exit or exec; no more events of the image will come */
     PTOP_CPU_SAMPLE,
+    PTOP_CPU_READING,
     PTOP_OBSERVATION,
     PTOP_TASK_DATA,
 };
@@ -123,7 +152,9 @@ struct ptop_task_event {
         struct {
             struct ptop_stack_sample sample;
             uint64_t weight; /* the nanoseconds of CPU time that it stands for */
+            enum ptop_cpu_sample_kind kind;
         } cpu;
+        struct ptop_cpu_reading reading;
         struct ptop_observation observation;
         struct ptop_task_data data;
     };

@@ -16,7 +16,7 @@ bool ptop_proc_is_ours(void) {
            pid == (uint64_t)getpid();
 }
 
-static bool append_file(const char *path, struct ptop_buffer *out, struct ptop_error *err) {
+bool ptop_proc_append(const char *path, struct ptop_buffer *out, struct ptop_error *err) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return true;
@@ -39,7 +39,7 @@ bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err
     size_t before = out->len;
     for (const struct dirent *thread; ok && out->len == before && (thread = readdir(threads));) {
         snprintf(path, sizeof path, "/proc/%" PRId32 "/task/%s/maps", pid, thread->d_name);
-        ok = thread->d_name[0] == '.' || append_file(path, out, err);
+        ok = thread->d_name[0] == '.' || ptop_proc_append(path, out, err);
     }
     closedir(threads);
     return ok;

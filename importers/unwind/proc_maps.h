@@ -16,6 +16,8 @@ struct ptop_mapping {
 /* /proc may have been mounted for another pid namespace, where the numbers mean other processes. */
 bool ptop_proc_is_ours(void);
 
+/* Appends a file of /proc, or nothing if it cannot be read. */
+bool ptop_proc_append(const char *path, struct ptop_buffer *out, struct ptop_error *err);
 /* Appends nothing for a process that is gone, or that hides its memory. */
 bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err);
 /* Takes the next line from the end part of such a buffer. */

@@ -62,19 +62,6 @@ static bool push_chain(struct ptop_namer *namer, const struct ptop_site *site, p
     return true;
 }
 
-/* A function that is no more than a name. */
-static bool push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
-                      ptop_stack_id *stack, struct ptop_error *err) {
-    struct ptop_function function = {0};
-    struct ptop_location location = {0};
-    ptop_location_id id;
-    return intern(profile, name, &function.name, err) &&
-           ptop_intern_function(profile, &function, &location.function, err) &&
-           ptop_intern_origin(profile, origin, &location.category, err) &&
-           ptop_intern_location(profile, &location, &id, err) &&
-           ptop_intern_stack(profile, *stack, id, stack, err);
-}
-
 static struct ptop_named_call call_at(const struct ptop_site *site, ptop_stack_id stack) {
     return (struct ptop_named_call){site->module.object, site->address - site->module.bias, stack};
 }
@@ -104,7 +91,7 @@ bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop
         if (namer->last_path.len != 0)
             *out = namer->last_path.at[namer->last_path.len - 1].stack;
     } else {
-        TRY(push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
+        TRY(ptop_push_name(namer->profile, PTOP_INCOMPLETE_STACK, PTOP_ORIGIN_OTHER, out, err));
     }
     while (unnamed > 0) {
         const struct ptop_site *site = &walk->sites.at[--unnamed];
@@ -117,8 +104,8 @@ bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop
         const char *name;
         TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
         bool is_jit = name || site->module.end;
-        TRY(push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
-                      is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
+        TRY(ptop_push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
+                           is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
     }
     return true;
 }

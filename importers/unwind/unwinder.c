@@ -4,12 +4,14 @@
 
 #include "core/base/path.h"
 #include "core/model/builder.h"
+#include "importers/unwind/kernel_names.h"
 #include "importers/unwind/stack_names.h"
 
 struct ptop_unwinder {
     struct ptop_spaces spaces;
     struct ptop_walk walk;
     struct ptop_namer namer;
+    struct ptop_kernel_namer kernel;
 };
 
 bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
@@ -20,7 +22,7 @@ bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *
     TRY(PTOP_NEW(unwinder, 1, err));
     unwinder->walk.machine = unwinder->spaces.objects.machine = machine;
     unwinder->walk.spaces = &unwinder->spaces;
-    unwinder->namer.profile = profile;
+    unwinder->namer.profile = unwinder->kernel.profile = profile;
     if (!ptop_symbols_new(symbol_directories, directory_count, &unwinder->spaces.objects.symbols,
                           err)) {
         free(unwinder);
@@ -36,6 +38,7 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     ptop_spaces_free(&unwinder->spaces);
     free(unwinder->walk.sites.at);
     ptop_namer_free(&unwinder->namer);
+    ptop_kernel_namer_free(&unwinder->kernel);
     free(unwinder);
 }
 
@@ -102,9 +105,17 @@ static bool walk_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
 bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
                         const struct ptop_stack_sample *sample, struct ptop_unwound *out,
                         struct ptop_error *err) {
-    TRY(walk_sample(unwinder, image, time, sample, err));
-    out->is_complete = unwinder->walk.is_complete;
-    return ptop_name_walk(&unwinder->namer, &unwinder->walk, &out->stack, err);
+    const struct ptop_walk *walk = &unwinder->walk;
+    *out = (struct ptop_unwound){.is_complete = true};
+    if (sample->registers) {
+        TRY(walk_sample(unwinder, image, time, sample, err) &&
+            ptop_name_walk(&unwinder->namer, walk, &out->stack, err));
+        out->is_complete = walk->is_complete;
+        out->is_joined = sample->late_bytes != 0 && walk->reach - sample->stack.address >
+                                                        sample->stack.size - sample->late_bytes;
+    }
+    return ptop_name_kernel_calls(&unwinder->kernel, sample->kernel_calls, sample->kernel_depth,
+                                  &out->stack, err);
 }
 
 static bool name_variable_in(const struct ptop_module *module, uint64_t address,

@@ -32,6 +32,7 @@ static bool ascend(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop
             *out = PTOP_LOST;
     }
     walk->is_complete = *out == PTOP_AT_ROOT;
+    walk->reach = ptop_sp(&cursor->registers);
     return true;
 }
 

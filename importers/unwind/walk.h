@@ -18,6 +18,7 @@ struct ptop_walk {
 
     PTOP_ARRAY(struct ptop_site) sites; /* leaf first; never empty */
     bool is_complete;
+    uint64_t reach; /* the stack pointer of the outermost call */
 };
 
 bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *registers,

@@ -97,11 +97,17 @@ void ptop_collector_end(struct ptop_collector *collector, enum ptop_end_cause ca
 
 void ptop_collector_root_ended(struct ptop_collector *collector, int wait_status) {
     collector->root_status = wait_status;
-    ptop_collector_end(collector, PTOP_END_OF_PROGRAM);
+    eventfd_write(collector->alarm, 1);
 }
 
 void ptop_collector_interrupt(struct ptop_collector *collector) {
-    ptop_collector_end(collector, PTOP_END_BY_SIGNAL);
+    ptop_collector_end(collector,
+                       collector->options.pid_count ? PTOP_END_BY_DETACHING : PTOP_END_BY_SIGNAL);
+}
+
+void ptop_collector_discard(struct ptop_collector *collector) {
+    collector->is_discarded = true;
+    ptop_collector_end(collector, PTOP_END_OF_PROGRAM);
 }
 
 int ptop_collector_finished(const struct ptop_collector *collector) {

@@ -23,9 +23,13 @@ void ptop_collector_free(struct ptop_collector *collector);
 
 bool ptop_collector_start(struct ptop_collector *collector, int32_t root_pid,
                           struct ptop_error *err);
-/* These end the recording, unless a sampler, a limit or a failure has done so. */
+/* The samplers decide whether that ends the recording. */
 void ptop_collector_root_ended(struct ptop_collector *collector, int wait_status);
+/* Ends it, unless a sampler, a limit or a failure has done so. */
 void ptop_collector_interrupt(struct ptop_collector *collector);
+
+/* Ends it and saves nothing, for a program that could not be run. */
+void ptop_collector_discard(struct ptop_collector *collector);
 
 /* A descriptor that is readable once the sink is finished. */
 int ptop_collector_finished(const struct ptop_collector *collector);

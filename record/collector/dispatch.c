@@ -20,7 +20,8 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
         .zones = ptop_zones_of(profile, &out->bounds)};
     TRY(ptop_unwinder_new(profile, &ptop_x86_64, options->symbol_directories,
                           options->symbol_directory_count, &out->unwinder, err));
-    out->cpu = (struct ptop_cpu_measure){profile, out->unwinder, .bounds = &out->bounds};
+    out->cpu =
+        (struct ptop_cpu_measure){profile, out->unwinder, &out->threads, .bounds = &out->bounds};
     TRY(ptop_cpu_declare(&out->cpu, options->frequency, err));
     out->heaps = (struct ptop_heaps){profile, out->unwinder, &out->bounds,
                                      .threads = {list_for_heaps, &out->threads}};
@@ -32,6 +33,7 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
 }
 
 void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
+    ptop_cpu_free(&dispatch->cpu);
     ptop_heaps_free(&dispatch->heaps);
     ptop_unwinder_free(dispatch->unwinder);
     for (uint32_t i = 0; i < dispatch->streams.len; i++)
@@ -58,12 +60,12 @@ static bool list_thread(struct ptop_dispatch *dispatch, const struct ptop_task_e
 
 static bool add_cpu_sample(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
                            struct ptop_error *err) {
-    if (!ptop_bounds_admit(&dispatch->bounds, event->time))
-        return true;
+
     ptop_thread_id thread;
     struct ptop_sample sample;
-    TRY(list_thread(dispatch, event, &thread, err) &&
-        ptop_cpu_add(&dispatch->cpu, thread, event, &sample, err));
+    TRY(ptop_cpu_add(&dispatch->cpu, event, &thread, &sample, err));
+    if (sample.weight == 0)
+        return true;
     dispatch->threads.listed.at[thread.i].last_sample = sample.time;
     return ptop_wall_note_cpu(&dispatch->wall, thread, &sample, err);
 }
@@ -140,6 +142,7 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
     ptop_thread_id thread;
     switch (event->kind) {
     case PTOP_THREAD_START:
+    case PTOP_THREAD_FOUND:
     case PTOP_THREAD_NAME:
     case PTOP_THREAD_END:
     case PTOP_PROCESS_EXEC:
@@ -154,6 +157,8 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
         return end_image(dispatch, event->task.image, event->time, err);
     case PTOP_CPU_SAMPLE:
         return add_cpu_sample(dispatch, event, err);
+    case PTOP_CPU_READING:
+        return ptop_cpu_add_reading(&dispatch->cpu, event, err);
     case PTOP_OBSERVATION:
         return list_thread(dispatch, event, &thread, err) &&
                ptop_wall_add(&dispatch->wall, thread, event, err);

@@ -109,6 +109,47 @@ static bool judge_completeness(struct ptop_profile *profile, const struct ptop_o
     return listed;
 }
 
+/* The facts always say why. A warning repeats a reason that holds much of the time. */
+static bool describe_unsampled(struct ptop_profile *profile, const struct ptop_outcome *outcome,
+                               struct ptop_error *err) {
+    static const char *const reasons[] = {
+        [PTOP_UNSAMPLED_SYSTEM_TIME] = "system time, whose stacks need root or CAP_PERFMON",
+        [PTOP_UNSAMPLED_IN_THREAD] =
+            "in threads while no sampler reached them, or whose samples were dropped",
+        [PTOP_UNSAMPLED_IN_PROCESS] = "in starting and ending processes and threads",
+        [PTOP_UNSAMPLED_IN_ENDED_PROCESSES] = "in processes that ended before they were sampled",
+    };
+    const double worth_a_warning = PTOP_MAX(outcome->cpu_time / 20, 100.0 * PTOP_NS_PER_MS);
+    for (size_t i = 0; i < PTOP_COUNT(reasons); i++) {
+        const double time = outcome->unsampled_time[i];
+        TRY(time == 0 || ptop_describe(profile, err, "Unsampled", "%.1f ms %s",
+                                       time / PTOP_NS_PER_MS, reasons[i]));
+        TRY(time < worth_a_warning ||
+            ptop_add_warning(profile, err,
+                             "%.0f%% of the CPU time has no stack and is under [unsampled]: %s",
+                             100 * time / outcome->cpu_time, reasons[i]));
+    }
+    return true;
+}
+
+static bool describe_outside(struct ptop_profile *profile, const struct ptop_outcome *outcome,
+                             struct ptop_error *err) {
+    const struct ptop_sampler_counts *counts = &outcome->counts;
+    TRY(counts->threads_from_outside == 0 ||
+        ptop_describe(profile, err, "Sampled from outside", "%" PRIu64 " of the threads",
+                      counts->threads_from_outside));
+    TRY(counts->outside_refusal == 0 ||
+        ptop_add_warning(profile, err,
+                         "a thread could not be sampled from outside (%s); as root it may be",
+                         strerror(counts->outside_refusal)));
+    return outcome->joined_stacks == 0 ||
+           (ptop_describe(profile, err, "Joined stacks", "%" PRIu64, outcome->joined_stacks) &&
+            ptop_add_warning(profile, err,
+                             "%" PRIu64 " of the stacks were joined: their outer callers were read "
+                                        "a moment after the sample, and may have changed",
+                             outcome->joined_stacks));
+}
+
 bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *outcome,
                        struct ptop_error *err) {
     const struct ptop_ending *ending = &outcome->ending;
@@ -127,5 +168,6 @@ bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *
                              "%" PRIu64 " of the threads got no perf event, and were sampled no "
                              "faster than the kernel's tick",
                              outcome->counts.threads_at_tick_rate));
-    return judge_completeness(profile, outcome, err);
+    return describe_outside(profile, outcome, err) && describe_unsampled(profile, outcome, err) &&
+           judge_completeness(profile, outcome, err);
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 struct schedule {
-    int64_t opens_at, closes_at;
+    int64_t closes_at;
     int64_t reader_lag; /* rises while the sink is blocked, and falls while it is not */
 };
 
@@ -58,9 +58,10 @@ static bool run_round(struct ptop_collector *collector, struct schedule *schedul
     send_heartbeats(collector);
     if (round->now >= schedule->closes_at)
         ptop_collector_end(collector, PTOP_END_OF_DURATION);
-    const bool is_open = round->now >= schedule->opens_at;
+    round->root_has_ended |= collector->root_status >= 0;
+    const bool is_open = round->now >= round->opens_at;
     TRY(poll_samplers(collector, is_open ? PTOP_ROUND_SAMPLING : PTOP_ROUND_DELAY, err));
-    ptop_round_wake_at(round, is_open ? schedule->closes_at : schedule->opens_at);
+    ptop_round_wake_at(round, is_open ? schedule->closes_at : round->opens_at);
     if (round->is_over)
         ptop_collector_end(collector, PTOP_END_OF_PROGRAM);
     return true;
@@ -96,9 +97,11 @@ void *ptop_poll_thread(void *argument) {
     const struct ptop_record_options *options = &collector->options;
     struct ptop_round *round = &collector->round;
     round->now = ptop_now();
-    struct schedule schedule = {.opens_at = ptop_time_add(round->now, options->delay)};
+    round->opens_at = ptop_time_add(round->now, options->delay);
+    round->has_delay = options->delay != 0;
+    struct schedule schedule = {0};
     schedule.closes_at =
-        options->duration ? ptop_time_add(schedule.opens_at, options->duration) : INT64_MAX;
+        options->duration ? ptop_time_add(round->opens_at, options->duration) : INT64_MAX;
     bool is_sound;
     while ((is_sound = run_round(collector, &schedule, &collector->poll_failure)) &&
            !collector->must_end)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
@@ -11,7 +12,20 @@
 #include "record/collector/system.h"
 
 /* Of /proc/PID/stat, numbered as in proc(5). */
-enum { FIELD_STATE = 3, FIELD_THREADS = 20, FIELD_EXIT_CODE = 52 };
+enum {
+    FIELD_STATE = 3,
+    FIELD_PARENT,
+    FIELD_SESSION = 6,
+    FIELD_USER_TIME = 14,
+    FIELD_SYSTEM_TIME,
+    FIELD_CHILDREN_USER_TIME,
+    FIELD_CHILDREN_SYSTEM_TIME,
+    FIELD_THREADS = 20,
+    FIELD_START = 22,
+    FIELD_ADDRESS_SPACE,
+    FIELD_STACK_START = 28,
+    FIELD_EXIT_CODE = 52
+};
 
 /* The first version of struct pidfd_info, which older headers lack. */
 struct pidfd_answer {
@@ -22,38 +36,55 @@ struct pidfd_answer {
 #define ASK_PIDFD _IOWR(0xFF, 11, struct pidfd_answer)
 enum { ANSWER_HAS_STATUS = 1 << 3 };
 
-static bool append_file(const char *path, struct ptop_buffer *out) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    struct ptop_error ignored;
-    char block[4096];
-    ssize_t got;
-    do
-        got = read(file, block, sizeof block);
-    while (got > 0 && ptop_buffer_append(out, (struct ptop_text){block, (size_t)got}, &ignored));
-    close(file);
-    return got == 0;
-}
-
 bool ptop_process_read(int32_t pid, const char *name, struct ptop_buffer *out) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     out->len = 0;
-    return ptop_proc_is_ours() && append_file(path, out) && out->len > 0;
+    return ptop_proc_is_ours() && ptop_proc_append(path, out, &(struct ptop_error){0}) &&
+           out->len > 0;
 }
 
-void ptop_process_children(int32_t pid, struct ptop_buffer *out) {
-    char path[320];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = ptop_proc_is_ours() ? opendir(path) : NULL;
+static bool add_pid(struct ptop_text word, struct ptop_pids *out, struct ptop_error *err) {
+    uint64_t pid;
+    return !ptop_text_to_u64(word, &pid) || PTOP_PUSH(out, err, (int32_t)pid);
+}
+
+bool ptop_proc_list_numbers(const char *path, struct ptop_pids *out, struct ptop_error *err) {
+    DIR *tasks = opendir(path);
     if (!tasks)
-        return;
-    for (const struct dirent *task; (task = readdir(tasks));) {
-        snprintf(path, sizeof path, "/proc/%d/task/%s/children", pid, task->d_name);
-        append_file(path, out);
-    }
+        return true;
+    bool ok = true;
+    for (const struct dirent *task; ok && (task = readdir(tasks));)
+        ok = add_pid(ptop_text_of(task->d_name), out, err);
     closedir(tasks);
+    return ok;
+}
+
+bool ptop_process_threads(int32_t pid, struct ptop_pids *out, struct ptop_error *err) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return ptop_proc_list_numbers(path, out, err);
+}
+
+bool ptop_thread_children(int32_t pid, int32_t tid, struct ptop_pids *out, struct ptop_error *err) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, tid);
+    struct ptop_buffer list = {0};
+    bool ok = ptop_proc_append(path, &list, err);
+    for (struct ptop_text rest = ptop_buffer_text(&list), word;
+         ok && ptop_text_split(&rest, ' ', &word);)
+        ok = add_pid(word, out, err);
+    ptop_buffer_free(&list);
+    return ok;
+}
+
+bool ptop_process_children(int32_t pid, struct ptop_pids *out, struct ptop_error *err) {
+    struct ptop_pids threads = {0};
+    bool ok = !ptop_proc_is_ours() || ptop_process_threads(pid, &threads, err);
+    for (uint32_t i = 0; ok && i < threads.len; i++)
+        ok = ptop_thread_children(pid, threads.at[i], out, err);
+    free(threads.at);
+    return ok;
 }
 
 /* The last on the NSpid line is the innermost. */
@@ -61,6 +92,26 @@ static bool parse_own_pid(const char *status, uint64_t *out) {
     const char *line = strstr(status, "\nNSpid:"), *end = line ? strchr(line + 1, '\n') : NULL;
     const char *tab = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
     return tab && ptop_text_to_u64((struct ptop_text){tab + 1, (size_t)(end - tab - 1)}, out);
+}
+
+bool ptop_process_is_foreign(int32_t pid) {
+    struct ptop_buffer status = {0};
+    uint64_t own_pid;
+    const bool is_foreign = ptop_process_read(pid, "status", &status) &&
+                            parse_own_pid(status.at, &own_pid) && own_pid != (uint64_t)pid;
+    ptop_buffer_free(&status);
+    return is_foreign;
+}
+
+int64_t ptop_process_status_number(int32_t pid, const char *label) {
+    struct ptop_buffer status = {0};
+    char line_start[32];
+    const int len = snprintf(line_start, sizeof line_start, "\n%s", label);
+    const char *line =
+        ptop_process_read(pid, "status", &status) ? strstr(status.at, line_start) : NULL;
+    const int64_t number = line ? strtoll(line + len, NULL, 10) : -1;
+    ptop_buffer_free(&status);
+    return number;
 }
 
 static bool add_own_pid(int32_t pid, struct ptop_buffer *status, struct ptop_map *out) {
@@ -88,31 +139,65 @@ bool ptop_process_list_own_pids(struct ptop_map *out) {
     return is_whole;
 }
 
-struct leader {
-    bool is_zombie, has_status;
-    uint64_t threads, wait_status;
-};
+static int64_t time_of_ticks(uint64_t ticks) {
+    const uint64_t tick = PTOP_NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    return (int64_t)(PTOP_MIN(ticks, INT64_MAX / 4 / tick) * tick);
+}
 
-static struct leader read_leader(int32_t pid) {
-    struct leader leader = {0};
-    struct ptop_buffer line = {0};
-    char name[32];
-    /* The process's own file would sum the times of all its threads. */
-    snprintf(name, sizeof name, "task/%d/stat", pid);
-    const char *name_end = ptop_process_read(pid, name, &line) ? strrchr(line.at, ')') : NULL;
-    if (name_end) {
-        struct ptop_text rest = ptop_text_trim(ptop_text_of(name_end + 1)), field;
-        for (int number = FIELD_STATE; ptop_text_split(&rest, ' ', &field); number++) {
-            if (number == FIELD_STATE)
-                leader.is_zombie = ptop_text_is(field, "Z");
-            else if (number == FIELD_THREADS)
-                ptop_text_to_u64(field, &leader.threads);
-            else if (number == FIELD_EXIT_CODE)
-                leader.has_status = ptop_text_to_u64(field, &leader.wait_status);
-        }
-    }
-    ptop_buffer_free(&line);
-    return leader;
+bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out) {
+    const char *opening = memchr(line.at, '(', line.len),
+               *closing = memrchr(line.at, ')', line.len);
+    TRY(opening && closing && opening < closing);
+    *out = (struct ptop_task_stat){0};
+    memcpy(out->name, opening + 1, PTOP_MIN((size_t)(closing - opening - 1), sizeof out->name));
+    uint64_t numbers[FIELD_EXIT_CODE + 1] = {0};
+    struct ptop_text rest = ptop_text_trim(
+                         ptop_text_slice(line, (size_t)(closing + 1 - line.at), line.len)),
+                     field;
+    TRY(ptop_text_split(&rest, ' ', &field) && field.len == 1);
+    out->state = field.at[0];
+    int next = FIELD_PARENT;
+    for (; next <= FIELD_EXIT_CODE && ptop_text_split(&rest, ' ', &field); next++)
+        if (!ptop_text_to_u64(field, &numbers[next]))
+            numbers[next] = 0;
+    out->parent = (int32_t)numbers[FIELD_PARENT];
+    out->session = (int32_t)numbers[FIELD_SESSION];
+    out->threads = (uint32_t)numbers[FIELD_THREADS];
+    out->user_time = time_of_ticks(numbers[FIELD_USER_TIME]);
+    out->system_time = time_of_ticks(numbers[FIELD_SYSTEM_TIME]);
+    out->children_time =
+        time_of_ticks(numbers[FIELD_CHILDREN_USER_TIME] + numbers[FIELD_CHILDREN_SYSTEM_TIME]);
+    out->start_ticks = (int64_t)numbers[FIELD_START];
+    out->address_space_bytes = numbers[FIELD_ADDRESS_SPACE];
+    out->stack_start = numbers[FIELD_STACK_START];
+    out->wait_status = (int)numbers[FIELD_EXIT_CODE];
+    out->has_status = next > FIELD_EXIT_CODE;
+    return next > FIELD_STACK_START;
+}
+
+bool ptop_task_stat_read(int32_t pid, int32_t tid, struct ptop_task_stat *out) {
+    char path[64], line[1280];
+    if (tid)
+        snprintf(path, sizeof path, "/proc/%d/task/%d/stat", pid, tid);
+    else
+        snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t got = file < 0 ? -1 : read(file, line, sizeof line);
+    ptop_close(&file);
+    return got > 0 && ptop_task_stat_parse((struct ptop_text){line, (size_t)got}, out);
+}
+
+int64_t ptop_task_start_time(const struct ptop_task_stat *stat) {
+    return time_of_ticks((uint64_t)stat->start_ticks) -
+           (ptop_clock_read(CLOCK_BOOTTIME) - ptop_now());
+}
+
+/* The process's own file would sum the times of all its threads. Zeroed in doubt. */
+static struct ptop_task_stat read_leader(int32_t pid) {
+    struct ptop_task_stat leader;
+    return ptop_proc_is_ours() && ptop_task_stat_read(pid, pid, &leader)
+               ? leader
+               : (struct ptop_task_stat){0};
 }
 
 bool ptop_thread_has_ended(int32_t pid, int32_t tid) {
@@ -120,7 +205,7 @@ bool ptop_thread_has_ended(int32_t pid, int32_t tid) {
         return false;
     if (syscall(SYS_tgkill, pid, tid, 0) != 0 && errno == ESRCH)
         return true;
-    return pid == tid && read_leader(pid).is_zombie;
+    return pid == tid && read_leader(pid).state == 'Z';
 }
 
 bool ptop_process_has_ended(int32_t pid) {
@@ -128,8 +213,8 @@ bool ptop_process_has_ended(int32_t pid) {
         return false;
     if (kill(pid, 0) != 0 && errno == ESRCH)
         return true;
-    const struct leader leader = read_leader(pid);
-    return leader.is_zombie && leader.threads == 1;
+    const struct ptop_task_stat leader = read_leader(pid);
+    return leader.state == 'Z' && leader.threads == 1;
 }
 
 int ptop_process_open(int32_t pid) {
@@ -139,9 +224,9 @@ int ptop_process_open(int32_t pid) {
 bool ptop_process_status(int32_t pid, int pidfd, int *status) {
     /* /proc knows until the parent has waited, and the pidfd from then on. To those who may not
      * trace the process, /proc shows 0. */
-    const struct leader leader = read_leader(pid);
-    if (leader.is_zombie && leader.has_status) {
-        *status = (int)leader.wait_status;
+    const struct ptop_task_stat leader = read_leader(pid);
+    if (leader.state == 'Z' && leader.has_status) {
+        *status = leader.wait_status;
         return true;
     }
     struct pidfd_answer answer = {.mask = ANSWER_HAS_STATUS};

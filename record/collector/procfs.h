@@ -2,8 +2,44 @@
 #ifndef PTOP_RECORD_COLLECTOR_PROCFS_H
 #define PTOP_RECORD_COLLECTOR_PROCFS_H
 
+#include "core/base/array.h"
 #include "core/base/hash.h"
 #include "importers/unwind/proc_maps.h"
+
+/* What /proc/PID/stat says of a process, or /proc/PID/task/TID/stat of a thread. */
+struct ptop_task_stat {
+    char name[16];
+    char state;
+    int32_t parent, session;
+    uint32_t threads;
+    int64_t user_time, system_time,
+        children_time;                         /* in steps of 10 ms; the last is of those reaped */
+    int64_t start_ticks;                       /* since the boot */
+    uint64_t address_space_bytes, stack_start; /* the second changes with an exec */
+    int wait_status;
+    bool has_status;
+};
+
+bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out);
+/* A tid of 0 means the whole process. False if it is gone. */
+bool ptop_task_stat_read(int32_t pid, int32_t tid, struct ptop_task_stat *out);
+/* On the monotonic clock. */
+int64_t ptop_task_start_time(const struct ptop_task_stat *stat);
+
+/* These append; a process that is gone adds nothing. */
+struct ptop_pids {
+    int32_t *at;
+    uint32_t len, cap;
+};
+bool ptop_proc_list_numbers(const char *path, struct ptop_pids *out, struct ptop_error *err);
+bool ptop_process_threads(int32_t pid, struct ptop_pids *out, struct ptop_error *err);
+bool ptop_thread_children(int32_t pid, int32_t tid, struct ptop_pids *out, struct ptop_error *err);
+bool ptop_process_children(int32_t pid, struct ptop_pids *out, struct ptop_error *err);
+
+/* Whether it is in a pid namespace below ours. */
+bool ptop_process_is_foreign(int32_t pid);
+/* The number after this label in /proc/PID/status, such as "Uid:"; -1 if there is none. */
+int64_t ptop_process_status_number(int32_t pid, const char *label);
 
 /* A zombie has ended. A process lives while any of its threads does. */
 bool ptop_thread_has_ended(int32_t pid, int32_t tid);
@@ -18,9 +54,6 @@ struct ptop_proc_line {
 
 /* The start of a file in /proc/PID/task/TID, in one read. Sets errno when it fails. */
 bool ptop_thread_read_line(int32_t pid, int32_t tid, const char *name, struct ptop_proc_line *out);
-
-/* Their pids, each followed by a space; those that can be found. */
-void ptop_process_children(int32_t pid, struct ptop_buffer *out);
 
 /* Adds, as a key, the pid by which each process knows itself, in whatever namespace it is.
  * False unless the list is sure to be whole. */

@@ -4,11 +4,21 @@
 
 #include "core/model/profile.h"
 
+enum ptop_sampler_choice {
+    PTOP_SAMPLER_AUTO,
+    PTOP_SAMPLER_PRELOAD,
+    PTOP_SAMPLER_PERF,
+    PTOP_SAMPLER_PTRACE
+};
+
 /* Strings are borrowed. A bound of 0 is no bound. */
 struct ptop_record_options {
     const char *output; /* NULL: a new file, named after the program */
     bool replaces_output;
     bool wants_wall, wants_locks, wants_allocations, ignores_swaps;
+    enum ptop_sampler_choice sampler;
+    const int32_t *pids; /* of running processes to attach to */
+    uint32_t pid_count;
     uint32_t frequency;      /* samples for each second of CPU time */
     int64_t delay, duration; /* nanoseconds */
     uint64_t event_limit, frame_limit;
@@ -16,12 +26,18 @@ struct ptop_record_options {
     size_t symbol_directory_count;
 };
 
+static inline bool ptop_uses_preload(const struct ptop_record_options *options) {
+    return options->pid_count == 0 && options->sampler <= PTOP_SAMPLER_PRELOAD;
+}
+
 /* What the samplers have counted so far. */
 struct ptop_sampler_counts {
     uint64_t dropped;          /* samples and events that found a ring full */
     uint64_t lost_allocations; /* of those, calls of malloc and free */
     uint64_t damaged;          /* runs of bytes that were not records */
     uint64_t threads, threads_at_tick_rate, missed_threads;
+    uint64_t threads_from_outside;
+    int outside_refusal; /* the errno of the last thread that could not be sampled from outside */
     uint64_t lock_waits; /* that have begun, recorded or not */
 };
 
@@ -30,7 +46,8 @@ enum ptop_end_cause {
     PTOP_END_OF_DURATION,
     PTOP_END_OF_EVENTS,
     PTOP_END_OF_FRAMES,
-    PTOP_END_BY_SIGNAL, /* to the collector */
+    PTOP_END_BY_DETACHING, /* the usual end of an attach */
+    PTOP_END_BY_SIGNAL,    /* to the collector */
     PTOP_END_BY_FAILURE,
 };
 
@@ -61,19 +78,29 @@ struct ptop_heap_totals {
     uint64_t peak; /* the highest of any one process */
 };
 
+enum ptop_unsampled_reason {
+    PTOP_UNSAMPLED_SYSTEM_TIME,
+    PTOP_UNSAMPLED_IN_THREAD,
+    PTOP_UNSAMPLED_IN_PROCESS,
+    PTOP_UNSAMPLED_IN_ENDED_PROCESSES,
+    PTOP_UNSAMPLED_REASONS,
+};
+
 struct ptop_outcome {
     struct ptop_ending ending;
     struct ptop_sampler_counts counts;
     struct ptop_lock_counts locks;
-    uint64_t samples, incomplete_stacks, over_limit, file_bytes;
+    uint64_t samples, incomplete_stacks, joined_stacks, over_limit, file_bytes;
     uint64_t zones, frames, lost_gpu_zones;
     struct ptop_heap_totals heap;
     bool lacks_frames; /* of those that were asked for */
     bool has_unbalanced_zones;
     double cpu_time, waiting_time;
-    uint64_t unseen_threads;            /* whose waits the kernel would not show */
+    double unsampled_time[PTOP_UNSAMPLED_REASONS]; /* parts of `cpu_time` */
+    uint64_t unseen_threads;                       /* whose waits the kernel would not show */
     const struct ptop_profile *profile; /* names, warnings and completeness, but no samples */
     PTOP_ARRAY(double) self_time;       /* by function; may be shorter than their table */
+    bool is_empty;                      /* no thread was sampled, so nothing was saved */
     bool has_failed;
     struct ptop_error failure;
 };

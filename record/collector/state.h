@@ -17,7 +17,7 @@ struct ptop_collector {
     pthread_t poll_thread, writer_thread;
 
     struct ptop_queue queue;
-    _Atomic bool must_end, has_slow_reader, is_closed;
+    _Atomic bool must_end, is_discarded, has_slow_reader, is_closed;
     _Atomic enum ptop_end_cause end_cause;
     _Atomic int root_status; /* -1 until the parent has one */
     /* Set at a milestone: to "", or to the message of the outcome's failure. */

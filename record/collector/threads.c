@@ -66,21 +66,42 @@ static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_str
     return ptop_intern_string(profile, ptop_text_of(digits), out, err);
 }
 
-static bool list(struct ptop_thread_table *table, struct ptop_known_thread *known,
-                 const struct ptop_task *task, struct ptop_error *err) {
-    if (known->row.i != PTOP_NO_ROW)
-        return true;
+static bool add_row(struct ptop_thread_table *table, uint32_t number, int32_t pid,
+                    ptop_string_id name, ptop_thread_id *out, struct ptop_error *err) {
     struct ptop_profile *profile = table->profile;
-    struct ptop_known_process *process = &table->processes.at[known->process];
+    struct ptop_known_process *process = &table->processes.at[number];
     TRY(PTOP_PUSH(&table->listed, err,
                   (struct ptop_listed_thread){.previous = process->last_listed}));
-    TRY(ptop_add_thread(profile, &known->row, err));
-    process->last_listed = known->row.i + 1;
-    struct ptop_thread *thread = &profile->threads.at[known->row.i];
-    thread->name = known->name;
+    TRY(ptop_add_thread(profile, out, err));
+    process->last_listed = out->i + 1;
+    struct ptop_thread *thread = &profile->threads.at[out->i];
+    thread->name = name;
     thread->process_name = process->name;
-    return intern_number(profile, task->pid, &thread->pid, err) &&
-           intern_number(profile, task->tid, &thread->tid, err);
+    return intern_number(profile, pid, &thread->pid, err);
+}
+
+static bool list(struct ptop_thread_table *table, struct ptop_known_thread *known,
+                 const struct ptop_task *task, struct ptop_error *err) {
+    return known->row.i != PTOP_NO_ROW ||
+           (add_row(table, known->process, task->pid, known->name, &known->row, err) &&
+            intern_number(table->profile, task->tid, &table->profile->threads.at[known->row.i].tid,
+                          err));
+}
+
+bool ptop_thread_table_add_group(struct ptop_thread_table *table, uint32_t process, int32_t pid,
+                                 const char *name, ptop_thread_id *out, struct ptop_error *err) {
+    ptop_string_id interned;
+    return ptop_intern_string(table->profile, ptop_text_of(name), &interned, err) &&
+           add_row(table, process, pid, interned, out, err);
+}
+
+bool ptop_thread_table_number(struct ptop_thread_table *table, const struct ptop_task *task,
+                              int64_t time, struct ptop_thread_numbers *out,
+                              struct ptop_error *err) {
+    const struct ptop_known_thread *known = find(table, task, time);
+    TRY(known || (known = add(table, task, time, err)));
+    *out = (struct ptop_thread_numbers){(uint32_t)(known - table->threads.at), known->process};
+    return true;
 }
 
 bool ptop_thread_table_list(struct ptop_thread_table *table, const struct ptop_task *task,
@@ -133,6 +154,8 @@ bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_
         return set_name(table, known, event, err);
     known->started_by |= bit;
     known->started = PTOP_MIN(known->started, event->time);
+    if (event->kind == PTOP_THREAD_FOUND)
+        return true;
     /* A main thread is listed once it has done something, which leaves out the many forked
      * children that only exec or exit. */
     return task->pid == task->tid || list(table, known, task, err);

@@ -22,10 +22,21 @@ struct ptop_thread_table {
     struct ptop_map latest_thread, latest_process; /* by key, to one more than an index */
 };
 
+/* Dense numbers for the thread that had these ids at that time, and for its process. */
+struct ptop_thread_numbers {
+    uint32_t thread, process;
+};
+bool ptop_thread_table_number(struct ptop_thread_table *table, const struct ptop_task *task,
+                              int64_t time, struct ptop_thread_numbers *out,
+                              struct ptop_error *err);
 /* Gives the row of the thread that had these ids at that time, and adds one if need be. */
 bool ptop_thread_table_list(struct ptop_thread_table *table, const struct ptop_task *task,
                             int64_t time, ptop_thread_id *out, struct ptop_error *err);
-/* Takes a thread's start, name, exec or end. Several samplers may each tell of one start. */
+/* Adds a row in a process that stands for several threads. It has no tid. */
+bool ptop_thread_table_add_group(struct ptop_thread_table *table, uint32_t process, int32_t pid,
+                                 const char *name, ptop_thread_id *out, struct ptop_error *err);
+/* Takes a thread's start, discovery, name, exec or end. Several samplers may each tell of one
+ * start. */
 bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_task_event *event,
                              uint32_t sampler, struct ptop_error *err);
 void ptop_thread_table_free(struct ptop_thread_table *table);

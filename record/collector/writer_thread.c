@@ -33,6 +33,9 @@ static bool must_hurry(const struct writer *writer) {
 
 static bool flush(struct writer *writer, struct ptop_error *err) {
     struct ptop_collector *collector = writer->collector;
+    /* A file that is to be replaced stays until there is something to put in its place. */
+    if (collector->outcome.counts.threads == 0 || collector->is_discarded)
+        writer->has_news = false;
     if (!writer->has_news)
         return true;
     TRY(ptop_lock_recorder_catch_up(&collector->dispatch.locks,
@@ -82,7 +85,8 @@ static bool finish(struct ptop_collector *collector, struct ptop_error *err) {
 
 static void close_sink(struct ptop_collector *collector) {
     struct ptop_outcome *outcome = &collector->outcome;
-    const bool is_empty = outcome->counts.threads == 0;
+    const bool is_empty = outcome->is_empty =
+        outcome->counts.threads == 0 || collector->is_discarded;
     outcome->ending = collector->round.ending;
     if (!is_empty && !outcome->has_failed)
         outcome->has_failed = !finish(collector, &outcome->failure);

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -52,29 +54,31 @@ static void leave_terminal(int log) {
     dup2(log, STDERR_FILENO);
 }
 
-static _Noreturn void become(int gate, char *const *words, char *const *environment, int log,
+static _Noreturn void become(int gate, struct ptop_child_setup setup,
                              const struct ptop_signals *signals) {
     if (read(gate, &(char){0}, 1) != 1)
         _exit(EXIT_CANNOT_RUN);
-    if (log >= 0)
-        leave_terminal(log);
+    if (setup.log >= 0)
+        leave_terminal(setup.log);
+    if (setup.allows_tracer)
+        prctl(PR_SET_PTRACER, (unsigned long)getppid());
     sigaction(SIGCHLD, &signals->old_child_action, NULL);
     sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
-    execvpe(words[0], words, environment);
+    execvpe(setup.words[0], setup.words, setup.environment);
     const int cause = errno;
     send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-bool ptop_child_prepare(struct ptop_child *out, char *const *words, char *const *environment,
-                        int log, const struct ptop_signals *signals, struct ptop_error *err) {
+bool ptop_child_prepare(struct ptop_child *out, struct ptop_child_setup setup,
+                        const struct ptop_signals *signals, struct ptop_error *err) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return PTOP_FAIL_SYSTEM(err, "create a socket");
-    *out = (struct ptop_child){.pid = fork(), .gate = ends[0], .has_own_session = log >= 0};
+    *out = (struct ptop_child){.pid = fork(), .gate = ends[0], .has_own_session = setup.log >= 0};
     if (out->pid == 0) {
         close(ends[0]);
-        become(ends[1], words, environment, log, signals);
+        become(ends[1], setup, signals);
     }
     const bool forked = out->pid > 0 || PTOP_FAIL_SYSTEM(err, "start a process");
     close(ends[1]);
@@ -97,15 +101,20 @@ void ptop_child_cancel(struct ptop_child *child) {
     waitpid(child->pid, NULL, 0);
 }
 
-void ptop_child_pass_on(const struct ptop_child *child, int number, bool is_shared) {
+void ptop_child_pass_on(struct ptop_child *child, int number, bool is_shared) {
+    child->was_told_to_end |= number != SIGUSR1 && number != SIGUSR2;
     if (!child->has_ended && (child->has_own_session || !is_shared))
         kill(child->has_own_session && (is_shared || number == SIGHUP) ? -child->pid : child->pid,
              number);
 }
 
 bool ptop_child_reap(struct ptop_child *child) {
-    return child->has_ended =
-               child->has_ended || waitpid(child->pid, &child->wait_status, WNOHANG) == child->pid;
+    struct rusage usage;
+    if (child->has_ended || wait4(child->pid, &child->wait_status, WNOHANG, &usage) != child->pid)
+        return child->has_ended;
+    child->cpu_time = (int64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * PTOP_NS_PER_S +
+                      (int64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * PTOP_NS_PER_US;
+    return child->has_ended = true;
 }
 
 void ptop_child_attend(struct ptop_child *child, const struct ptop_signals *signals,

@@ -25,19 +25,28 @@ struct ptop_child {
     pid_t pid;
     int gate; /* a socket: the child waits for a byte, and answers with an errno or by closing */
     bool has_own_session, has_ended;
+    bool was_told_to_end; /* ptop has had a signal that asks for that */
     int wait_status;
+    int64_t cpu_time; /* with that of the children that it reaped */
 };
 
-/* Forks a child that runs nothing until it is released. Unless `log` is -1, it is kept away from
- * the terminal, in a session of its own, and its output goes to that descriptor. */
-bool ptop_child_prepare(struct ptop_child *out, char *const *words, char *const *environment,
-                        int log, const struct ptop_signals *signals, struct ptop_error *err);
+struct ptop_child_setup {
+    char *const *words, *const *environment;
+    /* Unless it is -1, the child's output goes to this descriptor, and the child is kept away from
+     * the terminal in a session of its own. */
+    int log;
+    bool allows_tracer; /* Yama would let only ptop itself trace the child, and not its tracer */
+};
+
+/* Forks a child that runs nothing until it is released. */
+bool ptop_child_prepare(struct ptop_child *out, struct ptop_child_setup setup,
+                        const struct ptop_signals *signals, struct ptop_error *err);
 /* Returns 0, or the errno of an exec that failed; the child then exits with 126 or 127. */
 int ptop_child_release(struct ptop_child *child);
 void ptop_child_cancel(struct ptop_child *child);
 
 /* A signal that came to ptop; `is_shared` is as from ptop_signals_next. */
-void ptop_child_pass_on(const struct ptop_child *child, int number, bool is_shared);
+void ptop_child_pass_on(struct ptop_child *child, int number, bool is_shared);
 /* Whether it has ended, without waiting. */
 bool ptop_child_reap(struct ptop_child *child);
 /* Passes signals on until the child has ended, or `descriptor`, which may be -1, is readable. */

@@ -16,12 +16,6 @@
 #define PTOP_LIBDIR "/usr/local/lib"
 #endif
 
-#ifdef __x86_64__
-enum { HAS_SAMPLER = true };
-#else
-enum { HAS_SAMPLER = false };
-#endif
-
 static bool is_in(const char *directory, const char *below, const char *name, char path[PATH_MAX]) {
     char guess[PATH_MAX];
     return snprintf(guess, sizeof guess, "%s%s/%s", directory, below, name) < PATH_MAX &&
@@ -73,10 +67,8 @@ static bool append(struct ptop_buffer *list, const char *name, bool is_optional,
 
 bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
                        struct ptop_error *err) {
-    if (!HAS_SAMPLER)
-        return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "an x86-64 processor",
-                         "Record with another profiler, such as samply, and open its file.",
-                         "ptop has no sampler for this processor");
+    if (!ptop_uses_preload(options))
+        return true;
     TRY(append(out, "libptop-preload.so", false, err));
     TRY(!options->wants_allocations || append(out, "libptop-allocations.so", false, err));
     TRY(!options->wants_locks || append(out, "libptop-locks.so", false, err));
@@ -107,18 +99,19 @@ static bool is_replaced(const char *variable, const struct addition *additions, 
 bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err) {
     const struct addition additions[] = {
+        {PTOP_COLLECTOR_VARIABLE, address, false},
         {"LD_PRELOAD", preloads, true},
         /* AddressSanitizer would refuse to start behind a preloaded library. */
         {"ASAN_OPTIONS", "verify_asan_link_order=0", true},
-        {PTOP_COLLECTOR_VARIABLE, address, false},
     };
+    const size_t count = preloads ? PTOP_COUNT(additions) : 1;
     *out = (struct ptop_environment){0};
     for (char **inherited = environ; *inherited; inherited++) {
         struct ptop_buffer copy = {0};
-        if (!is_replaced(*inherited, additions, PTOP_COUNT(additions)))
+        if (!is_replaced(*inherited, additions, count))
             TRY(add_variable(out, &copy, ptop_buffer_printf(&copy, err, "%s", *inherited), err));
     }
-    for (size_t i = 0; i < PTOP_COUNT(additions); i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *own = additions[i].is_list ? getenv(additions[i].name) : NULL;
         struct ptop_buffer variable = {0};
         const bool is_whole =

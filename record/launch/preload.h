@@ -8,12 +8,13 @@ struct ptop_environment {
     PTOP_ARRAY(char *) variables; /* ends in NULL */
 };
 
-/* The library and the add-ons that the options need, as LD_PRELOAD holds them. Fails on a processor
- * that has no sampler. */
+/* The library and the add-ons that the options need, as LD_PRELOAD holds them. It appends nothing
+ * if the options ask for another sampler. */
 bool ptop_preload_list(const struct ptop_record_options *options, struct ptop_buffer *out,
                        struct ptop_error *err);
 
-/* This process's environment, and what a program needs to join. Free *out even on failure. */
+/* This process's environment, and what a program needs to join. `preloads` may be NULL. Free *out
+ * even on failure. */
 bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err);
 void ptop_environment_free(struct ptop_environment *environment);

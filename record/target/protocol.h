@@ -92,7 +92,7 @@ struct ptop_arena {
     /* Set by the collector before anyone joins. */
     uint64_t period;       /* nanoseconds of CPU time between samples */
     int32_t root_pid;      /* the program that was started */
-    int32_t watcher_pid;   /* the collector's, if it will read the stacks of blocked threads */
+    int32_t watcher_pid;   /* the collector's, if it may read stacks from outside */
     bool may_use_perf;     /* a child of the collector opened a perf event, and lived */
     bool is_under_seccomp; /* the collector is; if only the program is, perf might kill it */
     bool root_waits;       /* at its exit, for `is_saved` */
@@ -132,6 +132,7 @@ enum ptop_record_kind {
     /* Each add-on lays out its own, in record/NAME/records.h. */
     PTOP_RECORD_LOCKS,
     PTOP_RECORD_GL,
+    PTOP_RECORD_EXIT,
 };
 
 struct ptop_record {
@@ -152,7 +153,9 @@ struct ptop_sample_record {
     int64_t time;    /* CLOCK_MONOTONIC */
     uint64_t weight; /* the nanoseconds of CPU time that it stands for */
     int64_t period;
-    uint64_t stack_address, stack_bytes;
+    uint64_t stack_address;
+    uint32_t stack_bytes;
+    uint32_t is_system_time;
     uint64_t registers[PTOP_REGISTER_COUNT];
 };
 
@@ -170,6 +173,12 @@ struct ptop_modules_record {
 struct ptop_unload_record {
     struct ptop_record record;
     int64_t period; /* the one that begins */
+};
+
+/* A process's last record, if it leaves through exit. */
+struct ptop_exit_record {
+    struct ptop_record record;
+    int64_t time, cpu_time;
 };
 
 enum { PTOP_BUILD_ID_BYTES = 32 };

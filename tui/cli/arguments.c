@@ -182,7 +182,8 @@ static bool read_variable(const struct option_info *info, struct settings *setti
 
 static bool read_variables(const struct parser *parser, struct ptop_error *err) {
     const uint64_t all = parser->out->command->options | OPTION_BIT(OPTION_SYMBOL_DIR);
-    const uint64_t unset = all & ~parser->options;
+    /* Attaching to a process is never left to the environment. */
+    const uint64_t unset = all & ~parser->options & ~OPTION_BIT(OPTION_PID);
     for (enum option option = 0; option < OPTION_COUNT; option++)
         if ((unset & OPTION_BIT(option)) && option_table[option].spelling.summary)
             TRY(read_variable(&option_table[option], &parser->out->settings, err));
@@ -263,6 +264,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
 void arguments_free(struct arguments *arguments) {
     ptop_query_free(&arguments->settings.query);
     free(arguments->settings.operands.at);
+    free(arguments->settings.pids.at);
     free(arguments->settings.symbol_directories.at);
     free(arguments->settings.headers.at);
     free(arguments->settings.source_directories.at);

@@ -34,8 +34,9 @@ struct settings {
     enum ptop_phase_origin phase_source;
     const char *phase;
     struct ptop_record_options recording;
-    char *const *program; /* the command line to record, which ends in NULL; or NULL */
-    int32_t collect_for;  /* a program that started its own collector, or 0 */
+    char *const *program;     /* the command line to record, which ends in NULL; or NULL */
+    int32_t collect_for;      /* a program that started its own collector, or 0 */
+    PTOP_ARRAY(int32_t) pids; /* to attach to */
     PTOP_ARRAY(const char *) symbol_directories;
     PTOP_ARRAY(const char *) headers;
     bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version;
@@ -71,6 +72,8 @@ enum option {
     OPTION_TO,
     OPTION_FORCE,
     OPTION_KEEP_ARGUMENTS,
+    OPTION_PID,
+    OPTION_SAMPLER,
     OPTION_FREQUENCY,
     OPTION_DELAY,
     OPTION_DURATION,

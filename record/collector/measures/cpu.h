@@ -1,22 +1,33 @@
-/* record/collector/measures/cpu.h: turns CPU samples into the measure "cpu". */
+/* record/collector/measures/cpu.h: the measure "cpu", from samples and from the kernel's own count.
+ * What the kernel has counted and no sample explains is added under PTOP_UNSAMPLED. */
 #ifndef PTOP_RECORD_COLLECTOR_MEASURES_CPU_H
 #define PTOP_RECORD_COLLECTOR_MEASURES_CPU_H
 
 #include "importers/unwind/unwinder.h"
 #include "record/collector/bounds.h"
+#include "record/collector/measures/cpu_accounts.h"
+#include "record/collector/threads.h"
 
-/* Set the first three, and declare it. */
+#define PTOP_UNSAMPLED "[unsampled]"
+
+/* Set the first four, zero the rest, and declare it. */
 struct ptop_cpu_measure {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;
+    struct ptop_thread_table *threads;
     struct ptop_bounds *bounds;
     ptop_measure_id id;
+    struct ptop_cpu_accounts accounts;
+    struct ptop_map group_rows; /* by scope and process, to one more than a thread's row */
 };
 
 bool ptop_cpu_declare(struct ptop_cpu_measure *cpu, uint32_t frequency, struct ptop_error *err);
-/* *out is the sample as it was added. */
-bool ptop_cpu_add(struct ptop_cpu_measure *cpu, ptop_thread_id thread,
-                  const struct ptop_task_event *event, struct ptop_sample *out,
-                  struct ptop_error *err);
+void ptop_cpu_free(struct ptop_cpu_measure *cpu);
+
+/* *out is the sample as it was added to *thread. Its weight is 0 if it was left out. */
+bool ptop_cpu_add(struct ptop_cpu_measure *cpu, const struct ptop_task_event *event,
+                  ptop_thread_id *thread, struct ptop_sample *out, struct ptop_error *err);
+bool ptop_cpu_add_reading(struct ptop_cpu_measure *cpu, const struct ptop_task_event *event,
+                          struct ptop_error *err);
 
 #endif

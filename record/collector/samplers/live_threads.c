@@ -2,6 +2,12 @@
 
 #include <stdlib.h>
 
+struct ptop_live_thread *ptop_live_threads_find(const struct ptop_live_threads *threads,
+                                                const struct ptop_task *task) {
+    const uint32_t row = ptop_map_get(&threads->row_of_thread, ptop_thread_key(task));
+    return row ? &threads->rows.at[row - 1] : NULL;
+}
+
 bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_live_thread *thread,
                            struct ptop_error *err) {
     /* Room is made now, so that a removal cannot fail. */
@@ -12,7 +18,8 @@ bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_
     if (*row == 0)
         *row = 1 + (threads->vacant_rows.len ? threads->vacant_rows.at[--threads->vacant_rows.len]
                                              : threads->rows.len++);
-    else if (thread->task.image < threads->rows.at[*row - 1].task.image)
+    else if (thread->is_outside == threads->rows.at[*row - 1].is_outside &&
+             thread->task.image < threads->rows.at[*row - 1].task.image)
         return true;
     threads->rows.at[*row - 1] = *thread;
     return true;

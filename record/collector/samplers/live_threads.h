@@ -9,8 +9,10 @@
 #include "importers/unwind/events.h"
 
 struct ptop_live_thread {
-    struct ptop_task task;          /* its image is 0 in a vacant row */
-    uint64_t stack_low, stack_high; /* zeros if unknown */
+    struct ptop_task task;                    /* its image is 0 in a vacant row */
+    uint64_t stack_low, stack_high;           /* zeros if unknown */
+    bool is_outside;                          /* its image is an outside sampler's */
+    uint32_t inside_samples, outside_samples; /* they wrap */
 };
 
 struct ptop_live_threads {
@@ -19,7 +21,10 @@ struct ptop_live_threads {
     struct ptop_map row_of_thread; /* to one more than a row */
 };
 
-/* Takes the place of the same thread in an earlier image. */
+/* By its ids; NULL if it is not listed. Valid until the next addition. */
+struct ptop_live_thread *ptop_live_threads_find(const struct ptop_live_threads *threads,
+                                                const struct ptop_task *task);
+/* Takes the place of the same thread in an earlier image, or in that of another sampler. */
 bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_live_thread *thread,
                            struct ptop_error *err);
 /* Ignores a thread that has gone on to another image. */

@@ -28,6 +28,13 @@ bool ptop_round_emit(struct ptop_round *round, const struct ptop_task_event *eve
                      struct ptop_error *err) {
     TRY(open_batch(round, err) && PTOP_PUSH(&round->batch->events, err, *event));
     round->batch->bytes += sizeof *event;
+    struct ptop_live_thread *thread =
+        event->kind == PTOP_CPU_SAMPLE ? ptop_live_threads_find(&round->live_threads, &event->task)
+                                       : NULL;
+    if (thread && event->cpu.kind == PTOP_SAMPLED_FROM_OUTSIDE)
+        thread->outside_samples++;
+    else if (thread)
+        thread->inside_samples++;
     return true;
 }
 

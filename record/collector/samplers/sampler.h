@@ -19,13 +19,17 @@ enum ptop_round_kind {
 struct ptop_round {
     enum ptop_round_kind kind;
     int64_t now;
+    int64_t opens_at; /* the end of the delay, or else the start */
+    bool has_delay;
+    bool root_has_ended; /* or is about to */
     struct ptop_queue *queue;
 
     /* These last from round to round. Samplers add what they know. */
     struct ptop_sampler_counts counts;
     struct ptop_ending ending;
     struct ptop_live_threads live_threads;
-    bool is_over; /* the last process has ended */
+    uint32_t other_processes; /* found alive in /proc, besides the root */
+    bool is_over;             /* the last process has ended */
 
     /* Set through the functions below. */
     uint32_t sampler;

@@ -111,7 +111,7 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
     sample.time = read_clock(lane);
     sample.stack_address = sp;
-    sample.stack_bytes = bytes;
+    sample.stack_bytes = (uint32_t)bytes;
     stack.record = (struct ptop_record){PTOP_HEAP_COPY, sizeof stack + sample.record.size};
     *record = stack;
     *copy = sample;

@@ -28,7 +28,7 @@ static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t r
             got = lost ? stack_copy_carefully(sample + 1, from, got) : 0;
     }
     sample->stack_address = from;
-    sample->stack_bytes = got;
+    sample->stack_bytes = (uint32_t)got;
 }
 
 static bool is_on_own_stack(uintptr_t sp) {
@@ -52,7 +52,8 @@ static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t 
         (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
 }
 
-static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight) {
+static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight,
+                        bool is_system_time) {
     const size_t room = room_for_stack(machine_stack_pointer(context));
     struct ptop_sample_record *sample =
         ring_reserve(&self->ring, record_size(sizeof *sample + room));
@@ -62,6 +63,7 @@ static void take_sample(struct thread *self, const ucontext_t *context, uint64_t
     }
     machine_registers(context, sample->registers);
     complete(sample, weight, room);
+    sample->is_system_time = is_system_time;
     ring_commit(&self->ring, &sample->record);
 }
 
@@ -96,7 +98,7 @@ bool sample_on_signal(const siginfo_t *info, const ucontext_t *context) {
     if (weight && state == PTOP_RECORDING_RUNNING) {
         if (self->samples++ % SAMPLES_BETWEEN_NAMES == 0)
             thread_note_name();
-        take_sample(self, context, weight);
+        take_sample(self, context, weight, source == TICK_TIMER && self->ticks.perf_page);
     }
     return true;
 }

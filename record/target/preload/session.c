@@ -121,6 +121,16 @@ __attribute__((constructor)) void session_start(void) {
     errno = saved_errno;
 }
 
+static void send_exit(void) {
+    struct ptop_exit_record *record = thread_begin_record(sizeof *record);
+    if (!record)
+        return;
+    *record = (struct ptop_exit_record){{PTOP_RECORD_EXIT, sizeof *record},
+                                        (int64_t)clock_nanoseconds(CLOCK_MONOTONIC),
+                                        (int64_t)clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID)};
+    thread_end_record(&record->record);
+}
+
 __attribute__((destructor)) static void session_end(void) {
     const int saved_errno = errno;
     if (session_is_ours()) {
@@ -128,6 +138,7 @@ __attribute__((destructor)) static void session_end(void) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
         thread_note_name();
         modules_send();
+        send_exit();
         pthread_setcancelstate(cancelling, NULL);
     }
     errno = saved_errno;

@@ -33,6 +33,38 @@ DEFINE_FLAG(wants_locks)
 DEFINE_FLAG(wants_allocations)
 DEFINE_FLAG(ignores_swaps)
 
+bool add_pids(struct settings *settings, const char *value, struct ptop_error *err) {
+    const uint32_t before = settings->pids.len;
+    bool is_list = true;
+    uint64_t pid;
+    /* pidof and pgrep separate them with spaces and new lines. */
+    for (const char *at = value; is_list && *(at += strspn(at, ", \n"));
+         at += strcspn(at, ", \n")) {
+        is_list = ptop_text_to_u64((struct ptop_text){at, strcspn(at, ", \n")}, &pid) && pid >= 1 &&
+                  pid <= INT32_MAX;
+        TRY(!is_list || PTOP_PUSH(&settings->pids, err, (int32_t)pid));
+    }
+    return (is_list && settings->pids.len > before) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "process ids, with commas between",
+                     "Write it as in -p 1234,1235, or -p \"$(pgrep NAME)\".",
+                     "--pid cannot be '%s'", value);
+}
+
+bool set_sampler(struct settings *settings, const char *value, struct ptop_error *err) {
+    static const char *const names[] = {[PTOP_SAMPLER_AUTO] = "auto",
+                                        [PTOP_SAMPLER_PRELOAD] = "preload",
+                                        [PTOP_SAMPLER_PERF] = "perf",
+                                        [PTOP_SAMPLER_PTRACE] = "ptrace"};
+    for (size_t i = 0; i < PTOP_COUNT(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            settings->recording.sampler = (enum ptop_sampler_choice)i;
+            return true;
+        }
+    }
+    return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "auto, preload, perf or ptrace",
+                     "Write it as in --sampler perf.", "--sampler cannot be '%s'", value);
+}
+
 bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err) {
     uint64_t frequency;
     if (!parse_count(value, HIGHEST_FREQUENCY, &frequency))

@@ -10,6 +10,8 @@ bool set_wants_wall(struct settings *settings, const char *value, struct ptop_er
 bool set_wants_locks(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_wants_allocations(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_ignores_swaps(struct settings *settings, const char *value, struct ptop_error *err);
+bool add_pids(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_sampler(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_delay(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_duration(struct settings *settings, const char *value, struct ptop_error *err);

@@ -114,6 +114,11 @@ static void print_opening(const char *path, uint64_t bytes) {
 void recording_print(const struct ptop_outcome *outcome, const struct ptop_output *output) {
     const struct ptop_profile *profile = outcome->profile;
     const struct ptop_completeness *completeness = &profile->completeness;
+    if (outcome->is_empty && !outcome->has_failed) {
+        recording_notice("nothing was recorded, and no capture was written: no sampler reached the "
+                         "program before it ended");
+        return;
+    }
     if (outcome->has_failed) {
         recording_notice("the recording ended early: %s", outcome->failure.message);
     } else {

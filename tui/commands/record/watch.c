@@ -37,22 +37,30 @@ bool watch_open_log(const struct ptop_output *capture, int *out, struct ptop_err
                      "cannot write %s: %s", path, strerror(errno));
 }
 
-static void note_end(struct ptop_collector *collector, struct ptop_child *program) {
-    if (!program->has_ended && ptop_child_reap(program))
-        ptop_collector_root_ended(collector, program->wait_status);
+static void note_end(const struct session *session, struct ptop_child *program) {
+    if (program && !program->has_ended && ptop_child_reap(program))
+        session_note_exit(session, program);
+}
+
+static void pass_on(struct session *session, struct ptop_child *program, int number,
+                    bool is_shared) {
+    if (program)
+        ptop_child_pass_on(program, number, is_shared);
+    else
+        session->was_told_to_end = true;
 }
 
 /* False if the recording ends without a file. */
-static bool await_start(struct ptop_collector *collector, const struct ptop_file_sink *file,
-                        struct ptop_child *program, const struct ptop_signals *signals) {
-    struct pollfd finished = {ptop_collector_finished(collector), POLLIN, 0};
-    while (!file->has_written && poll(&finished, 1, START_POLL_MS) <= 0) {
+static bool await_start(struct session *session, struct ptop_child *program) {
+    struct pollfd finished = {ptop_collector_finished(session->collector), POLLIN, 0};
+    while (!session->file->has_written && !session->was_told_to_end &&
+           poll(&finished, 1, START_POLL_MS) <= 0) {
         bool is_shared;
-        for (int number; (number = ptop_signals_next(signals, -1, &is_shared)) != 0;)
-            ptop_child_pass_on(program, number, is_shared);
-        note_end(collector, program);
+        for (int number; (number = ptop_signals_next(&session->signals, -1, &is_shared)) != 0;)
+            pass_on(session, program, number, is_shared);
+        note_end(session, program);
     }
-    return file->has_written;
+    return session->file->has_written;
 }
 
 /* The viewer names addresses if the recording has ended already. Like the recorder, it must not
@@ -78,7 +86,8 @@ static bool start_viewer(const char *capture, const struct ptop_signals *signals
     char *const words[] = {self, path, NULL};
     char **environment;
     TRY(offline_environment(&environment, err));
-    const bool is_prepared = ptop_child_prepare(out, words, environment, -1, signals, err);
+    const bool is_prepared = ptop_child_prepare(
+        out, (struct ptop_child_setup){words, environment, .log = -1}, signals, err);
     free(environment);
     TRY(is_prepared);
     return (errno = ptop_child_release(out)) == 0 || PTOP_FAIL_SYSTEM(err, "start the viewer");
@@ -86,35 +95,39 @@ static bool start_viewer(const char *capture, const struct ptop_signals *signals
 
 /* The terminal's keys are the viewer's. A signal from elsewhere is meant for the program, and one
  * that asks for an end ends the viewer too. */
-static void attend_both(struct ptop_collector *collector, struct ptop_child *program,
-                        struct ptop_child *viewer, const struct ptop_signals *signals) {
+static void attend_both(struct session *session, struct ptop_child *program,
+                        struct ptop_child *viewer) {
+    const struct ptop_signals *signals = &session->signals;
     for (bool has_left = false; !has_left;) {
         bool is_shared;
         for (int number; (number = ptop_signals_next(signals, -1, &is_shared)) != 0;) {
             if (is_shared)
                 continue;
-            ptop_child_pass_on(program, number, false);
+            pass_on(session, program, number, false);
             if (number != SIGUSR1 && number != SIGUSR2)
                 ptop_child_pass_on(viewer, number, false);
         }
-        note_end(collector, program);
+        note_end(session, program);
         has_left = ptop_child_reap(viewer);
         if (!has_left)
             poll(&(struct pollfd){signals->descriptor, POLLIN, 0}, 1, -1);
     }
 }
 
-void watch_recording(struct ptop_collector *collector, const struct ptop_file_sink *file,
-                     struct ptop_child *program, const struct ptop_signals *signals) {
-    const char *capture = file->output.path;
+void watch_recording(struct session *session, struct ptop_child *program) {
+    const char *capture = session->file->output.path;
     struct ptop_child viewer;
     struct ptop_error err;
-    if (!await_start(collector, file, program, signals))
+    if (!await_start(session, program))
         return;
-    if (start_viewer(capture, signals, &viewer, &err))
-        attend_both(collector, program, &viewer, signals);
+    if (start_viewer(capture, &session->signals, &viewer, &err))
+        attend_both(session, program, &viewer);
     else
         recording_notice("%s", err.message);
+    if (!program) {
+        session->was_told_to_end = true;
+        return;
+    }
     recording_notice("the program's output is in %s" LOG_SUFFIX, capture);
     if (!program->has_ended)
         recording_notice("it is still running, as process %d; Ctrl-C interrupts it",

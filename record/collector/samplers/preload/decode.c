@@ -55,6 +55,7 @@ static bool decode_record(struct ptop_round *round, const struct ptop_record *re
     const struct ptop_sample_record *sample = (const void *)record;
     const struct ptop_fork_record *fork = (const void *)record;
     const struct ptop_unload_record *unload = (const void *)record;
+    const struct ptop_exit_record *last = (const void *)record;
     switch (record->kind) {
     case PTOP_RECORD_PADDING:
         return true;
@@ -65,6 +66,7 @@ static bool decode_record(struct ptop_round *round, const struct ptop_record *re
         event.kind = PTOP_CPU_SAMPLE;
         event.time = sample->time;
         event.cpu.weight = sample->weight;
+        event.cpu.kind = sample->is_system_time ? PTOP_SYSTEM_TIME_INSIDE : PTOP_SAMPLED_INSIDE;
         break;
     case PTOP_RECORD_MODULES:
         if (!is_well_formed((const void *)record))
@@ -83,6 +85,18 @@ static bool decode_record(struct ptop_round *round, const struct ptop_record *re
             return count_damage(round);
         event.kind = PTOP_PROCESS_UNMAP;
         event.time = unload->period;
+        break;
+    case PTOP_RECORD_EXIT:
+        if (record->size < sizeof *last || last->time < 0 || (uint64_t)last->cpu_time >> 62)
+            return count_damage(round);
+        /* A foreign process has no baseline, so its total counts only if all its life is recorded.
+         */
+        if (last->time < round->opens_at || (event.task.is_foreign && round->has_delay))
+            return true;
+        event.kind = PTOP_CPU_READING;
+        event.time = last->time;
+        event.reading = (struct ptop_cpu_reading){PTOP_CPU_OF_PROCESS, PTOP_CPU_AT_EXIT,
+                                                  .total = last->cpu_time};
         break;
     case PTOP_RECORD_LOCKS:
     case PTOP_RECORD_GL:

@@ -12,8 +12,6 @@ enum {
     CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
     MANY_FOREIGN_SLOTS = PTOP_SLOT_COUNT / 8,
     FOREIGN_CHECK_INTERVAL = 250 * PTOP_NS_PER_MS,
-    FIRST_NAME_CHECK = 20 * PTOP_NS_PER_MS,
-    MOST_NAME_CHECKS = 16, /* in an ordinary round, so that the rings are still drained in time */
 };
 
 /* More than this was scribbled. */
@@ -55,13 +53,14 @@ static bool adopt_slot(struct ptop_drain *drain, struct ptop_round *round,
     TRY(known->kind == PTOP_RING_OF_ZONES ||
         ptop_processes_enter(&drain->processes, &known->task, round->now, err));
     known->is_known = true;
-    known->next_name_check = round->now + FIRST_NAME_CHECK;
+
     ptop_backoff_renew(&known->backoff, round->now);
     round->counts.threads++;
     drain->foreign_slots += known->task.is_foreign;
     if (known->kind != PTOP_RING_OF_RECORDS)
         return true;
-    const struct ptop_live_thread live = {known->task, slot->stack_low, slot->stack_high};
+    const struct ptop_live_thread live = {known->task, slot->stack_low,
+                                          .stack_high = slot->stack_high};
     const struct ptop_task_event start = {flags & PTOP_SLOT_AFTER_EXEC ? PTOP_PROCESS_EXEC
                                                                        : PTOP_THREAD_START,
                                           known->task, .time = known->start_time};
@@ -76,38 +75,19 @@ static bool note_thread(struct ptop_drain *drain, struct ptop_round *round, uint
     count_losses(drain, &round->counts, known, slot);
     if (known->is_known && memcmp(known->name.text, slot->name, sizeof slot->name) == 0)
         return true;
-    TRY(known->is_known || adopt_slot(drain, round, known, slot, err));
+    const bool is_renamed = known->is_known;
+    TRY(is_renamed || adopt_slot(drain, round, known, slot, err));
     memcpy(known->name.text, slot->name, sizeof slot->name);
     /* Only the sampler keeps the name in its slot up to date. */
     known->name.may_be_stale = known->kind != PTOP_RING_OF_RECORDS;
     drain->saw_activity = true;
-    /* Dated by the slot, so that the name from before an exec never replaces the one from after. */
-    return ptop_round_emit(round,
-                           &(struct ptop_task_event){PTOP_THREAD_NAME, known->task,
-                                                     known->start_time, .name = known->name},
-                           err);
-}
-
-/* A thread reports its name only with a sample or as it ends, and one that waits until its process
- * exits does neither. Most are named early, so the checks grow rarer. */
-static bool check_name(struct ptop_drain *drain, struct ptop_round *round,
-                       struct ptop_known_slot *known, struct ptop_error *err) {
-    const struct ptop_task *task = &known->task;
-    const bool is_due = round->kind == PTOP_ROUND_LAST || (round->now >= known->next_name_check &&
-                                                           drain->names_checked < MOST_NAME_CHECKS);
-    if (!is_due || task->is_foreign || known->kind != PTOP_RING_OF_RECORDS)
-        return true;
-    drain->names_checked++;
-    known->next_name_check =
-        round->now + PTOP_MIN(round->now / 4 - known->start_time / 4, PTOP_NS_PER_S);
-    struct ptop_proc_line line;
-    if (ptop_processes_is_replaced(&drain->processes, task) || !ptop_proc_is_ours() ||
-        !ptop_thread_read_line(task->pid, task->tid, "comm", &line))
-        return true;
-    struct ptop_task_event event = {PTOP_THREAD_NAME, *task, .time = known->start_time};
-    memcpy(event.name.text, line.text, PTOP_MIN(strlen(line.text) - 1, sizeof event.name.text));
-    return strncmp(event.name.text, known->name.text, sizeof event.name.text) == 0 ||
-           ptop_round_emit(round, &event, err);
+    /* The name from before an exec must not replace the one from after. */
+    const int64_t time = is_renamed && !ptop_processes_is_replaced(&drain->processes, &known->task)
+                             ? round->now
+                             : known->start_time;
+    return ptop_round_emit(
+        round, &(struct ptop_task_event){PTOP_THREAD_NAME, known->task, time, .name = known->name},
+        err);
 }
 
 static bool copy_run(struct ptop_drain *drain, struct ptop_round *round, uint32_t index,
@@ -252,7 +232,7 @@ static bool visit(struct ptop_drain *drain, struct ptop_round *round, uint32_t i
         state == PTOP_SLOT_DONE || known->is_found_dead ||
         (known->is_known && ptop_backoff_is_due(&known->backoff, now) && has_ended(drain, known));
     bool is_empty;
-    TRY(note_thread(drain, round, index, err) && check_name(drain, round, known, err));
+    TRY(note_thread(drain, round, index, err));
     TRY(empty_ring(drain, round, index, &is_empty, err));
     if (is_empty)
         known->next_sweep = drain->sweep + 1;
@@ -283,7 +263,7 @@ static bool visit_all(struct ptop_drain *drain, struct ptop_round *round, struct
     const bool is_crowded = drain->slots_taken > CROWDED_SLOTS;
     check_foreign_slots(drain, now);
     drain->slots_used = count;
-    drain->slots_taken = drain->names_checked = 0;
+    drain->slots_taken = 0;
     drain->has_left_a_lane = false;
     for (uint32_t i = 0; i < count; i++)
         TRY(visit(drain, round, (drain->first_slot + i) % count, is_crowded, err));

@@ -19,7 +19,7 @@ struct ptop_known_slot {
     struct ptop_task task;
     int64_t start_time;
     struct ptop_thread_name name; /* as the slot last had it */
-    int64_t next_name_check;
+
     struct ptop_backoff backoff;
 };
 
@@ -30,7 +30,7 @@ struct ptop_drain {
     struct ptop_processes processes;
 
     uint32_t slots_used, slots_taken, first_slot, foreign_slots;
-    uint32_t names_checked; /* in the last round */
+
     int64_t next_foreign_check;
     uint64_t sweep, sweeps_wanted; /* the present one, and the first that needs no entry */
     bool has_left_a_lane;          /* in the last round */

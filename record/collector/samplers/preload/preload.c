@@ -22,6 +22,8 @@ static bool start(struct ptop_sampler *sampler, int32_t root_pid, struct ptop_pr
                   struct ptop_error *err) {
     struct ptop_preload_sampler *preload = (struct ptop_preload_sampler *)sampler;
     preload->shared.arena->root_pid = preload->drain.processes.root_pid = root_pid;
+    if (!preload->is_preloaded)
+        return true;
     if (!preload->probe.refusal)
         return ptop_describe(profile, err, "Sampling", "%u Hz, by perf events", preload->frequency);
     TRY(ptop_describe(profile, err, "Sampling", "%u Hz at most, by CPU timers",
@@ -48,14 +50,12 @@ static bool admit(struct ptop_preload_sampler *preload, struct ptop_round *round
 }
 
 static bool expect_children(struct ptop_processes *processes, int64_t now, struct ptop_error *err) {
-    struct ptop_buffer children = {0};
-    ptop_process_children(processes->root_pid, &children);
-    struct ptop_text rest = ptop_buffer_text(&children), word;
-    bool noted = true;
-    for (uint64_t pid; noted && ptop_text_split(&rest, ' ', &word);)
-        if (ptop_text_to_u64(word, &pid) && (pid_t)pid != getpid())
-            noted = ptop_processes_expect(processes, (int32_t)pid, now, now + TIME_TO_JOIN, err);
-    ptop_buffer_free(&children);
+    struct ptop_pids children = {0};
+    bool noted = ptop_process_children(processes->root_pid, &children, err);
+    for (uint32_t i = 0; noted && i < children.len; i++)
+        noted = children.at[i] == getpid() ||
+                ptop_processes_expect(processes, children.at[i], now, now + TIME_TO_JOIN, err);
+    free(children.at);
     return noted;
 }
 
@@ -102,7 +102,8 @@ static bool follow_processes(struct ptop_preload_sampler *preload, struct ptop_r
     TRY(preload->root_is_dead || watch_root(preload, round, err));
     if (!preload->root_has_left && !preload->root_is_dead)
         return true;
-    if (ptop_processes_survivors(processes) == 0) {
+    round->root_has_ended = true;
+    if (ptop_processes_survivors(processes) == 0 && round->other_processes == 0) {
         preload->last_activity = round->now;
         round->is_over = round->now - processes->last_departure >= LINGERING;
     } else if (preload->root_has_left && !preload->has_asked_to_save) {
@@ -119,7 +120,7 @@ static bool poll_rings(struct ptop_sampler *sampler, struct ptop_round *round,
     struct ptop_drain *drain = &preload->drain;
     if (round->kind == PTOP_ROUND_LAST) {
         TRY(ptop_drain_round(drain, round, err));
-        round->ending.survivors += ptop_processes_survivors(&drain->processes);
+        round->ending.survivors = ptop_processes_survivors(&drain->processes);
         return true;
     }
     if (round->kind == PTOP_ROUND_SAMPLING &&
@@ -167,7 +168,7 @@ static void fill_arena(const struct ptop_preload_sampler *preload,
                        const struct ptop_record_options *options) {
     struct ptop_arena *arena = preload->shared.arena;
     arena->period = PTOP_NS_PER_S / options->frequency;
-    arena->watcher_pid = options->wants_wall ? getpid() : 0;
+    arena->watcher_pid = options->wants_wall || preload->probe.refusal ? getpid() : 0;
     arena->may_use_perf = !preload->probe.refusal;
     arena->is_under_seccomp = preload->probe.is_under_seccomp;
     arena->root_waits = preload->follows_root;
@@ -175,20 +176,26 @@ static void fill_arena(const struct ptop_preload_sampler *preload,
     arena->heartbeat = (uint64_t)ptop_now();
 }
 
-bool ptop_preload_sampler_new(const struct ptop_record_options *options, int32_t own_pid,
+bool ptop_preload_sampler_new(const struct ptop_record_options *options,
+                              struct ptop_perf_probe probe, int32_t own_pid,
                               struct ptop_preload_sampler **out, struct ptop_error *err) {
     static const struct ptop_sampler_ops ops = {start, poll_rings, stop, heartbeat, free_sampler};
     struct ptop_preload_sampler *preload;
-    TRY(PTOP_NEW(preload, 1, err));
+    if (!PTOP_NEW(preload, 1, err)) {
+        ptop_close(&probe.event);
+        return false;
+    }
+    preload->probe = probe;
+    preload->is_preloaded = ptop_uses_preload(options);
     preload->sampler.ops = &ops;
     preload->frequency = options->frequency;
     preload->follows_root = own_pid != 0;
-    preload->root_pidfd = preload->probe.event = preload->socket.listener = -1;
+    preload->root_pidfd = preload->socket.listener = -1;
     if (!ptop_shared_open(&preload->shared, err) || !ptop_join_socket_open(&preload->socket, err)) {
         free_sampler(&preload->sampler);
         return false;
     }
-    preload->probe = ptop_probe_perf();
+
     preload->drain.shared = &preload->shared;
     preload->drain.has_perf = !preload->probe.refusal;
     if (own_pid != 0)

@@ -15,6 +15,7 @@ struct ptop_preload_sampler {
     struct ptop_shared_memory shared;
     struct ptop_drain drain;
     uint32_t frequency;
+    bool is_preloaded; /* if not, only programs that link libptop will join */
     int64_t last_activity;
 
     /* For a program that started its own collector, and has no parent here to say when it ends. */
@@ -22,9 +23,10 @@ struct ptop_preload_sampler {
     int root_pidfd;
 };
 
-/* Call it while there is only one thread. `own_pid` is that of a program that started its own
+/* Takes over the probe, also on failure. `own_pid` is that of a program that started its own
  * collector, or else 0; such a recording ends with the last of its processes. */
-bool ptop_preload_sampler_new(const struct ptop_record_options *options, int32_t own_pid,
+bool ptop_preload_sampler_new(const struct ptop_record_options *options,
+                              struct ptop_perf_probe probe, int32_t own_pid,
                               struct ptop_preload_sampler **out, struct ptop_error *err);
 
 #endif

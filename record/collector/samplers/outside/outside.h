@@ -1,0 +1,31 @@
+/* record/collector/samplers/outside/outside.h: a sampler that needs nothing inside the program. It
+ * samples the threads that it is given; record/collector/samplers/tree/ finds them. */
+#ifndef PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_OUTSIDE_H
+#define PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_OUTSIDE_H
+
+#include "record/collector/samplers/outside/images.h"
+
+/* The first member of each such sampler's own struct. */
+struct ptop_outside_sampler {
+    struct ptop_sampler sampler;
+    struct ptop_images images;
+    const char *method; /* as in "by perf events" */
+    uint32_t frequency;
+    bool is_inherited;     /* new threads and children are sampled by themselves */
+    bool sees_system_time; /* at least as time in the user's call */
+    bool sees_kernel;      /* with the kernel's own calls */
+
+    /* Returns 0, or why not as an errno. `at_exec` is for a child that has yet to run its program.
+     */
+    int (*add)(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid, bool at_exec);
+    /* For a thread that has ended, or that another sampler has taken over. */
+    void (*remove)(struct ptop_outside_sampler *sampler, int32_t tid, bool has_ended);
+};
+
+/* Call these while there is only one thread. The first needs perf events to be allowed. */
+bool ptop_perf_sampler_new(uint32_t frequency, struct ptop_outside_sampler **out,
+                           struct ptop_error *err);
+bool ptop_ptrace_sampler_new(uint32_t frequency, struct ptop_outside_sampler **out,
+                             struct ptop_error *err);
+
+#endif

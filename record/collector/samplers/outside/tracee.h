@@ -1,0 +1,26 @@
+/* record/collector/samplers/outside/tracee.h: a thread that ptrace has stopped: its registers, and
+ * letting it go as if it had never been stopped.
+ *
+ * A stop acts on a system call like a signal without a handler. Most calls then start again, but
+ * some fail with EINTR, and a long read or write ends early. Both are undone here. */
+#ifndef PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_TRACEE_H
+#define PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_TRACEE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The rest of a read or write, which runs while the thread is still traced. Start zeroed. */
+struct ptop_unfinished_call {
+    enum { PTOP_CALL_FINISHED, PTOP_CALL_TO_BE_ENTERED, PTOP_CALL_ENTERED } state;
+    uint64_t number, pc, buffer, length, done;
+};
+
+/* In DWARF's order. False for a thread that has gone, and on a processor without a sampler. */
+bool ptop_tracee_registers(int32_t tid, uint64_t *out);
+
+/* Each answers one stop: the first our own, and the second any other. They return whether the
+ * thread was let go; if not, it will stop again. */
+bool ptop_tracee_leave_interrupt(int32_t tid, struct ptop_unfinished_call *call);
+bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished_call *call);
+
+#endif

@@ -1,0 +1,77 @@
+/* ptop record -- PROGRAM */
+#include "record/collector/system.h"
+#include "record/launch/preload.h"
+#include "tui/commands/record/recording.h"
+#include "tui/commands/record/watch.h"
+#include "tui/text/command_line.h"
+
+static bool start_program(struct session *session, char *const *words, const char *preloads,
+                          struct ptop_child *out, struct ptop_error *err) {
+    struct ptop_environment environment;
+    struct ptop_child_setup setup = {words, .log = -1,
+                                     .allows_tracer = session->samplers.may_trace};
+    bool ok = ptop_preload_environment(preloads, session->samplers.preload->socket.address,
+                                       &environment, err) &&
+              (!session->is_live || watch_open_log(&session->file->output, &setup.log, err));
+    setup.environment = environment.variables.at;
+    ok = ok && ptop_child_prepare(out, setup, &session->signals, err);
+    ptop_close(&setup.log);
+    ptop_environment_free(&environment);
+    TRY(ok);
+    if (ptop_collector_start(session->collector, out->pid, err))
+        return true;
+    ptop_child_cancel(out);
+    return false;
+}
+
+static bool prepare(struct session *session, char *const *words, struct ptop_child *out,
+                    struct ptop_error *err) {
+    for (char *const *word = words; *word; word++)
+        TRY(command_line_append_word(&session->command, *word, err));
+    const struct ptop_record_options *options = &session->options;
+    const char *obstacle = ptop_uses_preload(options) ? ptop_preload_obstacle(words[0]) : NULL;
+    const struct ptop_sampler_plan plan = {PTOP_ROOT_IS_CHILD,
+                                           .root_ignores_preload = obstacle != NULL};
+    struct ptop_buffer preloads = {0};
+    const bool ok = session_open(session, words[0], plan, err) &&
+                    ptop_preload_list(options, &preloads, err) &&
+                    start_program(session, words, preloads.at, out, err);
+    ptop_buffer_free(&preloads);
+    if (ok && obstacle && options->sampler == PTOP_SAMPLER_PRELOAD)
+        recording_notice("%s %s, so the preload cannot record it; programs that it starts may be",
+                         words[0], obstacle);
+    else if (ok && obstacle && (options->wants_locks || options->wants_allocations))
+        recording_notice("%s %s, so its locks and allocations cannot be recorded", words[0],
+                         obstacle);
+    return ok;
+}
+
+bool session_launch(struct session *session, char *const *words, int *wait_status,
+                    struct ptop_error *err) {
+    struct ptop_child child;
+    TRY(prepare(session, words, &child, err));
+    const int exec_error = ptop_child_release(&child);
+    if (exec_error != 0)
+        ptop_collector_discard(session->collector);
+    else if (session->is_live)
+        watch_recording(session, &child);
+    ptop_child_attend(&child, &session->signals, ptop_collector_finished(session->collector));
+    if (child.has_ended)
+        session_note_exit(session, &child);
+    session->was_told_to_end = child.was_told_to_end;
+    const struct ptop_outcome *outcome = session_finish(session, false, wait_status);
+    if (!outcome)
+        return true;
+    if (exec_error != 0)
+        recording_notice("cannot run %s: %s", words[0], strerror(exec_error));
+    else
+        recording_print(outcome, &session->file->output);
+    const bool is_converted = session_convert(session, outcome, err);
+
+    /* A limit ends the recording, not the program. */
+    ptop_collector_free(session->collector);
+    session->collector = NULL;
+    ptop_child_attend(&child, &session->signals, -1);
+    *wait_status = child.wait_status;
+    return is_converted;
+}

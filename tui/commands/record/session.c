@@ -1,0 +1,123 @@
+#include "tui/cli/allocator.h"
+#include "tui/commands/record/session.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "record/collector/procfs.h"
+#include "record/collector/system.h"
+#include "tui/commands/output/writing.h"
+#include "tui/commands/record/recording.h"
+#include "tui/text/command_line.h"
+
+enum { PATIENCE = 2 * PTOP_NS_PER_S, DAEMON_POLL_MS = 100 };
+
+void occupy_standard_descriptors(void) {
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    ptop_close(&descriptor);
+}
+
+/* Only a .ptop file can be written as the program runs, and read after a crash. */
+static bool plan_conversion(struct session *session, struct ptop_error *err) {
+    const struct ptop_export_options wanted = {.path = session->options.output,
+                                               .replaces = session->options.replaces_output};
+    struct stat status;
+    if (!wanted.path || !ptop_export_format_of(&wanted) ||
+        ptop_text_strip_suffix(&(struct ptop_text){wanted.path, strlen(wanted.path)}, ".ptop") ||
+        (stat(wanted.path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return true;
+    TRY(ptop_export_check(&wanted, &(bool){0}, err) &&
+        ptop_buffer_printf(&session->capture_path, err, "%s.ptop", wanted.path));
+    session->converted = wanted;
+    session->options.output = session->capture_path.at;
+    return true;
+}
+
+/* Opening a named pipe waits for a reader, so signals keep their effect until that is done. */
+bool session_open(struct session *session, const char *program, struct ptop_sampler_plan plan,
+                  struct ptop_error *err) {
+    allocator_tune_for_recording();
+    ptop_signals_keep_children(&session->signals);
+    TRY(plan_conversion(session, err) &&
+        ptop_file_sink_new(&session->options, program, &session->file, err));
+    TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at,
+                           &session->file->sink, &session->collector, err));
+    TRY(ptop_add_samplers(session->collector, &session->options, plan, &session->samplers, err));
+    return ptop_signals_divert(&session->signals, err);
+}
+
+bool session_open_for(struct session *session, int32_t pid, struct ptop_sampler_plan plan,
+                      struct ptop_error *err) {
+    struct ptop_buffer words = {0};
+    struct ptop_task_stat stat = {0};
+    char name[sizeof stat.name + 1] = "";
+    bool opened = true;
+    ptop_process_read(pid, "cmdline", &words);
+    /* A server often writes its state over its command line, and pads that with zeros. */
+    while (words.len > 0 && words.at[words.len - 1] == '\0')
+        words.len--;
+    for (size_t at = 0; opened && at < words.len; at += strlen(words.at + at) + 1)
+        opened = command_line_append_word(&session->command, words.at + at, err);
+    if (plan.roots == PTOP_ROOTS_ARE_RUNNING && ptop_task_stat_read(pid, 0, &stat))
+        memcpy(name, stat.name, sizeof stat.name);
+    opened = opened && session_open(session, !*name && words.len ? words.at : name, plan, err);
+    ptop_buffer_free(&words);
+    return opened;
+}
+
+void session_note_exit(const struct session *session, const struct ptop_child *program) {
+    ptop_process_tree_root_reaped(session->samplers.tree, program->cpu_time);
+    ptop_collector_root_ended(session->collector, program->wait_status);
+}
+
+const struct ptop_outcome *session_finish(struct session *session, bool is_running, int *signal) {
+    int64_t patient_until = ptop_now() + PATIENCE;
+    struct pollfd watched[] = {{ptop_collector_finished(session->collector), POLLIN, 0},
+                               {session->signals.descriptor, POLLIN, 0}};
+    for (bool has_daemon = false; watched[0].revents == 0;) {
+        if (!has_daemon && ptop_process_tree_follows_daemon(session->samplers.tree)) {
+            has_daemon = is_running = true;
+            if (!session->was_told_to_end)
+                recording_notice("the program has left a daemon running; the recording goes on "
+                                 "until that ends, or until Ctrl-C");
+        }
+        /* The Ctrl-C that ended the program may come twice. */
+        const int number = ptop_signals_next(&session->signals, 0, &(bool){0});
+        if (is_running && (number != 0 || session->was_told_to_end)) {
+            ptop_collector_interrupt(session->collector);
+            is_running = false;
+            patient_until = ptop_now() + PATIENCE;
+        } else if (number != 0 && ptop_now() > patient_until) {
+            recording_notice("interrupted before the capture was finished");
+            session->collector = NULL; /* its threads run on, until the process ends */
+            *signal = number;
+            return NULL;
+        }
+        poll(watched, PTOP_COUNT(watched), DAEMON_POLL_MS);
+    }
+    return ptop_collector_join(session->collector);
+}
+
+bool session_convert(const struct session *session, const struct ptop_outcome *outcome,
+                     struct ptop_error *err) {
+    if (!session->converted.path || outcome->is_empty)
+        return true;
+    struct writing writing = {0};
+    struct ptop_buffer text = {0};
+    const bool ok = writing_convert(&writing, session->options.output, &session->converted, err) &&
+                    writing_spell_outcome(&writing, session->converted.path, &text, err);
+    if (ok)
+        recording_notice("%s", text.at);
+    ptop_buffer_free(&text);
+    writing_free(&writing);
+    return ok;
+}
+
+void session_free(struct session *session) {
+    ptop_collector_free(session->collector);
+    ptop_buffer_free(&session->command);
+    ptop_buffer_free(&session->capture_path);
+}
