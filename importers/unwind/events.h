@@ -145,6 +145,7 @@ struct ptop_task_event {
     struct ptop_task task;
     int64_t time;
     union {
+        bool is_wanted; /* a thread that is found is to be listed even if it never runs */
         struct ptop_thread_name name;
         struct ptop_fork fork;
         struct ptop_loaded_files loaded;
@@ -153,6 +154,9 @@ struct ptop_task_event {
             struct ptop_stack_sample sample;
             uint64_t weight; /* the nanoseconds of CPU time that it stands for */
             enum ptop_cpu_sample_kind kind;
+            /* NULL, or where the sampler wants to learn how far up the stack its root was; 0 if
+             * lost. */
+            _Atomic uint64_t *root;
         } cpu;
         struct ptop_cpu_reading reading;
         struct ptop_observation observation;

@@ -111,6 +111,7 @@ bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
         TRY(walk_sample(unwinder, image, time, sample, err) &&
             ptop_name_walk(&unwinder->namer, walk, &out->stack, err));
         out->is_complete = walk->is_complete;
+        out->root = walk->is_complete ? walk->reach : 0;
         out->is_joined = sample->late_bytes != 0 && walk->reach - sample->stack.address >
                                                         sample->stack.size - sample->late_bytes;
     }

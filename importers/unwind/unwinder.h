@@ -13,6 +13,7 @@ struct ptop_unwound {
     ptop_stack_id stack;
     bool is_complete; /* if not, its root is PTOP_INCOMPLETE_STACK */
     bool is_joined;   /* some of its callers come from the bytes that were read late */
+    uint64_t root;    /* the stack pointer of the outermost call, if it is complete */
 };
 
 struct ptop_unwinder;

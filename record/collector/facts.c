@@ -142,12 +142,13 @@ static bool describe_outside(struct ptop_profile *profile, const struct ptop_out
         ptop_add_warning(profile, err,
                          "a thread could not be sampled from outside (%s); as root it may be",
                          strerror(counts->outside_refusal)));
-    return outcome->joined_stacks == 0 ||
-           (ptop_describe(profile, err, "Joined stacks", "%" PRIu64, outcome->joined_stacks) &&
-            ptop_add_warning(profile, err,
-                             "%" PRIu64 " of the stacks were joined: their outer callers were read "
-                                        "a moment after the sample, and may have changed",
-                             outcome->joined_stacks));
+    TRY(outcome->joined_stacks == 0 ||
+        ptop_describe(profile, err, "Joined stacks", "%" PRIu64, outcome->joined_stacks));
+    return outcome->joined_stacks * 100 <= outcome->samples ||
+           ptop_add_warning(profile, err,
+                            "%" PRIu64 " of the stacks were joined: their outer callers were read "
+                            "a moment after the sample, and may have changed",
+                            outcome->joined_stacks);
 }
 
 bool ptop_describe_end(struct ptop_profile *profile, const struct ptop_outcome *outcome,

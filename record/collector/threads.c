@@ -155,7 +155,7 @@ bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_
     known->started_by |= bit;
     known->started = PTOP_MIN(known->started, event->time);
     if (event->kind == PTOP_THREAD_FOUND)
-        return true;
+        return !event->is_wanted || list(table, known, task, err);
     /* A main thread is listed once it has done something, which leaves out the many forked
      * children that only exec or exit. */
     return task->pid == task->tid || list(table, known, task, err);

@@ -45,6 +45,8 @@ bool ptop_cpu_add(struct ptop_cpu_measure *cpu, const struct ptop_task_event *ev
     outcome->incomplete_stacks += !unwound.is_complete;
     outcome->joined_stacks += unwound.is_joined;
     outcome->samples++;
+    if (event->cpu.root)
+        *event->cpu.root = unwound.root;
     out->stack = unwound.stack;
     out->weight = (double)weight;
     return add(cpu, *thread, out, err);

@@ -116,7 +116,7 @@ class ArgumentsTest(Case):
         self.assertIn("event-limit", options)
         for option in options:
             self.assertIn(f"Fl \\-{option} ", manual)
-            self.assertIn("PTOP_" + option.upper().replace("-", "_"), manual)
+            self.assertEqual("PTOP_" + option.upper().replace("-", "_") in manual, option != "pid")
 
 
 @needs_sampler
@@ -250,10 +250,12 @@ class RecordTest(Case):
         self.assertEqual(self.finish(process, -signal.SIGKILL), "ready\n")
         self.assert_state("partial")
 
-    def test_a_static_program_is_named_and_leaves_no_capture(self):
+    def test_the_preload_alone_cannot_record_a_static_program(self):
         if not compile_subject(self.folder / "fixed", "-static"):
             self.skipTest("there is no static libc")
-        self.assertEqual(self.record("./fixed", "ready", "_exit", status=3), "ready\n")
+        self.assertEqual(
+            self.record("--sampler=preload", "./fixed", "ready", "_exit", status=3), "ready\n"
+        )
         self.assertIn("./fixed is linked statically", self.said)
         self.assertIn("nothing was recorded", self.said)
         self.assertFalse((self.folder / "fixed.ptop").exists())

@@ -5,6 +5,12 @@
 
 #include "record/collector/samplers/outside/images.h"
 
+enum ptop_outside_mode {
+    PTOP_SAMPLE_FROM_NOW,
+    PTOP_SAMPLE_FROM_EXEC, /* for a child that has yet to run its program */
+    PTOP_SAMPLE_ALONE,     /* without the threads and children that it starts */
+};
+
 /* The first member of each such sampler's own struct. */
 struct ptop_outside_sampler {
     struct ptop_sampler sampler;
@@ -15,9 +21,10 @@ struct ptop_outside_sampler {
     bool sees_system_time; /* at least as time in the user's call */
     bool sees_kernel;      /* with the kernel's own calls */
 
-    /* Returns 0, or why not as an errno. `at_exec` is for a child that has yet to run its program.
+    /* Returns 0, or why not as an errno.
      */
-    int (*add)(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid, bool at_exec);
+    int (*add)(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid,
+               enum ptop_outside_mode mode);
     /* For a thread that has ended, or that another sampler has taken over. */
     void (*remove)(struct ptop_outside_sampler *sampler, int32_t tid, bool has_ended);
 };

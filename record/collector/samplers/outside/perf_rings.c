@@ -97,9 +97,10 @@ static bool mark(struct ptop_map *set, uint64_t key) {
 }
 
 static int add_event(struct ptop_perf_rings *rings, const struct ptop_perf_ring *ring, int32_t tid,
-                     bool at_exec) {
+                     enum ptop_outside_mode mode) {
     struct perf_event_attr attributes = rings->attributes;
-    attributes.disabled = attributes.enable_on_exec = at_exec;
+    attributes.disabled = attributes.enable_on_exec = mode == PTOP_SAMPLE_FROM_EXEC;
+    attributes.inherit = mode != PTOP_SAMPLE_ALONE;
     if (!PTOP_RESERVE(&rings->events, (size_t)rings->events.len + 1, &(struct ptop_error){0}))
         return ENOMEM;
     const int descriptor = open_event(&attributes, tid, ring->cpu);
@@ -113,12 +114,12 @@ static int add_event(struct ptop_perf_rings *rings, const struct ptop_perf_ring 
     return mark(&rings->open_ids, event->id) ? 0 : ENOMEM;
 }
 
-int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, bool at_exec) {
+int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode) {
     int fault = rings->rings.len ? 0 : map_rings(rings);
     if (!fault && !mark(&rings->open_threads, (uint32_t)tid))
         fault = ENOMEM;
     for (uint32_t i = 0; !fault && i < rings->rings.len; i++)
-        fault = add_event(rings, &rings->rings.at[i], tid, at_exec);
+        fault = add_event(rings, &rings->rings.at[i], tid, mode);
     if (fault)
         ptop_perf_rings_remove(rings, tid);
     return fault;

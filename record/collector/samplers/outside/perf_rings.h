@@ -6,6 +6,7 @@
 
 #include "core/base/array.h"
 #include "core/base/hash.h"
+#include "record/collector/samplers/outside/outside.h"
 #include "record/collector/samplers/outside/perf_records.h"
 
 struct ptop_perf_ring {
@@ -23,7 +24,7 @@ struct ptop_perf_rings {
     struct ptop_map open_ids, open_threads;
 };
 
-int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, bool at_exec);
+int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode);
 /* Whatever inherited the thread's events loses them too. */
 void ptop_perf_rings_remove(struct ptop_perf_rings *rings, int32_t tid);
 void ptop_perf_rings_stop(const struct ptop_perf_rings *rings);

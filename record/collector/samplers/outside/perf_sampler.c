@@ -17,6 +17,9 @@ enum {
     OVERLAP_BYTES = 1024, /* of the copy, which must not have changed for a join */
     LEAF_BYTES = 512,     /* these change all the time, and are not compared */
     RECENT_SAMPLE = 50 * PTOP_NS_PER_MS,
+    ROOT_HINTS = 4096,
+    ROOT_FRAME_BYTES = 256,
+    QUEUE_BYTES_FOR_JOINS = 32 << 20,
 };
 
 struct sampled_thread {
@@ -40,6 +43,7 @@ struct perf_sampler {
     struct ptop_map row_of_tid;     /* to one more than a row */
     struct ptop_map event_of_clock; /* by tid and ring: the low half of an event's id */
     int64_t last_join;
+    _Atomic uint64_t roots[ROOT_HINTS]; /* by tid; threads may share one, so it is only a hint */
 };
 
 static struct sampled_thread *find_thread(const struct perf_sampler *perf, int32_t tid) {
@@ -102,13 +106,24 @@ static uint64_t read_rest(int32_t tid, struct ptop_stack_copy copy, uint8_t *end
                : 0;
 }
 
-static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
-                        const struct ptop_perf_record *record, struct ptop_stack_sample *out,
-                        struct ptop_error *err) {
-    struct ptop_stack_copy stack = record->sample.stack;
-    const uint64_t whole =
+/* Thread-local storage lies above a thread's first frame, and may be far larger than its stack. */
+static uint64_t bytes_to_keep(struct perf_sampler *perf, struct ptop_round *round,
+                              const struct ptop_perf_record *record, uint64_t root) {
+    const struct ptop_stack_copy stack = record->sample.stack;
+    const uint64_t to_top =
         stack.bytes ? ptop_stack_bytes_above(&perf->tops, record->pid, stack.address) : 0;
-    const uint64_t room = whole ? whole : stack.size;
+    const uint64_t to_root =
+        root - stack.address < to_top ? root - stack.address + ROOT_FRAME_BYTES : to_top;
+    const bool may_join =
+        to_root > stack.size && ptop_queue_bytes(round->queue) < QUEUE_BYTES_FOR_JOINS;
+    return to_top == 0 ? stack.size : PTOP_MIN(to_top, may_join ? to_root : stack.size);
+}
+
+static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
+                        const struct ptop_perf_record *record, uint64_t root,
+                        struct ptop_stack_sample *out, struct ptop_error *err) {
+    struct ptop_stack_copy stack = record->sample.stack;
+    const uint64_t room = bytes_to_keep(perf, round, record, root);
     const size_t call_bytes = record->sample.kernel_depth * sizeof(uint64_t);
     uint8_t *kept =
         ptop_round_allocate(round, sizeof record->sample.registers + call_bytes + room, err);
@@ -140,15 +155,16 @@ static bool add_sample(struct perf_sampler *perf, struct ptop_round *round,
     thread->last_sample = record->time;
     if (!counts || record->time < round->opens_at)
         return true;
-    if (!ptop_queue_has_room(round->queue, round->kind == PTOP_ROUND_LAST)) {
+    if (!ptop_round_has_room(round)) {
         round->counts.dropped++;
         return true;
     }
     struct ptop_task_event event = {PTOP_CPU_SAMPLE, .time = record->time,
                                     .cpu.weight = perf->rings.attributes.sample_period};
+    event.cpu.root = &perf->roots[record->tid % ROOT_HINTS];
     return ptop_images_task(&perf->outside.images, round, record->pid, record->tid, &event.task,
                             err) &&
-           keep_sample(perf, round, record, &event.cpu.sample, err) &&
+           keep_sample(perf, round, record, *event.cpu.root, &event.cpu.sample, err) &&
            ptop_round_emit(round, &event, err);
 }
 
@@ -266,12 +282,12 @@ static bool poll_rings(struct ptop_sampler *sampler, struct ptop_round *round,
 }
 
 static int add_thread(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid,
-                      bool at_exec) {
+                      enum ptop_outside_mode mode) {
     (void)pid;
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
     const struct sampled_thread *thread = find_thread(perf, tid);
     const bool has_inherited = thread && ptop_now() - thread->last_sample < RECENT_SAMPLE;
-    return has_inherited ? 0 : ptop_perf_rings_add(&perf->rings, tid, at_exec);
+    return has_inherited ? 0 : ptop_perf_rings_add(&perf->rings, tid, mode);
 }
 
 /* The events of a thread that has ended live on in what it started. */

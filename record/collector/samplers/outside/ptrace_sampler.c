@@ -27,8 +27,8 @@ static int send_order(const struct ptrace_sampler *tracing, struct ptop_tracer_o
 }
 
 static int add_thread(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid,
-                      bool at_exec) {
-    (void)at_exec;
+                      enum ptop_outside_mode mode) {
+    (void)mode;
     return send_order((struct ptrace_sampler *)sampler, (struct ptop_tracer_order){pid, tid});
 }
 

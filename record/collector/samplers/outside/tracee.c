@@ -51,6 +51,28 @@ bool ptop_tracee_registers(int32_t tid, uint64_t *out) {
     return true;
 }
 
+static bool is_among(uint64_t call, const uint16_t *calls, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (calls[i] == call)
+            return true;
+    return false;
+}
+
+bool ptop_tracee_may_have_slept(int32_t tid) {
+    static const uint16_t calls[] = {
+        SYS_epoll_wait,      SYS_epoll_pwait,     SYS_EPOLL_PWAIT2,    SYS_poll,
+        SYS_ppoll,           SYS_select,          SYS_pselect6,        SYS_futex,
+        SYS_nanosleep,       SYS_clock_nanosleep, SYS_restart_syscall, SYS_read,
+        SYS_readv,           SYS_recvfrom,        SYS_recvmsg,         SYS_recvmmsg,
+        SYS_accept,          SYS_accept4,         SYS_wait4,           SYS_waitid,
+        SYS_rt_sigtimedwait, SYS_rt_sigsuspend,   SYS_pause,           SYS_semop,
+        SYS_semtimedop,      SYS_io_getevents,    SYS_IO_URING_ENTER,  SYS_fsync,
+        SYS_fdatasync};
+    struct user_regs_struct r;
+    return ptrace(PTRACE_GETREGS, tid, NULL, &r) == 0 &&
+           is_among(r.orig_rax, calls, PTOP_COUNT(calls));
+}
+
 /* When one of these fails with EINTR, it has done nothing. */
 static bool is_safe_to_repeat(uint64_t call) {
     static const uint16_t calls[] = {SYS_epoll_wait,   SYS_epoll_pwait,   SYS_EPOLL_PWAIT2,
@@ -61,10 +83,7 @@ static bool is_safe_to_repeat(uint64_t call) {
                                      SYS_writev,       SYS_sendto,        SYS_sendmsg,
                                      SYS_sendmmsg,     SYS_sendfile,      SYS_splice,
                                      SYS_accept,       SYS_accept4,       SYS_connect};
-    for (size_t i = 0; i < PTOP_COUNT(calls); i++)
-        if (calls[i] == call)
-            return true;
-    return false;
+    return is_among(call, calls, PTOP_COUNT(calls));
 }
 
 /* False also if the descriptor cannot be looked at. */
@@ -163,6 +182,11 @@ bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished
 bool ptop_tracee_registers(int32_t tid, uint64_t *out) {
     (void)tid;
     (void)out;
+    return false;
+}
+
+bool ptop_tracee_may_have_slept(int32_t tid) {
+    (void)tid;
     return false;
 }
 

@@ -18,6 +18,9 @@ struct ptop_unfinished_call {
 /* In DWARF's order. False for a thread that has gone, and on a processor without a sampler. */
 bool ptop_tracee_registers(int32_t tid, uint64_t *out);
 
+/* Whether it is leaving a system call in which threads commonly sleep. */
+bool ptop_tracee_may_have_slept(int32_t tid);
+
 /* Each answers one stop: the first our own, and the second any other. They return whether the
  * thread was let go; if not, it will stop again. */
 bool ptop_tracee_leave_interrupt(int32_t tid, struct ptop_unfinished_call *call);

@@ -28,6 +28,8 @@ struct traced_thread {
     int32_t pid, tid; /* a pid of 0: drop it once it is let go */
     int64_t weighed;  /* the CPU time that samples stand for */
     int64_t cpu_time; /* at the last look */
+    uint64_t turns;   /* on a processor, at the last look */
+    int64_t sleeps;   /* when they were last read, and our own stops since */
     uint32_t idle_looks, refusals;
     bool is_seized;
     struct ptop_unfinished_call call;
@@ -41,17 +43,32 @@ struct tracer {
     struct ptop_stack_tops tops;
 };
 
-/* Negative if the thread has gone. */
-static int64_t read_cpu_time(const struct traced_thread *thread) {
+/* The time is negative if the thread has gone. */
+static int64_t read_cpu_time(const struct traced_thread *thread, uint64_t *turns) {
     struct ptop_proc_line counts;
     struct ptop_task_stat stat;
-    const int64_t exact = ptop_thread_read_line(thread->pid, thread->tid, "schedstat", &counts)
-                              ? strtoll(counts.text, NULL, 10)
-                              : 0;
+    char *rest;
+    ptop_thread_read_line(thread->pid, thread->tid, "schedstat", &counts);
+    const int64_t exact = strtoll(counts.text, &rest, 10);
+    (void)strtoull(rest, &rest, 10);
+    *turns = strtoull(rest, NULL, 10);
     return exact ? exact
            : ptop_task_stat_read(thread->pid, thread->tid, &stat)
                ? stat.user_time + stat.system_time
                : -1;
+}
+
+/* A thread that has been woken shows as running while it still waits for a processor. Its sample
+ * would charge CPU time to the call in which it slept. */
+static bool was_only_woken(struct traced_thread *thread) {
+    uint64_t turns;
+    thread->sleeps++;
+    if (!ptop_tracee_may_have_slept(thread->tid) || read_cpu_time(thread, &turns) < 0 ||
+        turns == thread->turns)
+        return false;
+    const int64_t expected = thread->sleeps;
+    thread->sleeps = ptop_process_status_number(thread->tid, "voluntary_ctxt_switches:");
+    return thread->sleeps > expected;
 }
 
 static struct traced_thread *find(const struct tracer *tracer, int32_t tid) {
@@ -71,7 +88,7 @@ static bool take_orders(struct tracer *tracer, int orders) {
         if (known) {
             known->pid = order.pid;
         } else if (order.pid != 0) {
-            added.weighed = added.cpu_time = read_cpu_time(&added);
+            added.weighed = added.cpu_time = read_cpu_time(&added, &added.turns);
             TRY(PTOP_PUSH(&tracer->threads, &(struct ptop_error){0}, added));
         }
     }
@@ -86,7 +103,7 @@ static void look_at(struct tracer *tracer, struct traced_thread *thread) {
     if ((tracer->looks + (uint32_t)thread->tid) % stride != 0)
         return;
     const int64_t before = thread->cpu_time;
-    thread->cpu_time = read_cpu_time(thread);
+    thread->cpu_time = read_cpu_time(thread, &thread->turns);
     thread->pid = thread->cpu_time < 0 ? 0 : thread->pid;
     thread->idle_looks = thread->cpu_time == before ? thread->idle_looks + 1 : 0;
     if (thread->cpu_time - thread->weighed < tracer->interval / 2 || thread->idle_looks > 1 ||
@@ -135,7 +152,8 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread) {
                                         .weight =
                                             PTOP_MIN(thread->cpu_time - thread->weighed,
                                                      MOST_INTERVALS_IN_SAMPLE * tracer->interval)};
-    if (thread->pid == 0 || !ptop_tracee_registers(thread->tid, sample.registers))
+    if (thread->pid == 0 || was_only_woken(thread) ||
+        !ptop_tracee_registers(thread->tid, sample.registers))
         return;
     thread->weighed = thread->cpu_time;
     const uint64_t sp = sample.registers[ptop_x86_64.sp],

@@ -101,10 +101,11 @@ static bool give(const struct handover *handover, struct ptop_scanned_thread *th
     struct ptop_coverage *coverage = &thread->coverage;
     if (coverage->is_outside)
         handover->outside->remove(handover->outside, thread->tid, false);
-    const int fault =
-        is_inherited
-            ? 0
-            : handover->outside->add(handover->outside, handover->process->pid, thread->tid, false);
+    const int fault = is_inherited
+                          ? 0
+                          : handover->outside->add(
+                                handover->outside, handover->process->pid, thread->tid,
+                                coverage->is_for_kernel ? PTOP_SAMPLE_ALONE : PTOP_SAMPLE_FROM_NOW);
     if (fault == ESRCH)
         return true;
     coverage->is_outside = true;

@@ -65,7 +65,7 @@ static bool start(struct ptop_sampler *sampler, int32_t root_pid, struct ptop_pr
     tree->adopts_orphans = tree->settings.roots == PTOP_ROOT_IS_CHILD && !outside->is_inherited &&
                            prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     if (tree->settings.roots == PTOP_ROOT_IS_CHILD && outside->is_inherited &&
-        (errno = outside->add(outside, root_pid, root_pid, true)) != 0)
+        (errno = outside->add(outside, root_pid, root_pid, PTOP_SAMPLE_FROM_EXEC)) != 0)
         return PTOP_FAIL_SYSTEM(err, "open the perf events");
     return ptop_describe(profile, err, "Sampling", "%u Hz, from outside, by %s", outside->frequency,
                          outside->method);
@@ -154,6 +154,7 @@ static bool report_thread(const struct report *report, const struct ptop_scanned
     if (!report->has_readings)
         return true;
     event.kind = PTOP_THREAD_FOUND;
+    event.is_wanted = report->tree->pid_count != 0;
     event.time = ptop_task_start_time(stat);
     TRY(!thread->is_new || ptop_round_emit(round, &event, err));
     event.kind = PTOP_THREAD_NAME;
