@@ -147,7 +147,7 @@ static void place_panes(struct functions *view, struct canvas *area,
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
                    struct ptop_error *err) {
     struct functions *view = state;
-    TRY(catch_up(view, workspace_side(workspace), err));
+    TRY(catch_up(view, workspace_side_mut(workspace), err));
     choose_edges(view);
     struct canvas places[PTOP_RELATION_COUNT];
     place_panes(view, &area, places);
