@@ -53,7 +53,7 @@ struct ptop_resource {
 };
 
 enum ptop_function_flag {
-    PTOP_FUNCTION_JS = 1,
+    PTOP_FUNCTION_JS = 1, /* or of any other language that a runtime runs, such as Python or Java */
     PTOP_FUNCTION_RELEVANT_FOR_JS = 2,
     PTOP_FUNCTION_STAND_IN = 4,
 };

@@ -16,6 +16,9 @@ bool ptop_intern_origin(struct ptop_profile *profile, enum ptop_origin origin,
         [PTOP_ORIGIN_KERNEL] = {"Kernel", PTOP_COLOR_ORANGE},
         [PTOP_ORIGIN_JIT] = {"JIT", PTOP_COLOR_GREEN},
         [PTOP_ORIGIN_IDLE] = {"Idle", PTOP_COLOR_FAINT},
+        [PTOP_ORIGIN_PYTHON] = {"Python", PTOP_COLOR_CYAN},
+        [PTOP_ORIGIN_JAVASCRIPT] = {"JavaScript", PTOP_COLOR_PURPLE},
+        [PTOP_ORIGIN_JAVA] = {"Java", PTOP_COLOR_MAGENTA},
     };
     struct ptop_category category = {.color = categories[origin].color};
     return ptop_intern_string(profile, ptop_text_of(categories[origin].name), &category.name,
@@ -99,7 +102,7 @@ bool ptop_intern_symbol(struct ptop_profile *profile, struct ptop_text symbol, p
 
 bool ptop_push_name(struct ptop_profile *profile, const char *name, enum ptop_origin origin,
                     ptop_stack_id *stack, struct ptop_error *err) {
-    struct ptop_function function = {0};
+    struct ptop_function function = {.flags = ptop_origin_flags(origin)};
     struct ptop_location location = {0};
     ptop_location_id id;
     return ptop_intern_string(profile, ptop_text_of(name), &function.name, err) &&

@@ -16,7 +16,15 @@ enum ptop_origin {
     PTOP_ORIGIN_KERNEL,
     PTOP_ORIGIN_JIT,
     PTOP_ORIGIN_IDLE,
+    PTOP_ORIGIN_PYTHON,
+    PTOP_ORIGIN_JAVASCRIPT,
+    PTOP_ORIGIN_JAVA,
 };
+
+/* The flags of a function of that origin. They let --implementation tell it from native code. */
+static inline uint32_t ptop_origin_flags(enum ptop_origin origin) {
+    return origin >= PTOP_ORIGIN_PYTHON ? PTOP_FUNCTION_JS : 0;
+}
 
 enum ptop_path_kind {
     PTOP_PATH_IMPORTED, /* from another profiler, which also names the kernel and JIT code */
