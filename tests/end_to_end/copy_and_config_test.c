@@ -6,10 +6,10 @@
 
 /* All that the terminal was sent, by a viewer that got these keys. */
 static const char *shown(const char *command, const char *keys) {
-    struct terminal_session *session = session_start("%s", command);
-    session_await(session, "help");
-    session_type(session, keys);
-    const struct outcome outcome = session_finish(session);
+    struct terminal_session *session = pty_start("%s", command);
+    pty_await(session, "help");
+    pty_type(session, keys);
+    const struct outcome outcome = pty_finish(session);
     assert_int_equal(outcome.status, 0);
     return outcome.out;
 }
@@ -76,12 +76,12 @@ static void a_link_brings_its_marker_search(void **state) {
     assert_holds(output_of("%s markers %s --json | tr -d ' \\n'", start, link), "\"markers\":[]");
     assert_lacks(output_of("%s markers %s --search Tick --json | tr -d ' \\n'", start, link),
                  "\"markers\":[]");
-    struct terminal_session *session = session_start("%s %s", start, link);
-    session_await(session, "help");
-    session_type(session, "6");
-    session_await(session, "no+such");
-    session_type(session, "q");
-    assert_int_equal(session_finish(session).status, 0);
+    struct terminal_session *session = pty_start("%s %s", start, link);
+    pty_await(session, "help");
+    pty_type(session, "6");
+    pty_await(session, "no+such");
+    pty_type(session, "q");
+    assert_int_equal(pty_finish(session).status, 0);
 }
 
 static void the_config_is_found_and_never_stops_the_viewer(void **state) {

@@ -17,18 +17,18 @@ static const char *stalled_pipe(void) {
 }
 
 static void no_source_on_a_terminal_prints_help(void **state) {
-    assert_holds(session_finish(session_start("ptop")).out, "Commands:");
-    assert_holds(session_finish(session_start("ptop tree")).out, "Usage: ptop tree");
+    assert_holds(pty_finish(pty_start("ptop")).out, "Commands:");
+    assert_holds(pty_finish(pty_start("ptop tree")).out, "Usage: ptop tree");
 }
 
 static void a_slow_load_shows_progress_and_erases_it(void **state) {
     const char *pipe = stalled_pipe();
-    struct terminal_session *session = session_start("exec ptop validate %s", pipe);
+    struct terminal_session *session = pty_start("exec ptop validate %s", pipe);
     const int writer = open(pipe, O_WRONLY | O_CLOEXEC);
-    session_await(session, "Loading");
+    pty_await(session, "Loading");
     output_of("cat " GAME " >%s", pipe);
     close(writer);
-    const struct outcome outcome = session_finish(session);
+    const struct outcome outcome = pty_finish(session);
     assert_int_equal(outcome.status, 0);
     assert_holds(outcome.out, ERASE_LINE "Valid");
 }
@@ -39,18 +39,18 @@ static void a_slow_load_writes_nothing_to_a_log(void **state) {
 
 static void ctrl_c_erases_the_bar_and_kills(void **state) {
     const char *pipe = stalled_pipe();
-    struct terminal_session *session = session_start("exec ptop %s", pipe);
+    struct terminal_session *session = pty_start("exec ptop %s", pipe);
     const int writer = open(pipe, O_WRONLY | O_CLOEXEC);
-    session_await(session, "Loading");
-    session_type(session, "\003");
-    const struct outcome outcome = session_finish(session);
+    pty_await(session, "Loading");
+    pty_type(session, "\003");
+    const struct outcome outcome = pty_finish(session);
     close(writer);
     assert_int_equal(outcome.signal, SIGINT);
     assert_holds(outcome.out, ERASE_LINE);
 }
 
 static void a_terminal_without_utf8_gets_ascii(void **state) {
-    const char *shown = session_finish(session_start("LC_ALL=C ptop stacks " BROWSER)).out;
+    const char *shown = pty_finish(pty_start("LC_ALL=C ptop stacks " BROWSER)).out;
     assert_holds(shown, "na\\u00efve\\U0001f422");
 }
 

@@ -117,7 +117,7 @@ static void end_session(void *pointer) {
     free(session);
 }
 
-struct terminal_session *session_start(const char *format, ...) {
+struct terminal_session *pty_start(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *script = script_of(format, arguments);
@@ -144,17 +144,17 @@ static bool read_terminal(struct terminal_session *session) {
     return read_more(session->terminal, &session->shown);
 }
 
-void session_await(struct terminal_session *session, const char *text) {
+void pty_await(struct terminal_session *session, const char *text) {
     while (!strstr(ptop_buffer_text(&session->shown).at, text) && read_terminal(session))
         continue;
     assert_holds(ptop_buffer_text(&session->shown).at, text);
 }
 
-void session_type(struct terminal_session *session, const char *keys) {
+void pty_type(struct terminal_session *session, const char *keys) {
     assert_int_equal(write(session->terminal, keys, strlen(keys)), strlen(keys));
 }
 
-struct outcome session_finish(struct terminal_session *session) {
+struct outcome pty_finish(struct terminal_session *session) {
     while (read_terminal(session))
         continue;
     struct outcome outcome = wait_for(session->pid);

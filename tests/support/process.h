@@ -29,11 +29,11 @@ struct terminal_session {
     struct ptop_buffer shown;
 };
 
-struct terminal_session *session_start(const char *format, ...) PTOP_PRINTF(1, 2);
-void session_await(struct terminal_session *session, const char *text);
-void session_type(struct terminal_session *session, const char *keys);
+struct terminal_session *pty_start(const char *format, ...) PTOP_PRINTF(1, 2);
+void pty_await(struct terminal_session *session, const char *text);
+void pty_type(struct terminal_session *session, const char *keys);
 /* `out` is all that the terminal was sent. */
-struct outcome session_finish(struct terminal_session *session);
+struct outcome pty_finish(struct terminal_session *session);
 
 void check_holds(const char *text, const char *part, bool wanted, const char *file, int line);
 #define assert_holds(text, part) check_holds(text, part, true, __FILE__, __LINE__)

@@ -106,12 +106,12 @@ static void no_error_holds_a_header(void **state) {
 
 static void the_copied_command_lacks_the_headers(void **state) {
     const char *url = http_url(serve_stacks(), "/p");
-    struct terminal_session *session = session_start("exec ptop %s " TOKEN, url);
-    session_await(session, "walk");
-    session_type(session, "y");
-    session_await(session, "without the URL's secrets");
-    session_type(session, "\003");
-    const char *shown = session_finish(session).out;
+    struct terminal_session *session = pty_start("exec ptop %s " TOKEN, url);
+    pty_await(session, "walk");
+    pty_type(session, "y");
+    pty_await(session, "without the URL's secrets");
+    pty_type(session, "\003");
+    const char *shown = pty_finish(session).out;
     assert_lacks(shown, "--header");
     assert_lacks(shown, "Bearer");
 }
