@@ -8,7 +8,7 @@ from pathlib import Path
 
 from schemas import BUILD
 
-NATIVE = Path(__file__).resolve().parents[1] / "importers" / "native"
+NATIVE = Path(__file__).resolve().parents[1] / "importers" / "formats" / "ptop"
 DATA = Path(__file__).resolve().parent / "data"
 HEAP = [("inuse_objects", "count"), ("inuse_space", "bytes")]
 WAITS = [("contentions", "count"), ("delay", "nanoseconds")]

@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "importers" / "export"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "importers" / "formats"))
 from converting import Converting  # noqa: E402
 
 

@@ -119,12 +119,13 @@ def python_figures(capture):
 
 
 def compiler_figures(capture):
-    sources = sorted(str(path.resolve()) for path in Path("core").glob("*.c"))
+    sources = sorted(str(path.resolve()) for path in Path("core").rglob("*.c"))
     command = [
         *shlex.split(os.environ.get("CC", "cc")),
         "-O2",
         "-g",
         "-S",
+        "-D_GNU_SOURCE",
         f"-I{Path.cwd()}",
         *sources,
     ]
