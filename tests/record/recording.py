@@ -3,9 +3,13 @@
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 from record_case import MS, PTOP, WORKLOADS, RecordCase, needs_sampler, run
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from descendants import adopt_orphans, descendants
 
 
 def weight_under(stacks, path):
@@ -20,9 +24,9 @@ def weight_under(stacks, path):
 
 
 def holders_of(path):
-    """The processes that have the file open."""
+    """The processes of this suite that have the file open."""
     found = set()
-    for process in Path("/proc").glob("[0-9]*"):
+    for process in descendants():
         try:
             if any(os.readlink(link) == str(path) for link in (process / "fd").iterdir()):
                 found.add(int(process.name))
@@ -121,6 +125,7 @@ class WorkloadChecks:
                 self.assert_times(1000, "main;before_the_end")
 
     def test_killing_the_collector_spares_the_program_and_the_capture(self):
+        adopt_orphans()
         recorder = self.start(*self.recorded([str(WORKLOADS / "steady")]))
         self.assertEqual(recorder.stdout.readline(), "steady: started\n")
         self.wait_until(lambda: weight_under(self.stacks_so_far("cpu"), "steady_work"))

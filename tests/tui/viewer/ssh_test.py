@@ -8,6 +8,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -15,6 +16,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tmux_case import DEMO, PATIENCE_S, PTOP, LiveCase, has_ended, is_asleep
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
+from descendants import adopt_orphans, descendants
 
 SSH = shutil.which("ssh")
 SSHD = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
@@ -31,9 +35,9 @@ def unused_socket():
 
 
 def processes_with(text):
-    """Those whose environment holds the text."""
+    """The processes of this suite whose environment holds the text."""
     found = []
-    for process in Path("/proc").glob("[0-9]*"):
+    for process in descendants():
         try:
             if text.encode() in (process / "environ").read_bytes():
                 found.append(int(process.name))
@@ -46,6 +50,7 @@ def processes_with(text):
 class SshTest(LiveCase):
     @classmethod
     def setUpClass(cls):
+        adopt_orphans()
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.keys = keys = Path(folder.name)
