@@ -36,15 +36,6 @@ struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *co
     return summary;
 }
 
-uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time) {
-    uint32_t last = PTOP_NO_ROW;
-    for (uint32_t row = 0; row < counter->len; row++)
-        if (counter->time[row] < time &&
-            (last == PTOP_NO_ROW || counter->time[row] >= counter->time[last]))
-            last = row;
-    return last;
-}
-
 bool ptop_counters_select(const struct ptop_profile *profile, const struct ptop_scope *scope,
                           struct ptop_counter_list *out, struct ptop_error *err) {
     if (profile->counters.len == 0)

@@ -14,9 +14,6 @@ struct ptop_counter_summary {
 struct ptop_counter_summary ptop_counter_summarise(const struct ptop_counter *counter,
                                                    struct ptop_range range);
 
-/* The last reading before this time, or PTOP_NO_ROW. */
-uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time);
-
 /* Rows of a profile's counters. The owner frees `at`. */
 struct ptop_counter_list {
     uint32_t *at;

@@ -94,6 +94,15 @@ ptop_category_id ptop_idle_category(const struct ptop_profile *profile) {
     return (ptop_category_id){(uint16_t)ptop_map_get(&profile->category_index, name.i)};
 }
 
+uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time) {
+    uint32_t last = PTOP_NO_ROW;
+    for (uint32_t row = 0; row < counter->len; row++)
+        if (counter->time[row] < time &&
+            (last == PTOP_NO_ROW || counter->time[row] >= counter->time[last]))
+            last = row;
+    return last;
+}
+
 uint64_t ptop_marker_count(const struct ptop_profile *profile) {
     uint64_t count = 0;
     for (uint32_t t = 0; t < profile->threads.len; t++)

@@ -208,6 +208,8 @@ static inline bool ptop_has_phases(const struct ptop_profile *profile) {
 /* NULL when the thread has no such series. */
 const struct ptop_series *ptop_thread_series(const struct ptop_thread *thread,
                                              ptop_measure_id measure);
+/* The last reading before this time, or PTOP_NO_ROW. */
+uint32_t ptop_counter_last_before(const struct ptop_counter *counter, int64_t time);
 /* Over all threads. */
 uint64_t ptop_marker_count(const struct ptop_profile *profile);
 /* The category named "Idle", or none. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/events/counter_summary.h"
 #include "core/model/builder.h"
 
 /* Queries copy and rank the frames, and keep some figures for each function. A stack is its row and
