@@ -27,7 +27,13 @@ PTOP_LDLIBS = $(LIBRARY_LIBS) -liberty -lm -pthread
 
 Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
-JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+PROCESSORS := $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(PROCESSORS))
+# One goal is built on every processor, unless -j says otherwise. Several goals keep their order,
+# as `make clean all` needs.
+ifeq ($(MAKELEVEL)$(word 2,$(filter-out deps,$(MAKECMDGOALS))),0)
+MAKEFLAGS += $(if $(filter -j%,$(shell echo "$$MAKEFLAGS")),,-j$(PROCESSORS))
+endif
 MAKEFLAGS += --no-print-directory
 
 find = $(sort $(shell find $(1) -name '$(2)'))
@@ -43,11 +49,10 @@ ALL_SOURCES = $(SOURCES) $(PRELOAD_SOURCES) $(SUPPORT_SOURCES) $(TEST_SOURCES) $
               $(RECORDED_SOURCES) $(LIBRARY_SOURCES) $(FUZZ_SOURCES)
 C_FILES := $(call find,$(LAYERS) tests man,*.[ch]) $(call find,tests,*.cpp)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
-SUITES ?= $(TESTS) $(call find,tests,*_test.py) $(call find,tests,*_test.sh)
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo test bench sanitize man clean help
+.PHONY: all deps demo bench man clean help
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -115,16 +120,10 @@ endif
 	$(Q)if [ -t 1 ]; then $(BUILD)/ptop $(DEMO); \
 	    else $(BUILD)/ptop summary $(DEMO) && echo && $(BUILD)/ptop tree $(DEMO); fi
 
-test: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test ## Run the tests, or SUITES=...
-	$(Q)PTOP_BUILD=$(BUILD) sh .make/run-tests.sh $(SUITES)
+include .make/test.mk
 
 bench: all $(BENCH_SOURCES:%.c=$(BUILD)/%) ## Measure against the targets; BENCH=name runs one of tests/bench/topics
 	$(Q)PTOP_BUILD=$(BUILD) "$$(sh .make/deps.sh python json)" -B tests/bench/run.py $(BENCH)
-
-# The sanitizers get an exit status of their own, since 1 is one of ptop's.
-sanitize: | have-build have-test ## Run the tests under ASan and UBSan
-	$(Q)ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-	    $(MAKE) $(JOBS) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 
 include .make/lint.mk
 

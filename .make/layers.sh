@@ -1,8 +1,10 @@
 #!/bin/sh
-# Checks that includes point one way, tui > record > importers > core, and that the objects given
-# as arguments need libc only and neither print nor exit.
+# Checks that includes point one way: tui > record > importers > core, record/target > core, and
+# within core/. Objects given as arguments must need libc only, and neither print nor exit.
 set -eu
 
+# Each folder of core/ may include only those before it.
+core_order='base model zones query calls frames events timeline compare extract'
 status=0
 
 forbid() {
@@ -18,7 +20,25 @@ forbid core 'importers/|record/|tui/|tests/|\.\./' 'may include no other layer'
 forbid core "$curses|curl/|zstd|zlib|jansson" 'may use libc only'
 forbid importers "record/|tui/|tests/|\.\./|$curses" 'may include only core/, and not curses'
 forbid record "tui/|tests/|\.\./|$curses" 'may not include tui/ or curses'
+forbid record/target 'importers/|record/(collector|launch)/' 'may include only core/'
 forbid tui 'tests/|\.\./' 'may not include tests, or by a relative path'
+
+for path in core/*/; do
+    [ -d "$path" ] || continue
+    name=$(basename "$path")
+    case " $core_order " in
+    *" $name "*)
+        later=$(echo "$core_order " | sed -E "s/^(.* )?$name //; s/ $//; s/ /|/g")
+        [ -z "$later" ] || forbid "core/$name" "core/($later)/" "may not include core/$later"
+        ;;
+    *)
+        echo "$path needs a place in core_order, in $0" >&2
+        status=1
+        ;;
+    esac
+done
+
+[ $# != 0 ] || exit "$status"
 
 program=$(mktemp)
 trap 'rm -f "$program"' EXIT

@@ -45,7 +45,7 @@ LUA_PACKAGE = $(shell sh .make/deps.sh lua)
 LUA_CFLAGS = $(if $(LUA_PACKAGE),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_PACKAGE))))
 LUA_SOURCES = $(if $(LUA_PACKAGE),record/target/lua/module.c)
 
-.PHONY: lua-module install-library uninstall-library tsan tsan-suites
+.PHONY: lua-module install-library uninstall-library
 all: lua-module
 lua-module: $(BUILD)/libptop.so
 	$(Q)$(if $(LUA_PACKAGE),$(MAKE) -s $(LUA_MODULE))
@@ -81,10 +81,3 @@ uninstall-library:
 # Suites that use the library as a program does, through its header and its archive.
 LIBRARY_TESTS := $(filter $(BUILD)/tests/record/target/library/%,$(TESTS))
 $(LIBRARY_TESTS): $(BUILD)/libptop.a
-
-tsan: | have-build have-test ## Run the library's tests under ThreadSanitizer
-	$(Q)$(MAKE) $(JOBS) tsan-suites BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'
-
-# An old ThreadSanitizer cannot start where the kernel spreads mappings widely.
-tsan-suites: $(LIBRARY_TESTS)
-	$(Q)PTOP_BUILD=$(BUILD) setarch "$$(uname -m)" -R sh .make/run-tests.sh $(LIBRARY_TESTS)

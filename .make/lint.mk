@@ -1,4 +1,4 @@
-.PHONY: format lint lint-format lint-clang lint-tidy lint-layers lint-manual lint-scripts
+.PHONY: format lint lint-and-test lint-format lint-tidy lint-layers lint-manual lint-scripts
 
 SHELL_FILES := .ci/run tui/cli/shell/ptop.bash $(call find,.make tests,*.sh)
 PYTHON_FILES := $(call find,tests,*.py)
@@ -19,9 +19,14 @@ format: | have-lint ## Format every C, shell and Python file
 
 # In a build folder of its own, where warnings are errors. A file is tidied again only when its
 # object has changed.
+STRICT := BUILD=$(BUILD)/lint CFLAGS='-O2 -g -Werror'
+LINT_CHECKS := lint-format lint-manual lint-scripts lint-layers lint-tidy
 lint: | have-build have-test have-lint ## Check format, warnings, clang-tidy, layers, manual and scripts
-	$(Q)$(MAKE) $(JOBS) -k BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' \
-	    lint-format lint-manual lint-scripts lint-layers lint-clang lint-tidy
+	$(Q)$(MAKE) $(JOBS) -k $(STRICT) $(LINT_CHECKS)
+
+# The lint and the tests share one build, and the lint keeps the processors busy while tests wait.
+lint-and-test: | have-build have-test have-lint
+	$(Q)$(MAKE) $(JOBS) -k $(STRICT) test $(LINT_CHECKS)
 
 lint-format:
 	$(call say,FORMAT,$(words $(C_FILES) $(SHELL_FILES) $(PYTHON_FILES)) files)
@@ -29,17 +34,15 @@ lint-format:
 	$(Q)$(SHFMT) -d $(SHELL_FILES)
 	$(Q)$(BLACK) --check --diff $(PYTHON_FILES)
 
-# The build has shown what $(CC) warns of.
-lint-clang:
-	$(call say,CLANG,the warnings of a second compiler)
-	$(Q)clang -fsyntax-only -Werror $(PTOP_CPPFLAGS) $(LUA_CFLAGS) $(WARNINGS) \
-	    $(SOURCES) $(PRELOAD_SOURCES) $(LIBRARY_SOURCES) $(LUA_SOURCES) $(TOOL_SOURCES)
-
 lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES) $(LOOSE_SOURCES))
 
+# clang-tidy also reports the warnings of clang, as a second compiler.
+$(patsubst %.c,$(BUILD)/obj/%.tidy,$(SOURCES) $(PRELOAD_SOURCES) $(LIBRARY_SOURCES) $(TOOL_SOURCES) \
+    record/target/lua/module.c): private TIDY_WARNINGS = $(WARNINGS)
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$<)
-	$(Q)clang-tidy --quiet $< -- $(PTOP_CPPFLAGS) $(CMOCKA_CFLAGS) >$@ 2>&1 || { cat $@; false; }
+	$(Q)clang-tidy --quiet $< -- $(PTOP_CPPFLAGS) $(CMOCKA_CFLAGS) $(TIDY_WARNINGS) \
+	    >$@ 2>&1 || { cat $@; false; }
 
 lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
 	$(call say,LAYERS,$(LAYERS))
