@@ -9,12 +9,12 @@
 #include "importers/symbols/jit_map.h"
 
 enum {
-    /* Lists run ahead of samples by a fraction of a second; older ones go when an image has more
-     * modules than this in all of them. */
+    /* Module lists arrive a fraction of a second before their samples. Older lists are dropped
+     * when all of an image's lists together hold more modules than this. */
     MOST_MODULES_HELD = 1 << 17,
     FEWEST_LISTS_HELD = 16,
     MOST_UNMAPS_HELD = 1 << 16,
-    /* After asking the kernel, the collector waits this many times what the answer cost. */
+    /* After reading /proc/PID/maps, wait this many times as long as the read took. */
     REST_FACTOR = 20,
 };
 
@@ -200,7 +200,8 @@ static void forget(struct ptop_spaces *spaces, uint32_t number) {
     struct ptop_space *space = spaces->all.at[row - 1], *last = spaces->all.at[--spaces->all.len];
     spaces->all.at[row - 1] = last;
     ptop_map_remove(&spaces->by_number, number);
-    /* The key is there, and the map has just lost one: it has no need to grow. */
+    /* This cannot fail: the key exists, and another was just removed, so the map need not
+     * grow. */
     struct ptop_error unused;
     if (last != space)
         *ptop_map_slot(&spaces->by_number, last->image.number, &unused) = row;
@@ -232,7 +233,7 @@ void ptop_spaces_free(struct ptop_spaces *spaces) {
     ptop_objects_free(&spaces->objects);
 }
 
-/* An answer from after the sample holds all that a new one would. */
+/* If the maps were read after the sample was taken, reading them again would add nothing. */
 static bool ask_kernel(struct ptop_objects *objects, struct ptop_moment moment,
                        const struct ptop_modules *listed, struct ptop_error *err) {
     struct ptop_space *space = moment.space;
@@ -294,7 +295,7 @@ static bool find_in_space(struct ptop_objects *objects, struct ptop_moment momen
 
 bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
                       struct ptop_module *out, struct ptop_error *err) {
-    /* A child that died young may have run in a library that only its parent lived to list. */
+    /* A short-lived child may have run in a library that only its parent's list shows. */
     const struct ptop_module *found = NULL;
     while (moment.space && !found) {
         TRY(find_in_space(&spaces->objects, moment, address, &found, err));

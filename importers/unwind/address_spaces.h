@@ -5,7 +5,7 @@
 
 #include "importers/unwind/modules.h"
 
-/* So many ended images are remembered, for children whose fork records are still to come. */
+/* How many ended images are kept, for children whose fork records have not arrived yet. */
 enum { PTOP_ENDED_SPACES = 256 };
 
 struct ptop_space;
@@ -44,9 +44,9 @@ void ptop_spaces_free(struct ptop_spaces *spaces);
 /* *out is zeroed when nothing is known to be there. */
 bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
                       struct ptop_module *out, struct ptop_error *err);
-/* False once the kernel has shown an image to have no code but that of its binaries. */
+/* False once /proc has shown that all of the image's code belongs to binaries. */
 bool ptop_space_may_make_code(const struct ptop_space *space);
-/* What the process calls code that it made itself, or NULL. Valid until the next call. */
+/* The name of JIT code, from the process's JIT map, or NULL. Valid until the next call. */
 bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const char **out,
                           struct ptop_error *err);
 

@@ -34,7 +34,8 @@ static bool use_register(struct ptop_recipe *recipe, uint64_t number, uint64_t o
     return true;
 }
 
-/* libdw puts every rule as an expression. Nearly all are of a few forms that need no evaluator. */
+/* libdw returns every rule as a DWARF expression. Nearly all have one of a few simple forms,
+ * which need no evaluator. */
 static bool simplify(const Dwarf_Op *ops, size_t count, struct ptop_recipe *recipe) {
     if (count == 1 && ops[0].atom == DW_OP_bregx)
         return use_register(recipe, ops[0].number, ops[0].number2);
@@ -150,7 +151,7 @@ bool ptop_rule_needs_frame_pointer(const struct ptop_rules *rules, struct ptop_r
     if (rule.kind != PTOP_RULE_CALL)
         return rule.kind == PTOP_RULE_NONE;
     const struct ptop_recipe *frame = &rules->recipes.at[rule.first_recipe];
-    /* An expression is that of a function that realigns its stack. */
+    /* A CFA that needs an expression belongs to a function that realigns its stack. */
     return frame->from == FROM_EXPRESSION ||
            (frame->from == FROM_REGISTER && frame->base == rules->machine->fp);
 }

@@ -20,7 +20,8 @@ static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct
            ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
 }
 
-/* Completes a cursor whose registers have changed, unless its pc is plainly not code. */
+/* Fills in the rest of a cursor after its registers have changed. Fails if its pc is clearly not
+ * code. */
 static bool arrive(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                    struct ptop_error *err) {
     uint64_t pc = ptop_pc(&cursor->registers);
@@ -102,7 +103,7 @@ bool ptop_step_over_words(struct ptop_walk *walk, struct ptop_cursor *cursor, un
     return true;
 }
 
-/* For a caller without a rule: whether it is where a process, or a coroutine, began. */
+/* For a caller without CFI: whether it is the entry point of a process or a coroutine. */
 static bool is_entry(struct ptop_cursor *cursor, bool *out, struct ptop_error *err) {
     struct ptop_object *object = cursor->site.module.object;
     uint64_t address = ptop_site_file_address(&cursor->site), frame;

@@ -24,7 +24,8 @@ struct ptop_call ptop_site_call(const struct ptop_site *site);
 
 bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
                        struct ptop_cursor *out, struct ptop_error *err);
-/* By the best means there is. The cursor's site must be the last of the walk's. */
+/* Steps to the caller with the best method available. The cursor's site must be the last one in
+ * the walk. */
 bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                struct ptop_error *err);
 bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,

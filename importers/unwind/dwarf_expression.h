@@ -9,7 +9,7 @@
 struct ptop_expression_input {
     const struct ptop_stack_copy *stack;
     const struct ptop_registers *registers;
-    const uint64_t *cfa; /* NULL while that is what is sought */
+    const uint64_t *cfa; /* NULL while the CFA itself is computed */
     uint64_t bias;
 };
 

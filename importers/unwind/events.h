@@ -34,17 +34,18 @@ static inline uint64_t ptop_thread_key(const struct ptop_task *task) {
     return (uint64_t)ptop_process_key(task) << 32 | (uint32_t)task->tid;
 }
 
-/* An image's life is cut into periods, at each time when it unmaps code. Within a period, code is
- * only added. A field named `period` holds the time at which one began, or one of these. */
+/* An image's life is divided into periods: a new one begins whenever it unmaps code. Within a
+ * period, code is only added. A field named `period` holds the start time of a period, or one of
+ * these values. */
 enum { PTOP_PERIOD_BY_TIME, PTOP_FIRST_PERIOD };
 
 struct ptop_stack_sample {
     int64_t period;
-    /* As many as the machine has, in DWARF's order. NULL if the thread has no user state. */
+    /* All the machine's registers, in DWARF's order. NULL if the thread has no user state. */
     const uint64_t *registers;
     uint64_t lost_registers; /* a bit for each one whose value is unknown */
     struct ptop_stack_copy stack;
-    uint64_t late_bytes; /* so many at the end of the copy were read a moment after the sample */
+    uint64_t late_bytes;          /* bytes at the end that were read just after the sample */
     const uint64_t *kernel_calls; /* leaf first */
     uint32_t kernel_depth;
 };
@@ -58,7 +59,7 @@ enum ptop_cpu_sample_kind {
 enum ptop_cpu_scope { PTOP_CPU_OF_THREAD, PTOP_CPU_OF_PROCESS, PTOP_CPU_OF_RECORDING };
 
 enum ptop_cpu_reading_kind {
-    PTOP_CPU_BASELINE, /* so much was used before the recording began */
+    PTOP_CPU_BASELINE, /* this time was used before the recording began */
     PTOP_CPU_SO_FAR,
     PTOP_CPU_LAST_SEEN, /* no more readings will come, though it may have used a little more */
     PTOP_CPU_AT_EXIT,
@@ -154,8 +155,8 @@ struct ptop_task_event {
             struct ptop_stack_sample sample;
             uint64_t weight; /* the nanoseconds of CPU time that it stands for */
             enum ptop_cpu_sample_kind kind;
-            /* NULL, or where the sampler wants to learn how far up the stack its root was; 0 if
-             * lost. */
+            /* Optional. Receives how far up the stack the root frame was, or 0 if it was not
+             * reached. */
             _Atomic uint64_t *root;
         } cpu;
         struct ptop_cpu_reading reading;

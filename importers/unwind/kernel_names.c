@@ -40,7 +40,7 @@ bool ptop_name_kernel_calls(struct ptop_kernel_namer *namer, const uint64_t *cal
         TRY(*known || intern_call(namer, address, &location, err));
         *known = location.i;
         TRY(ptop_intern_stack(namer->profile, *stack, location, stack, err));
-        /* Without names, one row says all that is known. */
+        /* Without kernel symbols, a single frame stands for the whole call chain. */
         if (namer->table.symbols.len == 0)
             break;
     }

@@ -6,7 +6,7 @@
 #include "core/model/profile.h"
 #include "importers/symbols/kallsyms.h"
 
-/* Zeroed but for the profile, it is ready. */
+/* The caller sets the profile, and zeroes the other fields. */
 struct ptop_kernel_namer {
     struct ptop_profile *profile;
     bool has_read;

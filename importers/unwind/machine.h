@@ -21,7 +21,7 @@ struct ptop_call {
 };
 
 struct ptop_frame_shape {
-    uint64_t local_bytes; /* what a function takes for its variables, at the least */
+    uint64_t local_bytes; /* the least stack space that its local variables take */
     bool may_be_larger;   /* by alloca, or for alignment */
 };
 
@@ -34,13 +34,14 @@ struct ptop_machine {
     /* The call instruction with which `call_bytes` of code may end. */
     uint8_t call_bytes;
     struct ptop_call (*call_before)(const uint8_t *code);
-    /* As far as it can be told from a function's first bytes. */
+    /* Estimates a function's frame from its prologue. */
     struct ptop_frame_shape (*frame_shape)(const uint8_t *code, size_t bytes);
 
     /* A step turns the registers into the caller's, or fails and leaves them as they were. */
     bool (*step_by_frame_pointer)(const struct ptop_stack_copy *stack,
                                   struct ptop_registers *registers);
-    /* Out of a function that has no frame, and has put `words` on the stack since it was called. */
+    /* Steps out of a function that has no frame, and has pushed `words` words since it was
+     * called. */
     bool (*step_over_words)(const struct ptop_stack_copy *stack, unsigned words,
                             struct ptop_registers *registers);
     /* Moves sp up to just above the next copy of pc on the stack. */

@@ -89,7 +89,8 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
     bool is_vdso = ptop_text_is(mapping->path, VDSO_MAPPING);
     bool is_file = mapping->path.len > 0 && mapping->path.at[0] == '/';
 
-    /* The image's own word comes with a build id. The program may have moved to huge pages. */
+    /* Prefer the loader's list, which has build ids. The program may also have remapped its code
+     * onto huge pages. */
     const struct ptop_module *known =
         listed && listed->program.end ? ptop_modules_find(listed, mapping->end - 1) : NULL;
     if (known && known->object &&
@@ -108,7 +109,7 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
         .path = path, .pid = pid, .start = mapping->start, .is_vdso = is_vdso};
     struct ptop_object *object;
     TRY(ptop_objects_find(objects, &hint, &object, err));
-    /* Compilers at run time map files too, which are not binaries. */
+    /* JIT compilers also map files, and those are not binaries. */
     if (object->binary && find_bias(object->binary, mapping, &out->bias))
         out->object = object;
     return true;
@@ -179,7 +180,7 @@ bool ptop_modules_with_mapping(struct ptop_objects *objects, int32_t pid,
     if (added.start >= added.end || holds(ptop_modules_find(before, added.start), &added))
         return true;
     const uint32_t len = before ? before->len : 0;
-    /* A module that the new one falls inside of becomes two. */
+    /* A module that contains the new one is split in two. */
     struct ptop_modules *list = new_list((size_t)len + 2, err);
     TRY(list);
     list->at[list->len++] = added;

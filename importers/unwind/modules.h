@@ -29,8 +29,8 @@ bool ptop_modules_with_mapping(struct ptop_objects *objects, int32_t pid,
                                const struct ptop_modules *before,
                                const struct ptop_mapping *mapping, struct ptop_modules **out,
                                bool *replaces, struct ptop_error *err);
-/* Asks the kernel. `listed` is the latest that the image said itself, or NULL. *out is NULL when
- * the process is gone, or has become another image. */
+/* Reads /proc/PID/maps. `listed` is the loader's latest list for the image, or NULL. *out is
+ * NULL if the process has ended, or has called exec. */
 bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
                                const struct ptop_modules *listed, struct ptop_modules **out,
                                struct ptop_error *err);

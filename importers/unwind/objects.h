@@ -19,7 +19,7 @@ struct ptop_object {
     struct ptop_map chain_by_address;
 };
 
-/* What a process says of a file that it has loaded. */
+/* A file that a process has loaded, as that process describes it. */
 struct ptop_file_hint {
     const char *path;
     struct ptop_build_id build_id;
@@ -43,9 +43,10 @@ bool ptop_objects_find(struct ptop_objects *objects, const struct ptop_file_hint
                        struct ptop_object **out, struct ptop_error *err);
 void ptop_objects_free(struct ptop_objects *objects);
 
-/* An address counts as in the file. Without a binary, any may be code, and none follows a call. */
+/* Addresses are those in the ELF file, before relocation. If the binary was not found, any
+ * address may be code, and none is known to follow a call. */
 bool ptop_object_may_be_code(const struct ptop_object *object, uint64_t address);
-/* NULL unless the file has so many bytes there. */
+/* NULL if the file has fewer bytes at that address. */
 const uint8_t *ptop_object_code_before(const struct ptop_object *object, uint64_t address,
                                        size_t bytes);
 struct ptop_call ptop_object_call_before(const struct ptop_object *object, uint64_t address);

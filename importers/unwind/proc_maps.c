@@ -28,7 +28,7 @@ bool ptop_proc_append(const char *path, struct ptop_buffer *out, struct ptop_err
     return ok;
 }
 
-/* The process's own file is empty once its first thread has left, so any thread's is taken. */
+/* /proc/PID/maps is empty once the main thread has exited, so any thread's file is used. */
 bool ptop_maps_read(int32_t pid, struct ptop_buffer *out, struct ptop_error *err) {
     char path[NAME_MAX + 64];
     snprintf(path, sizeof path, "/proc/%" PRId32 "/task", pid);

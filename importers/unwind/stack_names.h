@@ -11,7 +11,7 @@ struct ptop_named_call {
     ptop_stack_id stack;
 };
 
-/* Zeroed but for the profile, it is ready. */
+/* The caller sets the profile, and zeroes the other fields. */
 struct ptop_namer {
     struct ptop_profile *profile;
     PTOP_ARRAY(ptop_location_id) chains; /* each is outermost first, and ends with none */

@@ -125,8 +125,8 @@ static bool name_variable_in(const struct ptop_module *module, uint64_t address,
            ptop_binary_name_variable(module->object->binary, address - module->bias, out, err);
 }
 
-/* The kernel is not asked, since it tells only of code. A library that has not been listed yet is
- * found if it is on the stack. */
+/* The maps in /proc are not read for this, since only their code mappings are kept. A library
+ * that the loader has not listed yet is still found if it is on the stack. */
 bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
                                  struct ptop_buffer *out, struct ptop_error *err) {
     const struct ptop_walk *walk = &unwinder->walk;

@@ -3,9 +3,9 @@
 #include "importers/unwind/cursor.h"
 
 enum {
-    SMALL_FUNCTION_BYTES = 512, /* a leaf so near to where a call went is taken for its callee */
+    SMALL_FUNCTION_BYTES = 512, /* a leaf this close after a call's target is its callee */
     LEAF_WORDS = 8,             /* how far up a leaf's return address is sought */
-    THROW_CALLS = 4,            /* the function that throws is within so many of the leaf */
+    THROW_CALLS = 4,            /* the throwing function is this many frames from the leaf */
     SAVED_WORDS = 6,            /* the registers that a function may push below its frame */
     FRAME_GUESSES = 64,
     SURVEYED_BYTES = 4096,
@@ -74,7 +74,7 @@ struct frame_search {
     enum evidence least;
 };
 
-/* A guess stands only if it leads to the root. */
+/* A guess is accepted only if unwinding from it reaches the root. */
 static bool try_frames(struct ptop_walk *walk, const struct ptop_cursor *stuck,
                        struct frame_search search, struct ptop_error *err) {
     const uint32_t depth = walk->sites.len;
@@ -128,8 +128,8 @@ static bool climb(struct ptop_walk *walk, struct ptop_cursor cursor, struct ptop
            (outcome != PTOP_MOVED || seek_frame(walk, &cursor, err));
 }
 
-/* Walks anew, supposing that the leaf has no frame and has pushed so many words. With
- * `needs_callee`, the return address must follow a call that went straight to the leaf. */
+/* Unwinds again, assuming that the leaf has no frame and has pushed that many words. With
+ * `needs_callee`, the return address must follow a direct call of the leaf. */
 static bool guess_words(struct ptop_walk *walk, const struct ptop_cursor *leaf, unsigned words,
                         bool needs_callee, struct ptop_error *err) {
     struct ptop_cursor caller = *leaf;
@@ -146,8 +146,8 @@ static bool guess_words(struct ptop_walk *walk, const struct ptop_cursor *leaf, 
     return PTOP_PUSH(&walk->sites, err, leaf->site) && climb(walk, caller, err);
 }
 
-/* A leaf without a rule may not have made its frame, so the frame pointer may skip its caller or
- * be no pointer at all. A guess stands only if it leads to the root. */
+/* A leaf without CFI may not have set up its frame, so the frame pointer may skip its caller or
+ * be no pointer at all. A guess is accepted only if it reaches the root. */
 static bool climb_from_bare_leaf(struct ptop_walk *walk, const struct ptop_cursor *leaf,
                                  struct ptop_error *err) {
     for (unsigned words = 0; !walk->is_complete && words < LEAF_WORDS; words++)

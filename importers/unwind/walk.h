@@ -9,7 +9,8 @@ struct ptop_site {
     struct ptop_module module; /* its object is NULL outside all binaries */
 };
 
-/* The caller fills the first four, and frees `sites.at`, which one walk leaves to the next. */
+/* The caller fills the first four fields. Later walks reuse `sites.at`, and the caller frees
+ * it. */
 struct ptop_walk {
     const struct ptop_machine *machine;
     struct ptop_spaces *spaces;

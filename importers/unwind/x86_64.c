@@ -6,7 +6,7 @@ enum { CALL_BYTES = 7 };
 
 enum { WORD = 8, CALL_RELATIVE = 0xe8, CALL_RELATIVE_BYTES = 5, GROUP_5 = 0xff, GROUP_5_CALL = 2 };
 
-/* Of an instruction with a one-byte opcode, less its prefixes. */
+/* The length of an instruction with a one-byte opcode, without its prefixes. */
 static unsigned instruction_bytes(unsigned modrm, unsigned sib) {
     unsigned mode = modrm >> 6, base = modrm & 7;
     if (mode == 3)

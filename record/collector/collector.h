@@ -15,7 +15,8 @@ struct ptop_collector;
 bool ptop_collector_new(const struct ptop_record_options *options, const char *command,
                         struct ptop_sink *sink, struct ptop_collector **out,
                         struct ptop_error *err);
-/* Takes it over, also on failure. Samplers are polled in the order in which they were added. */
+/* Takes ownership of the sampler, also on failure. Samplers are polled in the order in which
+ * they were added. */
 bool ptop_collector_add_sampler(struct ptop_collector *collector, struct ptop_sampler *sampler,
                                 struct ptop_error *err);
 /* Accepts NULL. A collector that was started must have been joined. */
@@ -25,15 +26,16 @@ bool ptop_collector_start(struct ptop_collector *collector, int32_t root_pid,
                           struct ptop_error *err);
 /* The samplers decide whether that ends the recording. */
 void ptop_collector_root_ended(struct ptop_collector *collector, int wait_status);
-/* Ends it, unless a sampler, a limit or a failure has done so. */
+/* Ends the recording, unless a sampler, a limit or a failure has already ended it. */
 void ptop_collector_interrupt(struct ptop_collector *collector);
 
-/* Ends it and saves nothing, for a program that could not be run. */
+/* Ends the recording and saves nothing, for a program that could not be run. */
 void ptop_collector_discard(struct ptop_collector *collector);
 
 /* A descriptor that is readable once the sink is finished. */
 int ptop_collector_finished(const struct ptop_collector *collector);
-/* Waits for that. If no thread was ever seen, nothing is saved. The collector owns the result. */
+/* Waits until the sink is finished. If no thread was ever seen, nothing is saved. The collector
+ * owns the result. */
 const struct ptop_outcome *ptop_collector_join(struct ptop_collector *collector);
 
 #endif

@@ -152,7 +152,7 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
     case PTOP_PROCESS_FORK:
     case PTOP_PROCESS_MAP:
     case PTOP_PROCESS_UNMAP:
-        break; /* the unwinder has had them in the preview */
+        break; /* the unwinder already got these in the preview */
     case PTOP_IMAGE_END:
         return end_image(dispatch, event->task.image, event->time, err);
     case PTOP_CPU_SAMPLE:

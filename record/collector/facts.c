@@ -109,7 +109,8 @@ static bool judge_completeness(struct ptop_profile *profile, const struct ptop_o
     return listed;
 }
 
-/* The facts always say why. A warning repeats a reason that holds much of the time. */
+/* Every reason is listed in the capture's facts. A reason that covers much of the time is also a
+ * warning. */
 static bool describe_unsampled(struct ptop_profile *profile, const struct ptop_outcome *outcome,
                                struct ptop_error *err) {
     static const char *const reasons[] = {

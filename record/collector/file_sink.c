@@ -29,7 +29,7 @@ static bool start(struct ptop_sink *sink, struct ptop_profile *profile, int32_t 
     struct ptop_file_sink *file = (struct ptop_file_sink *)sink;
     file->profile = profile;
     file->root_pid = root_pid;
-    /* What is to be replaced stays until there is something to put in its place. */
+    /* An existing file is overwritten only once there is something to write. */
     return file->output.kind == PTOP_OUTPUT_OCCUPIED || open_writer(file, err);
 }
 

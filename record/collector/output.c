@@ -10,7 +10,7 @@
 #include "record/collector/system.h"
 
 enum { LONGEST_STEM = 64, LOCK_TRIES = 20, LOCK_PAUSE = 5 * PTOP_NS_PER_MS };
-/* So that the writer seldom waits for a reader that has no processor at the moment. */
+/* A large pipe buffer, so that the writer seldom waits for a reader that is not scheduled. */
 enum { PIPE_BYTES = 1 << 20 };
 
 static const char other_name[] = "Name another file with -o or PTOP_OUTPUT.";

@@ -10,7 +10,7 @@ enum ptop_output_kind {
     PTOP_OUTPUT_STREAM, /* a pipe or a device */
     PTOP_OUTPUT_CREATED,
     PTOP_OUTPUT_WAS_EMPTY,
-    PTOP_OUTPUT_OCCUPIED, /* it still holds what it is to replace */
+    PTOP_OUTPUT_OCCUPIED, /* it still holds the old content */
 };
 
 struct ptop_output {

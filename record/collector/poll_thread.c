@@ -108,7 +108,7 @@ void *ptop_poll_thread(void *argument) {
         sleep_for(round->next_poll - ptop_now(), round->watched.at, round->watched.len);
     end_rounds(collector, is_sound);
 
-    /* A program that waits for the file gives up on a collector that falls silent. */
+    /* A program that waits for its capture gives up if the collector stops responding. */
     while (!collector->is_closed) {
         send_heartbeats(collector);
         sleep_for(LONGEST_PAUSE, &(struct pollfd){.fd = collector->alarm, .events = POLLIN}, 1);

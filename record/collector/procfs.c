@@ -87,7 +87,7 @@ bool ptop_process_children(int32_t pid, struct ptop_pids *out, struct ptop_error
     return ok;
 }
 
-/* The last on the NSpid line is the innermost. */
+/* The last pid on the NSpid line is that of the innermost namespace. */
 static bool parse_own_pid(const char *status, uint64_t *out) {
     const char *line = strstr(status, "\nNSpid:"), *end = line ? strchr(line + 1, '\n') : NULL;
     const char *tab = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
@@ -126,7 +126,7 @@ static bool add_own_pid(int32_t pid, struct ptop_buffer *status, struct ptop_map
 
 bool ptop_process_list_own_pids(struct ptop_map *out) {
     struct ptop_buffer status = {0};
-    /* Where /proc hides the processes of other users, it hides the first. */
+    /* If /proc hides other users' processes (hidepid), it hides pid 1 too. */
     DIR *processes = ptop_process_read(1, "status", &status) ? opendir("/proc") : NULL;
     bool is_whole = processes != NULL;
     uint64_t pid;
@@ -192,7 +192,7 @@ int64_t ptop_task_start_time(const struct ptop_task_stat *stat) {
            (ptop_clock_read(CLOCK_BOOTTIME) - ptop_now());
 }
 
-/* The process's own file would sum the times of all its threads. Zeroed in doubt. */
+/* /proc/PID/stat would sum the times of all threads. The result is zeroed if it is not known. */
 static struct ptop_task_stat read_leader(int32_t pid) {
     struct ptop_task_stat leader;
     return ptop_proc_is_ours() && ptop_task_stat_read(pid, pid, &leader)
@@ -222,8 +222,8 @@ int ptop_process_open(int32_t pid) {
 }
 
 bool ptop_process_status(int32_t pid, int pidfd, int *status) {
-    /* /proc knows until the parent has waited, and the pidfd from then on. To those who may not
-     * trace the process, /proc shows 0. */
+    /* The exit status is in /proc until the parent has waited, and in the pidfd afterwards.
+     * /proc shows 0 to a reader that may not trace the process. */
     const struct ptop_task_stat leader = read_leader(pid);
     if (leader.state == 'Z' && leader.has_status) {
         *status = leader.wait_status;

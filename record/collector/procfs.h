@@ -1,4 +1,5 @@
-/* record/collector/procfs.h: what the system says about other processes. In doubt, they live. */
+/* record/collector/procfs.h: what /proc says about other processes. A process whose state cannot
+ * be read is taken to be alive. */
 #ifndef PTOP_RECORD_COLLECTOR_PROCFS_H
 #define PTOP_RECORD_COLLECTOR_PROCFS_H
 
@@ -55,8 +56,7 @@ struct ptop_proc_line {
 /* The start of a file in /proc/PID/task/TID, in one read. Sets errno when it fails. */
 bool ptop_thread_read_line(int32_t pid, int32_t tid, const char *name, struct ptop_proc_line *out);
 
-/* Adds, as a key, the pid by which each process knows itself, in whatever namespace it is.
- * False unless the list is sure to be whole. */
+/* Adds each process's pid in its own namespace as a key. False if the list may be incomplete. */
 bool ptop_process_list_own_pids(struct ptop_map *out);
 
 /* A pidfd, which polls as readable once the process has ended; -1 if there is none. */

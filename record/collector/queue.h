@@ -58,7 +58,7 @@ void ptop_queue_put(struct ptop_queue *queue, struct ptop_batch *batch,
                     const struct ptop_sampler_counts *counts);
 void ptop_queue_mark(struct ptop_queue *queue, enum ptop_milestone milestone);
 
-/* Waits for a milestone or the monotonic `deadline`, and if so asked for a batch. */
+/* Waits for a milestone or the monotonic `deadline`, and optionally for a batch. */
 struct ptop_delivery ptop_queue_take(struct ptop_queue *queue, int64_t deadline, bool wakes_early);
 void ptop_queue_release(struct ptop_queue *queue, struct ptop_batch *batch);
 

@@ -23,7 +23,7 @@ struct ptop_collector {
     /* Set at a milestone: to "", or to the message of the outcome's failure. */
     _Atomic(const char *) saved;
 
-    /* The poll thread's, and after its last milestone the writer thread's. */
+    /* Owned by the poll thread, and after its last milestone by the writer thread. */
     struct ptop_round round;
     struct ptop_error poll_failure;
     bool poll_has_failed;

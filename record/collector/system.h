@@ -1,4 +1,4 @@
-/* record/collector/system.h: small helpers over the calls of the system. */
+/* record/collector/system.h: small wrappers of system calls. */
 #ifndef PTOP_RECORD_COLLECTOR_SYSTEM_H
 #define PTOP_RECORD_COLLECTOR_SYSTEM_H
 
@@ -8,7 +8,7 @@
 
 #include "core/base/clock.h"
 
-/* Accepts -1, and leaves that behind. */
+/* Closes the descriptor and sets it to -1. Accepts -1. */
 static inline void ptop_close(int *descriptor) {
     if (*descriptor >= 0)
         close(*descriptor);

@@ -10,13 +10,13 @@ struct ptop_known_thread {
     ptop_string_id name;
     uint32_t earlier; /* one more than the index of the previous thread with its ids, or 0 */
     uint32_t process;
-    uint32_t started_by; /* a bit for each sampler that has told of its start */
+    uint32_t started_by; /* a bit for each sampler that has reported its start */
     ptop_thread_id row;  /* PTOP_NO_ROW until it is listed */
 };
 
 struct ptop_known_process {
     ptop_string_id name;
-    uint32_t last_listed; /* one more than a row, or 0 */
+    uint32_t last_listed; /* a row + 1, or 0 */
     bool has_main_thread;
 };
 

@@ -11,7 +11,7 @@ struct ptop_listed_thread {
     int64_t last_sample;
 };
 
-/* Set the first, and zero the rest. */
+/* The caller sets `profile`, and zeroes the other fields. */
 struct ptop_thread_table {
     struct ptop_profile *profile;
     PTOP_ARRAY(struct ptop_listed_thread) listed; /* by row of the profile */
@@ -19,7 +19,7 @@ struct ptop_thread_table {
     /* Also those that have no row yet. */
     PTOP_ARRAY(struct ptop_known_thread) threads;
     PTOP_ARRAY(struct ptop_known_process) processes;
-    struct ptop_map latest_thread, latest_process; /* by key, to one more than an index */
+    struct ptop_map latest_thread, latest_process; /* by key, to an index + 1 */
 };
 
 /* Dense numbers for the thread that had these ids at that time, and for its process. */

@@ -33,7 +33,7 @@ static bool must_hurry(const struct writer *writer) {
 
 static bool flush(struct writer *writer, struct ptop_error *err) {
     struct ptop_collector *collector = writer->collector;
-    /* A file that is to be replaced stays until there is something to put in its place. */
+    /* An existing file is overwritten only once there is something to write. */
     if (collector->outcome.counts.threads == 0 || collector->is_discarded)
         writer->has_news = false;
     if (!writer->has_news)

@@ -17,8 +17,8 @@ struct ptop_signals {
 void ptop_signals_keep_children(struct ptop_signals *out);
 /* Call it while there is only one thread. It lasts until the process ends. */
 bool ptop_signals_divert(struct ptop_signals *out, struct ptop_error *err);
-/* The next that has come other than SIGCHLD, or 0. *is_shared says that it came from the terminal
- * or from `child`, and so has reached the child already if that was meant. */
+/* The next pending signal other than SIGCHLD, or 0. *is_shared says that it came from the
+ * terminal or from `child`, and so needs no forwarding to the child. */
 int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_shared);
 
 struct ptop_child {

@@ -153,7 +153,7 @@ static const char *elf_obstacle(Elf *elf, const char *path) {
     for (size_t i = 0; i < count; i++)
         if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP)
             return NULL;
-    /* The loader has no interpreter either, but it does preload. */
+    /* The dynamic loader has no PT_INTERP either, but it does honour LD_PRELOAD. */
     return strstr(path, "ld-linux") || strstr(path, "/ld.so") ? NULL : "is linked statically";
 }
 

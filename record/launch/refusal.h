@@ -12,7 +12,7 @@ struct ptop_refusal {
     const char *perf, *ptrace; /* what each answered; NULL if it was not asked */
 };
 
-/* What the system shows about why. */
+/* The system's settings that may explain the refusal. */
 struct ptop_obstacles {
     bool is_root, is_others; /* the second: the process is another user's, or is not dumpable */
     bool is_traced, is_under_seccomp;

@@ -52,8 +52,8 @@ bool ptop_cpu_add(struct ptop_cpu_measure *cpu, const struct ptop_task_event *ev
     return add(cpu, *thread, out, err);
 }
 
-/* A little goes to the main thread. More would misstate what that thread did, so it gets a row of
- * its own. */
+/* A small gap is charged to the main thread. A large one would misstate what that thread did, so
+ * it gets a thread row of its own. */
 static bool find_row(struct ptop_cpu_measure *cpu, const struct ptop_task_event *event,
                      struct ptop_thread_numbers numbers, struct ptop_cpu_gap gap,
                      ptop_thread_id *out, struct ptop_error *err) {

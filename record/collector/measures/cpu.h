@@ -10,7 +10,8 @@
 
 #define PTOP_UNSAMPLED "[unsampled]"
 
-/* Set the first four, zero the rest, and declare it. */
+/* The caller sets `profile`, `unwinder`, `threads` and `bounds`, and zeroes the other fields.
+ * Then declare it. */
 struct ptop_cpu_measure {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;
@@ -18,7 +19,7 @@ struct ptop_cpu_measure {
     struct ptop_bounds *bounds;
     ptop_measure_id id;
     struct ptop_cpu_accounts accounts;
-    struct ptop_map group_rows; /* by scope and process, to one more than a thread's row */
+    struct ptop_map group_rows; /* by scope and process, to a thread's row + 1 */
 };
 
 bool ptop_cpu_declare(struct ptop_cpu_measure *cpu, uint32_t frequency, struct ptop_error *err);

@@ -5,14 +5,15 @@
 enum {
     /* Samples lag behind the kernel's count by a few of its ticks. */
     SMALLEST_SLACK = 20 * PTOP_NS_PER_MS,
-    /* A long system call is sampled only when it returns, so a gap must stand for this long. */
+    /* A long system call is sampled only when it returns, so time must stay unexplained for this
+     * long before it is a gap. */
     WINDOW = 250 * PTOP_NS_PER_MS,
     OUTSIDE_SILENCE = 1000 * PTOP_NS_PER_MS,
 };
 
 struct ptop_thread_account {
     struct ptop_cpu_account account;
-    int64_t inside_lead; /* weighed inside, and yet to be seen from outside */
+    int64_t inside_lead; /* sampled by the preload, not yet seen from outside */
     int64_t stand_in;    /* added by others, for time that a heavy sample may still claim */
     int64_t last_outside_sample;
 };
@@ -49,8 +50,8 @@ static int64_t take_from(int64_t *balance, int64_t most) {
     return taken;
 }
 
-/* Where both sample a thread, user time comes from inside, whose stacks are exact, and system time
- * from outside, which has the kernel's calls. */
+/* When both samplers cover a thread, user time comes from the preload, whose stacks are exact,
+ * and system time from the outside sampler, which has the kernel's stacks. */
 static int64_t weigh(const struct ptop_cpu_accounts *accounts, struct ptop_thread_account *thread,
                      const struct ptop_task_event *event) {
     const int64_t weight = (int64_t)event->cpu.weight;
@@ -90,7 +91,7 @@ bool ptop_cpu_accounts_weigh(struct ptop_cpu_accounts *accounts, struct ptop_thr
     return true;
 }
 
-/* How much of what is unexplained has been so for a whole window. */
+/* How much CPU time has stayed unexplained for a whole window. */
 static int64_t lasting_part(struct ptop_cpu_account *account, int64_t unexplained, int64_t slack,
                             int64_t time) {
     account->least_in_window = PTOP_MIN(account->least_in_window, unexplained);
@@ -103,7 +104,8 @@ static int64_t lasting_part(struct ptop_cpu_account *account, int64_t unexplaine
     return lasting;
 }
 
-/* What a thread or process has not settled by its end passes to the account above. */
+/* Time that is still unexplained when a thread or process ends moves to the enclosing
+ * account. */
 static int64_t last_part(struct ptop_cpu_accounts *accounts, const struct ptop_cpu_reading *reading,
                          int64_t unexplained) {
     if (reading->scope == PTOP_CPU_OF_RECORDING)
@@ -137,7 +139,8 @@ bool ptop_cpu_accounts_settle(struct ptop_cpu_accounts *accounts,
         out->time = account->window_start;
         out->total = lasting_part(account, unexplained, slack_of(accounts), event->time);
     } else {
-        /* At an exit the threads are not read again, so all is the process's. */
+        /* Threads are not read again at an exit, so the remaining time is charged to the
+         * process. */
         out->total = last_part(accounts, reading,
                                reading->kind == PTOP_CPU_AT_EXIT &&
                                        account->pending_within <= slack_of(accounts)

@@ -1,6 +1,6 @@
 #include "record/collector/measures/frames.h"
 
-/* After so long without a swap, a surface gives way to another. */
+/* A surface that has not swapped for this long is replaced by another. */
 enum { LONGEST_SILENCE = 250 * PTOP_NS_PER_MS };
 
 static bool close_frame(struct ptop_frame_log *log, ptop_thread_id thread, int64_t time,
@@ -27,7 +27,7 @@ static void open_frame(struct ptop_frame_log *log, int64_t time, uint64_t wanted
     log->is_in_frame = true;
 }
 
-/* The frame that the last swap began never was one, and gives its id back. */
+/* The frame that the last swap opened is discarded, and its id is used again. */
 static void stop_following(struct ptop_frame_log *log) {
     if (log->followed.image && log->is_in_frame) {
         log->is_in_frame = false;

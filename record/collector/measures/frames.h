@@ -13,7 +13,7 @@ struct ptop_followed_surface {
     bool has_rival; /* another has swapped since this one did */
 };
 
-/* Set the first two, and zero the rest. */
+/* The caller sets `profile` and `bounds`, and zeroes the other fields. */
 struct ptop_frame_log {
     struct ptop_profile *profile;
     struct ptop_bounds *bounds;
@@ -28,7 +28,7 @@ bool ptop_frame_log_mark(struct ptop_frame_log *log, const void *owner, ptop_thr
                          const struct ptop_event *event, struct ptop_error *err);
 void ptop_frame_log_end_owner(struct ptop_frame_log *log, const void *owner);
 
-/* A record must pass the first before it goes to the second. */
+/* A record must pass the check before it is added. */
 bool ptop_swap_is_sound(const struct ptop_record *record);
 bool ptop_frame_log_swap(struct ptop_frame_log *log, uint32_t image, ptop_thread_id thread,
                          const struct ptop_record *record, struct ptop_error *err);

@@ -31,7 +31,7 @@ bool ptop_gpu_zones_add(struct ptop_gpu_zones *zones, ptop_thread_id thread,
                         struct ptop_gpu_path *path, ptop_string_id name,
                         const struct ptop_event *event, struct ptop_error *err) {
     path->len = PTOP_MIN(path->len, event->depth);
-    /* A zone whose parent was left out goes with it. */
+    /* A zone is dropped if its parent was. */
     if (!ptop_bounds_admit(zones->bounds, event->gpu_time.start) || path->len != event->depth)
         return true;
     struct ptop_gpu_parent top = {.free = {0, zones->bounds->closing_time}},

@@ -17,7 +17,7 @@ struct ptop_gpu_path {
     uint32_t len, cap;
 };
 
-/* Set the first two, and zero the rest. */
+/* The caller sets `profile` and `bounds`, and zeroes the other fields. */
 struct ptop_gpu_zones {
     struct ptop_profile *profile;
     struct ptop_bounds *bounds;

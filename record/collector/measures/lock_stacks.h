@@ -6,7 +6,8 @@
 #include "importers/unwind/unwinder.h"
 #include "record/target/locks/records.h"
 
-/* Set the first four, and zero the rest. */
+/* The caller sets `profile`, `unwinder`, `waiting` and `holding`, and zeroes the other
+ * fields. */
 struct ptop_lock_stacks {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;

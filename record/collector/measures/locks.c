@@ -10,7 +10,7 @@
 #include "record/collector/procfs.h"
 
 enum {
-    RING_DELAY = 100 * PTOP_NS_PER_MS, /* a wait's end may lie in its ring for a while */
+    RING_DELAY = 100 * PTOP_NS_PER_MS, /* a wait's end may stay unread in its ring for a while */
     SHORTEST_PIECE = 200 * PTOP_NS_PER_MS,
     HIGHEST_TID = 1 << 22, /* libc marks the states of a robust mutex with larger numbers */
 };
@@ -84,7 +84,7 @@ static bool add_span(struct ptop_lock_recorder *locks, ptop_thread_id thread,
            ptop_series_add_span(series, &span, err);
 }
 
-/* With the ledger's payload. */
+/* With the payload of a lock marker. */
 static bool add_marker(struct ptop_lock_recorder *locks, ptop_thread_id thread, const char *name,
                        struct ptop_range time, struct ptop_error *err) {
     struct ptop_profile *profile = locks->profile;
@@ -148,7 +148,7 @@ static bool abandon(struct ptop_lock_recorder *locks, struct ptop_open_wait *wai
 
 static bool begin_wait(struct ptop_lock_recorder *locks, const struct ptop_open_wait *wait,
                        struct ptop_error *err) {
-    /* A signal handler has jumped out of that one, or is itself about to wait. */
+    /* A signal handler has jumped out of the earlier wait, or is itself about to wait. */
     struct ptop_open_wait *earlier = open_wait_of(locks, wait->thread);
     TRY(!earlier || abandon(locks, earlier, wait->start, err));
     counts_of(locks)->waits++;
@@ -218,8 +218,8 @@ bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks, const struct pto
     return begin_wait(locks, &wait, err);
 }
 
-/* The lock may have changed hands since the wait began. Without the right to look, the first
- * holder stands. */
+/* The lock's holder may have changed since the wait began. If the process's memory cannot be
+ * read, the first holder is kept. */
 static void ask_for_owner(struct ptop_open_wait *wait) {
     int32_t owner;
     const struct iovec local = {&owner, sizeof owner},
@@ -228,7 +228,7 @@ static void ask_for_owner(struct ptop_open_wait *wait) {
         wait->owner = owner;
 }
 
-/* A thread tells its name with its samples, and one that only waits has none. */
+/* A thread's name arrives with its samples, and a thread that only waits has no samples. */
 static bool ask_for_name(struct ptop_profile *profile, const struct ptop_open_wait *wait,
                          struct ptop_error *err) {
     char file[32];

@@ -13,7 +13,7 @@ struct ptop_lock_recorder {
     struct ptop_lock_stacks stacks;
     ptop_measure_id wait_measure, held_measure;
     PTOP_ARRAY(struct ptop_open_wait) open;
-    struct ptop_map open_of_thread; /* to one more than a row */
+    struct ptop_map open_of_thread; /* to a row + 1 */
     uint64_t heard_waits;           /* those past a bound too */
     uint64_t damaged;
     struct ptop_buffer payload;

@@ -12,7 +12,8 @@ struct ptop_wall_thread {
     int64_t unplaced; /* running time that no sample has come for yet */
 };
 
-/* Set the first three, and zero the rest. Free `threads.at`. */
+/* The caller sets `profile`, `unwinder` and `bounds`, and zeroes the other fields. Free
+ * `threads.at`. */
 struct ptop_wall {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;

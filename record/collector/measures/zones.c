@@ -225,8 +225,8 @@ static bool enter_event(struct reading *reading, const struct ptop_event *event)
     return true;
 }
 
-/* The usual case at full speed: begins whose stack is known, and ends with nothing to add. Returns
- * whether it has stopped at an event that is still to be entered. */
+/* The fast path: zone starts whose stack is known, and zone ends with nothing to add. Returns
+ * whether it stopped at an event that needs the slow path. */
 static bool enter_plain_zones(const struct reading *reading, struct ptop_event *left_over) {
     struct ptop_zone_stream *stream = reading->stream;
     struct ptop_bounds *bounds = reading->zones->bounds;

@@ -33,7 +33,7 @@ struct ptop_zones {
     bool is_declared;
     ptop_measure_id measure;
     ptop_category_id category;
-    struct ptop_map counter_rows; /* process and name, to one more than a row */
+    struct ptop_map counter_rows; /* process and name, to a row + 1 */
     struct ptop_buffer payload;
     struct ptop_frame_log frames;
     struct ptop_gpu_zones gpu;

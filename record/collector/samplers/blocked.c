@@ -7,7 +7,7 @@
 #include "record/collector/system.h"
 
 enum {
-    /* With many threads they take turns, so that other samplers are still polled in time. */
+    /* Many threads are read in turns, so that the other samplers are still polled in time. */
     LONGEST_ROUND = 400 * PTOP_NS_PER_US,
     MOST_STACK_BYTES = 1 << 20,
     UNKNOWN_STACK_BYTES = 64 << 10,

@@ -10,7 +10,7 @@ struct ptop_live_thread *ptop_live_threads_find(const struct ptop_live_threads *
 
 bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_live_thread *thread,
                            struct ptop_error *err) {
-    /* Room is made now, so that a removal cannot fail. */
+    /* Memory is reserved now, so that a removal cannot fail. */
     const size_t most = (size_t)threads->rows.len + 1;
     TRY(PTOP_RESERVE(&threads->rows, most, err) && PTOP_RESERVE(&threads->vacant_rows, most, err));
     uint32_t *row = ptop_map_slot(&threads->row_of_thread, ptop_thread_key(&thread->task), err);

@@ -18,13 +18,14 @@ struct ptop_live_thread {
 struct ptop_live_threads {
     PTOP_ARRAY(struct ptop_live_thread) rows; /* a thread keeps its row */
     PTOP_ARRAY(uint32_t) vacant_rows;
-    struct ptop_map row_of_thread; /* to one more than a row */
+    struct ptop_map row_of_thread; /* to a row + 1 */
 };
 
 /* By its ids; NULL if it is not listed. Valid until the next addition. */
 struct ptop_live_thread *ptop_live_threads_find(const struct ptop_live_threads *threads,
                                                 const struct ptop_task *task);
-/* Takes the place of the same thread in an earlier image, or in that of another sampler. */
+/* Replaces the entry of the same thread from an earlier image, or from another sampler's
+ * image. */
 bool ptop_live_threads_add(struct ptop_live_threads *threads, const struct ptop_live_thread *thread,
                            struct ptop_error *err);
 /* Ignores a thread that has gone on to another image. */

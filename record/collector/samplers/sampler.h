@@ -53,7 +53,7 @@ void ptop_round_wake_at(struct ptop_round *round, int64_t time);
 bool ptop_round_wake_on(struct ptop_round *round, int descriptor, struct ptop_error *err);
 void ptop_round_free(struct ptop_round *round);
 
-/* How the writer thread is getting on. */
+/* The writer thread's progress. */
 struct ptop_writer_status {
     bool has_slow_reader;
     bool is_saved;       /* all before the last milestone is in the sink */

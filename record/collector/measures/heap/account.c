@@ -83,7 +83,8 @@ static bool pass_time(struct ptop_account *account, int64_t time, struct ptop_er
     return true;
 }
 
-/* Before its live bytes change. So a new peak costs nothing, however many sites there are. */
+/* Call this before a site's live bytes change. Peaks are saved lazily, so a new peak costs
+ * nothing, however many sites there are. */
 static struct ptop_heap_site *catch_up(struct ptop_account *account, uint32_t row) {
     struct ptop_heap_site *site = &account->sites.at[row];
     if (site->peak_number != account->peak_number) {

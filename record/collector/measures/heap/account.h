@@ -39,14 +39,14 @@ struct ptop_heap_level {
     uint64_t bytes;
 };
 
-/* Set the first two, and zero the rest. */
+/* The caller sets `measures` and `counter`, and zeroes the other fields. */
 struct ptop_account {
     const struct ptop_heap_measures *measures;
     uint32_t counter;
 
     struct ptop_blocks blocks;
     PTOP_ARRAY(struct ptop_heap_site) sites;
-    struct ptop_map row_of_site; /* to one more than a row, as is the next */
+    struct ptop_map row_of_site; /* to a row + 1, as is the next */
     struct ptop_map moving_of_thread;
     PTOP_ARRAY(struct ptop_block) moving;
 

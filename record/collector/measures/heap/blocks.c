@@ -32,7 +32,8 @@ static bool separate(struct ptop_block_page *page, uint16_t key, uint16_t other,
     return true;
 }
 
-/* A page that has emptied is likely to be used again, so they go only when they are the most. */
+/* An empty page is likely to be used again, so empty pages are freed only when they are the
+ * majority. */
 static bool drop_empty_pages(struct ptop_blocks *blocks, struct ptop_error *err) {
     for (uint32_t i = blocks->pages.len; i-- > 0;) {
         struct ptop_block_page *page = &blocks->pages.at[i];

@@ -38,7 +38,7 @@ struct ptop_block_page {
 
 struct ptop_blocks {
     PTOP_ARRAY(struct ptop_block_page) pages;
-    struct ptop_map row_of_page;        /* to one more than a row */
+    struct ptop_map row_of_page;        /* to a row + 1 */
     uint32_t recent[PTOP_RECENT_PAGES]; /* rows, which may be out of date */
     uint32_t empty_pages;
 };

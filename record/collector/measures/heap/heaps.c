@@ -194,7 +194,7 @@ bool ptop_heaps_add(struct ptop_heaps *heaps, const struct ptop_task_event *even
     return true;
 }
 
-/* A heap that has fallen quiet has no next event to end its interval. */
+/* An idle heap gets no further event that would end its interval. */
 bool ptop_heaps_sweep(struct ptop_heaps *heaps, struct ptop_error *err) {
     for (uint32_t i = 0; i < heaps->all.len; i++) {
         struct ptop_heap *heap = &heaps->all.at[i];

@@ -15,7 +15,8 @@ struct ptop_thread_lister {
     void *context;
 };
 
-/* Set the first four, zero the rest, and open it. */
+/* The caller sets `profile`, `unwinder`, `bounds` and `threads`, and zeroes the other fields.
+ * Then open it. */
 struct ptop_heaps {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;
@@ -26,7 +27,7 @@ struct ptop_heaps {
     bool began_late;
     uint64_t damaged;
     PTOP_ARRAY(struct ptop_heap) all;
-    struct ptop_map row_of_image; /* to one more than a row */
+    struct ptop_map row_of_image; /* to a row + 1 */
 };
 
 bool ptop_heaps_open(struct ptop_heaps *heaps, const struct ptop_record_options *options,

@@ -7,7 +7,7 @@
 
 #include "importers/unwind/events.h"
 
-/* That holds more than 99% of the stacks of compilers and interpreters. */
+/* This size holds more than 99% of the stacks of compilers and interpreters. */
 enum { PTOP_PERF_STACK_BYTES = 32 << 10 };
 
 struct perf_event_attr ptop_perf_attributes(uint64_t period, bool with_kernel);

@@ -25,7 +25,8 @@ static int open_event(struct perf_event_attr *attributes, int32_t tid, int cpu) 
     const int descriptor =
         (int)syscall(SYS_perf_event_open, attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
     struct rlimit limit;
-    /* Raised only now, so that a program that ptop starts has the limit that it was given. */
+    /* The limit is raised only now, so that a program that ptop starts keeps its original
+     * limit. */
     if (descriptor >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) != 0)
         return descriptor;
@@ -72,7 +73,7 @@ static int map_ring(struct ptop_perf_rings *rings, int cpu, uint32_t bytes) {
     return !ring->page ? errno : ring->wrapped ? 0 : ENOMEM;
 }
 
-/* Rings are locked memory, of which a user has little. */
+/* Rings count as locked memory, which is limited for each user. */
 static int map_rings(struct ptop_perf_rings *rings) {
     const int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
     uint32_t bytes = LARGEST_RING;

@@ -13,7 +13,7 @@ struct ptop_perf_ring {
     int owner, cpu; /* the first polls as readable when the ring is a quarter full */
     struct perf_event_mmap_page *page;
     uint64_t bytes, position;
-    uint64_t *wrapped; /* a copy of the record that goes round the end */
+    uint64_t *wrapped; /* a copy of a record that wraps around */
 };
 
 /* Set the attributes, and zero the rest. The rings are mapped with the first thread. */
@@ -25,7 +25,7 @@ struct ptop_perf_rings {
 };
 
 int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode);
-/* Whatever inherited the thread's events loses them too. */
+/* Threads and children that inherited these events lose them too. */
 void ptop_perf_rings_remove(struct ptop_perf_rings *rings, int32_t tid);
 void ptop_perf_rings_stop(const struct ptop_perf_rings *rings);
 void ptop_perf_rings_free(struct ptop_perf_rings *rings);

@@ -40,7 +40,7 @@ struct perf_sampler {
     PTOP_ARRAY(struct pending_record) pending;
     PTOP_ARRAY(struct sampled_thread) threads;
     PTOP_ARRAY(uint32_t) vacant_threads;
-    struct ptop_map row_of_tid;     /* to one more than a row */
+    struct ptop_map row_of_tid;     /* to a row + 1 */
     struct ptop_map event_of_clock; /* by tid and ring: the low half of an event's id */
     int64_t last_join;
     _Atomic uint64_t roots[ROOT_HINTS]; /* by tid; threads may share one, so it is only a hint */
@@ -77,8 +77,8 @@ static void forget_thread(struct perf_sampler *perf, int32_t tid) {
         ptop_map_remove(&perf->event_of_clock, ptop_pair((uint32_t)tid, ring));
 }
 
-/* A thread that was born during the attach may have an inherited clock as well as its own. Only
- * the first that ticks on each processor counts. */
+/* A thread that started during the attach may have an inherited event as well as its own. On
+ * each processor, only the first that gives a sample counts. */
 static bool is_chosen_clock(struct perf_sampler *perf, const struct pending_record *pending,
                             bool *out, struct ptop_error *err) {
     const uint64_t id = pending->record.event_id;
@@ -259,7 +259,8 @@ static bool earliest_first(const void *a, const void *b) {
            ((const struct pending_record *)b)->record.time;
 }
 
-/* Only what came before the round began, so that the order holds across the rings. */
+/* Reads only records from before this round began, so that they are in order across the
+ * rings. */
 static bool poll_rings(struct ptop_sampler *sampler, struct ptop_round *round,
                        struct ptop_error *err) {
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
@@ -290,7 +291,8 @@ static int add_thread(struct ptop_outside_sampler *sampler, int32_t pid, int32_t
     return has_inherited ? 0 : ptop_perf_rings_add(&perf->rings, tid, mode);
 }
 
-/* The events of a thread that has ended live on in what it started. */
+/* The perf events of an ended thread keep working in the threads and children that it
+ * started. */
 static void remove_thread(struct ptop_outside_sampler *sampler, int32_t tid, bool has_ended) {
     enum { MOST_EVENTS_KEPT = 8192 };
     struct perf_sampler *perf = (struct perf_sampler *)sampler;

@@ -8,7 +8,7 @@
 
 enum {
     MOST_PROCESSES = 1024,
-    /* After reading a process's maps, wait this many times what that cost. */
+    /* After reading /proc/PID/maps, wait this many times as long as the read took. */
     REST_FACTOR = 20,
     /* Stacks come and go, and an exec moves them all. */
     LONGEST_USE = 1000 * PTOP_NS_PER_MS,

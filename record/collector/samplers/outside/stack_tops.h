@@ -10,7 +10,7 @@ enum { PTOP_MOST_OUTSIDE_STACK_BYTES = 1 << 20 };
 
 struct ptop_stack_tops {
     PTOP_ARRAY(struct ptop_data_regions) processes;
-    struct ptop_map row_of_pid; /* to one more than a row */
+    struct ptop_map row_of_pid; /* to a row + 1 */
 };
 
 /* The bytes from sp to the end of its stack, or 0 if that is not known. It is not for a stack

@@ -23,7 +23,7 @@ static bool detach(int32_t tid, int signal) {
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 
-/* A signal that was on its way to the thread goes on. A stop of its whole process stays. */
+/* A signal that was being delivered is passed on. A group stop stays in effect. */
 static bool detach_after(int32_t tid, int wait_status) {
     const bool is_signal = wait_status >> 16 == 0 && WSTOPSIG(wait_status) != SYSCALL_STOP;
     return detach(tid, is_signal ? WSTOPSIG(wait_status) : 0);
@@ -106,7 +106,7 @@ static bool is_stream_socket(int32_t tid, int descriptor) {
            (strncmp(protocol, "TCP", 3) == 0 || strcmp(protocol, "UNIX-STREAM") == 0);
 }
 
-/* Whether the call has done only a part of what it would have done without a signal. */
+/* Whether the system call was cut short by the stop. */
 static bool was_cut_short(int32_t tid, const struct user_regs_struct *r) {
     struct stat file;
     const int descriptor = (int)r->rdi;
@@ -165,8 +165,8 @@ bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished
         ptrace(PTRACE_SYSCALL, tid, NULL, NULL);
         return false;
     }
-    /* The two parts return as one. A real signal in between ends the call early, as it would have.
-     */
+    /* The program sees both parts as one call. A real signal in between ends the call early, as
+     * it would without a tracer. */
     if (call->state != PTOP_CALL_FINISHED && ptrace(PTRACE_GETREGS, tid, NULL, &r) == 0) {
         r.rax = call->done + (is_in_call && (int64_t)r.rax > 0 ? r.rax : 0);
         r.rip = call->pc;

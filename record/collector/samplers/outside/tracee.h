@@ -21,8 +21,8 @@ bool ptop_tracee_registers(int32_t tid, uint64_t *out);
 /* Whether it is leaving a system call in which threads commonly sleep. */
 bool ptop_tracee_may_have_slept(int32_t tid);
 
-/* Each answers one stop: the first our own, and the second any other. They return whether the
- * thread was let go; if not, it will stop again. */
+/* Each handles one ptrace stop: the first a stop that we asked for, the second any other. They
+ * return whether the thread was detached; if not, it will stop again. */
 bool ptop_tracee_leave_interrupt(int32_t tid, struct ptop_unfinished_call *call);
 bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished_call *call);
 

@@ -173,7 +173,7 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread) {
     tracer->ring->head = head + sample.size;
 }
 
-/* Answers each stop that has come. False once no thread is traced. */
+/* Handles each pending ptrace stop. False once no thread is traced. */
 static bool answer_stops(struct tracer *tracer) {
     int status;
     pid_t tid;
@@ -227,7 +227,7 @@ _Noreturn void ptop_tracer_run(int orders, struct ptop_tracer_ring *ring, int64_
             break;
         if (watched[1].fd >= 0 && ptop_now() >= next_look) {
             look_around(&tracer);
-            /* Uneven, so as not to fall in step with the program. */
+            /* Jitter keeps the samples from running in lockstep with the program. */
             next_look = ptop_now() + interval / 2 + interval * (rand_r(&seed) % 1024) / 1024;
         }
         const struct timespec pause = ptop_timespec(PTOP_MAX(0, next_look - ptop_now()));
@@ -237,7 +237,8 @@ _Noreturn void ptop_tracer_run(int orders, struct ptop_tracer_ring *ring, int64_
     _exit(0);
 }
 
-/* A tracer that exits lets go without a stop. A seccomp filter may also kill it. */
+/* When a tracer exits, the kernel detaches its threads without a stop. A seccomp filter may also
+ * kill it. */
 int ptop_tracer_try(int32_t pid) {
     const pid_t child = fork();
     if (child == 0) {

@@ -8,7 +8,8 @@
 #include "core/base/array.h"
 #include "record/collector/system.h"
 
-/* What stays of a live ring and of a free one: a fresh page costs the thread a fault. */
+/* How much of a live ring, and of a free one, stays in memory. A new page costs the thread a
+ * page fault. */
 enum { WARM_BYTES = 2 << 20, SPARE_BYTES = 64 << 10 };
 
 static off_t ring_offset(uint32_t slot, uint64_t position) {
@@ -63,7 +64,7 @@ static void punch(const struct ptop_shared_memory *shared, off_t start, off_t en
 void ptop_shared_close(struct ptop_shared_memory *shared) {
     if (!shared->arena)
         return;
-    /* A program that runs on would keep these pages for good. */
+    /* Otherwise a program that outlives the recording would keep these pages. */
     punch(shared, ring_offset(0, 0), ring_offset(PTOP_SLOT_COUNT, 0));
     munmap(shared->arena, PTOP_HEADER_BYTES);
     shared->arena = NULL;

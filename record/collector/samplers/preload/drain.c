@@ -6,7 +6,8 @@
 
 enum {
 
-    /* A full lane holds its program and loses nothing, so most of the queue is kept for samples. */
+    /* A full allocation lane blocks its program and loses nothing, so most of the queue is kept
+     * for samples. */
     QUEUE_BYTES_FOR_LANES = 32 << 20,
     CROWDED_SLOTS = PTOP_SLOT_COUNT / 4 * 3,
     CROWDED_CHECK_INTERVAL = 50 * PTOP_NS_PER_MS,
@@ -14,7 +15,7 @@ enum {
     FOREIGN_CHECK_INTERVAL = 250 * PTOP_NS_PER_MS,
 };
 
-/* More than this was scribbled. */
+/* A larger value means that the program overwrote it. */
 #define MOST_DROPS (UINT64_C(1) << 48)
 
 static struct ptop_task read_task(const struct ptop_slot *slot) {
@@ -197,8 +198,8 @@ static bool retire_slot(struct ptop_drain *drain, struct ptop_round *round, uint
     return true;
 }
 
-/* Its thread may have been killed while it set itself up. The fields are not yet published, so
- * they are believed only when they have stood since an earlier round. */
+/* Its thread may have been killed during its setup. The fields are not published yet, so they
+ * are trusted only if they are unchanged since an earlier round. */
 static void visit_claimed(struct ptop_drain *drain, uint32_t index, int64_t now) {
     struct ptop_known_slot *known = &drain->known_slots[index];
     const struct ptop_slot *slot = &drain->shared->arena->slots[index];
@@ -227,7 +228,7 @@ static bool visit(struct ptop_drain *drain, struct ptop_round *round, uint32_t i
     if (is_crowded)
         known->backoff.next_check =
             PTOP_MIN(known->backoff.next_check, now + CROWDED_CHECK_INTERVAL);
-    /* Asked before the ring is read, so that nothing can be written after that. */
+    /* This is checked before the ring is read, so that no record can follow the last read. */
     const bool is_gone =
         state == PTOP_SLOT_DONE || known->is_found_dead ||
         (known->is_known && ptop_backoff_is_due(&known->backoff, now) && has_ended(drain, known));
@@ -268,7 +269,7 @@ static bool visit_all(struct ptop_drain *drain, struct ptop_round *round, struct
     for (uint32_t i = 0; i < count; i++)
         TRY(visit(drain, round, (drain->first_slot + i) % count, is_crowded, err));
     TRY(end_sweep(drain, round, err));
-    /* When the queue is short of room, the rings take turns at being first. */
+    /* When the queue is nearly full, each round starts with a different ring. */
     const bool has_room = ptop_queue_has_room(round->queue, false);
     drain->first_slot = has_room ? 0 : (drain->first_slot + 1) % PTOP_SLOT_COUNT;
 

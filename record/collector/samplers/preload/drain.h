@@ -23,7 +23,7 @@ struct ptop_known_slot {
     struct ptop_backoff backoff;
 };
 
-/* Set the first two, and zero the rest. */
+/* The caller sets `shared` and `has_perf`, and zeroes the other fields. */
 struct ptop_drain {
     const struct ptop_shared_memory *shared;
     bool has_perf; /* so a thread without a perf event is worth counting */
@@ -39,8 +39,8 @@ struct ptop_drain {
     struct ptop_known_slot known_slots[PTOP_SLOT_COUNT];
 };
 
-/* What the queue has no room for stays in the rings. In the last round, it waits for room and asks
- * after every process. Fails only for lack of memory. */
+/* Records that do not fit in the queue stay in the rings. The last round waits for room, and
+ * checks whether each process has ended. Fails only for lack of memory. */
 bool ptop_drain_round(struct ptop_drain *drain, struct ptop_round *round, struct ptop_error *err);
 void ptop_drain_free(struct ptop_drain *drain);
 

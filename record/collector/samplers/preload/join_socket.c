@@ -73,7 +73,7 @@ static void welcome(int socket, int arena, struct ptop_admitted *admitted) {
         admitted->pids[admitted->len++] = peer.pid;
 }
 
-/* True while the caller has more to say; otherwise it was answered and closed. */
+/* True while the client's request is incomplete; otherwise it was answered and closed. */
 static bool hear(const struct ptop_join_socket *join_socket, struct ptop_caller *caller, int arena,
                  struct ptop_admitted *admitted) {
     const ssize_t got = recv(caller->socket, (char *)&caller->hello + caller->received,

@@ -19,7 +19,7 @@ struct ptop_join_socket {
         int socket;
         uint32_t received;
         struct ptop_hello hello;
-    } callers[PTOP_JOIN_CALLERS]; /* yet to finish their hello; the oldest comes first */
+    } callers[PTOP_JOIN_CALLERS]; /* clients with an incomplete request, oldest first */
 };
 
 struct ptop_admitted {
@@ -33,7 +33,7 @@ void ptop_join_socket_close(struct ptop_join_socket *join_socket);
 
 /* Fills at most PTOP_JOIN_CALLERS + 1 entries, and returns how many. */
 nfds_t ptop_join_socket_watch(const struct ptop_join_socket *join_socket, struct pollfd *out);
-/* Gives the arena to each caller that has shown the token. */
+/* Sends the arena's descriptor to each client that has sent the token. */
 void ptop_join_socket_answer(struct ptop_join_socket *join_socket, int arena,
                              struct ptop_admitted *out);
 

@@ -38,7 +38,7 @@ static void mark_ended(struct ptop_tracked_process *tracked, int64_t now) {
     tracked->forgotten_at = now + GRACE_PERIOD;
 }
 
-/* Of two images with one pid, the earlier was left by an exec or by the end of its process. */
+/* If two images have the same pid, the earlier one ended by an exec or an exit. */
 static void replace_earlier_image(struct ptop_processes *processes,
                                   struct ptop_tracked_process *newcomer, int64_t now) {
     for (uint32_t i = 0; i < processes->tracked.len; i++) {

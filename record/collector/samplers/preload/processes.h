@@ -5,7 +5,8 @@
 
 #include "record/collector/queue.h"
 
-/* When to ask whether something has ended: soon after a sign of life, and then ever more rarely. */
+/* When to check whether a thread or process has ended: soon after it was last active, and then
+ * with exponential backoff. */
 struct ptop_backoff {
     int64_t last_sign, next_check;
 };

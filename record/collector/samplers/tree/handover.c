@@ -8,7 +8,7 @@ enum {
     TIME_TO_JOIN = 200 * PTOP_NS_PER_MS,
     /* /proc counts in steps of 10 ms, so this is at least 20 ms without a sample. */
     SILENT_USER_TIME = 30 * PTOP_NS_PER_MS,
-    /* So much system time out of a window is worth the cost of a second sampler. */
+    /* This much system time within a window is worth the cost of a second sampler. */
     KERNEL_WINDOW = 200 * PTOP_NS_PER_MS,
     KERNEL_TIME = 30 * PTOP_NS_PER_MS,
     MAPS_INTERVAL = 250 * PTOP_NS_PER_MS,
@@ -18,7 +18,7 @@ struct handover {
     struct ptop_outside_sampler *outside;
     struct ptop_scanned_process *process;
     struct ptop_round *round;
-    int64_t silence; /* so much user time without a sample means that none will come */
+    int64_t silence; /* this much user time without a sample means none will come */
 };
 
 static struct ptop_live_thread *find_live(struct ptop_round *round, int32_t pid, int32_t tid) {
@@ -26,7 +26,7 @@ static struct ptop_live_thread *find_live(struct ptop_round *round, int32_t pid,
                                   &(struct ptop_task){.pid = pid, .tid = tid});
 }
 
-/* Takes in the samples that have come since the last look. */
+/* Counts the samples that have arrived since the last scan. */
 static void observe(const struct handover *handover, struct ptop_scanned_thread *thread) {
     struct ptop_coverage *coverage = &thread->coverage;
     const struct ptop_live_thread *live =
@@ -176,7 +176,8 @@ bool ptop_hand_over(const struct ptop_tree_settings *settings, int64_t period,
     if (process->is_left_to_preload)
         return true;
     TRY(follow_image(&handover, err));
-    /* Idle threads go too, since the threads that they start may be too short to be found. */
+    /* Idle threads are handed over too, since the threads that they start may be too short-lived
+     * to be found. */
     const bool takes_all = needs_outside || settings->samples_all;
     const bool are_inherited =
         outside->is_inherited && settings->samples_all &&

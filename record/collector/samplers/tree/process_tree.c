@@ -13,7 +13,7 @@
 
 enum {
     SHORTEST_PAUSE = 10 * PTOP_NS_PER_MS,
-    /* After a scan, wait this many times what it cost. */
+    /* After a scan, wait this many times as long as the scan took. */
     REST_FACTOR = 50,
     LONGEST_PAUSE = 2000 * PTOP_NS_PER_MS,
     /* A daemon's parent may end before the daemon has left its session. */
@@ -169,7 +169,7 @@ static bool report_thread(const struct report *report, const struct ptop_scanned
     const struct ptop_cpu_reading reading = {PTOP_CPU_OF_THREAD, kind,
                                              stat->user_time + stat->system_time,
                                              misses_system_time ? stat->system_time : 0};
-    /* One that has not run may still have time that is waiting to be settled. */
+    /* A process that has not run may still have unexplained CPU time to report. */
     TRY((reading.total == 0 && !thread->has_run) ||
         emit_reading(round, process->pid, thread->tid, reading, err));
     event.kind = PTOP_THREAD_END;
@@ -280,7 +280,7 @@ static bool poll_tree(struct ptop_sampler *sampler, struct ptop_round *round,
     }
     const bool is_turning_point = round->root_has_ended != tree->has_seen_root_end ||
                                   (round->kind != PTOP_ROUND_DELAY) != tree->has_opened;
-    /* Samples that wait for room would look like time without samples. */
+    /* Samples that are waiting for room in the queue would look like unsampled time. */
     if (round->kind == PTOP_ROUND_LAST || is_turning_point ||
         (round->now >= tree->next_scan && ptop_round_has_room(round))) {
         const int64_t before = ptop_clock_read(CLOCK_THREAD_CPUTIME_ID);

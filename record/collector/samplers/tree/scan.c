@@ -6,7 +6,7 @@
 #include "core/base/bisect.h"
 #include "core/base/time.h"
 
-/* A process that has not run can still have become a zombie, or another's child. */
+/* A process that has not run can still have become a zombie, or have been reparented. */
 enum { LONGEST_UNREAD = 250 * PTOP_NS_PER_MS };
 
 struct ptop_scanned_process *ptop_scan_find(const struct ptop_scan *scan, int32_t pid) {
@@ -106,7 +106,8 @@ bool ptop_scan_update(struct ptop_scan *scan, int64_t now, bool reads_all, struc
     return true;
 }
 
-/* What a process that is gone adds to the total. Whoever reaped it has its time by now. */
+/* What an ended process adds to the total. The parent that reaped it already includes its
+ * time. */
 static int64_t time_after_end(const struct ptop_scan *scan,
                               const struct ptop_scanned_process *process) {
     const struct ptop_scanned_process *parent = ptop_scan_find(scan, process->stat.parent);
@@ -154,7 +155,7 @@ void ptop_scan_sweep(struct ptop_scan *scan) {
             sweep_threads(process);
         process->is_new = process->has_run = process->has_execed = false;
         scan->processes.at[kept++] = *process;
-        /* The map has just lost this key, so it has no need to grow. */
+        /* This cannot fail: the key was just removed, so the map need not grow. */
         *ptop_map_slot(&scan->row_of_pid, (uint32_t)process->pid, &(struct ptop_error){0}) = kept;
     }
     scan->processes.len = kept;

@@ -43,7 +43,7 @@ struct ptop_scanned_process {
 /* A zeroed one is empty. */
 struct ptop_scan {
     PTOP_ARRAY(struct ptop_scanned_process) processes; /* a parent comes before its children */
-    struct ptop_map row_of_pid;                        /* to one more than a row */
+    struct ptop_map row_of_pid;                        /* to a row + 1 */
     struct ptop_pids found;
     int64_t departed_time; /* of ended processes, where no parent here has taken it over */
 };
@@ -55,7 +55,7 @@ bool ptop_scan_add(struct ptop_scan *scan, int32_t pid, bool is_excluded, struct
 bool ptop_scan_update(struct ptop_scan *scan, int64_t now, bool reads_all, struct ptop_error *err);
 /* Clears what is new, and drops what is gone. */
 void ptop_scan_sweep(struct ptop_scan *scan);
-/* Of all that are not excluded, living or not. */
+/* The CPU time of all processes that are not excluded, living or ended. */
 int64_t ptop_scan_cpu_time(const struct ptop_scan *scan);
 void ptop_scan_free(struct ptop_scan *scan);
 
