@@ -163,6 +163,12 @@ void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
     }
 }
 
+void ptop_query_select_range(struct ptop_query *query, struct ptop_range range) {
+    ptop_query_clear(query, PTOP_OPTION_FRAME_ID);
+    query->has_range = true;
+    query->range = range;
+}
+
 bool ptop_query_push(struct ptop_query *query, enum ptop_transform_kind kind,
                      enum ptop_implementation implementation, struct ptop_text argument,
                      struct ptop_error *err) {

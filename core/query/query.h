@@ -51,6 +51,8 @@ bool ptop_query_set(struct ptop_query *query, enum ptop_option option, const cha
                     struct ptop_error *err);
 /* Back to the default: all threads, no transforms, and so on. */
 void ptop_query_clear(struct ptop_query *query, enum ptop_option option);
+/* Replaces the query's range or frame. The times count from the start of the capture. */
+void ptop_query_select_range(struct ptop_query *query, struct ptop_range range);
 bool ptop_query_push(struct ptop_query *query, enum ptop_transform_kind kind,
                      enum ptop_implementation implementation, struct ptop_text argument,
                      struct ptop_error *err);

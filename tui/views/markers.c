@@ -271,9 +271,7 @@ static bool limit_range(const struct markers *view, struct workspace *workspace,
         return REFUSE(err, "this marker takes no time, so it makes no range");
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
-    ptop_query_clear(&draft, PTOP_OPTION_FRAME_ID);
-    draft.has_range = true;
-    draft.range = range;
+    ptop_query_select_range(&draft, range);
     return workspace_commit(workspace, &draft, true, NULL, err);
 }
 

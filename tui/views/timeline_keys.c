@@ -96,9 +96,7 @@ static bool select_time(struct timeline *timeline, struct workspace *workspace,
         return REFUSE(err, "there is no time here to select");
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
-    ptop_query_clear(&draft, PTOP_OPTION_FRAME_ID);
-    draft.has_range = true;
-    draft.range = range;
+    ptop_query_select_range(&draft, range);
     const bool edited = thread.i == PTOP_NO_ROW || set_thread(profile, thread, &draft, err);
     return workspace_commit(workspace, &draft, edited, NULL, err);
 }

@@ -5,26 +5,12 @@
  * Right answer: 500 ms of CPU in thread_main > with_buffer > below_hole, on a
  * stack of about 20 KiB. Last line: "stack_hole: ok". */
 #include <pthread.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <time.h>
 
-#if __has_attribute(noipa)
-#define NOINLINE __attribute__((noipa))
-#else
-#define NOINLINE __attribute__((noinline))
-#endif
-#define NO_TAIL_CALL() __asm__ volatile("")
+#include "tests/record/workloads/workload.h"
 
 NOINLINE static void below_hole(void) {
-    struct timespec t;
-    do {
-        for (uint64_t i = 0, x = 1; i < 40000; i++) {
-            x = (x ^ (x >> 7)) * 0x9e3779b97f4a7c15u;
-            __asm__ volatile("" : "+r"(x));
-        }
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-    } while (t.tv_sec == 0 && t.tv_nsec < 500000000);
+    burn_us(500000);
 }
 
 NOINLINE static void with_buffer(void) {
