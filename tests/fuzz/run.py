@@ -59,7 +59,7 @@ TARGETS = {
     "speedscope": Target(
         "text-file", other_seeds.speedscopes, "importers/formats/speedscope/*.c", rb'"profiles"'
     ),
-    "source": Target("source", seeds.sources, "importers/io/*.c", rb"^(\x1f\x8b|\x28\xb5)"),
+    "source": Target("source", seeds.sources, "importers/io/*.c importers/io/compression/*.c", rb"^(\x1f\x8b|\x28\xb5)"),
     "text": Target(
         "text",
         seeds.texts,
@@ -71,7 +71,7 @@ TARGETS = {
 
 def dictionary(target):
     words = set()
-    for path in (path for pattern in target.sources.split() for path in ROOT.glob(pattern)):
+    for path in seeds.paths(ROOT, target.sources.split()):
         text = re.sub(rb"#include.*", b"", path.read_bytes())
         for literal in re.findall(rb'"((?:[ !#-\[\]-~]|\\[ntr"\\]){1,32})"', text):
             word = ast.literal_eval(f'b"{literal.decode()}"')

@@ -10,8 +10,17 @@ from firefox_seeds import compact
 TESTS = Path(__file__).resolve().parent.parent
 
 
+def paths(folder, patterns):
+    """A pattern that finds nothing is an error, so that moving a file cannot weaken the fuzzing."""
+    for pattern in patterns:
+        found = sorted(folder.glob(pattern))
+        if not found:
+            raise FileNotFoundError(folder / pattern)
+        yield from found
+
+
 def files(*patterns):
-    return [path.read_bytes() for pattern in patterns for path in sorted(TESTS.glob(pattern))]
+    return [path.read_bytes() for path in paths(TESTS, patterns)]
 
 
 def captures():
@@ -64,7 +73,7 @@ def texts():
 
 
 # What follows is laid out as in core/zones/words.h, record/target/protocol.h,
-# record/*/records.h and collector.c.
+# record/target/*/records.h and collector.c.
 BEGIN, END, CLOCK, NAME, ARGUMENT, TEXT, PHASE, FRAME, PLOT, MESSAGE, SKIP, GAP = range(1, 13)
 THREAD, RECORDS, IMAGE_END, EVENTS, EVENTS_END, LANE, SWEEP = range(7)
 SAMPLE, MODULES, FORK, UNLOAD, LOCKS = range(1, 6)
