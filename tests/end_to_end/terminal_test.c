@@ -34,7 +34,18 @@ static void a_slow_load_shows_progress_and_erases_it(void **state) {
 }
 
 static void a_slow_load_writes_nothing_to_a_log(void **state) {
-    assert_holds(output_of("(sleep 0.5; cat " GAME ") | ptop validate"), "Valid");
+    const char *pipe = stalled_pipe(), *other_pipe = stalled_pipe(), *log = file_of("");
+    struct terminal_session *logged = pty_start("exec ptop validate %s 2>%s", pipe, log);
+    const int writer = open(pipe, O_WRONLY | O_CLOEXEC);
+    /* Once a later load shows its progress, this one has waited long enough to do so too. */
+    struct terminal_session *later = pty_start("exec ptop validate %s", other_pipe);
+    const int other_writer = open(other_pipe, O_WRONLY | O_CLOEXEC);
+    pty_await(later, "Loading");
+    close(other_writer);
+    output_of("cat " GAME " >%s", pipe);
+    close(writer);
+    assert_holds(pty_finish(logged).out, "Valid");
+    assert_string_equal(output_of("cat %s", log), "");
 }
 
 static void ctrl_c_erases_the_bar_and_kills(void **state) {

@@ -59,7 +59,12 @@ TARGETS = {
     "speedscope": Target(
         "text-file", other_seeds.speedscopes, "importers/formats/speedscope/*.c", rb'"profiles"'
     ),
-    "source": Target("source", seeds.sources, "importers/io/*.c importers/io/compression/*.c", rb"^(\x1f\x8b|\x28\xb5)"),
+    "source": Target(
+        "source",
+        seeds.sources,
+        "importers/io/*.c importers/io/compression/*.c",
+        rb"^(\x1f\x8b|\x28\xb5)",
+    ),
     "text": Target(
         "text",
         seeds.texts,

@@ -130,8 +130,9 @@ class Case(RecordCase):
 
     def warnings(self):
         warnings = self.ask("counters")["ptop"]["capture"]["warnings"]
-        # These two depend on the machine.
-        return [text for text in warnings if "perf" not in text and "lacks symbols" not in text]
+        # These depend on the machine and its load.
+        incidental = "perf", "lacks symbols", "[unsampled]"
+        return [text for text in warnings if not any(part in text for part in incidental)]
 
     def assert_figures(self, figures):
         """Each path has its calls, its bytes, and its leaked bytes."""

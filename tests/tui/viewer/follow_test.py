@@ -87,7 +87,7 @@ class FollowTest(LiveCase):
     def test_an_idle_view_sleeps(self):
         pid = self.record_into_pipe()
         before = cpu_seconds(pid)
-        time.sleep(2)
+        time.sleep(2)  # the time over which its cost is measured
         self.assertLess(cpu_seconds(pid) - before, 0.1)
 
     def test_a_flood_stays_within_the_limit_and_says_so(self):
@@ -126,11 +126,22 @@ class FollowTest(LiveCase):
 
     def test_a_command_reads_a_stream_to_its_end(self):
         self.record("-", stdout=subprocess.PIPE)
-        command = [PTOP, "threads", "-", "--measure", "zones", "--json"]
-        reader = subprocess.Popen(command, stdin=self.recorder.stdout, stdout=subprocess.PIPE)
+        options = "--measure", "zones", "--json"
+        copy = self.folder / "copy.ptop"
+        tee = subprocess.Popen(["tee", copy], stdin=self.recorder.stdout, stdout=subprocess.PIPE)
+        self.addCleanup(tee.wait)
+        command = [PTOP, "threads", "-", *options]
+        reader = subprocess.Popen(command, stdin=tee.stdout, stdout=subprocess.PIPE)
         self.recorder.stdout.close()
+        tee.stdout.close()
+
+        def has_been_sent_zones():
+            done = subprocess.run([PTOP, "threads", copy, *options], capture_output=True)
+            return done.returncode == 0 and json.loads(done.stdout)["threads"]
+
         self.make("first", 1000)
-        time.sleep(0.5)
+        self.wait_until(has_been_sent_zones)
+        self.wait_until(lambda: is_asleep(reader.pid))
         self.make("second", 2000)
         self.finish()
         self.assertEqual(json.loads(reader.communicate()[0])["threads"][0]["eventCount"], 3001)

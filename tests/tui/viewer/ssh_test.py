@@ -191,7 +191,7 @@ class SshTest(LiveCase):
         self.see("continue connecting")
         self.enter("yes")
         self.see("Enter passphrase")
-        time.sleep(0.5)
+        time.sleep(0.5)  # longer than a load may take before its progress is shown
         self.assertNotIn("Loading", self.screen())
         self.enter(PHRASE)
         self.see("[1 Frames]")
