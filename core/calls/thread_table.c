@@ -38,7 +38,8 @@ bool ptop_thread_table_build(const struct ptop_result *result, const struct ptop
         const ptop_thread_id thread = scope->threads.at[i];
         const struct ptop_thread_load load =
             ptop_thread_load(result->profile, thread, scope->measure_id);
-        TRY(PTOP_PUSH(out, err, (struct ptop_thread_row){thread, load, load.weight}));
+        const double cpu_time = ptop_thread_cpu_time(result->profile, thread, &load);
+        TRY(PTOP_PUSH(out, err, (struct ptop_thread_row){thread, load, load.weight, cpu_time}));
     }
     return !out->is_filtered || weigh_kept(result, query, out, err);
 }

@@ -9,6 +9,7 @@ struct ptop_thread_row {
     ptop_thread_id thread;
     struct ptop_thread_load load; /* of the whole thread */
     double kept;                  /* the thread's part of the result's weight */
+    double cpu_time;              /* of the whole thread; see ptop_thread_cpu_time */
 };
 
 struct ptop_thread_table {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/base/progress.h"
+#include "core/model/measures.h"
 
 struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, ptop_thread_id thread,
                                          ptop_measure_id measure) {
@@ -25,6 +26,17 @@ struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, pto
         load.busy += stacks->category[stack.i].i == idle.i ? 0 : weight;
     }
     return load;
+}
+
+double ptop_thread_cpu_time(const struct ptop_profile *profile, ptop_thread_id thread,
+                            const struct ptop_thread_load *load) {
+    const ptop_measure_id measure = ptop_find_measure(profile, "cpu");
+    if (load->cpu > 0 || measure.i == PTOP_NO_ROW)
+        return load->cpu;
+    const struct ptop_thread_load cpu = ptop_thread_load(profile, thread, measure);
+    /* A count of samples is no CPU time: many profilers also sample a thread that sleeps. */
+    const bool is_time = profile->measures.at[measure.i].unit == PTOP_UNIT_NANOSECONDS;
+    return cpu.cpu > 0 || !is_time ? cpu.cpu : cpu.busy;
 }
 
 int ptop_busier_first(const struct ptop_thread_load *a, const struct ptop_thread_load *b) {

@@ -7,12 +7,17 @@
 struct ptop_thread_load {
     uint32_t events;     /* samples or spans */
     double weight, busy; /* all of it, and the part that is not idle */
-    double cpu;          /* nanoseconds; 0 when the capture does not say */
+    double cpu;          /* nanoseconds; 0 unless the measure's own samples say */
 };
 
 /* Takes time in proportion to the thread's events: keep the answer. */
 struct ptop_thread_load ptop_thread_load(const struct ptop_profile *profile, ptop_thread_id thread,
                                          ptop_measure_id measure);
+
+/* In nanoseconds, whichever measure `load` is of; 0 when the capture does not say. It takes as
+ * long as the load. */
+double ptop_thread_cpu_time(const struct ptop_profile *profile, ptop_thread_id thread,
+                            const struct ptop_thread_load *load);
 
 /* An order for sorting: by CPU time, else by weight that is not idle, else by events. */
 int ptop_busier_first(const struct ptop_thread_load *a, const struct ptop_thread_load *b);

@@ -32,7 +32,7 @@ static bool print(struct page *page, const struct input *input,
         page_column(page, thread_ids_of(profile, thread).text, ids_width);
         page_cells(page, " %9s %9s %9s  ", quantity_of(row->load.weight, unit).text,
                    quantity_of(rows->is_filtered ? row->kept : row->load.busy, unit).text,
-                   row->load.cpu > 0 ? quantity_time(row->load.cpu).text : "-");
+                   row->cpu_time > 0 ? quantity_time(row->cpu_time).text : "-");
         page_name(page, ptop_string(profile, thread->name),
                   ptop_string(profile, thread->process_name));
     }
@@ -62,8 +62,8 @@ static bool emit(struct emitter *json, const struct input *input,
         emit_number(json, "weight", row->load.weight);
         emit_number(json, "busyWeight", row->load.busy);
         emit_number(json, "keptWeight", row->kept);
-        if (row->load.cpu > 0)
-            emit_number(json, "cpuNanos", row->load.cpu);
+        if (row->cpu_time > 0)
+            emit_number(json, "cpuNanos", row->cpu_time);
         emit_end_object(json);
     }
     emit_end_list(json);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tests/support/fixture.h"
+#include "tests/support/build.h"
 #include "tests/support/random_profile.h"
 
 /* Returns how many threads kept some of their weight, but not all. */
@@ -43,7 +43,35 @@ static void a_thread_keeps_what_the_query_keeps_of_it_alone(void **state) {
     }
 }
 
+/* Of a thread with one sample of 7 in "cpu", and one of 9 in "wall". */
+static double cpu_time_in(const char *options, enum ptop_unit unit) {
+    struct ptop_profile *profile = empty_profile();
+    const ptop_thread_id thread = add_thread(profile, "main");
+    const ptop_stack_id stack = add_call(
+        profile, (ptop_stack_id){0}, add_function(profile, (struct function_sketch){"f"}), NULL);
+    for (int i = 0; i < 2; i++) {
+        ptop_measure_id measure;
+        MUST(ptop_intern_measure(profile, i ? "wall" : "cpu", (struct ptop_measure){.unit = unit},
+                                 &measure, &test_error));
+        MUST(ptop_series_add_sample(series_of(profile, thread, measure),
+                                    &(struct ptop_sample){.stack = stack, .weight = i ? 9 : 7},
+                                    &test_error));
+    }
+    ptop_profile_publish(profile);
+    struct ptop_thread_table table;
+    MUST(ptop_thread_table_build(ptop_analysis_result(analyse(profile, options)),
+                                 query_from_text(options), UINT64_MAX, &table, &test_error));
+    own(table.at, free);
+    return table.at[0].cpu_time;
+}
+
+static void cpu_time_comes_from_the_cpu_measure_if_that_is_a_time(void **state) {
+    assert_true(cpu_time_in("measure cpu", PTOP_UNIT_NANOSECONDS) == 7);
+    assert_true(cpu_time_in("measure wall", PTOP_UNIT_NANOSECONDS) == 7);
+    assert_true(cpu_time_in("measure cpu", PTOP_UNIT_SAMPLES) == 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(a_thread_keeps_what_the_query_keeps_of_it_alone)};
+    const struct CMUnitTest tests[] = {TEST(a_thread_keeps_what_the_query_keeps_of_it_alone), TEST(cpu_time_comes_from_the_cpu_measure_if_that_is_a_time)};
     return cmocka_run_group_tests_name("core/calls/thread_table", tests, NULL, NULL);
 }

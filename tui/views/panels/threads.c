@@ -13,6 +13,7 @@ enum { MARK_COLUMNS = 5, FIGURE_COLUMNS = 9 };
 struct choice {
     ptop_thread_id thread;
     struct ptop_thread_load load;
+    double cpu_time;
     bool is_marked;
 };
 
@@ -21,6 +22,7 @@ struct threads {
     const struct ptop_profile *profile; /* the loads are of this and of the next two */
     uint64_t generation;
     ptop_measure_id measure;
+    bool has_cpu_times;
     bool has_marked; /* since the picker came up */
     struct canvas header;
     struct list list;
@@ -57,9 +59,12 @@ static bool weigh(struct threads *view, const struct side *side, struct ptop_err
     for (ptop_thread_id id = {view->choices.len}; id.i < profile->threads.len; id.i++)
         view->choices.at[view->choices.len++] =
             (struct choice){id, .is_marked = !view->has_marked && is_in_scope(scope, id)};
+    view->has_cpu_times = false;
     for (uint32_t row = 0; row < view->choices.len; row++) {
         struct choice *choice = &view->choices.at[row];
         choice->load = ptop_thread_load(profile, choice->thread, scope->measure_id);
+        choice->cpu_time = ptop_thread_cpu_time(profile, choice->thread, &choice->load);
+        view->has_cpu_times |= choice->cpu_time > 0;
     }
     qsort(view->choices.at, view->choices.len, sizeof *view->choices.at, busiest_first);
     for (uint32_t row = 0; row < view->choices.len; row++)
@@ -133,7 +138,7 @@ static void draw_row(const struct threads *view, const struct side *side, uint32
     const struct ptop_thread *thread = &profile->threads.at[choice->thread.i];
     const struct ptop_thread_load load = choice->load, most = view->choices.at[0].load;
     const enum ptop_unit unit = side->result->scope.measure.unit;
-    const struct quantity cpu = quantity_time(load.cpu), busy = quantity_of(load.busy, unit),
+    const struct quantity cpu = quantity_time(choice->cpu_time), busy = quantity_of(load.busy, unit),
                           all = quantity_of(load.weight, unit);
     const struct thread_ids ids = thread_ids_of(profile, thread);
     const struct cells cells = {choice->is_marked ? " [x]" : " [ ]",
@@ -144,7 +149,7 @@ static void draw_row(const struct threads *view, const struct side *side, uint32
                                 busy.text,
                                 all.text};
     struct pen pen = list_pen(&view->list, row);
-    draw_cells(&pen, ROLE_PLAIN, most.cpu > 0, &cells);
+    draw_cells(&pen, ROLE_PLAIN, view->has_cpu_times, &cells);
     if (most.cpu > 0 || most.busy != 0)
         pen_bar(&pen, role_in_color(ROLE_INK, PTOP_COLOR_BLUE), pen_room(&pen), 0,
                 most.cpu > 0 ? load.cpu / most.cpu : fabs(load.busy / most.busy));
@@ -155,7 +160,7 @@ static void draw(const void *state, const struct workspace *workspace) {
     const struct threads *view = state;
     struct pen pen = canvas_pen(view->header, 0);
     pen_take_end(&pen, view->list.scrollbar.width);
-    draw_cells(&pen, ROLE_QUIET, view->choices.at[0].load.cpu > 0, &titles);
+    draw_cells(&pen, ROLE_QUIET, view->has_cpu_times, &titles);
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++)
         draw_row(view, workspace_side(workspace), row);
     list_draw_scrollbar(&view->list);
