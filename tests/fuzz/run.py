@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 import firefox_seeds
+import kernel_seeds
 import other_seeds
 import seeds
 
@@ -70,6 +71,7 @@ TARGETS = {
         seeds.texts,
         "importers/formats/firefox/link/*.c core/query/query.c core/query/transform.h tui/config/*.c tui/cli/opt*.c",
     ),
+    "kernel": Target("kernel", kernel_seeds.answers, ""),
     "collector": Target("collector", seeds.rings, ""),
 }
 

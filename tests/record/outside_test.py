@@ -212,7 +212,7 @@ class WithPerf(Checks, Case):
         user, ptop, _ = self.become_nobody()
         pid = str(self.serve("work").pid)
         done = self.expect(*user, ptop, "record", "-o", self.capture, "-p", pid, status=1)
-        self.assertIn("Run the same command with sudo", done.stderr)
+        self.assertIn("Run the same command with sudo", " ".join(done.stderr.split()))
         self.assertFalse(self.capture.exists())
 
 
@@ -244,7 +244,7 @@ class Arguments(Case):
 
     def test_refused_perf_is_explained(self):
         done = self.expect(*WITHOUT_PERF, PTOP, "record", "--sampler", "perf", "true", status=1)
-        self.assertIn("--cap-add PERFMON", done.stderr)
+        self.assertIn("--cap-add PERFMON", " ".join(done.stderr.split()))
 
 
 if __name__ == "__main__":

@@ -72,6 +72,7 @@ static void cpu_time_comes_from_the_cpu_measure_if_that_is_a_time(void **state) 
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(a_thread_keeps_what_the_query_keeps_of_it_alone), TEST(cpu_time_comes_from_the_cpu_measure_if_that_is_a_time)};
+    const struct CMUnitTest tests[] = {TEST(a_thread_keeps_what_the_query_keeps_of_it_alone),
+                                       TEST(cpu_time_comes_from_the_cpu_measure_if_that_is_a_time)};
     return cmocka_run_group_tests_name("core/calls/thread_table", tests, NULL, NULL);
 }

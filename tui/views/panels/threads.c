@@ -138,8 +138,8 @@ static void draw_row(const struct threads *view, const struct side *side, uint32
     const struct ptop_thread *thread = &profile->threads.at[choice->thread.i];
     const struct ptop_thread_load load = choice->load, most = view->choices.at[0].load;
     const enum ptop_unit unit = side->result->scope.measure.unit;
-    const struct quantity cpu = quantity_time(choice->cpu_time), busy = quantity_of(load.busy, unit),
-                          all = quantity_of(load.weight, unit);
+    const struct quantity cpu = quantity_time(choice->cpu_time),
+                          busy = quantity_of(load.busy, unit), all = quantity_of(load.weight, unit);
     const struct thread_ids ids = thread_ids_of(profile, thread);
     const struct cells cells = {choice->is_marked ? " [x]" : " [ ]",
                                 ptop_string(profile, thread->name),
