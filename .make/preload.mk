@@ -19,6 +19,7 @@ $(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload
 preload_parts = $(call objects,$(filter record/target/$(1)/%,$(PRELOAD_SOURCES)))
 $(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
 $(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES))
+$(BUILD)/libptop-allocations.so: $(call objects,record/target/ring.c)
 $(BUILD)/libptop-gl.so: record/target/gl/exports.map
 # Link-time optimisation would part the symbol versions from their functions.
 $(BUILD)/obj/record/target/gl/wrappers.o: private PRELOAD_CFLAGS += -fno-lto -foptimize-sibling-calls

@@ -9,6 +9,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "record/target/gate.h"
+
 /* Weak, so that the library does not name the loader as a need. That would move the loader up in
  * the program's order of search, past the sight of a dlsym(RTLD_NEXT) such as ASan's. */
 extern void *__libc_stack_end __attribute__((weak));
@@ -42,7 +44,10 @@ static inline bool stack_is_at_start(uintptr_t sp) {
 /* The kernel stops at the first page that cannot be read, where a plain copy would crash. */
 static inline size_t stack_copy_carefully(void *to, uintptr_t from, size_t bytes) {
     const struct iovec local = {to, bytes}, remote = {(void *)from, bytes};
+    if (!gate_enter())
+        return 0;
     const long got = syscall(SYS_process_vm_readv, gettid(), &local, 1, &remote, 1, 0);
+    gate_leave();
     return got > 0 ? (size_t)got : 0;
 }
 

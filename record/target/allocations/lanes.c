@@ -35,7 +35,8 @@ static void count_loss(void) {
 
 /* Not nanosleep, at which a thread can be cancelled. */
 static void nap(void) {
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    if (!gate_is_closed())
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
 }
 
 static void *mapped(long result) {
@@ -104,10 +105,15 @@ static struct lane *take_any(struct process *process) {
 struct lane *lane_seek(void) {
     if (is_dismissed)
         return NULL;
+    if (!gate_enter()) {
+        count_loss();
+        return NULL;
+    }
     const int saved_errno = errno;
     struct process *process = find_process();
     struct lane *lane = process ? take_any(process) : NULL;
     errno = saved_errno;
+    gate_leave();
     return lane;
 }
 
@@ -180,12 +186,15 @@ static void *room_in_ring(struct process *process, struct lane *lane, size_t byt
     while (lane->head + padding + bytes - (tail = tail_of(lane)) > PTOP_LANE_BYTES)
         if (!await_collector(process, lane, tail))
             return NULL;
+    if (!ring_map(&lane->ring, padding ? PTOP_LANE_BYTES : position + bytes))
+        return NULL;
     if (padding)
         *(struct ptop_record *)(lane->ring.bytes + position) =
             (struct ptop_record){PTOP_HEAP_PADDING, (uint32_t)padding};
     lane->head += padding;
     const uint64_t start = lane->head % PTOP_LANE_BYTES;
-    lane->limit = (tail < lane->head - start ? tail : lane->head - start) + PTOP_LANE_BYTES;
+    const uint64_t mapped_end = lane->head - start + lane->ring.mapped;
+    lane->limit = tail + PTOP_LANE_BYTES < mapped_end ? tail + PTOP_LANE_BYTES : mapped_end;
     return lane->ring.bytes + start;
 }
 
@@ -211,6 +220,10 @@ static bool open_ring(struct process *process, struct lane *lane) {
 }
 
 void *lane_make_room(struct lane *lane, size_t bytes) {
+    if (!gate_enter()) {
+        count_loss();
+        return NULL;
+    }
     const int saved_errno = errno;
     struct process *process = lane->process;
     const bool has_joined = process->host != NULL;
@@ -222,6 +235,7 @@ void *lane_make_room(struct lane *lane, size_t bytes) {
     if (!room && (has_joined || !arena))
         count_loss();
     errno = saved_errno;
+    gate_leave();
     return room;
 }
 

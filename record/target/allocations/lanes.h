@@ -81,8 +81,10 @@ static inline bool lane_try_to_take(struct lane *lane) {
 static inline struct lane *lane_take(void) {
     struct lane *lane = last_lane;
     const struct ptop_arena *arena = lane ? lane->arena : NULL;
-    return arena && arena->state == PTOP_RECORDING_RUNNING && lane_try_to_take(lane) ? lane
-                                                                                     : lane_seek();
+    return arena && arena->state == PTOP_RECORDING_RUNNING && !gate_is_closed() &&
+                   lane_try_to_take(lane)
+               ? lane
+               : lane_seek();
 }
 
 static inline uint32_t lane_next_order(const struct lane *lane) {

@@ -15,8 +15,9 @@ static PER_THREAD struct reporter {
 } reporter;
 
 static pid_t own_tid(const struct process *process) {
-    if (reporter.pid != process->pid) {
+    if (reporter.pid != process->pid && gate_enter()) {
         reporter.tid = gettid();
+        gate_leave();
         reporter.pid = process->pid;
     }
     return reporter.tid;

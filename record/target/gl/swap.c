@@ -14,7 +14,7 @@ void ptop_gl_attach(const struct ptop_host *attached) {
 }
 
 static bool is_wanted(const struct ptop_arena *arena) {
-    return arena->state == PTOP_RECORDING_RUNNING && !arena->has_own_frames;
+    return arena->state == PTOP_RECORDING_RUNNING && !arena->has_own_frames && !gate_is_closed();
 }
 
 static void report(const struct ptop_host *to, uintptr_t surface) {

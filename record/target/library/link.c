@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "core/zones/words.h"
+#include "record/target/filters.h"
+#include "record/target/gate.h"
 #include "record/target/join.h"
 #include "record/target/library/clock.h"
 #include "record/target/library/names.h"
@@ -28,11 +30,15 @@ static struct {
 static void join_once(void) {
     const char *address = secure_getenv(PTOP_COLLECTOR_VARIABLE);
     pid_t outer_pid;
-    recording.arena = address ? join_collector(address, &outer_pid) : NULL;
+    if (!address || !gate_enter())
+        return;
+    recording.arena =
+        filters_exceed_collectors(address) ? NULL : join_collector(address, &outer_pid);
     if (recording.arena) {
         recording.has_foreign_pid = outer_pid != getpid();
         recording.image = atomic_fetch_add(&recording.arena->last_image, 1) + 1;
     }
+    gate_leave();
 }
 
 /* Under a bare LD_PRELOAD, a library's constructor can run before the one that starts the
@@ -56,7 +62,7 @@ enum link_state link_join(void) {
 }
 
 bool link_is_running(void) {
-    return link_join() == LINK_JOINED &&
+    return !gate_is_closed() && link_join() == LINK_JOINED &&
            atomic_load(&recording.arena->state) == PTOP_RECORDING_RUNNING;
 }
 
@@ -72,7 +78,7 @@ static void take_slot(struct link *link) {
         return;
     }
     /* A child made without fork's handlers may go on writing; that must not crash it. */
-    madvise(link->ring.bytes, PTOP_RING_BYTES, MADV_DOFORK);
+    madvise(link->ring.bytes, link->ring.mapped, MADV_DOFORK);
     struct ptop_slot *slot = link->ring.slot;
     slot->pid = getpid();
     slot->tid = (pid_t)syscall(SYS_gettid);
@@ -93,8 +99,11 @@ static void publish(const struct window *window) {
     atomic_store_explicit(window->head, (uintptr_t)window->at + window->bias, memory_order_release);
 }
 
-static bool find_room(const struct link *link, size_t words, struct window *out) {
+static bool find_room(struct link *link, size_t words, struct window *out) {
     struct ptop_slot *slot = link->ring.slot;
+    const size_t end = slot->head % PTOP_RING_BYTES + words * sizeof(uint64_t);
+    TRY(ring_map(&link->ring, PTOP_MIN(end, PTOP_RING_BYTES)) ||
+        (words * sizeof(uint64_t) <= link->ring.mapped && ring_rewind(&link->ring)));
     uint64_t *const ring = (uint64_t *)link->ring.bytes;
     uint64_t head = atomic_load_explicit(&slot->head, memory_order_relaxed);
     size_t position = head % PTOP_RING_BYTES / sizeof *ring, room = free_words(slot);
@@ -107,14 +116,14 @@ static bool find_room(const struct link *link, size_t words, struct window *out)
         room -= padding;
         position = 0;
     }
-    room = PTOP_MIN(PTOP_MIN(room, RING_WORDS - position), WINDOW_WORDS);
+    room = PTOP_MIN(PTOP_MIN(room, link->ring.mapped / sizeof *ring - position), WINDOW_WORDS);
     *out = (struct window){ring + position, ring + position + room, &slot->head,
                            head - (uintptr_t)(ring + position)};
     publish(out);
     return true;
 }
 
-static bool send_words(const struct link *link, const uint64_t *words, size_t count) {
+static bool send_words(struct link *link, const uint64_t *words, size_t count) {
     struct window window;
     TRY(find_room(link, count, &window));
     memcpy(window.at, words, count * sizeof *words);
@@ -159,10 +168,18 @@ static bool close_gap(struct link *link) {
 bool link_open_window(struct link *link, ptop_id name, size_t words, struct window *out) {
     const uint32_t state =
         link_join() == LINK_JOINED ? atomic_load(&recording.arena->state) : PTOP_RECORDING_STOPPED;
-    if (state == PTOP_RECORDING_STOPPED)
+    if (state == PTOP_RECORDING_STOPPED) {
         link_close(link);
-    else if (!link->has_tried)
-        take_slot(link);
+    } else if (!gate_enter()) {
+        /* Under a seccomp filter even the clock may be forbidden, so the rest is one loss. */
+        atomic_fetch_add(&recording.arena->missed_threads, 1);
+        link_close(link);
+    } else {
+        if (!link->has_tried)
+            take_slot(link);
+        counter_is_sound(); /* the first call reads a file */
+        gate_leave();
+    }
     TRY(link->ring.slot);
 
     struct gap *gap = &link->gap;
@@ -207,14 +224,14 @@ void link_close(struct link *link) {
 }
 
 void link_restart_in_child(struct link *link) {
-    if (recording.arena) {
+    if (recording.arena && !gate_is_closed()) {
         recording.has_foreign_pid |= getppid() == 0;
         recording.image = atomic_fetch_add(&recording.arena->last_image, 1) + 1;
     }
     if (!link)
         return;
-    if (link->ring.slot)
-        munmap(link->ring.bytes, PTOP_RING_BYTES);
+    if (link->ring.slot && !gate_is_closed())
+        munmap(link->ring.bytes, link->ring.mapped);
     free(link->gap.begun.at);
     *link = (struct link){0};
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/target/gate.h"
 #include "record/target/library/fault.h"
 
 /* One for a recording, until it is known that there is none, and one for each listener. So the
@@ -58,7 +59,16 @@ static void begin_forked_child(void) {
         close_window(&this_stream);
 }
 
+/* The next event must take the slow path: seccomp's strict mode forbids the processor's counter. */
+static void prepare_for_filter(void) {
+    stream_deliver();
+    if (this_stream.state)
+        close_window(&this_stream);
+}
+
 static void watch_threads(void) {
+    if (&ptop_gate)
+        ptop_gate.on_closing = prepare_for_filter;
     has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
     pthread_atfork(prepare_fork, NULL, begin_forked_child);
 }
@@ -102,7 +112,8 @@ bool stream_is_heard(void) {
     const int saved_errno = errno;
     const struct thread_state *state = this_stream.state;
     const bool has_ring_or_may =
-        !state || (!state->clock && (state->link.ring.slot || !state->link.has_tried));
+        state ? !state->clock && (state->link.ring.slot || !state->link.has_tried)
+              : !gate_is_closed();
     const bool is_heard =
         this_stream.window.at || has_listener(state) || (has_ring_or_may && is_recorded());
     errno = saved_errno;

@@ -48,7 +48,7 @@ void ptop_locks_attach(const struct ptop_host *host) {
 /* NULL unless it is recording. */
 static const struct ptop_host *recording_host(void) {
     const struct ptop_host *host = attached_host;
-    return host && host->arena->state == PTOP_RECORDING_RUNNING ? host : NULL;
+    return host && host->arena->state == PTOP_RECORDING_RUNNING && !gate_is_closed() ? host : NULL;
 }
 
 static int64_t now_on(clockid_t clock) {
@@ -77,9 +77,8 @@ static struct ptop_lock_record record_of(enum ptop_lock_event event, enum ptop_l
 }
 
 static bool send_with_stack(const struct ptop_host *host, const struct ptop_lock_record *record) {
-    if (!host->begin_record(SPARE_BYTES))
+    if (!host->has_room(SPARE_BYTES))
         return false;
-    host->end_record(&(struct ptop_record){PTOP_RECORD_PADDING, 0});
     const int saved_errno = errno;
     uint64_t registers[PTOP_REGISTER_COUNT] = {0};
     machine_registers_here(registers);
@@ -180,8 +179,12 @@ static void finish_wait(const struct ptop_host *host, const struct attempt *atte
 
 int contention_wait(const struct attempt *attempt) {
     const struct ptop_host *host = recording_host();
-    if (!host)
+    if (!host) {
+        /* So that the capture tells of the waits that a seccomp filter kept out. */
+        if (attached_host && gate_is_closed())
+            attached_host->arena->lock_waits++;
         return contention_pass_on(attempt);
+    }
     const int64_t start = now_on(CLOCK_MONOTONIC);
     const size_t index = bucket_of(attempt->lock);
     if (bucket_waiters[index] == 0 || buckets[index].lock != attempt->lock) {
@@ -206,7 +209,7 @@ int contention_wait(const struct attempt *attempt) {
  * Such holds can come by the million, and their time goes to the next holder who wakes someone. */
 static bool claim_hold(enum ptop_lock_call call, void *lock, struct ptop_lock_record *out) {
     struct bucket *bucket = &buckets[bucket_of(lock)];
-    if (bucket->lock != lock ||
+    if (bucket->lock != lock || gate_is_closed() ||
         (ptop_call_is_on_mutex(call) &&
          __atomic_load_n(&((pthread_mutex_t *)lock)->__data.__lock, __ATOMIC_RELAXED) == 1))
         return false;

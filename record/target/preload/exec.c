@@ -7,6 +7,7 @@
 #include "record/target/preload/environment.h"
 #include "record/target/preload/real.h"
 #include "record/target/preload/session.h"
+#include "record/target/preload/signals.h"
 
 static bool needs_mending(char *const *variables) {
     /* A thread's stack may be small, and an overflow is worse than a program that is missed. */
@@ -25,14 +26,23 @@ static bool needs_mending(char *const *variables) {
         }                                                               \
     } while (0)
 
+/* Returns what `call` does, which starts a program. */
+#define RETURN_FROM_EXEC(call)                                     \
+    do {                                                           \
+        const struct exec_signals changed = signals_before_exec(); \
+        const __typeof__(call) result = (call);                    \
+        signals_after_exec(changed);                               \
+        return result;                                             \
+    } while (0)
+
 static int run_path(const char *path, char *const *arguments, char *const *variables) {
     MEND(variables);
-    return real()->execve(path, arguments, variables);
+    RETURN_FROM_EXEC(real()->execve(path, arguments, variables));
 }
 
 static int run_searching(const char *file, char *const *arguments, char *const *variables) {
     MEND(variables);
-    return real()->execvpe(file, arguments, variables);
+    RETURN_FROM_EXEC(real()->execvpe(file, arguments, variables));
 }
 
 WRAPPER int execve(const char *path, char *const argv[], char *const envp[]) {
@@ -53,13 +63,13 @@ WRAPPER int execvp(const char *file, char *const argv[]) {
 
 WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {
     MEND(envp);
-    return real()->fexecve(fd, argv, envp);
+    RETURN_FROM_EXEC(real()->fexecve(fd, argv, envp));
 }
 
 #if __GLIBC_PREREQ(2, 34)
 WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags) {
     MEND(envp);
-    return (int)syscall(SYS_execveat, fd, path, argv, envp, flags);
+    RETURN_FROM_EXEC((int)syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
 #endif
 
@@ -99,12 +109,20 @@ WRAPPER int posix_spawn(pid_t *pid, const char *path,
                         const posix_spawn_file_actions_t *file_actions,
                         const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
     MEND(envp);
-    return real()->posix_spawn(pid, path, file_actions, attrp, argv, envp);
+    RETURN_FROM_EXEC(real()->posix_spawn(pid, path, file_actions, attrp, argv, envp));
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file,
                          const posix_spawn_file_actions_t *file_actions,
                          const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
     MEND(envp);
-    return real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp);
+    RETURN_FROM_EXEC(real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp));
+}
+
+WRAPPER int system(const char *command) {
+    RETURN_FROM_EXEC(real()->system(command));
+}
+
+WRAPPER FILE *popen(const char *command, const char *modes) {
+    RETURN_FROM_EXEC(real()->popen(command, modes));
 }

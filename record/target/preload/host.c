@@ -22,11 +22,15 @@ static struct stack_bounds own_stack(void) {
     return this_thread.stack;
 }
 
+static bool has_room(size_t bytes) {
+    return this_thread.ring.slot && ring_has_room(&this_thread.ring, bytes);
+}
+
 void host_attach_addons(void) {
     static struct ptop_host host;
-    host = (struct ptop_host){session.arena,          thread_begin_record, thread_end_record,
-                              sample_send_with_stack, thread_open_lane,    own_stack,
-                              modules_epoch()};
+    host = (struct ptop_host){
+        session.arena,          has_room,         thread_begin_record, thread_end_record,
+        sample_send_with_stack, thread_open_lane, own_stack,           modules_epoch()};
     for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++)
         if (attach[addon])
             attach[addon](&host);

@@ -16,6 +16,7 @@
  * signal handler that interrupted one of them. */
 struct ptop_host {
     struct ptop_arena *arena;
+    bool (*has_room)(size_t bytes);
     /* Room for a record of up to this size, or NULL. The sampler stays out until end_record. */
     void *(*begin_record)(size_t bytes);
     void (*end_record)(const struct ptop_record *record);

@@ -2,7 +2,10 @@
 #ifndef PTOP_RECORD_TARGET_PRELOAD_MACHINE_H
 #define PTOP_RECORD_TARGET_PRELOAD_MACHINE_H
 
+#include <errno.h>
+#include <signal.h>
 #include <stddef.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 #include "record/target/protocol.h"
@@ -10,6 +13,8 @@
 enum {
     MACHINE_PAGE_BYTES = 4096,
     MACHINE_RED_ZONE_BYTES = 128, /* below sp; an epilogue's saved registers are still there */
+    MACHINE_SIGNAL_FRAME_ALIGNMENT = 64,
+    MACHINE_RESTORER_FLAG = 0x04000000, /* SA_RESTORER, which libc adds to every action */
 };
 
 static inline void machine_registers(const ucontext_t *context, uint64_t out[PTOP_REGISTER_COUNT]) {
@@ -49,6 +54,72 @@ static inline bool machine_is_leaving_kernel(const ucontext_t *context) {
 /* Not memcpy: a sanitizer in the program would check it against the stack's red zones. */
 static inline void machine_copy(void *to, uintptr_t from, size_t bytes) {
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+}
+
+/* The kernel has 64 signals, and only that much of a mask in a signal frame is its own. */
+static inline uint64_t machine_mask(const sigset_t *mask) {
+    return mask->__val[0];
+}
+
+static inline void machine_set_mask(sigset_t *mask, uint64_t bits) {
+    mask->__val[0] = bits;
+}
+
+/* A signal frame starts with the handler's return address, and the context follows. */
+static inline uintptr_t machine_signal_frame(const ucontext_t *context) {
+    return (uintptr_t)context - sizeof(void *);
+}
+
+static inline void machine_note_moved_frame(ucontext_t *context, uintptr_t shift) {
+    if (context->uc_mcontext.fpregs)
+        context->uc_mcontext.fpregs = (fpregset_t)((uintptr_t)context->uc_mcontext.fpregs + shift);
+}
+
+/* Of the handler that this stands in. */
+static inline __attribute__((always_inline)) bool
+machine_is_entered_by_kernel(const ucontext_t *context) {
+    return (uintptr_t)__builtin_frame_address(0) + sizeof(void *) == machine_signal_frame(context);
+}
+
+/* Goes to the context's frame, sets the mask unless that is NULL, and jumps to the handler. */
+static inline __attribute__((always_inline, noreturn)) void
+machine_enter_handler(sighandler_t handler, int number, siginfo_t *info, ucontext_t *context,
+                      const uint64_t *mask) {
+    register sighandler_t target __asm__("r12") = handler;
+    register long first __asm__("r13") = number;
+    register siginfo_t *second __asm__("r14") = info;
+    register ucontext_t *third __asm__("r15") = context;
+    __asm__ volatile("lea -8(%%r15), %%rsp\n"
+                     "test %%rsi, %%rsi\n"
+                     "jz 1f\n"
+                     "xor %%edx, %%edx\n"
+                     "mov $8, %%r10d\n"
+                     "syscall\n"
+                     "1: mov %%r13, %%rdi\n"
+                     "mov %%r14, %%rsi\n"
+                     "mov %%r15, %%rdx\n"
+                     "xor %%eax, %%eax\n"
+                     "jmp *%%r12"
+                     :
+                     : "r"(target), "r"(first), "r"(second), "r"(third), "a"(SYS_rt_sigprocmask),
+                       "D"(SIG_SETMASK), "S"(mask)
+                     : "memory");
+    __builtin_unreachable();
+}
+
+/* As syscall(2). */
+static inline long machine_system_call(long number, long a, long b, long c, long d, long e,
+                                       long f) {
+    enum { LAST_ERROR = 4095 };
+    register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    if (number >= 0 || number < -LAST_ERROR)
+        return number;
+    errno = (int)-number;
+    return -1;
 }
 
 #endif

@@ -6,10 +6,11 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "record/target/gate.h"
 #include "record/target/preload/session.h"
 #include "record/target/preload/thread.h"
 
-enum { MOST_LIST_BYTES = 1 << 20 };
+enum { FIRST_LIST_BYTES = 32 << 10, MOST_LIST_BYTES = 1 << 20 };
 
 static _Atomic uint32_t epoch;
 static _Atomic int64_t period = 1;
@@ -19,7 +20,7 @@ static bool loader_may_be_locked;
 
 struct listing {
     struct ptop_modules_record *list;
-    uint32_t bytes;
+    uint32_t bytes, room;
 };
 
 static size_t aligned(size_t bytes, size_t alignment) {
@@ -90,7 +91,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     struct listing *listing = context;
     struct ptop_module_record *module = (void *)((uint8_t *)listing->list + listing->bytes);
-    if (listing->bytes + sizeof *module + 2 * PATH_MAX > MOST_LIST_BYTES)
+    if (listing->bytes + sizeof *module + 2 * PATH_MAX > listing->room)
         return 1;
     read_segments(info, module);
     const size_t length =
@@ -101,16 +102,25 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *context) {
     return 0;
 }
 
-void modules_send(void) {
-    if (loader_may_be_locked || atomic_load(&session.arena->state) == PTOP_RECORDING_STOPPED)
-        return;
-    struct listing listing = {thread_begin_record(MOST_LIST_BYTES), sizeof *listing.list};
+/* False when the list needs more room. */
+static bool send_list(uint32_t room) {
+    struct listing listing = {thread_begin_record(room), sizeof *listing.list, room};
     if (!listing.list)
-        return;
+        return true;
     *listing.list = (struct ptop_modules_record){.period = modules_period()};
-    dl_iterate_phdr(add_module, &listing);
-    listing.list->record = (struct ptop_record){PTOP_RECORD_MODULES, listing.bytes};
+    const bool is_done = dl_iterate_phdr(add_module, &listing) == 0 || room >= MOST_LIST_BYTES;
+    listing.list->record = (struct ptop_record){PTOP_RECORD_MODULES, is_done ? listing.bytes : 0};
     thread_end_record(&listing.list->record);
+    return is_done;
+}
+
+void modules_send(void) {
+    if (loader_may_be_locked || atomic_load(&session.arena->state) == PTOP_RECORDING_STOPPED ||
+        !gate_enter())
+        return;
+    for (uint32_t room = FIRST_LIST_BYTES; !send_list(room);)
+        room *= 2;
+    gate_leave();
 }
 
 void modules_inherit(bool parent_had_threads, uint32_t parent_image) {

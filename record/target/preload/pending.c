@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/syscall.h>
 
+#include "record/target/gate.h"
 #include "record/target/preload/thread.h"
 
 static bool take_waiting_signal(siginfo_t *out) {
@@ -41,7 +42,7 @@ void pending_note_delivery(ucontext_t *context) {
 }
 
 void pending_note_mask_change(void) {
-    if (!this_thread.ticks.is_paused)
+    if (!this_thread.ticks.is_paused || !gate_enter())
         return;
     const int saved_errno = errno;
     sigset_t all, before;
@@ -51,4 +52,5 @@ void pending_note_mask_change(void) {
         thread_resume_ticks();
     real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = saved_errno;
+    gate_leave();
 }

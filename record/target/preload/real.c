@@ -26,3 +26,7 @@ const struct real_functions *real(void) {
     }
     return &functions;
 }
+
+const struct real_functions *real_if_found(void) {
+    return atomic_load_explicit(&found, memory_order_acquire) ? &functions : NULL;
+}

@@ -10,7 +10,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <threads.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define WRAPPER __attribute__((visibility("default")))
@@ -28,6 +33,7 @@ static inline bool has_strict_sanitizer(void) {
 /* clang-format off */
 #define REAL_FUNCTIONS(X)                                                                   \
     X(sigaction) X(signal) X(sysv_signal) X(sigprocmask) X(pthread_sigmask) X(sigaltstack)  \
+    X(setcontext) X(swapcontext) X(prctl) X(syscall) X(mlockall) X(system) X(popen)         \
     X(pthread_create) X(thrd_create) X(dlclose)                                             \
     X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp)
 /* clang-format on */
@@ -40,5 +46,7 @@ struct real_functions {
 /* Another library's constructor may call a wrapper before ours has run, so the first call looks
  * them all up. */
 const struct real_functions *real(void);
+/* NULL until then. */
+const struct real_functions *real_if_found(void);
 
 #endif

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "record/target/filters.h"
+#include "record/target/gate.h"
 #include "record/target/join.h"
 #include "record/target/own_calls.h"
 #include "record/target/preload/environment.h"
@@ -19,7 +21,11 @@
 struct session session;
 
 bool session_is_ours(void) {
-    return session.arena && session.pid == getpid();
+    if (!session.arena || !gate_enter())
+        return false;
+    const bool is_ours = session.pid == getpid();
+    gate_leave();
+    return is_ours;
 }
 
 static void begin_image(void) {
@@ -31,6 +37,12 @@ static void begin_image(void) {
 }
 
 static void begin_forked_child(void) {
+    ptop_gate.entrants = 0;
+    ticks_forget_all();
+    if (gate_is_closed()) {
+        session.pid = 0;
+        return;
+    }
     const int saved_errno = errno;
     const uint32_t parent_image = session.image;
     /* A parent that cannot be seen lies outside this process's pid namespace. */
@@ -46,6 +58,10 @@ static bool join(void) {
     char started[PTOP_ADDRESS_BYTES];
     const char *address = environment_find(environ, PTOP_COLLECTOR_VARIABLE);
     const bool is_first = address == NULL;
+    if (address && filters_exceed_collectors(address)) {
+        ptop_gate.is_closed = true;
+        return false;
+    }
     if (has_strict_sanitizer()) {
         launch_complain(refusal, is_first ? sizeof refusal - 1 : 0);
         return false;
@@ -68,15 +84,18 @@ static bool join(void) {
  */
 static void await_collector(struct ptop_arena *arena) {
     const uint64_t longest_wait = MILLISECONDS(10000), longest_silence = MILLISECONDS(1000);
-    const uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
+    /* Under a seccomp filter this only spins, and the coarse clock needs no system call. */
+    const uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
     atomic_store(&arena->root_is_leaving, true);
     for (uint64_t now = start; !atomic_load(&arena->is_saved);
-         now = clock_nanoseconds(CLOCK_MONOTONIC)) {
+         now = clock_nanoseconds(CLOCK_MONOTONIC_COARSE)) {
         if (now > start + longest_wait || now > atomic_load(&arena->heartbeat) + longest_silence)
             return;
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECONDS(2)}, NULL);
+        if (!gate_is_closed())
+            nanosleep(&(struct timespec){.tv_nsec = MILLISECONDS(2)}, NULL);
     }
-    launch_complain(arena->message, strnlen(arena->message, sizeof arena->message));
+    if (!gate_is_closed())
+        launch_complain(arena->message, strnlen(arena->message, sizeof arena->message));
 }
 
 /* After all destructors, so that what they free is no leak. */
@@ -84,7 +103,7 @@ static void await_at_exit(int status, void *unused) {
     (void)status;
     (void)unused;
     const int saved_errno = errno;
-    if (session_is_ours() && session.arena->root_pid == session.pid) {
+    if ((gate_is_closed() || session_is_ours()) && session.arena->root_pid == session.pid) {
         int cancelling;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
         await_collector(session.arena);

@@ -21,7 +21,8 @@ extern struct session session;
 /* Joins the recording, unless that has been tried. */
 void session_start(void);
 
-/* False in a child of vfork or of a bare clone, which has our memory but none of our rings. */
+/* False in a child of vfork or of a bare clone, which has our memory but none of our rings.
+ * Also false under a seccomp filter; see record/target/gate.h. */
 bool session_is_ours(void);
 
 /* 0 when the clock cannot be read. */

@@ -1,202 +1,255 @@
 #include "record/target/preload/signals.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
 
+#include "record/target/gate.h"
+#include "record/target/preload/machine.h"
+#include "record/target/preload/masks.h"
 #include "record/target/preload/modules.h"
 #include "record/target/preload/pending.h"
 #include "record/target/preload/sample.h"
 #include "record/target/preload/session.h"
+#include "record/target/preload/signal_stack.h"
 #include "record/target/preload/thread.h"
 
+/* An action as the program set it. A whole sigset_t is too large to keep for every signal. */
+struct action {
+    sighandler_t handler;
+    int flags;
+    uint64_t mask;
+};
+
 /* Two copies, so that a handler on another thread never reads half of a change. */
-static struct sigaction programs_actions[2];
-static atomic_uint programs_action_count;
-static bool has_taken_over;
+static struct {
+    struct action copies[2];
+    atomic_uint count;
+} actions[NSIG];
+static atomic_bool has_taken_over;
+static _Atomic uint64_t early_signals; /* whose actions were set before that */
 
-static PER_THREAD volatile sig_atomic_t seems_blocked;
-/* What the program set, while ours stands in for it because it is absent or too small. */
-static PER_THREAD stack_t programs_stack;
-
-static struct sigaction programs_action(void) {
-    return programs_actions[atomic_load(&programs_action_count) % 2];
+static uint64_t bit_of(int number) {
+    return UINT64_C(1) << (number - 1);
 }
 
-static bool has_handler(const struct sigaction *action) {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+static struct action programs_action(int number) {
+    return actions[number].copies[atomic_load(&actions[number].count) % 2];
 }
 
-static int set_programs_action(const struct sigaction *action);
+static void keep_action(int number, const struct sigaction *action) {
+    actions[number].copies[(atomic_load(&actions[number].count) + 1) % 2] =
+        (struct action){action->sa_handler, action->sa_flags, machine_mask(&action->sa_mask)};
+    atomic_fetch_add(&actions[number].count, 1);
+}
 
-static void call_programs_handler(siginfo_t *info, ucontext_t *context) {
-    const struct sigaction action = programs_action();
-    if (!has_handler(&action))
+static struct sigaction as_sigaction(struct action action) {
+    struct sigaction whole = {.sa_handler = action.handler, .sa_flags = action.flags};
+    machine_set_mask(&whole.sa_mask, action.mask);
+    return whole;
+}
+
+static bool is_function(sighandler_t handler) {
+    return handler != SIG_DFL && handler != SIG_IGN;
+}
+
+/* Go asks the kernel for the alternate stack, and insists that its handlers run there. In a library
+ * that is loaded late, it is known by its action for the tick's signal. */
+static bool handlers_need_our_stack(void) {
+    const struct action action = programs_action(TICK_SIGNAL);
+    return modules_include_go() || (action.flags & SA_ONSTACK && action.mask & bit_of(SIGSEGV));
+}
+
+/* Starts the program's handler as the kernel would have: on the right stack, with the right mask,
+ * and with no frame of ours below it. */
+static inline __attribute__((always_inline)) void
+enter_handler(int number, struct action action, siginfo_t *info, ucontext_t *context) {
+    /* Code that asked the kernel for the action may call us as a function. */
+    if (!machine_is_entered_by_kernel(context)) {
+        as_sigaction(action).sa_sigaction(number, info, context);
         return;
-    if ((unsigned)action.sa_flags & SA_RESETHAND)
-        set_programs_action(&(struct sigaction){.sa_handler = SIG_DFL});
-    sigset_t mask;
-    sigorset(&mask, &context->uc_sigmask, &action.sa_mask);
-    if (!(action.sa_flags & SA_NODEFER))
-        sigaddset(&mask, TICK_SIGNAL);
-    real()->pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(TICK_SIGNAL, info, context);
-    else
-        action.sa_handler(TICK_SIGNAL);
+    }
+    sigset_t mask = as_sigaction(action).sa_mask;
+    masks_open(&mask);
+    const uint64_t blocked = machine_mask(&mask) | machine_mask(&context->uc_sigmask) |
+                             (action.flags & SA_NODEFER ? 0 : bit_of(number));
+    if (!handlers_need_our_stack())
+        signal_stack_move_frame(action.flags & SA_ONSTACK, &info, &context);
+    machine_enter_handler(action.handler, number, info, context, has_taken_over ? &blocked : NULL);
 }
 
-static void on_signal(int number, siginfo_t *info, void *untyped_context) {
-    (void)number;
-    ucontext_t *context = untyped_context;
-    const int saved_errno = errno;
-    const bool is_tick = sample_on_signal(info, context);
+static void on_alternate_stack(int number, siginfo_t *info, void *context) {
+    const struct action action = programs_action(number);
+    if (is_function(action.handler))
+        enter_handler(number, action, info, context);
+}
+
+static int install(int number, const struct sigaction *action);
+
+/* Returns whether the program's handler is to get the signal. */
+static bool sort_signal(const siginfo_t *info, ucontext_t *context) {
     /* Go preempts with this signal, and never sends another while one is unanswered. A pending
      * tick would swallow that one, so Go gets the ticks too. It sets its masks without libc. */
     const bool is_for_go = modules_include_go();
+    if (!gate_enter())
+        return is_for_go || ticks_clock(&this_thread.ticks, info) == TICK_NONE;
+    const bool is_tick = sample_on_signal(info, context);
     /* Where the interrupted mask has the signal, a call such as sigsuspend has let it in. */
-    const bool is_early =
-        !is_tick && !is_for_go && seems_blocked && !sigismember(&context->uc_sigmask, TICK_SIGNAL);
+    const bool is_early = !is_tick && !is_for_go && masks_seem_to_block(&context->uc_sigmask) &&
+                          !sigismember(&context->uc_sigmask, TICK_SIGNAL);
     if (is_early)
         pending_hold_back(info, context);
     else if (!is_tick)
         pending_note_delivery(context);
-    errno = saved_errno;
-    if (is_for_go || !(is_tick || is_early))
-        call_programs_handler(info, context);
+    gate_leave();
+    return is_for_go || !(is_tick || is_early);
 }
 
-static int set_programs_action(const struct sigaction *action) {
-    /* Ticks interrupt no system call, so SA_RESTART is the program's to choose. */
-    const int restart = has_handler(action) ? action->sa_flags & SA_RESTART : SA_RESTART;
-    struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_ONSTACK | restart};
-    sigfillset(&ours.sa_mask);
-    programs_actions[(atomic_load(&programs_action_count) + 1) % 2] = *action;
-    atomic_fetch_add(&programs_action_count, 1);
-    return real()->sigaction(TICK_SIGNAL, &ours, NULL);
+static void on_tick_signal(int number, siginfo_t *info, void *context) {
+    const int saved_errno = errno;
+    const struct action action = programs_action(number);
+    const bool is_handled = sort_signal(info, context) && is_function(action.handler);
+    if (is_handled && (unsigned)action.flags & SA_RESETHAND)
+        install(number, &(struct sigaction){.sa_handler = SIG_DFL});
+    errno = saved_errno;
+    if (is_handled)
+        enter_handler(number, action, info, context);
+}
+
+static bool is_stand_in(sighandler_t handler) {
+    const struct sigaction action = {.sa_handler = handler};
+    return action.sa_sigaction == on_tick_signal || action.sa_sigaction == on_alternate_stack;
+}
+
+static bool wants_alternate_stack(const struct sigaction *action) {
+    return is_function(action->sa_handler) && action->sa_flags & SA_ONSTACK;
+}
+
+static int install(int number, const struct sigaction *action) {
+    struct sigaction ours = *action;
+    if (number == TICK_SIGNAL && has_taken_over) {
+        /* Ticks interrupt no system call, so SA_RESTART is the program's to choose. */
+        ours.sa_flags =
+            SA_SIGINFO | SA_ONSTACK |
+            (is_function(action->sa_handler) ? action->sa_flags & SA_RESTART : SA_RESTART);
+        ours.sa_sigaction = on_tick_signal;
+    } else if (wants_alternate_stack(action)) {
+        ours.sa_flags |= SA_SIGINFO;
+        ours.sa_sigaction = on_alternate_stack;
+    }
+    /* No signal may come while a frame is moved. Under a filter, that protection costs a system
+     * call too many, and a second signal runs on our stack. */
+    if (is_stand_in(ours.sa_handler) && has_taken_over)
+        sigfillset(&ours.sa_mask);
+    else
+        masks_open(&ours.sa_mask);
+    keep_action(number, action);
+    return real()->sigaction(number, &ours, NULL);
+}
+
+/* Turns what the kernel has into what the program set. */
+static void translate(int number, struct sigaction *action) {
+    const struct action kept = programs_action(number);
+    const int own_flags = SA_SIGINFO | (number == TICK_SIGNAL ? ~MACHINE_RESTORER_FLAG : 0);
+    if (is_stand_in(action->sa_handler)) {
+        action->sa_handler = kept.handler;
+        action->sa_flags = (action->sa_flags & ~own_flags) | (kept.flags & own_flags);
+        machine_set_mask(&action->sa_mask, kept.mask & ~(bit_of(SIGKILL) | bit_of(SIGSTOP)));
+    } else if (action->sa_handler == kept.handler && kept.mask & bit_of(TICK_SIGNAL) &&
+               sigismember(&action->sa_mask, MARKER_SIGNAL)) {
+        sigaddset(&action->sa_mask, TICK_SIGNAL);
+    }
+}
+
+static void reinstall(int number) {
+    struct sigaction action;
+    if (real()->sigaction(number, NULL, &action) != 0)
+        return;
+    translate(number, &action);
+    install(number, &action);
 }
 
 void signals_take_over(void) {
-    struct sigaction inherited;
-    has_taken_over = real()->sigaction(TICK_SIGNAL, NULL, &inherited) == 0 &&
-                     set_programs_action(&inherited) == 0;
+    has_taken_over = true;
+    masks_take_over();
+    for (int number = 1; number < NSIG; number++)
+        if (number == TICK_SIGNAL || early_signals & bit_of(number))
+            reinstall(number);
+}
+
+void signals_give_back(void) {
+    /* Ignoring it discards the ticks that are pending, on every thread. */
+    const struct sigaction action = as_sigaction(programs_action(TICK_SIGNAL));
+    if (!this_thread.ticks.is_paused)
+        real()->sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    has_taken_over = false;
+    masks_give_back();
+    install(TICK_SIGNAL, &action);
+    for (int number = 1; number < NSIG; number++)
+        if (is_function(programs_action(number).handler))
+            reinstall(number);
+}
+
+struct exec_signals signals_before_exec(void) {
+    struct exec_signals changed = {0};
+    if (!has_taken_over || !gate_enter())
+        return changed;
+    const int saved_errno = errno;
+    struct sigaction current;
+    changed.is_blocked = masks_block_for_exec();
+    changed.is_ignored =
+        programs_action(TICK_SIGNAL).handler == SIG_IGN &&
+        real()->sigaction(TICK_SIGNAL, NULL, &current) == 0 && is_stand_in(current.sa_handler) &&
+        real()->sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL) == 0;
+    errno = saved_errno;
+    gate_leave();
+    return changed;
+}
+
+void signals_after_exec(struct exec_signals changed) {
+    if (!(changed.is_blocked || changed.is_ignored) || !gate_enter())
+        return;
+    const int saved_errno = errno;
+    const struct sigaction action = as_sigaction(programs_action(TICK_SIGNAL));
+    if (changed.is_ignored)
+        install(TICK_SIGNAL, &action);
+    if (changed.is_blocked)
+        masks_unblock_after_exec();
+    errno = saved_errno;
+    gate_leave();
 }
 
 WRAPPER int sigaction(int sig, const struct sigaction *act, struct sigaction *oact) {
-    if (sig != TICK_SIGNAL || !has_taken_over)
-        return real()->sigaction(sig, act, oact);
-    const struct sigaction before = programs_action();
-    int result = 0;
-    /* A child of vfork shares our memory, but has actions of its own. */
-    if (act)
-        result = session_is_ours() ? set_programs_action(act) : real()->sigaction(sig, act, NULL);
-    if (oact)
+    struct sigaction before;
+    if (real()->sigaction(sig, NULL, &before) != 0)
+        return -1;
+    translate(sig, &before);
+    if (act && !session.arena)
+        early_signals |= bit_of(sig);
+    /* A child of vfork shares our memory, but has actions of its own. Under a filter it cannot be
+     * told apart; but it only resets handlers, and that need not be kept. */
+    const bool is_kept =
+        act && !is_stand_in(act->sa_handler) &&
+        (gate_is_closed() ? session.arena && is_function(act->sa_handler) : session_is_ours());
+    const int result = is_kept ? install(sig, act) : act ? real()->sigaction(sig, act, NULL) : 0;
+    if (result == 0 && oact)
         *oact = before;
     return result;
 }
 
-static sighandler_t set_handler(sighandler_t handler, unsigned flags) {
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler,
+                                unsigned flags) {
     struct sigaction before;
     const struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags};
-    return sigaction(TICK_SIGNAL, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
+    if (number == TICK_SIGNAL && has_taken_over)
+        return sigaction(number, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
+    const sighandler_t replaced = set(number, handler);
+    return is_stand_in(replaced) ? programs_action(number).handler : replaced;
 }
 
 WRAPPER sighandler_t signal(int sig, sighandler_t handler) {
-    return sig == TICK_SIGNAL && has_taken_over ? set_handler(handler, SA_RESTART)
-                                                : real()->signal(sig, handler);
+    return set_handler(real()->signal, sig, handler, SA_RESTART);
 }
 
 /* What signal() means in a program built as strict ISO C. */
 WRAPPER sighandler_t __sysv_signal(int sig, sighandler_t handler) {
-    return sig == TICK_SIGNAL && has_taken_over ? set_handler(handler, SA_RESETHAND | SA_NODEFER)
-                                                : real()->sysv_signal(sig, handler);
-}
-
-bool signals_seem_blocked(void) {
-    return seems_blocked;
-}
-
-void signals_inherit_blocking(bool seem_blocked) {
-    seems_blocked = seem_blocked;
-}
-
-static int change_mask(__typeof__(sigprocmask) *change, int how, const sigset_t *set,
-                       sigset_t *old) {
-    const bool was_blocked = seems_blocked;
-    sigset_t passed;
-    if (set && has_taken_over) {
-        const bool named = sigismember(set, TICK_SIGNAL) == 1;
-        const bool blocked = how == SIG_BLOCK     ? was_blocked || named
-                             : how == SIG_UNBLOCK ? was_blocked && !named
-                             : how == SIG_SETMASK ? named
-                                                  : was_blocked;
-        passed = *set;
-        if (how != SIG_UNBLOCK)
-            sigdelset(&passed, TICK_SIGNAL);
-        set = &passed;
-        /* First, since a signal that was held back comes as soon as the mask changes. */
-        if (blocked != was_blocked && session_is_ours())
-            seems_blocked = blocked;
-    }
-    const int result = change(how, set, old);
-    pending_note_mask_change();
-    if (result == 0 && old && was_blocked)
-        sigaddset(old, TICK_SIGNAL);
-    return result;
-}
-
-WRAPPER int sigprocmask(int how, const sigset_t *set, sigset_t *oset) {
-    return change_mask(real()->sigprocmask, how, set, oset);
-}
-
-WRAPPER int pthread_sigmask(int how, const sigset_t *newmask, sigset_t *oldmask) {
-    return change_mask(real()->pthread_sigmask, how, newmask, oldmask);
-}
-
-static bool holds_a_tick(const stack_t *stack) {
-    enum { AT_LEAST_FRAME_BYTES = 4096, HANDLER_BYTES = 2048, SIGNAL_FRAME_SIZE_KEY = 51 };
-    const int saved_errno = errno;
-    const size_t frame = getauxval(SIGNAL_FRAME_SIZE_KEY);
-    errno = saved_errno;
-    return !(stack->ss_flags & SS_DISABLE) &&
-           stack->ss_size >=
-               (frame > AT_LEAST_FRAME_BYTES ? frame : AT_LEAST_FRAME_BYTES) + HANDLER_BYTES;
-}
-
-static void stand_in_if_needed(const stack_t *ours) {
-    stack_t current;
-    if (real()->sigaltstack(NULL, &current) == 0 && !holds_a_tick(&current) &&
-        real()->sigaltstack(ours, NULL) == 0)
-        programs_stack = current;
-}
-
-void signals_adopt_thread(const stack_t *stack, sigset_t *mask) {
-    stand_in_if_needed(stack);
-    seems_blocked = seems_blocked || sigismember(mask, TICK_SIGNAL) == 1;
-    sigdelset(mask, TICK_SIGNAL);
-}
-
-bool signals_give_up_stack(const stack_t *stack) {
-    stack_t current;
-    return real()->sigaltstack(NULL, &current) == 0 &&
-           (current.ss_sp != stack->ss_sp || real()->sigaltstack(&programs_stack, NULL) == 0);
-}
-
-WRAPPER int sigaltstack(const stack_t *ss, stack_t *oss) {
-    const stack_t *ours = &this_thread.signal_stack;
-    if (!ours->ss_sp)
-        return real()->sigaltstack(ss, oss);
-    /* No tick may come while a stack that is too small is in place. */
-    sigset_t tick, before;
-    sigemptyset(&tick);
-    sigaddset(&tick, TICK_SIGNAL);
-    real()->pthread_sigmask(SIG_BLOCK, &tick, &before);
-    const int result = real()->sigaltstack(ss, oss), saved_errno = errno;
-    if (result == 0 && oss && oss->ss_sp == ours->ss_sp)
-        *oss = programs_stack;
-    if (result == 0 && ss && session_is_ours())
-        stand_in_if_needed(ours);
-    real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
-    errno = saved_errno;
-    return result;
+    return set_handler(real()->sysv_signal, sig, handler, SA_RESETHAND | SA_NODEFER);
 }

@@ -1,21 +1,20 @@
-/* record/target/preload/signals.h: sharing the tick's signal and the alternate stack with the
- * program. The signal stays ours and unblocked; the program sees the action, mask and stack that it
- * set. */
+/* record/target/preload/signals.h: sharing signal actions with the program.
+ * The tick's signal stays ours, and the program sees the actions that it set. */
 #ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_H
 #define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_H
 
-#include <signal.h>
 #include <stdbool.h>
 
 void signals_take_over(void);
+/* For good, once no thread has ticks. */
+void signals_give_back(void);
 
-/* Whether the program believes that this thread blocks the signal, and the same for its child. */
-bool signals_seem_blocked(void);
-void signals_inherit_blocking(bool seem_blocked);
-
-/* Installs the stack, unless the thread has a fit one, and opens the signal in `mask`. */
-void signals_adopt_thread(const stack_t *stack, sigset_t *mask);
-/* False when the stack is still in use. */
-bool signals_give_up_stack(const stack_t *stack);
+/* A new program inherits a signal that is blocked or ignored. So around any call that starts one,
+ * the tick's signal is as the program believes it to be. Both keep errno, and work after vfork. */
+struct exec_signals {
+    bool is_blocked, is_ignored;
+};
+struct exec_signals signals_before_exec(void);
+void signals_after_exec(struct exec_signals changed);
 
 #endif

@@ -5,13 +5,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "record/target/gate.h"
 #include "record/target/preload/machine.h"
-
+#include "record/target/preload/masks.h"
 #include "record/target/preload/session.h"
-#include "record/target/preload/signals.h"
+#include "record/target/preload/signal_stack.h"
 
-/* The program's own SA_ONSTACK handlers run here too. Pages that are not used cost nothing. */
-enum { SIGNAL_STACK_BYTES = 512 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
+/* Go's handlers run here too, and those that were set without libc. */
+enum { SIGNAL_STACK_BYTES = 64 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
 
 PER_THREAD struct thread this_thread;
 static pthread_key_t ending_key;
@@ -23,18 +24,24 @@ static uint8_t *map_signal_stack(void) {
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
+    /* After an mlockall it would count against the program's limit. */
+    munlock(memory, GUARD_BYTES + SIGNAL_STACK_BYTES);
     mprotect(memory, GUARD_BYTES, PROT_NONE);
     return memory + GUARD_BYTES;
 }
 
 static void unmap_signal_stack(uint8_t *stack) {
-    munmap(stack - GUARD_BYTES, GUARD_BYTES + SIGNAL_STACK_BYTES);
+    if (!gate_is_closed())
+        munmap(stack - GUARD_BYTES, GUARD_BYTES + SIGNAL_STACK_BYTES);
 }
 
 void thread_note_name(void) {
     char name[PTOP_NAME_BYTES] = "";
-    if (this_thread.ring.slot && prctl(PR_GET_NAME, name) == 0)
+    if (!this_thread.ring.slot || !gate_enter())
+        return;
+    if (prctl(PR_GET_NAME, name) == 0)
         memcpy(this_thread.ring.slot->name, name, sizeof name);
+    gate_leave();
 }
 
 /* A handler of the program's may interrupt this, and call exit. */
@@ -109,7 +116,8 @@ static bool start_sampling(enum birth birth) {
                                    (has_perf ? 0u : PTOP_SLOT_AT_TICK_RATE) |
                                    (has_perf || self->ticks.has_timer ? 0u : PTOP_SLOT_UNSAMPLED));
     atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
-    signals_adopt_thread(&self->signal_stack, &before);
+    signal_stack_install(&self->signal_stack);
+    masks_adopt_thread(&before);
     real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
     return true;
 }
@@ -137,6 +145,9 @@ static void end_thread(void *unused) {
     (void)unused;
     struct thread *self = &this_thread;
     const int saved_errno = errno;
+    /* Under a seccomp filter the memory stays, and the collector finds that the thread has gone. */
+    if (!gate_enter())
+        return;
     if (self->ring.slot && session_is_ours()) {
         self->is_writing = true;
         thread_note_name();
@@ -144,10 +155,11 @@ static void end_thread(void *unused) {
         /* Last, since until the ring has gone a handler may start them again. */
         ticks_stop(&self->ticks);
     }
-    if (self->signal_stack.ss_sp && signals_give_up_stack(&self->signal_stack)) {
+    if (self->signal_stack.ss_sp && signal_stack_give_up(&self->signal_stack)) {
         unmap_signal_stack(self->signal_stack.ss_sp);
         self->signal_stack = (stack_t){0};
     }
+    gate_leave();
     errno = saved_errno;
 }
 
@@ -171,6 +183,25 @@ bool thread_restart_in_child(void) {
     this_thread.is_writing = false;
     begin_thread(inherited ? inherited : map_signal_stack(), BY_FORK);
     return atomic_load(&has_started_threads);
+}
+
+bool thread_has_started_others(void) {
+    return atomic_load(&has_started_threads);
+}
+
+/* The limit on locked memory applies to all that is mapped, so ours is made small first. */
+WRAPPER int mlockall(int flags) {
+    struct thread *self = &this_thread;
+    const bool has_ring = self->ring.slot && !self->is_writing && session_is_ours();
+    if (has_ring) {
+        self->is_writing = true;
+        ring_shrink(&self->ring);
+        self->is_writing = false;
+    }
+    const int result = real()->mlockall(flags);
+    if (result == 0 && has_ring)
+        munlock(session.arena, PTOP_HEADER_BYTES);
+    return result;
 }
 
 union thread_body {
@@ -209,13 +240,13 @@ static struct thread_birth *prepare_birth(struct thread_call call,
     struct thread_birth *birth = NULL;
     session_start();
     atomic_store(&has_started_threads, true);
-    if (session_is_ours() && is_recording() && has_ending_key) {
+    if (session_is_ours() && is_recording() && has_ending_key && gate_enter()) {
         birth = (struct thread_birth *)map_signal_stack();
         if (birth)
-            *birth =
-                (struct thread_birth){call, stack_bytes_of(attributes), signals_seem_blocked()};
+            *birth = (struct thread_birth){call, stack_bytes_of(attributes), masks_seem_blocked()};
         else
             count_missed_thread();
+        gate_leave();
     }
     errno = saved_errno;
     return birth;
@@ -233,8 +264,11 @@ static __attribute__((noinline)) struct thread_call be_born(struct thread_birth 
         this_thread.stack.low = top - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
     }
     const int saved_errno = errno;
-    signals_inherit_blocking(birth.blocks_ticks);
-    begin_thread((uint8_t *)place, BY_THREAD_CREATION);
+    if (gate_enter()) {
+        masks_inherit_blocking(birth.blocks_ticks);
+        begin_thread((uint8_t *)place, BY_THREAD_CREATION);
+        gate_leave();
+    }
     errno = saved_errno;
     return birth.call;
 }

@@ -21,6 +21,7 @@ extern PER_THREAD struct thread this_thread;
 void thread_start_first(void);
 /* Returns whether the parent had ever started another thread. */
 bool thread_restart_in_child(void);
+bool thread_has_started_others(void);
 /* Safe in a signal handler. */
 void thread_note_name(void);
 /* Call these with every signal blocked. The second returns whether they were paused. */

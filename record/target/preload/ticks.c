@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -18,6 +19,45 @@ enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
 enum { UNSHARE_DESCRIPTORS = 2 }; /* CLOSE_RANGE_UNSHARE, which old headers lack */
 
 static const char timer_mark;
+
+/* A copy that another thread can reach, even when its owner has ended without a word. */
+static struct listed_ticks {
+    atomic_bool is_taken;
+    bool has_timer;
+    int timer;
+    void *perf_page;
+} listed[PTOP_SLOT_COUNT];
+static atomic_uint listed_count; /* no later entry was ever taken */
+
+static struct listed_ticks *take_entry(void) {
+    for (unsigned i = 0; i < PTOP_SLOT_COUNT; i++) {
+        if (listed[i].is_taken || atomic_exchange(&listed[i].is_taken, true))
+            continue;
+        for (unsigned count = listed_count;
+             count <= i && !atomic_compare_exchange_weak(&listed_count, &count, i + 1);)
+            continue;
+        return &listed[i];
+    }
+    return NULL;
+}
+
+static void stop_listed(struct listed_ticks *entry) {
+    if (entry->perf_page)
+        munmap(entry->perf_page, MACHINE_PAGE_BYTES);
+    if (entry->has_timer)
+        syscall(SYS_timer_delete, entry->timer);
+    entry->perf_page = NULL;
+    entry->has_timer = false;
+}
+
+void ticks_stop_all(void) {
+    for (unsigned i = 0; i < listed_count; i++)
+        stop_listed(&listed[i]);
+}
+
+void ticks_forget_all(void) {
+    memset(listed, 0, atomic_exchange(&listed_count, 0) * sizeof *listed);
+}
 
 struct perf_request {
     struct ticks *ticks;
@@ -83,28 +123,34 @@ static void start_timer(struct ticks *ticks, pid_t thread) {
         syscall(SYS_timer_settime, ticks->timer, 0, &always, NULL);
 }
 
-static uint64_t system_time(void) {
+static uint64_t system_time(uint64_t *user) {
     /* In this order, a tick between the two cannot pass for system time. */
-    const uint64_t all = clock_nanoseconds(CLOCK_USER_AND_SYSTEM),
-                   user = clock_nanoseconds(CLOCK_USER);
-    return all > user ? all - user : 0;
+    const uint64_t all = clock_nanoseconds(CLOCK_USER_AND_SYSTEM);
+    *user = clock_nanoseconds(CLOCK_USER);
+    return all > *user ? all - *user : 0;
 }
 
 void ticks_start(struct ticks *ticks, void *spare_stack) {
     const pid_t thread = gettid();
-    *ticks = (struct ticks){.perf_descriptor = -1};
+    *ticks = (struct ticks){.perf_descriptor = -1, .listed = take_entry()};
+    if (!ticks->listed)
+        return;
     if (may_use_perf())
         start_perf(ticks, thread, spare_stack);
     ticks->cpu_at_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    ticks->last_system_time = system_time();
+    ticks->last_system_time = system_time(&ticks->last_user_time);
     start_timer(ticks, thread);
+    ticks->listed->perf_page = ticks->perf_page;
+    ticks->listed->timer = ticks->timer;
+    ticks->listed->has_timer = ticks->has_timer;
 }
 
 void ticks_stop(struct ticks *ticks) {
-    if (ticks->perf_page)
-        munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
-    if (ticks->has_timer)
-        syscall(SYS_timer_delete, ticks->timer);
+    struct listed_ticks *entry = __atomic_exchange_n(&ticks->listed, NULL, __ATOMIC_SEQ_CST);
+    if (entry) {
+        stop_listed(entry);
+        entry->is_taken = false;
+    }
     ticks->perf_page = NULL;
     ticks->has_timer = false;
 }
@@ -120,26 +166,44 @@ static uint64_t cpu_time(const struct ticks *ticks) {
     return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - ticks->cpu_at_start;
 }
 
+/* The timer is due at every tick of the kernel, so several ticks of user time without it mean that
+ * the signal was blocked. That time belongs to other code, and the collector accounts for it. */
+static void skip_blocked_time(struct ticks *ticks, uint64_t user, uint64_t system) {
+    enum { MOST_SILENT_TICKS = 3 };
+    const uint64_t silence = user - ticks->last_user_time;
+    ticks->last_user_time = user;
+    if (silence <= MOST_SILENT_TICKS * session.tick)
+        return;
+    const uint64_t used = cpu_time(ticks), weighed = ticks->perf_weight + ticks->timer_weight;
+    if (used > weighed + session.period)
+        ticks->cpu_at_start += used - weighed - session.period;
+    ticks->last_system_time = system;
+}
+
 /* Under a hypervisor the event and the thread's clock drift apart, either way. The clock is what
- * the program sees, so ticks that run ahead of it are let go, and time that got none is made up. */
+ * the program sees, so ticks that run ahead of it are let go, and a slight lag is made up. */
 static uint64_t weigh_perf(struct ticks *ticks) {
     /* System time waits for a tick of the kernel to find it; do not take that away. */
-    enum { TICKS_LEFT_FOR_SYSTEM_TIME = 4 };
+    enum { TICKS_LEFT_FOR_SYSTEM_TIME = 4, MOST_MADE_UP = 2 };
     const uint64_t used = cpu_time(ticks);
     if (used < ticks->perf_weight + session.period / 2)
         return 0;
     const uint64_t expected = ticks->perf_weight + ticks->timer_weight + session.period +
                               TICKS_LEFT_FOR_SYSTEM_TIME *
                                   (session.period > session.tick ? session.period : session.tick);
-    const uint64_t missed = used > expected ? (used - expected) / session.period : 0;
+    uint64_t missed = used > expected ? (used - expected) / session.period : 0;
+    if (missed > MOST_MADE_UP) {
+        ticks->cpu_at_start += missed * session.period;
+        missed = 0;
+    }
     ticks->perf_weight += (1 + missed) * session.period;
     return (1 + missed) * session.period;
 }
 
 /* Ticks can fall in step with the event's own signals, and find the kernel every time. So they too
  * are held to the thread's clock. */
-static uint64_t weigh_system_time(struct ticks *ticks, bool is_leaving_kernel) {
-    const uint64_t now = system_time(), before = ticks->last_system_time;
+static uint64_t weigh_system_time(struct ticks *ticks, uint64_t now, bool is_leaving_kernel) {
+    const uint64_t before = ticks->last_system_time;
     if (now <= before)
         return 0;
     ticks->last_system_time = now;
@@ -170,8 +234,11 @@ static uint64_t weigh_all_time(struct ticks *ticks) {
 uint64_t ticks_weigh(struct ticks *ticks, enum tick_clock source, bool is_leaving_kernel) {
     if (source == TICK_PERF)
         return weigh_perf(ticks);
-    const uint64_t weight =
-        ticks->perf_page ? weigh_system_time(ticks, is_leaving_kernel) : weigh_all_time(ticks);
+    uint64_t user;
+    const uint64_t system = system_time(&user);
+    skip_blocked_time(ticks, user, system);
+    const uint64_t weight = ticks->perf_page ? weigh_system_time(ticks, system, is_leaving_kernel)
+                                             : weigh_all_time(ticks);
     ticks->timer_weight += weight;
     return weight;
 }

@@ -19,16 +19,21 @@ struct ticks {
     int perf_descriptor; /* closed long since, but each signal still names it */
     int timer;
     bool has_timer;
-    bool is_paused; /* stopped, but to be started again */
-    uint64_t cpu_at_start;
+    bool is_paused;                     /* stopped, but to be started again */
+    struct listed_ticks *listed;        /* for ticks_stop_all */
+    uint64_t cpu_at_start;              /* moves up by time that is not to be sampled */
     uint64_t perf_weight, timer_weight; /* of all the samples so far */
-    uint64_t last_system_time, system_time_owed;
+    uint64_t last_user_time, last_system_time, system_time_owed;
 };
 
 enum tick_clock { TICK_NONE, TICK_PERF, TICK_TIMER };
 
 /* `spare_stack` is the top of unused memory, when other threads may be running; else NULL. */
 void ticks_start(struct ticks *ticks, void *spare_stack);
+
+/* Of every thread, while none is inside the gate. A forked child has none to stop. */
+void ticks_stop_all(void);
+void ticks_forget_all(void);
 
 /* The rest are safe in a signal handler. */
 void ticks_stop(struct ticks *ticks);

@@ -7,6 +7,7 @@
 #include <sys/un.h>
 
 #include "record/collector/system.h"
+#include "record/target/filters.h"
 
 enum { NAME_DIGITS = 16 };
 
@@ -20,14 +21,15 @@ static bool random_digits(char *out, size_t count, struct ptop_error *err) {
 
 bool ptop_join_socket_open(struct ptop_join_socket *out, struct ptop_error *err) {
     *out = (struct ptop_join_socket){.listener = -1};
-    char name[sizeof "ptop-" + NAME_DIGITS] = "ptop-";
+    char name[sizeof "ptop-" + NAME_DIGITS + sizeof "65535"] = "ptop-";
     TRY(random_digits(name + strlen(name), NAME_DIGITS, err));
+    snprintf(name + strlen(name), sizeof ".65535", ".%hu", (unsigned short)filters_count());
     TRY(random_digits(out->token, sizeof out->token, err));
     snprintf(out->address, sizeof out->address, "%s:%.*s", name, PTOP_TOKEN_BYTES, out->token);
 
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     memcpy(address.sun_path + 1, name, sizeof name);
-    const socklen_t size = offsetof(struct sockaddr_un, sun_path) + sizeof name;
+    const socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name));
     out->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (out->listener < 0 || bind(out->listener, (struct sockaddr *)&address, size) != 0 ||
         listen(out->listener, SOMAXCONN) != 0)
