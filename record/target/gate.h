@@ -11,7 +11,7 @@
 
 struct ptop_gate {
     atomic_bool is_closed;
-    void (*_Atomic on_closing)(void);  /* libptop's; the thread that closes the gate calls it */
+    void (*_Atomic on_closing)(void); /* libptop's; the thread that closes the gate calls it */
     char padding[64]; /* hot paths read the first, so writes go to another cache line */
     atomic_uint entrants;
 };

@@ -62,7 +62,10 @@ static int64_t weigh(const struct ptop_cpu_accounts *accounts, struct ptop_threa
         if (event->time - OUTSIDE_SILENCE > thread->last_outside_sample)
             thread->inside_lead = PTOP_MIN(thread->inside_lead, slack_of(accounts));
         thread->inside_lead = ptop_time_add(thread->inside_lead, weight);
-        return weight - take_from(&thread->stand_in, weight - accounts->period);
+        /* Only a sample that ends a long system call covers time from before the last tick. */
+        return weight > slack_of(accounts)
+                   ? weight - take_from(&thread->stand_in, weight - accounts->period)
+                   : weight;
     case PTOP_SAMPLED_FROM_OUTSIDE:
         break;
     }
