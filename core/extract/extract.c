@@ -11,7 +11,7 @@
 #include "core/query/event_filter.h"
 
 /* Processes of two inputs may share an id, but are still different processes. */
-static bool copy_pid(struct extract_job *job, ptop_string_id *pid) {
+bool extract_pid(struct extract_job *job, ptop_string_id *pid) {
     struct ptop_extract *extract = job->extract;
     const uint32_t input = extract->input_count + 1;
     for (bool ok = ptop_row_copier_string(&job->copy, pid); ok;) {
@@ -37,7 +37,7 @@ static bool copy_thread(struct extract_job *job, const struct ptop_thread *threa
     copy->tid = thread->tid;
     copy->name = thread->name;
     copy->process_name = thread->process_name;
-    TRY(copy_pid(job, &copy->pid) && ptop_row_copier_string(&job->copy, &copy->tid) &&
+    TRY(extract_pid(job, &copy->pid) && ptop_row_copier_string(&job->copy, &copy->tid) &&
         ptop_row_copier_name(&job->copy, &copy->name,
                              thread->name.i == thread->process_name.i
                                  ? ptop_process_without_arguments
@@ -54,7 +54,7 @@ static bool copy_counter(struct extract_job *job, const struct ptop_counter *cou
                                 .pid = counter->pid,
                                 .unit = counter->unit};
     TRY(ptop_row_copier_string(&job->copy, &head.name) &&
-        ptop_row_copier_string(&job->copy, &head.description) && copy_pid(job, &head.pid) &&
+        ptop_row_copier_string(&job->copy, &head.description) && extract_pid(job, &head.pid) &&
         PTOP_PUSH(&job->into->counters, job->err, head));
     struct ptop_counter *copy = &job->into->counters.at[job->into->counters.len - 1];
     const struct ptop_range range = job->scope.range;
@@ -155,7 +155,7 @@ static bool copy_all(struct extract_job *job) {
     TRY(copy_categories(job) && extract_frames(job) && extract_measures(job));
     for (uint32_t i = 0; i < job->scope.threads.len; i++)
         TRY(copy_thread(job, &job->from->threads.at[job->scope.threads.at[i].i]));
-    TRY(copy_counters(job));
+    TRY(extract_processes(job) && extract_code(job) && copy_counters(job));
     return extract_field_schemas(job) && copy_notes(job) && add_losses(job);
 }
 

@@ -50,5 +50,10 @@ bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
 bool extract_markers(struct extract_job *job, const struct ptop_thread *thread,
                      struct ptop_thread *copy);
 bool extract_field_schemas(struct extract_job *job);
+/* Replaces a process id of the input by one that no other input has. */
+bool extract_pid(struct extract_job *job, ptop_string_id *pid);
+/* These two come after the threads. */
+bool extract_processes(struct extract_job *job);
+bool extract_code(struct extract_job *job);
 
 #endif

@@ -229,5 +229,6 @@ void ptop_profile_publish(struct ptop_profile *profile) {
     }
     if (!ptop_has_phases(profile))
         profile->completeness.retained = events;
+    ptop_link_processes(profile);
     profile->generation++;
 }

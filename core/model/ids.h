@@ -18,8 +18,10 @@ PTOP_ID(ptop_function_id, uint32_t);
 PTOP_ID(ptop_location_id, uint32_t);
 PTOP_ID(ptop_stack_id, uint32_t);
 PTOP_ID(ptop_payload_id, uint64_t);
+PTOP_ID(ptop_position_id, uint32_t);
 
 /* Row 0 of these is an ordinary row; PTOP_NO_ROW means "none". */
+PTOP_ID(ptop_process_id, uint32_t);
 PTOP_ID(ptop_thread_id, uint32_t);
 PTOP_ID(ptop_measure_id, uint32_t);
 PTOP_ID(ptop_frame_row, uint32_t); /* a position in a frame table, not the frame's own id */

@@ -38,6 +38,7 @@ static void free_events(struct ptop_profile *profile) {
         free(thread->markers.at);
     }
     free(profile->threads.at);
+    free(profile->processes.at);
     for (uint32_t i = 0; i < profile->counters.len; i++) {
         free(profile->counters.at[i].time);
         free(profile->counters.at[i].value);
@@ -66,6 +67,7 @@ void ptop_profile_free(struct ptop_profile *profile) {
     free(profile->stacks.parent);
     free(profile->stacks.location);
     free(profile->stacks.category);
+    ptop_machine_code_free(&profile->code);
     free(profile->facts.at);
     free(profile->warnings.at);
     ptop_map_free(&profile->last_of_name);

@@ -7,6 +7,8 @@
 #include "core/model/frames.h"
 #include "core/model/markers.h"
 #include "core/model/phase_log.h"
+#include "core/model/program/code.h"
+#include "core/model/program/processes.h"
 #include "core/model/series.h"
 #include "core/model/strings.h"
 
@@ -98,6 +100,7 @@ struct ptop_string_list {
 
 struct ptop_thread {
     ptop_string_id pid, tid, name, process_name;
+    uint32_t process_plus_one;             /* a row of the processes; 0 if the capture lists none */
     PTOP_ARRAY(struct ptop_series) series; /* at most one for each measure */
     PTOP_ARRAY(struct ptop_marker) markers;
     uint32_t payload_strings; /* a row of the profile's payload_strings, or PTOP_NO_ROW */
@@ -140,10 +143,12 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_function) functions;
     PTOP_ARRAY(struct ptop_location) locations;
     struct ptop_stacks stacks;
+    struct ptop_machine_code code;
     ptop_category_id default_category; /* of a root without one; none: a grey "Other" is made */
 
     PTOP_ARRAY(struct ptop_measure) measures;
     ptop_measure_id default_measure; /* the format's own choice, or PTOP_NO_ROW */
+    struct ptop_process_list processes;
     PTOP_ARRAY(struct ptop_thread) threads;
     PTOP_ARRAY(struct ptop_counter) counters;
     struct ptop_frames frames;

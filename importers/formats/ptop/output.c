@@ -39,7 +39,9 @@ bool native_output_open(struct native_output *out, int descriptor, uint32_t root
 
 static const char *chunk_kind_for(enum native_table table) {
     static const char symbols[] = CHUNK_SYMBOLS, data[] = CHUNK_DATA;
-    return table <= TABLE_LOCATIONS ? symbols : data;
+    return table <= TABLE_LOCATIONS || (table >= TABLE_POSITIONS && table <= TABLE_CODE_TARGETS)
+               ? symbols
+               : data;
 }
 
 static bool write_chunk(struct native_output *out) {

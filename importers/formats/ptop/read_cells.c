@@ -16,6 +16,9 @@ static bool is_bounded(const struct native_rows *self, enum cell_type type, uint
     case CELL_PHASE:
         *count = profile->phase_log.phases.len;
         return true;
+    case CELL_CODE_BLOCK:
+        *count = profile->code.blocks.len;
+        return true;
     case CELL_AMOUNT:
     case CELL_LINE:
         *count = UINT64_C(1) << (type == CELL_LINE ? 32 : 63);

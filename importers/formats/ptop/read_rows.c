@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "importers/formats/ptop/program_rows.h"
 #include "importers/formats/ptop/read_cells.h"
 
 /* For a cell that has been checked and renumbered. */
@@ -166,7 +167,8 @@ static bool read_warning(struct native_rows *self, const struct warning_row *row
 static bool read_thread(struct native_rows *self, const struct thread_row *row) {
     struct ptop_profile *profile = self->profile;
     TRY(require(self, row->row <= profile->threads.len, "row") &&
-        require(self, row->list_plus_one <= profile->payload_strings.len, "list"));
+        require(self, row->list_plus_one <= profile->payload_strings.len, "list") &&
+        require(self, row->process_plus_one <= profile->processes.len, "process"));
     ptop_thread_id id = ID(row->row);
     TRY(id.i < profile->threads.len || ptop_add_thread(profile, &id, self->err));
     struct ptop_thread *thread = &profile->threads.at[id.i];
@@ -174,6 +176,7 @@ static bool read_thread(struct native_rows *self, const struct thread_row *row) 
     thread->tid.i = (uint32_t)row->tid;
     thread->name.i = (uint32_t)row->name;
     thread->process_name.i = (uint32_t)row->process_name;
+    thread->process_plus_one = (uint32_t)row->process_plus_one;
     thread->payload_strings = row->list_plus_one ? (uint32_t)row->list_plus_one - 1 : PTOP_NO_ROW;
     return true;
 }
@@ -371,7 +374,7 @@ bool native_rows_read(struct native_rows *rows, struct ptop_text content, struct
 bool native_rows_init(struct native_rows *rows, struct ptop_profile *profile,
                       struct ptop_error *err) {
     *rows = (struct native_rows){.profile = profile, .err = err};
-    for (enum cell_type type = CELL_STRING; type <= CELL_LOCATION; type++)
+    for (enum cell_type type = CELL_STRING; type < CELL_MEASURE; type++)
         TRY(number(rows, type, 0));
     return true;
 }

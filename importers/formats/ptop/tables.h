@@ -15,11 +15,13 @@ enum cell_type {
     CELL_RESOURCE,
     CELL_FUNCTION,
     CELL_LOCATION,
+    CELL_POSITION,
     CELL_MEASURE,
     /* Rows that keep their numbers. */
     CELL_STACK,
     CELL_THREAD,
     CELL_COUNTER,
+    CELL_CODE_BLOCK,
     CELL_PHASE,
 
     CELL_NUMBER, /* any 64 bits */
@@ -54,7 +56,7 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(FACTS, fact, X(row, SERIAL) X(label, STRING) X(value, STRING))                           \
     TABLE(WARNINGS, warning, X(text, STRING))                                                      \
     TABLE(THREADS, thread, X(row, SERIAL) X(pid, STRING) X(tid, STRING) X(name, STRING)            \
-          X(process_name, STRING) X(list_plus_one, NUMBER))                                        \
+          X(process_name, STRING) X(list_plus_one, NUMBER) X(process_plus_one, SERIAL))            \
     TABLE(SAMPLES, sample, X(time, SERIAL) X(thread, THREAD) X(measure, MEASURE) X(stack, STACK)   \
           X(weight, NUMBER) X(weight_bits, NUMBER) X(cpu, NUMBER) X(cpu_bits, NUMBER)              \
           X(variance_bits, NUMBER))                                                                \
@@ -75,7 +77,15 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(PHASES, phase, X(name, STRING) X(source, NUMBER) X(parent_name, STRING)                  \
           X(parent_source, NUMBER))                                                                \
     TABLE(RECORDS, record, X(start_us, SERIAL) X(duration_us, NUMBER) X(phase, PHASE)              \
-          X(skip_reason, STRING))
+          X(skip_reason, STRING))                                                                  \
+    TABLE(PROCESSES, process, X(row, SERIAL) X(pid, STRING) X(parent_pid, STRING) X(name, STRING)  \
+          X(command, STRING) X(start, SERIAL) X(length_plus_one, NUMBER))                          \
+    TABLE(POSITIONS, position, X(caller, SERIAL) X(function, STRING) X(file, STRING)               \
+          X(line, LINE))                                                                           \
+    TABLE(CODE_BLOCKS, code_block, X(library, LIBRARY) X(address, NUMBER) X(base, NUMBER)          \
+          X(machine, LINE) X(name, STRING) X(bytes, TEXT))                                         \
+    TABLE(CODE_LINES, code_line, X(offset, SERIAL) X(block, CODE_BLOCK) X(position, POSITION))     \
+    TABLE(CODE_TARGETS, code_target, X(address, NUMBER) X(block, CODE_BLOCK) X(name, STRING))
 /* clang-format on */
 
 #define AS_TABLE_NUMBER(NAME, name, columns) TABLE_##NAME,

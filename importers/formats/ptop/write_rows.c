@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "importers/formats/ptop/program_rows.h"
+
 #define PUT_ROW(out, TABLE, row) \
     (native_output_prepare(out, TABLE) && native_output_add(out, &(row), sizeof(row)))
 /* The cells are listed in the order of tables.h. */
@@ -153,7 +155,8 @@ static bool write_threads(struct native_output *out, const struct ptop_profile *
     TRY(PTOP_RESERVE(&written->threads, profile->threads.len, out->err));
     for (uint32_t i = 0; i < profile->threads.len; i++) {
         const struct ptop_thread *it = &profile->threads.at[i];
-        struct thread_row row = {i, it->pid.i, it->tid.i, it->name.i, it->process_name.i, 0};
+        struct thread_row row = {i, it->pid.i,           it->tid.i, it->name.i, it->process_name.i,
+                                 0, it->process_plus_one};
         if (it->payload_strings < written->lists.len)
             row.list_plus_one = written->lists.at[it->payload_strings].number_plus_one;
         if (i >= written->threads.len || memcmp(&row, &written->threads.at[i], sizeof row) != 0)
@@ -302,9 +305,11 @@ static bool write_counters(struct native_output *out, const struct ptop_profile 
 
 bool native_write_rows(struct native_output *out, const struct ptop_profile *profile,
                        struct written *written) {
-    return write_symbols(out, profile, written->rows) && write_state(out, profile, written) &&
+    return write_symbols(out, profile, written->rows) &&
+           native_write_code(out, &profile->code, written) && write_state(out, profile, written) &&
            write_notes(out, profile, written) && write_stacks(out, profile, written->rows) &&
-           write_payload_keys(out, profile, written) && write_threads(out, profile, written) &&
+           write_payload_keys(out, profile, written) &&
+           native_write_processes(out, profile, written) && write_threads(out, profile, written) &&
            write_frames(out, profile, written) &&
            write_series(out, profile, written, PTOP_SAMPLES) &&
            write_series(out, profile, written, PTOP_SPANS) &&
@@ -314,6 +319,7 @@ bool native_write_rows(struct native_output *out, const struct ptop_profile *pro
 void native_written_free(struct written *written) {
     ptop_map_free(&written->events);
     free(written->lists.at);
+    free(written->processes.at);
     free(written->threads.at);
     free(written->facts.at);
 }

@@ -20,6 +20,7 @@ struct written {
 
     /* Rows that may change. */
     struct state_row state;
+    PTOP_ARRAY(struct process_row) processes;
     PTOP_ARRAY(struct thread_row) threads;
     PTOP_ARRAY(struct fact_row) facts;
 };

@@ -219,11 +219,16 @@ static const struct ptop_profile *specimen_with_row(enum native_table table, uns
                                                     uint64_t value) {
     static const uint64_t valid[TABLE_COUNT][MOST_COLUMNS] = {
         [TABLE_STACKS] = {1, 1},  [TABLE_SPANS] = {0, 0, 1}, [TABLE_FRAMES] = {9},
-        [TABLE_CATALOG] = {1, 1}, [TABLE_PHASES] = {1, 1},
+        [TABLE_CATALOG] = {1, 1}, [TABLE_PHASES] = {1, 1},   [TABLE_CODE_BLOCKS] = {[5] = 1},
     };
-    struct native_block block = {.table = table, .rows = 1};
+    struct native_block block = {.table = TABLE_CODE_BLOCKS, .rows = 1};
     struct ptop_buffer *content = new_buffer();
-    MUST(PTOP_RESERVE(&block.cells, MOST_COLUMNS, &test_error));
+    MUST(PTOP_RESERVE(&block.cells, MOST_COLUMNS, &test_error) &&
+         PTOP_PUSH(&block.texts, &test_error, BYTES("code")));
+    /* The specimen has no code for a row to refer to. */
+    memcpy(block.cells.at, valid[block.table], sizeof valid[table]);
+    MUST(native_block_encode(&block, content, &test_error));
+    block.table = table;
     memcpy(block.cells.at, valid[table], sizeof valid[table]);
     if (column < MOST_COLUMNS)
         block.cells.at[column] = value;
@@ -265,6 +270,11 @@ static void rows_that_contradict_the_others_are_damage(void **state) {
         {CELL(TABLE_FACTS, fact, row), 2, "fact has an impossible row"},
         {CELL(TABLE_THREADS, thread, row), 3, "thread has an impossible row"},
         {CELL(TABLE_THREADS, thread, list_plus_one), 2, "impossible list"},
+        {CELL(TABLE_THREADS, thread, process_plus_one), 1, "impossible process"},
+        {CELL(TABLE_PROCESSES, process, row), 1, "process has an impossible row"},
+        {CELL(TABLE_POSITIONS, position, caller), 1, "impossible caller"},
+        {CELL(TABLE_CODE_BLOCKS, code_block, bytes), 0, "impossible size"},
+        {CELL(TABLE_CODE_LINES, code_line, offset), 4, "impossible offset"},
         {CELL(TABLE_LIST_ENTRIES, list_entry, list), 2, "impossible list"},
         {CELL(TABLE_SAMPLES, sample, measure), 1, "sample has an impossible measure"},
         {CELL(TABLE_SAMPLES, sample, weight_bits), UINT64_MAX, "weight"},
