@@ -4,7 +4,7 @@
 set -eu
 
 # Each folder of core/ may include only those before it.
-core_order='base model zones query calls frames events timeline compare extract'
+core_order='base python model zones query calls frames events timeline compare extract'
 status=0
 
 forbid() {

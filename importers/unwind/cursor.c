@@ -16,6 +16,7 @@ static bool rule_at(struct ptop_object *object, uint64_t address, struct ptop_ru
 static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct ptop_error *err) {
     struct ptop_site *site = &cursor->site;
     site->address = ptop_pc(&cursor->registers) - !cursor->is_interrupted;
+    site->sp = ptop_sp(&cursor->registers);
     return (site->address >= site->module.start && site->address < site->module.end) ||
            ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
 }

@@ -4,6 +4,7 @@
 #ifndef PTOP_IMPORTERS_UNWIND_EVENTS_H
 #define PTOP_IMPORTERS_UNWIND_EVENTS_H
 
+#include "core/python/stack.h"
 #include "importers/symbols/elf/build_id.h"
 #include "importers/unwind/proc_maps.h"
 #include "importers/unwind/registers.h"
@@ -48,6 +49,7 @@ struct ptop_stack_sample {
     uint64_t late_bytes;          /* bytes at the end that were read just after the sample */
     const uint64_t *kernel_calls; /* leaf first */
     uint32_t kernel_depth;
+    const struct ptop_python_stack *python; /* NULL, or whole and aligned, but unchecked */
 };
 
 enum ptop_cpu_sample_kind {

@@ -47,8 +47,8 @@ static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module
     return PTOP_PUSH(&namer->chains, err, (ptop_location_id){0});
 }
 
-static bool push_chain(struct ptop_namer *namer, const struct ptop_site *site, ptop_stack_id *stack,
-                       struct ptop_error *err) {
+bool ptop_site_chain(struct ptop_namer *namer, const struct ptop_site *site,
+                     const ptop_location_id **out, struct ptop_error *err) {
     uint64_t address = site->address - site->module.bias;
     uint32_t *known = ptop_map_slot(&site->module.object->chain_by_address, address, err);
     TRY(known);
@@ -57,9 +57,24 @@ static bool push_chain(struct ptop_namer *namer, const struct ptop_site *site, p
         TRY(add_chain(namer, &site->module, address, err));
         *known = first + 1;
     }
-    for (const ptop_location_id *at = &namer->chains.at[*known - 1]; at->i; at++)
-        TRY(ptop_intern_stack(namer->profile, *stack, *at, stack, err));
+    *out = &namer->chains.at[*known - 1];
     return true;
+}
+
+bool ptop_push_site(struct ptop_namer *namer, const struct ptop_walk *walk,
+                    const struct ptop_site *site, ptop_stack_id *stack, struct ptop_error *err) {
+    if (site->module.object) {
+        const ptop_location_id *chain;
+        TRY(ptop_site_chain(namer, site, &chain, err));
+        for (; chain->i; chain++)
+            TRY(ptop_intern_stack(namer->profile, *stack, *chain, stack, err));
+        return true;
+    }
+    const char *name;
+    TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
+    bool is_jit = name || site->module.end;
+    return ptop_push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
+                          is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, stack, err);
 }
 
 static struct ptop_named_call call_at(const struct ptop_site *site, ptop_stack_id stack) {
@@ -95,17 +110,9 @@ bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop
     }
     while (unnamed > 0) {
         const struct ptop_site *site = &walk->sites.at[--unnamed];
-        if (site->module.object) {
-            TRY(push_chain(namer, site, out, err));
-            TRY(!is_on_path || PTOP_PUSH(&namer->last_path, err, call_at(site, *out)));
-            continue;
-        }
-        is_on_path = false; /* the name of generated code may change */
-        const char *name;
-        TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
-        bool is_jit = name || site->module.end;
-        TRY(ptop_push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
-                           is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, out, err));
+        is_on_path &= site->module.object != NULL; /* the name of generated code may change */
+        TRY(ptop_push_site(namer, walk, site, out, err));
+        TRY(!is_on_path || PTOP_PUSH(&namer->last_path, err, call_at(site, *out)));
     }
     return true;
 }

@@ -23,4 +23,11 @@ void ptop_namer_free(struct ptop_namer *namer);
 bool ptop_name_walk(struct ptop_namer *namer, const struct ptop_walk *walk, ptop_stack_id *out,
                     struct ptop_error *err);
 
+/* The parts of that, for a caller that leaves some sites out. The chain is that of a site within a
+ * binary, and is valid until the next call. */
+bool ptop_site_chain(struct ptop_namer *namer, const struct ptop_site *site,
+                     const ptop_location_id **out, struct ptop_error *err);
+bool ptop_push_site(struct ptop_namer *namer, const struct ptop_walk *walk,
+                    const struct ptop_site *site, ptop_stack_id *stack, struct ptop_error *err);
+
 #endif

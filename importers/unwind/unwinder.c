@@ -5,13 +5,14 @@
 #include "core/base/path.h"
 #include "core/model/builder.h"
 #include "importers/unwind/kernel_names.h"
-#include "importers/unwind/stack_names.h"
+#include "importers/unwind/python_weave.h"
 
 struct ptop_unwinder {
     struct ptop_spaces spaces;
     struct ptop_walk walk;
     struct ptop_namer namer;
     struct ptop_kernel_namer kernel;
+    struct ptop_weaver weaver;
 };
 
 bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
@@ -39,6 +40,7 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     free(unwinder->walk.sites.at);
     ptop_namer_free(&unwinder->namer);
     ptop_kernel_namer_free(&unwinder->kernel);
+    ptop_weaver_free(&unwinder->weaver);
     free(unwinder);
 }
 
@@ -102,21 +104,31 @@ static bool walk_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
            ptop_walk_stack(walk, &registers, err);
 }
 
+static bool name_sample(struct ptop_unwinder *unwinder, const struct ptop_stack_sample *sample,
+                        struct ptop_woven *out, struct ptop_error *err) {
+    out->has_leaf = true;
+    return sample->python ? ptop_weave_python(&unwinder->weaver, &unwinder->namer, &unwinder->walk,
+                                              sample->python, out, err)
+                          : ptop_name_walk(&unwinder->namer, &unwinder->walk, &out->stack, err);
+}
+
 bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
                         const struct ptop_stack_sample *sample, struct ptop_unwound *out,
                         struct ptop_error *err) {
     const struct ptop_walk *walk = &unwinder->walk;
+    struct ptop_woven named = {.has_leaf = true};
     *out = (struct ptop_unwound){.is_complete = true};
     if (sample->registers) {
         TRY(walk_sample(unwinder, image, time, sample, err) &&
-            ptop_name_walk(&unwinder->namer, walk, &out->stack, err));
+            name_sample(unwinder, sample, &named, err));
+        out->stack = named.stack;
         out->is_complete = walk->is_complete;
         out->root = walk->is_complete ? walk->reach : 0;
         out->is_joined = sample->late_bytes != 0 && walk->reach - sample->stack.address >
                                                         sample->stack.size - sample->late_bytes;
     }
-    return ptop_name_kernel_calls(&unwinder->kernel, sample->kernel_calls, sample->kernel_depth,
-                                  &out->stack, err);
+    return !named.has_leaf || ptop_name_kernel_calls(&unwinder->kernel, sample->kernel_calls,
+                                                     sample->kernel_depth, &out->stack, err);
 }
 
 static bool name_variable_in(const struct ptop_module *module, uint64_t address,
@@ -145,7 +157,10 @@ bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
                         struct ptop_error *err) {
     TRY(walk_sample(unwinder, image, time, sample, err));
     drop_own_sites(&unwinder->walk);
-    return ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
+    struct ptop_woven named;
+    TRY(name_sample(unwinder, sample, &named, err));
+    *out = named.stack;
+    return true;
 }
 
 bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,

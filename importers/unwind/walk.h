@@ -7,6 +7,7 @@
 struct ptop_site {
     uint64_t address;          /* at run time; for a caller, the last byte of its call */
     struct ptop_module module; /* its object is NULL outside all binaries */
+    uint64_t sp;               /* where its frame begins */
 };
 
 /* The caller fills the first four fields. Later walks reuse `sites.at`, and the caller frees

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "importers/unwind/python_items.h"
 
 static bool list_for_heaps(void *threads, const struct ptop_task *task, int64_t time,
                            ptop_thread_id *out, struct ptop_error *err) {
@@ -56,6 +57,17 @@ bool ptop_dispatch_preview(struct ptop_dispatch *dispatch, const struct ptop_bat
 static bool list_thread(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
                         ptop_thread_id *out, struct ptop_error *err) {
     return ptop_thread_table_list(&dispatch->threads, &event->task, event->time, out, err);
+}
+
+static bool learn_thread_name(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
+                              const struct ptop_stack_sample *sample, struct ptop_error *err) {
+    struct ptop_buffer name = {0};
+    const bool ok =
+        ptop_python_thread_name(sample->python, &name, err) &&
+        (name.len == 0 || ptop_thread_table_rename(&dispatch->threads, &event->task, event->time,
+                                                   ptop_buffer_text(&name), err));
+    ptop_buffer_free(&name);
+    return ok;
 }
 
 static bool add_cpu_sample(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
@@ -156,12 +168,14 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
     case PTOP_IMAGE_END:
         return end_image(dispatch, event->task.image, event->time, err);
     case PTOP_CPU_SAMPLE:
-        return add_cpu_sample(dispatch, event, err);
+        return add_cpu_sample(dispatch, event, err) &&
+               learn_thread_name(dispatch, event, &event->cpu.sample, err);
     case PTOP_CPU_READING:
         return ptop_cpu_add_reading(&dispatch->cpu, event, err);
     case PTOP_OBSERVATION:
         return list_thread(dispatch, event, &thread, err) &&
-               ptop_wall_add(&dispatch->wall, thread, event, err);
+               ptop_wall_add(&dispatch->wall, thread, event, err) &&
+               learn_thread_name(dispatch, event, &event->observation.sample, err);
     case PTOP_TASK_DATA:
         return add_data(dispatch, event, err);
     }

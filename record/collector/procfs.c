@@ -94,13 +94,17 @@ static bool parse_own_pid(const char *status, uint64_t *out) {
     return tab && ptop_text_to_u64((struct ptop_text){tab + 1, (size_t)(end - tab - 1)}, out);
 }
 
-bool ptop_process_is_foreign(int32_t pid) {
+int32_t ptop_thread_own_id(int32_t tid) {
     struct ptop_buffer status = {0};
-    uint64_t own_pid;
-    const bool is_foreign = ptop_process_read(pid, "status", &status) &&
-                            parse_own_pid(status.at, &own_pid) && own_pid != (uint64_t)pid;
+    uint64_t own_id;
+    const bool is_known =
+        ptop_process_read(tid, "status", &status) && parse_own_pid(status.at, &own_id);
     ptop_buffer_free(&status);
-    return is_foreign;
+    return is_known ? (int32_t)own_id : tid;
+}
+
+bool ptop_process_is_foreign(int32_t pid) {
+    return ptop_thread_own_id(pid) != pid;
 }
 
 int64_t ptop_process_status_number(int32_t pid, const char *label) {

@@ -39,6 +39,8 @@ bool ptop_process_children(int32_t pid, struct ptop_pids *out, struct ptop_error
 
 /* Whether it is in a pid namespace below ours. */
 bool ptop_process_is_foreign(int32_t pid);
+/* The id by which a thread knows itself, in whatever namespace it is. */
+int32_t ptop_thread_own_id(int32_t tid);
 /* The number after this label in /proc/PID/status, such as "Uid:"; -1 if there is none. */
 int64_t ptop_process_status_number(int32_t pid, const char *label);
 

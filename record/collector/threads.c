@@ -161,6 +161,19 @@ bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_
     return task->pid == task->tid || list(table, known, task, err);
 }
 
+bool ptop_thread_table_rename(struct ptop_thread_table *table, const struct ptop_task *task,
+                              int64_t time, struct ptop_text name, struct ptop_error *err) {
+    struct ptop_known_thread *known = find(table, task, time);
+    /* A forked child goes on in the thread that forked, but its name is the process's. */
+    if (!known || task->pid == task->tid)
+        return true;
+    TRY(ptop_intern_string(table->profile, name, &known->name, err));
+    known->named_at = INT64_MAX;
+    if (known->row.i != PTOP_NO_ROW)
+        table->profile->threads.at[known->row.i].name = known->name;
+    return true;
+}
+
 void ptop_thread_table_free(struct ptop_thread_table *table) {
     free(table->listed.at);
     free(table->threads.at);

@@ -39,6 +39,9 @@ bool ptop_thread_table_add_group(struct ptop_thread_table *table, uint32_t proce
  * start. */
 bool ptop_thread_table_track(struct ptop_thread_table *table, const struct ptop_task_event *event,
                              uint32_t sampler, struct ptop_error *err);
+/* A name that the program's runtime has for the thread. It counts for more than the kernel's. */
+bool ptop_thread_table_rename(struct ptop_thread_table *table, const struct ptop_task *task,
+                              int64_t time, struct ptop_text name, struct ptop_error *err);
 void ptop_thread_table_free(struct ptop_thread_table *table);
 
 #endif

@@ -71,3 +71,18 @@ bool ptop_fail_as_refused(struct ptop_refusal refusal, struct ptop_error *err) {
                      ptop_refusal_remedy(refusal, obstacles), "cannot sample %s: %s refused",
                      subject, answers);
 }
+
+bool ptop_check_process(int32_t pid, struct ptop_error *err) {
+    static const char expected[] = "the id of a running process";
+    if (!ptop_proc_is_ours())
+        return PTOP_FAIL(err, PTOP_E_READ, "a /proc of this pid namespace",
+                         "Mount one, as unshare --mount-proc does.",
+                         "/proc does not show the processes here");
+    const int64_t process = ptop_process_status_number(pid, "Tgid:");
+    if (process < 0 || pid == getpid() || ptop_process_has_ended(pid))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, "Find it with pgrep NAME.",
+                         "there is no process %d", pid);
+    return process == pid ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, "Give the id of the process.",
+                     "%d is a thread of process %d", pid, (int)process);
+}

@@ -24,4 +24,7 @@ const char *ptop_refusal_remedy(struct ptop_refusal refusal, struct ptop_obstacl
 /* Returns false. */
 bool ptop_fail_as_refused(struct ptop_refusal refusal, struct ptop_error *err);
 
+/* Fails unless that is the id of another running process. */
+bool ptop_check_process(int32_t pid, struct ptop_error *err);
+
 #endif

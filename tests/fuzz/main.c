@@ -18,7 +18,7 @@ static const struct harness {
     {"text-file", fuzz_file, mutate_value}, {"binary-file", fuzz_file, mutate_word},
     {"native", fuzz_native, mutate_cell},   {"source", fuzz_input, NULL},
     {"text", fuzz_text, mutate_value},      {"collector", fuzz_collector, mutate_word},
-    {"kernel", fuzz_kernel, mutate_word},
+    {"kernel", fuzz_kernel, mutate_word},   {"python", fuzz_python, mutate_word},
 };
 
 static const struct harness *harness;

@@ -17,6 +17,7 @@ from typing import Callable, NamedTuple, Optional
 import firefox_seeds
 import kernel_seeds
 import other_seeds
+import python_seeds
 import seeds
 
 ROOT = seeds.TESTS.parent
@@ -73,6 +74,7 @@ TARGETS = {
     ),
     "kernel": Target("kernel", kernel_seeds.answers, ""),
     "collector": Target("collector", seeds.rings, ""),
+    "python": Target("python", python_seeds.memories, "core/python/writer.c"),
 }
 
 

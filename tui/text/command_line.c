@@ -56,6 +56,16 @@ bool command_line_append_word(struct ptop_buffer *line, const char *word, struct
     return is_printable(text) ? append_quoted(line, text, err) : append_escaped(line, text, err);
 }
 
+bool command_line_append_words(struct ptop_buffer *line, struct ptop_text words,
+                               struct ptop_error *err) {
+    /* A server often writes its state over its command line, and pads that with zeros. */
+    while (words.len > 0 && words.at[words.len - 1] == '\0')
+        words.len--;
+    for (size_t at = 0; at < words.len; at += strlen(words.at + at) + 1)
+        TRY(command_line_append_word(line, words.at + at, err));
+    return true;
+}
+
 static bool append_option(void *context, enum ptop_option option, const char *value,
                           struct ptop_error *err) {
     struct ptop_buffer *line = context;

@@ -113,11 +113,12 @@ static bool observe(struct blocked_sampler *blocked, struct ptop_round *round, u
         out->activity = after_failure();
         return true;
     }
+    TRY(keep_sample(round, registers, stack, &out->sample, err) &&
+        ptop_round_add_python(round, task, PTOP_THREAD_STANDS_STILL, &out->sample, err));
     out->activity = has_stayed(task, &counts, &place) ? PTOP_THREAD_WAITING : PTOP_THREAD_RUNNING;
-    if (out->activity == PTOP_THREAD_RUNNING)
-        return true;
-    watched->parked_at = counts;
-    return keep_sample(round, registers, stack, &out->sample, err);
+    if (out->activity == PTOP_THREAD_WAITING)
+        watched->parked_at = counts;
+    return true;
 }
 
 static bool look_at(struct blocked_sampler *blocked, struct ptop_round *round, uint32_t row,

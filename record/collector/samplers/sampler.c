@@ -24,6 +24,19 @@ void *ptop_round_allocate(struct ptop_round *round, size_t size, struct ptop_err
     return block;
 }
 
+bool ptop_round_add_python(struct ptop_round *round, const struct ptop_task *task,
+                           enum ptop_python_moment moment, struct ptop_stack_sample *sample,
+                           struct ptop_error *err) {
+    const struct ptop_python_stack *stack =
+        ptop_python_read(&round->python, task->pid, task->tid, moment);
+    if (!stack)
+        return true;
+    void *kept = ptop_round_allocate(round, stack->size, err);
+    TRY(kept);
+    sample->python = memcpy(kept, stack, stack->size);
+    return true;
+}
+
 bool ptop_round_emit(struct ptop_round *round, const struct ptop_task_event *event,
                      struct ptop_error *err) {
     TRY(open_batch(round, err) && PTOP_PUSH(&round->batch->events, err, *event));
@@ -59,5 +72,6 @@ bool ptop_round_wake_on(struct ptop_round *round, int descriptor, struct ptop_er
 
 void ptop_round_free(struct ptop_round *round) {
     ptop_live_threads_free(&round->live_threads);
+    ptop_python_reader_free(&round->python);
     free(round->watched.at);
 }

@@ -6,6 +6,7 @@
 
 #include <poll.h>
 
+#include "record/collector/python/reader.h"
 #include "record/collector/queue.h"
 #include "record/collector/samplers/live_threads.h"
 
@@ -28,6 +29,7 @@ struct ptop_round {
     struct ptop_sampler_counts counts;
     struct ptop_ending ending;
     struct ptop_live_threads live_threads;
+    struct ptop_python_reader python;
     uint32_t other_processes; /* found alive in /proc, besides the root */
     bool is_over;             /* the last process has ended */
 
@@ -40,6 +42,10 @@ struct ptop_round {
 
 /* Memory for an event to point to; it is not zeroed. Emit the event before the next send. */
 void *ptop_round_allocate(struct ptop_round *round, size_t size, struct ptop_error *err);
+/* Gives the sample the thread's Python frames, if it has any, in such memory. */
+bool ptop_round_add_python(struct ptop_round *round, const struct ptop_task *task,
+                           enum ptop_python_moment moment, struct ptop_stack_sample *sample,
+                           struct ptop_error *err);
 bool ptop_round_emit(struct ptop_round *round, const struct ptop_task_event *event,
                      struct ptop_error *err);
 /* Queues what was emitted. The collector does this after each poll. */

@@ -3,23 +3,9 @@
 #include <unistd.h>
 
 #include "record/collector/procfs.h"
+#include "record/launch/refusal.h"
 #include "tui/commands/record/recording.h"
 #include "tui/commands/record/watch.h"
-
-static bool check_process(int32_t pid, struct ptop_error *err) {
-    static const char expected[] = "the id of a running process";
-    if (!ptop_proc_is_ours())
-        return PTOP_FAIL(err, PTOP_E_READ, "a /proc of this pid namespace",
-                         "Mount one, as unshare --mount-proc does.",
-                         "/proc does not show the processes here");
-    const int64_t process = ptop_process_status_number(pid, "Tgid:");
-    if (process < 0 || pid == getpid() || ptop_process_has_ended(pid))
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, "Find it with pgrep NAME.",
-                         "there is no process %d", pid);
-    return process == pid ||
-           PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, "Give the id of the process.",
-                     "%d is a thread of process %d", pid, (int)process);
-}
 
 static bool is_asked_for(const struct ptop_record_options *options, int32_t pid) {
     for (uint32_t i = 0; i < options->pid_count; i++)
@@ -49,7 +35,7 @@ static bool tell_of_children(const struct ptop_record_options *options, struct p
 bool session_attach(struct session *session, int *wait_status, struct ptop_error *err) {
     const struct ptop_record_options *options = &session->options;
     for (uint32_t i = 0; i < options->pid_count; i++)
-        TRY(check_process(options->pids[i], err));
+        TRY(ptop_check_process(options->pids[i], err));
     TRY(session_open_for(session, options->pids[0],
                          (struct ptop_sampler_plan){.roots = PTOP_ROOTS_ARE_RUNNING}, err));
     TRY(tell_of_children(options, err) &&

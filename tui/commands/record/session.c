@@ -1,4 +1,3 @@
-#include "tui/cli/allocator.h"
 #include "tui/commands/record/session.h"
 
 #include <fcntl.h>
@@ -6,6 +5,7 @@
 
 #include "record/collector/procfs.h"
 #include "record/collector/system.h"
+#include "tui/cli/allocator.h"
 #include "tui/commands/output/writing.h"
 #include "tui/commands/record/recording.h"
 #include "tui/text/command_line.h"
@@ -54,13 +54,8 @@ bool session_open_for(struct session *session, int32_t pid, struct ptop_sampler_
     struct ptop_buffer words = {0};
     struct ptop_task_stat stat = {0};
     char name[sizeof stat.name + 1] = "";
-    bool opened = true;
     ptop_process_read(pid, "cmdline", &words);
-    /* A server often writes its state over its command line, and pads that with zeros. */
-    while (words.len > 0 && words.at[words.len - 1] == '\0')
-        words.len--;
-    for (size_t at = 0; opened && at < words.len; at += strlen(words.at + at) + 1)
-        opened = command_line_append_word(&session->command, words.at + at, err);
+    bool opened = command_line_append_words(&session->command, ptop_buffer_text(&words), err);
     if (plan.roots == PTOP_ROOTS_ARE_RUNNING && ptop_task_stat_read(pid, 0, &stat))
         memcpy(name, stat.name, sizeof stat.name);
     opened = opened && session_open(session, !*name && words.len ? words.at : name, plan, err);

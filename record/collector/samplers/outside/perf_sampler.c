@@ -5,6 +5,7 @@
 
 #include "core/base/sort.h"
 #include "record/collector/procfs.h"
+#include "record/collector/python/exports.h"
 #include "record/collector/samplers/outside/outside.h"
 #include "record/collector/samplers/outside/perf_rings.h"
 #include "record/collector/samplers/outside/stack_tops.h"
@@ -14,6 +15,8 @@ enum {
     /* While stacks are being joined, the rest of each is read soon after its sample. */
     JOINING_PAUSE = 250 * PTOP_NS_PER_US,
     JOINING_LASTS = 100 * PTOP_NS_PER_MS,
+    /* Python frames that are read later than this do not go with the sample's native calls. */
+    FRESH_SAMPLE = 2 * PTOP_NS_PER_MS,
     OVERLAP_BYTES = 1024, /* of the copy, which must not have changed for a join */
     LEAF_BYTES = 512,     /* these change all the time, and are not compared */
     RECENT_SAMPLE = 50 * PTOP_NS_PER_MS,
@@ -146,6 +149,19 @@ static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
     return true;
 }
 
+/* A thread that was known to run Python wakes the collector for each sample. Others are polled. */
+static bool add_python(struct perf_sampler *perf, struct ptop_round *round,
+                       struct ptop_task_event *event, struct ptop_error *err) {
+    const bool is_fresh = ptop_now() - event->time < FRESH_SAMPLE;
+    TRY(!event->cpu.sample.registers ||
+        ptop_round_add_python(round, &event->task,
+                              is_fresh ? PTOP_THREAD_RUNS_ON : PTOP_THREAD_RAN_LONG_AGO,
+                              &event->cpu.sample, err));
+    if (event->cpu.sample.python && perf->rings.attributes.wakeup_events == 0)
+        perf->last_join = round->now;
+    return true;
+}
+
 static bool add_sample(struct perf_sampler *perf, struct ptop_round *round,
                        const struct pending_record *pending, struct ptop_error *err) {
     const struct ptop_perf_record *record = &pending->record;
@@ -165,7 +181,7 @@ static bool add_sample(struct perf_sampler *perf, struct ptop_round *round,
     return ptop_images_task(&perf->outside.images, round, record->pid, record->tid, &event.task,
                             err) &&
            keep_sample(perf, round, record, *event.cpu.root, &event.cpu.sample, err) &&
-           ptop_round_emit(round, &event, err);
+           add_python(perf, round, &event, err) && ptop_round_emit(round, &event, err);
 }
 
 static bool add_fork(struct perf_sampler *perf, struct ptop_round *round,
@@ -284,8 +300,10 @@ static bool poll_rings(struct ptop_sampler *sampler, struct ptop_round *round,
 
 static int add_thread(struct ptop_outside_sampler *sampler, int32_t pid, int32_t tid,
                       enum ptop_outside_mode mode) {
-    (void)pid;
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
+    struct ptop_python python;
+    if (pid == tid && perf->rings.attributes.wakeup_events == 0 && ptop_find_python(pid, &python))
+        perf->rings.attributes.wakeup_events = python.support == PTOP_KNOWN_PYTHON;
     const struct sampled_thread *thread = find_thread(perf, tid);
     const bool has_inherited = thread && ptop_now() - thread->last_sample < RECENT_SAMPLE;
     return has_inherited ? 0 : ptop_perf_rings_add(&perf->rings, tid, mode);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 
 #include "record/collector/procfs.h"
+#include "record/collector/python/reader.h"
 #include "record/collector/samplers/outside/stack_tops.h"
 #include "record/collector/samplers/outside/tracee.h"
 #include "record/collector/system.h"
@@ -41,6 +42,7 @@ struct tracer {
     uint32_t looks;
     PTOP_ARRAY(struct traced_thread) threads;
     struct ptop_stack_tops tops;
+    struct ptop_python_reader python;
 };
 
 /* The time is negative if the thread has gone. */
@@ -159,8 +161,12 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread) {
     const uint64_t sp = sample.registers[ptop_x86_64.sp],
                    known = ptop_stack_bytes_above(&tracer->tops, thread->pid, sp);
     const size_t wanted = known ? known : UNKNOWN_STACK_BYTES;
+    const struct ptop_python_stack *python =
+        ptop_python_read(&tracer->python, thread->pid, thread->tid, PTOP_THREAD_STANDS_STILL);
+    const uint32_t python_bytes = python ? python->size : 0;
     uint64_t head;
-    struct ptop_tracer_sample *place = reserve(tracer->ring, sizeof sample + wanted, &head);
+    struct ptop_tracer_sample *place =
+        reserve(tracer->ring, sizeof sample + wanted + python_bytes, &head);
     if (!place) {
         tracer->ring->dropped++;
         return;
@@ -168,7 +174,9 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread) {
     const struct iovec local = {place + 1, wanted}, remote = {(void *)(uintptr_t)sp, wanted};
     const ssize_t got = process_vm_readv(thread->tid, &local, 1, &remote, 1, 0);
     sample.stack_bytes = (uint32_t)PTOP_MAX(got, 0) / 8 * 8;
-    sample.size = (uint32_t)sizeof sample + sample.stack_bytes;
+    sample.size = (uint32_t)sizeof sample + sample.stack_bytes + python_bytes;
+    if (python)
+        memcpy((uint8_t *)(place + 1) + sample.stack_bytes, python, python_bytes);
     *place = sample;
     tracer->ring->head = head + sample.size;
 }

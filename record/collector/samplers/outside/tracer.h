@@ -13,7 +13,8 @@ struct ptop_tracer_order {
     int32_t pid, tid; /* a pid of 0 ends the sampling of that thread */
 };
 
-/* The stack's bytes follow, from sp. A size of 0 says that the rest of the ring is unused. */
+/* The stack's bytes follow, from sp, and then any Python frames. A size of 0 says that the rest of
+ * the ring is unused. */
 struct ptop_tracer_sample {
     uint32_t size, stack_bytes; /* the first is of the whole record, and a multiple of 8 */
     int32_t pid, tid;

@@ -1,5 +1,7 @@
 #include "record/collector/samplers/preload/decode.h"
 
+#include "importers/unwind/python_items.h"
+
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
 _Static_assert((int)PTOP_NAME_BYTES == (int)PTOP_THREAD_NAME_BYTES, "a slot's name fits an event");
@@ -7,7 +9,9 @@ _Static_assert((int)PTOP_NAME_BYTES == (int)PTOP_THREAD_NAME_BYTES, "a slot's na
 bool ptop_decode_sample(const struct ptop_record *record, struct ptop_stack_sample *out) {
     const struct ptop_sample_record *sample = (const void *)record;
     TRY(record->size >= sizeof *sample && sample->stack_bytes <= record->size - sizeof *sample);
+    const size_t end = PTOP_MIN((sizeof *sample + sample->stack_bytes + 7) / 8 * 8, record->size);
     *out = (struct ptop_stack_sample){
+        .python = ptop_python_stack_of((const uint8_t *)record + end, record->size - end),
         .period = sample->period,
         .registers = sample->registers,
         .stack = {(const uint8_t *)(sample + 1), sample->stack_address, sample->stack_bytes}};

@@ -1,0 +1,33 @@
+/* record/collector/python/reader.h: the Python frames of threads in other processes.
+ * It only reads their memory. A zeroed reader is ready; without memory it finds no frames. */
+#ifndef PTOP_RECORD_COLLECTOR_PYTHON_READER_H
+#define PTOP_RECORD_COLLECTOR_PYTHON_READER_H
+
+#include "core/base/array.h"
+#include "core/base/hash.h"
+#include "core/python/stack.h"
+
+struct ptop_python_reader {
+    PTOP_ARRAY(struct ptop_python_process) processes;
+    PTOP_ARRAY(struct ptop_python_thread) threads;
+    struct ptop_map row_of_pid, row_of_tid; /* to one more than a row */
+    struct ptop_python_steps {
+        struct ptop_python_step *at;
+        uint32_t len, cap;
+    } first, second;
+    struct ptop_python_stack *stack;
+};
+
+/* How the thread is doing, since the moment that the frames are to describe. */
+enum ptop_python_moment {
+    PTOP_THREAD_STANDS_STILL,
+    PTOP_THREAD_RUNS_ON, /* that was only just now */
+    PTOP_THREAD_RAN_LONG_AGO,
+};
+
+/* NULL if the process is no Python. The stack is valid until the next call. */
+const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *reader, int32_t pid,
+                                                 int32_t tid, enum ptop_python_moment moment);
+void ptop_python_reader_free(struct ptop_python_reader *reader); /* leaves it ready */
+
+#endif
