@@ -18,6 +18,7 @@ struct port {
 struct http_server {
     const struct port *port;
     pthread_t thread;
+    bool is_stopped;
     pthread_mutex_t lock;
     struct http_reply replies[MAX_REPLIES];
     bool used[MAX_REPLIES];
@@ -123,8 +124,16 @@ static void *run_server(void *context) {
 
 static void stop_server(void *pointer) {
     struct http_server *server = pointer;
+    if (server->is_stopped)
+        return;
+    server->is_stopped = true;
     shutdown(server->port->socket, SHUT_RDWR);
     pthread_join(server->thread, NULL);
+}
+
+static void release_server(void *pointer) {
+    struct http_server *server = pointer;
+    stop_server(server);
     ptop_buffer_free(&server->requests);
     free(server);
 }
@@ -138,7 +147,7 @@ struct http_server *http_server_start(void) {
     server->port = port;
     pthread_mutex_init(&server->lock, NULL);
     MUST(pthread_create(&server->thread, NULL, run_server, server) == 0);
-    return own(server, stop_server);
+    return own(server, release_server);
 }
 
 void http_serve(struct http_server *server, struct http_reply reply) {
@@ -146,6 +155,8 @@ void http_serve(struct http_server *server, struct http_reply reply) {
     pthread_mutex_lock(&server->lock);
     server->replies[server->reply_count++] = reply;
     pthread_mutex_unlock(&server->lock);
+    /* The teardown goes backwards, so the server stops before the reply's texts are freed. */
+    own(server, stop_server);
 }
 
 void http_redirect(struct http_server *server, const char *target, const char *location) {
