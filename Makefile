@@ -40,7 +40,7 @@ find = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LAYERS := $(wildcard core importers record tui)
-SOURCES := $(call find,core importers record/collector record/launch tui,*.c)
+SOURCES := $(call find,core importers record/collector record/launch record/top tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 BENCH_SOURCES := tests/bench/programs/large_capture.c tests/bench/programs/timeline.c

@@ -44,7 +44,7 @@ static void write_option(FILE *out, const struct ptop_option_info *option, char 
 
 static void write_operands(FILE *out, const char *operands) {
     struct ptop_text rest = ptop_text_of(operands), word;
-    while (ptop_text_split(&rest, ' ', &word)) {
+    while (ptop_text_split(&rest, ' ', &word) && word.len) {
         const bool is_option = ptop_text_strip_prefix(&word, "--");
         fprintf(out, " %s%.*s", is_option ? "Fl \\-" : "Ar ", (int)word.len, word.at);
     }

@@ -16,6 +16,7 @@ enum {
     FIELD_STATE = 3,
     FIELD_PARENT,
     FIELD_SESSION = 6,
+    FIELD_FLAGS = 9,
     FIELD_USER_TIME = 14,
     FIELD_SYSTEM_TIME,
     FIELD_CHILDREN_USER_TIME,
@@ -23,9 +24,11 @@ enum {
     FIELD_THREADS = 20,
     FIELD_START = 22,
     FIELD_ADDRESS_SPACE,
+    FIELD_RESIDENT_PAGES,
     FIELD_STACK_START = 28,
     FIELD_EXIT_CODE = 52
 };
+enum { FLAG_KERNEL_THREAD = 1 << 21 };
 
 /* The first version of struct pidfd_info, which older headers lack. */
 struct pidfd_answer {
@@ -173,6 +176,8 @@ bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out) {
         time_of_ticks(numbers[FIELD_CHILDREN_USER_TIME] + numbers[FIELD_CHILDREN_SYSTEM_TIME]);
     out->start_ticks = (int64_t)numbers[FIELD_START];
     out->address_space_bytes = numbers[FIELD_ADDRESS_SPACE];
+    out->resident_bytes = numbers[FIELD_RESIDENT_PAGES] * (uint64_t)getpagesize();
+    out->is_kernel_thread = (numbers[FIELD_FLAGS] & FLAG_KERNEL_THREAD) != 0;
     out->stack_start = numbers[FIELD_STACK_START];
     out->wait_status = (int)numbers[FIELD_EXIT_CODE];
     out->has_status = next > FIELD_EXIT_CODE;

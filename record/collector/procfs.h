@@ -17,8 +17,9 @@ struct ptop_task_stat {
         children_time;                         /* in steps of 10 ms; the last is of those reaped */
     int64_t start_ticks;                       /* since the boot */
     uint64_t address_space_bytes, stack_start; /* the second changes with an exec */
+    uint64_t resident_bytes;
     int wait_status;
-    bool has_status;
+    bool has_status, is_kernel_thread;
 };
 
 bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out);

@@ -16,6 +16,9 @@ struct ptop_record_options {
     const char *output; /* NULL: a new file, named after the program */
     bool replaces_output;
     bool wants_wall, wants_locks, wants_allocations, ignores_swaps;
+    /* For many attaches at once, as in ptop top. Children, the kernel's own calls and the roots of
+     * deep stacks are left out, the rings are small, and /proc is read seldom. */
+    bool is_light;
     enum ptop_sampler_choice sampler;
     const int32_t *pids; /* of running processes to attach to */
     uint32_t pid_count;

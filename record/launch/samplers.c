@@ -49,9 +49,11 @@ static bool add_outside(struct ptop_collector *collector, const struct ptop_reco
         return true;
     if (choice == PTOP_SAMPLER_PERF && probe->refusal)
         return ptop_fail_as_refused((struct ptop_refusal){.perf = probe->refusal}, err);
-    return (choice == PTOP_SAMPLER_PERF ? ptop_perf_sampler_new
-                                        : ptop_ptrace_sampler_new)(options->frequency, out, err) &&
-           ptop_collector_add_sampler(collector, &(*out)->sampler, err);
+    TRY((choice == PTOP_SAMPLER_PERF ? ptop_perf_sampler_new
+                                     : ptop_ptrace_sampler_new)(options->frequency, out, err));
+    if (choice == PTOP_SAMPLER_PERF && options->is_light)
+        ptop_perf_sampler_lighten(*out);
+    return ptop_collector_add_sampler(collector, &(*out)->sampler, err);
 }
 
 bool ptop_add_samplers(struct ptop_collector *collector, const struct ptop_record_options *options,

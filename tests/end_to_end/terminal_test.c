@@ -17,7 +17,7 @@ static const char *stalled_pipe(void) {
 }
 
 static void no_source_on_a_terminal_prints_help(void **state) {
-    assert_holds(pty_finish(pty_start("ptop")).out, "Commands:");
+    assert_holds(pty_finish(pty_start("ptop --invert")).out, "Commands:");
     assert_holds(pty_finish(pty_start("ptop tree")).out, "Usage: ptop tree");
 }
 

@@ -162,7 +162,7 @@ static const struct command *any_report(const struct ptop_profile *profile, stru
         count++;
     for (;;) {
         const struct command *command = commands[random_below(random, count)];
-        if (!command->runs_program && !command_takes(command, OPTION_OUTPUT) &&
+        if (command->input_count > 0 && !command_takes(command, OPTION_OUTPUT) &&
             (profile->phase_log.present || !command->needs_phases))
             return command;
     }

@@ -63,6 +63,7 @@ def texts():
     ):
         yield f"arguments {words}".replace(" ", "\n").encode()
     yield "config\n# note\nkey invert F5 \u00e9 Ctrl-A\r\ncolor cursor bold white on 24\n".encode()
+    yield b"proc\ncpu  9 0 5 5 0 0 0 0\nMemTotal: 8 kB\n1 (a) R" + b" 1" * 50
     yield b"jit-map\n1000 20 run a.js:1\n0x1010 0x8 later\r\nffff0 1 x\n"
     library = {
         "debug_id": "01234567-89ab-cdef-0123-456789abcdef",

@@ -9,6 +9,8 @@
 #include "importers/formats/import.h"
 #include "importers/symbols/jit_map.h"
 #include "importers/symbols/symbolicate.h"
+#include "record/collector/procfs.h"
+#include "record/top/machine_load.h"
 #include "tests/fuzz/exercise.h"
 #include "tui/cli/arguments.h"
 #include "tui/config/config.h"
@@ -160,15 +162,22 @@ static void read_sidecar(struct ptop_buffer *text, struct random *random) {
     ptop_profile_free(profile);
 }
 
+static void read_proc_file(struct ptop_buffer *text, struct random *random) {
+    const struct ptop_text whole = ptop_buffer_text(text);
+    struct ptop_machine_load load = {.ticks = {.all = extreme_bits(random)}};
+    ptop_machine_load_parse_cpu(&load, whole);
+    ptop_machine_load_parse_memory(&load, whole);
+    REQUIRE(load.user_share <= 1 && load.system_share <= 1 && load.used_memory <= load.memory);
+    ptop_task_stat_parse(whole, &(struct ptop_task_stat){0});
+}
+
 void fuzz_text(struct ptop_text input) {
     static const struct {
         const char *first_line;
         void (*read)(struct ptop_buffer *text, struct random *random);
-    } parsers[] = {{"link\n", read_link},
-                   {"arguments\n", read_arguments},
-                   {"config\n", read_config},
-                   {"jit-map\n", read_jit_map},
-                   {"sidecar\n", read_sidecar}};
+    } parsers[] = {{"link\n", read_link},      {"arguments\n", read_arguments},
+                   {"config\n", read_config},  {"jit-map\n", read_jit_map},
+                   {"proc\n", read_proc_file}, {"sidecar\n", read_sidecar}};
     struct random random = random_of(input);
     for (size_t i = 0; i < PTOP_COUNT(parsers); i++) {
         if (ptop_text_strip_prefix(&input, parsers[i].first_line)) {

@@ -248,7 +248,11 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
     const size_t input_count = count_sources(&parser);
     if (settings->wants_help || settings->wants_version)
         return true;
-    if (input_count == 0 && stdin_is_terminal && !settings->program && !settings->collect_for) {
+    if (!*words && stdin_is_terminal && isatty(STDOUT_FILENO))
+        out->command = &top_command;
+    const bool needs_operand = !out->command || *out->command->operands;
+    if (needs_operand && input_count == 0 && stdin_is_terminal && !settings->pids.len &&
+        !settings->program && !settings->collect_for) {
         settings->wants_help = true;
         return true;
     }

@@ -12,6 +12,7 @@
 
 #define COMMANDS(X) \
     X(record)       \
+    X(top)          \
     X(summary)      \
     X(threads)      \
     X(frames)       \

@@ -47,7 +47,8 @@ static void print_general(struct page *page) {
     fputs("Usage: ptop [QUERY] SOURCE            explore a profile\n"
           "       ptop LEFT RIGHT                compare two\n"
           "       ptop COMMAND SOURCE [OPTIONS]  print a report\n"
-          "       ptop record -- PROGRAM...      record a program\n\n",
+          "       ptop record -- PROGRAM...      record a program\n"
+          "       ptop                           list the running processes\n\n",
           page->out);
     page_words(page, "%s", explore_command.description);
     print_heading(page, "Commands:");
@@ -70,7 +71,8 @@ void help_print(FILE *out, const struct command *command) {
     if (command->runs_program)
         page_words(&page, "Usage: ptop %s [OPTIONS] [--] %s", command->name, command->operands);
     else
-        page_words(&page, "Usage: ptop %s %s%s [OPTIONS]", command->name, command->operands,
+        page_words(&page, "Usage: ptop %s%s%s%s [OPTIONS]", command->name,
+                   *command->operands ? " " : "", command->operands,
                    command->takes_query ? " [QUERY]" : "");
     print_heading(&page, command->description);
     print_options(&page, command);

@@ -57,7 +57,7 @@ static void write_item(FILE *out, enum action_id id) {
     for (const char *keys = action->keys; *keys;) {
         const char *name = keys;
         const int length = (int)take_key(&keys);
-        fprintf(out, " \\&%.*s%s", length, name, *keys ? " ," : "");
+        fprintf(out, " \\&%.*s%s%s", length, name, *name == '\\' ? "e" : "", *keys ? " ," : "");
     }
     fprintf(out, "\n%s\n.Pq Cm %s .\n", action->help, action_name(id).text);
 }

@@ -23,6 +23,7 @@ enum context {
     IN_COPY = 1 << 13,
     IN_PROMPT = 1 << 14,
     IN_LOCKS = 1 << 15,
+    IN_TOP = 1 << 20, /* ptop top, which is no part of the viewer */
 
     IN_TREES = IN_TREE | IN_FLAME,
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
@@ -155,6 +156,27 @@ enum context {
     X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Weigh by this measure") \
     GROUP("In the transform stack") \
     X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
+    GROUP("In ptop top") \
+    X(TOP_OPEN, "Enter", IN_TOP, "open", "Record this process, and watch it live") \
+    X(TOP_WRITE, "w", IN_TOP, "write", "Write what was last watched to a new file") \
+    X(TOP_SEARCH, "F3 /", IN_TOP, "search", "Go to a process; F3 again for the next") \
+    X(TOP_FILTER, "F4 \\", IN_TOP, "filter", "List only the processes that match") \
+    X(TOP_USER, "u", IN_TOP, "user", "List only this process's user, or all") \
+    X(TOP_KERNEL, "K", IN_TOP, "kernel", "Show or hide kernel threads") \
+    X(TOP_TREE, "F5 t", IN_TOP, "tree", "Put children under their parents, or not") \
+    X(TOP_FOLD, "+ - = Space", IN_TOP, "fold", "In the tree, hide or show this process's children") \
+    X(TOP_SORT, "F6 > < .", IN_TOP, "sort", "Pick the column to sort by") \
+    X(TOP_BY_CPU, "P", IN_TOP, "by CPU", "Sort by CPU share") \
+    X(TOP_BY_MEMORY, "M", IN_TOP, "by memory", "Sort by resident memory") \
+    X(TOP_BY_TIME, "T", IN_TOP, "by time", "Sort by CPU time so far") \
+    X(TOP_BY_PID, "N", IN_TOP, "by pid", "Sort by pid") \
+    X(TOP_REVERSE, "I", IN_TOP, "reverse", "Reverse the order") \
+    X(TOP_PATHS, "p", IN_TOP, "paths", "Show or hide the programs' folders") \
+    X(TOP_LEFT, "Left", IN_TOP, "left", "Scroll the commands to the left") \
+    X(TOP_RIGHT, "Right", IN_TOP, "right", "Scroll the commands to the right") \
+    X(TOP_PAUSE, "Z", IN_TOP, "pause", "Hold the list still, or go on") \
+    X(TOP_HELP, "F1 ? h", IN_TOP, "help", "List the keys of ptop top") \
+    X(TOP_QUIT, "q F10", IN_TOP, "quit", "Quit ptop top, or close its page") \
     GROUP("While typing a line") \
     X(ACCEPT, "Enter", IN_PROMPT, "accept", "Accept the line") \
     X(CANCEL, "Esc Ctrl-C", IN_PROMPT, "cancel", "Give it up") \

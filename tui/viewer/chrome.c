@@ -3,10 +3,11 @@
 #include "tui/state/live.h"
 #include "tui/text/cells.h"
 #include "tui/viewer/heading.h"
+#include "tui/widgets/buttons.h"
 
 /* The heights from which each part has its row. */
 enum { ROWS_FOR_FOOTER = 4, ROWS_FOR_BREADCRUMB = 8, ROWS_FOR_TABS = 10, ROWS_FOR_STRIP = 20 };
-enum { MOST_BUTTONS = 24, MOST_NOTICE_ROWS = 6 };
+enum { MOST_NOTICE_ROWS = 6 };
 
 /* Side by side if the window is wide or low, and else one above the other. */
 static void layout_titles(struct chrome *chrome, bool is_pair, struct canvas *screen) {
@@ -42,29 +43,6 @@ void chrome_free(struct chrome *chrome) {
     frame_chart_free(&chrome->strip);
 }
 
-/* A key and its label, which can be clicked. */
-struct button {
-    enum action_id action;
-    struct ptop_text key;
-    const char *label;
-    struct pen place;
-};
-
-struct buttons {
-    struct button at[MOST_BUTTONS];
-    size_t len;
-};
-
-static void add_button(struct buttons *buttons, struct pen *row, bool at_end,
-                       const struct keymap *keymap, enum action_id action, const char *label) {
-    const char *keys = keymap->keys[action];
-    const struct ptop_text key = {keys, strcspn(keys, " ")};
-    const int width = cells_width(key) + cells_width(ptop_text_of(label)) + (*label ? 3 : 2);
-    if (key.len && width <= pen_room(row) && buttons->len < MOST_BUTTONS)
-        buttons->at[buttons->len++] = (struct button){
-            action, key, label, at_end ? pen_take_end(row, width) : pen_take(row, width)};
-}
-
 /* Leaves `row` with what the tabs do not take. Where names and a panel's title do not all fit, the
  * last tabs show only their keys. */
 static struct buttons tab_buttons(const struct chrome *chrome, const struct keymap *keymap,
@@ -75,8 +53,8 @@ static struct buttons tab_buttons(const struct chrome *chrome, const struct keym
         *row = canvas_pen(chrome->tab_row, 0);
         for (size_t i = 0; i < chrome->tab_count; i++) {
             const struct view_ops *tab = chrome->tabs[i];
-            add_button(&buttons, row, false, keymap, tab->shown_by,
-                       i < named || tab->shown_by == view->shown_by ? tab->name : "");
+            buttons_add(&buttons, row, false, keymap, tab->shown_by,
+                        i < named || tab->shown_by == view->shown_by ? tab->name : "");
         }
         if (named == 0 || (buttons.len == chrome->tab_count && pen_room(row) >= title))
             return buttons;
@@ -88,9 +66,9 @@ static void add_comparing_buttons(struct buttons *buttons, struct pen *row,
     static const enum action_id comparing[] = {ACT_COMPARE_MODE, ACT_COMPARE_ORDER, ACT_SPLIT};
     for (size_t i = 0; i < PTOP_COUNT(comparing); i++)
         if (actions[comparing[i]].contexts & context)
-            add_button(buttons, row, false, keymap, comparing[i], actions[comparing[i]].label);
+            buttons_add(buttons, row, false, keymap, comparing[i], actions[comparing[i]].label);
     if (!(context & IN_COMPARED) && (actions[ACT_SWITCH_SIDE].contexts & context))
-        add_button(buttons, row, false, keymap, ACT_SWITCH_SIDE, actions[ACT_SWITCH_SIDE].label);
+        buttons_add(buttons, row, false, keymap, ACT_SWITCH_SIDE, actions[ACT_SWITCH_SIDE].label);
 }
 
 static struct buttons footer_buttons(const struct chrome *chrome, const struct workspace *workspace,
@@ -99,39 +77,28 @@ static struct buttons footer_buttons(const struct chrome *chrome, const struct w
     struct buttons buttons = {0};
     struct pen row = canvas_pen(chrome->footer, 0);
     if (view->context & IN_PANELS) {
-        add_button(&buttons, &row, true, keymap, ACT_BACK, actions[ACT_BACK].label);
+        buttons_add(&buttons, &row, true, keymap, ACT_BACK, actions[ACT_BACK].label);
     } else {
-        add_button(&buttons, &row, true, keymap, ACT_QUIT, actions[ACT_QUIT].label);
-        add_button(&buttons, &row, true, keymap, ACT_HELP, actions[ACT_HELP].label);
+        const enum action_id leave = chrome->returns_on_back ? ACT_BACK : ACT_QUIT;
+        buttons_add(&buttons, &row, true, keymap, leave, actions[leave].label);
+        buttons_add(&buttons, &row, true, keymap, ACT_HELP, actions[ACT_HELP].label);
         if (workspace->find.text && (view->context & IN_CALLS))
-            add_button(&buttons, &row, false, keymap, ACT_FIND_NEXT, actions[ACT_FIND_NEXT].label);
-        else if (workspace_query(workspace)->frame_id)
-            add_button(&buttons, &row, false, keymap, ACT_BACK, actions[ACT_BACK].label);
+            buttons_add(&buttons, &row, false, keymap, ACT_FIND_NEXT, actions[ACT_FIND_NEXT].label);
+        else if (workspace_query(workspace)->frame_id && leave != ACT_BACK)
+            buttons_add(&buttons, &row, false, keymap, ACT_BACK, actions[ACT_BACK].label);
     }
     const enum live_state live = live_state_of(workspace);
     if ((live == LIVE_RUNNING || live == LIVE_PAUSED) && !(view->context & IN_PANELS)) {
-        add_button(&buttons, &row, false, keymap, ACT_PAUSE,
-                   live == LIVE_PAUSED ? "go on" : actions[ACT_PAUSE].label);
-        add_button(&buttons, &row, false, keymap, ACT_LAST_SECONDS,
-                   actions[ACT_LAST_SECONDS].label);
+        buttons_add(&buttons, &row, false, keymap, ACT_PAUSE,
+                    live == LIVE_PAUSED ? "go on" : actions[ACT_PAUSE].label);
+        buttons_add(&buttons, &row, false, keymap, ACT_LAST_SECONDS,
+                    actions[ACT_LAST_SECONDS].label);
     }
     if (workspace->pairing)
         add_comparing_buttons(&buttons, &row, keymap, view->context);
     for (const enum action_id *action = view->footer; *action != ACT_NONE; action++)
-        add_button(&buttons, &row, false, keymap, *action, actions[*action].label);
+        buttons_add(&buttons, &row, false, keymap, *action, actions[*action].label);
     return buttons;
-}
-
-static void draw_buttons(const struct buttons *buttons, enum action_id current) {
-    for (const struct button *button = buttons->at; button < buttons->at + buttons->len; button++) {
-        struct pen pen = button->place;
-        const bool is_current = button->action == current;
-        pen_put(&pen, ROLE_ACCENT, is_current ? "[" : " ");
-        pen_text(&pen, ROLE_ACCENT, button->key);
-        if (*button->label)
-            pen_format(&pen, is_current ? ROLE_ACCENT : ROLE_PLAIN, " %s", button->label);
-        pen_put(&pen, ROLE_ACCENT, is_current ? "]" : " ");
-    }
 }
 
 /* Gives what is left of the row. */
@@ -139,7 +106,7 @@ static struct pen draw_tabs(const struct chrome *chrome, const struct workspace 
                             const struct view_ops *view) {
     struct pen rest;
     const struct buttons tabs = tab_buttons(chrome, &workspace->settings.keymap, view, &rest);
-    draw_buttons(&tabs, view->shown_by);
+    buttons_draw(&tabs, view->shown_by);
     if (view->context & IN_PANELS)
         pen_format(&rest, ROLE_ACCENT, "[%s]", view->name);
     return rest;
@@ -165,7 +132,7 @@ void chrome_draw(const struct chrome *chrome, const struct workspace *workspace,
 void chrome_draw_footer(const struct chrome *chrome, const struct workspace *workspace,
                         const struct view_ops *view) {
     const struct buttons buttons = footer_buttons(chrome, workspace, view);
-    draw_buttons(&buttons, ACT_NONE);
+    buttons_draw(&buttons, ACT_NONE);
 }
 
 void chrome_draw_notice(const struct chrome *chrome, const struct notice *notice) {
@@ -198,11 +165,7 @@ enum action_id chrome_action_at(const struct chrome *chrome, const struct worksp
         canvas_holds(chrome->footer, click->x, click->y)
             ? footer_buttons(chrome, workspace, view)
             : tab_buttons(chrome, &workspace->settings.keymap, view, &rest);
-    for (const struct button *button = buttons.at; button < buttons.at + buttons.len; button++)
-        if (click->y == button->place.y && click->x >= button->place.x &&
-            click->x < button->place.end)
-            return button->action;
-    return ACT_NONE;
+    return buttons_action_at(&buttons, click);
 }
 
 uint64_t chrome_frame_at(const struct chrome *chrome, const struct workspace *workspace,

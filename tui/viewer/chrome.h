@@ -9,6 +9,7 @@
 struct chrome {
     const struct view_ops *const *tabs;
     size_t tab_count;
+    bool returns_on_back; /* as in explore_options */
     struct canvas title, tab_row, strip_row, breadcrumb, body, footer;
     struct canvas side_titles[PTOP_SIDES]; /* the parts of the title, for two captures */
     struct frame_chart strip;

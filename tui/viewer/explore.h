@@ -22,6 +22,7 @@ struct explore_options {
     struct source_directories source_directories;
     bool has_symbol_directories;
     struct invocation invocation;
+    bool returns_on_back; /* Esc ends the viewer when there is nothing else to leave */
     /* For a comparison, in which the capture to explore is the right side. */
     const struct ptop_capture *baseline; /* the left side, or NULL; borrowed */
     enum ptop_compare_mode compare_mode;

@@ -134,6 +134,7 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
         TRY(view->state = ptop_allocate(1, view->ops->state_size, err));
     }
     viewer->chrome.tabs = all_views;
+    viewer->chrome.returns_on_back = options->returns_on_back;
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     if (capture->follower && options->has_symbol_directories)
         workspace_say(&viewer->workspace, TONE_WARNING,
@@ -218,8 +219,10 @@ static bool go_back(struct viewer *viewer, struct ptop_error *err) {
     struct workspace *workspace = &viewer->workspace;
     if (workspace->find.text && (viewer->tab->ops->context & IN_CALLS))
         return workspace_find(workspace, "", err);
-    if (workspace_query(workspace)->frame_id == 0)
+    if (workspace_query(workspace)->frame_id == 0) {
+        viewer->is_done = viewer->chrome.returns_on_back;
         return true;
+    }
     /* Frames comes up first, to put its cursor on the frame that is being left. */
     if (viewer->came_from_frames)
         TRY(show(viewer, view_shown_by(viewer, ACT_SHOW_FRAMES), err));

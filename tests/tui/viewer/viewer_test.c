@@ -87,7 +87,7 @@ static void help_scrolls_through_every_key(void **state) {
     const struct viewer *viewer = screen_open(named("leaf"), (struct screen_options){0});
     const char *seen = "";
     screen_press("?");
-    for (int page = 0; page < 10; page++) {
+    for (int page = 0; page < ACT_COUNT / 8; page++) {
         seen = format_text("%s%s", seen, screen_text());
         screen_press("PgDn");
     }

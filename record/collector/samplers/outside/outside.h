@@ -32,6 +32,8 @@ struct ptop_outside_sampler {
 /* Call these while there is only one thread. The first needs perf events to be allowed. */
 bool ptop_perf_sampler_new(uint32_t frequency, struct ptop_outside_sampler **out,
                            struct ptop_error *err);
+/* Makes a new perf sampler as a recording that `is_light` wants it. */
+void ptop_perf_sampler_lighten(struct ptop_outside_sampler *sampler);
 bool ptop_ptrace_sampler_new(uint32_t frequency, struct ptop_outside_sampler **out,
                              struct ptop_error *err);
 

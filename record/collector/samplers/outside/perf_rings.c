@@ -76,7 +76,7 @@ static int map_ring(struct ptop_perf_rings *rings, int cpu, uint32_t bytes) {
 /* Rings count as locked memory, which is limited for each user. */
 static int map_rings(struct ptop_perf_rings *rings) {
     const int cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
-    uint32_t bytes = LARGEST_RING;
+    uint32_t bytes = rings->largest_ring ? rings->largest_ring : LARGEST_RING;
     while (bytes > 4 * SMALLEST_RING && (uint64_t)bytes * (uint64_t)cpus > MOST_BYTES_IN_ALL)
         bytes /= 2;
     int fault = ENOMEM;

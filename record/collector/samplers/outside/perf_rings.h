@@ -19,6 +19,7 @@ struct ptop_perf_ring {
 /* Set the attributes, and zero the rest. The rings are mapped with the first thread. */
 struct ptop_perf_rings {
     struct perf_event_attr attributes;
+    uint32_t largest_ring; /* in bytes, a power of two; 0 for the usual */
     PTOP_ARRAY(struct ptop_perf_ring) rings;
     PTOP_ARRAY(struct ptop_perf_event) events;
     struct ptop_map open_ids, open_threads;

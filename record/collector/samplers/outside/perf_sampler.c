@@ -46,6 +46,7 @@ struct perf_sampler {
     struct ptop_map row_of_tid;     /* to a row + 1 */
     struct ptop_map event_of_clock; /* by tid and ring: the low half of an event's id */
     int64_t last_join;
+    bool never_joins;                   /* the leaf end of a deep stack is enough */
     _Atomic uint64_t roots[ROOT_HINTS]; /* by tid; threads may share one, so it is only a hint */
 };
 
@@ -117,8 +118,8 @@ static uint64_t bytes_to_keep(struct perf_sampler *perf, struct ptop_round *roun
         stack.bytes ? ptop_stack_bytes_above(&perf->tops, record->pid, stack.address) : 0;
     const uint64_t to_root =
         root - stack.address < to_top ? root - stack.address + ROOT_FRAME_BYTES : to_top;
-    const bool may_join =
-        to_root > stack.size && ptop_queue_bytes(round->queue) < QUEUE_BYTES_FOR_JOINS;
+    const bool may_join = !perf->never_joins && to_root > stack.size &&
+                          ptop_queue_bytes(round->queue) < QUEUE_BYTES_FOR_JOINS;
     return to_top == 0 ? stack.size : PTOP_MIN(to_top, may_join ? to_root : stack.size);
 }
 
@@ -355,4 +356,17 @@ bool ptop_perf_sampler_new(uint32_t frequency, struct ptop_outside_sampler **out
     perf->rings.attributes = ptop_perf_attributes(period, sees_kernel);
     *out = &perf->outside;
     return true;
+}
+
+void ptop_perf_sampler_lighten(struct ptop_outside_sampler *sampler) {
+    enum { LIGHT_RING = 256 << 10 };
+    struct perf_sampler *perf = (struct perf_sampler *)sampler;
+    struct ptop_perf_rings *rings = &perf->rings;
+    perf->never_joins = true;
+    sampler->sees_kernel = false;
+    rings->largest_ring = LIGHT_RING;
+    rings->attributes.exclude_callchain_kernel = true;
+    rings->attributes.inherit_thread = true;
+    if (ptop_perf_try(rings->attributes, 0) != 0)
+        rings->attributes.inherit_thread = false; /* it came with Linux 5.13 */
 }

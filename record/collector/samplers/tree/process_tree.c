@@ -15,6 +15,7 @@ enum {
     SHORTEST_PAUSE = 10 * PTOP_NS_PER_MS,
     /* After a scan, wait this many times as long as the scan took. */
     REST_FACTOR = 50,
+    SHORTEST_LIGHT_PAUSE = 250 * PTOP_NS_PER_MS,
     LONGEST_PAUSE = 2000 * PTOP_NS_PER_MS,
     /* A daemon's parent may end before the daemon has left its session. */
     LINGERING = 50 * PTOP_NS_PER_MS,
@@ -27,7 +28,7 @@ struct ptop_process_tree {
     uint32_t pid_count;
     int32_t root_pid, root_session;
     int64_t period;
-    bool has_proc, adopts_orphans;
+    bool has_proc, adopts_orphans, is_light;
 
     struct ptop_scan scan;
     int64_t next_scan, roots_ended_at;
@@ -47,6 +48,7 @@ static bool add_running_roots(struct ptop_process_tree *tree, struct ptop_error 
     for (uint32_t i = 0; ok && i < children.len; i++)
         ok = ptop_scan_add(&tree->scan, children.at[i], true, err);
     free(children.at);
+    tree->scan.excludes_newcomers = tree->is_light;
     return ok;
 }
 
@@ -225,7 +227,7 @@ static bool report_all(struct ptop_process_tree *tree, struct ptop_round *round,
     const int64_t reaped_time = tree->reaped_time;
     const int64_t total =
         ptop_scan_cpu_time(&tree->scan) + PTOP_MAX(0, reaped_time - tree->root_time);
-    return round->counts.threads == 0 || (!tree->has_proc && was_running) ||
+    return round->counts.threads == 0 || tree->is_light || (!tree->has_proc && was_running) ||
            emit_reading(round, tree->root_pid, tree->root_pid,
                         (struct ptop_cpu_reading){PTOP_CPU_OF_RECORDING, kind, .total = total},
                         err);
@@ -291,8 +293,9 @@ static bool poll_tree(struct ptop_sampler *sampler, struct ptop_round *round,
         TRY(report_all(tree, round, err));
         decide_end(tree, round);
         ptop_scan_sweep(&tree->scan);
+        const int64_t shortest = tree->is_light ? SHORTEST_LIGHT_PAUSE : SHORTEST_PAUSE;
         tree->next_scan =
-            round->now + PTOP_MAX(SHORTEST_PAUSE, PTOP_MIN(REST_FACTOR * cost, LONGEST_PAUSE));
+            round->now + PTOP_MAX(shortest, PTOP_MIN(REST_FACTOR * cost, LONGEST_PAUSE));
     }
     ptop_round_wake_at(round, tree->next_scan > round->now ? tree->next_scan
                                                            : round->now + SHORTEST_PAUSE);
@@ -319,6 +322,7 @@ bool ptop_process_tree_new(const struct ptop_record_options *options,
     struct ptop_process_tree *tree = *out;
     tree->sampler.ops = &ops;
     tree->settings = settings;
+    tree->is_light = options->is_light;
     tree->pids = options->pids;
     tree->pid_count = options->pid_count;
     tree->period = PTOP_NS_PER_S / options->frequency;

@@ -15,7 +15,8 @@ struct ptop_scanned_process *ptop_scan_find(const struct ptop_scan *scan, int32_
 }
 
 bool ptop_scan_add(struct ptop_scan *scan, int32_t pid, bool is_excluded, struct ptop_error *err) {
-    struct ptop_scanned_process process = {pid, .is_new = true, .is_excluded = is_excluded};
+    struct ptop_scanned_process process = {pid, .is_new = true,
+                                           .is_excluded = is_excluded || scan->excludes_newcomers};
     if (ptop_scan_find(scan, pid) || pid == getpid() ||
         clock_getcpuclockid(pid, &process.clock) != 0 ||
         !ptop_task_stat_read(pid, 0, &process.stat))

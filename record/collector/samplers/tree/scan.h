@@ -42,6 +42,7 @@ struct ptop_scanned_process {
 
 /* A zeroed one is empty. */
 struct ptop_scan {
+    bool excludes_newcomers; /* every process that is added from now on is excluded */
     PTOP_ARRAY(struct ptop_scanned_process) processes; /* a parent comes before its children */
     struct ptop_map row_of_pid;                        /* to a row + 1 */
     struct ptop_pids found;
