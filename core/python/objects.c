@@ -35,7 +35,7 @@ struct ptop_python_text ptop_python_copy_text(const struct ptop_python *python,
     if (!(state & IS_COMPACT) || (width != 1 && width != 2 && width != 4) || length > INT32_MAX)
         return none;
     const size_t start = (size_t)(state & IS_ASCII ? at->ascii_text : at->compact_text);
-    const size_t bytes = PTOP_MIN(length, room / width) * width;
+    const size_t bytes = PTOP_MIN(length, (uint64_t)(room / width)) * width;
     if (start + bytes <= got)
         memcpy(to, head + start, bytes);
     else if (memory.read(memory.process, to, address + start, bytes) != bytes)
