@@ -15,14 +15,17 @@ def adopt_orphans() -> None:
 
 
 def descendants() -> list[Path]:
-    """Their folders in /proc."""
+    """Their folders in /proc. Adopted daemons that have ended are reaped, as init would do."""
     children = defaultdict(list)
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            parent = (process / "stat").read_bytes().rpartition(b")")[2].split()[1]
+            fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
+            state, parent, session = fields[0], int(fields[1]), int(fields[3])
         except (OSError, IndexError):
             continue
-        children[int(parent)].append(process)
+        if state == b"Z" and parent == os.getpid() and session != os.getsid(0):
+            os.waitpid(int(process.name), os.WNOHANG)
+        children[parent].append(process)
     found = children.pop(os.getpid(), [])
     for process in found:
         found += children.pop(int(process.name), [])
