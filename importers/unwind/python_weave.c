@@ -203,6 +203,13 @@ static bool pass_unpaired_root(struct weaving *weaving, bool lacks_python_root, 
             break;
         TRY(push_run(weaving));
     }
+    /* The last native frame has no known end, so its entry counted as unpaired and is placed. */
+    if (!walk->is_complete && *sites && weaving->links && links[weaving->links - 1].anchor) {
+        enum role role;
+        TRY(find_site_role(weaving, &walk->sites.at[*sites - 1], &role));
+        *sites -= role == EVALUATOR;
+        evaluators -= role == EVALUATOR;
+    }
     for (enum role role; lacks_python_root && evaluators > entries; evaluators -= role == EVALUATOR)
         TRY(find_site_role(weaving, &walk->sites.at[--*sites], &role));
     return true;
