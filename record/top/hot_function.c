@@ -6,6 +6,7 @@
 
 #include "core/base/path.h"
 #include "importers/symbols/unnamed.h"
+#include "record/collector/measures/cpu.h"
 
 enum {
     HALF_LIFE = 500 * PTOP_NS_PER_MS,
@@ -18,6 +19,7 @@ struct ptop_recent_weight {
     ptop_function_id function;
     ptop_category_id category;
     uint32_t line;
+    bool is_unsampled;
     double weight;
 };
 
@@ -97,10 +99,12 @@ bool ptop_recent_weights_add(struct ptop_recent_weights *recent, const struct pt
             return true;
         }
     }
+    const bool is_unsampled =
+        strcmp(ptop_function_name(profile, location->function), PTOP_UNSAMPLED) == 0;
     return PTOP_PUSH(&recent->entries, err,
                      (struct ptop_recent_weight){location->function,
                                                  profile->stacks.category[call.i], location->line,
-                                                 sample->weight});
+                                                 is_unsampled, sample->weight});
 }
 
 static double weight_of(const struct ptop_recent_weights *recent, ptop_function_id function) {
@@ -119,7 +123,10 @@ bool ptop_recent_weights_hottest(const struct ptop_recent_weights *recent,
         const struct ptop_recent_weight *entry = &recent->entries.at[i];
         const double weight = weight_of(recent, entry->function);
         total += entry->weight;
-        if (!best || weight > most || (weight == most && entry->weight > best->weight)) {
+        if (best && entry->is_unsampled)
+            continue;
+        if (!best || best->is_unsampled || weight > most ||
+            (weight == most && entry->weight > best->weight)) {
             best = entry;
             most = weight;
         }
@@ -135,6 +142,15 @@ bool ptop_recent_weights_hottest(const struct ptop_recent_weights *recent,
     snprintf(out->place, sizeof out->place, "%s",
              *file ? ptop_base_name(file) : ptop_function_library(profile, best->function));
     return true;
+}
+
+bool ptop_recent_weights_lack_samples(const struct ptop_recent_weights *recent) {
+    double unsampled = 0, total = 0;
+    for (uint32_t i = 0; i < recent->entries.len; i++) {
+        total += recent->entries.at[i].weight;
+        unsampled += recent->entries.at[i].is_unsampled ? recent->entries.at[i].weight : 0;
+    }
+    return unsampled > total / 3;
 }
 
 void ptop_recent_weights_free(struct ptop_recent_weights *recent) {

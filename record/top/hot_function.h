@@ -27,10 +27,13 @@ struct ptop_recent_weights {
 
 bool ptop_recent_weights_add(struct ptop_recent_weights *recent, const struct ptop_profile *profile,
                              const struct ptop_sample *sample, struct ptop_error *err);
-/* `period` is the weight of one sample. False if nothing was added. */
+/* `period` is the weight of one sample. False if nothing was added. Time that no sample explains
+ * counts in the share, but is named only if there is nothing else. */
 bool ptop_recent_weights_hottest(const struct ptop_recent_weights *recent,
                                  const struct ptop_profile *profile, int64_t period,
                                  struct ptop_hot_function *out);
+/* Whether much of the time is explained by no sample, and is not system time. */
+bool ptop_recent_weights_lack_samples(const struct ptop_recent_weights *recent);
 void ptop_recent_weights_free(struct ptop_recent_weights *recent);
 
 #endif

@@ -2,14 +2,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 
 #include "record/collector/system.h"
 #include "record/launch/samplers.h"
 #include "record/top/hot_function.h"
 
 enum {
-    FREQUENCY = 49, /* not in step with timers of 50 Hz or 100 Hz */
+    /* Neither is in step with the usual timers. A thread that is shorter than a period gets no
+     * sample, so a server with a thread for each request needs the second. */
+    LOW_FREQUENCY = 49,
+    HIGH_FREQUENCY = 997,
     MOST_STACKS = 200000,
     MOST_THREADS = 20000,
 };
@@ -20,6 +22,9 @@ struct probe_sink {
     struct ptop_recent_weights recent;
     char pid[16];
     int socket;
+    uint32_t frequency;
+    struct ptop_collector *collector;
+    bool needs_more_samples;
 };
 
 static bool start(struct ptop_sink *sink, struct ptop_profile *profile, int32_t root_pid,
@@ -58,11 +63,15 @@ static bool flush(struct ptop_sink *sink, bool is_hurried, struct ptop_error *er
     struct ptop_hot_function hot;
     const bool is_heard =
         probe->recent.time == before ||
-        !ptop_recent_weights_hottest(&probe->recent, profile, PTOP_NS_PER_S / FREQUENCY, &hot) ||
+        !ptop_recent_weights_hottest(&probe->recent, profile, PTOP_NS_PER_S / probe->frequency,
+                                     &hot) ||
         ptop_worker_send(probe->socket, (struct ptop_text){(const char *)&hot, sizeof hot}, false);
-    /* This wakes the job's main thread, as the parent would. */
-    if (!is_heard || profile->stacks.len > MOST_STACKS || profile->threads.len > MOST_THREADS)
-        shutdown(probe->socket, SHUT_RD);
+    probe->needs_more_samples |= probe->frequency == LOW_FREQUENCY &&
+                                 profile->completeness.dropped == 0 &&
+                                 ptop_recent_weights_lack_samples(&probe->recent);
+    if (!is_heard || probe->needs_more_samples || profile->stacks.len > MOST_STACKS ||
+        profile->threads.len > MOST_THREADS)
+        ptop_collector_discard(probe->collector);
     return true;
 }
 
@@ -112,7 +121,8 @@ static bool run(struct ptop_collector *collector, int32_t pid, int socket, struc
     return !outcome->has_failed;
 }
 
-bool ptop_probe_job(int socket, const void *argument, struct ptop_error *err) {
+static bool sample(const struct ptop_probe_options *wanted, struct probe_sink *probe,
+                   struct ptop_error *err) {
     static const struct ptop_sink_ops sink_ops = {.start = start,
                                                   .flush = flush,
                                                   .is_blocked = is_blocked,
@@ -121,26 +131,33 @@ bool ptop_probe_job(int socket, const void *argument, struct ptop_error *err) {
                                                   .free = free_sink};
     static const struct ptop_sampler_ops check_ops = {.poll = fail_if_refused,
                                                       .free = free_nothing};
-    const struct ptop_probe_options *wanted = argument;
     const struct ptop_record_options options = {.sampler = PTOP_SAMPLER_PERF,
                                                 .is_light = true,
                                                 .pids = &wanted->pid,
                                                 .pid_count = 1,
-                                                .frequency = FREQUENCY,
+                                                .frequency = probe->frequency,
                                                 .duration = wanted->lifetime,
                                                 .symbol_directories = wanted->symbol_directories,
                                                 .symbol_directory_count =
                                                     wanted->symbol_directory_count};
-    struct probe_sink probe = {.sink.ops = &sink_ops, .socket = socket};
+    probe->sink.ops = &sink_ops;
     struct ptop_sampler check = {&check_ops};
     struct ptop_collector *collector;
     struct ptop_samplers samplers;
-    TRY(ptop_collector_new(&options, "", &probe.sink, &collector, err));
+    TRY(ptop_collector_new(&options, "", &probe->sink, &collector, err));
+    probe->collector = collector;
     const bool ok = ptop_add_samplers(collector, &options,
                                       (struct ptop_sampler_plan){.roots = PTOP_ROOTS_ARE_RUNNING},
                                       &samplers, err) &&
                     ptop_collector_add_sampler(collector, &check, err) &&
-                    run(collector, wanted->pid, socket, err);
+                    run(collector, wanted->pid, probe->socket, err);
     ptop_collector_free(collector);
     return ok;
+}
+
+bool ptop_probe_job(int socket, const void *argument, struct ptop_error *err) {
+    struct probe_sink slow = {.socket = socket, .frequency = LOW_FREQUENCY},
+                      fast = {.socket = socket, .frequency = HIGH_FREQUENCY};
+    return sample(argument, &slow, err) &&
+           (!slow.needs_more_samples || sample(argument, &fast, err));
 }

@@ -59,12 +59,29 @@ static void the_past_fades_within_a_second(void **state) {
     ptop_recent_weights_free(&recent);
 }
 
+static void time_without_samples_is_named_only_if_there_is_nothing_else(void **state) {
+    const struct ptop_profile *profile = profile_from_text("[unsampled]  work\n");
+    struct ptop_recent_weights recent = {0};
+    struct ptop_hot_function hot;
+    add(&recent, profile, 0, 50);
+    MUST(ptop_recent_weights_hottest(&recent, profile, PERIOD, &hot));
+    assert_string_equal(hot.name, "[unsampled]");
+    add(&recent, profile, 1, 1);
+    MUST(ptop_recent_weights_hottest(&recent, profile, PERIOD, &hot));
+    assert_string_equal(hot.name, "work");
+    assert_true(hot.share < 0.1 && ptop_recent_weights_lack_samples(&recent));
+    add(&recent, profile, 1, 50);
+    assert_false(ptop_recent_weights_lack_samples(&recent));
+    ptop_recent_weights_free(&recent);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(runtime_calls_count_for_their_caller),
         TEST(an_interpreted_function_comes_before_its_interpreter),
         TEST(the_leaf_is_the_last_resort),
         TEST(the_past_fades_within_a_second),
+        TEST(time_without_samples_is_named_only_if_there_is_nothing_else),
     };
     return cmocka_run_group_tests_name("record/top/hot_function", tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
-/* shifts: works in first_shift, and after SIGUSR1 in second_shift, which mostly calls the C
- * library. Usage: shifts [private]     with an argument, it makes itself not dumpable */
+/* shifts: works in first_shift, and after SIGUSR1 in second_shift, which mostly calls memset.
+ * Usage: shifts [private]    the argument makes it not dumpable
+ *        shifts threads      works in short_shift instead, on a new thread every 5 ms */
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -24,9 +26,17 @@ NOINLINE static void second_shift(void) {
         fill(block, 1, sizeof block);
 }
 
+NOINLINE static void *short_shift(void *result) {
+    burn_us(5000);
+    return result;
+}
+
 int main(int argc, char **argv) {
-    (void)argv;
-    prctl(PR_SET_DUMPABLE, argc == 1);
+    const char *mode = argc > 1 ? argv[1] : "";
+    for (pthread_t thread; strcmp(mode, "threads") == 0; pthread_join(thread, NULL))
+        if (pthread_create(&thread, NULL, short_shift, NULL) != 0)
+            return 1;
+    prctl(PR_SET_DUMPABLE, strcmp(mode, "private") != 0);
     signal(SIGUSR1, shift);
     first_shift();
     second_shift();

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import stat
 import subprocess
+import sys
 import unittest
 
 from tmux_case import BUILD, PTOP, SHELL, SessionCase, needs_sampler
@@ -13,6 +14,12 @@ from tmux_case import BUILD, PTOP, SHELL, SessionCase, needs_sampler
 WORKLOADS = BUILD / "tests/record/workloads"
 APART = ["unshare", "--pid", "--kill-child", "--mount-proc", *["-r"] * (os.geteuid() != 0)]
 AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+DEEP_PYTHON = """def bottom():
+    while True: sum(range(1000))
+def down(n):
+    return list(map(down, [n - 1])) if n else bottom()
+down(200)
+"""
 
 
 @needs_sampler
@@ -81,6 +88,13 @@ class Sampling(Case):
         (self.folder / "go").touch()
         self.see_function("second_shift")
         self.assertEqual(sum("ptop" in row for row in self.rows()), 1, "helpers are not listed")
+        self.quit()
+
+    def test_short_threads_and_deep_python_stacks_are_named(self):
+        (self.folder / "deep.py").write_text(DEEP_PYTHON)
+        self.enter(f"./shifts threads & {shlex.quote(sys.executable)} deep.py & ./ptop")
+        self.see_function("(short_shift|burn_us)")
+        self.see_function("bottom +deep.py:2")
         self.quit()
 
     def test_what_was_watched_is_written_to_a_new_private_file(self):
