@@ -14,6 +14,7 @@ PROGRAM = """
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *work(void *unused) {
     for (int i = 0; i < 20000; i++) {
@@ -21,6 +22,9 @@ static void *work(void *unused) {
         free(malloc(i));
         pthread_mutex_unlock(&lock);
     }
+    /* Long enough to be found from outside. */
+    for (struct timespec used = {0}; used.tv_sec == 0 && used.tv_nsec < 100000000;)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return unused;
 }
 int main(void) {
