@@ -9,7 +9,7 @@
 enum { MOST_BYTES = 128 << 20 };
 
 void ptop_queue_init(struct ptop_queue *queue) {
-    *queue = (struct ptop_queue){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *queue = (struct ptop_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .most_bytes = ptop_affordable_bytes(MOST_BYTES)};
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
@@ -32,9 +32,9 @@ static void unlock_and_wake(struct ptop_queue *queue) {
 
 bool ptop_queue_has_room(struct ptop_queue *queue, bool waits) {
     pthread_mutex_lock(&queue->lock);
-    while (waits && queue->bytes >= MOST_BYTES)
+    while (waits && queue->bytes >= queue->most_bytes)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    const bool has_room = queue->bytes < MOST_BYTES;
+    const bool has_room = queue->bytes < queue->most_bytes;
     pthread_mutex_unlock(&queue->lock);
     return has_room;
 }

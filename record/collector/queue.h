@@ -45,7 +45,7 @@ struct ptop_queue {
     pthread_cond_t changed;
     struct ptop_delivery waiting;
     struct ptop_batch *last;
-    size_t bytes; /* of all batches that were not yet released */
+    size_t bytes, most_bytes; /* of all batches that were not yet released */
 };
 
 void ptop_queue_init(struct ptop_queue *queue);

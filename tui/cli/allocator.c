@@ -1,23 +1,24 @@
 #include "tui/cli/allocator.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
-enum {
-    ROOM = 512 << 20,
-    LARGEST_IN_HEAP = 32 << 20, /* glibc allows no higher threshold */
-};
-
 static bool has_unlimited_addresses(void) {
     struct rlimit all, data;
     return getrlimit(RLIMIT_AS, &all) == 0 && all.rlim_cur == RLIM_INFINITY &&
            getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur == RLIM_INFINITY;
 }
+
+#if defined(M_MMAP_THRESHOLD) && defined(MADV_HUGEPAGE)
+enum {
+    ROOM = 512 << 20,
+    LARGEST_IN_HEAP = 32 << 20, /* glibc allows no higher threshold */
+};
 
 /* Touching a new page costs more than parsing what fills it. This sets addresses aside and asks
  * for huge pages there, unless addresses are limited. No memory is used until it is written. */
@@ -59,10 +60,26 @@ void allocator_follow_hint(enum ptop_memory_hint hint) {
     }
 }
 
+/* By default each thread sets aside 64 MiB for its heap and 8 MiB for its stack. */
+static void make_threads_small(void) {
+    enum { STACK_BYTES = 1 << 20 };
+    pthread_attr_t attributes;
+    mallopt(M_ARENA_MAX, 1);
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    if (pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0)
+        pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 /* Batches of megabytes come and go many times a second. By default glibc gives their pages back
  * each time, and faulting them in again costs more than filling them. */
 void allocator_tune_for_recording(void) {
     enum { WARM_BYTES = 16 << 20 };
+    if (!has_unlimited_addresses()) {
+        make_threads_small();
+        return;
+    }
     mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
     mallopt(M_TOP_PAD, WARM_BYTES);
 }

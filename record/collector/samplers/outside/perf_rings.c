@@ -79,6 +79,8 @@ static int map_rings(struct ptop_perf_rings *rings) {
     uint32_t bytes = rings->largest_ring ? rings->largest_ring : LARGEST_RING;
     while (bytes > 4 * SMALLEST_RING && (uint64_t)bytes * (uint64_t)cpus > MOST_BYTES_IN_ALL)
         bytes /= 2;
+    while (bytes > SMALLEST_RING && bytes > ptop_affordable_bytes(SIZE_MAX) / (size_t)cpus)
+        bytes /= 2;
     int fault = ENOMEM;
     for (; (fault == EPERM || fault == ENOMEM) && bytes >= SMALLEST_RING; bytes /= 2) {
         fault = 0;
