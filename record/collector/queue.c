@@ -9,7 +9,8 @@
 enum { MOST_BYTES = 128 << 20 };
 
 void ptop_queue_init(struct ptop_queue *queue) {
-    *queue = (struct ptop_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .most_bytes = ptop_affordable_bytes(MOST_BYTES)};
+    *queue = (struct ptop_queue){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .most_bytes = ptop_affordable_bytes(MOST_BYTES)};
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);

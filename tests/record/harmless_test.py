@@ -1,9 +1,21 @@
 """Programs that work alone work when they are recorded, in each way of recording."""
 
+import json
 import unittest
+from pathlib import Path
 
-from record_case import BUILD, LIBRARY, MS, PTOP, WORKLOADS
+from record_case import BUILD, CC, LIBRARY, MS, PTOP, WORKLOADS
 from recording import WorkloadCase, weight_under
+
+SOURCES = Path(__file__).resolve().parents[2]
+EARLY_LIBRARY = """#include "tests/record/workloads/workload.h"
+__attribute__((constructor)) static void build_tables(void) { burn_us(200000); }
+const char *verdict(void) { return "early: ok"; }
+"""
+EARLY_PROGRAM = """#include <stdio.h>
+const char *verdict(void);
+int main(void) { return puts(verdict()) < 0; }
+"""
 
 
 class HarmlessChecks:
@@ -14,11 +26,14 @@ class HarmlessChecks:
     def ms_under(self, name):
         return weight_under(self.ask("stacks"), name) / MS
 
+    def total_ms(self):
+        return sum(entry["weight"] for entry in self.ask("stacks")) / MS
+
     def test_seccomp_filters(self):
         for mode in ("strict", "threads", "exec", "trap", "prctl"):
             with self.subTest(mode):
                 self.record("sandboxed", mode)
-        self.assertGreater(sum(entry["weight"] for entry in self.ask("stacks")) / MS, 200)
+        self.assertGreater(self.total_ms(), 200)
 
     def test_zones_under_seccomp(self):
         for arguments in ([], ["early"]):
@@ -45,6 +60,26 @@ class HarmlessChecks:
         self.record("masked", "raw")
         self.assertLess(self.ms_under("syscall"), 30)
         self.assertAlmostEqual(self.ms_under("afterwards"), 100, delta=40)
+
+    def test_constructors_of_libraries_are_sampled(self):
+        (self.folder / "library.c").write_text(EARLY_LIBRARY)
+        (self.folder / "early.c").write_text(EARLY_PROGRAM)
+        library = self.folder / "libearly.so"
+        self.expect(*CC, "-O1", f"-I{SOURCES}", "-shared", "-fPIC", "library.c", "-o", library)
+        self.expect(*CC, "early.c", library, "-o", "early")
+        self.record(self.folder / "early")
+        self.assertAlmostEqual(self.ms_under("build_tables"), 200, delta=25)
+
+    def test_short_threads_get_their_share(self):
+        for mode, function in {"brief": "request", "timer": "on_timer"}.items():
+            with self.subTest(mode):
+                self.record("unseen", mode)
+                # A busy machine starts threads in step with its ticks, so short ones meet few.
+                if "is refused" in json.dumps(self.ask("summary")):
+                    self.assertLess(self.ms_under(function), 450)
+                    self.assertGreater(self.total_ms(), 280)
+                else:
+                    self.assertAlmostEqual(self.ms_under(function), 300, delta=75)
 
 
 class UnderRecord(HarmlessChecks, WorkloadCase):
@@ -74,6 +109,22 @@ class WithAddons(WorkloadCase):
 
     def test_locked_memory(self):
         self.run_recorded("tight_limits", "lock")
+
+
+@unittest.skipIf(b"__asan_init" in Path(PTOP).read_bytes(), "ASan needs much address space")
+class InLittleAddressSpace(WorkloadCase):
+    wrapper = []
+
+    def recorded(self, command):
+        limited = ["sh", "-c", 'ulimit -v 65000 && exec "$@"', "sh"]
+        return [*self.wrapper, *limited, *super().recorded(command)]
+
+    def test_from_inside_and_from_outside(self):
+        for self.wrapper in ([], [WORKLOADS / "without_perf"]):
+            self.capture.unlink(missing_ok=True)
+            self.run_recorded("masked", "raw")
+            self.assertEqual(self.ask("summary")["completeness"]["status"], "complete")
+            self.assertGreater(weight_under(self.ask("stacks"), "afterwards") / MS, 50)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #define PTOP_RECORD_TARGET_PRELOAD_REAL_H
 
 #include <dlfcn.h>
+#include <mqueue.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -15,6 +16,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <threads.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -34,7 +36,7 @@ static inline bool has_strict_sanitizer(void) {
 #define REAL_FUNCTIONS(X)                                                                   \
     X(sigaction) X(signal) X(sysv_signal) X(sigprocmask) X(pthread_sigmask) X(sigaltstack)  \
     X(setcontext) X(swapcontext) X(prctl) X(syscall) X(mlockall) X(system) X(popen)         \
-    X(pthread_create) X(thrd_create) X(dlclose)                                             \
+    X(pthread_create) X(thrd_create) X(timer_create) X(mq_notify) X(dlclose)                \
     X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp)
 /* clang-format on */
 

@@ -95,9 +95,11 @@ static bool sort_signal(const siginfo_t *info, ucontext_t *context) {
     /* Where the interrupted mask has the signal, a call such as sigsuspend has let it in. */
     const bool is_early = !is_tick && !is_for_go && masks_seem_to_block(&context->uc_sigmask) &&
                           !sigismember(&context->uc_sigmask, TICK_SIGNAL);
-    if (is_early)
+    if (is_tick)
+        thread_after_tick(info);
+    else if (is_early)
         pending_hold_back(info, context);
-    else if (!is_tick)
+    else
         pending_note_delivery(context);
     gate_leave();
     return is_for_go || !(is_tick || is_early);

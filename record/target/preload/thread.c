@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #include "record/target/gate.h"
+#include "record/target/own_calls.h"
 #include "record/target/preload/machine.h"
 #include "record/target/preload/masks.h"
 #include "record/target/preload/session.h"
@@ -17,7 +18,8 @@ enum { SIGNAL_STACK_BYTES = 64 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
 PER_THREAD struct thread this_thread;
 static pthread_key_t ending_key;
 static bool has_ending_key;
-static atomic_bool has_started_threads;
+static atomic_bool has_started_threads; /* in this process or, before a fork, in its parent */
+static atomic_bool may_have_company;    /* in this process */
 
 static uint8_t *map_signal_stack(void) {
     uint8_t *memory = mmap(NULL, GUARD_BYTES + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
@@ -129,15 +131,29 @@ void thread_pause_ticks(void) {
     }
 }
 
-bool thread_resume_ticks(void) {
+/* For starting ticks. A lone thread needs none, and must stay alone for calls such as unshare. */
+static void *spare_stack(void) {
     /* A handler may be running at the top of the signal stack, so the bottom is what is spare. */
     enum { SPARE_BYTES = 4 * MACHINE_PAGE_BYTES };
+    return may_have_company ? (uint8_t *)this_thread.signal_stack.ss_sp + SPARE_BYTES : NULL;
+}
+
+void thread_after_tick(const siginfo_t *info) {
+    struct thread *self = &this_thread;
+    if (!self->ring.slot || self->is_writing || !ticks_first_period_is_over(&self->ticks, info))
+        return;
+    ticks_begin_whole_periods(&self->ticks, spare_stack());
+    if (!self->ticks.perf_page)
+        atomic_fetch_or(&self->ring.slot->flags, PTOP_SLOT_AT_TICK_RATE);
+}
+
+bool thread_resume_ticks(void) {
     struct thread *self = &this_thread;
     if (!self->ticks.is_paused || !session_is_ours())
         return false;
     self->ticks.is_paused = false;
     if (self->ring.slot && is_recording())
-        ticks_start(&self->ticks, (uint8_t *)self->signal_stack.ss_sp + SPARE_BYTES);
+        ticks_start(&self->ticks, spare_stack());
     return true;
 }
 
@@ -181,8 +197,13 @@ void thread_start_first(void) {
 bool thread_restart_in_child(void) {
     uint8_t *inherited = this_thread.signal_stack.ss_sp;
     this_thread.is_writing = false;
+    may_have_company = false;
     begin_thread(inherited ? inherited : map_signal_stack(), BY_FORK);
     return atomic_load(&has_started_threads);
+}
+
+void thread_expect_others(void) {
+    has_started_threads = may_have_company = true;
 }
 
 bool thread_has_started_others(void) {
@@ -239,7 +260,7 @@ static struct thread_birth *prepare_birth(struct thread_call call,
     const int saved_errno = errno;
     struct thread_birth *birth = NULL;
     session_start();
-    atomic_store(&has_started_threads, true);
+    thread_expect_others();
     if (session_is_ours() && is_recording() && has_ending_key && gate_enter()) {
         birth = (struct thread_birth *)map_signal_stack();
         if (birth)
@@ -271,6 +292,28 @@ static __attribute__((noinline)) struct thread_call be_born(struct thread_birth 
     }
     errno = saved_errno;
     return birth.call;
+}
+
+static size_t own_stack_bytes(void) {
+    pthread_attr_t attributes;
+    size_t bytes = 0;
+    own_calls_begin();
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        bytes = stack_bytes_of(&attributes);
+        pthread_attr_destroy(&attributes);
+    }
+    own_calls_end();
+    return bytes;
+}
+
+void thread_adopt(void) {
+    struct thread_birth *birth =
+        this_thread.signal_stack.ss_sp ? NULL : prepare_birth((struct thread_call){0}, NULL);
+    if (birth && gate_enter()) {
+        birth->stack_bytes = own_stack_bytes();
+        be_born(birth);
+        gate_leave();
+    }
 }
 
 /* These end in tail calls, which keep them out of the program's stacks. */

@@ -18,6 +18,10 @@ enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
 
 enum { UNSHARE_DESCRIPTORS = 2 }; /* CLOSE_RANGE_UNSHARE, which old headers lack */
 
+/* Nanoseconds before the first period, which mostly go to starting the ticks. Without them that
+ * period could be very short, and it repeats for as long as the thread is in the kernel. */
+enum { LEAD_IN = 50000 };
+
 static const char timer_mark;
 
 /* A copy that another thread can reach, even when its owner has ended without a word. */
@@ -66,10 +70,11 @@ struct perf_request {
 
 /* The mapping holds the event open, so the descriptor can go. */
 static void open_perf(const struct perf_request *request) {
+    const uint64_t first = request->ticks->first_period;
     const struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                           .size = sizeof event,
                                           .config = PERF_COUNT_SW_TASK_CLOCK,
-                                          .sample_period = session.period,
+                                          .sample_period = first ? first : session.period,
                                           .exclude_kernel = 1,
                                           .exclude_hv = 1};
     const int descriptor =
@@ -130,16 +135,29 @@ static uint64_t system_time(uint64_t *user) {
     return all > *user ? all - *user : 0;
 }
 
+/* Multiples of the golden ratio spread more evenly than random numbers. */
+static uint64_t choose_first_period(pid_t thread) {
+    enum { FRACTION_BITS = 16 };
+    const uint32_t fraction = (uint32_t)thread * UINT32_C(0x9e3779b9) >> (32 - FRACTION_BITS);
+    return LEAD_IN + (session.period * fraction >> FRACTION_BITS);
+}
+
 void ticks_start(struct ticks *ticks, void *spare_stack) {
     const pid_t thread = gettid();
     *ticks = (struct ticks){.perf_descriptor = -1, .listed = take_entry()};
     if (!ticks->listed)
         return;
-    if (may_use_perf())
-        start_perf(ticks, thread, spare_stack);
-    ticks->cpu_at_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     ticks->last_system_time = system_time(&ticks->last_user_time);
     start_timer(ticks, thread);
+    ticks->first_period = choose_first_period(thread);
+    if (may_use_perf())
+        start_perf(ticks, thread, spare_stack);
+    ticks->first_descriptor = ticks->perf_descriptor;
+    ticks->first_period = ticks->perf_page ? ticks->first_period : 0;
+    /* As though the rest of a whole period had gone before. */
+    ticks->cpu_at_start =
+        clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) -
+        (ticks->first_period ? LEAD_IN + session.period - ticks->first_period : 0);
     ticks->listed->perf_page = ticks->perf_page;
     ticks->listed->timer = ticks->timer;
     ticks->listed->has_timer = ticks->has_timer;
@@ -158,12 +176,29 @@ void ticks_stop(struct ticks *ticks) {
 enum tick_clock ticks_clock(const struct ticks *ticks, const siginfo_t *info) {
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_mark)
         return TICK_TIMER;
-    return info->si_code == POLL_IN && info->si_fd == ticks->perf_descriptor ? TICK_PERF
-                                                                             : TICK_NONE;
+    const bool is_perf =
+        info->si_code == POLL_IN && ticks->perf_descriptor >= 0 &&
+        (info->si_fd == ticks->perf_descriptor || info->si_fd == ticks->first_descriptor);
+    return is_perf ? TICK_PERF : TICK_NONE;
 }
 
 static uint64_t cpu_time(const struct ticks *ticks) {
     return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - ticks->cpu_at_start;
+}
+
+bool ticks_first_period_is_over(const struct ticks *ticks, const siginfo_t *info) {
+    return ticks->first_period && ticks->perf_page &&
+           (ticks_clock(ticks, info) == TICK_PERF || cpu_time(ticks) >= LEAD_IN + session.period);
+}
+
+/* A period cannot be changed without a descriptor, so this takes a new event. */
+void ticks_begin_whole_periods(struct ticks *ticks, void *spare_stack) {
+    munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
+    ticks->perf_page = NULL;
+    ticks->first_period = 0;
+    if (may_use_perf())
+        start_perf(ticks, gettid(), spare_stack);
+    ticks->listed->perf_page = ticks->perf_page;
 }
 
 /* The timer is due at every tick of the kernel, so several ticks of user time without it mean that
@@ -186,6 +221,9 @@ static uint64_t weigh_perf(struct ticks *ticks) {
     /* System time waits for a tick of the kernel to find it; do not take that away. */
     enum { TICKS_LEFT_FOR_SYSTEM_TIME = 4, MOST_MADE_UP = 2 };
     const uint64_t used = cpu_time(ticks);
+    /* The first period ended in the kernel, and this is a repeat of it. */
+    if (ticks->first_period && used > LEAD_IN + session.period + ticks->first_period * 3 / 4)
+        return 0;
     if (used < ticks->perf_weight + session.period / 2)
         return 0;
     const uint64_t expected = ticks->perf_weight + ticks->timer_weight + session.period +
@@ -223,8 +261,9 @@ static uint64_t weigh_system_time(struct ticks *ticks, uint64_t now, bool is_lea
 static uint64_t weigh_all_time(struct ticks *ticks) {
     /* A thread that lives for half a tick meets one half of the time, so the first counts in full.
      */
-    uint64_t owed = cpu_time(ticks) - ticks->timer_weight;
-    if (ticks->timer_weight == 0 && owed < session.tick && session.period <= session.tick) {
+    const uint64_t used = cpu_time(ticks), weighed = ticks->perf_weight + ticks->timer_weight;
+    uint64_t owed = used > weighed ? used - weighed : 0;
+    if (weighed == 0 && owed < session.tick && session.period <= session.tick) {
         ticks->cpu_at_start -= session.tick - owed;
         owed = session.tick;
     }

@@ -15,13 +15,15 @@
 #define TICK_SIGNAL SIGURG
 
 struct ticks {
-    void *perf_page;     /* keeps the event alive; NULL without one */
-    int perf_descriptor; /* closed long since, but each signal still names it */
+    void *perf_page;      /* keeps the event alive; NULL without one */
+    int perf_descriptor;  /* closed long since, but each signal still names it */
+    int first_descriptor; /* the same for the event of the first period */
     int timer;
     bool has_timer;
     bool is_paused;                     /* stopped, but to be started again */
     struct listed_ticks *listed;        /* for ticks_stop_all */
     uint64_t cpu_at_start;              /* moves up by time that is not to be sampled */
+    uint64_t first_period;              /* 0 once it is over */
     uint64_t perf_weight, timer_weight; /* of all the samples so far */
     uint64_t last_user_time, last_system_time, system_time_owed;
 };
@@ -38,6 +40,10 @@ void ticks_forget_all(void);
 /* The rest are safe in a signal handler. */
 void ticks_stop(struct ticks *ticks);
 enum tick_clock ticks_clock(const struct ticks *ticks, const siginfo_t *info);
+/* The first period is a random part of a whole one, so that a thread's chance of a sample is in
+ * proportion to its time, however short. Call the second with every signal blocked. */
+bool ticks_first_period_is_over(const struct ticks *ticks, const siginfo_t *info);
+void ticks_begin_whole_periods(struct ticks *ticks, void *spare_stack);
 /* In nanoseconds; 0 when this one is worth no sample. */
 uint64_t ticks_weigh(struct ticks *ticks, enum tick_clock source, bool is_leaving_kernel);
 
