@@ -101,7 +101,11 @@ static bool fail_if_refused(struct ptop_sampler *sampler, struct ptop_round *rou
     if (round->counts.missed_threads == 0 || round->counts.threads_from_outside != 0)
         return true;
     errno = round->counts.outside_refusal;
-    return PTOP_FAIL_SYSTEM(err, "open or map the perf events");
+    if (errno == EPERM || errno == ENOMEM)
+        return PTOP_FAIL(err, PTOP_E_LIMIT, "locked memory for the rings",
+                         "Allow more locked memory, with ulimit -l.",
+                         "cannot map the perf rings: %s", strerror(errno));
+    return PTOP_FAIL_SYSTEM(err, "open the perf events");
 }
 
 static void free_nothing(struct ptop_sampler *sampler) {

@@ -111,7 +111,7 @@ static void draw_notice(const struct top *top, struct canvas area) {
     if (text.len == 0)
         return;
     struct pen rest = canvas_pen(area, area.height - 1);
-    if (process)
+    if (top->mode < TOP_HELP)
         draw_conditions(top, &rest);
     area.width = pen_room(&rest);
     area = canvas_take_bottom(&area, cells_count_lines(text, area.width - 2, MOST_STATUS_ROWS));
