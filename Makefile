@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 export CC PKG_CONFIG
 
-LIBRARIES := ncursesw libcurl libzstd zlib jansson libdw libelf
+LIBRARIES := ncursesw libcurl libzstd zlib liblzma jansson libdw libelf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all

@@ -18,6 +18,7 @@ build    library   ncursesw      libncurses-dev        ncurses-devel       ncurs
 build    library   libcurl       libcurl4-openssl-dev  libcurl-devel       curl               curl-dev
 build    library   libzstd       libzstd-dev           libzstd-devel       zstd               zstd-dev
 build    library   zlib          zlib1g-dev            zlib-devel          zlib               zlib-dev
+build    library   liblzma       liblzma-dev           xz-devel            xz                 xz-dev
 build    library   jansson       libjansson-dev        jansson-devel       jansson            jansson-dev
 build    library   libdw         libdw-dev             elfutils-devel      libelf             elfutils-dev
 build    library   libelf        libelf-dev            elfutils-devel      libelf             elfutils-dev
@@ -28,6 +29,7 @@ test     program   bash          bash                  bash                bash 
 test     program   cmp           diffutils             diffutils           diffutils          diffutils
 test     program   c++           g++                   gcc-c++             gcc                g++
 test     program   dwz           dwz                   dwz                 dwz                dwz
+test     program   xz            xz-utils              xz                  xz                 xz
 test     lua       5.4           liblua5.4-dev         lua-devel           lua                lua5.4-dev
 test     module    jsonschema    python3-jsonschema    python3-jsonschema  python-jsonschema  py3-jsonschema
 fuzz     program   clang         clang                 clang               clang              clang

@@ -8,12 +8,13 @@
 #include "core/base/path.h"
 #include "importers/symbols/demangle.h"
 #include "importers/symbols/dwarf/debug_info.h"
+#include "importers/symbols/elf/mini_debug_info.h"
 #include "importers/symbols/elf/plt.h"
 #include "importers/symbols/elf/unwind_ranges.h"
 #include "importers/symbols/elf/variables.h"
 
 struct ptop_binary {
-    struct ptop_search *search;
+    struct ptop_search_start start;
     char *path; /* as it was first asked for */
     struct ptop_elf file;
     PTOP_ARRAY(GElf_Phdr) segments;
@@ -28,6 +29,7 @@ struct ptop_binary {
     bool lacks_shared_dwarf;
 
     bool read_names;
+    struct ptop_elf mini_debug_info;
     struct ptop_symtab symtab;
     struct ptop_debug_info *debug_info;
 
@@ -48,9 +50,10 @@ bool ptop_binary_new(struct ptop_search *search, const char *path, struct ptop_e
         return false;
     }
     struct ptop_binary *binary = *out;
-    binary->search = search;
+
     binary->file = *file;
     bool ok = (binary->path = ptop_text_copy(ptop_text_of(path), err)) != NULL;
+    binary->start = (struct ptop_search_start){search, NULL, binary->path, &binary->file};
     GElf_Phdr segment;
     for (int i = 0; ok && i < INT_MAX && gelf_getphdr(file->elf, i, &segment); i++)
         ok = PTOP_PUSH(&binary->segments, err, segment);
@@ -70,12 +73,17 @@ void ptop_binary_free(struct ptop_binary *binary) {
     dwarf_end(binary->dwarf);
     dwarf_end(binary->shared_dwarf);
     dwarf_cfi_end(binary->eh_frame);
+    ptop_elf_close(&binary->mini_debug_info);
     ptop_elf_close(&binary->shared_file);
     ptop_elf_close(&binary->debug_file);
     ptop_elf_close(&binary->file);
     free(binary->segments.at);
     free(binary->path);
     free(binary);
+}
+
+void ptop_binary_set_root(struct ptop_binary *binary, const struct ptop_root *root) {
+    binary->start.root = root;
 }
 
 const struct ptop_elf *ptop_binary_file(const struct ptop_binary *binary) {
@@ -129,7 +137,7 @@ static void attach_shared_dwarf(struct ptop_binary *binary, const struct ptop_el
     if (id_len <= 0)
         return;
     const struct ptop_build_id id = ptop_build_id_of_bytes(id_bytes, (size_t)id_len);
-    if (ptop_search_shared_file(binary->search, holder->path ? holder->path : "", link, &id,
+    if (ptop_search_shared_file(&binary->start, holder->path ? holder->path : "", link, &id,
                                 &binary->shared_file))
         binary->shared_dwarf = dwarf_begin_elf(binary->shared_file.elf, DWARF_C_READ, NULL);
     if (binary->shared_dwarf)
@@ -144,7 +152,7 @@ static void seek_dwarf(struct ptop_binary *binary) {
     binary->sought_dwarf = true;
     const struct ptop_elf *holder = &binary->file;
     if (!ptop_elf_has_dwarf(holder->elf) &&
-        ptop_search_debug_file(binary->search, binary->path, holder, &binary->debug_file) &&
+        ptop_search_debug_file(&binary->start, &binary->debug_file) &&
         ptop_elf_has_dwarf(binary->debug_file.elf))
         holder = &binary->debug_file;
     binary->dwarf = dwarf_begin_elf(holder->elf, DWARF_C_READ, NULL);
@@ -161,10 +169,13 @@ static bool read_names(struct ptop_binary *binary, struct ptop_error *err) {
     binary->read_names = true;
     seek_dwarf(binary);
     Elf *debug = binary->debug_file.elf;
-    TRY(ptop_symtab_read(&binary->symtab,
-                         ptop_elf_has_section(debug, ".symtab") ? debug : binary->file.elf, err));
+    Elf *fullest = ptop_elf_has_section(debug, ".symtab") ? debug : binary->file.elf;
+    TRY(ptop_elf_has_section(fullest, ".symtab") ||
+        ptop_mini_debug_info_open(fullest, &binary->mini_debug_info, err));
+    TRY(ptop_symtab_read(&binary->symtab, fullest, binary->mini_debug_info.elf, err));
     return !binary->dwarf || binary->lacks_shared_dwarf ||
-           ptop_debug_info_new(binary->dwarf, &binary->symtab, &binary->debug_info, err);
+           ptop_debug_info_new(binary->dwarf, &binary->symtab, &binary->start, &binary->debug_info,
+                               err);
 }
 
 static bool find_function(struct ptop_binary *binary, uint64_t address,
@@ -186,8 +197,8 @@ bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, ui
 }
 
 /* Leaves the name empty when nothing covers the address. */
-static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address, bool *is_stripped,
-                               struct ptop_error *err) {
+static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address,
+                               struct ptop_chain *chain, struct ptop_error *err) {
     struct ptop_buffer *name = &binary->name;
     name->len = 0;
     const struct ptop_elf_symbol *symbol = ptop_symtab_find(&binary->symtab, address);
@@ -201,9 +212,10 @@ static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address, boo
     TRY(find_function(binary, address, &function, err));
     if (symbol && (function ? function->start <= symbol->start : binary->symtab.is_complete))
         return ptop_demangle(symbol->name, name, err);
-    *is_stripped = function != NULL;
+    chain->is_stripped = function != NULL;
+    chain->stripped_start = function ? function->start - ptop_binary_base(binary) : 0;
     return !function || ptop_buffer_printf(name, err, "%s+0x%" PRIx64, ptop_base_name(binary->path),
-                                           function->start - ptop_binary_base(binary));
+                                           chain->stripped_start);
 }
 
 bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
@@ -220,15 +232,16 @@ bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct pt
     const bool has_name = out->len && *chain[0].name;
     if (has_name && *chain[0].file)
         return true;
-    bool is_stripped = false;
-    TRY(name_without_dwarf(binary, address, &is_stripped, err));
-    if (has_name && (is_stripped || !binary->name.len))
+    TRY(name_without_dwarf(binary, address, out, err));
+    if (has_name && (out->is_stripped || !binary->name.len)) {
+        out->is_stripped = false;
         return true;
+    }
     if (!out->len)
         chain[0] = (struct ptop_symbol){.file = ""};
     chain[0].name = binary->name.at;
     out->len = binary->name.len ? PTOP_MAX(out->len, 1) : 0;
-    out->is_stripped = is_stripped;
+
     return true;
 }
 

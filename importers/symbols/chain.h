@@ -18,7 +18,8 @@ struct ptop_symbol {
 struct ptop_chain {
     const struct ptop_symbol *at;
     uint32_t len;
-    bool is_stripped; /* the name was made up from an address */
+    bool is_stripped;        /* the name was made up from an address, as in "libfoo.so+0x1a30" */
+    uint64_t stripped_start; /* that address */
 };
 
 struct ptop_chain_locations {

@@ -12,7 +12,9 @@
 #define SYSTEM_DIRECTORY "/usr/lib/debug"
 
 struct quest {
-    const struct ptop_build_id *id; /* NULL: go by the checksum */
+    const struct ptop_root *root;
+    const struct ptop_build_id *id; /* NULL: go by the test, or else by the checksum */
+    struct ptop_file_test test;
     uint32_t checksum;
     bool wants_dwarf;
     struct ptop_elf *best;
@@ -46,7 +48,9 @@ static bool has_checksum(Elf *elf, uint32_t checksum) {
 
 /* Keeps or closes the file. True when the quest is over. */
 static bool consider(struct quest *quest, struct ptop_elf *file) {
-    const bool is_right = quest->id || has_checksum(file->elf, quest->checksum);
+    const bool is_right =
+        quest->id || (quest->test.accepts ? quest->test.accepts(file->elf, quest->test.context)
+                                          : has_checksum(file->elf, quest->checksum));
     const bool is_enough = is_right && (!quest->wants_dwarf || ptop_elf_has_dwarf(file->elf));
     if (is_enough ||
         (is_right && !quest->best->elf && ptop_elf_has_section(file->elf, ".symtab"))) {
@@ -58,15 +62,24 @@ static bool consider(struct quest *quest, struct ptop_elf *file) {
     return is_enough;
 }
 
+static bool try_in_root(struct quest *quest, const struct ptop_root *root, const char *path) {
+    struct ptop_located located;
+    struct ptop_elf file;
+    TRY(ptop_root_locate(root, path, &located));
+    const bool is_open = ptop_elf_open_located(&located, quest->id, &file);
+    ptop_located_close(&located);
+    return is_open && consider(quest, &file);
+}
+
 PTOP_PRINTF(2, 3) static bool try_path(struct quest *quest, const char *format, ...) {
     char path[PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
     const int len = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
-    struct ptop_elf file;
-    return len > 0 && len < PATH_MAX && ptop_elf_open(path, quest->id, &file) &&
-           consider(quest, &file);
+    return len > 0 && len < PATH_MAX &&
+           ((quest->root && try_in_root(quest, quest->root, path)) ||
+            try_in_root(quest, NULL, path));
 }
 
 /* A Breakpad id is only the start of the file's name. */
@@ -128,23 +141,63 @@ bool ptop_search_binary(struct ptop_search *search, const char *path,
     return try_directories(search, &quest, ptop_base_name(path)) || try_servers(search, &quest);
 }
 
-bool ptop_search_debug_file(struct ptop_search *search, const char *path,
-                            const struct ptop_elf *binary, struct ptop_elf *out) {
+static const char *real_path(const struct ptop_search_start *start) {
+    return start->binary->path ? start->binary->path : start->path;
+}
+
+bool ptop_search_debug_file(const struct ptop_search_start *start, struct ptop_elf *out) {
+    struct ptop_search *search = start->search;
+    const struct ptop_elf *binary = start->binary;
     *out = (struct ptop_elf){0};
-    struct quest quest = {
-        .id = binary->id.len ? &binary->id : NULL, .wants_dwarf = true, .best = out};
+    struct quest quest = {start->root, binary->id.len ? &binary->id : NULL, .wants_dwarf = true,
+                          .best = out};
     const char *link = dwelf_elf_gnu_debuglink(binary->elf, &quest.checksum);
-    return (quest.id && try_directories(search, &quest, ptop_base_name(path))) ||
-           (link && try_debug_link(search, &quest, binary->path ? binary->path : path, link)) ||
+    return (quest.id && try_directories(search, &quest, ptop_base_name(start->path))) ||
+           (link && try_debug_link(search, &quest, real_path(start), link)) ||
            (quest.id && try_servers(search, &quest)) || out->elf;
 }
 
-bool ptop_search_shared_file(struct ptop_search *search, const char *path, const char *link,
-                             const struct ptop_build_id *id, struct ptop_elf *out) {
+bool ptop_search_shared_file(const struct ptop_search_start *start, const char *path,
+                             const char *link, const struct ptop_build_id *id,
+                             struct ptop_elf *out) {
     *out = (struct ptop_elf){0};
-    struct quest quest = {.id = id, .best = out};
+    struct ptop_search *search = start->search;
+    struct quest quest = {start->root, id, .best = out};
     const int folder = link[0] == '/' ? 0 : ptop_folder_length(path);
     return id->len &&
            (try_path(&quest, "%.*s%s", folder, path, link) ||
             try_directories(search, &quest, ptop_base_name(link)) || try_servers(search, &quest));
+}
+
+/* Beside the binary, and in each directory. */
+static bool try_nearby(const struct ptop_search_start *start, struct quest *quest, const char *name,
+                       const char *suffix) {
+    const char *path = real_path(start);
+    bool is_over = try_path(quest, "%.*s%s%s", ptop_folder_length(path), path, name, suffix);
+    for (uint32_t i = 0; !is_over && i < start->search->directories.len; i++)
+        is_over = try_path(quest, "%s/%s%s", start->search->directories.at[i], name, suffix);
+    return is_over;
+}
+
+bool ptop_search_package(const struct ptop_search_start *start, struct ptop_file_test test,
+                         struct ptop_elf *out) {
+    *out = (struct ptop_elf){0};
+    struct quest quest = {start->root, .test = test, .best = out};
+    return try_nearby(start, &quest, ptop_base_name(real_path(start)), ".dwp") ||
+           try_path(&quest, SYSTEM_DIRECTORY "%s.dwp", real_path(start));
+}
+
+bool ptop_search_split_file(const struct ptop_search_start *start, const char *directory,
+                            const char *name, struct ptop_file_test test, struct ptop_elf *out) {
+    *out = (struct ptop_elf){0};
+    struct quest quest = {start->root, .test = test, .best = out};
+    if (try_path(&quest, "%s/%s", name[0] == '/' ? "" : directory, name))
+        return true;
+    /* The whole build tree may have moved, or any part of it, so each tail of the path is tried. */
+    for (const char *tail = name; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        if (try_nearby(start, &quest, tail, ""))
+            return true;
+    }
+    return false;
 }

@@ -84,6 +84,13 @@ static bool find_in_image(const struct ptop_binary *binary, const struct ptop_lo
     return true;
 }
 
+/* Of a name that is made from an address, only the address counts: the file may have two names. */
+static bool is_same_name(const struct ptop_chain *chain, const char *name) {
+    const char *found = chain->at[0].name, *plus = strrchr(name, '+');
+    return chain->len == 1 && (chain->is_stripped && plus ? strcmp(strrchr(found, '+'), plus)
+                                                          : strcmp(found, name)) == 0;
+}
+
 static bool name_location(struct job *job, struct ptop_location place, uint64_t address,
                           struct replacement *out, struct ptop_error *err) {
     struct library *library = &job->libraries[place.library.i];
@@ -98,8 +105,7 @@ static bool name_location(struct job *job, struct ptop_location place, uint64_t 
     if (!chain.len)
         return true;
     library->has_names |= !chain.is_stripped;
-    if (chain.len == 1 &&
-        strcmp(chain.at[0].name, ptop_function_name(job->profile, place.function)) == 0)
+    if (is_same_name(&chain, ptop_function_name(job->profile, place.function)))
         return true;
     struct ptop_chain_locations locations;
     TRY(ptop_intern_chain(job->profile, chain, &place, &locations, err));

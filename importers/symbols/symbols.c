@@ -59,20 +59,27 @@ static bool add_binary(struct ptop_symbols *symbols, const char *path, struct pt
     return false;
 }
 
+bool ptop_symbols_open_located(struct ptop_symbols *symbols, const struct ptop_located *file,
+                               const char *path, const struct ptop_build_id *id,
+                               struct ptop_binary **out, struct ptop_error *err) {
+    if (id && !id->len)
+        id = NULL;
+    struct ptop_elf elf;
+    *out = find_cached(symbols, &file->status, id);
+    return *out || !ptop_elf_open_located(file, id, &elf) ||
+           add_binary(symbols, path, &elf, out, err);
+}
+
 bool ptop_symbols_open(struct ptop_symbols *symbols, const char *path,
                        const struct ptop_build_id *id, struct ptop_binary **out,
                        struct ptop_error *err) {
-    if (id && !id->len)
-        id = NULL;
-    struct stat status;
-    *out = stat(path, &status) == 0 ? find_cached(symbols, &status, id) : NULL;
-    if (*out)
+    struct ptop_located located;
+    *out = NULL;
+    TRY(!ptop_root_locate(NULL, path, &located) ||
+        ptop_symbols_open_located(symbols, &located, path, id, out, err));
+    if (*out || !id || !id->len || (*out = find_cached(symbols, NULL, id)))
         return true;
     struct ptop_elf file;
-    if (ptop_elf_open(path, id, &file))
-        return add_binary(symbols, path, &file, out, err);
-    if (!id || (*out = find_cached(symbols, NULL, id)))
-        return true;
     return !ptop_search_binary(&symbols->search, path, id, &file) ||
            add_binary(symbols, path, &file, out, err);
 }

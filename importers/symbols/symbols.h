@@ -9,6 +9,7 @@
 #include "importers/symbols/chain.h"
 #include "importers/symbols/debuginfod.h"
 #include "importers/symbols/elf/build_id.h"
+#include "importers/symbols/roots.h"
 
 struct ptop_symbols;
 struct ptop_binary; /* belongs to its cache, and keeps no descriptor open */
@@ -29,9 +30,16 @@ const struct ptop_debuginfod *ptop_symbols_go_online(struct ptop_symbols *symbol
 bool ptop_symbols_open(struct ptop_symbols *symbols, const char *path,
                        const struct ptop_build_id *id, struct ptop_binary **out,
                        struct ptop_error *err);
+/* The same for one file, with no search for others. `path` is what the process calls it. */
+bool ptop_symbols_open_located(struct ptop_symbols *symbols, const struct ptop_located *file,
+                               const char *path, const struct ptop_build_id *id,
+                               struct ptop_binary **out, struct ptop_error *err);
 /* The same for an ELF image in memory, such as the vDSO. The bytes are copied. */
 bool ptop_symbols_open_image(struct ptop_symbols *symbols, const char *name, struct ptop_text image,
                              struct ptop_binary **out, struct ptop_error *err);
+
+/* Its debug files are also sought in this root, which must outlive it. */
+void ptop_binary_set_root(struct ptop_binary *binary, const struct ptop_root *root);
 
 /* Empty when the file has none. */
 const struct ptop_build_id *ptop_binary_build_id(const struct ptop_binary *binary);

@@ -28,6 +28,9 @@ struct ptop_space {
     uint32_t parent; /* its number is lower; 0 for none */
     int64_t fork_period;
     bool has_ended;
+    struct ptop_root *root;
+    bool is_root_known, has_sought_process;
+    struct ptop_program_name program;
 
     PTOP_ARRAY(int64_t) unmaps;       /* the starts of periods, in order */
     PTOP_ARRAY(struct listing) lists; /* by period */
@@ -59,7 +62,8 @@ bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
     TRY(PTOP_RESERVE(&spaces->all, (size_t)spaces->all.len + 1, err));
     uint32_t *row = ptop_map_slot(&spaces->by_number, image.number, err);
     TRY(row && PTOP_NEW(*out, 1, err));
-    (*out)->image = (struct ptop_image){image.number, PTOP_MAX(image.pid, 0)};
+    (*out)->image =
+        (struct ptop_image){image.number, PTOP_MAX(image.pid, 0), PTOP_MAX(image.inner_pid, 0)};
     spaces->all.at[spaces->all.len++] = *out;
     *row = spaces->all.len;
     return true;
@@ -144,9 +148,44 @@ static bool put_list(struct ptop_space *space, int64_t period, struct ptop_modul
     return true;
 }
 
-bool ptop_space_add_list(struct ptop_moment moment, struct ptop_modules *modules,
-                         struct ptop_error *err) {
-    return put_list(moment.space, moment.period, modules, false, err);
+/* A process may enter a container at any time, so this is asked whenever its files are needed. */
+static bool view_process(struct ptop_objects *objects, struct ptop_space *space,
+                         struct ptop_process_view *out, struct ptop_error *err) {
+    struct ptop_root *root;
+    bool is_known = false;
+    TRY(!space->image.pid || !ptop_proc_is_ours() ||
+        ptop_roots_of_process(&objects->roots, space->image.pid, &root, &is_known, err));
+    if (is_known) {
+        if (root != space->root) {
+            ptop_jit_map_free(space->jit_map);
+            space->jit_map = NULL;
+        }
+        ptop_root_release(space->root);
+        space->root = root;
+        if (!space->is_root_known && !space->parent)
+            ptop_program_name_read(space->image.pid, root, &space->program);
+        space->is_root_known = true;
+        if (!space->image.inner_pid)
+            space->image.inner_pid = ptop_proc_inner_pid(space->image.pid);
+    }
+    *out = (struct ptop_process_view){space->image.pid, space->root, space->is_root_known,
+                                      &space->program};
+    return true;
+}
+
+bool ptop_spaces_load(struct ptop_spaces *spaces, struct ptop_moment moment,
+                      const struct ptop_loaded_files *files, struct ptop_error *err) {
+    struct ptop_space *space = moment.space;
+    /* The preload in another pid namespace tells only the pid that it has there. */
+    if (!space->image.pid && space->image.inner_pid && !space->has_sought_process) {
+        space->has_sought_process = true;
+        TRY(ptop_modules_find_process(space->image.inner_pid, files, &space->image.pid, err));
+    }
+    struct ptop_process_view process;
+    struct ptop_modules *modules;
+    return view_process(&spaces->objects, space, &process, err) &&
+           ptop_modules_from_loader(&spaces->objects, process, files, &modules, err) &&
+           put_list(space, moment.period, modules, false, err);
 }
 
 bool ptop_spaces_map(struct ptop_spaces *spaces, struct ptop_moment moment,
@@ -155,7 +194,9 @@ bool ptop_spaces_map(struct ptop_spaces *spaces, struct ptop_moment moment,
     const uint32_t before = count_up_to(space, moment.period);
     struct ptop_modules *modules;
     bool replaces;
-    TRY(ptop_modules_with_mapping(&spaces->objects, space->image.pid,
+    struct ptop_process_view process;
+    TRY(view_process(&spaces->objects, space, &process, err));
+    TRY(ptop_modules_with_mapping(&spaces->objects, process,
                                   before ? space->lists.at[before - 1].modules : NULL, mapping,
                                   &modules, &replaces, err));
     return !modules ||
@@ -175,6 +216,11 @@ bool ptop_spaces_fork(struct ptop_spaces *spaces, struct ptop_space *child, stru
     TRY(note_unmap(child, child->fork_period, err));
     if (!parent)
         return true;
+    child->program = parent->program;
+    if (!child->root && !child->is_root_known && !child->has_ended)
+        child->root = ptop_root_share(parent->root);
+    struct ptop_process_view process;
+    TRY(!parent->root || view_process(&spaces->objects, child, &process, err));
     if (!child->mapped && parent->mapped_period == child->fork_period) {
         child->mapped = ptop_modules_share(parent->mapped);
         child->mapped_period = child->fork_period;
@@ -192,6 +238,7 @@ static void free_space(struct ptop_space *space) {
     free(space->unmaps.at);
     ptop_modules_release(space->mapped);
     ptop_jit_map_free(space->jit_map);
+    ptop_root_release(space->root);
     free(space);
 }
 
@@ -213,7 +260,10 @@ void ptop_spaces_end(struct ptop_spaces *spaces, uint32_t number) {
     if (!space || space->has_ended)
         return;
     space->has_ended = true;
-    space->image.pid = 0; /* it may be another's by now */
+    space->image.pid = space->image.inner_pid = 0; /* it may be another's by now */
+    ptop_root_release(space->root);
+    space->root = NULL;
+    space->is_root_known = false;
     if (space->lists.len > FEWEST_LISTS_HELD)
         drop_oldest(space, space->lists.len - FEWEST_LISTS_HELD);
     ptop_jit_map_free(space->jit_map);
@@ -246,7 +296,9 @@ static bool ask_kernel(struct ptop_objects *objects, struct ptop_moment moment,
     uint32_t objects_before = objects->all.len;
     int64_t started = ptop_clock_read(CLOCK_THREAD_CPUTIME_ID);
     struct ptop_modules *mapped;
-    TRY(ptop_modules_from_process(objects, space->image.pid, listed, &mapped, err));
+    struct ptop_process_view process;
+    TRY(view_process(objects, space, &process, err) &&
+        ptop_modules_from_process(objects, process, listed, &mapped, err));
     space->asked_at = now;
     /* A program that has just loaded something is likely to load more. */
     if (objects->all.len == objects_before)
@@ -314,11 +366,15 @@ bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const cha
                           struct ptop_error *err) {
     struct ptop_space *space = moment.space;
     *out = NULL;
-    if (!space->image.pid)
-        return true;
     if (!space->jit_map) {
-        char path[sizeof "/tmp/perf-2147483647.map" + 1];
-        snprintf(path, sizeof path, "/tmp/perf-%" PRId32 ".map", space->image.pid);
+        /* A process that was never seen to have a root of its own is taken to share ptop's. */
+        const bool is_placed = space->image.pid || space->root;
+        const int32_t pid = space->image.inner_pid ? space->image.inner_pid : space->image.pid;
+        const char *folder = is_placed ? ptop_root_tmp(space->root) : NULL;
+        if (!folder || !pid)
+            return true;
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/perf-%" PRId32 ".map", folder, pid);
         TRY(ptop_jit_map_new(path, &space->jit_map, err));
     }
     if (moment.time >= space->jit_map_read_at) {

@@ -30,9 +30,9 @@ bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
 /* `period` may be PTOP_PERIOD_BY_TIME. Any other is also noted as a time when code was unmapped. */
 bool ptop_space_moment(struct ptop_space *space, int64_t period, int64_t time,
                        struct ptop_moment *out, struct ptop_error *err);
-/* Takes over the caller's reference, also on failure. */
-bool ptop_space_add_list(struct ptop_moment moment, struct ptop_modules *modules,
-                         struct ptop_error *err);
+/* The loader's list, which is not empty. */
+bool ptop_spaces_load(struct ptop_spaces *spaces, struct ptop_moment moment,
+                      const struct ptop_loaded_files *files, struct ptop_error *err);
 /* Mappings must come in the order of their times. */
 bool ptop_spaces_map(struct ptop_spaces *spaces, struct ptop_moment moment,
                      const struct ptop_mapping *mapping, struct ptop_error *err);

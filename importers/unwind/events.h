@@ -11,8 +11,9 @@
 
 /* One run of one program in a process: each fork and each exec begins a new image. */
 struct ptop_image {
-    uint32_t number; /* never 0, and never used again; a child's is higher than its parent's */
-    int32_t pid;     /* 0 if the process cannot be looked up in /proc */
+    uint32_t number;   /* never 0, and never used again; a child's is higher than its parent's */
+    int32_t pid;       /* 0 if the process cannot be looked up in /proc */
+    int32_t inner_pid; /* in its own pid namespace; 0 if that is not known */
 };
 
 /* The thread that an event is about. Ids are reused, so only the event's time completes it. */
@@ -23,7 +24,8 @@ struct ptop_task {
 };
 
 static inline struct ptop_image ptop_image_of(const struct ptop_task *task) {
-    return (struct ptop_image){task->image, task->is_foreign ? 0 : task->pid};
+    return (struct ptop_image){task->image, task->is_foreign ? 0 : task->pid,
+                               task->is_foreign ? task->pid : 0};
 }
 
 /* Two namespaces may both have a pid, so there the image tells processes apart. */

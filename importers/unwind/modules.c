@@ -1,5 +1,6 @@
 #include "importers/unwind/modules.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,11 +23,11 @@ static int by_start(const void *left, const void *right) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static bool add_entry(struct ptop_objects *objects, int32_t pid,
+static bool add_entry(struct ptop_objects *objects, struct ptop_process_view process,
                       const struct ptop_loaded_file *entry, struct ptop_modules *list,
                       struct ptop_error *err) {
     struct ptop_text name = ptop_text_of(entry->path);
-    ptop_text_strip_suffix(&name, PTOP_DELETED_SUFFIX);
+    const bool is_deleted = ptop_text_strip_suffix(&name, PTOP_DELETED_SUFFIX);
     char path[PATH_MAX];
     name.len = PTOP_MIN(name.len, sizeof path - 1);
     memcpy(path, name.at, name.len);
@@ -34,10 +35,11 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     const struct ptop_file_hint hint = {
         .path = path,
         .build_id = entry->build_id,
-        .pid = pid,
+        .process = process,
         .start = entry->start,
         .end = entry->end - entry->bias,
         .is_program = list->len == 0,
+        .is_deleted = is_deleted,
         /* A library that was found through an empty part of a search path has no slash either. */
         .is_vdso = list->len > 0 && !strchr(path, '/') && strstr(path, "vdso"),
     };
@@ -48,14 +50,14 @@ static bool add_entry(struct ptop_objects *objects, int32_t pid,
     return ptop_objects_find(objects, &hint, &module->object, err);
 }
 
-bool ptop_modules_from_loader(struct ptop_objects *objects, int32_t pid,
+bool ptop_modules_from_loader(struct ptop_objects *objects, struct ptop_process_view process,
                               const struct ptop_loaded_files *files, struct ptop_modules **out,
                               struct ptop_error *err) {
     *out = NULL;
     struct ptop_modules *list = new_list(files->len, err);
     TRY(list);
     for (uint32_t i = 0; i < files->len; i++) {
-        if (!add_entry(objects, pid, &files->at[i], list, err)) {
+        if (!add_entry(objects, process, &files->at[i], list, err)) {
             free(list);
             return false;
         }
@@ -82,7 +84,7 @@ static bool find_bias(const struct ptop_binary *binary, const struct ptop_mappin
     return false;
 }
 
-static bool read_mapping(struct ptop_objects *objects, int32_t pid,
+static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view process,
                          const struct ptop_modules *listed, const struct ptop_mapping *mapping,
                          struct ptop_module *out, struct ptop_error *err) {
     *out = (struct ptop_module){.start = mapping->start, .end = mapping->end};
@@ -103,10 +105,13 @@ static bool read_mapping(struct ptop_objects *objects, int32_t pid,
         return true;
 
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s%s", (int)mapping->path.len, mapping->path.at,
-             mapping->is_deleted ? PTOP_DELETED_SUFFIX : "");
-    const struct ptop_file_hint hint = {
-        .path = path, .pid = pid, .start = mapping->start, .is_vdso = is_vdso};
+    snprintf(path, sizeof path, "%.*s", (int)mapping->path.len, mapping->path.at);
+    const struct ptop_file_hint hint = {.path = path,
+                                        .file = mapping->file,
+                                        .process = process,
+                                        .start = mapping->start,
+                                        .is_vdso = is_vdso,
+                                        .is_deleted = mapping->is_deleted};
     struct ptop_object *object;
     TRY(ptop_objects_find(objects, &hint, &object, err));
     /* JIT compilers also map files, and those are not binaries. */
@@ -127,7 +132,7 @@ static bool is_same_image(struct ptop_text maps, const struct ptop_modules *list
     return has_program;
 }
 
-static bool read_mappings(struct ptop_objects *objects, int32_t pid,
+static bool read_mappings(struct ptop_objects *objects, struct ptop_process_view process,
                           const struct ptop_modules *listed, struct ptop_text maps,
                           struct ptop_modules **out, struct ptop_error *err) {
     struct ptop_mapping mapping;
@@ -142,7 +147,7 @@ static bool read_mappings(struct ptop_objects *objects, int32_t pid,
         if (!mapping.is_executable)
             continue;
         struct ptop_module *module = &list->at[list->len++];
-        if (!read_mapping(objects, pid, listed, &mapping, module, err)) {
+        if (!read_mapping(objects, process, listed, &mapping, module, err)) {
             free(list);
             return false;
         }
@@ -153,13 +158,44 @@ static bool read_mappings(struct ptop_objects *objects, int32_t pid,
     return true;
 }
 
-bool ptop_modules_from_process(struct ptop_objects *objects, int32_t pid,
+bool ptop_modules_from_process(struct ptop_objects *objects, struct ptop_process_view process,
                                const struct ptop_modules *listed, struct ptop_modules **out,
                                struct ptop_error *err) {
     struct ptop_buffer maps = {0};
     *out = NULL;
-    bool ok = ptop_maps_read(pid, &maps, err) &&
-              read_mappings(objects, pid, listed, ptop_buffer_text(&maps), out, err);
+    bool ok = ptop_maps_read(process.pid, &maps, err) &&
+              read_mappings(objects, process, listed, ptop_buffer_text(&maps), out, err);
+    ptop_buffer_free(&maps);
+    return ok;
+}
+
+static bool has_loaded(struct ptop_text maps, const struct ptop_loaded_files *files) {
+    uint32_t found = 0;
+    for (struct ptop_mapping mapping; ptop_maps_next(&maps, &mapping);)
+        for (uint32_t i = 0; i < files->len; i++)
+            found += mapping.start <= files->at[i].start && files->at[i].start < mapping.end;
+    return found == files->len;
+}
+
+bool ptop_modules_find_process(int32_t inner_pid, const struct ptop_loaded_files *files,
+                               int32_t *out, struct ptop_error *err) {
+    *out = 0;
+    DIR *processes = ptop_proc_is_ours() ? opendir("/proc") : NULL;
+    if (!processes)
+        return true;
+    struct ptop_buffer maps = {0};
+    uint32_t matches = 0;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(processes));) {
+        const int32_t pid = (int32_t)strtol(entry->d_name, NULL, 10);
+        if (pid <= 0 || pid == inner_pid || ptop_proc_inner_pid(pid) != inner_pid)
+            continue;
+        maps.len = 0;
+        ok = ptop_maps_read(pid, &maps, err);
+        if (has_loaded(ptop_buffer_text(&maps), files))
+            *out = matches++ ? 0 : pid;
+    }
+    closedir(processes);
     ptop_buffer_free(&maps);
     return ok;
 }
@@ -169,14 +205,14 @@ static bool holds(const struct ptop_module *outer, const struct ptop_module *inn
            outer->bias == inner->bias;
 }
 
-bool ptop_modules_with_mapping(struct ptop_objects *objects, int32_t pid,
+bool ptop_modules_with_mapping(struct ptop_objects *objects, struct ptop_process_view process,
                                const struct ptop_modules *before,
                                const struct ptop_mapping *mapping, struct ptop_modules **out,
                                bool *replaces, struct ptop_error *err) {
     struct ptop_module added;
     *out = NULL;
     *replaces = false;
-    TRY(read_mapping(objects, pid, NULL, mapping, &added, err));
+    TRY(read_mapping(objects, process, NULL, mapping, &added, err));
     if (added.start >= added.end || holds(ptop_modules_find(before, added.start), &added))
         return true;
     const uint32_t len = before ? before->len : 0;

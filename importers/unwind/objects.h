@@ -4,11 +4,13 @@
 #define PTOP_IMPORTERS_UNWIND_OBJECTS_H
 
 #include "importers/unwind/cfi_rules.h"
+#include "importers/unwind/file_search.h"
 #include "importers/unwind/machine.h"
 
 struct ptop_object {
     struct ptop_binary *binary; /* NULL when no usable file was found */
     char *path;                 /* with links resolved, where that could be done */
+    char *name; /* the end of the path, or the link by which a program was started */
     struct ptop_build_id build_id;
     bool is_program;
     struct ptop_rules rules;
@@ -19,19 +21,10 @@ struct ptop_object {
     struct ptop_map chain_by_address;
 };
 
-/* A file that a process has loaded, as that process describes it. */
-struct ptop_file_hint {
-    const char *path;
-    struct ptop_build_id build_id;
-    int32_t pid;    /* 0 when /proc cannot help */
-    uint64_t start; /* an address within its mapping */
-    uint64_t end;   /* of its last segment, as the file counts; 0 when unknown */
-    bool is_program, is_vdso;
-};
-
 struct ptop_objects {
     const struct ptop_machine *machine;
     struct ptop_symbols *symbols;
+    struct ptop_roots roots;
     PTOP_ARRAY(struct ptop_object *) all;
     PTOP_ARRAY(struct ptop_alias) aliases; /* what each sighting came to */
     struct ptop_index object_index, alias_index;

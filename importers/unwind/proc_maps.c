@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 bool ptop_proc_is_ours(void) {
@@ -52,12 +54,17 @@ static bool parse_line(struct ptop_text line, struct ptop_mapping *out) {
         ptop_text_split(&line, ' ', &access) && ptop_text_split(&line, ' ', &offset) &&
         ptop_text_split(&line, ' ', &device) && ptop_text_split(&line, ' ', &inode) &&
         access.len == 4);
+    char *colon;
+    const unsigned major = (unsigned)strtoul(device.at, &colon, 16);
+    TRY(*colon == ':');
     *out = (struct ptop_mapping){
         .start = strtoull(start.at, NULL, 16),
         .end = strtoull(end.at, NULL, 16),
         .offset = strtoull(offset.at, NULL, 16),
         .path = line.len ? ptop_text_trim(line) : ptop_text_of(""),
         .is_executable = access.at[2] == 'x',
+        .file = {makedev(major, (unsigned)strtoul(colon + 1, NULL, 16)),
+                 strtoull(inode.at, NULL, 10)},
     };
     out->is_deleted = ptop_text_strip_suffix(&out->path, PTOP_DELETED_SUFFIX);
     return true;
@@ -68,4 +75,25 @@ bool ptop_maps_next(struct ptop_text *rest, struct ptop_mapping *out) {
         if (parse_line(line, out))
             return true;
     return false;
+}
+
+int32_t ptop_proc_inner_pid(int32_t pid) {
+    char path[sizeof "/proc/2147483647/status" + 1];
+    struct stat own, other;
+    snprintf(path, sizeof path, "/proc/%" PRId32 "/ns/pid", pid);
+    if (stat(path, &other) != 0 || stat("/proc/self/ns/pid", &own) != 0)
+        return 0;
+    if (own.st_ino == other.st_ino)
+        return pid;
+    snprintf(path, sizeof path, "/proc/%" PRId32 "/status", pid);
+    struct ptop_buffer status = {0};
+    uint64_t inner = 0;
+    ptop_proc_append(path, &status, &(struct ptop_error){0});
+    for (struct ptop_text rest = ptop_buffer_text(&status), line, field;
+         ptop_text_split(&rest, '\n', &line);)
+        if (ptop_text_strip_prefix(&line, "NSpid:\t"))
+            while (ptop_text_split(&line, '\t', &field))
+                ptop_text_to_u64(field, &inner);
+    ptop_buffer_free(&status);
+    return (int32_t)inner;
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/path.h"
 #include "core/model/builder.h"
 #include "importers/symbols/origin.h"
 #include "importers/unwind/unwinder.h"
@@ -21,7 +20,7 @@ static bool describe_object(struct ptop_profile *profile, struct ptop_object *ob
                             struct ptop_error *err) {
     struct ptop_library library = {0};
     struct ptop_build_id_text build_id = ptop_build_id_format(&object->build_id);
-    return intern(profile, ptop_base_name(object->path), &library.name, err) &&
+    return intern(profile, object->name, &library.name, err) &&
            intern(profile, object->path, &library.path, err) &&
            intern(profile, build_id.at, &library.build_id, err) &&
            ptop_intern_origin(profile, origin_of(object), &object->category, err) &&

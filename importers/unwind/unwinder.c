@@ -56,7 +56,7 @@ bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_
     struct ptop_spaces *spaces = &unwinder->spaces;
     const struct ptop_image image = ptop_image_of(&event->task);
     struct ptop_moment moment;
-    struct ptop_modules *modules;
+
     switch (event->kind) {
     case PTOP_PROCESS_FORK:
         return ptop_spaces_intern(spaces, image, &moment.space, err) &&
@@ -64,9 +64,7 @@ bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_
     case PTOP_PROCESS_LOADED:
         return event->loaded.len == 0 ||
                (find_moment(unwinder, image, event->loaded.period, event->time, &moment, err) &&
-                ptop_modules_from_loader(&spaces->objects, image.pid, &event->loaded, &modules,
-                                         err) &&
-                ptop_space_add_list(moment, modules, err));
+                ptop_spaces_load(spaces, moment, &event->loaded, err));
     case PTOP_PROCESS_MAP:
         return find_moment(unwinder, image, PTOP_PERIOD_BY_TIME, event->time, &moment, err) &&
                ptop_spaces_map(spaces, moment, &event->mapping, err);

@@ -6,6 +6,7 @@
 #include "importers/symbols/dwarf/die_names.h"
 #include "importers/symbols/dwarf/die_walk.h"
 #include "importers/symbols/dwarf/source_files.h"
+#include "importers/symbols/dwarf/split_unit.h"
 
 /* Linkers move the code that they discard to address 0 or 1. */
 enum { LOWEST_CODE_ADDRESS = 2 };
@@ -19,12 +20,15 @@ struct scope {
 struct unit {
     Dwarf_Die die;
     bool is_indexed;
+    struct ptop_split_unit *split; /* if `die` is only a skeleton */
     PTOP_ARRAY(struct scope) scopes;
     struct ptop_code_ranges ranges;
 };
 
 struct ptop_debug_info {
     const struct ptop_symtab *symtab;
+    const struct ptop_search_start *start;
+    struct ptop_elf package;
     PTOP_ARRAY(struct unit) units;
     struct ptop_code_ranges unit_ranges;
 
@@ -35,9 +39,15 @@ struct ptop_debug_info {
     struct ptop_source_files files;
 };
 
-static bool add_ranges(struct ptop_code_ranges *ranges, Dwarf_Die *die, uint32_t row,
-                       struct ptop_error *err) {
+static bool add_ranges(struct ptop_code_ranges *ranges, const struct ptop_split_unit *split,
+                       Dwarf_Die *die, uint32_t row, struct ptop_error *err) {
     Dwarf_Addr base, start, end;
+    struct ptop_range_list list;
+    if (split && ptop_split_unit_ranges(split, die, &list)) {
+        while (ptop_range_list_next(&list, &start, &end))
+            TRY(start < LOWEST_CODE_ADDRESS || ptop_code_ranges_add(ranges, start, end, row, err));
+        return true;
+    }
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         TRY(start < LOWEST_CODE_ADDRESS || ptop_code_ranges_add(ranges, start, end, row, err));
     return true;
@@ -47,16 +57,18 @@ static bool add_ranges(struct ptop_code_ranges *ranges, Dwarf_Die *die, uint32_t
 static bool list_units(struct ptop_debug_info *info, Dwarf *dwarf, struct ptop_error *err) {
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
-        TRY(!die.addr || (add_ranges(&info->unit_ranges, &die, info->units.len, err) &&
+        TRY(!die.addr || (add_ranges(&info->unit_ranges, NULL, &die, info->units.len, err) &&
                           PTOP_PUSH(&info->units, err, (struct unit){.die = die})));
     ptop_code_ranges_sort(&info->unit_ranges);
     return true;
 }
 
 bool ptop_debug_info_new(Dwarf *dwarf, const struct ptop_symtab *symtab,
-                         struct ptop_debug_info **out, struct ptop_error *err) {
+                         const struct ptop_search_start *start, struct ptop_debug_info **out,
+                         struct ptop_error *err) {
     TRY(PTOP_NEW(*out, 1, err));
     (*out)->symtab = symtab;
+    (*out)->start = start;
     if (ptop_strings_init(&(*out)->names, err) && ptop_source_files_init(&(*out)->files, err) &&
         list_units(*out, dwarf, err))
         return true;
@@ -71,7 +83,9 @@ void ptop_debug_info_free(struct ptop_debug_info *info) {
     for (uint32_t i = 0; i < info->units.len; i++) {
         free(info->units.at[i].scopes.at);
         free(info->units.at[i].ranges.at);
+        ptop_split_unit_free(info->units.at[i].split);
     }
+    ptop_elf_close(&info->package);
     free(info->units.at);
     free(info->unit_ranges.at);
     free(info->functions.at);
@@ -95,20 +109,17 @@ static bool add_scope(void *context, Dwarf_Die *die, uint32_t *enclosing, struct
     const uint32_t ranges_before = unit->ranges.len;
     TRY(PTOP_RESERVE(&unit->scopes, (size_t)unit->scopes.len + 1, err));
     unit->scopes.at[unit->scopes.len] = scope;
-    const bool ok = add_ranges(&unit->ranges, die, unit->scopes.len, err);
+    const bool ok = add_ranges(&unit->ranges, unit->split, die, unit->scopes.len, err);
     if (unit->ranges.len > ranges_before)
         *enclosing = unit->scopes.len++;
     return ok;
 }
 
-static bool index_unit(struct unit *unit, struct ptop_error *err) {
+static bool index_unit(struct ptop_debug_info *info, struct unit *unit, struct ptop_error *err) {
     unit->is_indexed = true;
-    uint8_t type;
-    Dwarf_Die split;
-    const bool is_split =
-        dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr;
-    const bool ok = ptop_die_walk(is_split ? &split : &unit->die, add_scope, unit, err);
+    TRY(ptop_split_unit_open(info->start, &unit->die, &info->package, &unit->split, err));
+    const bool ok = ptop_die_walk(unit->split ? ptop_split_unit_die(unit->split) : &unit->die,
+                                  add_scope, unit, err);
     ptop_code_ranges_sort(&unit->ranges);
     return ok;
 }
@@ -118,7 +129,12 @@ static uint32_t line_of(Dwarf_Attribute *attribute) {
     return dwarf_formudata(attribute, &line) == 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
 }
 
-static bool add_function(struct ptop_debug_info *info, Dwarf_Die *origin, struct ptop_error *err) {
+static Dwarf_Die *skeleton_of(struct unit *unit) {
+    return unit->split ? &unit->die : NULL;
+}
+
+static bool add_function(struct ptop_debug_info *info, struct unit *unit, Dwarf_Die *origin,
+                         struct ptop_error *err) {
     Dwarf_Attribute attribute;
     struct ptop_symbol function = {
         .line = line_of(dwarf_attr_integrate(origin, DW_AT_decl_line, &attribute))};
@@ -129,19 +145,19 @@ static bool add_function(struct ptop_debug_info *info, Dwarf_Die *origin, struct
     ptop_buffer_free(&name);
     TRY(ok);
     function.name = info->names.texts.at[id.i].at;
-    return ptop_source_file_of_attribute(&info->files,
+    return ptop_source_file_of_attribute(&info->files, skeleton_of(unit),
                                          dwarf_attr_integrate(origin, DW_AT_decl_file, &attribute),
                                          &function.file, err) &&
            PTOP_PUSH(&info->functions, err, function);
 }
 
-static bool describe(struct ptop_debug_info *info, const struct scope *scope,
+static bool describe(struct ptop_debug_info *info, struct unit *unit, const struct scope *scope,
                      struct ptop_symbol *out, struct ptop_error *err) {
     Dwarf_Die origin = ptop_die_origin(scope->die);
     uint32_t *known = ptop_map_slot(&info->function_of_origin, (uintptr_t)origin.addr, err);
     TRY(known);
     if (!*known) {
-        TRY(add_function(info, &origin, err));
+        TRY(add_function(info, unit, &origin, err));
         *known = info->functions.len;
     }
     *out = info->functions.at[*known - 1];
@@ -162,12 +178,13 @@ static bool position_of_address(struct ptop_debug_info *info, struct unit *unit,
                                         &out->file, err);
 }
 
-static bool position_of_call(struct ptop_debug_info *info, Dwarf_Die *call, struct position *out,
-                             struct ptop_error *err) {
+static bool position_of_call(struct ptop_debug_info *info, struct unit *unit, Dwarf_Die *call,
+                             struct position *out, struct ptop_error *err) {
     Dwarf_Attribute attribute;
     out->line = line_of(dwarf_attr(call, DW_AT_call_line, &attribute));
-    return ptop_source_file_of_attribute(
-        &info->files, dwarf_attr(call, DW_AT_call_file, &attribute), &out->file, err);
+    return ptop_source_file_of_attribute(&info->files, skeleton_of(unit),
+                                         dwarf_attr(call, DW_AT_call_file, &attribute), &out->file,
+                                         err);
 }
 
 bool ptop_debug_info_look_up(struct ptop_debug_info *info, uint64_t address,
@@ -178,7 +195,7 @@ bool ptop_debug_info_look_up(struct ptop_debug_info *info, uint64_t address,
     if (!range)
         return true;
     struct unit *unit = &info->units.at[range->row];
-    TRY(unit->is_indexed || index_unit(unit, err));
+    TRY(unit->is_indexed || index_unit(info, unit, err));
     if (!(range = ptop_code_ranges_find(&unit->ranges, address)))
         return true;
     struct position here;
@@ -187,10 +204,10 @@ bool ptop_debug_info_look_up(struct ptop_debug_info *info, uint64_t address,
         struct scope *scope = &unit->scopes.at[row];
         if (scope->depth < PTOP_CHAIN_MAX) {
             struct ptop_symbol *symbol = &chain[scope->depth];
-            TRY(describe(info, scope, symbol, err));
+            TRY(describe(info, unit, scope, symbol, err));
             symbol->line_here = *here.file && here.file == symbol->file ? here.line : 0;
         }
-        TRY(!scope->depth || position_of_call(info, &scope->die, &here, err));
+        TRY(!scope->depth || position_of_call(info, unit, &scope->die, &here, err));
     }
     *len = PTOP_MIN(unit->scopes.at[range->row].depth + 1, PTOP_CHAIN_MAX);
     return true;

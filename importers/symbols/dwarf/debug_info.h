@@ -7,12 +7,14 @@
 
 #include "importers/symbols/chain.h"
 #include "importers/symbols/elf/symtab.h"
+#include "importers/symbols/search.h"
 
 struct ptop_debug_info;
 
-/* Borrows `dwarf` and `symtab`. */
+/* Borrows `dwarf`, `symtab`, and `start`, from which split DWARF is sought. */
 bool ptop_debug_info_new(Dwarf *dwarf, const struct ptop_symtab *symtab,
-                         struct ptop_debug_info **out, struct ptop_error *err);
+                         const struct ptop_search_start *start, struct ptop_debug_info **out,
+                         struct ptop_error *err);
 void ptop_debug_info_free(struct ptop_debug_info *info); /* accepts NULL */
 
 /* Fills `chain`, outermost first. Its texts last as long as `info`; a name may be "". */

@@ -71,18 +71,19 @@ bool ptop_source_file_of_spelling(struct ptop_source_files *files, Dwarf_Die *un
 }
 
 /* dwarf_decl_file will not do: older libdw takes file 0, which clang uses, to mean none. */
-bool ptop_source_file_of_attribute(struct ptop_source_files *files, Dwarf_Attribute *attribute,
-                                   const char **out, struct ptop_error *err) {
+bool ptop_source_file_of_attribute(struct ptop_source_files *files, Dwarf_Die *skeleton,
+                                   Dwarf_Attribute *attribute, const char **out,
+                                   struct ptop_error *err) {
     Dwarf_Word index;
     Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *table;
     size_t count;
-    const bool is_known =
-        attribute && dwarf_formudata(attribute, &index) == 0 &&
-        dwarf_cu_die(attribute->cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) &&
-        (index || version >= FIRST_VERSION_WITH_FILE_ZERO) &&
-        dwarf_getsrcfiles(&unit, &table, &count) == 0 && index < count;
+    const bool is_known = attribute && dwarf_formudata(attribute, &index) == 0 &&
+                          dwarf_cu_die(skeleton ? skeleton->cu : attribute->cu, &unit, &version,
+                                       NULL, NULL, NULL, NULL, NULL) &&
+                          (index || version >= FIRST_VERSION_WITH_FILE_ZERO) &&
+                          dwarf_getsrcfiles(&unit, &table, &count) == 0 && index < count;
     return ptop_source_file_of_spelling(
         files, &unit, is_known ? dwarf_filesrc(table, index, NULL, NULL) : NULL, out, err);
 }

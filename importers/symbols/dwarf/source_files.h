@@ -18,8 +18,10 @@ void ptop_source_files_free(struct ptop_source_files *files);
 /* `spelling` is from the unit's line table, or NULL. */
 bool ptop_source_file_of_spelling(struct ptop_source_files *files, Dwarf_Die *unit,
                                   const char *spelling, const char **out, struct ptop_error *err);
-/* `attribute` is a DW_AT_decl_file or DW_AT_call_file, or NULL. */
-bool ptop_source_file_of_attribute(struct ptop_source_files *files, Dwarf_Attribute *attribute,
-                                   const char **out, struct ptop_error *err);
+/* `attribute` is a DW_AT_decl_file or DW_AT_call_file, or NULL. `skeleton` is NULL, unless the
+ * attribute is in a split unit. */
+bool ptop_source_file_of_attribute(struct ptop_source_files *files, Dwarf_Die *skeleton,
+                                   Dwarf_Attribute *attribute, const char **out,
+                                   struct ptop_error *err);
 
 #endif

@@ -51,10 +51,11 @@ bool ptop_elf_copy(struct ptop_text image, struct ptop_elf *out) {
     return identify(out, NULL);
 }
 
-bool ptop_elf_open(const char *path, const struct ptop_build_id *id, struct ptop_elf *out) {
+bool ptop_elf_open_located(const struct ptop_located *file, const struct ptop_build_id *id,
+                           struct ptop_elf *out) {
     *out = (struct ptop_elf){0};
     struct stat status;
-    const int descriptor = ptop_open_regular(path, 0, &status);
+    const int descriptor = ptop_open_regular(file->access, 0, &status);
     if (descriptor < 0)
         return false;
     elf_version(EV_CURRENT);
@@ -72,9 +73,15 @@ bool ptop_elf_open(const char *path, const struct ptop_build_id *id, struct ptop
     }
     if (out->elf) {
         out->status = status;
-        out->path = realpath(path, NULL);
+        out->path = file->name[0] ? strdup(file->name) : NULL;
     }
     return out->elf != NULL;
+}
+
+bool ptop_elf_open(const char *path, const struct ptop_build_id *id, struct ptop_elf *out) {
+    struct ptop_located file;
+    *out = (struct ptop_elf){0};
+    return ptop_root_locate(NULL, path, &file) && ptop_elf_open_located(&file, id, out);
 }
 
 void ptop_elf_close(struct ptop_elf *file) {
@@ -106,4 +113,36 @@ bool ptop_elf_has_section(Elf *elf, const char *name) {
 
 bool ptop_elf_has_dwarf(Elf *elf) {
     return ptop_elf_has_section(elf, ".debug_info") || ptop_elf_has_section(elf, ".zdebug_info");
+}
+
+struct ptop_text ptop_elf_section_bytes(Elf_Scn *section) {
+    GElf_Shdr header;
+    const bool is_readable =
+        gelf_getshdr(section, &header) &&
+        (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0);
+    const Elf_Data *data = is_readable ? elf_getdata(section, NULL) : NULL;
+    return data && data->d_buf ? (struct ptop_text){data->d_buf, data->d_size} : ptop_text_of("");
+}
+
+struct ptop_text ptop_elf_bytes_of(Elf *elf, const char *section_name) {
+    GElf_Shdr header;
+    return ptop_elf_section_bytes(ptop_elf_section(elf, section_name, &header));
+}
+
+/* Older linkers do not mark a position-independent program. Some libraries name a loader too, so
+ * that they can be run, but those have a name of their own. */
+bool ptop_elf_is_program(Elf *elf) {
+    GElf_Ehdr header;
+    if (gelf_getehdr(elf, &header) && header.e_type == ET_EXEC)
+        return true;
+    GElf_Shdr section;
+    Elf_Data *entries = elf_getdata(ptop_elf_section(elf, ".dynamic", &section), NULL);
+    bool has_library_name = false;
+    GElf_Dyn entry;
+    for (int i = 0; i < INT_MAX && gelf_getdyn(entries, i, &entry); i++) {
+        if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+            return true;
+        has_library_name |= entry.d_tag == DT_SONAME;
+    }
+    return !has_library_name && ptop_elf_has_section(elf, ".interp");
 }

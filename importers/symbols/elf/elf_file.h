@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "importers/symbols/elf/build_id.h"
+#include "importers/symbols/roots.h"
 
 /* A descriptor, or -1 unless it is a regular file with something in it. `flags` are added to
  * those of open(2). */
@@ -20,11 +21,13 @@ struct ptop_elf {
     char *image; /* the bytes, unless they are mapped */
     struct ptop_build_id id;
     struct stat status; /* zeroed for an image */
-    char *path;         /* without symbolic links; NULL for an image */
+    char *path;         /* in its root, without symbolic links; NULL if it has none */
 };
 
 /* False, with *out zeroed, for anything but an ELF file with that id. NULL accepts any id. */
 bool ptop_elf_open(const char *path, const struct ptop_build_id *id, struct ptop_elf *out);
+bool ptop_elf_open_located(const struct ptop_located *file, const struct ptop_build_id *id,
+                           struct ptop_elf *out);
 bool ptop_elf_copy(struct ptop_text image, struct ptop_elf *out);
 void ptop_elf_close(struct ptop_elf *file);
 
@@ -34,5 +37,10 @@ const char *ptop_elf_section_name(Elf *elf, const GElf_Shdr *header);
 Elf_Scn *ptop_elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 bool ptop_elf_has_section(Elf *elf, const char *name);
 bool ptop_elf_has_dwarf(Elf *elf);
+/* Decompressed, if need be. Empty if there is no section, or it cannot be read. */
+struct ptop_text ptop_elf_section_bytes(Elf_Scn *section);
+struct ptop_text ptop_elf_bytes_of(Elf *elf, const char *section_name);
+/* Whether it was linked to be run, rather than to be loaded as a library. */
+bool ptop_elf_is_program(Elf *elf);
 
 #endif

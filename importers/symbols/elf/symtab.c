@@ -44,7 +44,7 @@ static bool read_symbols(struct ptop_symtab *table, Elf *elf, struct ptop_error 
     GElf_Shdr header;
     Elf_Data *versions = NULL;
     Elf_Scn *section = section_of_type(elf, SHT_SYMTAB, &header);
-    table->is_complete = section != NULL;
+    table->is_complete |= section != NULL;
     if (!section) {
         versions = elf_getdata(section_of_type(elf, SHT_GNU_versym, &header), NULL);
         section = section_of_type(elf, SHT_DYNSYM, &header);
@@ -115,8 +115,10 @@ static bool index_symbols(struct ptop_symtab *table, struct ptop_error *err) {
     return true;
 }
 
-bool ptop_symtab_read(struct ptop_symtab *table, Elf *elf, struct ptop_error *err) {
-    bool ok = read_symbols(table, elf, err);
+bool ptop_symtab_read(struct ptop_symtab *table, Elf *elf, Elf *supplement,
+                      struct ptop_error *err) {
+    bool ok =
+        read_symbols(table, elf, err) && (!supplement || read_symbols(table, supplement, err));
     if (ok && table->symbols.len) {
         qsort(table->symbols.at, table->symbols.len, sizeof *table->symbols.at, compare_symbols);
         ok = index_symbols(table, err);

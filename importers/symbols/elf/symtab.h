@@ -25,7 +25,8 @@ struct ptop_symtab {
     bool is_complete; /* .symtab, not just the exports in .dynsym */
 };
 
-bool ptop_symtab_read(struct ptop_symtab *table, Elf *elf, struct ptop_error *err);
+/* `supplement` is NULL, or a file with more of the same binary's symbols. */
+bool ptop_symtab_read(struct ptop_symtab *table, Elf *elf, Elf *supplement, struct ptop_error *err);
 void ptop_symtab_free(struct ptop_symtab *table);
 
 /* NULL when no symbol covers the address. */

@@ -31,12 +31,18 @@ static const char classes[] = "namespace game { struct World {\n"
                               "    [](int) APART { probe(); }(1);\n"
                               "}\n";
 
-static void check_nested(const char *compiler) {
+/* `afterwards` is a command that is run in the program's folder. */
+static void check_nested_after(const char *compiler, const char *afterwards) {
     const struct probed program = build_probed(compiler, nested);
+    output_of("cd %s && %s", program.folder, afterwards);
     assert_string_equal(probe_as_text(&program, 0, NULL),
                         "outer app.c:7@8 > middle app.c:4@5 > inner app.c:1@2");
     assert_string_equal(probe_as_text(&program, 1, NULL), "outer app.c:7@9");
     assert_string_equal(probe_as_text(&program, 2, NULL), "inner app.c:1@2");
+}
+
+static void check_nested(const char *compiler) {
+    check_nested_after(compiler, "true");
 }
 
 static void inlined_calls_have_files_and_lines(void **state) {
@@ -51,6 +57,64 @@ static void clang_needs_no_address_table(void **state) {
         skip();
     check_nested("clang -O2 -gdwarf-4");
     check_nested("clang -O2 -gdwarf-5");
+}
+
+static void split_dwarf_is_found_beside_a_moved_binary(void **state) {
+    static const char *const flags[] = {"-gdwarf-4", "-gdwarf-5", "-g -gz",
+                                        "-g -ffunction-sections"};
+    for (size_t i = 0; i < PTOP_COUNT(flags); i++)
+        check_nested(
+            format_text("cc -O2 -gsplit-dwarf -fdebug-prefix-map=$PWD=/gone %s", flags[i]));
+}
+
+static void split_dwarf_of_another_build_is_not_used(void **state) {
+    const struct probed program = build_probed("cc -O2 -g -gsplit-dwarf", nested);
+    output_of(
+        "cd %s && echo 'int wrong(void) { return 1; }' > b.c && cc -c -g -gsplit-dwarf b.c && "
+        "for f in app*.dwo; do cp b.dwo $f; done",
+        program.folder);
+    assert_string_equal(probe_as_text(&program, 0, NULL), "outer");
+}
+
+/* Another unit goes first, so that the parts of this one are not at the start of their sections. */
+static void check_package(const char *compiler, const char *packer) {
+    const char *other =
+        file_of("static inline int f(volatile int *p) { return *p ? p[1] * p[2] : p[3]; }\n"
+                "int other(int *p, int n) { int s = 0; while (n--) s += f(p + n); return s; }\n");
+    check_nested_after(format_text("for f in %s app.c; do %s -O2 -gsplit-dwarf -w -include probe.h "
+                                   "-c -xc $f -o u$((n+=1)).o; done; "
+                                   "cc -Wl,--build-id=sha1 u1.o u2.o -o app; :",
+                                   other, compiler),
+                       format_text("%s -o app.dwp u1.dwo u2.dwo && rm *.dwo", packer));
+}
+
+static void a_package_has_names_lines_and_inlined_calls(void **state) {
+    if (shell("command -v dwp").status != 0)
+        skip();
+    check_package("cc -gdwarf-4", "dwp");
+}
+
+static void a_package_of_dwarf_5_has_them_too(void **state) {
+    if (shell("command -v clang && command -v llvm-dwp").status != 0)
+        skip();
+    check_package("clang -gdwarf-5", "llvm-dwp");
+    check_package("clang -gdwarf-4", "llvm-dwp");
+}
+
+static void mini_debug_info_adds_to_the_exported_names(void **state) {
+    const struct probed program = build_probed("cc -O2 -rdynamic", nested);
+    output_of(
+        "cd %s && objcopy --only-keep-debug app mini && objcopy -S -K inner mini && xz mini && "
+        "strip app && "
+        "head -c 200 mini.xz > cut && objcopy --add-section .gnu_debugdata=cut app damaged && "
+        "objcopy --add-section .gnu_debugdata=mini.xz app",
+        program.folder);
+    assert_string_equal(probe_as_text(&program, 1, NULL), "outer");
+    assert_string_equal(probe_as_text(&program, 2, NULL), "inner");
+    struct ptop_binary *damaged =
+        open_binary(new_symbols(NULL), format_text("%s/damaged", program.folder), NULL);
+    assert_string_equal(chain_as_text(damaged, program.returns[1] - 1), "outer");
+    assert_non_null(strstr(chain_as_text(damaged, program.returns[2] - 1), "damaged+0x"));
 }
 
 static struct ptop_chain_locations intern(struct ptop_profile *profile, struct ptop_binary *binary,
@@ -186,6 +250,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(inlined_calls_have_files_and_lines),
         TEST(clang_needs_no_address_table),
+        TEST(split_dwarf_is_found_beside_a_moved_binary),
+        TEST(split_dwarf_of_another_build_is_not_used),
+        TEST(a_package_has_names_lines_and_inlined_calls),
+        TEST(a_package_of_dwarf_5_has_them_too),
+        TEST(mini_debug_info_adds_to_the_exported_names),
         TEST(a_function_is_one_entry_whether_inlined_or_not),
         TEST(a_header_has_one_path_from_every_unit),
         TEST(cpp_names_are_whole),

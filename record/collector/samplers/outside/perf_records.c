@@ -1,5 +1,6 @@
 #include "record/collector/samplers/outside/perf_records.h"
 
+#include <sys/sysmacros.h>
 #include <time.h>
 
 #include "core/base/array.h"
@@ -118,6 +119,8 @@ static bool parse_mapping(struct words words, struct ptop_perf_record *out) {
     struct ptop_mapping *mapping = &out->mapping;
     *mapping = (struct ptop_mapping){fields[START], fields[START] + fields[LENGTH], fields[OFFSET],
                                      text_of(words), .is_executable = true};
+    mapping->file = (struct ptop_file_id){
+        makedev((uint32_t)fields[DEVICE], (uint32_t)(fields[DEVICE] >> 32)), fields[INODE]};
     mapping->is_deleted = ptop_text_strip_suffix(&mapping->path, PTOP_DELETED_SUFFIX);
     if (ptop_text_is(mapping->path, "//anon"))
         mapping->path.len = 0;
