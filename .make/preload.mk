@@ -11,14 +11,24 @@ PRELOAD_SOURCES := $(if $(HAS_SAMPLER),$(call find,$(PRELOAD_FOLDERS),*.c) $(TAR
 # A sanitizer's runtime cannot go into any program. -O2 makes the tail calls that it relies on.
 PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -O2 -fPIC -fvisibility=hidden
 
+define compile_for_preload
+$(call say,CC,$<)
+@mkdir -p $(@D)
+$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
+endef
+
 $(call objects,$(PRELOAD_SOURCES)): $(BUILD)/obj/%.o: %.c Makefile .make/preload.mk | have-build
-	$(call say,CC,$<)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(PTOP_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(PRELOAD_CFLAGS) -MMD -MP -c $< -o $@
+	$(compile_for_preload)
+
+# The collector has its own objects of these.
+PRELOAD_CORE := $(patsubst %.c,$(BUILD)/preload/%.o,$(wildcard core/python/*.c))
+$(PRELOAD_CORE): $(BUILD)/preload/%.o: %.c Makefile .make/preload.mk | have-build
+	$(compile_for_preload)
+-include $(PRELOAD_CORE:.o=.d)
 
 preload_parts = $(call objects,$(filter record/target/$(1)/%,$(PRELOAD_SOURCES)))
 $(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
-$(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES))
+$(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES)) $(PRELOAD_CORE)
 $(BUILD)/libptop-allocations.so: $(call objects,record/target/ring.c)
 $(BUILD)/libptop-gl.so: record/target/gl/exports.map
 # Link-time optimisation would part the symbol versions from their functions.

@@ -99,7 +99,8 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     const uintptr_t sp = sample.registers[PTOP_REGISTER_SP];
     size_t bytes = stack_holds(bounds, sp) ? bounds.high - sp : PTOP_UNKNOWN_STACK_BYTES;
     bytes = bytes < MOST_COPIED_BYTES ? bytes : MOST_COPIED_BYTES;
-    struct ptop_heap_stack *record = reserve_stack(lane, record_size(sizeof sample + bytes));
+    const struct ptop_host *host = lane->process->host;
+    struct ptop_heap_stack *record = reserve_stack(lane, record_size(sizeof sample + bytes) + (host ? host->python_room : 0));
     if (!record)
         return false;
     struct ptop_sample_record *copy = (void *)(record + 1);
@@ -110,6 +111,8 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
         bytes = stack_copy_carefully(copy + 1, sp, bytes);
     errno = saved_errno;
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
+    if (host)
+        sample.record.size += (uint32_t)host->python_copy((uint8_t *)copy + sample.record.size, false);
     sample.time = read_clock(lane);
     sample.stack_address = sp;
     sample.stack_bytes = (uint32_t)bytes;
@@ -120,6 +123,16 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     return true;
 }
 
+/* Return addresses do not tell one Python function from another, so its frames go into the hash.
+ * They are put in the lane's free room for that. 0 without any. */
+static uint64_t hash_python(struct lane *lane, const struct ptop_host *host) {
+    uint64_t *words = lane_reserve(lane, host->python_room), hash = 0;
+    const size_t count = words ? host->python_copy(words, false) / sizeof *words : 0;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_onward(hash, words[i]);
+    return hash;
+}
+
 static struct known_stack *recent_place(struct lane *lane, uint64_t hash) {
     return &lane->recent_stacks[hash % LANE_RECENT_STACKS];
 }
@@ -127,13 +140,12 @@ static struct known_stack *recent_place(struct lane *lane, uint64_t hash) {
 /* A stack is known by a 64-bit hash. The newest of a set comes first, and takes the id of the one
  * that it pushes out. */
 static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
-                                             struct ptop_heap_stack stack) {
-    struct known_stack *set = lane->stacks[hash % LANE_STACK_SETS];
+                                             struct ptop_heap_stack stack, bool needs_copy) { struct known_stack *set = lane->stacks[hash % LANE_STACK_SETS];
     unsigned way = 0;
     while (way < LANE_STACK_WAYS - 1 && set[way].hash != hash)
         way++;
     stack.id = set[way].id ? set[way].id : lane->last_stack_id + 1;
-    if (set[way].hash != hash && !send_returns(lane, stack))
+    if (set[way].hash != hash && !(needs_copy ? send_copy(lane, stack, reporter.stack) : send_returns(lane, stack)))
         return false;
     lane->last_stack_id += !set[way].id;
     for (; way > 0; way--)
@@ -145,16 +157,15 @@ static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
 _Static_assert(LANE_STACK_SETS % LANE_RECENT_STACKS == 0, "a set has one recent place");
 
 static __attribute__((noinline)) bool walk(struct lane *lane, const struct frame *caller,
-                                           struct ptop_heap_stack stack, uint32_t epoch,
-                                           uint32_t *out) {
+                                           struct ptop_heap_stack stack, uint32_t epoch, uint64_t python, uint32_t *out) {
     *out = stack.id = PTOP_COPIED_STACK;
     if (!walker_climb(&lane->walker, caller, reporter.stack, epoch))
         return send_copy(lane, stack, reporter.stack);
     trail_lay(trail_from(&lane->trails, caller), &lane->walker);
     const uint64_t hash =
-        hash_onward(lane->walker.steps[lane->walker.depth - 1].hash, (uint32_t)stack.tid);
+        hash_onward(lane->walker.steps[lane->walker.depth - 1].hash, (uint32_t)stack.tid ^ python);
     const struct known_stack *recent = recent_place(lane, hash);
-    if (recent->hash != hash && !recall(lane, hash, stack))
+    if (recent->hash != hash && !recall(lane, hash, stack, python != 0))
         return false;
     *out = recent->id;
     return true;
@@ -164,15 +175,16 @@ static bool identify(struct lane *lane, const struct frame *caller, uint32_t *ou
     const struct ptop_host *host = lane->process->host;
     const pid_t tid = own_tid(lane->process);
     const uint32_t epoch = host ? *host->epoch : 0;
-    const struct trail *trail = trail_from(&lane->trails, caller);
-    if (trail_holds(trail, caller, own_stack(host), epoch)) {
-        const uint64_t hash = hash_onward(trail->hash, (uint32_t)tid);
+    const uint64_t python = host && host->python_room ? hash_python(lane, host) : 0;
+const struct trail *trail = trail_from(&lane->trails, caller);
+ if (trail_holds(trail, caller, own_stack(host), epoch)) {
+        const uint64_t hash = hash_onward(trail->hash, (uint32_t)tid ^ python);
         const struct known_stack *recent = recent_place(lane, hash);
         *out = recent->id;
         if (recent->hash == hash)
             return true;
     }
-    return walk(lane, caller, (struct ptop_heap_stack){.tid = tid}, epoch, out);
+    return walk(lane, caller, (struct ptop_heap_stack){.tid = tid}, epoch, python, out);
 }
 
 /* An event takes its number once it has room, so that one which is lost leaves no gap. */

@@ -29,6 +29,9 @@ struct ptop_host {
     bool (*open_lane)(struct ring *out); /* an active PTOP_SLOT_LANE, which is never closed */
     struct stack_bounds (*own_stack)(void);
     const _Atomic uint32_t *epoch;
+    /* As in record/target/preload/python.h. */
+    size_t python_room;
+    size_t (*python_copy)(void *to, bool wants_thread_name);
 };
 
 #define PTOP_DECLARE_ATTACH(id, name) \

@@ -2,6 +2,7 @@
 
 #include "record/target/preload/machine.h"
 #include "record/target/preload/modules.h"
+#include "record/target/preload/python.h"
 #include "record/target/preload/session.h"
 #include "record/target/preload/thread.h"
 
@@ -42,7 +43,7 @@ static size_t room_for_stack(uintptr_t sp) {
 }
 
 /* The sample has its registers. */
-static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t room) {
+static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t room, bool wants_name) {
     const uintptr_t sp = sample->registers[PTOP_REGISTER_SP];
     sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
     sample->weight = weight;
@@ -50,19 +51,20 @@ static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t 
     copy_stack(sample, sp, room, is_on_own_stack(sp));
     sample->record =
         (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
+sample->record.size += (uint32_t)python_copy((uint8_t *)sample + sample->record.size, wants_name);
 }
 
 static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight,
                         bool is_system_time) {
     const size_t room = room_for_stack(machine_stack_pointer(context));
     struct ptop_sample_record *sample =
-        ring_reserve(&self->ring, record_size(sizeof *sample + room));
+        ring_reserve(&self->ring, record_size(sizeof *sample + room) + python_room());
     if (!sample) {
         atomic_fetch_add_explicit(&self->ring.slot->dropped, 1, memory_order_relaxed);
         return;
     }
     machine_registers(context, sample->registers);
-    complete(sample, weight, room);
+    complete(sample, weight, room, self->samples % SAMPLES_BETWEEN_NAMES == 1);
     sample->is_system_time = is_system_time;
     ring_commit(&self->ring, &sample->record);
 }
@@ -71,13 +73,13 @@ bool sample_send_with_stack(const struct ptop_record *head, size_t bytes,
                             const uint64_t registers[PTOP_REGISTER_COUNT]) {
     const size_t room = room_for_stack(registers[PTOP_REGISTER_SP]);
     struct ptop_record *record =
-        thread_begin_record(record_size(bytes + sizeof(struct ptop_sample_record) + room));
+        thread_begin_record(record_size(bytes + sizeof(struct ptop_sample_record) + room) + python_room());
     if (!record)
         return false;
     struct ptop_sample_record *sample = (void *)((uint8_t *)record + bytes);
     machine_copy(record, (uintptr_t)head, bytes);
     machine_copy(sample->registers, (uintptr_t)registers, sizeof sample->registers);
-    complete(sample, 0, room);
+    complete(sample, 0, room, false);
     record->size = (uint32_t)bytes + sample->record.size;
     thread_end_record(record);
     return true;
