@@ -94,7 +94,9 @@ class Checks:
         for _ in range(int(os.environ.get("PTOP_ROUNDS", 1))):
             done = self.record("--force", "-F", "10000", self.python, SHARES, "entries", "1")
             self.assertEqual(done.stdout, "shares: ok\n")
-            self.assertGreater(weight_under(self.ask("stacks"), "entries;" + "recurse;" * 99 + "recurse"), 0)
+            self.assertGreater(
+                weight_under(self.ask("stacks"), "entries;" + "recurse;" * 99 + "recurse"), 0
+            )
 
     def test_attached(self):
         process = self.start(self.python, SHARES, "shares", "1000")
@@ -137,7 +139,9 @@ class Checks:
 
 
 for python in PYTHONS:
-    version = run(python, "-c", "import sys; print(sys.version_info[1], sys.abiflags)").stdout.split()
+    version = run(
+        python, "-c", "import sys; print(sys.version_info[1], sys.abiflags)"
+    ).stdout.split()
     name = "Python3_" + "".join(version)
     if 9 <= int(version[0]) <= 14:
         globals()[name] = type(name, (Checks, Case), {"python": python, "minor": int(version[0])})
@@ -195,7 +199,9 @@ class AnyPython(Case):
         self.expect(*CC, "-rdynamic", source, "-o", "future")
         for way in ([], [WORKLOADS / "without_perf"]):
             options = ["--sampler", "ptrace"] if way else []
-            done = self.expect(*way, PTOP, "record", "--force", "-o", self.capture, *options, "./future")
+            done = self.expect(
+                *way, PTOP, "record", "--force", "-o", self.capture, *options, "./future"
+            )
             self.assertIn("3.9 to 3.14, and this one is newer", done.stderr)
             self.assertGreater(weight_under(self.ask("stacks"), "main"), 0)
 

@@ -100,7 +100,8 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     size_t bytes = stack_holds(bounds, sp) ? bounds.high - sp : PTOP_UNKNOWN_STACK_BYTES;
     bytes = bytes < MOST_COPIED_BYTES ? bytes : MOST_COPIED_BYTES;
     const struct ptop_host *host = lane->process->host;
-    struct ptop_heap_stack *record = reserve_stack(lane, record_size(sizeof sample + bytes) + (host ? host->python_room : 0));
+    struct ptop_heap_stack *record =
+        reserve_stack(lane, record_size(sizeof sample + bytes) + (host ? host->python_room : 0));
     if (!record)
         return false;
     struct ptop_sample_record *copy = (void *)(record + 1);
@@ -112,7 +113,8 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     errno = saved_errno;
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
     if (host)
-        sample.record.size += (uint32_t)host->python_copy((uint8_t *)copy + sample.record.size, false);
+        sample.record.size +=
+            (uint32_t)host->python_copy((uint8_t *)copy + sample.record.size, false);
     sample.time = read_clock(lane);
     sample.stack_address = sp;
     sample.stack_bytes = (uint32_t)bytes;
@@ -140,12 +142,14 @@ static struct known_stack *recent_place(struct lane *lane, uint64_t hash) {
 /* A stack is known by a 64-bit hash. The newest of a set comes first, and takes the id of the one
  * that it pushes out. */
 static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
-                                             struct ptop_heap_stack stack, bool needs_copy) { struct known_stack *set = lane->stacks[hash % LANE_STACK_SETS];
+                                             struct ptop_heap_stack stack, bool needs_copy) {
+    struct known_stack *set = lane->stacks[hash % LANE_STACK_SETS];
     unsigned way = 0;
     while (way < LANE_STACK_WAYS - 1 && set[way].hash != hash)
         way++;
     stack.id = set[way].id ? set[way].id : lane->last_stack_id + 1;
-    if (set[way].hash != hash && !(needs_copy ? send_copy(lane, stack, reporter.stack) : send_returns(lane, stack)))
+    if (set[way].hash != hash &&
+        !(needs_copy ? send_copy(lane, stack, reporter.stack) : send_returns(lane, stack)))
         return false;
     lane->last_stack_id += !set[way].id;
     for (; way > 0; way--)
@@ -157,7 +161,8 @@ static __attribute__((noinline)) bool recall(struct lane *lane, uint64_t hash,
 _Static_assert(LANE_STACK_SETS % LANE_RECENT_STACKS == 0, "a set has one recent place");
 
 static __attribute__((noinline)) bool walk(struct lane *lane, const struct frame *caller,
-                                           struct ptop_heap_stack stack, uint32_t epoch, uint64_t python, uint32_t *out) {
+                                           struct ptop_heap_stack stack, uint32_t epoch,
+                                           uint64_t python, uint32_t *out) {
     *out = stack.id = PTOP_COPIED_STACK;
     if (!walker_climb(&lane->walker, caller, reporter.stack, epoch))
         return send_copy(lane, stack, reporter.stack);
@@ -176,8 +181,8 @@ static bool identify(struct lane *lane, const struct frame *caller, uint32_t *ou
     const pid_t tid = own_tid(lane->process);
     const uint32_t epoch = host ? *host->epoch : 0;
     const uint64_t python = host && host->python_room ? hash_python(lane, host) : 0;
-const struct trail *trail = trail_from(&lane->trails, caller);
- if (trail_holds(trail, caller, own_stack(host), epoch)) {
+    const struct trail *trail = trail_from(&lane->trails, caller);
+    if (trail_holds(trail, caller, own_stack(host), epoch)) {
         const uint64_t hash = hash_onward(trail->hash, (uint32_t)tid ^ python);
         const struct known_stack *recent = recent_place(lane, hash);
         *out = recent->id;

@@ -52,8 +52,8 @@ static void write_frames(struct ptop_python_writer *writer, struct ptop_python_w
         _Atomic uint64_t *known = &known_codes[step.code / 16 % KNOWN_CODES];
         const bool is_caller = may_trust && writer->last_call && writer->bad_calls == 0;
         const bool is_known = atomic_load_explicit(known, memory_order_relaxed) == step.code;
-        goes_on =
-            ptop_python_write_step(writer, is_caller && is_known && step.code ? plain : careful, &step);
+        goes_on = ptop_python_write_step(
+            writer, is_caller && is_known && step.code ? plain : careful, &step);
         if (step.kind == PTOP_STEP_CALL && writer->bad_calls == 0)
             atomic_store_explicit(known, step.code, memory_order_relaxed);
         /* Before 3.11, a frame is an object that holds a reference to its caller. */
@@ -70,8 +70,8 @@ size_t python_copy(void *to, bool wants_thread_name) {
         return writer.stack->size;
     const int saved_errno = errno;
     struct ptop_python_walk walk;
-    const bool has_frames = ptop_python_walk_start(&walk, &python, careful,
-                                                   (uintptr_t)PyGILState_GetThisThreadState());
+    const bool has_frames =
+        ptop_python_walk_start(&walk, &python, careful, (uintptr_t)PyGILState_GetThisThreadState());
     if (has_frames) {
         /* At its end, the interpreter frees what other threads still use. */
         const uint64_t finalizing = python.runtime + (uint64_t)python.offsets.finalizing;

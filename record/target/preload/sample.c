@@ -43,7 +43,8 @@ static size_t room_for_stack(uintptr_t sp) {
 }
 
 /* The sample has its registers. */
-static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t room, bool wants_name) {
+static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t room,
+                     bool wants_name) {
     const uintptr_t sp = sample->registers[PTOP_REGISTER_SP];
     sample->time = (int64_t)clock_nanoseconds(CLOCK_MONOTONIC);
     sample->weight = weight;
@@ -51,7 +52,8 @@ static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t 
     copy_stack(sample, sp, room, is_on_own_stack(sp));
     sample->record =
         (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
-sample->record.size += (uint32_t)python_copy((uint8_t *)sample + sample->record.size, wants_name);
+    sample->record.size +=
+        (uint32_t)python_copy((uint8_t *)sample + sample->record.size, wants_name);
 }
 
 static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight,
@@ -72,8 +74,8 @@ static void take_sample(struct thread *self, const ucontext_t *context, uint64_t
 bool sample_send_with_stack(const struct ptop_record *head, size_t bytes,
                             const uint64_t registers[PTOP_REGISTER_COUNT]) {
     const size_t room = room_for_stack(registers[PTOP_REGISTER_SP]);
-    struct ptop_record *record =
-        thread_begin_record(record_size(bytes + sizeof(struct ptop_sample_record) + room) + python_room());
+    struct ptop_record *record = thread_begin_record(
+        record_size(bytes + sizeof(struct ptop_sample_record) + room) + python_room());
     if (!record)
         return false;
     struct ptop_sample_record *sample = (void *)((uint8_t *)record + bytes);

@@ -62,8 +62,12 @@ def cpu_seconds(*command: str) -> float:
 
 
 def false_share(stacks: list[tuple[list[str], float]]) -> float:
-    chains = [(" ".join(name for name in names if name[1:] in ("1", "2", "3")), w) for names, w in stacks]
-    return 100 * sum(w for chain, w in chains if chain not in TRUE_CHAINS) / sum(w for _, w in chains)
+    chains = [
+        (" ".join(name for name in names if name[1:] in ("1", "2", "3")), w) for names, w in stacks
+    ]
+    return (
+        100 * sum(w for chain, w in chains if chain not in TRUE_CHAINS) / sum(w for _, w in chains)
+    )
 
 
 def attached(folder: Path) -> Iterator[Figure]:
