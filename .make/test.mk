@@ -2,7 +2,8 @@
 SUITES ?= $(call find,tests,*_test.py) $(call find,tests,*_test.sh) $(TESTS)
 # These sample programs and check the shares, or run make in the build folder. One target runs them
 # in turn, so that they do not disturb each other.
-SERIAL_SUITES := $(filter tests/record/%.py %/late_names_test.py %/make_test.sh,$(SUITES))
+RECORDING_SUITES := $(shell grep -rl --include='*_test.py' 'from record_case' tests 2>/dev/null)
+SERIAL_SUITES := $(filter tests/record/%.py $(RECORDING_SUITES) %/make_test.sh,$(SUITES))
 SUITE_TARGETS := $(addprefix run/,$(filter-out $(SERIAL_SUITES),$(SUITES)))
 suites = $(Q)PTOP_BUILD=$(BUILD) sh .make/suites.sh
 
