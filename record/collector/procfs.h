@@ -22,6 +22,8 @@ struct ptop_task_stat {
     bool has_status, is_kernel_thread;
 };
 
+/* A name is cut to 16 bytes, and fields after the 52nd are ignored. A field that is no unsigned
+ * number counts as 0. False if the line ends before the 28th. */
 bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out);
 /* A tid of 0 means the whole process. False if it is gone. */
 bool ptop_task_stat_read(int32_t pid, int32_t tid, struct ptop_task_stat *out);

@@ -26,9 +26,11 @@ const char *ptop_refusal_remedy(struct ptop_refusal refusal, struct ptop_obstacl
                "events.";
     if (refusal.ptrace && !obstacles.is_root && obstacles.yama_scope > 0)
         return "Allow it with: sudo sysctl kernel.yama.ptrace_scope=0";
-    return obstacles.is_root
+    if (!obstacles.is_root)
+        return "Run the same command with sudo.";
+    return refusal.ptrace
                ? "Root lacks a capability here. Start the container with --cap-add SYS_PTRACE."
-               : "Run the same command with sudo.";
+               : "Root lacks a capability here. Start the container with --cap-add PERFMON.";
 }
 
 /* 0 if there is no such setting. */
