@@ -3,11 +3,13 @@
 import json
 import os
 import shlex
+import shutil
 import statistics
 import struct
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,6 +19,7 @@ from figure import BUILD, PTOP, Figure, Skipped
 SLICES = Path(__file__).parent.parent / "programs/slices.py"
 # Two processes of one program differ by their memory layout, so new ones are started many times.
 STARTS, SLICES_A_START = 20, 15
+SHORT_PROCESSES, SCRIPT_RUNS = 400, 21
 HEADER_BYTES, HEAD_BYTES = 20, 16
 
 
@@ -81,10 +84,34 @@ def overhead(work, capture):
                 rounds.append([100 * (ns[i] / ns[0] - 1) for i in range(1, count)])
         count_samples(capture)
     on, control, *least = map(statistics.median, zip(*rounds))
-    yield Figure(f"overhead on {work}, median of {len(rounds)} slices", on, "%", at_most=4)
+    yield Figure(f"overhead on {work}, median of {len(rounds)} slices", on, "%")
     yield Figure("  control: not recorded either", control, "%")
     if least:
         yield Figure("  the same signal with an empty handler", least[0], "%")
+        above = statistics.median(row[0] - row[2] for row in rounds)
+        yield Figure("  the preload above that", above, "points", at_most=1.5)
+
+
+def seconds_of_script(prefix):
+    """The shell reads the clock itself, which leaves out the start and the end of ptop."""
+    loop = f"for ((i = 0; i < {SHORT_PROCESSES}; i++)); do {shutil.which('true')}; done"
+    command = [*prefix, "bash", "-c", f"echo $EPOCHREALTIME; {loop}; echo $EPOCHREALTIME"]
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    first, last = map(float, done.stdout.replace(",", ".").split())
+    return last - first, time.perf_counter() - start
+
+
+def short_processes(capture):
+    ratios = []
+    for _ in range(SCRIPT_RUNS):
+        alone, under = seconds_of_script([]), seconds_of_script(recorded(capture, []))
+        ratios.append([100 * with_ptop / without for with_ptop, without in zip(under, alone)])
+        count_samples(capture)
+    script, whole = map(statistics.median, zip(*ratios))
+    name = f"a script of {SHORT_PROCESSES} short processes, against alone"
+    yield Figure(name, script, "%", at_most=150)
+    yield Figure("  with the start and the end of ptop", whole, "%")
 
 
 def size(name, capture):
@@ -140,5 +167,6 @@ def figures():
         capture = Path(folder) / "capture.ptop"
         yield from overhead("deflate", capture)
         yield from overhead("python", capture)
+        yield from short_processes(capture)
         yield from python_figures(capture)
         yield from compiler_figures(capture)
