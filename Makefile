@@ -40,7 +40,7 @@ find = $(sort $(shell find $(1) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LAYERS := $(wildcard core importers record tui)
-SOURCES := $(call find,core importers record/collector record/launch record/top tui,*.c)
+SOURCES := $(call find,core importers record/collector record/launch record/target/loader record/top tui,*.c)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TEST_SOURCES := $(call find,tests,*_test.c)
 BENCH_SOURCES := tests/bench/programs/large_capture.c tests/bench/programs/timeline.c
@@ -61,6 +61,7 @@ SCHEMAS := $(wildcard schema/*.json)
 all: $(BUILD)/ptop ## Build the program, the recorder and libptop; V=1 shows the commands
 
 include .make/preload.mk
+include .make/loader.mk
 include .make/library.mk
 include .make/recorded.mk
 include .make/fuzz.mk

@@ -47,6 +47,7 @@ lint     module    pyflakes      python3-pyflakes      python3-pyflakes    pytho
 peers    program   ssh           openssh-client        openssh-clients     openssh            openssh-client
 peers    program   sshd          openssh-server        openssh-server      openssh            openssh-server
 peers    program   perf          linux-perf            perf                perf               perf
+peers    program   musl-gcc      musl-tools            musl-gcc            musl               musl-dev
 peers    program   zsh           zsh                   zsh                 zsh                zsh
 peers    program   fish          fish                  fish                fish               fish
 peers    program   Xvfb          xvfb                  xorg-x11-server-Xvfb xorg-server-xvfb   xvfb

@@ -1,12 +1,10 @@
 #include "record/launch/preload.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include "core/base/hash.h"
 #include "record/collector/system.h"
@@ -128,51 +126,20 @@ void ptop_environment_free(struct ptop_environment *environment) {
     free(environment->variables.at);
 }
 
-static bool search_path(const char *program, char path[PATH_MAX], struct stat *status) {
-    if (strchr(program, '/'))
-        return snprintf(path, PATH_MAX, "%s", program) < PATH_MAX && stat(path, status) == 0 &&
-               S_ISREG(status->st_mode);
+enum ptop_obstacle ptop_preload_obstacle(const char *program) {
     const char *directories = getenv("PATH");
-    struct ptop_text rest = ptop_text_of(directories ? directories : "/bin:/usr/bin"), directory;
-    while (ptop_text_split(&rest, ':', &directory))
-        if (snprintf(path, PATH_MAX, "%.*s%s%s", (int)directory.len, directory.at,
-                     directory.len ? "/" : "", program) < PATH_MAX &&
-            access(path, X_OK) == 0 && stat(path, status) == 0 && S_ISREG(status->st_mode))
-            return true;
-    return false;
+    return ptop_find_obstacle(
+        (struct ptop_program){AT_FDCWD, program, directories ? directories : PTOP_DEFAULT_PATH},
+        ptop_own_loader());
 }
 
-static const char *elf_obstacle(Elf *elf, const char *path) {
-    GElf_Ehdr header;
-    size_t count;
-    if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
-        return NULL;
-    if (header.e_machine != EM_X86_64 || gelf_getclass(elf) != ELFCLASS64)
-        return "is not an x86-64 program";
-    GElf_Phdr segment;
-    for (size_t i = 0; i < count; i++)
-        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP)
-            return NULL;
-    /* The dynamic loader has no PT_INTERP either, but it does honour LD_PRELOAD. */
-    return strstr(path, "ld-linux") || strstr(path, "/ld.so") ? NULL : "is linked statically";
-}
-
-const char *ptop_preload_obstacle(const char *program) {
-    char path[PATH_MAX];
-    struct stat status;
-    if (!search_path(program, path, &status))
-        return NULL;
-    if ((status.st_mode & S_ISUID) && status.st_uid != getuid())
-        return "is setuid";
-    if ((status.st_mode & S_ISGID) && status.st_gid != getgid())
-        return "is setgid";
-    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
-        return "has file capabilities";
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = file < 0 ? NULL : elf_begin(file, ELF_C_READ, NULL);
-    const char *obstacle = elf ? elf_obstacle(elf, path) : NULL;
-    elf_end(elf);
-    ptop_close(&file);
-    return obstacle;
+const char *ptop_obstacle_text(enum ptop_obstacle obstacle) {
+    static const char *const texts[] = {
+        [PTOP_IS_UNREADABLE] = "cannot be read",
+        [PTOP_IS_PRIVILEGED] = "is setuid, setgid or has file capabilities",
+        [PTOP_IS_FOR_OTHER_MACHINE] = "is 32-bit or for another processor",
+        [PTOP_IS_STATIC] = "is linked statically",
+        [PTOP_HAS_OTHER_LIBC] = "has another C library, or an older glibc",
+    };
+    return texts[obstacle];
 }

@@ -3,6 +3,7 @@
 #define PTOP_RECORD_LAUNCH_PRELOAD_H
 
 #include "record/collector/recording.h"
+#include "record/target/loader/loader.h"
 
 struct ptop_environment {
     PTOP_ARRAY(char *) variables; /* ends in NULL */
@@ -19,8 +20,9 @@ bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err);
 void ptop_environment_free(struct ptop_environment *environment);
 
-/* Why the program that a shell would run under this name will not load the library, as in "is
- * linked statically"; NULL if nothing is known against it. */
-const char *ptop_preload_obstacle(const char *program);
+/* Why the program that a shell would run under this name cannot load the library. */
+enum ptop_obstacle ptop_preload_obstacle(const char *program);
+/* As in "is linked statically". NULL if there is nothing to tell. */
+const char *ptop_obstacle_text(enum ptop_obstacle obstacle);
 
 #endif

@@ -1,10 +1,13 @@
-/* What the kernel tells the recorder. The first line of the input says which parser gets the rest.
+/* What the system shows the recorder. The first line of the input says which parser gets the rest.
  */
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "importers/symbols/kallsyms.h"
 #include "record/collector/procfs.h"
 #include "record/collector/samplers/outside/perf_records.h"
+#include "record/target/loader/loader.h"
 #include "tests/fuzz/targets.h"
 
 static void require_within(struct ptop_text whole, const void *part, size_t bytes) {
@@ -48,11 +51,20 @@ static void read_perf_record(struct ptop_text bytes) {
     free(header);
 }
 
+static void read_program(struct ptop_text bytes) {
+    const int file = memfd_create("program", MFD_CLOEXEC);
+    REQUIRE(write(file, bytes.at, bytes.len) == (ssize_t)bytes.len);
+    ptop_find_obstacle((struct ptop_program){file, "", NULL}, (struct ptop_file_identity){0});
+    REQUIRE(close(file) == 0);
+}
+
 void fuzz_kernel(struct ptop_text input) {
     if (ptop_text_strip_prefix(&input, "kallsyms\n"))
         read_kallsyms(input);
     else if (ptop_text_strip_prefix(&input, "stat\n"))
         read_stat(input);
+    else if (ptop_text_strip_prefix(&input, "program\n"))
+        read_program(input);
     else if (ptop_text_strip_prefix(&input, "records\n") &&
              input.len >= sizeof(struct perf_event_header) && input.len <= UINT16_MAX)
         read_perf_record(input);

@@ -31,6 +31,10 @@ struct ptop_round {
     struct ptop_live_threads live_threads;
     struct ptop_python_reader python;
     uint32_t other_processes; /* found alive in /proc, besides the root */
+    /* The preload's count of the images that were announced, or NULL; and how many had joined
+     * before this round. */
+    const _Atomic uint32_t *expected_images;
+    uint32_t joined_images;
     bool is_over;             /* the last process has ended */
 
     /* Set through the functions below. */

@@ -64,6 +64,17 @@ const char *environment_library(void) {
     return libraries[0];
 }
 
+const char *environment_address(void) {
+    return collector_entry + sizeof PTOP_COLLECTOR_VARIABLE;
+}
+
+bool environment_libraries_are_readable(void) {
+    for (size_t i = 0; i < library_count; i++)
+        if (strchr(libraries[i], '/') && access(libraries[i], R_OK) != 0)
+            return false;
+    return true;
+}
+
 static const char *base_name(const char *path, size_t length) {
     const char *slash = memrchr(path, '/', length);
     return slash ? slash + 1 : path;
@@ -135,6 +146,58 @@ char **environment_mend(char *const *variables, void *memory) {
         *next++ = collector_entry;
     *next = NULL;
     return mended;
+}
+
+/* By name, so that it holds for a process that never joined, and for an inner recording's. */
+static bool is_ptop_library(const char *entry, size_t length) {
+    static const char prefix[] = "libptop-";
+    const char *name = base_name(entry, length);
+    return memmem(name, (size_t)(entry + length - name), prefix, sizeof prefix - 1) != NULL;
+}
+
+bool environment_has_libraries(char *const *variables) {
+    for (const char *list = preloads_of(variables); *(list += strspn(list, separators));
+         list += strcspn(list, separators))
+        if (is_ptop_library(list, strcspn(list, separators)))
+            return true;
+    return false;
+}
+
+/* In place. */
+static void strip_list(char *list) {
+    char *const end = list + strlen(list), *kept = list;
+    for (const char *entry = list; *(entry += strspn(entry, separators));) {
+        const size_t length = strcspn(entry, separators);
+        if (!is_ptop_library(entry, length)) {
+            if (kept != list)
+                *kept++ = ':';
+            kept = (char *)memmove(kept, entry, length) + length;
+        }
+        entry += length;
+    }
+    memset(kept, 0, (size_t)(end - kept));
+}
+
+char **environment_strip(char *const *variables, void *memory) {
+    const size_t count = environment_count(variables);
+    char **stripped = memory, **next = stripped,
+         *preload_entry = (char *)(stripped + count + ADDED_POINTERS);
+    char *list = stpcpy(preload_entry, PRELOAD_VARIABLE "=");
+    stpcpy(list, preloads_of(variables));
+    strip_list(list);
+    for (size_t i = 0; i < count; i++)
+        if (!environment_value(variables[i], PRELOAD_VARIABLE))
+            *next++ = variables[i];
+    if (*list)
+        *next++ = preload_entry;
+    *next = NULL;
+    return stripped;
+}
+
+/* The string is changed where it lies, since a runtime may have kept the first list of variables. */
+void environment_withdraw(void) {
+    if (environment_has_libraries(environ))
+        strip_list((char *)preloads_of(environ));
 }
 
 void environment_publish(void) {

@@ -1,48 +1,103 @@
-/* A program that is started with an environment of its own is recorded all the same. These run in
- * children of vfork too, so they write only to the stack. */
+/* A program gets the preload if its loader can take it, whatever environment it is started with.
+ * These run in children of vfork too, so they write only to the stack and the arena. */
 #include <alloca.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/syscall.h>
 
+#include "record/target/gate.h"
+#include "record/target/join.h"
 #include "record/target/preload/environment.h"
 #include "record/target/preload/real.h"
 #include "record/target/preload/session.h"
 #include "record/target/preload/signals.h"
 
-static bool needs_mending(char *const *variables) {
-    /* A thread's stack may be small, and an overflow is worse than a program that is missed. */
-    enum { MOST_STACK_BYTES = 32 << 10 };
-    return session.arena && atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED &&
-           !environment_is_intact(variables) &&
-           environment_mended_bytes(variables) <= MOST_STACK_BYTES;
+static bool would_wait_in_vain(const struct ptop_arena *arena) {
+    const uint64_t longest_silence = PTOP_LONGEST_SILENCE_MS * UINT64_C(1000000);
+    return clock_nanoseconds(CLOCK_MONOTONIC) > atomic_load(&arena->heartbeat) + longest_silence &&
+           join_needs_answer(environment_address());
 }
 
-/* A macro, because the copy must lie in the caller's frame. */
-#define MEND(variables)                                                 \
-    do {                                                                \
-        if (needs_mending(variables)) {                                 \
+/* A child would fare no better than a process that has failed to join. */
+static bool has_failed_to_join(char *const *variables) {
+    const char *address = environment_find(variables, PTOP_COLLECTOR_VARIABLE);
+    return !session.arena && address && strcmp(address, environment_address()) == 0;
+}
+
+static bool gets_preload(struct ptop_program program, char *const *variables) {
+    const struct ptop_arena *arena = session.arena;
+    /* Under a seccomp filter the program cannot be read. */
+    if (has_failed_to_join(variables) || !gate_enter())
+        return false;
+    const int saved_errno = errno;
+    const enum ptop_obstacle obstacle =
+        ptop_find_obstacle(program, arena ? arena->usable_loader : (struct ptop_file_identity){0});
+    const bool gets = ptop_gets_preload(obstacle, !arena || arena->needs_preload) &&
+                      environment_libraries_are_readable() && !(arena && would_wait_in_vain(arena));
+    errno = saved_errno;
+    gate_leave();
+    return gets;
+}
+
+struct plan {
+    char **(*copy)(char *const *variables, void *memory); /* NULL to keep the environment */
+    bool will_join;
+};
+
+static struct plan make_plan(struct ptop_program program, char *const *variables) {
+    /* A thread's stack may be small, and an overflow is worse than a program that is missed. */
+    enum { MOST_STACK_BYTES = 32 << 10 };
+    const bool is_recording =
+        session.arena && atomic_load(&session.arena->state) != PTOP_RECORDING_STOPPED;
+    const bool has_libraries = environment_has_libraries(variables);
+    if (!is_recording && !has_libraries)
+        return (struct plan){0};
+    const bool fits = environment_mended_bytes(variables) <= MOST_STACK_BYTES;
+    if (!gets_preload(program, variables))
+        return (struct plan){has_libraries && fits ? environment_strip : NULL, false};
+    if (!is_recording || environment_is_intact(variables))
+        return (struct plan){NULL, is_recording};
+    return (struct plan){fits ? environment_mend : NULL, fits};
+}
+
+/* Returns what `call` does, which starts the program with `variables`. A macro, because their copy
+ * must lie in the caller's frame. */
+#define RETURN_FROM_START(program, variables, call) \
+    do { \
+        const struct plan plan = make_plan(program, variables); \
+        if (plan.copy) { \
             void *memory = alloca(environment_mended_bytes(variables)); \
-            (variables) = environment_mend(variables, memory);          \
-        }                                                               \
+            (variables) = plan.copy(variables, memory); \
+        } \
+        const struct exec_signals changed = signals_before_exec(); \
+        session_expect_images(plan.will_join); \
+        const int result = (call); \
+        session_count_images(plan.will_join && result != 0); \
+        signals_after_exec(changed); \
+        return result; \
     } while (0)
 
-/* Returns what `call` does, which starts a program. */
-#define RETURN_FROM_EXEC(call)                                     \
-    do {                                                           \
-        const struct exec_signals changed = signals_before_exec(); \
-        const __typeof__(call) result = (call);                    \
-        signals_after_exec(changed);                               \
-        return result;                                             \
-    } while (0)
+/* A child of vfork has not named its tracer yet, and a program without the preload will not. */
+#define RETURN_FROM_EXEC(program, variables, call) \
+    RETURN_FROM_START(program, variables, (plan.will_join ? (void)0 : session_allow_tracer(), call))
+
+static struct ptop_program at(int directory, const char *path) {
+    return (struct ptop_program){directory, path, NULL};
+}
+
+static struct ptop_program on_path(const char *file) {
+    const char *directories = environment_find(environ, "PATH");
+    return (struct ptop_program){AT_FDCWD, file, directories ? directories : PTOP_DEFAULT_PATH};
+}
 
 static int run_path(const char *path, char *const *arguments, char *const *variables) {
-    MEND(variables);
-    RETURN_FROM_EXEC(real()->execve(path, arguments, variables));
+    RETURN_FROM_EXEC(at(AT_FDCWD, path), variables, real()->execve(path, arguments, variables));
 }
 
 static int run_searching(const char *file, char *const *arguments, char *const *variables) {
-    MEND(variables);
-    RETURN_FROM_EXEC(real()->execvpe(file, arguments, variables));
+    RETURN_FROM_EXEC(on_path(file), variables, real()->execvpe(file, arguments, variables));
 }
 
 WRAPPER int execve(const char *path, char *const argv[], char *const envp[]) {
@@ -62,14 +117,12 @@ WRAPPER int execvp(const char *file, char *const argv[]) {
 }
 
 WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {
-    MEND(envp);
-    RETURN_FROM_EXEC(real()->fexecve(fd, argv, envp));
+    RETURN_FROM_EXEC(at(fd, ""), envp, real()->fexecve(fd, argv, envp));
 }
 
 #if __GLIBC_PREREQ(2, 34)
 WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags) {
-    MEND(envp);
-    RETURN_FROM_EXEC((int)syscall(SYS_execveat, fd, path, argv, envp, flags));
+    RETURN_FROM_EXEC(at(fd, path), envp, (int)syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
 #endif
 
@@ -108,21 +161,33 @@ WRAP_LIST_FORM(execle, LIST_WITH_ENVIRONMENT, path)
 WRAPPER int posix_spawn(pid_t *pid, const char *path,
                         const posix_spawn_file_actions_t *file_actions,
                         const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
-    MEND(envp);
-    RETURN_FROM_EXEC(real()->posix_spawn(pid, path, file_actions, attrp, argv, envp));
+    RETURN_FROM_START(at(AT_FDCWD, path), envp, real()->posix_spawn(pid, path, file_actions, attrp, argv, envp));
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file,
                          const posix_spawn_file_actions_t *file_actions,
                          const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
-    MEND(envp);
-    RETURN_FROM_EXEC(real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp));
+    RETURN_FROM_START(on_path(file), envp, real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp));
+}
+
+/* libc gives its shell the process's own environment. */
+static struct exec_signals prepare_shell(void) {
+    if (environment_has_libraries(environ) && !gets_preload(at(AT_FDCWD, "/bin/sh"), environ))
+        environment_withdraw();
+    session_expect_images(environment_is_intact(environ));
+    return signals_before_exec();
 }
 
 WRAPPER int system(const char *command) {
-    RETURN_FROM_EXEC(real()->system(command));
+    const struct exec_signals changed = prepare_shell();
+    const int result = real()->system(command);
+    signals_after_exec(changed);
+    return result;
 }
 
 WRAPPER FILE *popen(const char *command, const char *modes) {
-    RETURN_FROM_EXEC(real()->popen(command, modes));
+    const struct exec_signals changed = prepare_shell();
+    FILE *result = real()->popen(command, modes);
+    signals_after_exec(changed);
+    return result;
 }

@@ -17,6 +17,8 @@ static _Atomic int64_t period = 1;
 static atomic_bool has_go;
 /* In a forked child the lock may be held for good, by a thread that was left behind. */
 static bool loader_may_be_locked;
+/* The loader's count of loads and unloads at the last list, which must be of this image. */
+static _Atomic uint64_t listed_changes;
 
 struct listing {
     struct ptop_modules_record *list;
@@ -93,6 +95,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *context) {
     struct ptop_module_record *module = (void *)((uint8_t *)listing->list + listing->bytes);
     if (listing->bytes + sizeof *module + 2 * PATH_MAX > listing->room)
         return 1;
+    listed_changes = info->dlpi_adds + info->dlpi_subs;
     read_segments(info, module);
     const size_t length =
         write_path(info->dlpi_name, listing->list->count == 0, (char *)(module + 1));
@@ -123,7 +126,22 @@ void modules_send(void) {
     gate_leave();
 }
 
+static int has_changed(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    *(bool *)context = info->dlpi_adds + info->dlpi_subs != listed_changes;
+    return 1;
+}
+
+void modules_send_if_changed(void) {
+    bool is_changed = atomic_load(&epoch) != 0;
+    if (!is_changed && !loader_may_be_locked)
+        dl_iterate_phdr(has_changed, &is_changed);
+    if (is_changed)
+        modules_send();
+}
+
 void modules_inherit(bool parent_had_threads, uint32_t parent_image) {
+    listed_changes = 0;
     loader_may_be_locked = parent_had_threads;
     struct ptop_fork_record *birth = thread_begin_record(sizeof *birth);
     if (birth) {

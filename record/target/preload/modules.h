@@ -8,6 +8,8 @@
 
 /* Takes the loader's lock, so never in a signal handler. */
 void modules_send(void);
+/* For the exit: most processes load nothing after their start. */
+void modules_send_if_changed(void);
 /* In a forked child. */
 void modules_inherit(bool parent_had_threads, uint32_t parent_image);
 

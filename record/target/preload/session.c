@@ -28,12 +28,31 @@ bool session_is_ours(void) {
     return is_ours;
 }
 
+void session_expect_images(uint32_t count) {
+    if (session.arena && count)
+        atomic_fetch_add(&session.arena->expected_images, count);
+}
+
+void session_count_images(uint32_t count) {
+    if (session.arena && count)
+        atomic_fetch_add(&session.arena->joined_images, count);
+}
+
+void session_allow_tracer(void) {
+    if (!session.arena || !session.arena->watcher_pid || session.has_foreign_pid || !gate_enter())
+        return;
+    prctl(PR_SET_PTRACER, (unsigned long)session.arena->watcher_pid);
+    gate_leave();
+}
+
 static void begin_image(void) {
     session.pid = getpid();
     session.image = atomic_fetch_add(&session.arena->last_image, 1) + 1;
-    /* Yama lets only an ancestor read a process's memory, unless the process names another. */
-    if (session.arena->watcher_pid && !session.has_foreign_pid)
-        prctl(PR_SET_PTRACER, (unsigned long)session.arena->watcher_pid);
+    session_allow_tracer();
+}
+
+static void prepare_fork(void) {
+    session_expect_images(!gate_is_closed());
 }
 
 static void begin_forked_child(void) {
@@ -49,6 +68,7 @@ static void begin_forked_child(void) {
     session.has_foreign_pid |= getppid() == 0;
     begin_image();
     modules_inherit(thread_restart_in_child(), parent_image);
+    session_count_images(1);
     errno = saved_errno;
 }
 
@@ -128,7 +148,11 @@ __attribute__((constructor)) void session_start(void) {
         signals_take_over();
         thread_start_first();
         modules_send();
-        pthread_atfork(NULL, NULL, begin_forked_child);
+        session_count_images(session.image != 1);
+        /* Go starts programs without libc, so nothing could check their loaders. */
+        if (modules_include_go() && !session.arena->needs_preload)
+            environment_withdraw();
+        pthread_atfork(prepare_fork, NULL, begin_forked_child);
         /* The loader's own handler, which runs the destructors, is registered later. */
         if (session.arena->root_waits)
             on_exit(await_at_exit, NULL);
@@ -156,7 +180,7 @@ __attribute__((destructor)) static void session_end(void) {
         int cancelling;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
         thread_note_name();
-        modules_send();
+        modules_send_if_changed();
         send_exit();
         pthread_setcancelstate(cancelling, NULL);
     }

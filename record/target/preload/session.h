@@ -25,6 +25,13 @@ void session_start(void);
  * Also false under a seccomp filter; see record/target/gate.h. */
 bool session_is_ours(void);
 
+/* Says that a fork or an exec is about to make so many images, and that so many have joined or
+ * will not come after all. Safe in a child of vfork, as is the third. */
+void session_expect_images(uint32_t count);
+void session_count_images(uint32_t count);
+/* Yama lets only an ancestor read a process's memory, unless the process names another. */
+void session_allow_tracer(void);
+
 /* 0 when the clock cannot be read. */
 static inline uint64_t clock_nanoseconds(clockid_t clock) {
     struct timespec now;

@@ -29,17 +29,20 @@ static bool prepare(struct session *session, char *const *words, struct ptop_chi
     for (char *const *word = words; *word; word++)
         TRY(command_line_append_word(&session->command, *word, err));
     const struct ptop_record_options *options = &session->options;
-    const char *obstacle = ptop_uses_preload(options) ? ptop_preload_obstacle(words[0]) : NULL;
+    const enum ptop_obstacle found =
+        ptop_uses_preload(options) ? ptop_preload_obstacle(words[0]) : PTOP_NO_OBSTACLE;
+    const bool gets_preload = ptop_gets_preload(found, ptop_needs_preload(options));
+    const char *obstacle = ptop_obstacle_text(found);
     const struct ptop_sampler_plan plan = {PTOP_ROOT_IS_CHILD,
                                            .root_ignores_preload = obstacle != NULL};
     struct ptop_buffer preloads = {0};
     const bool ok = session_open(session, words[0], plan, err) &&
                     ptop_preload_list(options, &preloads, err) &&
-                    start_program(session, words, preloads.at, out, err);
+                    start_program(session, words, gets_preload ? preloads.at : NULL, out, err);
     ptop_buffer_free(&preloads);
     if (ok && obstacle && options->sampler == PTOP_SAMPLER_PRELOAD)
-        recording_notice("%s %s, so the preload cannot record it; programs that it starts may be",
-                         words[0], obstacle);
+        recording_notice("%s %s, so the preload cannot record it%s", words[0], obstacle,
+                         gets_preload ? "; programs that it starts may be" : "");
     else if (ok && obstacle && (options->wants_locks || options->wants_allocations))
         recording_notice("%s %s, so its locks and allocations cannot be recorded", words[0],
                          obstacle);

@@ -37,6 +37,8 @@ static bool set_size(int descriptor, struct ptop_error *err) {
 static bool map_header(struct ptop_shared_memory *shared, struct ptop_error *err) {
     if (fcntl(shared->descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
         return PTOP_FAIL_SYSTEM(err, "seal the shared memory");
+    /* Without the lock, programs join through the socket. */
+    fcntl(shared->descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK});
     void *header =
         mmap(NULL, PTOP_HEADER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, shared->descriptor, 0);
     if (header == MAP_FAILED)

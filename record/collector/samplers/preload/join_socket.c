@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "record/collector/system.h"
@@ -19,16 +20,20 @@ static bool random_digits(char *out, size_t count, struct ptop_error *err) {
     return true;
 }
 
-bool ptop_join_socket_open(struct ptop_join_socket *out, struct ptop_error *err) {
+bool ptop_join_socket_open(int arena, struct ptop_join_socket *out, struct ptop_error *err) {
     *out = (struct ptop_join_socket){.listener = -1};
-    char name[sizeof "ptop-" + NAME_DIGITS + sizeof "65535"] = "ptop-";
-    TRY(random_digits(name + strlen(name), NAME_DIGITS, err));
-    snprintf(name + strlen(name), sizeof ".65535", ".%hu", (unsigned short)filters_count());
+    char name[PTOP_ADDRESS_BYTES - PTOP_TOKEN_BYTES - 1], digits[NAME_DIGITS + 1] = "";
+    struct stat status;
+    if (fstat(arena, &status) != 0)
+        return PTOP_FAIL_SYSTEM(err, "identify the shared memory");
+    TRY(random_digits(digits, NAME_DIGITS, err));
+    snprintf(name, sizeof name, "ptop-%d-%d-%llu-%s.%hu", (int)getpid(), arena,
+             (unsigned long long)status.st_ino, digits, (unsigned short)filters_count());
     TRY(random_digits(out->token, sizeof out->token, err));
     snprintf(out->address, sizeof out->address, "%s:%.*s", name, PTOP_TOKEN_BYTES, out->token);
 
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path + 1, name, sizeof name);
+    memcpy(address.sun_path + 1, name, strlen(name) + 1);
     const socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name));
     out->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (out->listener < 0 || bind(out->listener, (struct sockaddr *)&address, size) != 0 ||

@@ -28,7 +28,7 @@ struct ptop_admitted {
 };
 
 /* Close it even on failure. */
-bool ptop_join_socket_open(struct ptop_join_socket *out, struct ptop_error *err);
+bool ptop_join_socket_open(int arena, struct ptop_join_socket *out, struct ptop_error *err);
 void ptop_join_socket_close(struct ptop_join_socket *join_socket);
 
 /* Fills at most PTOP_JOIN_CALLERS + 1 entries, and returns how many. */

@@ -126,6 +126,8 @@ static bool poll_rings(struct ptop_sampler *sampler, struct ptop_round *round,
     if (round->kind == PTOP_ROUND_SAMPLING &&
         preload->shared.arena->state != PTOP_RECORDING_RUNNING)
         preload->shared.arena->state = PTOP_RECORDING_RUNNING;
+    round->expected_images = &preload->shared.arena->expected_images;
+    round->joined_images = preload->shared.arena->joined_images;
     TRY(admit(preload, round, err) && ptop_drain_round(drain, round, err));
     if (drain->saw_activity)
         preload->last_activity = round->now;
@@ -168,7 +170,14 @@ static void fill_arena(const struct ptop_preload_sampler *preload,
                        const struct ptop_record_options *options) {
     struct ptop_arena *arena = preload->shared.arena;
     arena->period = PTOP_NS_PER_S / options->frequency;
-    arena->watcher_pid = options->wants_wall || preload->probe.refusal ? getpid() : 0;
+    arena->key.version = PTOP_PROTOCOL_VERSION;
+    memcpy(arena->key.token, preload->socket.token, sizeof arena->key.token);
+    arena->usable_loader = ptop_own_loader();
+    arena->needs_preload = ptop_needs_preload(options);
+    /* To Yama, neither the tracer nor a collector that the program started is an ancestor. */
+    const bool may_be_kept_out =
+        options->wants_wall || preload->probe.refusal || preload->follows_root;
+    arena->watcher_pid = may_be_kept_out ? getpid() : 0;
     arena->may_use_perf = !preload->probe.refusal;
     arena->is_under_seccomp = preload->probe.is_under_seccomp;
     arena->root_waits = preload->follows_root;
@@ -191,7 +200,7 @@ bool ptop_preload_sampler_new(const struct ptop_record_options *options,
     preload->frequency = options->frequency;
     preload->follows_root = own_pid != 0;
     preload->root_pidfd = preload->socket.listener = -1;
-    if (!ptop_shared_open(&preload->shared, err) || !ptop_join_socket_open(&preload->socket, err)) {
+    if (!ptop_shared_open(&preload->shared, err) || !ptop_join_socket_open(preload->shared.descriptor, &preload->socket, err)) {
         free_sampler(&preload->sampler);
         return false;
     }

@@ -23,6 +23,12 @@ struct ptop_preload_sampler {
     int root_pidfd;
 };
 
+/* Whether the options ask for something that no sampler outside the program can give. */
+static inline bool ptop_needs_preload(const struct ptop_record_options *options) {
+    return options->sampler == PTOP_SAMPLER_PRELOAD || options->wants_locks ||
+           options->wants_allocations;
+}
+
 /* Takes over the probe, also on failure. `own_pid` is that of a program that started its own
  * collector, or else 0; such a recording ends with the last of its processes. */
 bool ptop_preload_sampler_new(const struct ptop_record_options *options,

@@ -19,6 +19,9 @@ enum {
     LONGEST_PAUSE = 2000 * PTOP_NS_PER_MS,
     /* A daemon's parent may end before the daemon has left its session. */
     LINGERING = 50 * PTOP_NS_PER_MS,
+    /* On a busy machine, a process that has hardly run may wait far longer for its turn. */
+    LONGEST_LINGERING = 500 * PTOP_NS_PER_MS,
+    CPU_TO_START = 10 * PTOP_NS_PER_MS,
 };
 
 struct ptop_process_tree {
@@ -244,6 +247,8 @@ static bool is_root(const struct ptop_process_tree *tree, int32_t pid) {
  * having left the root's session. */
 static void decide_end(struct ptop_process_tree *tree, struct ptop_round *round) {
     uint32_t roots = 0, daemons = 0;
+    bool is_starting =
+        round->expected_images && (int32_t)(*round->expected_images - round->joined_images) > 0;
     round->other_processes = 0;
     for (uint32_t i = 0; i < tree->scan.processes.len; i++) {
         const struct ptop_scanned_process *process = &tree->scan.processes.at[i];
@@ -253,6 +258,7 @@ static void decide_end(struct ptop_process_tree *tree, struct ptop_round *round)
         roots += !is_other;
         round->other_processes += is_other;
         daemons += is_other && process->stat.session != tree->root_session;
+        is_starting |= is_other && process->stat.state == 'R' && process->cpu_time < CPU_TO_START;
     }
     if (round->kind == PTOP_ROUND_LAST)
         round->ending.survivors = PTOP_MAX(round->ending.survivors, round->other_processes);
@@ -261,8 +267,10 @@ static void decide_end(struct ptop_process_tree *tree, struct ptop_round *round)
         return;
     tree->roots_ended_at = tree->roots_ended_at ? tree->roots_ended_at : round->now;
     tree->follows_daemon = daemons != 0;
-    round->is_over = round->other_processes == 0 ||
-                     (daemons == 0 && round->now - tree->roots_ended_at >= LINGERING);
+    const int64_t lingering = is_starting                   ? LONGEST_LINGERING
+                              : round->other_processes != 0 ? LINGERING
+                                                            : 0;
+    round->is_over = daemons == 0 && round->now - tree->roots_ended_at >= lingering;
 }
 
 static bool scan(struct ptop_process_tree *tree, struct ptop_round *round, bool reads_all,

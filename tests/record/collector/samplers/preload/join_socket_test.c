@@ -14,7 +14,7 @@ static struct ptop_join_socket join_socket;
 
 static int set_up(void **state) {
     (void)state;
-    return !ptop_join_socket_open(&join_socket, &(struct ptop_error){0});
+    return !ptop_join_socket_open(STDOUT_FILENO, &join_socket, &(struct ptop_error){0});
 }
 
 static int tear_down(void **state) {
