@@ -16,8 +16,8 @@
 enum { PTOP_PROTOCOL_VERSION = 1 };
 
 /* Joining. The variable holds "NAME:TOKEN", and NAME starts with "ptop-PID-DESCRIPTOR-INODE". After
- * each exec the library opens that descriptor of the collector through /proc, with no wait. Where it
- * may not, it connects a stream socket to the abstract address NAME, sends a hello, and gets a
+ * each exec the library opens that descriptor of the collector through /proc, with no wait. Where
+ * it may not, it connects a stream socket to the abstract address NAME, sends a hello, and gets a
  * welcome with the arena's descriptor. A forked child keeps its parent's mapping. */
 #define PTOP_COLLECTOR_VARIABLE "PTOP_COLLECTOR"
 enum { PTOP_TOKEN_BYTES = 32, PTOP_ADDRESS_BYTES = 128 };
@@ -95,25 +95,25 @@ enum { PTOP_SLOT_COUNT = 4096, PTOP_MESSAGE_BYTES = 1024 };
 
 struct ptop_arena {
     /* Set by the collector before anyone joins. */
-    struct ptop_hello key;
     struct ptop_file_identity usable_loader;
-    bool needs_preload; /* see ptop_gets_preload */
-    uint64_t period;       /* nanoseconds of CPU time between samples */
-    int32_t root_pid;      /* the program that was started */
-    int32_t watcher_pid;   /* the collector's, if it may read stacks from outside */
+    uint64_t period;     /* nanoseconds of CPU time between samples */
+    int32_t root_pid;    /* the program that was started */
+    int32_t watcher_pid; /* the collector's, if it may read stacks from outside */
+    struct ptop_hello key;
+    bool needs_preload;    /* see ptop_gets_preload */
     bool may_use_perf;     /* a child of the collector opened a perf event, and lived */
     bool is_under_seccomp; /* the collector is; if only the program is, perf might kill it */
     bool root_waits;       /* at its exit, for `is_saved` */
 
+    _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
+    _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
+    _Atomic uint64_t lost_allocations;
+    _Atomic uint64_t heartbeat; /* the monotonic time of the collector's last round */
     _Atomic uint32_t state;
     _Atomic uint32_t last_image;
     /* While the first is ahead, a process may be on its way that the collector cannot see yet. */
     _Atomic uint32_t expected_images, joined_images;
-    _Atomic uint32_t slots_used;     /* no higher slot was ever claimed */
-    _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
-    _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
-    _Atomic uint64_t lost_allocations;
-    _Atomic uint64_t heartbeat;   /* the monotonic time of the collector's last round */
+    _Atomic uint32_t slots_used;  /* no higher slot was ever claimed */
     _Atomic bool has_own_frames;  /* libptop has marked one, so swaps are not sent */
     _Atomic bool has_slow_reader; /* of the output, so that a full lane is not worth waiting at */
 

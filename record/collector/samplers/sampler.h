@@ -35,7 +35,7 @@ struct ptop_round {
      * before this round. */
     const _Atomic uint32_t *expected_images;
     uint32_t joined_images;
-    bool is_over;             /* the last process has ended */
+    bool is_over; /* the last process has ended */
 
     /* Set through the functions below. */
     uint32_t sampler;

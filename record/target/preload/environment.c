@@ -194,7 +194,8 @@ char **environment_strip(char *const *variables, void *memory) {
     return stripped;
 }
 
-/* The string is changed where it lies, since a runtime may have kept the first list of variables. */
+/* The string is changed where it lies, since a runtime may have kept the first list of variables.
+ */
 void environment_withdraw(void) {
     if (environment_has_libraries(environ))
         strip_list((char *)preloads_of(environ));

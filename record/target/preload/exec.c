@@ -64,19 +64,19 @@ static struct plan make_plan(struct ptop_program program, char *const *variables
 
 /* Returns what `call` does, which starts the program with `variables`. A macro, because their copy
  * must lie in the caller's frame. */
-#define RETURN_FROM_START(program, variables, call) \
-    do { \
-        const struct plan plan = make_plan(program, variables); \
-        if (plan.copy) { \
+#define RETURN_FROM_START(program, variables, call)                     \
+    do {                                                                \
+        const struct plan plan = make_plan(program, variables);         \
+        if (plan.copy) {                                                \
             void *memory = alloca(environment_mended_bytes(variables)); \
-            (variables) = plan.copy(variables, memory); \
-        } \
-        const struct exec_signals changed = signals_before_exec(); \
-        session_expect_images(plan.will_join); \
-        const int result = (call); \
-        session_count_images(plan.will_join && result != 0); \
-        signals_after_exec(changed); \
-        return result; \
+            (variables) = plan.copy(variables, memory);                 \
+        }                                                               \
+        const struct exec_signals changed = signals_before_exec();      \
+        session_expect_images(plan.will_join);                          \
+        const int result = (call);                                      \
+        session_count_images(plan.will_join &&result != 0);             \
+        signals_after_exec(changed);                                    \
+        return result;                                                  \
     } while (0)
 
 /* A child of vfork has not named its tracer yet, and a program without the preload will not. */
@@ -161,13 +161,15 @@ WRAP_LIST_FORM(execle, LIST_WITH_ENVIRONMENT, path)
 WRAPPER int posix_spawn(pid_t *pid, const char *path,
                         const posix_spawn_file_actions_t *file_actions,
                         const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
-    RETURN_FROM_START(at(AT_FDCWD, path), envp, real()->posix_spawn(pid, path, file_actions, attrp, argv, envp));
+    RETURN_FROM_START(at(AT_FDCWD, path), envp,
+                      real()->posix_spawn(pid, path, file_actions, attrp, argv, envp));
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file,
                          const posix_spawn_file_actions_t *file_actions,
                          const posix_spawnattr_t *attrp, char *const argv[], char *const envp[]) {
-    RETURN_FROM_START(on_path(file), envp, real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp));
+    RETURN_FROM_START(on_path(file), envp,
+                      real()->posix_spawnp(pid, file, file_actions, attrp, argv, envp));
 }
 
 /* libc gives its shell the process's own environment. */

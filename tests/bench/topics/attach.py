@@ -84,7 +84,9 @@ def cost(program: Path, folder: Path) -> Iterator[Figure]:
 def first_screen(folder: Path, words: str) -> float:
     """In milliseconds, until the screen names the function that runs."""
     screen = Screen(folder)
-    line = f"XDG_CONFIG_HOME=/dev/null exec {shlex.quote(PTOP)} record --live --force -o live {words}"
+    line = (
+        f"XDG_CONFIG_HOME=/dev/null exec {shlex.quote(PTOP)} record --live --force -o live {words}"
+    )
     screen.tmux("new-session", "-d", "-c", folder, "sh", "-c", f"echo ready; read x; {line}")
     try:
         screen.seconds_until("ready")

@@ -5,11 +5,11 @@
 static const struct ptop_refusal of_both = {1, "no", "no"}, of_perf = {1, .perf = "no"},
                                  of_ptrace = {1, .ptrace = "no"};
 
-#define ASSERT_REMEDY(refusal, expected, ...)                                                \
-    do {                                                                                     \
+#define ASSERT_REMEDY(refusal, expected, ...)                                                    \
+    do {                                                                                         \
         const char *remedy = ptop_refusal_remedy(refusal, (struct ptop_obstacles){__VA_ARGS__}); \
-        if (!strstr(remedy, expected))                                                       \
-            fail_msg("\"%s\" lacks \"%s\"", remedy, expected);                               \
+        if (!strstr(remedy, expected))                                                           \
+            fail_msg("\"%s\" lacks \"%s\"", remedy, expected);                                   \
     } while (0)
 
 static void no_setting_opens_another_users_process(void **state) {

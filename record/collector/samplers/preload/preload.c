@@ -200,7 +200,8 @@ bool ptop_preload_sampler_new(const struct ptop_record_options *options,
     preload->frequency = options->frequency;
     preload->follows_root = own_pid != 0;
     preload->root_pidfd = preload->socket.listener = -1;
-    if (!ptop_shared_open(&preload->shared, err) || !ptop_join_socket_open(preload->shared.descriptor, &preload->socket, err)) {
+    if (!ptop_shared_open(&preload->shared, err) ||
+        !ptop_join_socket_open(preload->shared.descriptor, &preload->socket, err)) {
         free_sampler(&preload->sampler);
         return false;
     }

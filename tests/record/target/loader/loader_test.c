@@ -27,7 +27,8 @@ static char *program_with(const char *loader, unsigned char class, uint64_t load
     file.header.e_phoff = sizeof file.header;
     file.header.e_phnum = loader ? 2 : 1;
     if (loader) {
-        file.segments[1] = (Elf64_Phdr){PT_INTERP, .p_offset = loader_at, .p_filesz = strlen(loader) + 1};
+        file.segments[1] =
+            (Elf64_Phdr){PT_INTERP, .p_offset = loader_at, .p_filesz = strlen(loader) + 1};
         memcpy((char *)&file + loader_at, loader, strlen(loader));
     }
     return executable((struct ptop_text){(const char *)&file, sizeof file});
