@@ -12,6 +12,7 @@
 #include "importers/symbols/elf/plt.h"
 #include "importers/symbols/elf/unwind_ranges.h"
 #include "importers/symbols/elf/variables.h"
+#include "importers/symbols/go/go_module.h"
 
 struct ptop_binary {
     struct ptop_search_start start;
@@ -20,8 +21,9 @@ struct ptop_binary {
     PTOP_ARRAY(GElf_Phdr) segments;
 
     /* Each group is filled on first use. */
-    bool sought_eh_frame;
+    bool sought_eh_frame, sought_go_table;
     Dwarf_CFI *eh_frame;
+    struct ptop_go_table go_table;
 
     bool sought_dwarf;
     struct ptop_elf debug_file, shared_file;
@@ -129,6 +131,13 @@ Dwarf_CFI *ptop_binary_eh_frame(struct ptop_binary *binary) {
     return binary->eh_frame;
 }
 
+const struct ptop_go_table *ptop_binary_go_table(struct ptop_binary *binary) {
+    if (!binary->sought_go_table)
+        ptop_go_module_read(binary->file.elf, &binary->go_table);
+    binary->sought_go_table = true;
+    return &binary->go_table;
+}
+
 /* Left to itself, libdw would open whatever the link names, without checking its build id. */
 static void attach_shared_dwarf(struct ptop_binary *binary, const struct ptop_elf *holder) {
     const char *link;
@@ -221,7 +230,14 @@ static bool name_without_dwarf(struct ptop_binary *binary, uint64_t address,
 bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
                          struct ptop_error *err) {
     struct ptop_symbol *chain = binary->chain;
-    *out = (struct ptop_chain){.at = chain};
+    /* Go's table comes first, so that a program has the same names whether or not it is stripped.
+     */
+    *out = (struct ptop_chain){
+        .at = chain, .len = ptop_go_table_look_up(ptop_binary_go_table(binary), address, chain)};
+    if (out->len) {
+        out->is_go_runtime = ptop_is_go_runtime(ptop_text_of(chain[0].name));
+        return true;
+    }
     TRY(binary->read_names || read_names(binary, err));
     TRY(!binary->debug_info ||
         ptop_debug_info_look_up(binary->debug_info, address, chain, &out->len, err));

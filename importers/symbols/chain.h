@@ -20,6 +20,7 @@ struct ptop_chain {
     uint32_t len;
     bool is_stripped;        /* the name was made up from an address, as in "libfoo.so+0x1a30" */
     uint64_t stripped_start; /* that address */
+    bool is_go_runtime;
 };
 
 struct ptop_chain_locations {

@@ -9,6 +9,7 @@
 #include "importers/symbols/chain.h"
 #include "importers/symbols/debuginfod.h"
 #include "importers/symbols/elf/build_id.h"
+#include "importers/symbols/go/go_table.h"
 #include "importers/symbols/roots.h"
 
 struct ptop_symbols;
@@ -55,6 +56,8 @@ Elf *ptop_binary_elf(const struct ptop_binary *binary);
 /* NULL when there is none. Try .eh_frame first: .debug_frame takes a search for the debug file. */
 Dwarf_CFI *ptop_binary_eh_frame(struct ptop_binary *binary);
 Dwarf_CFI *ptop_binary_debug_frame(struct ptop_binary *binary);
+/* Never NULL. It has no functions unless the binary has code in Go. */
+const struct ptop_go_table *ptop_binary_go_table(struct ptop_binary *binary);
 
 /* Where the function around `address` starts, by the unwind tables; 0 if they do not say. */
 bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, uint64_t *out,

@@ -106,6 +106,45 @@ static Dwarf_Frame *frame_at(Dwarf_CFI *table, uint64_t address) {
     return table && dwarf_cfi_addrframe(table, address, &frame) == 0 ? frame : NULL;
 }
 
+/* On x86-64, a function of Go that has a frame keeps the frame pointer below the return address. */
+static bool compile_go(struct ptop_rules *rules, const struct ptop_go_frame *frame,
+                       struct ptop_rule *rule, struct ptop_error *err) {
+    enum { WORD = sizeof(uint64_t) };
+    const struct ptop_machine *machine = rules->machine;
+    if (frame->kind == PTOP_GO_OUTERMOST) {
+        rule->kind = PTOP_RULE_ROOT;
+        return true;
+    }
+    const struct ptop_recipe recipes[] = {
+        {.offset = (int32_t)(frame->bytes + WORD), .from = FROM_REGISTER, .base = machine->sp},
+        {.offset = -WORD, .target = machine->pc, .from = FROM_CFA, .is_saved = true},
+        {.offset = -2 * WORD, .target = machine->fp, .from = FROM_CFA, .is_saved = true},
+    };
+    *rule = (struct ptop_rule){.first_recipe = rules->recipes.len,
+                               .recipe_count = (uint8_t)(PTOP_COUNT(recipes) - (frame->bytes == 0)),
+                               .kind = frame->kind == PTOP_GO_INJECTED ? PTOP_RULE_SIGNAL
+                                                                       : PTOP_RULE_CALL,
+                               .may_switch_stacks = frame->kind == PTOP_GO_SWITCHING};
+    for (unsigned i = 0; i < rule->recipe_count; i++)
+        TRY(PTOP_PUSH(&rules->recipes, err, recipes[i]));
+    return true;
+}
+
+static bool make_rule(struct ptop_rules *rules, struct ptop_binary *binary, uint64_t address,
+                      struct ptop_rule *out, struct ptop_error *err) {
+    struct ptop_go_frame go_frame;
+    *out = (struct ptop_rule){.kind = PTOP_RULE_NONE};
+    if (rules->machine == &ptop_x86_64 &&
+        ptop_go_table_frame(ptop_binary_go_table(binary), address, &go_frame))
+        return compile_go(rules, &go_frame, out, err);
+    Dwarf_Frame *frame = frame_at(ptop_binary_eh_frame(binary), address);
+    if (!frame)
+        frame = frame_at(ptop_binary_debug_frame(binary), address);
+    const bool ok = !frame || compile(rules, frame, out, err);
+    free(frame);
+    return ok;
+}
+
 bool ptop_rules_find(struct ptop_rules *rules, struct ptop_binary *binary, uint64_t address,
                      struct ptop_rule *out, struct ptop_error *err) {
     uint32_t known = ptop_map_get(&rules->by_address, address);
@@ -113,13 +152,7 @@ bool ptop_rules_find(struct ptop_rules *rules, struct ptop_binary *binary, uint6
         *out = rules->rules.at[known - 1];
         return true;
     }
-    Dwarf_Frame *frame = frame_at(ptop_binary_eh_frame(binary), address);
-    if (!frame)
-        frame = frame_at(ptop_binary_debug_frame(binary), address);
-    *out = (struct ptop_rule){.kind = PTOP_RULE_NONE};
-    bool ok = !frame || compile(rules, frame, out, err);
-    free(frame);
-    TRY(ok && PTOP_PUSH(&rules->rules, err, *out));
+    TRY(make_rule(rules, binary, address, out, err) && PTOP_PUSH(&rules->rules, err, *out));
     uint32_t *row = ptop_map_slot(&rules->by_address, address, err);
     TRY(row);
     *row = rules->rules.len;

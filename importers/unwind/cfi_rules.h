@@ -22,6 +22,7 @@ struct ptop_rule {
     uint8_t recipe_count;
     uint8_t kind; /* enum ptop_rule_kind */
     bool throws;
+    bool may_switch_stacks; /* then the recipes hold only until it does */
 };
 
 struct ptop_rules {

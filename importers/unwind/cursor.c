@@ -127,8 +127,39 @@ static bool is_entry(struct ptop_cursor *cursor, bool *out, struct ptop_error *e
     return true;
 }
 
+static bool is_direct_caller(const struct ptop_cursor *caller, const struct ptop_cursor *callee) {
+    struct ptop_object *object = callee->site.module.object;
+    const struct ptop_call call = ptop_site_call(&caller->site);
+    struct ptop_go_frame frame;
+    return caller->site.module.object == object && call.kind == PTOP_CALL_DIRECT &&
+           ptop_go_table_frame(ptop_binary_go_table(object->binary),
+                               ptop_site_file_address(&callee->site), &frame) &&
+           ptop_site_file_address(&caller->site) + 1 + (uint64_t)call.distance ==
+               frame.function_start;
+}
+
+/* Go moves to the thread's own stack to schedule, to collect garbage and to call C. The goroutine's
+ * stack is then seldom in the copy, and what lies above the function is not its caller. So the
+ * function is the root, unless a return address shows a call of this very function. */
+static bool step_out_of_switch(struct ptop_walk *walk, struct ptop_cursor *cursor,
+                               enum ptop_move *out, struct ptop_error *err) {
+    struct ptop_cursor caller = *cursor;
+    TRY(ptop_step_by_rule(walk, &caller, out, err));
+    if (*out != PTOP_MOVED || !is_direct_caller(&caller, cursor)) {
+        caller = *cursor;
+        TRY(ptop_step_by_frame_pointer(walk, &caller, out, err));
+    }
+    if (*out == PTOP_MOVED && is_direct_caller(&caller, cursor))
+        *cursor = caller;
+    else
+        *out = PTOP_AT_ROOT;
+    return true;
+}
+
 bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                struct ptop_error *err) {
+    if (cursor->rule.may_switch_stacks)
+        return step_out_of_switch(walk, cursor, out, err);
     bool is_root = cursor->rule.kind == PTOP_RULE_ROOT;
     if (!is_root && cursor->rule.kind != PTOP_RULE_NONE)
         return ptop_step_by_rule(walk, cursor, out, err);

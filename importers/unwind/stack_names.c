@@ -35,10 +35,12 @@ static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module
     TRY(!object->binary || ptop_binary_look_up(object->binary, address, &chain, err));
     uint64_t base =
         object->binary ? ptop_binary_base(object->binary) : module->start - module->bias;
-    const struct ptop_location place = {.address = address - base,
-                                        .library = object->library,
-                                        .category = object->category,
-                                        .flags = PTOP_LOCATION_HAS_ADDRESS};
+    struct ptop_location place = {.address = address - base,
+                                  .library = object->library,
+                                  .category = object->category,
+                                  .flags = PTOP_LOCATION_HAS_ADDRESS};
+    TRY(!chain.is_go_runtime ||
+        ptop_intern_origin(namer->profile, PTOP_ORIGIN_SYSTEM, &place.category, err));
     struct ptop_chain_locations locations;
     TRY(ptop_intern_chain(namer->profile, chain, &place, &locations, err));
     for (uint32_t i = 0; i < locations.len; i++)

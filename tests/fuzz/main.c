@@ -19,6 +19,7 @@ static const struct harness {
     {"native", fuzz_native, mutate_cell},   {"source", fuzz_input, NULL},
     {"text", fuzz_text, mutate_value},      {"collector", fuzz_collector, mutate_word},
     {"kernel", fuzz_kernel, mutate_word},   {"python", fuzz_python, mutate_word},
+    {"tables", fuzz_tables, mutate_word},
 };
 
 static const struct harness *harness;

@@ -19,6 +19,7 @@ import kernel_seeds
 import other_seeds
 import python_seeds
 import seeds
+import table_seeds
 
 ROOT = seeds.TESTS.parent
 LONGEST_INPUT = 16 << 10
@@ -75,6 +76,7 @@ TARGETS = {
     "kernel": Target("kernel", kernel_seeds.answers, ""),
     "collector": Target("collector", seeds.rings, ""),
     "python": Target("python", python_seeds.memories, "core/python/writer.c"),
+    "tables": Target("tables", table_seeds.tables, "importers/symbols/go/go_table.c"),
 }
 
 

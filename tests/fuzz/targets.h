@@ -14,6 +14,7 @@ void fuzz_text(struct ptop_text input);      /* the first line names one of the 
 void fuzz_collector(struct ptop_text input); /* what a recorded program puts in its rings */
 void fuzz_kernel(struct ptop_text input);    /* kallsyms, /proc/PID/stat and perf records */
 void fuzz_python(struct ptop_text input);    /* the memory of an interpreter */
+void fuzz_tables(struct ptop_text input);    /* of Go and split DWARF, in a binary */
 
 /* These change the content in a way that keeps its framing, or else return false. */
 bool mutate_value(struct ptop_buffer *input, struct random *random);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "importers/symbols/go/go_table.h"
 #include "importers/symbols/origin.h"
 
 enum { MOST_LINES_IN_A_LOCATION = 1024 };
@@ -58,9 +59,8 @@ static bool read_function(struct job *job, struct ptop_text message, struct ptop
                               &out->name, err);
 }
 
-/* A Go program is one binary, in which the runtime would not stand out. */
 static enum ptop_origin origin_of(struct ptop_text name, const struct ptop_binary_ids *binary) {
-    if (ptop_text_strip_prefix(&name, "runtime.") || ptop_text_strip_prefix(&name, "syscall."))
+    if (ptop_is_go_runtime(name))
         return PTOP_ORIGIN_SYSTEM;
     return binary->library.i ? binary->origin : PTOP_ORIGIN_PROGRAM;
 }
