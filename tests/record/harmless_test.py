@@ -93,7 +93,9 @@ class WithoutPerf(HarmlessChecks, WorkloadCase):
 
 class Preloaded(HarmlessChecks, WorkloadCase):
     def recorded(self, command):
-        return ["env", f"LD_PRELOAD={LIBRARY}", f"PTOP_OUTPUT={self.capture}", *command]
+        # A sanitized build's instrumented programs would refuse to start behind a preload.
+        asan = "ASAN_OPTIONS=verify_asan_link_order=0:exitcode=99"
+        return ["env", asan, f"LD_PRELOAD={LIBRARY}", f"PTOP_OUTPUT={self.capture}", *command]
 
 
 class WithAddons(WorkloadCase):
