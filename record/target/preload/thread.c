@@ -21,7 +21,16 @@ static bool has_ending_key;
 static atomic_bool has_started_threads; /* in this process or, before a fork, in its parent */
 static atomic_bool may_have_company;    /* in this process */
 
+/* Of threads that have ended: mapping and unmapping one costs as much as the thread itself. */
+enum { MOST_IDLE_STACKS = 2 };
+static uint8_t *_Atomic idle_stacks[MOST_IDLE_STACKS];
+
 static uint8_t *map_signal_stack(void) {
+    for (size_t i = 0; i < MOST_IDLE_STACKS; i++) {
+        uint8_t *idle = atomic_exchange(&idle_stacks[i], NULL);
+        if (idle)
+            return idle;
+    }
     uint8_t *memory = mmap(NULL, GUARD_BYTES + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (memory == MAP_FAILED)
@@ -35,6 +44,13 @@ static uint8_t *map_signal_stack(void) {
 static void unmap_signal_stack(uint8_t *stack) {
     if (!gate_is_closed())
         munmap(stack - GUARD_BYTES, GUARD_BYTES + SIGNAL_STACK_BYTES);
+}
+
+static void retire_signal_stack(uint8_t *stack) {
+    for (size_t i = 0; stack && i < MOST_IDLE_STACKS; i++)
+        stack = atomic_exchange(&idle_stacks[i], stack);
+    if (stack)
+        unmap_signal_stack(stack);
 }
 
 void thread_note_name(void) {
@@ -172,7 +188,7 @@ static void end_thread(void *unused) {
         ticks_stop(&self->ticks);
     }
     if (self->signal_stack.ss_sp && signal_stack_give_up(&self->signal_stack)) {
-        unmap_signal_stack(self->signal_stack.ss_sp);
+        retire_signal_stack(self->signal_stack.ss_sp);
         self->signal_stack = (stack_t){0};
     }
     gate_leave();
