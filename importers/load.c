@@ -143,6 +143,9 @@ void ptop_capture_free(struct ptop_capture *capture) {
     ptop_profile_free(capture->profile);
     ptop_query_free(&capture->query);
     ptop_buffer_free(&capture->marker_search);
+    for (uint32_t i = 0; i < capture->merged.len; i++)
+        free(capture->merged.at[i]);
+    free(capture->merged.at);
     free(capture->name);
     free(capture->location);
     *capture = (struct ptop_capture){0};

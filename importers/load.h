@@ -28,6 +28,8 @@ struct ptop_capture {
     /* A path or URL that gives the same profile and no query. A URL's credentials and query string
      * are left out, and `lacks_secrets` says whether it had any. */
     char *location;
+    struct ptop_text_list
+        merged;              /* the locations that a merge was made of; then the above is NULL */
     enum ptop_format format; /* as the options named it */
     bool lacks_secrets, keeps_addresses;
 };

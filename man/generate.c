@@ -93,8 +93,11 @@ static void write_query(FILE *out) {
 static void write_transforms(FILE *out) {
     for (size_t kind = 0; kind < PTOP_TRANSFORM_COUNT; kind++) {
         const struct ptop_transform_info *info = &ptop_transform_table[kind];
-        fprintf(out, ".It Cm %s Ns %s= Ns Ar %s\n", info->name,
-                info->takes_implementation ? "Oo @ Ns Ar IMPL Oc Ns " : "", info->placeholder);
+        if (info->argument == PTOP_ARGUMENT_NONE)
+            fprintf(out, ".It Cm %s\n", info->name);
+        else
+            fprintf(out, ".It Cm %s Ns %s= Ns Ar %s\n", info->name,
+                    info->takes_implementation ? "Oo @ Ns Ar IMPL Oc Ns " : "", info->placeholder);
         write_sentences(out, info->summary);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "core/calls/span_figures.h"
 #include "core/query/apply_transforms.h"
+#include "core/query/prepare.h"
 
 /* What a query's calls come with. The trees point at the result's calls. */
 struct merged {
@@ -120,7 +121,7 @@ static bool same_marker_filters(const struct ptop_query *a, const struct ptop_qu
 
 static uint32_t shared_transforms(const struct ptop_query *a, const struct ptop_query *b) {
     uint32_t count = 0;
-    while (count < a->transforms.len && count < b->transforms.len &&
+    while (a->own_code == b->own_code && count < a->transforms.len && count < b->transforms.len &&
            ptop_transform_equal(&a->transforms.at[count], &b->transforms.at[count]))
         count++;
     return count;
@@ -137,7 +138,7 @@ static bool add_missing_stages(struct ptop_analysis *analysis, const struct ptop
     for (uint32_t i = analysis->stages.len; i < query->transforms.len; i++) {
         struct ptop_stage *stage = &analysis->stages.at[i];
         TRY(ptop_stage_copy(&analysis->weighted, last_stage(analysis), stage, err));
-        if (!ptop_stage_transform(&analysis->weighted, stage, &query->transforms.at[i], err)) {
+        if (!ptop_stage_transform(&analysis->weighted, stage, query, i, err)) {
             ptop_stage_free(stage);
             return false;
         }
@@ -150,7 +151,7 @@ static bool build_calls(struct ptop_analysis *analysis, const struct ptop_query 
                         struct ptop_error *err) {
     const struct ptop_weighted_stacks *weighted = &analysis->weighted;
     struct ptop_calls *calls = &analysis->result.calls;
-    if (!query->hide_idle && query->implementation == PTOP_COMBINED && !query->search)
+    if (!ptop_query_has_filters(query))
         return ptop_calls_build(weighted, last_stage(analysis), analysis->key, calls, err);
     struct ptop_stage filtered;
     const bool ok = ptop_stage_copy(weighted, last_stage(analysis), &filtered, err) &&
@@ -162,7 +163,7 @@ static bool build_calls(struct ptop_analysis *analysis, const struct ptop_query 
 
 static bool serves(const struct merged *merged, const struct ptop_query *query) {
     return merged->exists &&
-           agree_from_to(&merged->query, query, PTOP_OPTION_TRANSFORM, PTOP_OPTION_SEARCH) &&
+           agree_from_to(&merged->query, query, PTOP_OPTION_TRANSFORM, PTOP_OPTION_GROUP_BY) &&
            merged->query.hide_idle == query->hide_idle;
 }
 
@@ -193,7 +194,8 @@ static bool turn_to(struct ptop_analysis *analysis, const struct ptop_query *que
         ptop_query_free(&copy);
         return false;
     }
-    if (!same_marker_filters(&analysis->query, query))
+    if (!same_marker_filters(&analysis->query, query) ||
+        !ptop_query_agree(&analysis->query, query, PTOP_OPTION_SPLIT_BY))
         drop_weighted(analysis);
     drop_stages(analysis, shared_transforms(&analysis->query, query));
     if (serves(&analysis->earlier, query))
@@ -210,7 +212,7 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
                        struct ptop_error *err) {
     struct ptop_result *result = &analysis->result;
     const struct ptop_profile *profile = result->profile;
-    TRY(turn_to(analysis, query, err));
+    TRY(ptop_query_require_prepared(profile, query, err) && turn_to(analysis, query, err));
     if (!analysis->has_weighted)
         TRY(ptop_weighted_stacks_build(profile, &result->scope, query, &analysis->weighted, err));
     analysis->has_weighted = true;
@@ -235,10 +237,6 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
 
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis) {
     return &analysis->result;
-}
-
-const struct ptop_weighted_stacks *ptop_analysis_weighted(const struct ptop_analysis *analysis) {
-    return &analysis->weighted;
 }
 
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,

@@ -1,8 +1,8 @@
 /* core/calls/analysis.h: runs queries on one profile, and redoes only the stages whose input
  * changed:
  *
- *   scope, marker filters -> weight per stack -> each transform -> idle, implementation, search
- *   -> calls -> tree or function list
+ *   scope, marker filters, split -> weight per stack -> each transform
+ *   -> labels, idle, implementation, search, own code, groups -> calls -> tree or function list
  *
  * The calls before the latest are kept too, so that one step back costs nothing.
  * The analysis borrows the profile. One thread at a time may use it. */
@@ -33,7 +33,8 @@ bool ptop_analysis_new(const struct ptop_profile *profile, enum ptop_merge_key k
                        struct ptop_analysis **out, struct ptop_error *err);
 void ptop_analysis_free(struct ptop_analysis *analysis); /* accepts NULL */
 
-/* A name in a transform that the profile lacks matches nothing: ptop_selector_check reports those.
+/* The profile must be ready for the query, as core/query/prepare.h says.
+ * A name that the profile lacks matches nothing: core/query/check_names.h reports those.
  * After a PTOP_E_QUERY the previous result still stands; after any other failure there is none
  * until a run succeeds. */
 bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *query,
@@ -41,7 +42,6 @@ bool ptop_analysis_run(struct ptop_analysis *analysis, const struct ptop_query *
 
 /* These belong to the analysis, and hold until the result's serial changes. */
 const struct ptop_result *ptop_analysis_result(const struct ptop_analysis *analysis);
-const struct ptop_weighted_stacks *ptop_analysis_weighted(const struct ptop_analysis *analysis);
 bool ptop_analysis_tree(struct ptop_analysis *analysis, struct ptop_tree **out,
                         struct ptop_error *err);
 bool ptop_analysis_functions(struct ptop_analysis *analysis, const struct ptop_function_list **out,

@@ -50,6 +50,7 @@ static bool enter(struct walk *walk, ptop_call_id call, struct ptop_error *err) 
         const ptop_call_id other = relation == PTOP_CALLERS ? parent : call;
         ptop_category_vote(&edge->category, &edge->category_lead, calls->category[other.i],
                            calls->total[call.i]);
+        edge->inlining |= calls->inlining[other.i];
         edge->self += calls->self[call.i];
         edge->total += is_outermost ? calls->total[call.i] : 0;
     }

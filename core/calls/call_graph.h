@@ -14,6 +14,7 @@ struct ptop_edge {
     double self; /* of the callee, when called from there */
     ptop_function_id function, other;
     ptop_category_id category; /* of the other */
+    uint8_t inlining;          /* of the other: an enum ptop_inlining */
     double category_lead;
 };
 

@@ -16,7 +16,7 @@ bool ptop_calls_allocate(struct ptop_calls *calls, uint32_t rows, uint32_t leave
            PTOP_NEW(calls->next_sibling, rows, err) && PTOP_NEW(calls->function, rows, err) &&
            PTOP_NEW(calls->category, rows, err) && PTOP_NEW(calls->self, rows, err) &&
            PTOP_NEW(calls->total, rows, err) && PTOP_NEW(calls->events, rows, err) &&
-           PTOP_NEW(calls->of_leaf, leaves, err);
+           PTOP_NEW(calls->inlining, rows, err) && PTOP_NEW(calls->of_leaf, leaves, err);
 }
 
 /* Marks the nodes that still lead to a leaf, and counts them with the top one. */
@@ -84,6 +84,8 @@ static bool merge(const struct ptop_weighted_stacks *weighted, const struct ptop
         } else if (calls->category[*row].i != ptop_weighted_stacks_category(weighted, n).i) {
             *mixes_categories = true;
         }
+        calls->inlining[*row] |=
+            ptop_node_is_inlined(weighted, n, stage->function[n]) ? PTOP_INLINED : PTOP_NOT_INLINED;
         call_of[n].i = *row;
     }
     ptop_map_free(&later_children);
@@ -175,6 +177,7 @@ void ptop_calls_free(struct ptop_calls *calls) {
     free(calls->next_sibling);
     free(calls->function);
     free(calls->category);
+    free(calls->inlining);
     free(calls->self);
     free(calls->total);
     free(calls->idle);

@@ -10,6 +10,13 @@ struct ptop_stage;
 
 PTOP_ID(ptop_call_id, uint32_t);
 
+/* How the calls in a row were made. Merged rows combine theirs with |. */
+enum ptop_inlining {
+    PTOP_NOT_INLINED = 1,
+    PTOP_INLINED = 2,
+    PTOP_PARTLY_INLINED = PTOP_NOT_INLINED | PTOP_INLINED,
+};
+
 /* Row 0 stands above the roots, and its total is the weight of everything. Parents come first. */
 struct ptop_calls {
     uint32_t len, cap;
@@ -17,6 +24,7 @@ struct ptop_calls {
     ptop_call_id *first_child, *next_sibling; /* in no order; 0 ends the list */
     ptop_function_id *function;
     ptop_category_id *category; /* a label: see core/model/category_vote.h */
+    uint8_t *inlining;          /* enum ptop_inlining */
     double *self, *total;
     double *idle;     /* the part of `self` in idle stacks; NULL when there can be none */
     uint64_t *events; /* the samples or spans that end here */

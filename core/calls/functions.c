@@ -30,6 +30,7 @@ static bool enter(const struct ptop_profile *profile, const struct ptop_calls *c
     struct tally *tally = &tallies->list.at[tallies->row_plus_one[function.i] - 1];
     ptop_category_vote(&tally->weight.category, &tally->category_lead, calls->category[call.i],
                        calls->total[call.i]);
+    tally->weight.inlining |= calls->inlining[call.i];
     tally->weight.self += calls->self[call.i];
     if (tally->open_calls++ == 0)
         tally->weight.total += calls->total[call.i];

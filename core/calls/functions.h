@@ -10,6 +10,7 @@ struct ptop_function_weight {
     double self, total; /* a stack adds to the total once, however often it holds the function */
     ptop_function_id function;
     ptop_category_id category;
+    uint8_t inlining; /* enum ptop_inlining */
 };
 
 struct ptop_function_list {

@@ -133,8 +133,12 @@ static bool gather(struct reading *reading, const struct ptop_profile *profile,
 bool ptop_span_figures_learn(struct ptop_span_figures *figures, const struct ptop_profile *profile,
                              const struct ptop_scope *scope, const ptop_function_id *functions,
                              uint32_t count, struct ptop_error *err) {
-    TRY(figures->of_function || PTOP_NEW(figures->of_function, profile->functions.len, err));
-    TRY(figures->is_known || PTOP_NEW(figures->is_known, profile->functions.len, err));
+    if (figures->cap < profile->functions.len) {
+        ptop_span_figures_free(figures);
+        TRY(PTOP_NEW(figures->of_function, profile->functions.len, err) &&
+            PTOP_NEW(figures->is_known, profile->functions.len, err));
+        figures->cap = profile->functions.len;
+    }
     struct reading reading = {.scope = scope};
     bool ok = choose(&reading, figures, functions, count, err);
     if (ok && reading.wanted.len)

@@ -10,6 +10,7 @@
 struct ptop_span_figures {
     struct ptop_distribution *of_function; /* the count is 0 for a measure of samples */
     bool *is_known;
+    uint32_t cap; /* rows of both; a query may have made more functions since */
 };
 
 /* Reads those that are not known yet, all in one pass. */

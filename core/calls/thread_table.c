@@ -10,18 +10,16 @@ static bool filters_events(const struct ptop_query *query) {
            !ptop_event_filter_agrees(query, &(struct ptop_query){0});
 }
 
-/* A query keeps or drops a stack whichever thread it is on, so the result's answer serves all. */
 static bool weigh_kept(const struct ptop_result *result, const struct ptop_query *query,
                        struct ptop_thread_table *table, struct ptop_error *err) {
     const struct ptop_weighted_stacks *weighted = result->weighted;
     bool *is_kept = NULL;
     double *weights = NULL;
-    bool ok =
-        PTOP_NEW(is_kept, result->profile->stacks.len, err) && PTOP_NEW(weights, table->len, err);
+    bool ok = PTOP_NEW(is_kept, weighted->leaves.len, err) && PTOP_NEW(weights, table->len, err);
     for (uint32_t leaf = 0; ok && leaf < weighted->leaves.len; leaf++)
-        is_kept[weighted->leaves.at[leaf].stack.i] = result->calls.of_leaf[leaf].i != 0;
-    ok = ok && ptop_weigh_by_thread(result->profile, &result->scope, query, is_kept, table->len,
-                                    weights, err);
+        is_kept[leaf] = result->calls.of_leaf[leaf].i != 0;
+    ok = ok &&
+         ptop_weigh_by_thread(weighted, &result->scope, query, is_kept, table->len, weights, err);
     for (uint32_t i = 0; ok && i < table->len; i++)
         table->at[i].kept = weights[i];
     free(is_kept);

@@ -106,7 +106,8 @@ static struct entry child_entry(const struct ptop_tree *tree, ptop_node_id paren
     return (struct entry){.node = {.parent = parent,
                                    .function = tree->calls->function[call.i],
                                    .depth = tree->entries.at[parent.i].node.depth + 1,
-                                   .category = tree->calls->category[call.i]},
+                                   .category = tree->calls->category[call.i],
+                                   .inlining = tree->calls->inlining[call.i]},
                           .name = ptop_function_name(tree->profile, tree->calls->function[call.i])};
 }
 
@@ -140,6 +141,7 @@ static bool count_callers(struct ptop_tree *tree, ptop_node_id parent, struct pt
         struct entry *child = &tree->entries.at[*row];
         ptop_category_vote(&child->node.category, &child->category_lead,
                            calls->category[climber.next.i], calls->self[climber.leaf.i]);
+        child->node.inlining |= calls->inlining[climber.next.i];
         child->node.total += calls->self[climber.leaf.i];
         child->node.self = parent.i ? 0 : child->node.total;
         child->node.has_children |= calls->parent[climber.next.i].i != 0;

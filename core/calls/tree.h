@@ -16,6 +16,7 @@ struct ptop_node {
     ptop_function_id function;
     uint32_t depth; /* 0 at the top node, 1 at the roots */
     ptop_category_id category;
+    uint8_t inlining; /* enum ptop_inlining */
     bool has_children;
 };
 

@@ -240,9 +240,10 @@ bool ptop_comparison_tree(struct ptop_comparison *comparison, struct ptop_tree *
 
 static struct ptop_compared compared(const struct ptop_comparison *comparison,
                                      ptop_function_id function, ptop_category_id category,
-                                     struct ptop_node_figures figures) {
+                                     uint8_t inlining, struct ptop_node_figures figures) {
     struct ptop_compared row = {.function = function,
                                 .category = category,
+                                .inlining = inlining,
                                 .total = change_of(comparison, figures.total),
                                 .self = change_of(comparison, figures.self)};
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
@@ -253,7 +254,7 @@ static struct ptop_compared compared(const struct ptop_comparison *comparison,
 struct ptop_compared ptop_comparison_node(const struct ptop_comparison *comparison,
                                           ptop_node_id node) {
     const struct ptop_node found = ptop_tree_node(comparison->tree, node);
-    return compared(comparison, found.function, found.category,
+    return compared(comparison, found.function, found.category, found.inlining,
                     ptop_tree_node_figures(comparison->tree, node));
 }
 
@@ -288,8 +289,9 @@ static bool rank_functions(struct ptop_comparison *comparison,
     uint32_t count = 0;
     for (ptop_function_id id = {0}; id.i < profile->functions.len; id.i++) {
         const struct ptop_merged_function *sum = &sums[id.i];
-        const struct ptop_compared row = compared(
-            comparison, id, sum->category, (struct ptop_node_figures){sum->self, sum->total});
+        const struct ptop_compared row =
+            compared(comparison, id, sum->category, sum->inlining,
+                     (struct ptop_node_figures){sum->self, sum->total});
         if (row.is_present[PTOP_LEFT] || row.is_present[PTOP_RIGHT])
             ranked[count++] =
                 (struct ranked){row, rank_of(row.self, order), rank_of(row.total, order),

@@ -38,6 +38,7 @@ struct ptop_change {
 struct ptop_compared {
     ptop_function_id function; /* of the merged tree's profile */
     ptop_category_id category; /* likewise */
+    uint8_t inlining;          /* enum ptop_inlining, over both sides */
     bool is_present[PTOP_SIDES];
     struct ptop_change total, self;
 };

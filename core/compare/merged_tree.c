@@ -44,7 +44,9 @@ static bool name_function(struct merging *merging, ptop_function_id id, ptop_fun
         const struct ptop_function *original = &merging->from->functions.at[id.i];
         ptop_string_id name;
         TRY(copy_string(merging, original->name, &name, err));
-        uint32_t *known = ptop_map_slot(&merging->names->function_of_name, name.i, err);
+        uint32_t *known =
+            ptop_map_slot(&merging->names->function_of_name,
+                          ptop_pair(original->flags & PTOP_FUNCTION_MADE, name.i), err);
         TRY(known);
         if (!*known) {
             TRY(copy_function(merging, original, name, out, err));
@@ -86,6 +88,7 @@ static bool merge_calls(struct merging *merging, const struct ptop_calls *from,
             calls->first_child[parent.i].i = *row;
             TRY(name_category(merging, from->category[call], &calls->category[*row], err));
         }
+        calls->inlining[*row] |= from->inlining[call];
         merging->call_of[call].i = *row;
     }
     return true;
@@ -185,6 +188,7 @@ static void enter(const struct ptop_merged_tree *merged, ptop_call_id call,
                   struct ptop_merged_function *sum) {
     const size_t start = (size_t)call.i * PTOP_FIGURES;
     const bool is_outermost = sum->open_calls++ == 0;
+    sum->inlining |= merged->calls.inlining[call.i];
     for (uint32_t side = 0; side < 2; side++)
         ptop_category_vote(&sum->category, &sum->category_lead, merged->calls.category[call.i],
                            merged->total[start + ptop_figure_at(side, PTOP_FIGURE_WEIGHT)]);

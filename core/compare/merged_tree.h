@@ -45,6 +45,7 @@ void ptop_merged_tree_free(struct ptop_merged_tree *merged); /* leaves it zeroed
 struct ptop_merged_function {
     double self[PTOP_FIGURES], total[PTOP_FIGURES]; /* a recursive call adds to the total once */
     ptop_category_id category;
+    uint8_t inlining;
     double category_lead;
     uint32_t open_calls; /* 0 again when the sums are done */
 };

@@ -168,8 +168,9 @@ bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *i
                               .name = name,
                               .query = query,
                               .err = err};
-    job.transforms_stacks =
-        query->invert || !ptop_event_filter_agrees(query, &(struct ptop_query){0});
+    job.transforms_stacks = query->invert || query->split_by || query->own_code ||
+                            query->group_by != PTOP_GROUP_BY_FUNCTION ||
+                            !ptop_event_filter_agrees(query, &(struct ptop_query){0});
     if (input->parse_payload)
         job.into->parse_payload = input->parse_payload;
     if (input->default_frame_marker)
@@ -184,6 +185,17 @@ bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *i
     extract->input_count++;
     ptop_profile_publish(job.into);
     return ok;
+}
+
+bool ptop_extract_warn_of_measures(struct ptop_extract *extract, struct ptop_error *err) {
+    struct ptop_profile *profile = extract->profile;
+    const uint32_t usual = profile->default_measure.i;
+    return usual == PTOP_NO_ROW || extract->inputs_of_measure.at[usual] == extract->input_count ||
+           ptop_add_warning(profile, err,
+                            "only %u of the %u sources can add to the measure %.100s; the others "
+                            "weigh something else",
+                            extract->inputs_of_measure.at[usual], extract->input_count,
+                            ptop_string(profile, profile->measures.at[usual].name));
 }
 
 void ptop_extract_free(struct ptop_extract *extract) {

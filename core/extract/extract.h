@@ -22,10 +22,12 @@ struct ptop_extract {
     struct ptop_map input_of_pid;           /* 1 more than the first input that had it */
 };
 
-/* The input may be freed afterwards. `name` stands for it in warnings. After a failure the
- * extract can only be freed. */
+/* The input must be prepared for the query, and may be freed afterwards. `name` stands for it in
+ * warnings. After a failure the extract can only be freed. */
 bool ptop_extract_add(struct ptop_extract *extract, const struct ptop_profile *input,
                       const char *name, const struct ptop_query *query, struct ptop_error *err);
+/* Call after the last input. Adds a warning if some of them lack the default measure. */
+bool ptop_extract_warn_of_measures(struct ptop_extract *extract, struct ptop_error *err);
 /* The query, with "..." for each name or text that the extract does not hold, so that saving the
  * query gives away nothing that it dropped. Free *out even on failure. */
 bool ptop_extract_redact_query(const struct ptop_extract *extract, const struct ptop_query *query,

@@ -3,7 +3,7 @@
 #ifndef PTOP_CORE_EXTRACT_ROW_COPIER_H
 #define PTOP_CORE_EXTRACT_ROW_COPIER_H
 
-#include "core/query/weighted_stacks.h"
+#include "core/query/all_stacks.h"
 
 struct ptop_row_copier {
     const struct ptop_profile *from;
@@ -11,14 +11,16 @@ struct ptop_row_copier {
     struct ptop_error *err;              /* where every failure goes */
     bool omits_arguments, had_arguments; /* as in struct ptop_extract */
 
-    struct ptop_weighted_stacks weighted; /* in which stack N is node N, after the query */
+    struct ptop_split split;
+    struct ptop_all_stacks stacks;
     /* By the input's rows; 0 until copied. */
     ptop_string_id *strings;
     ptop_function_id *functions;
     ptop_location_id *locations;
-    ptop_stack_id *upright, *inverted;
-    PTOP_ARRAY(ptop_stack_node) chain;
-    struct ptop_buffer payload; /* of the marker that is being copied */
+    ptop_labels_id *labels;
+    ptop_stack_id *upright, *inverted; /* by node */
+    PTOP_ARRAY(uint32_t) chain;        /* of nodes or labels that are yet to be copied */
+    struct ptop_buffer payload;        /* of the marker that is being copied */
 };
 
 /* Free *out even on failure. */
@@ -34,6 +36,7 @@ bool ptop_row_copier_name(struct ptop_row_copier *self, ptop_string_id *id,
                           struct ptop_text (*cut)(struct ptop_text));
 bool ptop_row_copier_category(struct ptop_row_copier *self, ptop_category_id *id);
 /* The copy is what the query makes of the stack, and empty if the query drops it. */
-bool ptop_row_copier_stack(struct ptop_row_copier *self, ptop_stack_id *id);
+bool ptop_row_copier_stack(struct ptop_row_copier *self, ptop_thread_id thread, ptop_stack_id *id);
+bool ptop_row_copier_labels(struct ptop_row_copier *self, ptop_labels_id *id);
 
 #endif

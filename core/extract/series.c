@@ -10,6 +10,7 @@
 
 struct copying {
     struct extract_job *job;
+    ptop_thread_id thread; /* of the input */
     struct ptop_series *out;
     struct ptop_intervals kept; /* by the range and the marker filters */
     struct ptop_nester nester;
@@ -29,9 +30,12 @@ static bool copy_samples(struct copying *copying, const struct ptop_series *seri
             struct ptop_sample sample = {
                 ptop_time_add(series->time[row], job->shift), series->stack[row],
                 ptop_sample_weight(series, row) * factor, series->cpu ? series->cpu[row] : 0};
-            TRY(ptop_row_copier_stack(&job->copy, &sample.stack));
+            TRY(ptop_row_copier_stack(&job->copy, copying->thread, &sample.stack));
             if (!sample.stack.i && job->transforms_stacks)
                 continue;
+            ptop_labels_id labels = ptop_stack_labels(job->from, series->stack[row]);
+            TRY(!labels.i || (ptop_row_copier_labels(&job->copy, &labels) &&
+                              ptop_label_stack(job->into, labels, &sample.stack, job->err)));
             TRY(ptop_series_add_sample(copying->out, &sample, job->err));
             if (is_aggregated)
                 TRY(ptop_series_set_variance(
@@ -62,7 +66,7 @@ static bool clip_spans(struct copying *copying, const struct ptop_series *series
             }
             if (out == copying->out) {
                 span.start = ptop_time_add(span.start, job->shift);
-                TRY(ptop_row_copier_stack(&job->copy, &span.stack));
+                TRY(ptop_row_copier_stack(&job->copy, copying->thread, &span.stack));
             }
             TRY(ptop_series_add_span(out, &span, job->err));
         }
@@ -73,7 +77,7 @@ static bool clip_spans(struct copying *copying, const struct ptop_series *series
 static bool spend_kept(struct copying *copying, struct ptop_stretch stretch) {
     struct extract_job *job = copying->job;
     stretch.time = extract_shift(job, stretch.time);
-    TRY(ptop_row_copier_stack(&job->copy, &stretch.stack));
+    TRY(ptop_row_copier_stack(&job->copy, copying->thread, &stretch.stack));
     if (!stretch.stack.i)
         return true;
     if (!job->query->invert)
@@ -109,7 +113,9 @@ static bool spend(void *context, struct ptop_stretch stretch, struct ptop_error 
 
 static void leave(void *context, ptop_stack_id stack) {
     struct copying *copying = context;
-    ptop_nester_leave(&copying->nester, copying->job->copy.upright[stack.i]);
+    const struct ptop_row_copier *copy = &copying->job->copy;
+    ptop_nester_leave(&copying->nester,
+                      copy->upright[ptop_all_stacks_node(&copy->stacks, copying->thread, stack)]);
 }
 
 static bool transform_spans(struct copying *copying, const struct ptop_series *series) {
@@ -132,7 +138,9 @@ bool extract_series(struct extract_job *job, const struct ptop_thread *thread,
     if (measure.i == PTOP_NO_ROW || !ptop_series_extent(series, &extent))
         return true;
     extent.end = ptop_time_add(extent.end, 1);
-    struct copying copying = {.job = job, .nester.stacks = &job->into->stacks};
+    struct copying copying = {.job = job,
+                              .thread = {(uint32_t)(thread - job->from->threads.at)},
+                              .nester.stacks = &job->into->stacks};
     const bool ok =
         ptop_intern_series(job->into, copy, measure, &copying.out, job->err) &&
         ptop_intervals_kept(job->from, thread, job->query,

@@ -36,7 +36,8 @@ struct ptop_explainer {
 
     struct ptop_frame_events events;
     ptop_call_id *call_of_stack;
-    struct tally *tallies;                     /* for each call */
+    struct ptop_map call_of_pair; /* in its place under a split by thread: by thread and stack */
+    struct tally *tallies;        /* for each call */
     double *typical_weights[PTOP_REACH_COUNT]; /* likewise; the second only with several threads */
     enum ptop_frame_reach reach;               /* of the tallies */
     ptop_call_id *touched; /* the calls of the frames being weighed, with their callers */
@@ -57,6 +58,7 @@ bool ptop_explainer_new(const struct ptop_profile *profile, struct ptop_explaine
 static void drop_tables(struct ptop_explainer *explainer) {
     ptop_frame_events_free(&explainer->events);
     free(explainer->call_of_stack);
+    ptop_map_free(&explainer->call_of_pair);
     free(explainer->tallies);
     free(explainer->touched);
     for (size_t reach = 0; reach < PTOP_REACH_COUNT; reach++)
@@ -85,10 +87,16 @@ static void touch(struct ptop_explainer *explainer, ptop_call_id call) {
     }
 }
 
+static ptop_call_id call_of(const struct ptop_explainer *explainer, ptop_thread_id thread,
+                            ptop_stack_id stack) {
+    if (explainer->call_of_stack)
+        return explainer->call_of_stack[stack.i];
+    return (ptop_call_id){ptop_map_get(&explainer->call_of_pair, ptop_pair(thread.i, stack.i))};
+}
+
 static void add_weight(void *context, ptop_thread_id thread, ptop_stack_id stack, double weight) {
-    (void)thread;
     struct ptop_explainer *explainer = context;
-    const ptop_call_id call = explainer->call_of_stack[stack.i];
+    const ptop_call_id call = call_of(explainer, thread, stack);
     if (!call.i)
         return;
     touch(explainer, call);
@@ -160,16 +168,31 @@ static bool find_typical(struct ptop_explainer *explainer, const struct ptop_que
     return ok;
 }
 
+static bool index_leaves(struct ptop_explainer *explainer, const struct ptop_result *result,
+                         struct ptop_error *err) {
+    const struct ptop_weighted_stacks *weighted = result->weighted;
+    TRY(weighted->is_by_thread ||
+        PTOP_NEW(explainer->call_of_stack, result->profile->stacks.len, err));
+    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++) {
+        const ptop_stack_id stack = weighted->leaves.at[leaf].stack;
+        const ptop_thread_id thread =
+            ptop_weighted_stacks_thread(weighted, weighted->base.node_of_leaf[leaf]);
+        uint32_t *call = weighted->is_by_thread ? ptop_map_slot(&explainer->call_of_pair,
+                                                                ptop_pair(thread.i, stack.i), err)
+                                                : &explainer->call_of_stack[stack.i].i;
+        TRY(call);
+        *call = result->calls.of_leaf[leaf].i;
+    }
+    return true;
+}
+
 static bool build_tables(struct ptop_explainer *explainer, const struct ptop_query *query,
                          struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(explainer->analysis);
-    const struct ptop_weighted_stacks *weighted = ptop_analysis_weighted(explainer->analysis);
     explainer->typical.result = result;
-    TRY(PTOP_NEW(explainer->call_of_stack, result->profile->stacks.len, err) &&
+    TRY(index_leaves(explainer, result, err) &&
         PTOP_NEW(explainer->tallies, result->calls.len, err) &&
         PTOP_NEW(explainer->touched, result->calls.len, err));
-    for (uint32_t leaf = 0; leaf < weighted->leaves.len; leaf++)
-        explainer->call_of_stack[weighted->leaves.at[leaf].stack.i] = result->calls.of_leaf[leaf];
     TRY(ptop_frame_events_build(result->profile, &result->scope, query, &explainer->events, err));
     return find_typical(explainer, query, err);
 }
@@ -273,7 +296,7 @@ static void add_to_cause(void *context, ptop_thread_id thread, ptop_stack_id sta
     if (thread.i != search->thread.i)
         end_thread(search);
     search->thread = thread;
-    const ptop_call_id call = search->explainer->call_of_stack[stack.i];
+    const ptop_call_id call = call_of(search->explainer, thread, stack);
     const uint8_t cause_plus_one = search->explainer->tallies[call.i].cause_plus_one;
     if (cause_plus_one)
         search->sum[cause_plus_one - 1] += weight;

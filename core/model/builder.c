@@ -5,6 +5,7 @@
 /* Rows are hashed and compared as bytes, which padding would spoil. */
 _Static_assert(sizeof(struct ptop_library) == 20, "no padding");
 _Static_assert(sizeof(struct ptop_function) == 28, "no padding");
+_Static_assert(sizeof(struct ptop_label) == 20, "no padding");
 _Static_assert(sizeof(struct ptop_location) == 24, "no padding");
 
 /* `rows` has room for one more. */
@@ -92,6 +93,12 @@ bool ptop_intern_location(struct ptop_profile *profile, const struct ptop_locati
     return INTERN_ROW(&profile->location_index, &profile->locations, &copy, out, err);
 }
 
+bool ptop_intern_label(struct ptop_profile *profile, const struct ptop_label *label,
+                       ptop_labels_id *out, struct ptop_error *err) {
+    const struct ptop_label copy = *label;
+    return INTERN_ROW(&profile->label_index, &profile->labels, &copy, out, err);
+}
+
 static bool ensure_default_category(struct ptop_profile *profile, struct ptop_error *err) {
     struct ptop_category other = {.color = PTOP_COLOR_GREY};
     return profile->default_category.i ||
@@ -103,7 +110,8 @@ bool ptop_add_stack(struct ptop_profile *profile, ptop_stack_id parent, ptop_loc
                     ptop_stack_id *out, struct ptop_error *err) {
     struct ptop_stacks *stacks = &profile->stacks;
     TRY(PTOP_TABLE_RESERVE(stacks, (size_t)stacks->len + 1, err, PTOP_COLUMN(stacks->parent),
-                           PTOP_COLUMN(stacks->location), PTOP_COLUMN(stacks->category)));
+                           PTOP_COLUMN(stacks->location), PTOP_COLUMN(stacks->category),
+                           PTOP_OPTIONAL_COLUMN(stacks->labels)));
     ptop_category_id category = profile->locations.at[location.i].category;
     if (!category.i)
         category = stacks->category[parent.i];
@@ -115,6 +123,8 @@ bool ptop_add_stack(struct ptop_profile *profile, ptop_stack_id parent, ptop_loc
     stacks->parent[out->i] = parent;
     stacks->location[out->i] = location;
     stacks->category[out->i] = category;
+    if (stacks->labels)
+        stacks->labels[out->i].i = 0;
     return true;
 }
 

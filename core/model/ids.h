@@ -17,6 +17,7 @@ PTOP_ID(ptop_resource_id, uint32_t);
 PTOP_ID(ptop_function_id, uint32_t);
 PTOP_ID(ptop_location_id, uint32_t);
 PTOP_ID(ptop_stack_id, uint32_t);
+PTOP_ID(ptop_labels_id, uint32_t);
 PTOP_ID(ptop_payload_id, uint64_t);
 PTOP_ID(ptop_position_id, uint32_t);
 

@@ -15,3 +15,13 @@ bool ptop_measure_has_events(const struct ptop_profile *profile, ptop_measure_id
     }
     return false;
 }
+
+bool ptop_is_allocation_measure(const struct ptop_profile *profile,
+                                const struct ptop_measure *measure) {
+    static const char *const words[] = {"alloc", "peak", "leaked", "retained", "space", "objects"};
+    const bool is_amount = measure->unit == PTOP_UNIT_BYTES || measure->unit == PTOP_UNIT_COUNT;
+    for (size_t i = 0; is_amount && i < PTOP_COUNT(words); i++)
+        if (ptop_text_contains(ptop_string_text(profile, measure->name), ptop_text_of(words[i])))
+            return true;
+    return false;
+}

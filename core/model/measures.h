@@ -21,4 +21,8 @@ static inline double ptop_nanoseconds_per_weight(const struct ptop_measure *meas
                                                   : 0;
 }
 
+/* Whether it weighs memory or objects on the heap. */
+bool ptop_is_allocation_measure(const struct ptop_profile *profile,
+                                const struct ptop_measure *measure);
+
 #endif

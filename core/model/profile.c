@@ -11,6 +11,7 @@ static bool add_empty_rows(struct ptop_profile *profile, struct ptop_error *err)
     TRY(PTOP_PUSH(&profile->functions, err, (struct ptop_function){0}));
     TRY(PTOP_PUSH(&profile->previous_of_name, err, (ptop_function_id){0}));
     TRY(PTOP_PUSH(&profile->locations, err, (struct ptop_location){0}));
+    TRY(PTOP_PUSH(&profile->labels, err, (struct ptop_label){0}));
     TRY(ptop_buffer_append(&profile->payloads, (struct ptop_text){"", 1}, err));
     TRY(PTOP_NEW(stacks->parent, 1, err) && PTOP_NEW(stacks->location, 1, err) &&
         PTOP_NEW(stacks->category, 1, err));
@@ -54,6 +55,17 @@ static void free_events(struct ptop_profile *profile) {
     free(profile->payload_strings.at);
 }
 
+static void free_derived(struct ptop_derived *derived) {
+    for (uint32_t i = 0; i < derived->owner_rules.len; i++)
+        free(derived->owner_rules.at[i].term);
+    free(derived->owner_rules.at);
+    free(derived->owners.at);
+    for (size_t i = 0; i < PTOP_COUNT(derived->groups); i++)
+        free(derived->groups[i].at);
+    free(derived->split);
+    free(derived->roots.at);
+}
+
 void ptop_profile_free(struct ptop_profile *profile) {
     if (!profile)
         return;
@@ -67,6 +79,9 @@ void ptop_profile_free(struct ptop_profile *profile) {
     free(profile->stacks.parent);
     free(profile->stacks.location);
     free(profile->stacks.category);
+    free(profile->stacks.labels);
+    free(profile->labels.at);
+    free_derived(&profile->derived);
     ptop_machine_code_free(&profile->code);
     free(profile->facts.at);
     free(profile->warnings.at);
@@ -78,6 +93,8 @@ void ptop_profile_free(struct ptop_profile *profile) {
     ptop_map_free(&profile->category_index);
     ptop_map_free(&profile->resource_index);
     ptop_map_free(&profile->stack_index);
+    ptop_index_free(&profile->label_index);
+    ptop_map_free(&profile->labelled_stacks);
     free(profile);
 }
 

@@ -4,7 +4,9 @@
 #ifndef PTOP_CORE_MODEL_PROFILE_H
 #define PTOP_CORE_MODEL_PROFILE_H
 
+#include "core/model/derived.h"
 #include "core/model/frames.h"
+#include "core/model/labels.h"
 #include "core/model/markers.h"
 #include "core/model/phase_log.h"
 #include "core/model/program/code.h"
@@ -26,6 +28,10 @@ enum ptop_color {
     PTOP_COLOR_BROWN,
     PTOP_COLOR_COUNT,
 };
+
+/* The categories that importers give to native code outside the program. */
+#define PTOP_SYSTEM_CATEGORY "System libraries"
+#define PTOP_KERNEL_CATEGORY "Kernel"
 
 struct ptop_category {
     ptop_string_id name;
@@ -58,6 +64,13 @@ enum ptop_function_flag {
     PTOP_FUNCTION_JS = 1, /* or of any other language that a runtime runs, such as Python or Java */
     PTOP_FUNCTION_RELEVANT_FOR_JS = 2,
     PTOP_FUNCTION_STAND_IN = 4,
+    /* Stand-ins that a query made: see core/query/prepare.h. */
+    PTOP_FUNCTION_ROOT = 1 << 16,
+    PTOP_FUNCTION_FILE = 1 << 17,
+    PTOP_FUNCTION_LIBRARY = 1 << 18,
+    PTOP_FUNCTION_PACKAGE = 1 << 19,
+    PTOP_FUNCTION_MADE =
+        PTOP_FUNCTION_ROOT | PTOP_FUNCTION_FILE | PTOP_FUNCTION_LIBRARY | PTOP_FUNCTION_PACKAGE,
 };
 
 /* Two functions are the same when every field is equal. Lines and columns count from 1. */
@@ -91,6 +104,7 @@ struct ptop_stacks {
     ptop_stack_id *parent; /* parent[n].i < n for every n > 0 */
     ptop_location_id *location;
     ptop_category_id *category; /* after inheritance; never none */
+    ptop_labels_id *labels;     /* NULL until a row has any */
 };
 
 struct ptop_string_list {
@@ -143,6 +157,7 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_function) functions;
     PTOP_ARRAY(struct ptop_location) locations;
     struct ptop_stacks stacks;
+    PTOP_ARRAY(struct ptop_label) labels;
     struct ptop_machine_code code;
     ptop_category_id default_category; /* of a root without one; none: a grey "Other" is made */
 
@@ -167,8 +182,11 @@ struct ptop_profile {
     struct ptop_map last_of_name;
     PTOP_ARRAY(ptop_function_id) previous_of_name;
 
-    struct ptop_index library_index, function_index, location_index;
+    struct ptop_index library_index, function_index, location_index, label_index;
     struct ptop_map category_index, resource_index, stack_index;
+    struct ptop_map labelled_stacks; /* by a stack without labels, and a set of them */
+
+    struct ptop_derived derived;
 };
 
 /* On failure *out is NULL. core/model/builder.h fills the profile. */
@@ -203,6 +221,15 @@ static inline const char *ptop_category_name(const struct ptop_profile *profile,
 static inline ptop_function_id ptop_stack_function(const struct ptop_profile *profile,
                                                    ptop_stack_id stack) {
     return profile->locations.at[profile->stacks.location[stack.i].i].function;
+}
+
+static inline ptop_labels_id ptop_stack_labels(const struct ptop_profile *profile,
+                                               ptop_stack_id stack) {
+    return profile->stacks.labels ? profile->stacks.labels[stack.i] : (ptop_labels_id){0};
+}
+
+static inline bool ptop_function_is_made(const struct ptop_profile *profile, ptop_function_id id) {
+    return profile->functions.at[id.i].flags & PTOP_FUNCTION_MADE;
 }
 
 /* Whether the capture is a ProfileCapture, or was converted from one with its phase log whole. */

@@ -63,10 +63,11 @@ static bool must_keep_frames(const struct ptop_profile *profile) {
 struct ptop_footprint ptop_footprint_of(const struct ptop_profile *profile) {
     struct ptop_footprint size = {
         .events = ptop_marker_count(profile) * sizeof(struct ptop_marker) + profile->payloads.len,
-        .lasting = (uint64_t)profile->stacks.len * STACK_BYTES +
+        .lasting = (uint64_t)profile->stacks.len *
+                       (STACK_BYTES + (profile->stacks.labels ? sizeof(ptop_labels_id) : 0)) +
                    (uint64_t)profile->threads.len * THREAD_BYTES +
                    ((uint64_t)profile->strings.texts.len + profile->functions.len +
-                    profile->locations.len) *
+                    profile->locations.len + profile->labels.len - 1) *
                        NAME_BYTES +
                    profile->phase_log.records.len * sizeof *profile->phase_log.records.at};
     for (uint32_t i = 0; i < profile->strings.texts.len; i++)

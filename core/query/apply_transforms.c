@@ -4,6 +4,8 @@
 
 #include "core/base/progress.h"
 #include "core/query/function_selector.h"
+#include "core/query/functions/own_code.h"
+#include "core/query/label_filter.h"
 #include "core/query/search.h"
 
 /* Each step is one pass in node order, so what it knows of a node's parent is complete. */
@@ -38,9 +40,27 @@ static bool is_hidden(const struct pass *pass, ptop_stack_node n) {
     return pass->hidden[pass->function[n].i];
 }
 
+/* Of a split; the top node counts too. Steps treat such a root as any other node, with three
+ * exceptions: a path need not name it, it always comes back, and it alone makes no stack. */
+static bool is_root(const struct pass *pass, ptop_stack_node n) {
+    return n <= pass->weighted->root_count;
+}
+
+static ptop_stack_node root_of(const struct pass *pass, ptop_stack_node n) {
+    return is_root(pass, n) || !pass->weighted->root ? 0 : pass->weighted->root[n];
+}
+
+static void restore_roots(struct pass *pass) {
+    for (ptop_stack_node n = 1; pass->weighted->root && n < pass->len; n++)
+        if (!pass->parent[n])
+            pass->parent[n] = root_of(pass, n);
+}
+
 static void land(struct pass *pass) {
-    for (uint32_t leaf = 0; leaf < pass->weighted->leaves.len; leaf++)
-        pass->node_of_leaf[leaf] = pass->landing[pass->node_of_leaf[leaf]];
+    for (uint32_t leaf = 0; leaf < pass->weighted->leaves.len; leaf++) {
+        const ptop_stack_node from = pass->node_of_leaf[leaf], to = pass->landing[from];
+        pass->node_of_leaf[leaf] = to == from || !is_root(pass, to) ? to : 0;
+    }
 }
 
 static void keep_if(struct pass *pass, ptop_stack_node n, bool kept) {
@@ -53,18 +73,28 @@ static void remove_if(struct pass *pass, ptop_stack_node n, bool removed) {
     pass->landing[n] = removed ? pass->parent[n] : n;
 }
 
-/* Sets the node's state to the number of path elements matched from the root, or NO_MATCH.
- * True for the node that matches the last one. */
+/* Whether the node is in the group that the last matched path element names. */
+static bool continues_group(const struct pass *pass, uint32_t matched, ptop_stack_node n) {
+    return matched && pass->names.is_group.at[matched - 1] &&
+           ptop_selection_has(&pass->names, matched - 1, pass->function[n]);
+}
+
+/* Sets the node's state to the number of path elements matched from the root, to 1 more than that
+ * below the end of the path, or to NO_MATCH. True for the node that matches the last element. */
 static bool match_path(struct pass *pass, ptop_stack_node n) {
     const uint32_t matched = pass->state[pass->parent[n]], length = pass->names.ends.len;
     pass->state[n] = matched;
-    if (matched == NO_MATCH || matched == length)
+    if (matched > length || continues_group(pass, matched, n))
         return false;
-    if (ptop_selection_has(&pass->names, matched, pass->function[n]))
+    if (matched < length && ptop_selection_has(&pass->names, matched, pass->function[n]))
         return ++pass->state[n] == length;
-    if (!is_hidden(pass, n))
-        pass->state[n] = NO_MATCH;
+    if (!is_hidden(pass, n) && !is_root(pass, n))
+        pass->state[n] = matched == length ? length + 1 : NO_MATCH;
     return false;
+}
+
+static bool is_under_path(const struct pass *pass, ptop_stack_node n) {
+    return pass->state[n] != NO_MATCH && pass->state[n] >= pass->names.ends.len;
 }
 
 /* Sets the node's state to whether it or an ancestor is named, and returns that. */
@@ -77,7 +107,7 @@ static void focus_subtree(struct pass *pass) {
     EACH_NODE(pass, n) {
         if (match_path(pass, n))
             pass->parent[n] = 0;
-        keep_if(pass, n, pass->state[n] == pass->names.ends.len);
+        keep_if(pass, n, is_under_path(pass, n));
     }
     land(pass);
 }
@@ -86,6 +116,8 @@ static void focus_subtree(struct pass *pass) {
 static ptop_stack_node match_from_leaf(const struct pass *pass, ptop_stack_node leaf) {
     uint32_t matched = 0;
     for (ptop_stack_node n = pass->state[leaf]; n; n = pass->state[pass->parent[n]]) {
+        if (continues_group(pass, matched, n))
+            continue;
         if (ptop_selection_has(&pass->names, matched, pass->function[n])) {
             if (++matched == pass->names.ends.len)
                 return n;
@@ -137,8 +169,11 @@ static void focus_category(struct pass *pass) {
 }
 
 static void merge_call_node(struct pass *pass) {
+    const uint32_t length = pass->names.ends.len;
     EACH_NODE(pass, n) {
-        remove_if(pass, n, match_path(pass, n));
+        const bool ends_path = match_path(pass, n);
+        remove_if(pass, n,
+                  ends_path || (pass->state[n] == length && continues_group(pass, length, n)));
     }
     land(pass);
 }
@@ -146,6 +181,16 @@ static void merge_call_node(struct pass *pass) {
 static void merge_function(struct pass *pass) {
     EACH_NODE(pass, n) {
         remove_if(pass, n, is_named(pass, n));
+    }
+    land(pass);
+}
+
+/* A stack's first function stays, since it has no caller to merge into. */
+static void merge_inlined(struct pass *pass) {
+    EACH_NODE(pass, n) {
+        remove_if(pass, n,
+                  !is_root(pass, pass->parent[n]) &&
+                      ptop_node_is_inlined(pass->weighted, n, pass->function[n]));
     }
     land(pass);
 }
@@ -181,17 +226,22 @@ static void collapse_resource(struct pass *pass) {
     collapse_direct_recursion(pass);
 }
 
-/* `state` is the nearest call of the function. */
+/* `state` is the nearest call of the function or, without one, of any that is named. */
 static void collapse_recursion_of(struct pass *pass, ptop_function_id function) {
     EACH_NODE(pass, n) {
         const ptop_stack_node outer = pass->state[pass->parent[n]];
-        pass->state[n] = pass->function[n].i == function.i ? n : outer;
+        pass->state[n] =
+            (function.i ? pass->function[n].i == function.i : is_named(pass, n)) ? n : outer;
         if (pass->state[n] == n && outer)
             pass->parent[n] = pass->parent[outer];
     }
 }
 
 static void collapse_recursion(struct pass *pass) {
+    if (pass->names.is_group.at[0]) {
+        collapse_recursion_of(pass, (ptop_function_id){0});
+        return;
+    }
     /* Thousands of functions can share a name: pass only for those below one of their kind. */
     memset(pass->hidden, true, pass->profile->functions.len);
     EACH_NODE(pass, n) {
@@ -209,7 +259,9 @@ static void collapse_function_subtree(struct pass *pass) {
         is_under_named(pass, n);
         remove_if(pass, n, was_inside);
     }
-    land(pass);
+    /* Here a root may be all that is left of a stack. */
+    for (uint32_t leaf = 0; leaf < pass->weighted->leaves.len; leaf++)
+        pass->node_of_leaf[leaf] = pass->landing[pass->node_of_leaf[leaf]];
 }
 
 static void function_include(struct pass *pass) {
@@ -222,7 +274,7 @@ static void function_include(struct pass *pass) {
 static void stack_prefix(struct pass *pass) {
     EACH_NODE(pass, n) {
         match_path(pass, n);
-        keep_if(pass, n, pass->state[n] == pass->names.ends.len);
+        keep_if(pass, n, is_under_path(pass, n));
     }
     land(pass);
 }
@@ -250,6 +302,7 @@ static void (*const steps[PTOP_TRANSFORM_COUNT])(struct pass *) = {
     [PTOP_FUNCTION_INCLUDE] = function_include,
     [PTOP_STACK_PREFIX] = stack_prefix,
     [PTOP_STACK_SUFFIX] = stack_suffix,
+    [PTOP_MERGE_INLINED] = merge_inlined,
 };
 
 static bool begin(struct pass *pass, const struct ptop_weighted_stacks *weighted,
@@ -268,7 +321,8 @@ static bool begin(struct pass *pass, const struct ptop_weighted_stacks *weighted
         PTOP_NEW(pass->hidden, profile->functions.len, err));
     if (implementation != PTOP_COMBINED)
         for (ptop_function_id id = {1}; id.i < profile->functions.len; id.i++)
-            pass->hidden[id.i] = !ptop_function_passes(profile, id, implementation);
+            pass->hidden[id.i] = !ptop_function_passes(profile, id, implementation) &&
+                                 !ptop_function_is_made(profile, id);
     return true;
 }
 
@@ -281,7 +335,9 @@ static void end(struct pass *pass) {
 }
 
 bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
-                          const struct ptop_transform *transform, struct ptop_error *err) {
+                          const struct ptop_query *query, uint32_t position,
+                          struct ptop_error *err) {
+    const struct ptop_transform *transform = &query->transforms.at[position];
     if (ptop_transform_is_marker_filter(transform->kind))
         return true;
     const struct ptop_transform_info *info = &ptop_transform_table[transform->kind];
@@ -296,7 +352,11 @@ bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct pt
         pass.argument = transform->argument;
         for (uint32_t i = 0; i < pass.names.functions.len; i++)
             pass.named[pass.names.functions.at[i].i] = true;
+        if (info->takes_implementation && (transform->own_code || query->own_code))
+            for (ptop_function_id id = {1}; id.i < pass.profile->functions.len; id.i++)
+                pass.hidden[id.i] |= ptop_is_library_code(pass.profile, id);
         steps[transform->kind](&pass);
+        restore_roots(&pass);
     }
     end(&pass);
     return ok;
@@ -305,7 +365,8 @@ bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct pt
 static void drop_idle(struct pass *pass) {
     const ptop_category_id idle = ptop_idle_category(pass->profile);
     EACH_NODE(pass, n) {
-        keep_if(pass, n, ptop_weighted_stacks_category(pass->weighted, n).i != idle.i);
+        keep_if(pass, n,
+                is_root(pass, n) || ptop_weighted_stacks_category(pass->weighted, n).i != idle.i);
     }
     land(pass);
 }
@@ -317,7 +378,9 @@ static void remove_hidden(struct pass *pass) {
     land(pass);
 }
 
-static void keep_matching(struct pass *pass, struct ptop_text term) {
+static bool keep_matching(struct pass *pass, struct ptop_text text, struct ptop_error *err) {
+    struct ptop_term term;
+    TRY(ptop_term_compile(pass->profile, text, &term, err));
     /* Only the functions in use are worth a text search. */
     memset(pass->named, false, pass->profile->functions.len);
     EACH_NODE(pass, n) {
@@ -325,22 +388,71 @@ static void keep_matching(struct pass *pass, struct ptop_text term) {
     }
     for (ptop_function_id id = {1}; id.i < pass->profile->functions.len; id.i++) {
         ptop_progress_report_at("searching names", id.i, pass->profile->functions.len);
-        pass->named[id.i] = pass->named[id.i] && ptop_function_matches(pass->profile, id, term);
+        pass->named[id.i] = pass->named[id.i] && ptop_term_matches(&term, id);
     }
+    ptop_term_free(&term);
     function_include(pass);
+    return true;
+}
+
+static bool keep_labelled(struct pass *pass, const struct ptop_query *query,
+                          struct ptop_error *err) {
+    bool *kept;
+    const bool ok = ptop_labels_kept(pass->profile, query, &kept, err);
+    for (uint32_t leaf = 0; ok && leaf < pass->weighted->leaves.len; leaf++)
+        if (!kept[ptop_stack_labels(pass->profile, pass->weighted->leaves.at[leaf].stack).i])
+            pass->node_of_leaf[leaf] = 0;
+    free(kept);
+    return ok;
+}
+
+/* `state` is the nearest node of own code. A stack without any stays whole, so no weight is lost.
+ */
+static void charge_own_code(struct pass *pass) {
+    EACH_NODE(pass, n) {
+        const ptop_stack_node caller = pass->state[pass->parent[n]];
+        const bool is_own =
+            !is_root(pass, n) && !ptop_is_library_code(pass->profile, pass->function[n]);
+        pass->state[n] = is_own ? n : caller;
+        pass->landing[n] = pass->state[n] ? pass->state[n] : n;
+        if (is_own)
+            pass->parent[n] = caller ? caller : root_of(pass, n);
+    }
+    land(pass);
+}
+
+/* Calls within a group become one node. */
+static void group(struct pass *pass, enum ptop_grouping grouping) {
+    const ptop_function_id *groups = pass->profile->derived.groups[grouping].at;
+    EACH_NODE(pass, n) {
+        pass->function[n] = groups[pass->function[n].i];
+        remove_if(pass, n,
+                  pass->parent[n] && pass->function[n].i == pass->function[pass->parent[n]].i);
+    }
+    land(pass);
+}
+
+bool ptop_query_has_filters(const struct ptop_query *query) {
+    return query->labels.len || query->hide_idle || query->implementation != PTOP_COMBINED ||
+           query->search || query->own_code || query->group_by != PTOP_GROUP_BY_FUNCTION;
 }
 
 bool ptop_stage_filter(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                        const struct ptop_query *query, struct ptop_error *err) {
     struct pass pass;
-    const bool ok = begin(&pass, weighted, stage, query->implementation, err);
+    bool ok = begin(&pass, weighted, stage, query->implementation, err) &&
+              (!query->labels.len || keep_labelled(&pass, query, err));
     if (ok && query->hide_idle)
         drop_idle(&pass);
     if (ok && query->implementation != PTOP_COMBINED)
         remove_hidden(&pass);
     struct ptop_text search = ptop_text_of(query->search ? query->search : ""), term;
     while (ok && ptop_search_next_term(&search, &term))
-        keep_matching(&pass, term);
+        ok = keep_matching(&pass, term, err);
+    if (ok && query->own_code)
+        charge_own_code(&pass);
+    if (ok && query->group_by != PTOP_GROUP_BY_FUNCTION)
+        group(&pass, query->group_by);
     end(&pass);
     return ok;
 }

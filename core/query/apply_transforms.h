@@ -5,11 +5,16 @@
 
 #include "core/query/weighted_stacks.h"
 
-/* A marker filter changes nothing here: it acted when the stacks were weighed. */
+/* The query's transform at this position. A marker filter changes nothing here: it acted when the
+ * stacks were weighed. */
 bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
-                          const struct ptop_transform *transform, struct ptop_error *err);
+                          const struct ptop_query *query, uint32_t position,
+                          struct ptop_error *err);
 
-/* The query's idle, implementation and search filters, in that order. */
+/* Whether the query has any of the steps that ptop_stage_filter applies. */
+bool ptop_query_has_filters(const struct ptop_query *query);
+
+/* The query's label, idle, implementation and search filters, then --own-code and the grouping. */
 bool ptop_stage_filter(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                        const struct ptop_query *query, struct ptop_error *err);
 

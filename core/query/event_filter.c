@@ -2,50 +2,36 @@
 
 #include <stdlib.h>
 
-#include "core/base/progress.h"
-#include "core/query/apply_transforms.h"
+/* A split or --own-code drops nothing itself, but changes what these steps see. */
+static bool names_functions(const struct ptop_query *query) {
+    return query->transforms.len || query->search;
+}
 
 bool ptop_event_filter_agrees(const struct ptop_query *a, const struct ptop_query *b) {
     return ptop_query_agree(a, b, PTOP_OPTION_TRANSFORM) &&
            ptop_query_agree(a, b, PTOP_OPTION_IMPLEMENTATION) &&
-           ptop_query_agree(a, b, PTOP_OPTION_SEARCH) && a->hide_idle == b->hide_idle;
-}
-
-static bool plant_every_stack(struct ptop_weighted_stacks *weighted, struct ptop_error *err) {
-    const struct ptop_profile *profile = weighted->profile;
-    struct ptop_stage *base = &weighted->base;
-    const uint32_t count = weighted->len = profile->stacks.len;
-    TRY(PTOP_NEW(weighted->stack, count, err) && PTOP_NEW(base->parent, count, err) &&
-        PTOP_NEW(base->function, count, err) && PTOP_NEW(base->node_of_leaf, count, err));
-    for (ptop_stack_id stack = {1}; stack.i < count; stack.i++) {
-        TRY(ptop_progress_check_at("gathering stacks", stack.i, count, err));
-        weighted->stack[stack.i] = stack;
-        base->parent[stack.i] = profile->stacks.parent[stack.i].i;
-        base->function[stack.i] = ptop_stack_function(profile, stack);
-        base->node_of_leaf[stack.i - 1] = stack.i;
-        TRY(PTOP_PUSH(&weighted->leaves, err, (struct ptop_leaf){1, 1, stack}));
-    }
-    return true;
-}
-
-bool ptop_transform_all_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
-                               struct ptop_weighted_stacks *out, struct ptop_error *err) {
-    *out = (struct ptop_weighted_stacks){.profile = profile};
-    TRY(plant_every_stack(out, err));
-    for (uint32_t i = 0; i < query->transforms.len; i++)
-        TRY(ptop_stage_transform(out, &out->base, &query->transforms.at[i], err));
-    return ptop_stage_filter(out, &out->base, query, err);
+           ptop_query_agree(a, b, PTOP_OPTION_SEARCH) && a->hide_idle == b->hide_idle &&
+           ptop_query_agree(a, b, PTOP_OPTION_LABEL) &&
+           (!names_functions(a) ||
+            (a->own_code == b->own_code && ptop_query_agree(a, b, PTOP_OPTION_SPLIT_BY)));
 }
 
 static bool sift_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
                         struct ptop_event_filter *event_filter, struct ptop_error *err) {
-    struct ptop_weighted_stacks weighted;
-    const bool ok = ptop_transform_all_stacks(profile, query, &weighted, err) &&
-                    PTOP_NEW(event_filter->keeps_stack, weighted.len, err);
-    for (uint32_t stack = 1; ok && stack < weighted.len; stack++)
-        event_filter->keeps_stack[stack] = weighted.base.node_of_leaf[stack - 1] != 0;
-    ptop_weighted_stacks_free(&weighted);
-    return ok;
+    struct ptop_query dropping = *query;
+    dropping.group_by = PTOP_GROUP_BY_FUNCTION;
+    if (!names_functions(query))
+        dropping.split_by = NULL;
+    struct ptop_all_stacks *all = &event_filter->by_thread;
+    TRY(ptop_all_stacks_transform(profile, &dropping, all, err));
+    if (all->weighted.is_by_thread)
+        return true;
+    TRY(PTOP_NEW(event_filter->keeps_stack, profile->stacks.len, err));
+    for (ptop_stack_id stack = {1}; stack.i < profile->stacks.len; stack.i++)
+        event_filter->keeps_stack[stack.i] =
+            ptop_all_stacks_end(all, (ptop_thread_id){0}, stack) != 0;
+    ptop_all_stacks_free(all);
+    return true;
 }
 
 bool ptop_event_filter_build(const struct ptop_profile *profile, const struct ptop_query *query,
@@ -68,12 +54,16 @@ void ptop_event_filter_free(struct ptop_event_filter *event_filter) {
         free(event_filter->times.at[i].at);
     free(event_filter->times.at);
     free(event_filter->keeps_stack);
+    ptop_all_stacks_free(&event_filter->by_thread);
     *event_filter = (struct ptop_event_filter){0};
 }
 
 bool ptop_event_filter_keeps(const struct ptop_event_filter *event_filter, ptop_thread_id thread,
                              const struct ptop_series *series, uint32_t row) {
     if (event_filter->keeps_stack && !event_filter->keeps_stack[series->stack[row].i])
+        return false;
+    if (event_filter->by_thread.weighted.is_by_thread &&
+        !ptop_all_stacks_end(&event_filter->by_thread, thread, series->stack[row]))
         return false;
     if (event_filter->times.len == 0)
         return true;

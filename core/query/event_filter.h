@@ -4,10 +4,12 @@
 #ifndef PTOP_CORE_QUERY_EVENT_FILTER_H
 #define PTOP_CORE_QUERY_EVENT_FILTER_H
 
+#include "core/query/all_stacks.h"
 #include "core/query/intervals.h"
 
 struct ptop_event_filter {
-    bool *keeps_stack;                       /* NULL: every one */
+    bool *keeps_stack;                /* NULL: every one, unless that depends on the thread */
+    struct ptop_all_stacks by_thread; /* if it does, because a root of a split may be named */
     PTOP_ARRAY(struct ptop_intervals) times; /* for each thread; none without marker filters */
 };
 
@@ -17,12 +19,6 @@ bool ptop_event_filter_agrees(const struct ptop_query *a, const struct ptop_quer
 bool ptop_event_filter_build(const struct ptop_profile *profile, const struct ptop_query *query,
                              struct ptop_event_filter *out, struct ptop_error *err);
 void ptop_event_filter_free(struct ptop_event_filter *event_filter); /* leaves it zeroed */
-
-/* Builds weighted stacks in which stack N is node N and leaf N - 1, with the base stage as the
- * query's transforms and filters leave it. Free *out even on failure. */
-struct ptop_weighted_stacks;
-bool ptop_transform_all_stacks(const struct ptop_profile *profile, const struct ptop_query *query,
-                               struct ptop_weighted_stacks *out, struct ptop_error *err);
 
 /* A span is kept if any of its time is. */
 bool ptop_event_filter_keeps(const struct ptop_event_filter *event_filter, ptop_thread_id thread,

@@ -5,7 +5,10 @@
 
 #include "core/base/bisect.h"
 #include "core/base/path.h"
-#include "core/base/suggest.h"
+#include "core/base/pattern.h"
+#include "core/base/progress.h"
+#include "core/query/functions/groups.h"
+#include "core/query/functions/short_names.h"
 
 static size_t backslashes_before(struct ptop_text text, size_t at) {
     size_t count = 0;
@@ -14,9 +17,9 @@ static size_t backslashes_before(struct ptop_text text, size_t at) {
     return count;
 }
 
-/* Moves the next name, unescaped, to `name`; rest->at is NULL after the last one. */
-static bool take_name(struct ptop_text *rest, bool is_list, struct ptop_buffer *name,
-                      struct ptop_error *err) {
+bool ptop_selector_take_name(struct ptop_text *rest, enum ptop_argument argument,
+                             struct ptop_buffer *name, struct ptop_error *err) {
+    const bool is_list = argument == PTOP_ARGUMENT_FUNCTIONS;
     name->len = 0;
     for (struct ptop_text part; ptop_text_split(rest, ';', &part);) {
         const size_t backslashes = rest->at ? backslashes_before(part, part.len) : 0;
@@ -29,8 +32,8 @@ static bool take_name(struct ptop_text *rest, bool is_list, struct ptop_buffer *
     return true;
 }
 
-static bool append_escaped(struct ptop_buffer *out, struct ptop_text name, bool is_last,
-                           struct ptop_error *err) {
+bool ptop_selector_escape(struct ptop_text name, bool is_last, struct ptop_buffer *out,
+                          struct ptop_error *err) {
     for (struct ptop_text part; ptop_text_split(&name, ';', &part);) {
         TRY(ptop_buffer_append(out, part, err));
         if (!name.at && is_last)
@@ -40,10 +43,6 @@ static bool append_escaped(struct ptop_buffer *out, struct ptop_text name, bool 
         TRY(ptop_buffer_append(out, ptop_text_of(name.at ? "\\;" : ";"), err));
     }
     return true;
-}
-
-bool ptop_selector_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err) {
-    return append_escaped(out, name, true, err);
 }
 
 static bool names_place(const struct ptop_function *function, const char *file,
@@ -68,7 +67,12 @@ static bool qualifies(const struct ptop_profile *profile, ptop_function_id id,
            names_place(function, ptop_short_name(file), qualifier);
 }
 
-static bool add_qualified(const struct ptop_profile *profile, struct ptop_text name,
+static uint32_t made_flags(const struct ptop_profile *profile, ptop_function_id id) {
+    return profile->functions.at[id.i].flags & PTOP_FUNCTION_MADE;
+}
+
+/* `made` is 0 for the capture's own functions, or PTOP_FUNCTION_ROOT. */
+static bool add_qualified(const struct ptop_profile *profile, uint32_t made, struct ptop_text name,
                           struct ptop_text qualifier, struct ptop_selection *list,
                           struct ptop_error *err) {
     ptop_string_id string;
@@ -77,7 +81,7 @@ static bool add_qualified(const struct ptop_profile *profile, struct ptop_text n
     uint32_t first = list->functions.len;
     for (ptop_function_id id = {ptop_map_get(&profile->last_of_name, string.i)}; id.i;
          id = profile->previous_of_name.at[id.i])
-        if (qualifies(profile, id, qualifier))
+        if (made_flags(profile, id) == made && qualifies(profile, id, qualifier))
             TRY(PTOP_PUSH(&list->functions, err, id));
     for (uint32_t end = list->functions.len; first + 1 < end; first++, end--) {
         const ptop_function_id kept = list->functions.at[first];
@@ -87,7 +91,7 @@ static bool add_qualified(const struct ptop_profile *profile, struct ptop_text n
     return true;
 }
 
-static bool add_nth(const struct ptop_profile *profile, struct ptop_text name,
+static bool add_nth(const struct ptop_profile *profile, uint32_t made, struct ptop_text name,
                     struct ptop_text qualifier, struct ptop_selection *list,
                     struct ptop_error *err) {
     size_t digits = qualifier.len;
@@ -97,7 +101,7 @@ static bool add_nth(const struct ptop_profile *profile, struct ptop_text name,
     if (!digits || !ptop_text_to_u64(ptop_text_slice(qualifier, digits, qualifier.len), &nth))
         return true;
     const uint32_t first = list->functions.len;
-    TRY(add_qualified(profile, name, ptop_text_slice(qualifier, 0, digits - 1), list, err));
+    TRY(add_qualified(profile, made, name, ptop_text_slice(qualifier, 0, digits - 1), list, err));
     const bool exists = nth >= 1 && nth <= list->functions.len - first;
     if (exists)
         list->functions.at[first] = list->functions.at[first + nth - 1];
@@ -105,23 +109,96 @@ static bool add_nth(const struct ptop_profile *profile, struct ptop_text name,
     return true;
 }
 
-static bool add_functions(const struct ptop_profile *profile, struct ptop_text spelling,
-                          struct ptop_selection *list, struct ptop_error *err) {
+static bool add_named(const struct ptop_profile *profile, uint32_t made, struct ptop_text spelling,
+                      struct ptop_selection *list, struct ptop_error *err) {
     const uint32_t first = list->functions.len;
-    TRY(add_qualified(profile, spelling, ptop_text_of(""), list, err));
+    TRY(add_qualified(profile, made, spelling, ptop_text_of(""), list, err));
     for (size_t at = spelling.len; at-- > 0 && list->functions.len == first;) {
         if (spelling.at[at] != '@' || at + 1 == spelling.len)
             continue;
         const struct ptop_text name = ptop_text_slice(spelling, 0, at);
         const struct ptop_text qualifier = ptop_text_slice(spelling, at + 1, spelling.len);
-        TRY(add_qualified(profile, name, qualifier, list, err));
-        TRY(list->functions.len > first || add_nth(profile, name, qualifier, list, err));
+        TRY(add_qualified(profile, made, name, qualifier, list, err));
+        TRY(list->functions.len > first || add_nth(profile, made, name, qualifier, list, err));
     }
     return true;
 }
 
-static bool takes_list(const struct ptop_transform *transform) {
-    return ptop_transform_table[transform->kind].argument == PTOP_ARGUMENT_FUNCTIONS;
+static const char task[] = "searching names";
+
+static bool add_matching(const struct ptop_profile *profile, struct ptop_text expression,
+                         struct ptop_selection *list, struct ptop_error *err) {
+    struct ptop_pattern pattern;
+    bool ok = ptop_pattern_compile_if_valid(expression, &pattern, err);
+    for (ptop_function_id id = {1}; ok && id.i < profile->functions.len; id.i++) {
+        ok = ptop_progress_check_at(task, id.i, profile->functions.len, err);
+        if (ok && made_flags(profile, id) != PTOP_FUNCTION_ROOT &&
+            ptop_pattern_matches(&pattern, ptop_function_name(profile, id)))
+            ok = PTOP_PUSH(&list->functions, err, id);
+    }
+    ptop_pattern_free(&pattern);
+    return ok;
+}
+
+static bool add_best_fits(const struct ptop_profile *profile, struct ptop_text shortened,
+                          struct ptop_selection *list, struct ptop_error *err) {
+    const uint32_t first = list->functions.len;
+    enum ptop_name_fit best = PTOP_FIT_SOME_WORDS;
+    for (ptop_function_id id = {1}; id.i < profile->functions.len; id.i++) {
+        TRY(ptop_progress_check_at(task, id.i, profile->functions.len, err));
+        const struct ptop_function *function = &profile->functions.at[id.i];
+        if (function->flags & PTOP_FUNCTION_STAND_IN)
+            continue;
+        const enum ptop_name_fit fit =
+            ptop_name_fit(shortened, ptop_string_text(profile, function->name));
+        if (fit > best) {
+            best = fit;
+            list->functions.len = first;
+        }
+        TRY(fit < best || PTOP_PUSH(&list->functions, err, id));
+    }
+    return true;
+}
+
+/* The function that a grouping made for the group is one of them. */
+static bool add_members(const struct ptop_profile *profile, enum ptop_grouping grouping,
+                        struct ptop_text name, struct ptop_selection *list,
+                        struct ptop_error *err) {
+    for (ptop_function_id id = {1}; id.i < profile->functions.len; id.i++) {
+        TRY(ptop_progress_check_at(task, id.i, profile->functions.len, err));
+        if ((!made_flags(profile, id) || ptop_function_grouping(profile, id) == grouping) &&
+            ptop_text_equal(ptop_group_name(profile, id, grouping), name))
+            TRY(PTOP_PUSH(&list->functions, err, id));
+    }
+    return true;
+}
+
+static bool add_functions(const struct ptop_profile *profile, struct ptop_text spelling,
+                          struct ptop_selection *list, bool *is_group, struct ptop_error *err) {
+    const uint32_t first = list->functions.len;
+    TRY(add_named(profile, 0, spelling, list, err));
+    if (list->functions.len > first)
+        return true;
+    if (ptop_is_pattern(spelling))
+        return add_matching(profile, ptop_pattern_expression(spelling), list, err);
+    if (ptop_text_strip_prefix(&spelling, PTOP_ROOT_PREFIX))
+        return add_named(profile, PTOP_FUNCTION_ROOT, spelling, list, err);
+    if (ptop_text_strip_prefix(&spelling, PTOP_SHORT_NAME_PREFIX))
+        return add_best_fits(profile, spelling, list, err);
+    struct ptop_text kind = {"", 0};
+    enum ptop_grouping grouping = PTOP_GROUP_BY_FUNCTION;
+    ptop_text_split(&spelling, ':', &kind);
+    *is_group =
+        spelling.at && ptop_grouping_parse(kind, &grouping) && grouping != PTOP_GROUP_BY_FUNCTION;
+    return !*is_group || add_members(profile, grouping, spelling, list, err);
+}
+
+bool ptop_selection_add(struct ptop_selection *list, const struct ptop_profile *profile,
+                        struct ptop_text name, struct ptop_error *err) {
+    bool is_group = false;
+    return add_functions(profile, name, list, &is_group, err) &&
+           PTOP_PUSH(&list->ends, err, list->functions.len) &&
+           PTOP_PUSH(&list->is_group, err, is_group);
 }
 
 bool ptop_selector_resolve(const struct ptop_profile *profile,
@@ -129,11 +206,11 @@ bool ptop_selector_resolve(const struct ptop_profile *profile,
                            struct ptop_error *err) {
     struct ptop_buffer name = {0};
     bool ok = true;
-    out->functions.len = out->ends.len = 0;
+    out->functions.len = out->ends.len = out->is_group.len = 0;
     for (struct ptop_text rest = ptop_text_of(transform->argument); ok && rest.at;)
-        ok = take_name(&rest, takes_list(transform), &name, err) &&
-             add_functions(profile, ptop_buffer_text(&name), out, err) &&
-             PTOP_PUSH(&out->ends, err, out->functions.len);
+        ok = ptop_selector_take_name(&rest, ptop_transform_table[transform->kind].argument, &name,
+                                     err) &&
+             ptop_selection_add(out, profile, ptop_buffer_text(&name), err);
     ptop_buffer_free(&name);
     return ok;
 }
@@ -149,6 +226,7 @@ bool ptop_selection_has(const struct ptop_selection *list, uint32_t name,
 void ptop_selection_free(struct ptop_selection *list) {
     free(list->functions.at);
     free(list->ends.at);
+    free(list->is_group.at);
     *list = (struct ptop_selection){0};
 }
 
@@ -171,8 +249,8 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
                                   function->column);
     default:
         /* Each further step adds a leading zero, in case a real name looks like this spelling. */
-        for (; id.i; id = profile->previous_of_name.at[id.i])
-            position++;
+        for (ptop_function_id each = id; each.i; each = profile->previous_of_name.at[each.i])
+            position += made_flags(profile, each) == made_flags(profile, id);
         return ptop_buffer_printf(out, err, "@#%0*" PRIu32, detail - WITH_POSITION + 1, position);
     }
     return true;
@@ -181,13 +259,21 @@ static bool append_qualifier(const struct ptop_profile *profile, ptop_function_i
 static bool spell_one(const struct ptop_profile *profile, ptop_function_id id,
                       struct ptop_buffer *spelling, struct ptop_selection *scratch,
                       struct ptop_error *err) {
+    const uint32_t made = made_flags(profile, id);
+    const enum ptop_grouping grouping = ptop_function_grouping(profile, id);
     bool is_exact = id.i == 0; /* "no function" has no spelling to look for */
     spelling->len = 0;
+    if (grouping != PTOP_GROUP_BY_FUNCTION)
+        return ptop_buffer_printf(spelling, err, "%s:%s", ptop_grouping_name(grouping),
+                                  ptop_function_name(profile, id));
+    const char *prefix = made ? PTOP_ROOT_PREFIX : "";
     for (int detail = NAME_ALONE; !is_exact; detail++) {
         spelling->len = scratch->functions.len = 0;
-        TRY(ptop_buffer_append(spelling, ptop_text_of(ptop_function_name(profile, id)), err));
+        TRY(ptop_buffer_printf(spelling, err, "%s%s", prefix, ptop_function_name(profile, id)));
         TRY(append_qualifier(profile, id, detail, spelling, err));
-        TRY(add_functions(profile, ptop_buffer_text(spelling), scratch, err));
+        TRY(add_named(profile, made,
+                      ptop_text_slice(ptop_buffer_text(spelling), strlen(prefix), spelling->len),
+                      scratch, err));
         is_exact =
             spelling->len && scratch->functions.len == 1 && scratch->functions.at[0].i == id.i;
     }
@@ -201,73 +287,8 @@ bool ptop_selector_spell(const struct ptop_profile *profile, const ptop_function
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
         ok = spell_one(profile, functions[i], &spelling, &scratch, err) &&
-             append_escaped(out, ptop_buffer_text(&spelling), i + 1 == count, err);
+             ptop_selector_escape(ptop_buffer_text(&spelling), i + 1 == count, out, err);
     ptop_buffer_free(&spelling);
     ptop_selection_free(&scratch);
-    return ok;
-}
-
-/* The name in row `row` of the table that this kind of argument refers to; false past the end. */
-static bool name_in_row(const struct ptop_profile *profile, enum ptop_argument argument,
-                        uint32_t row, struct ptop_text *out) {
-    ptop_string_id name;
-    if (argument == PTOP_ARGUMENT_CATEGORY && row < profile->categories.len)
-        name = profile->categories.at[row].name;
-    else if (argument == PTOP_ARGUMENT_RESOURCE && row < profile->resources.len)
-        name = profile->resources.at[row].name;
-    else if (argument == PTOP_ARGUMENT_FUNCTION && row < profile->functions.len)
-        name = profile->functions.at[row].name;
-    else
-        return false;
-    *out = ptop_string_text(profile, name);
-    return true;
-}
-
-static bool check_name(const struct ptop_profile *const *profiles, size_t count,
-                       const struct ptop_transform *transform, enum ptop_argument argument,
-                       struct ptop_text wanted, struct ptop_error *err) {
-    struct ptop_suggestions nearest = {.wanted = wanted};
-    for (size_t i = 0; i < count; i++) {
-        struct ptop_text name;
-        for (uint32_t row = 1; name_in_row(profiles[i], argument, row, &name); row++) {
-            if (ptop_text_equal(name, wanted))
-                return true;
-            ptop_suggestions_consider(&nearest, name);
-        }
-    }
-    ptop_error_set(err, PTOP_E_QUERY, "a name that the capture has, spelt in full",
-                   "ptop functions lists the functions with their libraries and categories.",
-                   "%s: no %s is named \"%.*s\"", ptop_transform_table[transform->kind].name,
-                   argument == PTOP_ARGUMENT_CATEGORY   ? "category"
-                   : argument == PTOP_ARGUMENT_RESOURCE ? "library"
-                                                        : "function",
-                   PTOP_TEXT_ARG(wanted));
-    ptop_suggestions_offer(&nearest, err);
-    return false;
-}
-
-bool ptop_selector_check(const struct ptop_profile *const *profiles, size_t count,
-                         const struct ptop_transform *transform, struct ptop_error *err) {
-    const enum ptop_argument argument = ptop_transform_table[transform->kind].argument;
-    struct ptop_text rest = ptop_text_of(transform->argument);
-    if (argument == PTOP_ARGUMENT_TEXT)
-        return true;
-    if (argument == PTOP_ARGUMENT_CATEGORY || argument == PTOP_ARGUMENT_RESOURCE)
-        return check_name(profiles, count, transform, argument, rest, err);
-
-    struct ptop_buffer name = {0};
-    struct ptop_selection found = {0};
-    bool ok = true;
-    while (ok && rest.at) {
-        found.functions.len = 0;
-        ok = take_name(&rest, takes_list(transform), &name, err);
-        for (size_t i = 0; ok && i < count; i++)
-            ok = add_functions(profiles[i], ptop_buffer_text(&name), &found, err);
-        if (ok && !found.functions.len)
-            ok = check_name(profiles, count, transform, PTOP_ARGUMENT_FUNCTION,
-                            ptop_buffer_text(&name), err);
-    }
-    ptop_buffer_free(&name);
-    ptop_selection_free(&found);
     return ok;
 }

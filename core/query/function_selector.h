@@ -3,8 +3,12 @@
  *   NAME                      every function of that name
  *   NAME@LIBRARY, NAME@FILE, NAME@FILE:LINE, NAME@FILE:LINE:COLUMN
  *   ...#N                     after the @ or a qualifier: the Nth of those, from 1
+ *   /PATTERN/                 every function whose name matches
+ *   short:NAME                those that fit a shortened name best
+ *   file:NAME, library:NAME, package:NAME     the functions of that group
+ *   root:NAME                 a root of a split; a qualifier may follow
  *
- * A function whose own name holds the @ wins. In a list "\;" is a semicolon; backslashes are
+ * A function whose own name is the whole text wins. In a list "\;" is a semicolon; backslashes are
  * special only before a semicolon, where two stand for one. */
 #ifndef PTOP_CORE_QUERY_FUNCTION_SELECTOR_H
 #define PTOP_CORE_QUERY_FUNCTION_SELECTOR_H
@@ -12,10 +16,15 @@
 #include "core/model/profile.h"
 #include "core/query/transform.h"
 
+#define PTOP_SHORT_NAME_PREFIX "short:"
+#define PTOP_ROOT_PREFIX "root:"
+
 /* The functions that each name of an argument stands for. */
 struct ptop_selection {
     PTOP_ARRAY(ptop_function_id) functions; /* rising within each name */
     PTOP_ARRAY(uint32_t) ends;              /* where each name's functions end */
+    PTOP_ARRAY(bool)
+    is_group; /* for each name. In a path, a group stands for a run of its functions. */
 };
 
 /* A name that the profile lacks stands for no function. Start with {0}; free it even on failure. */
@@ -30,12 +39,15 @@ void ptop_selection_free(struct ptop_selection *list);
 bool ptop_selector_spell(const struct ptop_profile *profile, const ptop_function_id *functions,
                          uint32_t count, struct ptop_buffer *out, struct ptop_error *err);
 
-/* Appends a name as the end of an argument, where it means every function that has it. */
-bool ptop_selector_escape(struct ptop_text name, struct ptop_buffer *out, struct ptop_error *err);
+/* Appends a name to an argument, with the separator unless it is the last. */
+bool ptop_selector_escape(struct ptop_text name, bool is_last, struct ptop_buffer *out,
+                          struct ptop_error *err);
 
-/* Fails, offering the nearest names, on a function, library or category that none of the
- * profiles has. */
-bool ptop_selector_check(const struct ptop_profile *const *profiles, size_t count,
-                         const struct ptop_transform *transform, struct ptop_error *err);
+/* Moves the next name of an argument, unescaped, to `name`. rest->at is NULL after the last. */
+bool ptop_selector_take_name(struct ptop_text *rest, enum ptop_argument argument,
+                             struct ptop_buffer *name, struct ptop_error *err);
+/* Adds one such name to a selection. */
+bool ptop_selection_add(struct ptop_selection *list, const struct ptop_profile *profile,
+                        struct ptop_text name, struct ptop_error *err);
 
 #endif

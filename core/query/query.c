@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/query/functions/groups.h"
+#include "core/query/label_filter.h"
+
 const struct ptop_option_info ptop_option_table[PTOP_OPTION_COUNT] = {
     [PTOP_OPTION_THREAD] = {"thread", "SEL", "PID:TID, #N or part of a name; repeatable"},
     [PTOP_OPTION_MEASURE] = {"measure", "NAME", "What to weigh, such as cpu or zones"},
@@ -10,9 +13,13 @@ const struct ptop_option_info ptop_option_table[PTOP_OPTION_COUNT] = {
     [PTOP_OPTION_LAST] = {"last", "SECONDS", "Only that long before the latest event"},
     [PTOP_OPTION_FRAME_MARKER] = {"frame-marker", "NAME", "Make each such marker or span a frame"},
     [PTOP_OPTION_FRAME_ID] = {"frame-id", "N", "One frame only"},
+    [PTOP_OPTION_SPLIT_BY] = {"split-by", "WHAT", "A root for each thread, process or label:KEY"},
     [PTOP_OPTION_TRANSFORM] = {"transform", "NAME=ARG", "A transform; repeatable, in order"},
     [PTOP_OPTION_IMPLEMENTATION] = {"implementation", "js|native", "Only functions of that kind"},
     [PTOP_OPTION_SEARCH] = {"search", "TEXT", "Only stacks that match every term"},
+    [PTOP_OPTION_LABEL] = {"label", "KEY=VALUE", "Only samples with this label; repeatable"},
+    [PTOP_OPTION_OWN_CODE] = {"own-code", NULL, "Charge libraries to the program's own functions"},
+    [PTOP_OPTION_GROUP_BY] = {"group-by", "WHAT", "Show each file, library or package as one"},
     [PTOP_OPTION_INVERT] = {"invert", NULL, "Put leaf functions at the root"},
     [PTOP_OPTION_HIDE_IDLE] = {"hide-idle", NULL, "Drop idle samples"},
 };
@@ -26,15 +33,67 @@ static bool replace(char **field, const char *value, struct ptop_error *err) {
     return true;
 }
 
+static bool list_add(struct ptop_text_list *list, const char *value, struct ptop_error *err) {
+    TRY(PTOP_RESERVE(list, (size_t)list->len + 1, err));
+    TRY(list->at[list->len] = ptop_text_copy(ptop_text_of(value), err));
+    list->len++;
+    return true;
+}
+
+static void list_clear(struct ptop_text_list *list) {
+    while (list->len)
+        free(list->at[--list->len]);
+}
+
+static bool lists_agree(const struct ptop_text_list *a, const struct ptop_text_list *b) {
+    TRY(a->len == b->len);
+    for (uint32_t i = 0; i < a->len; i++)
+        TRY(strcmp(a->at[i], b->at[i]) == 0);
+    return true;
+}
+
+static bool add_label(struct ptop_query *query, const char *value, struct ptop_error *err) {
+    if (!ptop_label_term_parse(ptop_text_of(value), &(struct ptop_label_term){0}))
+        return PTOP_FAIL(err, PTOP_E_QUERY, "KEY=VALUE or KEY!=VALUE",
+                         "ptop labels lists the keys and their values.",
+                         "\"%.200s\" is not KEY=VALUE", value);
+    return list_add(&query->labels, value, err);
+}
+
+const char *ptop_split_name(enum ptop_split_kind kind) {
+    static const char *const names[] = {"", "thread", "process", "label:"};
+    return names[kind];
+}
+
+static struct ptop_split parse_split(const char *value) {
+    struct ptop_split split = {PTOP_NO_SPLIT, ptop_text_of(value)};
+    if (ptop_text_is(split.key, ptop_split_name(PTOP_SPLIT_BY_THREAD)))
+        split.kind = PTOP_SPLIT_BY_THREAD;
+    else if (ptop_text_is(split.key, ptop_split_name(PTOP_SPLIT_BY_PROCESS)))
+        split.kind = PTOP_SPLIT_BY_PROCESS;
+    else if (ptop_text_strip_prefix(&split.key, ptop_split_name(PTOP_SPLIT_BY_LABEL)) &&
+             split.key.len)
+        split.kind = PTOP_SPLIT_BY_LABEL;
+    return split;
+}
+
+struct ptop_split ptop_query_split(const struct ptop_query *query) {
+    return parse_split(query->split_by ? query->split_by : "");
+}
+
+static bool set_split(struct ptop_query *query, const char *value, struct ptop_error *err) {
+    if (parse_split(value).kind == PTOP_NO_SPLIT)
+        return PTOP_FAIL(err, PTOP_E_QUERY, "thread, process or label:KEY",
+                         "Write it as in --split-by label:tenant.", "cannot split by \"%.200s\"",
+                         value);
+    return replace(&query->split_by, value, err);
+}
+
 static bool add_thread(struct ptop_query *query, const char *value, struct ptop_error *err) {
     if (!*value)
         return PTOP_FAIL(err, PTOP_E_QUERY, "PID:TID, #N or part of a name",
                          "ptop threads lists the threads.", "the thread selector is empty");
-    TRY(PTOP_RESERVE(&query->threads, (size_t)query->threads.len + 1, err));
-    query->threads.at[query->threads.len] = NULL;
-    TRY(replace(&query->threads.at[query->threads.len], value, err));
-    query->threads.len++;
-    return true;
+    return list_add(&query->threads, value, err);
 }
 
 static bool set_range(struct ptop_query *query, const char *value, struct ptop_error *err) {
@@ -103,6 +162,17 @@ bool ptop_query_set(struct ptop_query *query, enum ptop_option option, const cha
                          "\"%.200s\" is not an implementation", value);
     case PTOP_OPTION_SEARCH:
         return replace(&query->search, value, err);
+    case PTOP_OPTION_LABEL:
+        return add_label(query, value, err);
+    case PTOP_OPTION_SPLIT_BY:
+        return set_split(query, value, err);
+    case PTOP_OPTION_GROUP_BY:
+        return ptop_grouping_parse(ptop_text_of(value), &query->group_by) ||
+               PTOP_FAIL(err, PTOP_E_QUERY, "file, library, package or function",
+                         "Pass one of those words.", "cannot group by \"%.200s\"", value);
+    case PTOP_OPTION_OWN_CODE:
+        query->own_code = true;
+        break;
     case PTOP_OPTION_INVERT:
         query->invert = true;
         break;
@@ -123,8 +193,7 @@ static void clear_text(char **field) {
 void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
     switch (option) {
     case PTOP_OPTION_THREAD:
-        while (query->threads.len)
-            clear_text(&query->threads.at[--query->threads.len]);
+        list_clear(&query->threads);
         break;
     case PTOP_OPTION_MEASURE:
         clear_text(&query->measure);
@@ -152,6 +221,18 @@ void ptop_query_clear(struct ptop_query *query, enum ptop_option option) {
     case PTOP_OPTION_SEARCH:
         clear_text(&query->search);
         break;
+    case PTOP_OPTION_LABEL:
+        list_clear(&query->labels);
+        break;
+    case PTOP_OPTION_SPLIT_BY:
+        clear_text(&query->split_by);
+        break;
+    case PTOP_OPTION_GROUP_BY:
+        query->group_by = PTOP_GROUP_BY_FUNCTION;
+        break;
+    case PTOP_OPTION_OWN_CODE:
+        query->own_code = false;
+        break;
     case PTOP_OPTION_INVERT:
         query->invert = false;
         break;
@@ -176,7 +257,7 @@ bool ptop_query_push(struct ptop_query *query, enum ptop_transform_kind kind,
     char *copy = ptop_text_copy(argument, err);
     TRY(copy);
     query->transforms.at[query->transforms.len++] =
-        (struct ptop_transform){kind, implementation, copy};
+        (struct ptop_transform){.kind = kind, .implementation = implementation, .argument = copy};
     return true;
 }
 
@@ -184,6 +265,12 @@ void ptop_query_remove_transform(struct ptop_query *query, uint32_t position) {
     struct ptop_transform *removed = &query->transforms.at[position];
     free(removed->argument);
     memmove(removed, removed + 1, (--query->transforms.len - position) * sizeof *removed);
+}
+
+void ptop_query_remove_label(struct ptop_query *query, uint32_t position) {
+    char **removed = &query->labels.at[position];
+    free(*removed);
+    memmove(removed, removed + 1, (--query->labels.len - position) * sizeof *removed);
 }
 
 static bool visit_all(const struct ptop_query *query, ptop_option_visitor *visit, void *context,
@@ -205,6 +292,7 @@ static bool visit_all(const struct ptop_query *query, ptop_option_visitor *visit
     if (query->frame_id)
         TRY(ptop_buffer_printf(text, err, "%" PRIu64, query->frame_id) &&
             visit(context, PTOP_OPTION_FRAME_ID, text->at, err));
+    TRY(!query->split_by || visit(context, PTOP_OPTION_SPLIT_BY, query->split_by, err));
     for (uint32_t i = 0; i < query->transforms.len; i++) {
         text->len = 0;
         TRY(ptop_transform_spell(&query->transforms.at[i], text, err) &&
@@ -214,6 +302,11 @@ static bool visit_all(const struct ptop_query *query, ptop_option_visitor *visit
         TRY(visit(context, PTOP_OPTION_IMPLEMENTATION,
                   ptop_implementation_name(query->implementation), err));
     TRY(!query->search || visit(context, PTOP_OPTION_SEARCH, query->search, err));
+    for (uint32_t i = 0; i < query->labels.len; i++)
+        TRY(visit(context, PTOP_OPTION_LABEL, query->labels.at[i], err));
+    TRY(!query->own_code || visit(context, PTOP_OPTION_OWN_CODE, NULL, err));
+    if (query->group_by != PTOP_GROUP_BY_FUNCTION)
+        TRY(visit(context, PTOP_OPTION_GROUP_BY, ptop_grouping_name(query->group_by), err));
     TRY(!query->invert || visit(context, PTOP_OPTION_INVERT, NULL, err));
     return !query->hide_idle || visit(context, PTOP_OPTION_HIDE_IDLE, NULL, err);
 }
@@ -256,10 +349,7 @@ bool ptop_query_agree(const struct ptop_query *a, const struct ptop_query *b,
     uint32_t i = 0;
     switch (option) {
     case PTOP_OPTION_THREAD:
-        while (i < a->threads.len && i < b->threads.len &&
-               same_text(a->threads.at[i], b->threads.at[i]))
-            i++;
-        return i == a->threads.len && i == b->threads.len;
+        return lists_agree(&a->threads, &b->threads);
     case PTOP_OPTION_MEASURE:
         return same_text(a->measure, b->measure);
     case PTOP_OPTION_RANGE:
@@ -281,6 +371,14 @@ bool ptop_query_agree(const struct ptop_query *a, const struct ptop_query *b,
         return a->implementation == b->implementation;
     case PTOP_OPTION_SEARCH:
         return same_text(a->search, b->search);
+    case PTOP_OPTION_LABEL:
+        return lists_agree(&a->labels, &b->labels);
+    case PTOP_OPTION_SPLIT_BY:
+        return same_text(a->split_by, b->split_by);
+    case PTOP_OPTION_GROUP_BY:
+        return a->group_by == b->group_by;
+    case PTOP_OPTION_OWN_CODE:
+        return a->own_code == b->own_code;
     case PTOP_OPTION_INVERT:
         return a->invert == b->invert;
     case PTOP_OPTION_HIDE_IDLE:
@@ -301,6 +399,7 @@ void ptop_query_free(struct ptop_query *query) {
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         ptop_query_clear(query, option);
     free(query->threads.at);
+    free(query->labels.at);
     free(query->transforms.at);
     *query = (struct ptop_query){0};
 }

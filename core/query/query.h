@@ -5,11 +5,17 @@
 
 #include "core/base/array.h"
 #include "core/base/time.h"
+#include "core/model/derived.h"
 #include "core/query/transform.h"
 
+struct ptop_text_list {
+    char **at;
+    uint32_t len, cap;
+};
+
 struct ptop_query {
-    PTOP_ARRAY(char *) threads; /* selectors; none means all */
-    char *measure;              /* NULL: the default */
+    struct ptop_text_list threads; /* selectors; none means all */
+    char *measure;                 /* NULL: the default */
     bool has_range;
     struct ptop_range range; /* from the start of the profile's extent */
     int64_t last;            /* nanoseconds before the end of that extent; 0: all */
@@ -18,8 +24,33 @@ struct ptop_query {
     PTOP_ARRAY(struct ptop_transform) transforms;
     enum ptop_implementation implementation;
     char *search;
-    bool invert, hide_idle;
+    struct ptop_text_list labels; /* the terms of core/query/label_filter.h */
+    char *split_by;               /* "thread", "process" or "label:KEY"; or NULL */
+    enum ptop_grouping group_by;
+    bool own_code, invert, hide_idle;
 };
+
+enum ptop_split_kind {
+    PTOP_NO_SPLIT,
+    PTOP_SPLIT_BY_THREAD,
+    PTOP_SPLIT_BY_PROCESS,
+    PTOP_SPLIT_BY_LABEL
+};
+
+/* "", "thread", "process", or "label:", which the key follows. */
+const char *ptop_split_name(enum ptop_split_kind kind);
+
+struct ptop_split {
+    enum ptop_split_kind kind;
+    struct ptop_text key; /* of a label; borrowed from the query */
+};
+
+struct ptop_split ptop_query_split(const struct ptop_query *query);
+
+/* Whether one stack can be under different roots on different threads. */
+static inline bool ptop_query_splits_threads(const struct ptop_query *query) {
+    return query->split_by && ptop_query_split(query).kind != PTOP_SPLIT_BY_LABEL;
+}
 
 /* In the order of the stages that they feed. */
 enum ptop_option {
@@ -29,9 +60,13 @@ enum ptop_option {
     PTOP_OPTION_LAST,
     PTOP_OPTION_FRAME_MARKER,
     PTOP_OPTION_FRAME_ID,
+    PTOP_OPTION_SPLIT_BY,
     PTOP_OPTION_TRANSFORM,
     PTOP_OPTION_IMPLEMENTATION,
     PTOP_OPTION_SEARCH,
+    PTOP_OPTION_LABEL,
+    PTOP_OPTION_OWN_CODE,
+    PTOP_OPTION_GROUP_BY,
     PTOP_OPTION_INVERT,
     PTOP_OPTION_HIDE_IDLE,
     PTOP_OPTION_COUNT,
@@ -45,7 +80,7 @@ struct ptop_option_info {
 
 extern const struct ptop_option_info ptop_option_table[PTOP_OPTION_COUNT];
 
-/* Sets an option from its text; a thread or a transform is added to those that are there.
+/* Sets an option from its text; a thread, label or transform is added to those that are there.
  * A flag ignores `value`. On failure the query is unchanged. */
 bool ptop_query_set(struct ptop_query *query, enum ptop_option option, const char *value,
                     struct ptop_error *err);
@@ -57,6 +92,7 @@ bool ptop_query_push(struct ptop_query *query, enum ptop_transform_kind kind,
                      enum ptop_implementation implementation, struct ptop_text argument,
                      struct ptop_error *err);
 void ptop_query_remove_transform(struct ptop_query *query, uint32_t position);
+void ptop_query_remove_label(struct ptop_query *query, uint32_t position);
 
 /* Receives each option that is set, as ptop_query_set takes it; `value` is NULL for a flag. */
 typedef bool ptop_option_visitor(void *context, enum ptop_option option, const char *value,
@@ -64,7 +100,7 @@ typedef bool ptop_option_visitor(void *context, enum ptop_option option, const c
 bool ptop_query_visit(const struct ptop_query *query, ptop_option_visitor *visit, void *context,
                       struct ptop_error *err);
 
-/* Sets in `query` all that `more` sets. Transforms are added; threads replace those there. */
+/* Sets in `query` all that `more` sets. Transforms and labels are added; threads are replaced. */
 bool ptop_query_overlay(struct ptop_query *query, const struct ptop_query *more,
                         struct ptop_error *err);
 /* On failure *out is a zeroed query. */

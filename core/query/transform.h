@@ -1,4 +1,4 @@
-/* core/query/transform.h: the transforms and their text form, NAME[@js|@native]=ARGUMENT.
+/* core/query/transform.h: the transforms and their text form, NAME[@js|@native][@own]=ARGUMENT.
  * A transform holds text, not ids, so one stack of them applies to any capture. */
 #ifndef PTOP_CORE_QUERY_TRANSFORM_H
 #define PTOP_CORE_QUERY_TRANSFORM_H
@@ -18,6 +18,7 @@ enum ptop_argument {
     PTOP_ARGUMENT_CATEGORY,
     PTOP_ARGUMENT_RESOURCE,
     PTOP_ARGUMENT_TEXT,
+    PTOP_ARGUMENT_NONE,
 };
 
 /* id, name, argument, whether an implementation steers it, placeholder, summary */
@@ -51,7 +52,8 @@ enum ptop_argument {
       "Keep the stacks that hold any of these")                                                    \
     X(STACK_PREFIX, "stack-prefix", FUNCTIONS, false, "A;B",                                       \
       "Keep the stacks that start with exactly this path")                                         \
-    X(STACK_SUFFIX, "stack-suffix", FUNCTION, false, "F", "Keep the stacks that end in F")
+    X(STACK_SUFFIX, "stack-suffix", FUNCTION, false, "F", "Keep the stacks that end in F")         \
+    X(MERGE_INLINED, "merge-inlined", NONE, false, "", "Merge inlined calls into their callers")
 
 #define PTOP_AS_TRANSFORM_ID(id, ...) PTOP_##id,
 enum ptop_transform_kind { PTOP_TRANSFORMS(PTOP_AS_TRANSFORM_ID) PTOP_TRANSFORM_COUNT };
@@ -69,6 +71,7 @@ struct ptop_transform {
     enum ptop_transform_kind kind;
     enum ptop_implementation implementation;
     char *argument; /* owned; functions are spelt as core/query/function_selector.h says */
+    bool own_code;  /* passes over library code, as `implementation` does over the other kind */
 };
 
 bool ptop_transform_parse(struct ptop_text text, struct ptop_transform *out,

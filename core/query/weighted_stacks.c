@@ -4,6 +4,7 @@
 
 #include "core/base/progress.h"
 #include "core/query/intervals.h"
+#include "core/query/split.h"
 
 /* One for each stack of the profile. */
 struct tally {
@@ -134,6 +135,7 @@ static bool gather(struct ptop_weighted_stacks *weighted, struct tally *tallies,
         }
     }
     TRY(PTOP_NEW(weighted->stack, weighted->len, err) &&
+        PTOP_NEW(weighted->is_inlined, weighted->len, err) &&
         PTOP_RESERVE(&weighted->leaves, leaves, err) &&
         allocate_stage(weighted, leaves, &weighted->base, err));
 
@@ -144,9 +146,8 @@ static bool gather(struct ptop_weighted_stacks *weighted, struct tally *tallies,
         if (!tally->node)
             continue;
         tally->node = ++node;
-        weighted->stack[node] = stack;
-        weighted->base.parent[node] = tallies[stacks->parent[stack.i].i].node;
-        weighted->base.function[node] = ptop_stack_function(weighted->profile, stack);
+        ptop_weighted_stacks_set_node(weighted, node, stack,
+                                      tallies[stacks->parent[stack.i].i].node);
         if (is_leaf(tally)) {
             weighted->base.node_of_leaf[weighted->leaves.len] = node;
             weighted->leaves.at[weighted->leaves.len++] =
@@ -156,62 +157,120 @@ static bool gather(struct ptop_weighted_stacks *weighted, struct tally *tallies,
     return true;
 }
 
+static bool take_tally(struct tally *tallies, ptop_thread_id thread, ptop_stack_id stack,
+                       struct ptop_split_leaves *out, struct ptop_error *err) {
+    const struct tally tally = tallies[stack.i];
+    tallies[stack.i] = (struct tally){0};
+    return !stack.i || !is_leaf(&tally) ||
+           PTOP_PUSH(out, err,
+                     (struct ptop_split_leaf){{tally.weight, tally.events, stack}, thread});
+}
+
+/* Appends one thread's leaves, and clears the tallies again. It follows the thread's events,
+ * because a pass over all stacks for each of thousands of threads would be slow. */
+static bool weigh_apart(struct weighing *weighing, ptop_thread_id id,
+                        const struct ptop_query *query, struct ptop_split_leaves *out,
+                        struct ptop_error *err) {
+    const struct ptop_thread *thread = &weighing->profile->threads.at[id.i];
+    const struct ptop_series *series = ptop_thread_series(thread, weighing->scope->measure_id);
+    if (!series)
+        return true;
+    TRY(weigh_thread(weighing, thread, query, err));
+    const ptop_stack_id *parents = weighing->profile->stacks.parent;
+    const struct ptop_range reach = ptop_scope_reach(weighing->scope, series);
+    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
+        TRY(ptop_progress_check("weighing stacks", rows.end, series->len, err));
+        for (uint32_t row = rows.first; row < rows.end; row++) {
+            TRY(take_tally(weighing->tallies, id, series->stack[row], out, err));
+            if (series->duration && series->has_parent[row])
+                TRY(take_tally(weighing->tallies, id, parents[series->stack[row].i], out, err));
+        }
+    }
+    return true;
+}
+
+static bool split(struct weighing *weighing, const struct ptop_query *query,
+                  struct ptop_weighted_stacks *out, struct ptop_error *err) {
+    const struct ptop_scope *scope = weighing->scope;
+    struct ptop_split_leaves leaves = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && out->is_by_thread && i < scope->threads.len; i++)
+        ok = weigh_apart(weighing, scope->threads.at[i], query, &leaves, err);
+    for (ptop_stack_id stack = {1}; ok && !out->is_by_thread && stack.i < out->profile->stacks.len;
+         stack.i++)
+        ok = take_tally(weighing->tallies, (ptop_thread_id){0}, stack, &leaves, err);
+    ok = ok && ptop_split_stacks(out, &leaves, err);
+    free(leaves.at);
+    return ok;
+}
+
 bool ptop_weighted_stacks_build(const struct ptop_profile *profile, const struct ptop_scope *scope,
                                 const struct ptop_query *query, struct ptop_weighted_stacks *out,
                                 struct ptop_error *err) {
     struct weighing weighing = {.profile = profile, .scope = scope};
-    *out = (struct ptop_weighted_stacks){.profile = profile};
+    *out = (struct ptop_weighted_stacks){.profile = profile,
+                                         .is_by_thread = ptop_query_splits_threads(query)};
     bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err);
-    for (uint32_t i = 0; ok && i < scope->threads.len; i++)
+    for (uint32_t i = 0; ok && !out->is_by_thread && i < scope->threads.len; i++)
         ok = weigh_thread(&weighing, &profile->threads.at[scope->threads.at[i].i], query, err);
+    ok = ok &&
+         (query->split_by ? split(&weighing, query, out, err) : gather(out, weighing.tallies, err));
     out->scope_weight = weighing.scope_weight;
-    ok = ok && gather(out, weighing.tallies, err);
     free(weighing.tallies);
     if (!ok)
         ptop_weighted_stacks_free(out);
     return ok;
 }
 
-static double take_tally(struct tally *tallies, const bool *is_counted, ptop_stack_id stack) {
-    const double weight = is_counted[stack.i] ? tallies[stack.i].weight : 0;
-    tallies[stack.i].weight = 0;
-    return weight;
-}
-
-/* Sums and clears what one thread added to the tallies. It follows the thread's events, because a
- * pass over all stacks for each of thousands of threads would be slow. */
-static double take_tallies(const struct weighing *weighing, const struct ptop_series *series,
-                           const bool *is_counted) {
-    const ptop_stack_id *parents = weighing->profile->stacks.parent;
-    const struct ptop_range reach = ptop_scope_reach(weighing->scope, series);
-    double sum = 0;
-    for (struct ptop_rows rows = {0}; ptop_series_next_rows(series, reach, &rows);) {
-        for (uint32_t row = rows.first; row < rows.end; row++) {
-            sum += take_tally(weighing->tallies, is_counted, series->stack[row]);
-            if (series->duration && series->has_parent[row])
-                sum += take_tally(weighing->tallies, is_counted, parents[series->stack[row].i]);
-        }
+/* The leaves of a split by thread are in the order of the scope's threads. */
+static void sum_split_leaves(const struct ptop_weighted_stacks *weighted,
+                             const struct ptop_scope *scope, const bool *is_counted,
+                             uint32_t thread_count, double *weights) {
+    for (uint32_t leaf = 0, i = 0; leaf < weighted->leaves.len; leaf++) {
+        const ptop_thread_id thread =
+            ptop_weighted_stacks_thread(weighted, weighted->base.node_of_leaf[leaf]);
+        while (scope->threads.at[i].i != thread.i)
+            i++;
+        if (i < thread_count && is_counted[leaf])
+            weights[i] += weighted->leaves.at[leaf].weight;
     }
-    return sum;
 }
 
-bool ptop_weigh_by_thread(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                          const struct ptop_query *query, const bool *is_counted,
-                          uint32_t thread_count, double *weights, struct ptop_error *err) {
+bool ptop_weigh_by_thread(const struct ptop_weighted_stacks *weighted,
+                          const struct ptop_scope *scope, const struct ptop_query *query,
+                          const bool *is_counted, uint32_t thread_count, double *weights,
+                          struct ptop_error *err) {
+    if (weighted->is_by_thread) {
+        sum_split_leaves(weighted, scope, is_counted, thread_count, weights);
+        return true;
+    }
+    /* Otherwise a query keeps or drops a stack whichever thread it is on. */
+    const struct ptop_profile *profile = weighted->profile;
     struct weighing weighing = {.profile = profile, .scope = scope};
-    bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err);
+    struct ptop_split_leaves leaves = {0};
+    bool *counts_stack = NULL;
+    bool ok = PTOP_NEW(weighing.tallies, profile->stacks.len, err) &&
+              PTOP_NEW(counts_stack, profile->stacks.len, err);
+    for (uint32_t leaf = 0; ok && leaf < weighted->leaves.len; leaf++)
+        counts_stack[weighted->leaves.at[leaf].stack.i] = is_counted[leaf];
     for (uint32_t i = 0; ok && i < thread_count; i++) {
-        const struct ptop_thread *thread = &profile->threads.at[scope->threads.at[i].i];
-        const struct ptop_series *series = ptop_thread_series(thread, scope->measure_id);
-        ok = weigh_thread(&weighing, thread, query, err);
-        weights[i] = ok && series ? take_tallies(&weighing, series, is_counted) : 0;
+        leaves.len = 0;
+        ok = weigh_apart(&weighing, scope->threads.at[i], query, &leaves, err);
+        for (uint32_t row = 0; row < leaves.len; row++)
+            weights[i] +=
+                counts_stack[leaves.at[row].leaf.stack.i] ? leaves.at[row].leaf.weight : 0;
     }
     free(weighing.tallies);
+    free(counts_stack);
+    free(leaves.at);
     return ok;
 }
 
 void ptop_weighted_stacks_free(struct ptop_weighted_stacks *weighted) {
     free(weighted->stack);
+    free(weighted->is_inlined);
+    free(weighted->root);
+    free(weighted->thread_of_root.at);
     free(weighted->leaves.at);
     ptop_stage_free(&weighted->base);
     *weighted = (struct ptop_weighted_stacks){0};

@@ -41,7 +41,8 @@ enum export_part {
     HOLDS_LIBRARIES = 1 << 6,
     HOLDS_CATEGORIES = 1 << 7,
     HOLDS_CPU_USE = 1 << 8,
-    HOLDS_ALL = (1 << 9) - 1,
+    HOLDS_ALL_BUT_LABELS = (1 << 9) - 1,
+    HOLDS_LABELS = 1 << 9,
 };
 
 /* Reports the other parts that the profile has, and the measures that were not marked. */

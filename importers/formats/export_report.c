@@ -98,6 +98,7 @@ bool export_list_omissions(struct export_job *job, unsigned held) {
         {HOLDS_LINES, has.has_lines, "files and lines"},
         {HOLDS_LIBRARIES, profile->resources.len > 1, "libraries"},
         {HOLDS_CATEGORIES, has.has_categories, "categories"},
+        {HOLDS_LABELS, profile->stacks.labels != NULL, "labels"},
     };
     TRY(list_measures(job));
     TRY(held & HOLDS_FRAMES || export_omit_count(job, profile->frames.len, "frame", ""));

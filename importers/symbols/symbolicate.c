@@ -171,7 +171,8 @@ static bool rebuild_stack(struct job *job, uint32_t old, enum role role, struct 
         job->profile->stacks.category[stack.i] = job->old.category[old];
     }
     rebuilt[role] = stack;
-    return true;
+    return !job->old.labels ||
+           ptop_set_stack_labels(job->profile, stack, job->old.labels[old], err);
 }
 
 static bool rebuild_stacks(struct job *job, struct ptop_error *err) {
@@ -180,6 +181,7 @@ static bool rebuild_stacks(struct job *job, struct ptop_error *err) {
     job->old = *stacks;
     *stacks = (struct ptop_stacks){.len = 1, .cap = 1};
     ptop_map_free(&profile->stack_index);
+    ptop_map_free(&profile->labelled_stacks);
     TRY(PTOP_NEW(stacks->parent, 1, err) && PTOP_NEW(stacks->location, 1, err) &&
         PTOP_NEW(stacks->category, 1, err) && PTOP_NEW(job->roles, job->old.len, err) &&
         PTOP_NEW(job->rebuilt, job->old.len, err));
@@ -257,6 +259,7 @@ static void free_job(struct job *job) {
     free(job->old.parent);
     free(job->old.location);
     free(job->old.category);
+    free(job->old.labels);
     free(job->roles);
     free(job->rebuilt);
     ptop_sidecar_free(&job->sidecar);

@@ -62,9 +62,9 @@ static void wrong_arguments_are_refused_before_loading(void **state) {
     assert_refused("tree absent.json --invert=no", code, "--invert takes no value");
     assert_refused("tree absent.json --slowest", code, "tree does not take --slowest");
     assert_refused("validate absent.json --invert", code, "validate does not take --invert");
-    assert_refused("tree a.json b.json", code, "tree takes 1 source, not 2");
+    assert_refused("tree --file a.json b.json", code, "tree takes 1 source, not 2");
     assert_refused("compare a.json", code, "compare takes 2 sources, not 1");
-    assert_refused("a.json b.json c.json", code, "the viewer takes 1 or 2 sources, not 3");
+    assert_refused("tree - a.json -", code, "standard input cannot be read twice");
     assert_refused("compare - -", code, "standard input cannot be read twice");
     assert_refused("tree --file a.json --artifact b.json", code, "a source is named twice");
     assert_refused("frame absent.json", "cli-query-invalid", "frame needs --frame-id");

@@ -21,6 +21,7 @@ QUERIES = ((), ("--limit=1", "--invert"), ("--range=1,3", "--hide-idle"), ("--se
 TAKE_QUERIES = (
     "summary",
     "threads",
+    "labels",
     "timeline",
     "frames",
     "tree",
@@ -43,7 +44,7 @@ class JsonOutput(unittest.TestCase):
     def test_each_command_has_a_schema_and_a_test(self):
         listing = ptop("--help").stdout.decode().split("Commands:")[1].split("\n\n")[0]
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
-        commands.remove("record")  # its result is a capture
+        commands -= {"record", "top"}  # a capture, and a screen
         others = {"frame", "phase", "compare", "validate", "callers", "source", "convert"}
         self.assertEqual(commands, {*TAKE_QUERIES, *others})
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}

@@ -28,6 +28,8 @@ static void spell_argument(const struct ptop_profile *profile, enum ptop_argumen
                            ? ptop_string(profile, ANY_ROW(random, profile->categories).name)
                        : argument == PTOP_ARGUMENT_TEXT ? any_string(profile, random)
                                                         : NULL;
+    if (argument == PTOP_ARGUMENT_NONE)
+        return;
     if (text)
         REQUIRE(ptop_buffer_printf(out, &fuzz_error, "%s", text));
     else if (function.i)
@@ -39,7 +41,7 @@ static void add_transform(const struct ptop_profile *profile, struct random *ran
     const enum ptop_transform_kind kind = random_below(random, PTOP_TRANSFORM_COUNT);
     struct ptop_buffer argument = {0};
     spell_argument(profile, ptop_transform_table[kind].argument, random, &argument);
-    if (argument.len)
+    if (argument.len || ptop_transform_table[kind].argument == PTOP_ARGUMENT_NONE)
         REQUIRE(ptop_query_push(query, kind, random_below(random, PTOP_NATIVE + 1),
                                 ptop_buffer_text(&argument), &fuzz_error));
     ptop_buffer_free(&argument);
@@ -59,6 +61,12 @@ static void make_query(const struct ptop_profile *profile, struct random *random
     maybe_set(query, random, PTOP_OPTION_IMPLEMENTATION, "js");
     maybe_set(query, random, PTOP_OPTION_SEARCH, any_string(profile, random));
     maybe_set(query, random, PTOP_OPTION_FRAME_MARKER, any_string(profile, random));
+    static const char *const splits[] = {"thread", "process", "label:bytes"};
+    static const char *const groupings[] = {"file", "library", "package"};
+    maybe_set(query, random, PTOP_OPTION_SPLIT_BY, RANDOM_ITEM(random, splits));
+    maybe_set(query, random, PTOP_OPTION_GROUP_BY, RANDOM_ITEM(random, groupings));
+    maybe_set(query, random, PTOP_OPTION_LABEL, "bytes!=/^1/");
+    query->own_code = one_in(random, 4);
     query->invert = one_in(random, 3);
     query->hide_idle = one_in(random, 8);
     if (profile->measures.len && one_in(random, 2) &&

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/query/function_selector.h"
+#include "core/query/check_names.h"
+#include "core/query/prepare.h"
 #include "importers/formats/firefox/link/link.h"
 #include "importers/formats/firefox/link/view.h"
 #include "importers/formats/import.h"
@@ -53,11 +54,14 @@ static void use_query(struct ptop_profile *profile, const struct ptop_query *que
     REQUIRE(ptop_query_visit(query, set_again, &copy, &fuzz_error));
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         REQUIRE(ptop_query_agree(query, &copy, option));
-    ptop_query_free(&copy);
-    for (uint32_t i = 0; i < query->transforms.len; i++)
-        if (!ptop_selector_check(&(const struct ptop_profile *){profile}, 1,
-                                 &query->transforms.at[i], &fuzz_error))
+    const struct ptop_profile *const profiles[] = {profile};
+    REQUIRE(ptop_query_prepare(profile, &copy, &fuzz_error));
+    for (uint32_t i = 0; i < copy.transforms.len; i++)
+        if (!ptop_transform_check_names(profiles, 1, &copy, &copy.transforms.at[i], &fuzz_error))
             require_explanation();
+    if (!ptop_query_check_labels(profiles, 1, &copy, &fuzz_error))
+        require_explanation();
+    ptop_query_free(&copy);
     exercise_query(profile, query, random);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "core/query/prepare.h"
 
 struct ptop_error test_error;
 
@@ -159,7 +160,10 @@ struct ptop_analysis *analyse(const struct ptop_profile *profile, const char *op
     struct ptop_analysis *analysis;
     MUST(ptop_analysis_new(profile, PTOP_MERGE_BY_FUNCTION, &analysis, &test_error));
     own(analysis, release_analysis);
-    MUST(ptop_analysis_run(analysis, query_from_text(options), &test_error));
+    const struct ptop_query *query = query_from_text(options);
+    /* The fixture owns every profile, and preparing one changes none of its events. */
+    MUST(ptop_query_prepare((struct ptop_profile *)profile, query, &test_error));
+    MUST(ptop_analysis_run(analysis, query, &test_error));
     return analysis;
 }
 

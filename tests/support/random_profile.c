@@ -7,6 +7,13 @@
 static const struct function_sketch sketches[] = {
     {.name = "main"},
     {.name = "walk", .library = "libc"},
+    {.name = "std::sort", .file = "/usr/include/algo.h"},
+    {.name = "std::swap", .file = "/usr/include/algo.h"},
+    {.name = "gl::clear", .library = "libgl", .file = "Draw.c"},
+    {.name = "parse",
+     .library = "site",
+     .file = "node_modules/yaml/a.js",
+     .flags = PTOP_FUNCTION_JS},
     {.name = "walk", .library = "libgl"},
     {.name = "draw", .library = "libgl", .file = "Draw.c"},
     {.name = "0x10", .library = "libgl"},
@@ -35,7 +42,29 @@ static void descend(struct random_profile *self, struct path *path) {
     sample->categories[at] = !category && at
                                  ? sample->categories[at - 1]
                                  : add_category(self->profile, category ? category : "Other");
-    path->stacks[at + 1] = add_call(self->profile, path->stacks[at], function, category);
+    sample->is_inlined[at] = one_in(&self->random, 4);
+    const struct ptop_location place = {.function = function,
+                                        .category = add_category(self->profile, category),
+                                        .flags =
+                                            sample->is_inlined[at] ? PTOP_LOCATION_INLINED : 0};
+    ptop_location_id location;
+    MUST(ptop_intern_location(self->profile, &place, &location, &test_error) &&
+         ptop_intern_stack(self->profile, path->stacks[at], location, &path->stacks[at + 1],
+                           &test_error));
+}
+
+static void attach_labels(struct random_profile *self, struct naive_sample *sample,
+                          ptop_stack_id *stack) {
+    static const char *const tenants[] = {NULL, "a", "b", "c"}, *const states[] = {NULL, "on",
+                                                                                   "off"};
+    sample->tenant = RANDOM_ITEM(&self->random, tenants);
+    sample->state = RANDOM_ITEM(&self->random, states);
+    ptop_labels_id labels = {0};
+    MUST((!sample->tenant ||
+          ptop_add_label(self->profile, "tenant", sample->tenant, &labels, &test_error)) &&
+         (!sample->state ||
+          ptop_add_label(self->profile, "state", sample->state, &labels, &test_error)) &&
+         ptop_label_stack(self->profile, labels, stack, &test_error));
 }
 
 static void list_sample(struct random_profile *self, struct naive_sample sample, int64_t ms,
@@ -56,8 +85,9 @@ static void add_samples(struct random_profile *self, ptop_thread_id thread, uint
         int64_t time =
             self->end_ms + (one_in(&self->random, 8) ? random_below(&self->random, ms) : i);
         double weight = RANDOM_ITEM(&self->random, weights);
-        list_sample(self, path.sample, time, weight);
         struct ptop_sample sample = {time * PTOP_NS_PER_MS, path.stacks[path.sample.depth], weight};
+        attach_labels(self, &path.sample, &sample.stack);
+        list_sample(self, path.sample, time, weight);
         MUST(ptop_series_add_sample(series_of(self->profile, thread, self->cpu), &sample,
                                     &test_error));
     }

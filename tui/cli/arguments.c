@@ -212,10 +212,11 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
         locations[0] = "-";
         return true;
     }
+    if (command->input_count == 1 && parser->out->settings.operands.len > 1 && !locations[0])
+        return check_operands(&parser->out->settings, err);
     if (given != command->input_count)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
-                         "%s takes %s%u source%s, not %zu", command->name,
-                         command == &explore_pair_command ? "1 or " : "", command->input_count,
+                         "%s takes %u source%s, not %zu", command->name, command->input_count,
                          plural(command->input_count), given);
     const char *const *operand = parser->out->settings.operands.at;
     size_t from_stdin = 0;
@@ -257,7 +258,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         return true;
     }
     if (!out->command)
-        out->command = input_count > 1 ? &explore_pair_command : &explore_command;
+        out->command = input_count == SIDE_COUNT ? &explore_pair_command : &explore_command;
     TRY(check_options(&parser, err));
     TRY(out->command->opens_its_inputs ? check_operands(settings, err)
                                        : place_sources(&parser, err));

@@ -15,6 +15,7 @@
     X(top)          \
     X(summary)      \
     X(threads)      \
+    X(labels)       \
     X(frames)       \
     X(frame)        \
     X(phase)        \

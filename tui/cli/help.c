@@ -38,7 +38,7 @@ static void print_query(struct page *page) {
     print_heading(page, "Transforms, for -t:");
     for (size_t kind = 0; kind < PTOP_TRANSFORM_COUNT; kind++) {
         const struct ptop_transform_info *info = &ptop_transform_table[kind];
-        page_cells(page, "  %s=%s", info->name, info->placeholder);
+        page_cells(page, "  %s%s%s", info->name, *info->placeholder ? "=" : "", info->placeholder);
         end_entry(page, OPTION_MARGIN + 2, info->summary);
     }
 }
@@ -46,7 +46,7 @@ static void print_query(struct page *page) {
 static void print_general(struct page *page) {
     fputs("Usage: ptop [QUERY] SOURCE            explore a profile\n"
           "       ptop LEFT RIGHT                compare two\n"
-          "       ptop COMMAND SOURCE [OPTIONS]  print a report\n"
+          "       ptop COMMAND SOURCE...         print a report, merging the sources\n"
           "       ptop record -- PROGRAM...      record a program\n"
           "       ptop                           list the running processes\n\n",
           page->out);

@@ -25,8 +25,11 @@ bool invocation_spell(const struct request *request, struct ptop_buffer *out,
     const struct settings *settings = request->settings;
     bool keeps_addresses = false;
     for (size_t i = 0; i < PTOP_COUNT(request->inputs) && request->inputs[i].capture.profile; i++) {
-        TRY(append_location(out, request->inputs[i].capture.location, err));
-        keeps_addresses |= request->inputs[i].capture.keeps_addresses;
+        const struct ptop_capture *capture = &request->inputs[i].capture;
+        TRY(!capture->location || append_location(out, capture->location, err));
+        for (uint32_t part = 0; part < capture->merged.len; part++)
+            TRY(append_location(out, capture->merged.at[part], err));
+        keeps_addresses |= capture->keeps_addresses;
     }
     if (settings->format != PTOP_FORMAT_ANY)
         TRY(ptop_buffer_printf(out, err, " --%s %s", option_table[OPTION_FORMAT].spelling.name,

@@ -4,6 +4,7 @@
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
 #include "tui/commands/output/named_functions.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
 enum { TEXT_ROWS = 20 };
@@ -37,7 +38,7 @@ static void emit_function(struct emitter *json, struct report *report,
             emit_object(json, NULL);
             function_emit(json, profile,
                           &(struct ptop_function_weight){edge->self, edge->total, edge->other,
-                                                         edge->category});
+                                                         edge->category, edge->inlining});
             emit_end_object(json);
         }
         emit_end_list(json);
@@ -63,8 +64,9 @@ static void print_function(struct page *page, struct report *report,
             const struct ptop_edge *edge = &edges.at[i];
             page_cells(page, "%9s %6s  ", quantity_of(edge->total, result->scope.measure.unit).text,
                        quantity_percent(edge->total, row->total).text);
-            page_function(page, ptop_function_name(result->profile, edge->other),
-                          ptop_function_library(result->profile, edge->other));
+            page_marked_function(page, ptop_function_name(result->profile, edge->other),
+                                 inlining_mark(edge->inlining),
+                                 ptop_function_library(result->profile, edge->other));
         }
     }
 }

@@ -1,7 +1,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/query/function_selector.h"
+#include "core/query/check_names.h"
+#include "core/query/search.h"
 #include "tui/cli/run.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/writing.h"
@@ -21,14 +22,49 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
     return ptop_export_check(&options, &(bool){0}, err);
 }
 
-/* A transform's names need only be in one input. `is_known` has a flag for each transform. */
-static bool check_names(const struct ptop_query *query, const struct ptop_profile *profile,
-                        bool is_last, bool *is_known, struct ptop_error *err) {
-    for (uint32_t i = 0; i < query->transforms.len; i++) {
-        is_known[i] =
-            is_known[i] || ptop_selector_check(&profile, 1, &query->transforms.at[i], err);
-        TRY(is_known[i] || (!is_last && err->code == PTOP_E_QUERY));
+/* The query's transforms, then its labels, then its split. */
+static uint32_t count_checks(const struct ptop_query *query) {
+    return query->transforms.len + query->labels.len + 1;
+}
+
+static bool check_one(const struct ptop_query *typed, struct ptop_capture *capture,
+                      uint32_t position, struct ptop_error *err) {
+    const struct ptop_profile *profile = capture->profile;
+    struct ptop_query *query = &capture->query, part = {0};
+    /* The transforms that the user typed come after those of a link. */
+    if (position < typed->transforms.len)
+        return ptop_transform_check_names(
+            &profile, 1, query,
+            &query->transforms.at[query->transforms.len - typed->transforms.len + position], err);
+    position -= typed->transforms.len;
+    if (position < typed->labels.len)
+        part.labels = (struct ptop_text_list){&typed->labels.at[position], 1, 1};
+    else
+        part.split_by = typed->split_by;
+    return ptop_query_check_labels(&profile, 1, &part, err);
+}
+
+/* A name need only be in one input. `is_known` has a flag for each check. */
+static bool check_names(const struct ptop_query *typed, struct ptop_capture *capture, bool is_last,
+                        bool *is_known, struct ptop_error *err) {
+    for (uint32_t i = 0; i < count_checks(typed); i++) {
+        const bool is_here = check_one(typed, capture, i, err);
+        is_known[i] |= is_here;
+        TRY(is_here || (err->code == PTOP_E_QUERY && (is_known[i] || !is_last)));
     }
+    return true;
+}
+
+/* A search that matches nothing is no error, but an invalid pattern is. */
+static bool check_search(const struct settings *settings, const struct ptop_capture *capture,
+                         struct ptop_error *err) {
+    const struct ptop_profile *profile = capture->profile;
+    struct ptop_text term;
+    if (!capture->query.search)
+        return true;
+    TRY(ptop_search_check(&profile, 1, ptop_text_of(capture->query.search), &term, err));
+    if (term.len && !settings->json)
+        recording_notice("%s: " PTOP_VAIN_SEARCH, capture->name, PTOP_TEXT_ARG(term));
     return true;
 }
 
@@ -43,10 +79,13 @@ static bool add_sources(struct request *request, struct writing *writing, bool *
         ptop_capture_free(capture);
         request->faulty_location = settings->operands.at[i];
         TRY(open_input(&convert_command, settings, request->faulty_location, &request->inputs[0],
-                       err) &&
-            writing_add(writing, &options, capture, &capture->query, count == 1, err));
+                       err));
         request->faulty_location = NULL;
-        TRY(check_names(&settings->query, capture->profile, i + 1 == count, is_known, err));
+        TRY(check_names(&settings->query, capture, i + 1 == count, is_known, err) &&
+            check_search(settings, capture, err));
+        request->faulty_location = settings->operands.at[i];
+        TRY(writing_add(writing, &options, capture, &capture->query, count == 1, err));
+        request->faulty_location = NULL;
     }
     if (writing->extract.profile)
         ptop_capture_free(capture);
@@ -101,7 +140,7 @@ static bool run(struct request *request, struct ptop_error *err) {
     const struct ptop_export_options options = options_of(settings);
     struct writing writing = {.keeps_arguments = settings->keep_arguments};
     bool *is_known;
-    TRY(PTOP_NEW(is_known, settings->query.transforms.len, err));
+    TRY(PTOP_NEW(is_known, count_checks(&settings->query), err));
     bool ok =
         add_sources(request, &writing, is_known, err) && writing_finish(&writing, options, err);
     if (ok && settings->json && !ptop_export_is_to_stdout(&options))

@@ -1,6 +1,7 @@
 #include "core/calls/function_table.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
 enum { TEXT_ROWS = 40 };
@@ -36,7 +37,8 @@ static void print_row(struct page *page, const struct ptop_result *result,
                    quantity_count((double)spans->count).text,
                    quantity_time((double)spans->mean).text, quantity_time((double)spans->p95).text,
                    quantity_time((double)spans->max).text);
-    page_function(page, row->name, ptop_function_library(result->profile, row->weight.function));
+    page_marked_function(page, row->name, inlining_mark(row->weight.inlining),
+                         ptop_function_library(result->profile, row->weight.function));
 }
 
 static void print_table(struct page *page, const struct ptop_result *result,

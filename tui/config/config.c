@@ -5,12 +5,27 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/base/pattern.h"
 #include "core/base/utf8.h"
+#include "core/query/functions/own_code.h"
 #include "tui/config/words.h"
 #include "tui/text/safe.h"
 #include "tui/viewer/viewer.h"
 
 enum { LARGEST_FILE = 1 << 20, MOST_PROBLEMS = 20 };
+
+static bool add_owner_rule(struct config *config, enum ptop_owner owner, struct ptop_text term,
+                           struct ptop_error *fault) {
+    if (!term.len)
+        return BAD_LINE(fault, "write it as in \"%s\"",
+                        owner == PTOP_OWN_CODE ? "own libgame.so" : "library /^engine::/");
+    TRY(ptop_pattern_check(term, fault) &&
+        PTOP_RESERVE(&config->owner_rules, (size_t)config->owner_rules.len + 1, fault));
+    char *copy = ptop_text_copy(term, fault);
+    TRY(copy);
+    config->owner_rules.at[config->owner_rules.len++] = (struct ptop_owner_rule){copy, owner};
+    return true;
+}
 
 static bool parse_line(struct config *config, struct ptop_text line, struct ptop_error *fault) {
     struct ptop_text verb, name;
@@ -18,9 +33,12 @@ static bool parse_line(struct config *config, struct ptop_text line, struct ptop
         return true;
     if (!ptop_utf8_is_clean(verb) || !ptop_utf8_is_clean(line))
         return BAD_LINE(fault, "this line is not UTF-8 text");
+    if (ptop_text_is(verb, "own") || ptop_text_is(verb, "library"))
+        return add_owner_rule(config, ptop_text_is(verb, "own") ? PTOP_OWN_CODE : PTOP_LIBRARY_CODE,
+                              ptop_text_trim(line), fault);
     const bool is_key = ptop_text_is(verb, "key");
     if (!is_key && !ptop_text_is(verb, "color"))
-        return BAD_LINE(fault, "a line starts with key, color or #, not \"%.*s\"",
+        return BAD_LINE(fault, "a line starts with key, color, own, library or #, not \"%.*s\"",
                         PTOP_TEXT_ARG(verb));
     if (!words_take(&line, &name))
         return BAD_LINE(fault, "write it as in \"%s\"",
@@ -37,7 +55,11 @@ bool config_parse(struct config *out, const char *path, struct ptop_text text,
     uint32_t number = 1;
     for (struct ptop_text line; ptop_text_split(&text, '\n', &line); number++) {
         struct ptop_error fault;
-        if (!parse_line(out, line, &fault) && out->problem_count++ < MOST_PROBLEMS)
+        if (parse_line(out, line, &fault))
+            continue;
+        if (fault.code == PTOP_E_NOMEM)
+            return PTOP_NO_MEMORY(err);
+        if (out->problem_count++ < MOST_PROBLEMS)
             TRY(ptop_buffer_printf(&out->problems, err, "%s:%u: %s\n", path, number,
                                    fault.message));
     }
@@ -89,7 +111,19 @@ bool config_load(struct config *out, struct ptop_error *err) {
 }
 
 void config_free(struct config *config) {
+    for (uint32_t i = 0; i < config->owner_rules.len; i++)
+        free(config->owner_rules.at[i].term);
+    free(config->owner_rules.at);
     ptop_buffer_free(&config->problems);
+}
+
+bool config_apply_owner_rules(const struct config *config, struct ptop_profile *profile,
+                              struct ptop_error *err) {
+    for (uint32_t i = profile->derived.owner_rules.len; i < config->owner_rules.len; i++) {
+        const struct ptop_owner_rule *rule = &config->owner_rules.at[i];
+        TRY(ptop_owners_add_rule(profile, ptop_text_of(rule->term), rule->owner, err));
+    }
+    return true;
 }
 
 void config_apply(const struct config *config, struct viewer *viewer) {

@@ -1,7 +1,9 @@
-/* tui/config/config.h: the user's keys and colours. A bad line is noted and passed over. */
+/* tui/config/config.h: the user's keys, colours and own code. A bad line is noted and passed over.
+ */
 #ifndef PTOP_TUI_CONFIG_CONFIG_H
 #define PTOP_TUI_CONFIG_CONFIG_H
 
+#include "core/model/profile.h"
 #include "tui/config/bindings.h"
 #include "tui/config/styles.h"
 
@@ -10,6 +12,7 @@ struct viewer;
 struct config {
     struct bindings bindings;
     struct styles styles;
+    PTOP_ARRAY(struct ptop_owner_rule) owner_rules;
     struct ptop_buffer problems; /* a line each, as "FILE:LINE: cause"; untrusted text */
     uint32_t problem_count;
 };
@@ -21,6 +24,9 @@ bool config_parse(struct config *out, const char *path, struct ptop_text text,
                   struct ptop_error *err);
 void config_free(struct config *config);
 
+/* Call before the first query that tells own code from library code. */
+bool config_apply_owner_rules(const struct config *config, struct ptop_profile *profile,
+                              struct ptop_error *err);
 /* Call after viewer_attach. The viewer borrows the keys, and announces the problems. */
 void config_apply(const struct config *config, struct viewer *viewer);
 /* All the problems, where they can be read after the viewer has closed. */

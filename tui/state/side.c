@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/compare/largest_changes.h"
+#include "core/query/functions/own_code.h"
+#include "core/query/prepare.h"
 #include "core/query/threads.h"
 
 void place_free(struct place *place) {
@@ -35,7 +37,11 @@ void side_forget_result(struct side *side) {
 }
 
 bool side_run(struct side *side, const struct ptop_query *query, struct ptop_error *err) {
-    const bool ran = ptop_analysis_run(side->analysis, query, err);
+    /* Library code has its own colour, whatever the query. */
+    struct ptop_profile *profile = side->capture->profile;
+    const bool ran = ptop_query_prepare(profile, query, err) &&
+                     ptop_owners_classify(profile, err) &&
+                     ptop_analysis_run(side->analysis, query, err);
     if (!ran && err->code == PTOP_E_QUERY)
         return false;
     side_forget_result(side);

@@ -3,9 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/query/functions/groups.h"
+
 static const enum ptop_option step_order[] = {
-    PTOP_OPTION_RANGE,     PTOP_OPTION_LAST,           PTOP_OPTION_FRAME_ID, PTOP_OPTION_TRANSFORM,
-    PTOP_OPTION_HIDE_IDLE, PTOP_OPTION_IMPLEMENTATION, PTOP_OPTION_SEARCH,   PTOP_OPTION_INVERT,
+    PTOP_OPTION_RANGE,    PTOP_OPTION_LAST,      PTOP_OPTION_FRAME_ID,  PTOP_OPTION_LABEL,
+    PTOP_OPTION_SPLIT_BY, PTOP_OPTION_TRANSFORM, PTOP_OPTION_HIDE_IDLE, PTOP_OPTION_IMPLEMENTATION,
+    PTOP_OPTION_SEARCH,   PTOP_OPTION_OWN_CODE,  PTOP_OPTION_GROUP_BY,  PTOP_OPTION_INVERT,
 };
 
 static const char *const verbs[PTOP_TRANSFORM_COUNT] = {
@@ -26,12 +29,15 @@ static const char *const verbs[PTOP_TRANSFORM_COUNT] = {
     [PTOP_FUNCTION_INCLUDE] = "include",
     [PTOP_STACK_PREFIX] = "starts",
     [PTOP_STACK_SUFFIX] = "ends in",
+    [PTOP_MERGE_INLINED] = "merge inlined",
 };
 
 static uint32_t steps_of(const struct ptop_query *query, enum ptop_option option) {
     static const struct ptop_query everything;
     if (option == PTOP_OPTION_TRANSFORM)
         return query->transforms.len;
+    if (option == PTOP_OPTION_LABEL)
+        return query->labels.len;
     return !ptop_query_agree(query, &everything, option);
 }
 
@@ -71,7 +77,7 @@ static void describe(const struct ptop_query *query, struct step *step) {
         snprintf(step->detail, sizeof step->detail, "%" PRIu64, query->frame_id);
         break;
     case PTOP_OPTION_TRANSFORM: {
-        const struct ptop_transform *transform = &query->transforms.at[step->transform];
+        const struct ptop_transform *transform = &query->transforms.at[step->position];
         step->verb = verbs[transform->kind] ? verbs[transform->kind]
                                             : ptop_transform_table[transform->kind].name;
         step->subject = subject_of(transform);
@@ -87,6 +93,21 @@ static void describe(const struct ptop_query *query, struct step *step) {
         step->verb = "filter";
         step->subject = ptop_text_of(query->search);
         break;
+    case PTOP_OPTION_LABEL:
+        step->verb = "label";
+        snprintf(step->detail, sizeof step->detail, "%s", query->labels.at[step->position]);
+        break;
+    case PTOP_OPTION_SPLIT_BY:
+        step->verb = "split by";
+        step->subject = ptop_query_split(query).key;
+        break;
+    case PTOP_OPTION_OWN_CODE:
+        step->verb = "own code";
+        break;
+    case PTOP_OPTION_GROUP_BY:
+        step->verb = "by";
+        step->subject = ptop_text_of(ptop_grouping_name(query->group_by));
+        break;
     default:
         step->verb = "inverted";
     }
@@ -96,7 +117,7 @@ struct step steps_get(const struct ptop_query *query, uint32_t position) {
     size_t i = 0;
     for (; i + 1 < PTOP_COUNT(step_order) && position >= steps_of(query, step_order[i]); i++)
         position -= steps_of(query, step_order[i]);
-    struct step step = {.option = step_order[i], .transform = position, .subject = {"", 0}};
+    struct step step = {.option = step_order[i], .position = position, .subject = {"", 0}};
     describe(query, &step);
     return step;
 }
@@ -104,7 +125,9 @@ struct step steps_get(const struct ptop_query *query, uint32_t position) {
 void steps_remove(struct ptop_query *query, uint32_t position) {
     const struct step step = steps_get(query, position);
     if (step.option == PTOP_OPTION_TRANSFORM)
-        ptop_query_remove_transform(query, step.transform);
+        ptop_query_remove_transform(query, step.position);
+    else if (step.option == PTOP_OPTION_LABEL)
+        ptop_query_remove_label(query, step.position);
     else
         ptop_query_clear(query, step.option);
 }

@@ -6,7 +6,7 @@
 
 struct step {
     enum ptop_option option;
-    uint32_t transform; /* its position, if the option is a transform */
+    uint32_t position; /* among the transforms or the labels, if it is one of those */
     const char *verb;
     struct ptop_text subject; /* may be empty; borrowed from the query */
     char detail[64];

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/query/function_selector.h"
+#include "core/model/measures.h"
+#include "core/query/check_names.h"
+#include "core/query/search.h"
 #include "core/query/threads.h"
 
 static bool same_query(const struct ptop_query *a, const struct ptop_query *b) {
@@ -120,11 +122,62 @@ static void remark_on_absence(struct workspace *workspace) {
     ptop_scope_free(&scope);
 }
 
+struct profiles {
+    const struct ptop_profile *at[PTOP_SIDES];
+};
+
+static struct profiles profiles_of(const struct workspace *workspace) {
+    return (struct profiles){{workspace->sides[0].profile, workspace->sides[1].profile}};
+}
+
+/* Turns the lack of a name into a remark while the capture is still being recorded. */
+static bool may_yet_come(struct workspace *workspace, const struct ptop_error *lack) {
+    const struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
+    TRY(lack->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
+    workspace_say(workspace, TONE_WARNING, "so far, %s", lack->message);
+    return true;
+}
+
+static bool check_search(struct workspace *workspace, const char *search, struct ptop_error *err) {
+    struct ptop_text term;
+    TRY(ptop_search_check(profiles_of(workspace).at, workspace->side_count,
+                          ptop_text_of(search ? search : ""), &term, err));
+    if (term.len)
+        workspace_say(workspace, TONE_WARNING, PTOP_VAIN_SEARCH, PTOP_TEXT_ARG(term));
+    return true;
+}
+
+static bool check_changes(struct workspace *workspace, const struct ptop_query *current,
+                          const struct ptop_query *draft, struct ptop_error *err) {
+    TRY(ptop_query_agree(current, draft, PTOP_OPTION_SEARCH) ||
+        check_search(workspace, draft->search, err));
+    return (ptop_query_agree(current, draft, PTOP_OPTION_LABEL) &&
+            ptop_query_agree(current, draft, PTOP_OPTION_SPLIT_BY)) ||
+           ptop_query_check_labels(profiles_of(workspace).at, workspace->side_count, draft, err) ||
+           may_yet_come(workspace, err);
+}
+
+/* Every allocation ends in the allocator, so those measures are shown by own code until the user
+ * says otherwise. */
+static void choose_own_code(const struct workspace *workspace, struct ptop_query *query) {
+    struct ptop_scope scope;
+    struct ptop_error ignored; /* running the query reports it */
+    const struct ptop_profile *profile = workspace_side(workspace)->profile;
+    if (workspace->own_code_is_chosen || !ptop_scope_resolve(profile, query, &scope, &ignored))
+        return;
+    query->own_code = ptop_is_allocation_measure(profile, &scope.measure);
+    ptop_scope_free(&scope);
+}
+
 static bool adopt(struct workspace *workspace, struct ptop_query *draft,
                   const struct ptop_path *aim, struct ptop_error *err) {
     const struct ptop_query *current = workspace_query(workspace);
     if (same_query(current, draft))
         return true;
+    TRY(check_changes(workspace, current, draft, err));
+    workspace->own_code_is_chosen |= draft->own_code != current->own_code;
+    if (!ptop_query_agree(current, draft, PTOP_OPTION_MEASURE))
+        choose_own_code(workspace, draft);
     choose_one_time(current, draft);
     /* Another thread's markers make other frames, in which the id means nothing. */
     if (!ptop_query_agree(current, draft, PTOP_OPTION_FRAME_MARKER) ||
@@ -163,17 +216,11 @@ bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_
     return true;
 }
 
-bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+bool workspace_check_names(struct workspace *workspace, struct ptop_query *draft,
                            struct ptop_error *err) {
-    const struct side *other = workspace_other_side(workspace);
-    const struct ptop_profile *profiles[] = {workspace_side(workspace)->profile,
-                                             other ? other->profile : NULL};
-    if (ptop_selector_check(profiles, workspace->side_count, transform, err))
-        return true;
-    const struct ptop_follower *follower = workspace_side(workspace)->capture->follower;
-    TRY(err->code == PTOP_E_QUERY && follower && !ptop_follower_has_ended(follower));
-    workspace_say(workspace, TONE_WARNING, "so far, %s", err->message);
-    return true;
+    return ptop_transform_check_names(profiles_of(workspace).at, workspace->side_count, draft,
+                                      &draft->transforms.at[draft->transforms.len - 1], err) ||
+           may_yet_come(workspace, err);
 }
 
 bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,
@@ -257,7 +304,10 @@ bool workspace_jump(struct workspace *workspace, ptop_node_id node, struct ptop_
 }
 
 bool workspace_find(struct workspace *workspace, const char *text, struct ptop_error *err) {
-    return find_set_text(&workspace->find, text, err) && mark_matches(workspace, err);
+    struct ptop_text unmatched;
+    return ptop_search_check(profiles_of(workspace).at, workspace->side_count, ptop_text_of(text),
+                             &unmatched, err) &&
+           find_set_text(&workspace->find, text, err) && mark_matches(workspace, err);
 }
 
 bool workspace_next_match(struct workspace *workspace, int step, struct ptop_error *err) {
@@ -304,7 +354,10 @@ bool workspace_init(struct workspace *workspace, const struct ptop_capture *capt
     }
     TRY(PTOP_PUSH(&workspace->history.entries, err, (struct moment){0}));
     struct ptop_query *query = &workspace->history.entries.at[0].query;
-    TRY(ptop_query_copy(options->query, query, err));
+    TRY(ptop_query_copy(options->query, query, err) && check_search(workspace, query->search, err));
+    /* A query that names functions was written for the stacks as they are. */
+    workspace->own_code_is_chosen = query->own_code || query->transforms.len;
+    choose_own_code(workspace, query);
     /* Two captures need not have the same busiest thread, so they open on all. */
     if (side->profile->samples_idle_threads && !workspace->pairing &&
         !workspace_opens_on_frames(workspace) && query->threads.len == 0 && query->frame_id == 0 &&

@@ -36,9 +36,10 @@ struct workspace {
     struct pairing *pairing; /* compares the sides; NULL with one capture */
 
     struct history history;
-    bool cursor_is_chosen;  /* by the user, rather than by following the heaviest path */
-    bool cursor_has_moved;  /* since the query last changed */
-    uint64_t pointed_frame; /* handed by a view to the panel that explains it; else 0 */
+    bool cursor_is_chosen;   /* by the user, rather than by following the heaviest path */
+    bool cursor_has_moved;   /* since the query last changed */
+    bool own_code_is_chosen; /* by the user, rather than by the measure */
+    uint64_t pointed_frame;  /* handed by a view to the panel that explains it; else 0 */
 
     struct find find;
     struct ptop_buffer marker_search;
@@ -90,8 +91,9 @@ static inline const struct side *workspace_calls_seen(const struct workspace *wo
 /* Runs the query on a capture that has grown. Keeps the place, or else opens the heaviest path. */
 bool workspace_regrow(struct workspace *workspace, bool opens_anew, struct ptop_error *err);
 
-/* Fails on a name that no open capture has; in a live one, only remarks on it. */
-bool workspace_check_names(struct workspace *workspace, const struct ptop_transform *transform,
+/* For the draft's last transform, as core/query/check_names.h says. Fails on a name that no open
+ * capture has; in a live one, only remarks on it. */
+bool workspace_check_names(struct workspace *workspace, struct ptop_query *draft,
                            struct ptop_error *err);
 /* For two captures. Keeps the cursor, and is no part of the history. */
 bool workspace_compare_by(struct workspace *workspace, struct ptop_compare_options options,

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/query/functions/own_code.h"
+
 enum { BLACK_OF_256 = 16 };
 
 static const struct shades {
@@ -112,11 +114,24 @@ void theme_restyle(struct theme *theme, enum role role, struct style style) {
     }
 }
 
+/* These categories hold both the program's own code and that of its libraries. */
+static bool is_mixed(const char *category) {
+    static const char *const names[] = {"Program", "Python", "JavaScript", "Java",
+                                        "JIT",     "Other",  "User",       ""};
+    for (size_t i = 0; i < PTOP_COUNT(names); i++)
+        if (strcmp(category, names[i]) == 0)
+            return true;
+    return false;
+}
+
 enum ptop_color theme_color_of(const struct ptop_profile *profile, ptop_function_id function,
                                ptop_category_id category) {
     enum { NONE_AND_ONE = 2, HUES = PTOP_COLOR_COUNT - PTOP_COLOR_RED };
     const uint32_t resource = profile->functions.at[function.i].resource.i;
+    if (ptop_is_library_code(profile, function) && is_mixed(ptop_category_name(profile, category)))
+        return PTOP_COLOR_BLUE;
     if (resource == 0 || profile->categories.len > NONE_AND_ONE)
         return profile->categories.at[category.i].color;
-    return (enum ptop_color)(PTOP_COLOR_RED + resource % HUES);
+    const enum ptop_color hue = (enum ptop_color)(PTOP_COLOR_RED + resource % HUES);
+    return hue == PTOP_COLOR_BLUE ? PTOP_COLOR_YELLOW : hue;
 }

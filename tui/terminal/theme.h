@@ -47,7 +47,8 @@ static inline enum role role_in_color(enum role run, enum ptop_color color) {
     return (enum role)((unsigned)run + (unsigned)color);
 }
 
-/* The category's colour or, where categories tell nothing apart, one for the library. */
+/* The category's colour or, where categories tell nothing apart, one for the library.
+ * Library code is blue, unless its category says more than where code comes from. */
 enum ptop_color theme_color_of(const struct ptop_profile *profile, ptop_function_id function,
                                ptop_category_id category);
 

@@ -23,12 +23,14 @@ enum context {
     IN_COPY = 1 << 13,
     IN_PROMPT = 1 << 14,
     IN_LOCKS = 1 << 15,
+    IN_LABELS = 1 << 19,
     IN_TOP = 1 << 20, /* ptop top, which is no part of the viewer */
 
     IN_TREES = IN_TREE | IN_FLAME,
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
     IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS | IN_LOCKS,
-    IN_PANELS = IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
+    IN_PANELS =
+        IN_LABELS | IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
     IN_COMPARED = IN_FRAMES | IN_CALLS, /* the views that show both of two captures */
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
@@ -120,7 +122,7 @@ enum context {
     X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
     X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
     X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
-    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
+    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_LABELS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
     GROUP("While a capture is recorded") \
     X(PAUSE, "p", IN_ALL, "pause", "Hold the picture still, or go on") \
     X(LAST_SECONDS, "z", IN_VIEWS, "recent", "Show only the last 1, 5 or 30 seconds, or all") \
@@ -136,11 +138,16 @@ enum context {
     X(COLLAPSE_LIBRARY, "C", IN_CALLS, "library", "Collapse this function's library") \
     X(COLLAPSE_RECURSION, "r", IN_CALLS, "recursion", "Collapse this function's recursion") \
     X(COLLAPSE_DIRECT, "R", IN_CALLS, "direct", "Collapse only its direct recursion") \
+    X(MERGE_INLINED, "X", IN_CALLS, "inlined", "Merge inlined calls into their callers, or not") \
     GROUP("The query") \
     X(COMMAND, ":", IN_VIEWS, "command", "Type any transform or option, or a frame budget") \
     X(FILTER, "&", IN_CALLS | IN_TIMELINE, "filter", "Keep only the samples that match") \
     X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
     X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
+    X(LABELS, "#", IN_VIEWS | IN_LABELS, "labels", "Pick labels, or split by one") \
+    X(OWN_CODE, "O", IN_CALLS, "own code", "Charge libraries to your own code, or show them") \
+    X(GROUP_BY, "B", IN_CALLS, "group", "Group by file, library or package, or not at all") \
+    X(SPLIT_BY, "V", IN_CALLS, "split", "Split by thread or by process, or not at all") \
     X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
     X(HIDE_IDLE, "I", IN_CALLS | IN_TIMELINE, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
@@ -154,6 +161,11 @@ enum context {
     X(PICK, "Enter", IN_THREADS, "show", "Show this thread or, after marking, those marked") \
     GROUP("In the measure picker") \
     X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Weigh by this measure") \
+    GROUP("In the label picker") \
+    X(PICK_LABEL, "Enter", IN_LABELS, "show", "Keep only the samples with this value") \
+    X(MARK_LABEL, "Space", IN_LABELS, "mark", "Keep this value too, or no longer") \
+    X(DROP_LABEL, "d", IN_LABELS, "drop", "Drop the samples with this value, or no longer") \
+    X(SPLIT_BY_LABEL, "V", IN_LABELS, "split", "Give each value of this key a root of its own") \
     GROUP("In the transform stack") \
     X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
     GROUP("In ptop top") \

@@ -60,25 +60,27 @@ bool colon_line_next_candidate(struct ptop_text line, size_t *position, struct c
     return false;
 }
 
-static bool add_transform(struct workspace *workspace, const char *text, struct ptop_error *err) {
+/* A transform or a label joins those that are there. */
+static bool add(struct workspace *workspace, enum ptop_option option, const char *text,
+                struct ptop_error *err) {
     struct ptop_query draft;
     TRY(workspace_draft(workspace, &draft, err));
     const bool edited =
-        ptop_query_set(&draft, PTOP_OPTION_TRANSFORM, text, err) &&
-        workspace_check_names(workspace, &draft.transforms.at[draft.transforms.len - 1], err);
+        ptop_query_set(&draft, option, text, err) &&
+        (option != PTOP_OPTION_TRANSFORM || workspace_check_names(workspace, &draft, err));
     return workspace_commit(workspace, &draft, edited, NULL, err);
 }
 
 static bool run_transform(struct workspace *workspace, struct colon_command command,
                           const struct words *words, struct ptop_error *err) {
-    if (words->argument.len == 0)
+    if (words->argument.len == 0 && *command.placeholder)
         return REFUSE(err, "%s needs an argument: %s %s", command.name, command.name,
                       command.placeholder);
     struct ptop_buffer text = {0};
     const bool ok = ptop_buffer_append(&text, words->head, err) &&
                     ptop_buffer_append(&text, ptop_text_of("="), err) &&
                     ptop_buffer_append(&text, words->argument, err) &&
-                    add_transform(workspace, text.at, err);
+                    add(workspace, PTOP_OPTION_TRANSFORM, text.at, err);
     ptop_buffer_free(&text);
     return ok;
 }
@@ -96,8 +98,9 @@ static bool run_option(struct workspace *workspace, enum ptop_option option,
         return workspace_set(workspace, option, NULL, err);
     char *value = ptop_text_copy(argument, err);
     TRY(value);
-    const bool ok = option == PTOP_OPTION_TRANSFORM ? add_transform(workspace, value, err)
-                                                    : workspace_set(workspace, option, value, err);
+    const bool ok = option == PTOP_OPTION_TRANSFORM || option == PTOP_OPTION_LABEL
+                        ? add(workspace, option, value, err)
+                        : workspace_set(workspace, option, value, err);
     free(value);
     return ok;
 }
@@ -126,13 +129,16 @@ static enum colon_subject subject_of(size_t position) {
     static const enum colon_subject of_argument[] = {
         [PTOP_ARGUMENT_FUNCTION] = SUBJECT_FUNCTION,  [PTOP_ARGUMENT_FUNCTIONS] = SUBJECT_FUNCTIONS,
         [PTOP_ARGUMENT_CATEGORY] = SUBJECT_CATEGORY,  [PTOP_ARGUMENT_RESOURCE] = SUBJECT_LIBRARY,
-        [PTOP_ARGUMENT_TEXT] = SUBJECT_MARKER_SEARCH,
+        [PTOP_ARGUMENT_TEXT] = SUBJECT_MARKER_SEARCH, [PTOP_ARGUMENT_NONE] = SUBJECT_NONE,
     };
     static const enum colon_subject of_option[PTOP_OPTION_COUNT] = {
         [PTOP_OPTION_THREAD] = SUBJECT_THREAD,
         [PTOP_OPTION_MEASURE] = SUBJECT_MEASURE,
         [PTOP_OPTION_FRAME_MARKER] = SUBJECT_FRAME_MARKER,
         [PTOP_OPTION_IMPLEMENTATION] = SUBJECT_IMPLEMENTATION,
+        [PTOP_OPTION_LABEL] = SUBJECT_LABEL,
+        [PTOP_OPTION_SPLIT_BY] = SUBJECT_SPLIT,
+        [PTOP_OPTION_GROUP_BY] = SUBJECT_GROUPING,
     };
     if (position < FIRST_OPTION)
         return of_argument[ptop_transform_table[position].argument];

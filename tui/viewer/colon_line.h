@@ -24,6 +24,9 @@ enum colon_subject {
     SUBJECT_MARKER_SEARCH,
     SUBJECT_FRAME_MARKER,
     SUBJECT_IMPLEMENTATION,
+    SUBJECT_LABEL,
+    SUBJECT_SPLIT,
+    SUBJECT_GROUPING,
 };
 
 /* What the line's argument names, and where that starts. */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/query/function_selector.h"
+#include "core/query/functions/groups.h"
+#include "core/query/label_filter.h"
 #include "core/query/marker_search.h"
 
 struct gathering {
@@ -11,6 +13,7 @@ struct gathering {
     const struct ptop_strings *strings; /* of the first capture, of which there may be two */
     struct ptop_map seen;               /* by address, since a profile stores each text once */
     PTOP_ARRAY(struct ptop_text) holding;
+    struct ptop_text key; /* of a label whose value is wanted; else `at` is NULL */
     struct ptop_error *err;
 };
 
@@ -42,7 +45,9 @@ static bool offer_functions(struct gathering *gathering, const struct side *side
     for (uint32_t row = 0; row < list->len; row++)
         TRY(offer(gathering,
                   ptop_string_text(profile, profile->functions.at[list->at[row].function.i].name)));
-    OFFER_NAMES(gathering, profile, profile->functions);
+    for (ptop_function_id id = {0}; id.i < profile->functions.len; id.i++)
+        TRY(ptop_function_is_made(profile, id) ||
+            offer(gathering, ptop_string_text(profile, profile->functions.at[id.i].name)));
     return true;
 }
 
@@ -51,6 +56,19 @@ static bool offer_markers(struct gathering *gathering, const struct side *side) 
     for (uint32_t i = 0; i < scope->threads.len; i++)
         OFFER_NAMES(gathering, side->profile,
                     side->profile->threads.at[scope->threads.at[i].i].markers);
+    return true;
+}
+
+/* The keys, or the values of the key that has been typed. */
+static bool offer_labels(struct gathering *gathering, const struct ptop_profile *profile) {
+    for (uint32_t row = 1; row < profile->labels.len; row++) {
+        const struct ptop_label *label = &profile->labels.at[row];
+        const struct ptop_text key = ptop_string_text(profile, label->key);
+        if (!gathering->key.at)
+            TRY(offer(gathering, key));
+        else if (ptop_text_equal(key, gathering->key))
+            TRY(offer(gathering, ptop_string_text(profile, label->value)));
+    }
     return true;
 }
 
@@ -79,6 +97,16 @@ static bool offer_all(struct gathering *gathering, const struct side *side) {
     case SUBJECT_FRAME_MARKER:
         return offer_markers(gathering, side) &&
                (side->result->scope.measure.kind != PTOP_SPANS || offer_functions(gathering, side));
+    case SUBJECT_LABEL:
+        return offer_labels(gathering, profile);
+    case SUBJECT_SPLIT:
+        for (enum ptop_split_kind kind = PTOP_SPLIT_BY_THREAD; kind <= PTOP_SPLIT_BY_LABEL; kind++)
+            TRY(offer(gathering, ptop_text_of(ptop_split_name(kind))));
+        break;
+    case SUBJECT_GROUPING:
+        for (enum ptop_grouping each = PTOP_GROUP_BY_FILE; each < PTOP_GROUPING_COUNT; each++)
+            TRY(offer(gathering, ptop_text_of(ptop_grouping_name(each))));
+        break;
     case SUBJECT_IMPLEMENTATION:
         return offer(gathering, ptop_text_of(ptop_implementation_name(PTOP_JS))) &&
                offer(gathering, ptop_text_of(ptop_implementation_name(PTOP_NATIVE)));
@@ -100,6 +128,21 @@ static size_t last_name(enum colon_subject subject, struct ptop_text line, size_
     return from;
 }
 
+/* Moves on to the key of "label:KEY", or to the value of KEY=VALUE. */
+static void enter_label(struct gathering *gathering) {
+    struct completion *completion = gathering->completion;
+    const struct ptop_text typed = gathering->wanted;
+    struct ptop_label_term term;
+    if (completion->subject == SUBJECT_SPLIT) {
+        if (ptop_text_strip_prefix(&gathering->wanted, ptop_split_name(PTOP_SPLIT_BY_LABEL)))
+            completion->subject = SUBJECT_LABEL;
+    } else if (completion->subject == SUBJECT_LABEL && ptop_label_term_parse(typed, &term)) {
+        gathering->key = term.key;
+        gathering->wanted = term.value;
+    }
+    completion->from += typed.len - gathering->wanted.len;
+}
+
 bool completion_update(struct completion *completion, const struct workspace *workspace,
                        struct ptop_text line, struct ptop_error *err) {
     size_t from;
@@ -111,6 +154,7 @@ bool completion_update(struct completion *completion, const struct workspace *wo
                                   .err = err};
     if (completion->subject == SUBJECT_MARKER_SEARCH)
         ptop_text_strip_prefix(&gathering.wanted, "\"");
+    enter_label(&gathering);
     completion->typed = gathering.wanted.len;
     bool ok = offer_all(&gathering, workspace_side(workspace)) &&
               (!workspace->pairing || offer_all(&gathering, workspace_other_side(workspace)));
@@ -142,7 +186,7 @@ static bool spell(enum colon_subject subject, struct ptop_text name, struct ptop
     if (subject == SUBJECT_MARKER_SEARCH)
         return ptop_marker_spell_name(name, out, err);
     if (subject == SUBJECT_FUNCTION || subject == SUBJECT_FUNCTIONS)
-        return ptop_selector_escape(name, out, err);
+        return ptop_selector_escape(name, true, out, err);
     return ptop_buffer_append(out, name, err);
 }
 

@@ -33,11 +33,14 @@ static bool run(struct viewer *viewer, struct terminal *terminal, struct ptop_er
 
 bool explore(const struct ptop_capture *capture, const struct explore_options *options,
              struct ptop_error *err) {
-    struct viewer *viewer;
-    TRY(viewer_new(capture, options, &viewer, err));
+    struct viewer *viewer = NULL;
     struct terminal *terminal;
     struct config config;
     bool ok = config_load(&config, err) &&
+              config_apply_owner_rules(&config, capture->profile, err) &&
+              (!options->baseline ||
+               config_apply_owner_rules(&config, options->baseline->profile, err)) &&
+              viewer_new(capture, options, &viewer, err) &&
               ptop_buffer_append(&viewer->workspace.marker_search,
                                  ptop_buffer_text(&capture->marker_search), err) &&
               terminal_open(&terminal, err);

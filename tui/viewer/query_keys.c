@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/query/function_selector.h"
+#include "core/query/functions/groups.h"
 
 static const struct {
     enum action_id action;
@@ -64,6 +65,8 @@ static bool push_transform(struct workspace *workspace, enum ptop_transform_kind
     const enum ptop_implementation implementation =
         ptop_transform_table[kind].takes_implementation ? draft.implementation : PTOP_COMBINED;
     const bool edited = ptop_query_push(&draft, kind, implementation, argument, err);
+    if (edited && ptop_transform_table[kind].takes_implementation)
+        draft.transforms.at[draft.transforms.len - 1].own_code = draft.own_code;
     const struct ptop_path aim = path_after(kind, *path);
     TRY(workspace_commit(workspace, &draft, edited, &aim, err));
     workspace->cursor_is_chosen = true;
@@ -72,12 +75,21 @@ static bool push_transform(struct workspace *workspace, enum ptop_transform_kind
            expansion_set(&side->expansion, side->cursor, true, err);
 }
 
+static bool suits_root(enum ptop_transform_kind kind) {
+    return kind == PTOP_FOCUS_FUNCTION || kind == PTOP_FOCUS_SUBTREE ||
+           kind == PTOP_DROP_FUNCTION || kind == PTOP_COLLAPSE_FUNCTION_SUBTREE;
+}
+
 static bool transform_cursor(struct workspace *workspace, enum ptop_transform_kind kind,
                              struct ptop_error *err) {
     const struct side *side = workspace_calls(workspace);
     const bool inverted = side->result->inverted;
     if (side->cursor.i == 0)
         return REFUSE(err, "there is no function to act on");
+    const uint32_t flags =
+        side->profile->functions.at[side_node(side, side->cursor).function.i].flags;
+    if ((flags & PTOP_FUNCTION_ROOT) && !suits_root(kind))
+        return REFUSE(err, "the root of a split can only be focused on, dropped or collapsed");
     if (inverted && kind == PTOP_MERGE_CALL_NODE)
         return REFUSE(err, "a node of an inverted tree stands for many calls: merge the function, "
                            "or invert back first");
@@ -98,6 +110,31 @@ static bool next_implementation(struct workspace *workspace, struct ptop_error *
     const char *next = ptop_implementation_name(now == PTOP_COMBINED ? PTOP_JS : PTOP_NATIVE);
     return workspace_set(workspace, PTOP_OPTION_IMPLEMENTATION, now == PTOP_NATIVE ? NULL : next,
                          err);
+}
+
+static bool next_grouping(struct workspace *workspace, struct ptop_error *err) {
+    const enum ptop_grouping next =
+        (workspace_query(workspace)->group_by + 1) % PTOP_GROUPING_COUNT;
+    return workspace_set(workspace, PTOP_OPTION_GROUP_BY, ptop_grouping_name(next), err);
+}
+
+static bool next_split(struct workspace *workspace, struct ptop_error *err) {
+    const enum ptop_split_kind next = ptop_query_split(workspace_query(workspace)).kind + 1;
+    return workspace_set(workspace, PTOP_OPTION_SPLIT_BY,
+                         next < PTOP_SPLIT_BY_LABEL ? ptop_split_name(next) : NULL, err);
+}
+
+static bool toggle_inlined(struct workspace *workspace, struct ptop_error *err) {
+    struct ptop_query draft;
+    TRY(workspace_draft(workspace, &draft, err));
+    const uint32_t before = draft.transforms.len;
+    for (uint32_t i = before; i-- > 0;)
+        if (draft.transforms.at[i].kind == PTOP_MERGE_INLINED)
+            ptop_query_remove_transform(&draft, i);
+    const bool edited =
+        draft.transforms.len < before ||
+        ptop_query_push(&draft, PTOP_MERGE_INLINED, PTOP_COMBINED, ptop_text_of(""), err);
+    return workspace_commit(workspace, &draft, edited, NULL, err);
 }
 
 static bool toggle_idle(struct workspace *workspace, struct ptop_error *err) {
@@ -139,6 +176,15 @@ enum reaction query_keys_act(struct workspace *workspace, enum action_id action,
                                      workspace_query(workspace)->invert ? NULL : "", err));
     case ACT_IMPLEMENTATION:
         return done_if(next_implementation(workspace, err));
+    case ACT_OWN_CODE:
+        return done_if(workspace_set(workspace, PTOP_OPTION_OWN_CODE,
+                                     workspace_query(workspace)->own_code ? NULL : "", err));
+    case ACT_GROUP_BY:
+        return done_if(next_grouping(workspace, err));
+    case ACT_SPLIT_BY:
+        return done_if(next_split(workspace, err));
+    case ACT_MERGE_INLINED:
+        return done_if(toggle_inlined(workspace, err));
     case ACT_HIDE_IDLE:
         return done_if(toggle_idle(workspace, err));
     case ACT_UNDO:

@@ -9,9 +9,9 @@
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view,    &tree_view,  &flame_view,  &functions_view, &timeline_view,
-    &markers_view,   &info_view,  &locks_view,  &help_panel,     &threads_panel,
-    &measures_panel, &copy_panel, &steps_panel, &source_panel,   &why_panel,
+    &frames_view, &tree_view,   &flame_view,   &functions_view, &timeline_view,  &markers_view,
+    &info_view,   &locks_view,  &help_panel,   &threads_panel,  &measures_panel, &labels_panel,
+    &copy_panel,  &steps_panel, &source_panel, &why_panel,
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };

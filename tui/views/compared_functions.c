@@ -61,8 +61,8 @@ static void draw_row(const struct compared_functions *view, const struct side *b
     if (view->has_totals)
         draw_change(view, &pen, &total);
     pen_put(&pen, ROLE_PLAIN, "  ");
-    pen_name(&pen, side_matches(both, row.function) ? ROLE_MATCH : ROLE_PLAIN,
-             ptop_function_name(both->profile, row.function));
+    call_status_draw_name(&pen, side_matches(both, row.function) ? ROLE_MATCH : ROLE_PLAIN,
+                          ptop_function_name(both->profile, row.function), row.inlining);
     pen_finish(&pen, ROLE_PLAIN);
 }
 

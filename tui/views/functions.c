@@ -186,6 +186,10 @@ static void draw_title(const struct functions *view, const struct ptop_profile *
     pen = canvas_pen(view->title, 1);
     pen_format(&pen, role_in_color(ROLE_INK, color), " %s",
                ptop_category_name(profile, row->weight.category));
+    call_status_draw_traits(&pen, profile,
+                            (struct ptop_node){.function = row->weight.function,
+                                               .category = row->weight.category,
+                                               .inlining = row->weight.inlining});
     const char *library = library_of(profile, row->weight.function, row->weight.category);
     if (*library && !strstr(file, library))
         pen_format(&pen, ROLE_QUIET, " · %s", library);
@@ -226,7 +230,8 @@ static void draw_pane(const struct functions *view, const struct side *side,
                   quantity_percent(edge->total, selected_row(view)->weight.total).text);
         pen_put(&pen, ROLE_PLAIN, "  ");
         const char *library = library_of(side->profile, edge->other, edge->category);
-        function_columns_draw_name(side, edge->other, strcmp(library, home) ? library : "", &pen);
+        function_columns_draw_name(side, edge->other, edge->inlining,
+                                   strcmp(library, home) ? library : "", &pen);
     }
     if (view->entered == pane)
         list_draw_scrollbar(&pane->list);

@@ -92,8 +92,8 @@ static void draw_name(const struct tree *tree, const struct side *side, ptop_nod
             node.depth < tree->first_depth                  ? "‹"
             : node.depth > tree->first_depth + tree->levels ? "›"
                                                             : " ");
-    pen_name(pen, side_matches(side, node.function) ? ROLE_MATCH : ROLE_PLAIN,
-             ptop_function_name(side->profile, node.function));
+    call_status_draw_name(pen, side_matches(side, node.function) ? ROLE_MATCH : ROLE_PLAIN,
+                          ptop_function_name(side->profile, node.function), node.inlining);
     if (!has_column && *library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))
         pen_format(pen, ROLE_QUIET, "  %s", library);
     pen_finish(pen, ROLE_PLAIN);

@@ -1,7 +1,9 @@
 #include "tui/widgets/call_status.h"
 
 #include "core/base/path.h"
+#include "core/query/functions/own_code.h"
 #include "tui/text/cells.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 #include "tui/widgets/change.h"
 
@@ -54,6 +56,29 @@ static const char *library_of(const struct ptop_profile *profile, struct ptop_no
 
 const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node) {
     return ptop_short_name(library_of(profile, node));
+}
+
+void call_status_draw_name(struct pen *pen, enum role role, const char *name,
+                           enum ptop_inlining inlining) {
+    enum { LEAST_NAME = 12 };
+    const char *mark = inlining_mark(inlining);
+    const int columns = (int)strlen(mark), room = pen_room(pen) - columns;
+    const bool has_room = room >= LEAST_NAME || room >= cells_width(ptop_text_of(name));
+    pen->end -= has_room ? columns : 0;
+    pen_name(pen, role, name);
+    pen->end += has_room ? columns : 0;
+    if (has_room)
+        pen_put(pen, role == ROLE_PLAIN ? ROLE_QUIET : role, mark);
+}
+
+void call_status_draw_traits(struct pen *pen, const struct ptop_profile *profile,
+                             struct ptop_node node) {
+    const char *category = ptop_category_name(profile, node.category);
+    if (ptop_is_library_code(profile, node.function) &&
+        strcmp(category, PTOP_SYSTEM_CATEGORY) != 0 && strcmp(category, PTOP_KERNEL_CATEGORY) != 0)
+        pen_put(pen, ROLE_QUIET, " · library code");
+    if (*inlining_phrase(node.inlining))
+        pen_format(pen, ROLE_QUIET, " · %s", inlining_phrase(node.inlining));
 }
 
 static void draw_origin(struct pen *pen, const struct ptop_profile *profile,
@@ -125,6 +150,7 @@ void call_status_draw(const struct call_status *status, const struct side *side,
     struct pen pen = canvas_pen(status->facts, 0);
     pen_format(&pen, role_in_color(ROLE_INK, theme_color_of(profile, node.function, node.category)),
                " %s", ptop_category_name(profile, node.category));
+    call_status_draw_traits(&pen, profile, node);
     if (with_weights)
         draw_weights(&pen, side->result, node);
     if (status->spans.count)

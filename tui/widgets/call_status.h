@@ -19,6 +19,13 @@ void call_status_draw(const struct call_status *status, const struct side *side,
 void call_status_draw_compared(const struct call_status *status, const struct side *both,
                                struct ptop_compared row);
 
+/* A function's name, shortened to leave room for the mark of inlined calls where that is fair. */
+void call_status_draw_name(struct pen *pen, enum role role, const char *name,
+                           enum ptop_inlining inlining);
+/* Says in words whether the function is library code, and whether it was inlined. */
+void call_status_draw_traits(struct pen *pen, const struct ptop_profile *profile,
+                             struct ptop_node node);
+
 /* The library without its directory, or "" where the category or the name says it already. */
 const char *call_status_library(const struct ptop_profile *profile, struct ptop_node node);
 

@@ -1,6 +1,7 @@
 #include "tui/widgets/flame_paint.h"
 
 #include "tui/text/cells.h"
+#include "tui/widgets/call_status.h"
 #include "tui/widgets/change.h"
 
 struct look {
@@ -28,7 +29,7 @@ static struct look look_of_change(struct ptop_compared row, uint32_t depth) {
 
 static void put_label(struct pen *pen, enum role role, const struct side *side, ptop_node_id id) {
     const char *name = ptop_function_name(side->profile, side_node(side, id).function);
-    pen_name(pen, role, name);
+    call_status_draw_name(pen, role, name, side_node(side, id).inlining);
     if (!side->comparison)
         return;
     const struct change total =

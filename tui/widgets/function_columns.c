@@ -66,9 +66,9 @@ void function_columns_draw_header(const struct function_columns *columns, struct
 }
 
 void function_columns_draw_name(const struct side *side, ptop_function_id function,
-                                const char *library, struct pen *pen) {
-    pen_name(pen, side_matches(side, function) ? ROLE_MATCH : ROLE_PLAIN,
-             ptop_function_name(side->profile, function));
+                                enum ptop_inlining inlining, const char *library, struct pen *pen) {
+    call_status_draw_name(pen, side_matches(side, function) ? ROLE_MATCH : ROLE_PLAIN,
+                          ptop_function_name(side->profile, function), inlining);
     if (*library && cells_width(ptop_text_of(library)) + 2 <= pen_room(pen))
         pen_format(pen, ROLE_QUIET, "  %s", library);
     pen_finish(pen, ROLE_PLAIN);
@@ -99,6 +99,6 @@ void function_columns_draw_row(const struct function_columns *columns, const str
     }
     pen_put(&pen, ROLE_PLAIN, " ");
     const struct ptop_node call = {.function = weight->function, .category = weight->category};
-    function_columns_draw_name(side, weight->function, call_status_library(side->profile, call),
-                               &pen);
+    function_columns_draw_name(side, weight->function, weight->inlining,
+                               call_status_library(side->profile, call), &pen);
 }

@@ -25,6 +25,6 @@ void function_columns_draw_row(const struct function_columns *columns, const str
 
 /* A name and, if it fits, the library, to the end of the row. */
 void function_columns_draw_name(const struct side *side, ptop_function_id function,
-                                const char *library, struct pen *pen);
+                                enum ptop_inlining inlining, const char *library, struct pen *pen);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "tui/text/thread_text.h"
 #include "tui/text/time_axis.h"
+#include "tui/widgets/call_status.h"
 #include "tui/widgets/tracks.h"
 
 struct status {
@@ -33,8 +34,11 @@ static void put_stack(struct status *status, ptop_stack_id stack, const char *be
         pen_put(pen, ROLE_QUIET, before);
         struct pen name = *pen;
         name.end = PTOP_MIN(name.end, name.x + WIDEST_NAME);
-        pen_name(&name, ROLE_PLAIN,
-                 ptop_function_name(profile, ptop_stack_function(profile, stack)));
+        const struct ptop_location *location =
+            &profile->locations.at[profile->stacks.location[stack.i].i];
+        call_status_draw_name(&name, ROLE_PLAIN, ptop_function_name(profile, location->function),
+                              location->flags & PTOP_LOCATION_INLINED ? PTOP_INLINED
+                                                                      : PTOP_NOT_INLINED);
         pen->x = name.x;
         before = " ‹ ";
     }

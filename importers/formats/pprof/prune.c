@@ -1,36 +1,11 @@
 #include "importers/formats/pprof/prune.h"
 
-#include <regex.h>
 #include <stdlib.h>
 
+#include "core/base/pattern.h"
 #include "core/model/builder.h"
 
-/* regcomp copies a group for each + and {n} after it, so nesting them costs exponential memory. */
-enum { LONGEST_PATTERN = 4096, MOST_COPIES = 256, LONGEST_NAME = 4096 };
-
-struct pattern {
-    regex_t regex;
-    bool is_compiled;
-};
-
-static bool is_affordable(const char *pattern) {
-    unsigned long copies = 1;
-    for (const char *at = pattern + 1; *at && copies <= MOST_COPIES; at++) {
-        if (*at == '\\' && at[1]) {
-            at++;
-            TRY(*at < '1' || *at > '9'); /* Go has no back-references */
-        } else if (*at == '+' && strchr(")+*?}", at[-1])) {
-            copies *= 2;
-        } else if (*at == '{') {
-            char *end;
-            unsigned long most = strtoul(at + 1, &end, 10);
-            if (*end == ',')
-                most = strtoul(end + 1, NULL, 10) | most;
-            copies *= PTOP_MIN(most, MOST_COPIES) + 1;
-        }
-    }
-    return copies <= MOST_COPIES;
-}
+enum { LONGEST_NAME = 4096 };
 
 /* From Go's syntax to POSIX's, anchored at both ends. */
 static bool translate(struct ptop_text rest, struct ptop_buffer *out, struct ptop_error *err) {
@@ -53,17 +28,14 @@ static bool translate(struct ptop_text rest, struct ptop_buffer *out, struct pto
     return ptop_buffer_printf(out, err, ")$");
 }
 
-static bool compile(struct ptop_text text, struct pattern *out, struct ptop_error *err) {
-    if (!text.len || text.len > LONGEST_PATTERN)
+static bool compile(struct ptop_text text, struct ptop_pattern *out, struct ptop_error *err) {
+    if (!text.len || text.len > PTOP_LONGEST_PATTERN)
         return true;
     struct ptop_buffer posix = {0};
-    const bool ok = translate(text, &posix, err);
-    const int status = ok && is_affordable(posix.at)
-                           ? regcomp(&out->regex, posix.at, REG_EXTENDED | REG_NOSUB)
-                           : REG_BADPAT;
+    const bool ok = translate(text, &posix, err) &&
+                    ptop_pattern_compile_if_valid(ptop_buffer_text(&posix), out, err);
     ptop_buffer_free(&posix);
-    out->is_compiled = status == 0;
-    return ok && (status != REG_ESPACE || PTOP_NO_MEMORY(err));
+    return ok;
 }
 
 /* pprof matches a name without a leading dot and without its parameters. */
@@ -81,12 +53,12 @@ static struct ptop_text bare_name(struct ptop_text name) {
     return ptop_text_slice(name, 0, name.len - rest.len);
 }
 
-static bool matches(const struct pattern *pattern, struct ptop_text name) {
+static bool matches(const struct ptop_pattern *pattern, struct ptop_text name) {
     char text[LONGEST_NAME + 1];
     TRY(pattern->is_compiled && name.len && name.len <= LONGEST_NAME);
     memcpy(text, name.at, name.len);
     text[name.len] = '\0';
-    return regexec(&pattern->regex, text, 0, NULL, 0) == 0;
+    return ptop_pattern_matches(pattern, text);
 }
 
 bool ptop_pprof_find_dropped(const struct ptop_pprof_file *file, struct ptop_profile *profile,
@@ -100,7 +72,7 @@ bool ptop_pprof_find_dropped(const struct ptop_pprof_file *file, struct ptop_pro
                           err));
     if (!drop_text.len)
         return true;
-    struct pattern drop = {0}, keep = {0};
+    struct ptop_pattern drop = {0}, keep = {0};
     bool ok = compile(drop_text, &drop, err) && compile(keep_text, &keep, err);
     if (ok && drop.is_compiled && (keep.is_compiled || !keep_text.len))
         ok = PTOP_NEW(*out, profile->functions.len, err);
@@ -115,9 +87,7 @@ bool ptop_pprof_find_dropped(const struct ptop_pprof_file *file, struct ptop_pro
             bare_name(ptop_string_text(profile, profile->functions.at[i].name));
         (*out)[i] = matches(&drop, name) && !matches(&keep, name);
     }
-    if (drop.is_compiled)
-        regfree(&drop.regex);
-    if (keep.is_compiled)
-        regfree(&keep.regex);
+    ptop_pattern_free(&drop);
+    ptop_pattern_free(&keep);
     return ok;
 }

@@ -9,9 +9,8 @@
 #include "importers/formats/pprof/describe.h"
 #include "importers/formats/pprof/places.h"
 #include "importers/formats/pprof/prune.h"
+#include "importers/formats/pprof/thread_labels.h"
 #include "importers/symbols/origin.h"
-
-enum thread_part { PID, TID, THREAD_NAME, PROCESS_NAME, THREAD_PARTS };
 
 struct numbers {
     uint64_t *at;
@@ -29,30 +28,8 @@ struct reader {
     /* Of the sample being read. */
     struct numbers locations, values;
     ptop_string_id thread[THREAD_PARTS];
+    ptop_labels_id labels;
 };
-
-/* The format has no threads, but profilers that know them agree on these labels. */
-static enum thread_part part_named(struct ptop_text key) {
-    static const struct {
-        const char *key;
-        enum thread_part part;
-    } labels[] = {
-        {"pid", PID},
-        {"process_id", PID},
-        {"tid", TID},
-        {"thread_id", TID},
-        {"thread id", TID},
-        {"thread", THREAD_NAME},
-        {"thread_name", THREAD_NAME},
-        {"thread name", THREAD_NAME},
-        {"process", PROCESS_NAME},
-        {"process_name", PROCESS_NAME},
-    };
-    for (size_t i = 0; i < PTOP_COUNT(labels); i++)
-        if (ptop_text_is(key, labels[i].key))
-            return labels[i].part;
-    return THREAD_PARTS;
-}
 
 static bool fail_as_damaged(const struct reader *reader, struct ptop_text place,
                             struct ptop_error *err) {
@@ -61,19 +38,28 @@ static bool fail_as_damaged(const struct reader *reader, struct ptop_text place,
 
 static bool read_label(struct reader *reader, struct ptop_text message, struct ptop_error *err) {
     struct ptop_protobuf_numbers field;
-    struct ptop_text key, value;
+    struct ptop_text key, value, unit;
     TRY(ptop_protobuf_read_numbers(message, &field) || fail_as_damaged(reader, message, err));
     TRY(ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_KEY], message, &key, err) &&
-        ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_STR], message, &value, err));
-    const enum thread_part part = part_named(key);
-    if (part == THREAD_PARTS)
-        return true;
+        ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_STR], message, &value, err) &&
+        ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_NUM_UNIT], message, &unit, err));
+    const enum thread_part part = thread_part_named(key);
+    struct ptop_label label = {.rest = reader->labels};
     char number[sizeof "-9223372036854775808"];
-    if (!value.len && (part <= TID || field.of[PTOP_PPROF_LABEL_NUM])) {
+    if (!value.len && (part <= TID || field.of[PTOP_PPROF_LABEL_NUM] || unit.len)) {
         snprintf(number, sizeof number, "%" PRId64, (int64_t)field.of[PTOP_PPROF_LABEL_NUM]);
         value = ptop_text_of(number);
+        label.flags = PTOP_LABEL_IS_NUMBER;
+        TRY(ptop_intern_string(reader->profile, unit, &label.unit, err));
     }
-    return ptop_intern_string(reader->profile, value, &reader->thread[part], err);
+    /* As in pprof itself, a label without a value is no label. */
+    if (!key.len || !value.len)
+        return true;
+    TRY(ptop_intern_string(reader->profile, key, &label.key, err) &&
+        ptop_intern_string(reader->profile, value, &label.value, err));
+    if (part != THREAD_PARTS)
+        reader->thread[part] = label.value;
+    return ptop_intern_label(reader->profile, &label, &reader->labels, err);
 }
 
 /* One that is not packed reads like a pack of one. */
@@ -136,7 +122,7 @@ static bool find_stack(struct reader *reader, struct ptop_text sample, ptop_stac
 
 static bool read_sample(struct reader *reader, struct ptop_text message, struct ptop_error *err) {
     struct ptop_profile *profile = reader->profile;
-    reader->locations.len = reader->values.len = 0;
+    reader->locations.len = reader->values.len = reader->labels.i = 0;
     memset(reader->thread, 0, sizeof reader->thread);
     struct ptop_protobuf_field field;
     for (struct ptop_text rest = message;
@@ -155,7 +141,8 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
                                reader->values.len, profile->measures.len);
     ptop_thread_id thread;
     struct ptop_sample sample = {0};
-    TRY(find_thread(reader, &thread, err) && find_stack(reader, message, &sample.stack, err));
+    TRY(find_thread(reader, &thread, err) && find_stack(reader, message, &sample.stack, err) &&
+        ptop_label_stack(profile, reader->labels, &sample.stack, err));
     for (ptop_measure_id measure = {0}; measure.i < reader->values.len; measure.i++) {
         struct ptop_series *series;
         sample.weight = (double)(int64_t)reader->values.at[measure.i] * reader->factors[measure.i];

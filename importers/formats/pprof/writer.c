@@ -1,5 +1,5 @@
 /* pprof: a sample type for each measure, and a sample for each stack of each thread.
- * Strings, functions and locations keep the profile's numbers. */
+ * Strings and functions keep the profile's numbers. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,6 +10,17 @@
 #include "importers/encoding/varint.h"
 #include "importers/formats/export_job.h"
 #include "importers/formats/pprof/fields.h"
+#include "importers/formats/pprof/thread_labels.h"
+
+/* Each chain is written whole, so long ones would cost the square of their length. */
+enum { LONGEST_CHAIN = 256 };
+
+struct inline_chain {
+    uint32_t outer; /* the chain without its innermost call */
+    uint32_t length;
+    ptop_location_id location;
+    bool is_used;
+};
 
 struct encoder {
     struct export_job *job;
@@ -17,6 +28,14 @@ struct encoder {
     bool ok;                           /* a failure sticks, as in the output stream */
     struct ptop_buffer message, inner; /* a member of the profile, and one of its own */
     struct ptop_map mapping_of_key;
+
+    /* A location of pprof is a call with all that was inlined into it. Row 0 is none. */
+    PTOP_ARRAY(struct inline_chain) chains;
+    struct ptop_map chain_index;
+    uint32_t *chain_of_stack;
+    ptop_stack_id *caller_of_stack; /* the stack above its chain */
+
+    PTOP_ARRAY(uint32_t) labels; /* of the sample at hand, last first */
 
     /* The thread at hand. */
     struct ptop_map row_of_stack;
@@ -145,12 +164,76 @@ static bool weigh_series(struct encoder *self, const struct ptop_series *series)
     return true;
 }
 
-static void add_label(struct encoder *self, const char *key, ptop_string_id value) {
-    if (!value.i)
-        return;
-    add_number(self, &self->inner, PTOP_PPROF_LABEL_KEY, string_of(self, ptop_text_of(key)));
-    add_number(self, &self->inner, PTOP_PPROF_LABEL_STR, value.i);
+static bool find_chains(struct encoder *self) {
+    const struct ptop_profile *profile = self->profile;
+    const struct ptop_stacks *stacks = &profile->stacks;
+    struct ptop_error *err = self->job->err;
+    TRY(PTOP_NEW(self->chain_of_stack, stacks->len, err) &&
+        PTOP_NEW(self->caller_of_stack, stacks->len, err) &&
+        PTOP_PUSH(&self->chains, err, (struct inline_chain){0}));
+    for (uint32_t stack = 1; stack < stacks->len; stack++) {
+        const ptop_stack_id parent = stacks->parent[stack];
+        const ptop_location_id location = stacks->location[stack];
+        const struct ptop_location *row = &profile->locations.at[location.i];
+        /* A transform may have put an inlined call under a function of another binary. */
+        const bool is_inlined =
+            (row->flags & PTOP_LOCATION_INLINED) && parent.i &&
+            profile->functions.at[row->function.i].resource.i ==
+                profile->functions.at[ptop_stack_function(profile, parent).i].resource.i;
+        const uint32_t outer =
+            is_inlined && self->chains.at[self->chain_of_stack[parent.i]].length < LONGEST_CHAIN
+                ? self->chain_of_stack[parent.i]
+                : 0;
+        uint32_t *chain = ptop_map_slot(&self->chain_index, ptop_pair(outer, location.i), err);
+        TRY(chain);
+        if (!*chain) {
+            const struct inline_chain longer = {outer, self->chains.at[outer].length + 1, location,
+                                                false};
+            TRY(PTOP_PUSH(&self->chains, err, longer));
+            *chain = self->chains.len - 1;
+        }
+        self->chain_of_stack[stack] = *chain;
+        self->caller_of_stack[stack] = outer ? self->caller_of_stack[parent.i] : parent;
+    }
+    return true;
+}
+
+static void add_label(struct encoder *self, struct ptop_label label) {
+    add_number(self, &self->inner, PTOP_PPROF_LABEL_KEY, label.key.i);
+    if (label.flags & PTOP_LABEL_IS_NUMBER) {
+        add_number(self, &self->inner, PTOP_PPROF_LABEL_NUM,
+                   (uint64_t)strtoll(ptop_string(self->profile, label.value), NULL, 10));
+        add_number(self, &self->inner, PTOP_PPROF_LABEL_NUM_UNIT, label.unit.i);
+    } else {
+        add_number(self, &self->inner, PTOP_PPROF_LABEL_STR, label.value.i);
+    }
     end_inner(self, PTOP_PPROF_SAMPLE_LABEL);
+}
+
+/* Labels for the thread are added where the sample's own do not say the same. */
+static void add_labels(struct encoder *self, const struct ptop_thread *thread,
+                       ptop_stack_id stack) {
+    static const char *const keys[THREAD_PARTS] = {"pid", "tid", "thread", "process"};
+    const struct ptop_profile *profile = self->profile;
+    ptop_string_id values[THREAD_PARTS] = {thread->pid, thread->tid, thread->name,
+                                           thread->process_name};
+    for (uint32_t row = ptop_stack_labels(profile, stack).i; self->ok && row;
+         row = profile->labels.at[row].rest.i)
+        self->ok = PTOP_PUSH(&self->labels, self->job->err, row);
+    while (self->labels.len) {
+        const struct ptop_label label = profile->labels.at[self->labels.at[--self->labels.len]];
+        const enum thread_part part = thread_part_named(ptop_string_text(profile, label.key));
+        /* Merging may have given the process another id, which must win. */
+        if (part == PID && label.value.i != thread->pid.i && profile->threads.len > 1)
+            continue;
+        if (part != THREAD_PARTS)
+            values[part].i = 0;
+        add_label(self, label);
+    }
+    for (size_t part = 0; profile->threads.len > 1 && part < THREAD_PARTS; part++)
+        if (values[part].i)
+            add_label(self, (struct ptop_label){.key = {string_of(self, ptop_text_of(keys[part]))},
+                                                .value = values[part]});
 }
 
 static void put_sample(struct encoder *self, const struct ptop_thread *thread, uint32_t row) {
@@ -168,15 +251,13 @@ static void put_sample(struct encoder *self, const struct ptop_thread *thread, u
         return;
     }
     end_inner(self, PTOP_PPROF_SAMPLE_VALUE);
-    for (uint32_t stack = self->stacks.at[row].i; stack; stack = profile->stacks.parent[stack].i)
-        add_varint(self, &self->inner, profile->stacks.location[stack].i);
-    end_inner(self, PTOP_PPROF_SAMPLE_LOCATION_ID);
-    if (profile->threads.len > 1) {
-        add_label(self, "thread", thread->name);
-        add_label(self, "process", thread->process_name);
-        add_label(self, "pid", thread->pid);
-        add_label(self, "tid", thread->tid);
+    for (ptop_stack_id stack = self->stacks.at[row]; stack.i;
+         stack = self->caller_of_stack[stack.i]) {
+        self->chains.at[self->chain_of_stack[stack.i]].is_used = true;
+        add_varint(self, &self->inner, self->chain_of_stack[stack.i]);
     }
+    end_inner(self, PTOP_PPROF_SAMPLE_LOCATION_ID);
+    add_labels(self, thread, self->stacks.at[row]);
     end_message(self, PTOP_PPROF_PROFILE_SAMPLE);
 }
 
@@ -218,14 +299,20 @@ static uint32_t mapping_of(struct encoder *self, const struct ptop_location *loc
 
 static void put_symbols(struct encoder *self) {
     const struct ptop_profile *profile = self->profile;
-    for (uint32_t i = 1; i < profile->locations.len; i++) {
-        const struct ptop_location *location = &profile->locations.at[i];
+    const struct inline_chain *chains = self->chains.at;
+    for (uint32_t i = 1; i < self->chains.len; i++) {
+        if (!chains[i].is_used)
+            continue;
+        const struct ptop_location *location = &profile->locations.at[chains[i].location.i];
         add(self, PTOP_PPROF_LOCATION_MAPPING_ID, mapping_of(self, location));
         add(self, PTOP_PPROF_LOCATION_ID, i);
         add(self, PTOP_PPROF_LOCATION_ADDRESS, location->address);
-        add_number(self, &self->inner, PTOP_PPROF_LINE_FUNCTION_ID, location->function.i);
-        add_number(self, &self->inner, PTOP_PPROF_LINE_LINE, location->line);
-        end_inner(self, PTOP_PPROF_LOCATION_LINE);
+        for (uint32_t part = i; part; part = chains[part].outer) {
+            const struct ptop_location *call = &profile->locations.at[chains[part].location.i];
+            add_number(self, &self->inner, PTOP_PPROF_LINE_FUNCTION_ID, call->function.i);
+            add_number(self, &self->inner, PTOP_PPROF_LINE_LINE, call->line);
+            end_inner(self, PTOP_PPROF_LOCATION_LINE);
+        }
         end_message(self, PTOP_PPROF_PROFILE_LOCATION);
     }
     /* A system name equal to the name would invite pprof to shorten it. */
@@ -274,16 +361,24 @@ static void put_rest(struct encoder *self) {
 
 bool export_pprof(struct export_job *job) {
     struct encoder self = {.job = job, .profile = job->profile, .ok = true};
+    self.ok = find_chains(&self);
     put_sample_types(&self);
-    for (uint32_t i = 0; i < job->profile->threads.len; i++)
+    for (uint32_t i = 0; self.ok && i < job->profile->threads.len; i++)
         put_samples(&self, &job->profile->threads.at[i]);
     put_symbols(&self);
     put_rest(&self);
     ptop_buffer_free(&self.message);
     ptop_buffer_free(&self.inner);
     ptop_map_free(&self.mapping_of_key);
+    ptop_map_free(&self.chain_index);
+    free(self.chains.at);
+    free(self.chain_of_stack);
+    free(self.caller_of_stack);
+    free(self.labels.at);
     free(self.stacks.at);
     free(self.values.at);
-    return self.ok && export_list_omissions(job, HOLDS_THREADS | HOLDS_LINES | HOLDS_LIBRARIES) &&
+    return self.ok &&
+           export_list_omissions(job,
+                                 HOLDS_THREADS | HOLDS_LINES | HOLDS_LIBRARIES | HOLDS_LABELS) &&
            (!self.has_rounded || export_note(job, "weights are rounded to whole numbers"));
 }

@@ -255,5 +255,5 @@ bool export_capture(struct export_job *job) {
     if (ok && measure.i != PTOP_NO_ROW)
         job->holds_measure[measure.i] = true;
     const unsigned held = HOLDS_TIMES | HOLDS_FRAMES | HOLDS_MARKERS;
-    return ok && export_list_omissions(job, log->present ? HOLDS_ALL : held);
+    return ok && export_list_omissions(job, log->present ? HOLDS_ALL_BUT_LABELS : held);
 }

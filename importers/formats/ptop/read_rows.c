@@ -96,6 +96,18 @@ static bool read_location(struct native_rows *self, const struct location_row *r
            number(self, CELL_LOCATION, id.i);
 }
 
+static bool read_label(struct native_rows *self, const struct label_row *row) {
+    TRY(require(self, row->rest < self->ids[CELL_LABELS].len, "earlier label"));
+    const struct ptop_label label = {.rest = {self->ids[CELL_LABELS].at[row->rest]},
+                                     .key = ID(row->key),
+                                     .value = ID(row->value),
+                                     .unit = ID(row->unit),
+                                     .flags = row->flags & PTOP_LABEL_IS_NUMBER};
+    ptop_labels_id id;
+    return ptop_intern_label(self->profile, &label, &id, self->err) &&
+           number(self, CELL_LABELS, id.i);
+}
+
 static bool read_stack(struct native_rows *self, const struct stack_row *row) {
     struct ptop_stacks *stacks = &self->profile->stacks;
     TRY(require(self, row->rows_after_parent > 0 && row->rows_after_parent <= stacks->len,
@@ -105,7 +117,8 @@ static bool read_stack(struct native_rows *self, const struct stack_row *row) {
                        (ptop_location_id)ID(row->location), &id, self->err));
     if (row->category)
         stacks->category[id.i].i = (uint16_t)row->category;
-    return true;
+    return !row->labels ||
+           ptop_set_stack_labels(self->profile, id, (ptop_labels_id)ID(row->labels), self->err);
 }
 
 /* Format 1.0 has no methods. The recorder's measures of the heap were its only exact ones. */

@@ -16,6 +16,7 @@ enum cell_type {
     CELL_FUNCTION,
     CELL_LOCATION,
     CELL_POSITION,
+    CELL_LABELS,
     CELL_MEASURE,
     /* Rows that keep their numbers. */
     CELL_STACK,
@@ -45,7 +46,8 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
           X(resource, RESOURCE) X(line, LINE) X(column, LINE) X(flags, NUMBER))                    \
     TABLE(LOCATIONS, location, X(function, FUNCTION) X(address, SERIAL) X(library, LIBRARY)        \
           X(line, LINE) X(category, CATEGORY) X(flags, NUMBER))                                    \
-    TABLE(STACKS, stack, X(location, LOCATION) X(rows_after_parent, NUMBER) X(category, CATEGORY)) \
+    TABLE(STACKS, stack, X(location, LOCATION) X(rows_after_parent, NUMBER) X(category, CATEGORY)  \
+          X(labels, LABELS))                                                                       \
     TABLE(MEASURES, measure, X(name, STRING) X(unit, NUMBER) X(kind, NUMBER) X(interval, AMOUNT)   \
           X(method_plus_one, NUMBER))                                                              \
     TABLE(STATE, state, X(status, NUMBER) X(dropped, AMOUNT) X(reason, STRING)                     \
@@ -85,7 +87,9 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(CODE_BLOCKS, code_block, X(library, LIBRARY) X(address, NUMBER) X(base, NUMBER)          \
           X(machine, LINE) X(name, STRING) X(bytes, TEXT))                                         \
     TABLE(CODE_LINES, code_line, X(offset, SERIAL) X(block, CODE_BLOCK) X(position, POSITION))     \
-    TABLE(CODE_TARGETS, code_target, X(address, NUMBER) X(block, CODE_BLOCK) X(name, STRING))
+    TABLE(CODE_TARGETS, code_target, X(address, NUMBER) X(block, CODE_BLOCK) X(name, STRING))      \
+    TABLE(LABELS, label, X(rest, SERIAL) X(key, STRING) X(value, STRING) X(unit, STRING)           \
+          X(flags, NUMBER))
 /* clang-format on */
 
 #define AS_TABLE_NUMBER(NAME, name, columns) TABLE_##NAME,

@@ -62,7 +62,7 @@ static bool write_symbols(struct native_output *out, const struct ptop_profile *
     EACH_NEW(i, rows[TABLE_FUNCTIONS], 1, profile->functions.len) {
         const struct ptop_function *it = &profile->functions.at[i];
         TRY(PUT(out, TABLE_FUNCTIONS, function, it->name.i, it->file.i, it->file_identity.i,
-                it->resource.i, it->line, it->column, it->flags));
+                it->resource.i, it->line, it->column, it->flags & ~(uint32_t)PTOP_FUNCTION_MADE));
     }
     EACH_NEW(i, rows[TABLE_LOCATIONS], 1, profile->locations.len) {
         const struct ptop_location *it = &profile->locations.at[i];
@@ -119,13 +119,19 @@ static bool write_notes(struct native_output *out, const struct ptop_profile *pr
 static bool write_stacks(struct native_output *out, const struct ptop_profile *profile,
                          uint32_t *rows) {
     const struct ptop_stacks *stacks = &profile->stacks;
+    EACH_NEW(i, rows[TABLE_LABELS], 1, profile->labels.len) {
+        const struct ptop_label *it = &profile->labels.at[i];
+        TRY(PUT(out, TABLE_LABELS, label, it->rest.i, it->key.i, it->value.i, it->unit.i,
+                it->flags));
+    }
     EACH_NEW(i, rows[TABLE_STACKS], 1, stacks->len) {
         const uint32_t parent = stacks->parent[i].i;
         ptop_category_id usual = profile->locations.at[stacks->location[i].i].category;
         if (!usual.i)
             usual = parent ? stacks->category[parent] : profile->default_category;
         TRY(PUT(out, TABLE_STACKS, stack, stacks->location[i].i, i - parent,
-                stacks->category[i].i == usual.i ? 0 : stacks->category[i].i));
+                stacks->category[i].i == usual.i ? 0 : stacks->category[i].i,
+                ptop_stack_labels(profile, (ptop_stack_id){i}).i));
     }
     return true;
 }

@@ -330,7 +330,7 @@ bool export_trace(struct export_job *job) {
     payload_free(&self.payload);
     ptop_map_free(&self.taken_tracks);
     const unsigned lost = HOLDS_LINES | HOLDS_LIBRARIES | HOLDS_CPU_USE;
-    return ok && export_list_omissions(job, HOLDS_ALL & ~lost) &&
+    return ok && export_list_omissions(job, HOLDS_ALL_BUT_LABELS & ~lost) &&
            export_omit_count(job, self.negatives, "sample", " of negative weight") &&
            (!profile->frames.len || export_note(job, "frames have become markers named Frame")) &&
            (!self.has_overlaps ||

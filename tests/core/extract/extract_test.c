@@ -7,6 +7,7 @@
 
 #include "core/model/loss_line.h"
 #include "core/model/timeless.h"
+#include "core/query/prepare.h"
 #include "core/query/weighted_stacks.h"
 #include "tests/support/build.h"
 #include "tests/support/native.h"
@@ -18,19 +19,26 @@ static void release(void *extract) {
     free(extract);
 }
 
-static struct ptop_extract *add(struct ptop_extract *extract, const struct ptop_profile *source,
+static struct ptop_extract *add(struct ptop_extract *extract, struct ptop_profile *source,
                                 const char *options) {
     extract = extract ? extract : own(calloc(1, sizeof *extract), release);
-    MUST(ptop_extract_add(extract, source, "source", query_from_text(options), &test_error));
+    const struct ptop_query *query = query_from_text(options);
+    MUST(ptop_query_prepare(source, query, &test_error) &&
+         ptop_extract_add(extract, source, "source", query, &test_error));
     return extract;
 }
 
-static struct ptop_profile *extract_of(const struct ptop_profile *source, const char *options) {
+static struct ptop_profile *extract_of(struct ptop_profile *source, const char *options) {
     return add(NULL, source, options)->profile;
 }
 
 static int by_text(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool is_root(const struct ptop_profile *profile, ptop_function_id function) {
+    const char *name = ptop_function_name(profile, function);
+    return !strcmp(name, "worker") || !strcmp(name, "[no tenant]") || strlen(name) == 1;
 }
 
 /* Each path of names and categories that has weight, with that weight. */
@@ -46,7 +54,10 @@ static char *stacks_as_text(const struct ptop_profile *profile, const char *opti
             char *step = format_text(
                 "%s@%s/%s;", ptop_function_name(profile, stage.function[n]),
                 ptop_function_library(profile, stage.function[n]),
-                ptop_category_name(profile, ptop_weighted_stacks_category(weighted, n)));
+                /* The root of a split has no category until it is written. */
+                is_root(profile, stage.function[n])
+                    ? ""
+                    : ptop_category_name(profile, ptop_weighted_stacks_category(weighted, n)));
             path = format_text("%s%s", inverted ? path : step, inverted ? step : path);
         }
         rows[leaf] = format_text("%s=%.2f", path, *path ? weighted->leaves.at[leaf].weight : 0);
@@ -69,7 +80,8 @@ static char *stacks_as_text(const struct ptop_profile *profile, const char *opti
 static const char *random_argument(struct random_profile *source, enum ptop_transform_kind kind) {
     static const char *const others[][3] = {[PTOP_ARGUMENT_CATEGORY] = {"Other", "Layout", "Idle"},
                                             [PTOP_ARGUMENT_RESOURCE] = {"libc", "libgl", "site"},
-                                            [PTOP_ARGUMENT_TEXT] = {"paint", "RE", "flow"}};
+                                            [PTOP_ARGUMENT_TEXT] = {"paint", "RE", "flow"},
+                                            [PTOP_ARGUMENT_NONE] = {"", "", ""}};
     const enum ptop_argument argument = ptop_transform_table[kind].argument;
     if (argument >= PTOP_ARGUMENT_CATEGORY)
         return RANDOM_ITEM(&source->random, others[argument]);
@@ -79,8 +91,12 @@ static const char *random_argument(struct random_profile *source, enum ptop_tran
 }
 
 static const char *random_query(struct random_profile *source, const char *measure) {
-    static const char *const options[] = {"thread #1", "range 3,21.5", "implementation js",
-                                          "search a",  "hide-idle",    "invert"};
+    static const char *const options[] = {"thread #1",         "range 3,21.5",
+                                          "implementation js", "search a",
+                                          "hide-idle",         "invert",
+                                          "own-code",          "group-by library",
+                                          "split-by thread",   "split-by label:tenant",
+                                          "label tenant!=b"};
     struct random *random = &source->random;
     const char *text = format_text("measure %s", measure);
     for (size_t i = 0; i < PTOP_COUNT(options); i++)
@@ -120,7 +136,7 @@ static void spans_keep_what_the_query_gives(void **state) {
 }
 
 static void no_query_loses_nothing(void **state) {
-    const struct ptop_profile *source =
+    struct ptop_profile *source =
         profile_from_bytes(bytes_of_file("tests/end_to_end/data/game.json").at);
     const struct ptop_profile *copy = extract_of(source, "");
     assert_string_equal(strstr(profile_as_text(copy), "thread"),
@@ -174,7 +190,7 @@ static void spans_stay_whole_unless_they_lose_time(void **state) {
 }
 
 static void children_that_overlap_keep_their_weights(void **state) {
-    const struct ptop_profile *source = profile_of_spans("a 0 10  a;b 1 6  a;c 4 9  a;c;d 5 7");
+    struct ptop_profile *source = profile_of_spans("a 0 10  a;b 1 6  a;c 4 9  a;c;d 5 7");
     static const char *const queries[] = {"transform merge-function=d", "transform drop-function=c",
                                           "transform merge-function=b",
                                           "transform focus-function=c"};
@@ -191,7 +207,7 @@ static void what_is_dropped_leaves_no_name_behind(void **state) {
 }
 
 static void sources_follow_each_other_in_processes_of_their_own(void **state) {
-    const struct ptop_profile *first = profile_from_text("main  main\nwalk\n");
+    struct ptop_profile *first = profile_from_text("main  main\nwalk\n");
     const struct ptop_profile *both =
         add(add(NULL, first, ""), profile_from_text("main\nwalk\n"), "")->profile;
     assert_string_equal(tree_as_text(both, ""), "main total=3 self=1\n  walk total=2 self=2\n");

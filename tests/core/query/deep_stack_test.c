@@ -63,6 +63,7 @@ static void every_transform_takes_a_very_deep_stack(void **state) {
         [PTOP_FUNCTION_INCLUDE] = {"=leaf", DEPTH},
         [PTOP_STACK_PREFIX] = {"=root;a", DEPTH},
         [PTOP_STACK_SUFFIX] = {"=leaf", DEPTH},
+        [PTOP_MERGE_INLINED] = {"", DEPTH},
     };
     const struct ptop_profile *profile = deep_profile();
     for (int kind = 0; kind < PTOP_TRANSFORM_COUNT; kind++) {
@@ -76,6 +77,8 @@ static void so_does_every_filter(void **state) {
     const struct ptop_profile *profile = deep_profile();
     assert_int_equal(depth_after(profile, "invert\nhide-idle\nsearch leaf,root"), DEPTH);
     assert_int_equal(depth_after(profile, "implementation js"), (DEPTH - 2) / 2);
+    assert_int_equal(depth_after(profile, "split-by thread\nown-code"), DEPTH + 1);
+    assert_int_equal(depth_after(profile, "group-by file"), 1);
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 #include "core/query/function_selector.h"
 
+#include "core/query/check_names.h"
 #include "tests/support/build.h"
 #include "tests/support/bytes.h"
 #include "tests/support/random.h"
@@ -30,6 +31,11 @@ static struct ptop_profile *sample_profile(void) {
 
 static const struct ptop_transform *transform(const char *text) {
     return query_from_text(format_text("transform %s", text))->transforms.at;
+}
+
+static bool check(const struct ptop_profile *const *profiles, size_t count, const char *text) {
+    struct ptop_query *query = query_from_text(format_text("transform %s", text));
+    return ptop_transform_check_names(profiles, count, query, query->transforms.at, &test_error);
 }
 
 /* The rows of `sketches` that each name stands for: "0 1|5". */
@@ -146,15 +152,15 @@ static void an_unknown_name_is_answered_with_the_nearest(void **state) {
     };
     const struct ptop_profile *profile = sample_profile();
     for (size_t i = 0; i < PTOP_COUNT(cases); i++) {
-        assert_false(ptop_selector_check(&profile, 1, transform(cases[i][0]), &test_error));
+        assert_false(check(&profile, 1, cases[i][0]));
         assert_error(PTOP_E_QUERY, cases[i][1]);
     }
 }
 
 static void a_name_need_only_be_in_one_profile(void **state) {
     const struct ptop_profile *profiles[] = {sample_profile(), profile_from_text("other\n")};
-    MUST(ptop_selector_check(profiles, 2, transform("function-include=other;draw"), &test_error));
-    assert_false(ptop_selector_check(profiles, 1, transform("merge-function=other"), &test_error));
+    MUST(check(profiles, 2, "function-include=other;draw"));
+    assert_false(check(profiles, 1, "merge-function=other"));
 }
 
 int main(void) {

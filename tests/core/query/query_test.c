@@ -7,10 +7,16 @@ static const char every_option[] = "thread 1:2\n"
                                    "last 0.000125\n"
                                    "frame-marker Tick\n"
                                    "frame-id 7\n"
-                                   "transform focus-subtree@js=A;operator=;b\\;c\n"
+                                   "split-by label:a=b\n"
+                                   "transform merge-inlined\n"
+                                   "transform focus-subtree@js@own=A;operator=;b\\;c\n"
                                    "transform marker-search=name:x, y\n"
                                    "implementation native\n"
                                    "search a, b\n"
+                                   "label k=v\n"
+                                   "label k!=/w/\n"
+                                   "own-code\n"
+                                   "group-by package\n"
                                    "invert\n"
                                    "hide-idle\n";
 
@@ -36,7 +42,8 @@ static void every_transform_survives_its_text_form(void **state) {
     for (int kind = 0; kind < PTOP_TRANSFORM_COUNT; kind++) {
         const struct ptop_transform_info *info = &ptop_transform_table[kind];
         for (size_t form = 0; form < (info->takes_implementation ? 3 : 1); form++) {
-            const char *text = format_text("transform %s%s=f@lib=1\n", info->name, forms[form]);
+            const char *text = format_text("transform %s%s%s\n", info->name, forms[form],
+                                           *info->placeholder ? "=f@lib=1" : "");
             const struct ptop_query *query = query_from_text(text);
             assert_int_equal(query->transforms.at[0].kind, kind);
             assert_int_equal(query->transforms.at[0].implementation, form);

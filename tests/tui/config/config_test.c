@@ -66,7 +66,7 @@ static void line_ends_and_a_byte_order_mark_change_nothing(void **state) {
 
 static void a_bad_line_is_named_and_changes_nothing(void **state) {
     static const char *const cases[][2] = {
-        {"bind invert x", "starts with key, color or #"},
+        {"bind invert x", "starts with key, color, own, library or #"},
         {"key", "write it as in"},
         {"key invret x", "did you mean \"invert\""},
         {"key invert k F13", "\"F13\" is not a key"},

@@ -1,5 +1,6 @@
 #include "tui/cli/shell/complete.h"
 
+#include "core/query/functions/groups.h"
 #include "tui/cli/command.h"
 
 struct line {
@@ -68,8 +69,14 @@ static void offer_values(const struct line *line) {
         offer(line, "", choice, "", "");
     if (option == &ptop_option_table[PTOP_OPTION_TRANSFORM])
         for (size_t i = 0; i < PTOP_TRANSFORM_COUNT; i++)
-            offer(line, "", ptop_text_of(ptop_transform_table[i].name), "=",
-                  ptop_transform_table[i].summary);
+            offer(line, "", ptop_text_of(ptop_transform_table[i].name),
+                  *ptop_transform_table[i].placeholder ? "=" : "", ptop_transform_table[i].summary);
+    if (option == &ptop_option_table[PTOP_OPTION_GROUP_BY])
+        for (enum ptop_grouping i = PTOP_GROUP_BY_FILE; i < PTOP_GROUPING_COUNT; i++)
+            offer_value(line, ptop_grouping_name(i));
+    if (option == &ptop_option_table[PTOP_OPTION_SPLIT_BY])
+        for (enum ptop_split_kind i = PTOP_SPLIT_BY_THREAD; i <= PTOP_SPLIT_BY_LABEL; i++)
+            offer_value(line, ptop_split_name(i));
     if (option == &option_table[OPTION_MODE].spelling)
         for (enum ptop_compare_mode i = 0; i < PTOP_COMPARE_MODE_COUNT; i++)
             offer_value(line, ptop_compare_mode_name(i));

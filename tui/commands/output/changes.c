@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tui/commands/output/function_rows.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
 static const char *const side_keys[PTOP_SIDES] = {"left", "right"};
@@ -88,7 +90,8 @@ static void print_functions(struct page *page, const struct changes *changes) {
             return;
         }
         print_change(page, ptop_comparison_basis(changes->comparison), row, row->self);
-        page_function(page, ptop_function_name(names, row->function), "");
+        page_marked_function(page, ptop_function_name(names, row->function),
+                             inlining_mark(row->inlining), "");
     }
 }
 
@@ -131,6 +134,7 @@ static void emit_change(struct emitter *json, const char *key, struct ptop_chang
 static void emit_row(struct emitter *json, const struct changes *changes,
                      const struct ptop_compared *row) {
     emit_string(json, "name", ptop_function_name(changes->outline->result->profile, row->function));
+    function_emit_inlining(json, row->inlining);
     emit_change(json, "total", row->total, row->is_present);
     emit_change(json, "self", row->self, row->is_present);
 }

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "tui/commands/output/function_rows.h"
 #include "tui/text/cells.h"
 #include "tui/text/excess.h"
+#include "tui/text/inlining.h"
 
 enum { CALLERS_PRINTED = 3, WEIGHTS_WIDTH = 32 };
 
@@ -27,8 +29,9 @@ static void print_cause(struct page *page, const struct ptop_result *result,
                         const struct ptop_cause *cause) {
     print_weight(page, cause->weight, result->scope.measure.unit);
     cause_print_place(page, result, cause);
-    page_function(page, name_of(result, cause->call),
-                  ptop_function_library(result->profile, result->calls.function[cause->call.i]));
+    page_marked_function(
+        page, name_of(result, cause->call), inlining_mark(result->calls.inlining[cause->call.i]),
+        ptop_function_library(result->profile, result->calls.function[cause->call.i]));
     ptop_call_id caller = result->calls.parent[cause->call.i];
     for (int i = 0; caller.i && i < CALLERS_PRINTED; i++) {
         page_cells(page, "%*s  in ", WEIGHTS_WIDTH, "");
@@ -69,6 +72,7 @@ static void emit_weight(struct emitter *json, struct ptop_frame_weight weight) {
 void cause_emit(struct emitter *json, const struct ptop_result *result,
                 const struct ptop_cause *cause) {
     emit_string(json, "name", name_of(result, cause->call));
+    function_emit_inlining(json, result->calls.inlining[cause->call.i]);
     emit_weight(json, cause->weight);
     if (cause->is_elsewhere) {
         emit_count(json, "threadIndex", cause->thread.i);

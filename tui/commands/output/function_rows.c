@@ -1,6 +1,14 @@
 #include "tui/commands/output/function_rows.h"
 
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
+
+void function_emit_inlining(struct emitter *json, enum ptop_inlining inlining) {
+    if (inlining == PTOP_INLINED)
+        emit_bool(json, "inlined", true);
+    else if (inlining == PTOP_PARTLY_INLINED)
+        emit_bool(json, "partlyInlined", true);
+}
 
 void function_emit(struct emitter *json, const struct ptop_profile *profile,
                    const struct ptop_function_weight *row) {
@@ -15,6 +23,7 @@ void function_emit(struct emitter *json, const struct ptop_profile *profile,
         emit_count(json, "line", function->line);
     if (function->column != 0)
         emit_count(json, "column", function->column);
+    function_emit_inlining(json, row->inlining);
 }
 
 void function_rows_emit(struct emitter *json, const struct ptop_profile *profile,
@@ -42,7 +51,8 @@ void function_rows_print(struct page *page, const struct ptop_result *result,
                    quantity_percent(row->self, result->weight).text,
                    quantity_of(row->total, unit).text,
                    quantity_percent(row->total, result->weight).text);
-        page_function(page, ptop_function_name(result->profile, row->function),
-                      ptop_function_library(result->profile, row->function));
+        page_marked_function(page, ptop_function_name(result->profile, row->function),
+                             inlining_mark(row->inlining),
+                             ptop_function_library(result->profile, row->function));
     }
 }

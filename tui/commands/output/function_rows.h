@@ -5,6 +5,8 @@
 #include "tui/cli/command.h"
 
 /* Writes the members that describe a function into the object that is open. */
+void function_emit_inlining(struct emitter *json, enum ptop_inlining inlining);
+
 void function_emit(struct emitter *json, const struct ptop_profile *profile,
                    const struct ptop_function_weight *row);
 

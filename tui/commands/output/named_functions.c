@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "core/query/check_names.h"
 #include "core/query/function_selector.h"
 #include "tui/commands/output/context.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
 bool named_functions_check(const struct settings *settings, struct ptop_error *err) {
@@ -13,9 +15,10 @@ bool named_functions_check(const struct settings *settings, struct ptop_error *e
 }
 
 /* The fault is with --function, not with the transform that stands in for it. */
-static bool check_name(const struct ptop_profile *profile, const struct ptop_transform *naming,
+static bool check_name(const struct ptop_capture *capture, struct ptop_transform *naming,
                        struct ptop_error *err) {
-    if (ptop_selector_check(&profile, 1, naming, err))
+    const struct ptop_profile *profile = capture->profile;
+    if (ptop_transform_check_names(&profile, 1, &capture->query, naming, err))
         return true;
     const struct ptop_error cause = *err;
     struct ptop_text message = ptop_text_of(cause.message);
@@ -33,14 +36,17 @@ bool named_functions_find(struct request *request, struct ptop_function_list *ou
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(ptop_analysis_functions(input->analysis, &all, err));
     /* The name is spelt as in any transform that takes one function. */
-    const struct ptop_transform naming = {
+    struct ptop_transform naming = {
         .kind = PTOP_FOCUS_FUNCTION,
         .argument = ptop_text_copy(ptop_text_of(request->settings->function), err)};
     struct ptop_selection named = {0};
-    bool ok = naming.argument && check_name(profile, &naming, err) &&
+    bool ok = naming.argument && check_name(&input->capture, &naming, err) &&
               ptop_selector_resolve(profile, &naming, &named, err);
     for (uint32_t i = 0; ok && i < all->len; i++)
-        if (ptop_selection_has(&named, 0, all->at[i].function))
+        /* A group or a root may share its name with a function. */
+        if (ptop_selection_has(&named, 0, all->at[i].function) ||
+            strcmp(ptop_function_name(profile, all->at[i].function), request->settings->function) ==
+                0)
             ok = PTOP_PUSH(out, err, all->at[i]);
     ptop_selection_free(&named);
     free(naming.argument);
@@ -65,8 +71,8 @@ void named_functions_print_heading(struct page *page, const struct ptop_result *
     const char *library = ptop_function_library(result->profile, row->function);
     const char *file = ptop_string(result->profile, function->file);
     page_end_line(page);
-    page_field(page, "Function", "%s%s%s", ptop_function_name(result->profile, row->function),
-               *library ? " in " : "", library);
+    page_field(page, "Function", "%s%s%s%s", ptop_function_name(result->profile, row->function),
+               inlining_mark(row->inlining), *library ? " in " : "", library);
     if (*file && function->line)
         page_field(page, "File", "%s:%u", file, function->line);
     else if (*file)

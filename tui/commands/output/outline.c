@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "tui/commands/output/function_rows.h"
+#include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
 /* Indents two columns a level. Before the names run out of room it starts again at the margin,
@@ -18,7 +19,8 @@ static void print_indent(struct page *page, uint32_t level) {
 void outline_print_name(struct page *page, const struct ptop_outline *outline, ptop_node_id node) {
     const struct ptop_node found = ptop_tree_node(outline->tree, node);
     print_indent(page, found.depth - 1);
-    page_function(page, ptop_function_name(outline->result->profile, found.function), "");
+    page_marked_function(page, ptop_function_name(outline->result->profile, found.function),
+                         inlining_mark(found.inlining), "");
 }
 
 void outline_print(struct page *page, const struct ptop_outline *outline) {
@@ -63,7 +65,8 @@ void outline_emit(struct emitter *json, const struct ptop_outline *outline) {
         const struct ptop_function_weight weight = {.self = node.self,
                                                     .total = node.total,
                                                     .function = node.function,
-                                                    .category = node.category};
+                                                    .category = node.category,
+                                                    .inlining = node.inlining};
         function_emit(json, outline->result->profile, &weight);
         emit_end_object(json);
     }

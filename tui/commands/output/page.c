@@ -48,13 +48,16 @@ void page_end_line(struct page *page) {
     page->column = 0;
 }
 
-static size_t room_left(const struct page *page) {
-    return PTOP_MAX(page->width, page->column + LEAST_NAME_WIDTH) - page->column;
+static size_t room_for_name(const struct page *page, const char *mark) {
+    const size_t used = page->column + strlen(mark);
+    return PTOP_MAX(page->width, used + LEAST_NAME_WIDTH) - used;
 }
 
-static void end_with(struct page *page, struct ptop_text name, const char *remark) {
-    const size_t room = room_left(page);
+static void end_with(struct page *page, struct ptop_text name, const char *mark,
+                     const char *remark) {
+    const size_t room = room_for_name(page, mark);
     const size_t taken = safe_print_within(page->out, name, room);
+    fputs(mark, page->out);
     if (*remark && taken + sizeof " ()" - 1 + safe_width(page->out, ptop_text_of(remark)) <= room) {
         fputs(" (", page->out);
         safe_print(page->out, ptop_text_of(remark));
@@ -64,12 +67,18 @@ static void end_with(struct page *page, struct ptop_text name, const char *remar
 }
 
 void page_name(struct page *page, const char *name, const char *remark) {
-    end_with(page, ptop_text_of(name), remark);
+    end_with(page, ptop_text_of(name), "", remark);
+}
+
+void page_marked_function(struct page *page, const char *name, const char *mark,
+                          const char *remark) {
+    struct short_name storage;
+    end_with(page, shorten_name(ptop_text_of(name), (int)room_for_name(page, mark), &storage), mark,
+             remark);
 }
 
 void page_function(struct page *page, const char *name, const char *remark) {
-    struct short_name storage;
-    end_with(page, shorten_name(ptop_text_of(name), (int)room_left(page), &storage), remark);
+    page_marked_function(page, name, "", remark);
 }
 
 PTOP_PRINTF(2, 0) static void wrap(struct page *page, const char *format, va_list arguments) {

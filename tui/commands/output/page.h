@@ -22,6 +22,9 @@ void page_column(struct page *page, const char *name, size_t columns);
 void page_name(struct page *page, const char *name, const char *remark);
 /* The same, but first leaves out template arguments, parameters and namespaces. */
 void page_function(struct page *page, const char *name, const char *remark);
+/* The same, with a mark after the name for which there is always room. */
+void page_marked_function(struct page *page, const char *name, const char *mark,
+                          const char *remark);
 void page_end_line(struct page *page);
 
 /* Ends the line with text that wraps at spaces, hanging at the present column. */

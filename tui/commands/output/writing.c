@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/model/builder.h"
+#include "core/query/prepare.h"
 #include "tui/text/command_line.h"
 #include "tui/text/quantity.h"
 
@@ -32,23 +33,19 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
         writing->profile = capture->profile;
         return true;
     }
-    TRY(ptop_extract_add(&writing->extract, capture->profile, capture->name ? capture->name : "",
+    TRY(ptop_query_prepare(capture->profile, query, err) &&
+        ptop_extract_add(&writing->extract, capture->profile, capture->name ? capture->name : "",
                          query, err));
     writing->profile = writing->extract.profile;
     return true;
 }
 
 static bool describe_extract(struct writing *writing, struct ptop_error *err) {
-    const struct ptop_extract *extract = &writing->extract;
+    struct ptop_extract *extract = &writing->extract;
     struct ptop_profile *profile = extract->profile;
-    const uint32_t count = extract->input_count, usual = profile->default_measure.i;
+    const uint32_t count = extract->input_count;
     TRY(count == 1 || ptop_buffer_printf(&writing->title, err, " and %u more", count - 1));
-    if (usual != PTOP_NO_ROW && extract->inputs_of_measure.at[usual] < count)
-        TRY(ptop_add_warning(profile, err,
-                             "only %u of the %u sources can add to the measure %.100s; the others "
-                             "weigh something else",
-                             extract->inputs_of_measure.at[usual], count,
-                             ptop_string(profile, profile->measures.at[usual].name)));
+    TRY(ptop_extract_warn_of_measures(extract, err));
     struct ptop_query redacted;
     struct ptop_buffer text = {0};
     const bool ok = ptop_extract_redact_query(extract, &writing->query, &redacted, err) &&

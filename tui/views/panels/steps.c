@@ -42,11 +42,13 @@ static void draw_detail(struct canvas area, const struct ptop_query *query, stru
         pen_put(&pen, ROLE_QUIET, ptop_option_table[step.option].summary);
         return;
     }
-    const struct ptop_transform *transform = &query->transforms.at[step.transform];
+    const struct ptop_transform *transform = &query->transforms.at[step.position];
     const struct ptop_transform_info *info = &ptop_transform_table[transform->kind];
     pen_put(&pen, ROLE_ACCENT, info->name);
     if (transform->implementation != PTOP_COMBINED)
         pen_format(&pen, ROLE_ACCENT, "@%s", ptop_implementation_name(transform->implementation));
+    if (transform->own_code)
+        pen_put(&pen, ROLE_ACCENT, "@own");
     pen_format(&pen, ROLE_QUIET, " %s  %s", info->placeholder, info->summary);
     canvas_wrap(area, ROLE_PLAIN, ptop_text_of(transform->argument));
 }

@@ -6,6 +6,7 @@
 
 #include "tui/text/excess.h"
 #include "tui/views/view.h"
+#include "tui/widgets/call_status.h"
 #include "tui/widgets/list.h"
 
 enum { WEIGHT_COLUMNS = 11, FOR_WEIGHTS = 60, FOR_BAR = 76, WIDEST_BAR = 24 };
@@ -126,7 +127,8 @@ static void draw_cause(const struct why *view, const struct ptop_result *result,
     struct pen pen = list_pen(&view->list, row);
     draw_weight(view, result, cause->weight, ROLE_BAD, &pen);
     pen_put(&pen, ROLE_ACCENT, excess_place(result->profile, cause).text);
-    pen_name(&pen, ROLE_STRONG, name_of(result, cause->call));
+    call_status_draw_name(&pen, ROLE_STRONG, name_of(result, cause->call),
+                          result->calls.inlining[cause->call.i]);
     for (ptop_call_id caller = result->calls.parent[cause->call.i];
          caller.i && pen_room(&pen) >= ROOM_FOR_CALLER; caller = result->calls.parent[caller.i]) {
         pen_put(&pen, ROLE_QUIET, " ‹ ");
@@ -153,7 +155,8 @@ static void draw_chain(const struct why *view, const struct workspace *workspace
         draw_weight(view, result, ptop_explained_total(workspace_side(workspace)->explainer, call),
                     ROLE_PLAIN, &pen);
         pen_take(&pen, shown <= DEEPEST_INDENT ? (int)i : 0);
-        pen_name(&pen, i + 1 == shown ? ROLE_STRONG : ROLE_PLAIN, name_of(result, call));
+        call_status_draw_name(&pen, i + 1 == shown ? ROLE_STRONG : ROLE_PLAIN,
+                              name_of(result, call), result->calls.inlining[call.i]);
     }
 }
 

@@ -170,6 +170,7 @@ static bool read_step(struct reader *reader, struct ptop_text text, struct ptop_
     case PTOP_ARGUMENT_CATEGORY:
         TRY(name_category(reader->view, &step, err));
         break;
+    case PTOP_ARGUMENT_NONE: /* no link has such a transform */
     case PTOP_ARGUMENT_TEXT:
         break;
     }

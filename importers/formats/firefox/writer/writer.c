@@ -280,7 +280,7 @@ static bool report(struct export_job *job) {
                         is_default ? ", and samples of their self time" : ""));
     }
     TRY(!profile->frames.len || export_note(job, "frames have become markers named Frame"));
-    return export_list_omissions(job, HOLDS_ALL);
+    return export_list_omissions(job, HOLDS_ALL_BUT_LABELS);
 }
 
 bool export_firefox(struct export_job *job) {
