@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #define VDSO_NAME "linux-vdso.so.1"
 
@@ -56,10 +57,11 @@ static bool try_file(struct ptop_file_search *search, const struct ptop_root *ro
     struct ptop_located file;
     if (search->binary || !ptop_root_locate(root, path, &file))
         return true;
-    const bool ok =
-        (!hint->build_id.len && !has_inode(hint, &file, is_own_path)) ||
-        ptop_symbols_open_located(search->symbols, &file, file.name[0] ? file.name : hint->path,
-                                  &hint->build_id, &search->binary, err);
+    const bool may_be_it = hint->build_id.len || has_inode(hint, &file, is_own_path);
+    search->is_reached |= may_be_it && access(file.access, R_OK) == 0;
+    const bool ok = !may_be_it || ptop_symbols_open_located(search->symbols, &file,
+                                                            file.name[0] ? file.name : hint->path,
+                                                            &hint->build_id, &search->binary, err);
     ptop_located_close(&file);
     if (search->binary && !hint->build_id.len && !has_layout(search->binary, hint->end))
         search->binary = NULL;

@@ -22,6 +22,7 @@ struct ptop_file_hint {
     struct ptop_file_id file;
     struct ptop_process_view process;
     uint64_t start; /* an address within its mapping */
+    uint64_t base;  /* of its first segment, as the file counts; 0 when unknown */
     uint64_t end;   /* of its last segment, as the file counts; 0 when unknown */
     bool is_program, is_vdso, is_deleted;
 };
@@ -33,6 +34,7 @@ struct ptop_file_search {
     struct ptop_file_hint hint;
 
     struct ptop_binary *binary; /* NULL when no usable file was found */
+    bool is_reached;            /* then without a binary it is some other kind of file */
     char path[PATH_MAX];        /* with links resolved, where that could be done */
 };
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/bisect.h"
+#include "core/base/path.h"
 #include "importers/unwind/proc_maps.h"
 
 #define VDSO_MAPPING "[vdso]"
@@ -37,6 +38,7 @@ static bool add_entry(struct ptop_objects *objects, struct ptop_process_view pro
         .build_id = entry->build_id,
         .process = process,
         .start = entry->start,
+        .base = entry->start - entry->bias,
         .end = entry->end - entry->bias,
         .is_program = list->len == 0,
         .is_deleted = is_deleted,
@@ -84,6 +86,12 @@ static bool find_bias(const struct ptop_binary *binary, const struct ptop_mappin
     return false;
 }
 
+/* For a file that cannot be read. JIT compilers map shared memory and deleted scratch files. */
+static bool looks_like_binary(const char *path, bool is_deleted) {
+    return strncmp(path, "/dev/", strlen("/dev/")) != 0 &&
+           (!is_deleted || strstr(ptop_base_name(path), ".so"));
+}
+
 static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view process,
                          const struct ptop_modules *listed, const struct ptop_mapping *mapping,
                          struct ptop_module *out, struct ptop_error *err) {
@@ -115,8 +123,13 @@ static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view 
     struct ptop_object *object;
     TRY(ptop_objects_find(objects, &hint, &object, err));
     /* JIT compilers also map files, and those are not binaries. */
-    if (object->binary && find_bias(object->binary, mapping, &out->bias))
+    if (object->binary && find_bias(object->binary, mapping, &out->bias)) {
         out->object = object;
+    } else if (is_file && !object->binary && !object->is_reached &&
+               looks_like_binary(path, mapping->is_deleted)) {
+        out->object = object;
+        out->bias = mapping->start - mapping->offset;
+    }
     return true;
 }
 

@@ -37,6 +37,8 @@ static bool intern_object(struct ptop_objects *objects, const struct ptop_object
     object->rules.machine = objects->machine;
     object->build_id = *id;
     object->is_program = wanted->is_program;
+    object->is_reached = wanted->is_reached;
+    object->base = wanted->base;
     object->path = ptop_text_copy(ptop_text_of(wanted->path), err);
     object->name = ptop_text_copy(ptop_text_of(wanted->name), err);
     if (!object->path || !object->name || !PTOP_PUSH(&objects->all, err, object)) {
@@ -53,8 +55,12 @@ static bool search_for_object(struct ptop_objects *objects, const struct ptop_fi
     TRY(ptop_file_search_run(&search, err));
     struct ptop_binary *binary = search.binary;
     const struct ptop_object found = {
-        binary, search.path, (char *)ptop_base_name(search.path),
+        binary,
+        search.path,
+        (char *)ptop_base_name(search.path),
         binary ? *ptop_binary_build_id(binary) : hint->build_id,
+        .is_reached = search.is_reached,
+        .base = binary ? ptop_binary_base(binary) : hint->base,
         .is_program = hint->is_program || (binary && ptop_elf_is_program(ptop_binary_elf(binary)))};
     return intern_object(objects, &found, out, err);
 }

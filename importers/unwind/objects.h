@@ -12,7 +12,8 @@ struct ptop_object {
     char *path;                 /* with links resolved, where that could be done */
     char *name; /* the end of the path, or the link by which a program was started */
     struct ptop_build_id build_id;
-    bool is_program;
+    bool is_program, is_reached;
+    uint64_t base; /* the address of the file's first byte, as the file counts */
     struct ptop_rules rules;
 
     /* Its rows in the profile, which are made when they are first needed. */

@@ -33,9 +33,8 @@ static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module
     TRY(object->library.i || describe_object(namer->profile, object, err));
     struct ptop_chain chain = {0};
     TRY(!object->binary || ptop_binary_look_up(object->binary, address, &chain, err));
-    uint64_t base =
-        object->binary ? ptop_binary_base(object->binary) : module->start - module->bias;
-    struct ptop_location place = {.address = address - base,
+
+    struct ptop_location place = {.address = address - object->base,
                                   .library = object->library,
                                   .category = object->category,
                                   .flags = PTOP_LOCATION_HAS_ADDRESS};

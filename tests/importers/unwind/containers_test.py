@@ -132,13 +132,8 @@ class ContainerTest(Case):
         pid = self.serve("unshare", "--map-root-user", "--root=jail", "/app", FOR_LONG, "map")
         self.attach(pid, "main;right", "main;made_inside")
 
-    def test_a_process_that_has_ended_is_read_through_the_root_of_another(self):
-        self.build_pair("-static")
-        script = f"""mount -t tmpfs none bin && cp inner/app bin && echo started && head -c1 >/dev/null &&
-            {self.app} 100 && echo ended && exec cat"""
-        shell = self.start(*UNSHARE, "sh", "-c", script)
-        self.assertEqual(shell.stdout.readline(), "started\n")
-        pid = self.first_child(shell.pid)
+    def run_unseen(self, shell, pid):
+        """The shell runs the program from start to end while the recorder is stopped."""
         words = ["record", "--sampler=perf", "--wall", "-F", "200", "-o", self.capture]
         recorder = self.start(PTOP, *words, "-p", str(pid))
         self.wait_until(lambda: recorder.poll() is not None or self.stacks_so_far("wall"))
@@ -148,10 +143,29 @@ class ContainerTest(Case):
         prompt(shell)
         self.assertEqual([shell.stdout.readline() for _ in "12"], ["started\n", "ended\n"])
         recorder.send_signal(signal.SIGCONT)
-        self.wait_until(lambda: len(self.stacks_so_far("cpu")) > 1)
+        self.wait_until(lambda: sum(row["weight"] for row in self.stacks_so_far("cpu")) > 50 * MS)
         self.finish(shell)
         self.finish(recorder)
+
+    def test_a_process_that_has_ended_is_read_through_the_root_of_another(self):
+        self.build_pair("-static")
+        script = f"""mount -t tmpfs none bin && cp inner/app bin && echo started && head -c1 >/dev/null &&
+            {self.app} 100 && echo ended && exec cat"""
+        shell = self.start(*UNSHARE, "sh", "-c", script)
+        self.assertEqual(shell.stdout.readline(), "started\n")
+        self.run_unseen(shell, self.first_child(shell.pid))
         self.check("main;right")
+
+    def test_a_container_that_ended_unseen_is_not_named_from_the_host(self):
+        self.build_pair("-static")
+        words = self.in_mounts("100")
+        shell = self.start(
+            "sh", "-c", 'head -c1 >/dev/null; "$@"; echo ended; exec cat', "sh", *words
+        )
+        self.run_unseen(shell, shell.pid)
+        self.check()
+        rows = self.ask("functions")["functions"]
+        self.assertTrue(any(row["name"].startswith("app+0x") for row in rows), rows)
 
 
 @needs_sampler
@@ -182,6 +196,13 @@ class HostTest(Case):
         names = [row["name"] for row in rows if row.get("library") == "alias"]
         self.assertTrue(any(name.startswith("alias+0x") for name in names), rows)
         self.assertNotIn("real", str([(row["name"], row.get("library")) for row in rows]))
+
+    def test_a_server_may_put_its_state_after_the_name(self):
+        self.build("real", "right")
+        (self.folder / "alias").symlink_to("real")
+        pid = self.serve("bash", "-c", f"exec -a 'alias *:6379' ./alias {FOR_LONG}")
+        self.attach(pid, "main;right")
+        self.assertEqual(self.function("right")["library"], "alias")
 
     def test_a_title_that_is_no_link_is_not_its_name(self):
         self.build("real", "right")
