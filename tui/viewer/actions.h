@@ -170,6 +170,7 @@ enum context {
     X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
     GROUP("In ptop top") \
     X(TOP_OPEN, "Enter", IN_TOP, "open", "Record this process, and watch it live") \
+    X(TOP_DUMP, "d", IN_TOP, "dump", "Show the stack of each of this process's threads") \
     X(TOP_WRITE, "w", IN_TOP, "write", "Write what was last watched to a new file") \
     X(TOP_SEARCH, "F3 /", IN_TOP, "search", "Go to a process; F3 again for the next") \
     X(TOP_FILTER, "F4 \\", IN_TOP, "filter", "List only the processes that match") \

@@ -115,6 +115,27 @@ class Sampling(Case):
         self.see_function("first_shift")
         self.quit("C-c", 130)
 
+    @unittest.skipUnless(os.geteuid() == 0, "a dump needs the rights of a debugger")
+    def test_d_shows_each_stack_in_a_page_that_scrolls(self):
+        calls = "".join(f"def f{n}(): f{n + 1}()\n" for n in range(200))
+        script = f"import time\n{calls}def f200(): open('ready', 'w'); time.sleep(999)\nf0()\n"
+        (self.folder / "hung.py").write_text(script)
+        self.enter(f"{shlex.quote(sys.executable)} hung.py & ./ptop")
+        self.wait_until((self.folder / "ready").exists)
+        self.see_row("hung.py")
+        self.filter("hung.py")
+        self.press("d")
+        self.see("hung.py:202")
+        self.assertIn("sleeping", self.screen())
+        self.assertNotIn("<module>", self.screen())
+        self.press("End")
+        self.see("<module>")
+        self.press("d")
+        self.see("hung.py:202")
+        self.press("Escape")
+        self.see("FUNCTION")
+        self.quit()
+
     def test_without_perf_nothing_is_sampled_until_enter(self):
         self.enter("./shifts & ./without_perf ./ptop top")
         self.see_row(r"\(perf is refused\) +shifts")

@@ -50,9 +50,10 @@ static bool run_list(struct top *top, struct terminal *terminal, struct ptop_err
             ptop_worker_reap(&top->live.recorder);
             TRY(top_update(top, err));
         }
-        TRY(top_draw(top, err));
+        TRY(top_receive_dump(top, err) && top_draw(top, err));
+        const int news = ptop_worker_is_running(&top->dump.worker) ? top->dump.worker.socket : -1;
         const int wait_ms = (int)(PTOP_MAX(0, due - ptop_now()) / PTOP_NS_PER_MS) + 1;
-        switch (terminal_wait(terminal, (struct alarm){-1, top->is_paused ? -1 : wait_ms})) {
+        switch (terminal_wait(terminal, (struct alarm){news, top->is_paused ? -1 : wait_ms})) {
         case TERMINAL_INPUT:
             TRY(read_input(top, err));
             break;

@@ -94,6 +94,14 @@ static void open_page(struct top *top, enum top_mode mode) {
     top->page.list.cursor = 0;
 }
 
+static void dump(struct top *top, struct ptop_process_id target) {
+    struct ptop_error failure;
+    if (dump_page_start(&top->dump, target, top->live.settings, getmaxx(stdscr), &failure))
+        open_page(top, TOP_DUMP);
+    else
+        top_report(top, &failure);
+}
+
 /* These keep the cursor on its process. */
 static void rearrange(struct top *top, enum action_id action) {
     struct ptop_live_process *process = top_selected(top);
@@ -115,6 +123,10 @@ static bool act_in_list(struct top *top, enum action_id action, struct ptop_erro
     switch (action) {
     case ACT_TOP_OPEN:
         top->wants_live_view = can_sample(top);
+        break;
+    case ACT_TOP_DUMP:
+        if (can_sample(top))
+            dump(top, top->followed);
         break;
     case ACT_TOP_WRITE:
         save(top);
@@ -189,6 +201,8 @@ static bool act(struct top *top, enum action_id action, struct ptop_error *err) 
         return act_in_list(top, action, err);
     else if (action == ACT_BACK || action == ACT_TOP_QUIT || action == ACT_TOP_HELP)
         top->mode = TOP_LIST;
+    else if (top->mode == TOP_DUMP && action == ACT_TOP_DUMP)
+        dump(top, top->dump.target);
     else if (top->mode != TOP_SORT_MENU)
         sheet_act(&top->page, action);
     else if (action == ACT_TOP_OPEN)

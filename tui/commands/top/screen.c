@@ -171,7 +171,8 @@ static bool fill_help(struct top *top, struct ptop_error *err) {
 static bool draw_page(struct top *top, struct canvas area, struct ptop_error *err) {
     if (top->page.width != area.width) {
         sheet_begin(&top->page, area.width);
-        TRY(fill_help(top, err));
+        TRY(top->mode == TOP_HELP ? fill_help(top, err)
+                                  : dump_page_fill(&top->dump, &top->page, err));
     }
     sheet_layout(&top->page, area);
     sheet_draw(&top->page);
@@ -185,8 +186,9 @@ static void add_button(struct top *top, struct pen *row, bool at_end, enum actio
 }
 
 static void draw_footer(struct top *top, struct pen row) {
-    static const enum action_id in_list[] = {ACT_TOP_OPEN, ACT_TOP_FILTER, ACT_TOP_TREE,
-                                             ACT_TOP_SORT, ACT_TOP_SEARCH, ACT_TOP_PAUSE};
+    static const enum action_id in_list[] = {ACT_TOP_OPEN, ACT_TOP_DUMP, ACT_TOP_FILTER,
+                                             ACT_TOP_TREE, ACT_TOP_SORT, ACT_TOP_SEARCH,
+                                             ACT_TOP_PAUSE};
     if (top->mode == TOP_LIST) {
         add_button(top, &row, true, ACT_TOP_QUIT);
         add_button(top, &row, true, ACT_TOP_HELP);
@@ -197,6 +199,8 @@ static void draw_footer(struct top *top, struct pen row) {
         if (top->mode == TOP_SORT_MENU) {
             buttons_add(&top->buttons, &row, false, &top->keymap, ACT_TOP_OPEN, "sort");
         } else {
+            if (top->mode == TOP_DUMP)
+                buttons_add(&top->buttons, &row, false, &top->keymap, ACT_TOP_DUMP, "again");
             add_button(top, &row, false, ACT_PAGE_DOWN);
             add_button(top, &row, false, ACT_PAGE_UP);
         }

@@ -24,6 +24,20 @@ bool top_update(struct top *top, struct ptop_error *err) {
     return top_arrange(top, err);
 }
 
+bool top_receive_dump(struct top *top, struct ptop_error *err) {
+    const struct ptop_worker *worker = &top->dump.worker;
+    const bool was_awaited = top->mode == TOP_DUMP && ptop_worker_is_running(worker);
+    TRY(dump_page_receive(&top->dump, err));
+    if (!was_awaited || ptop_worker_is_running(worker))
+        return true;
+    top->page.width = 0;
+    if (worker->has_failed) {
+        top->mode = TOP_LIST;
+        top_report(top, &worker->failure);
+    }
+    return true;
+}
+
 void top_say(struct top *top, enum tone tone, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -41,6 +55,7 @@ void top_report(struct top *top, const struct ptop_error *failure) {
 void top_free(struct top *top) {
     ptop_probes_stop(&top->probes);
     live_view_free(&top->live);
+    dump_page_free(&top->dump);
     ptop_listing_free(&top->listed);
     ptop_process_table_free(&top->table);
     line_edit_free(&top->search);

@@ -6,14 +6,15 @@
 #include "record/top/machine_load.h"
 #include "record/top/probes.h"
 #include "record/top/process_list.h"
+#include "tui/commands/top/dump_page.h"
 #include "tui/commands/top/live_view.h"
 #include "tui/state/notice.h"
 #include "tui/widgets/buttons.h"
 #include "tui/widgets/line_edit.h"
 #include "tui/widgets/sheet.h"
 
-/* What has the keyboard. */
-enum top_mode { TOP_LIST, TOP_SEARCH, TOP_FILTER, TOP_SORT_MENU, TOP_HELP };
+/* What has the keyboard. The last two are pages, which cover the list. */
+enum top_mode { TOP_LIST, TOP_SEARCH, TOP_FILTER, TOP_SORT_MENU, TOP_HELP, TOP_DUMP };
 
 struct top {
     struct ptop_machine_load load;
@@ -24,6 +25,7 @@ struct top {
     /* The process that the cursor stays on. Its pid is 0 until the user has moved the cursor. */
     struct ptop_process_id followed;
     struct live_view live;
+    struct dump_page dump;
 
     struct theme theme;
     struct keymap keymap;
@@ -43,6 +45,8 @@ struct top {
 bool top_update(struct top *top, struct ptop_error *err);
 /* After a change to the table or the query. */
 bool top_arrange(struct top *top, struct ptop_error *err);
+/* Takes in a dump that is on its way. */
+bool top_receive_dump(struct top *top, struct ptop_error *err);
 /* NULL when the list is empty. */
 struct ptop_live_process *top_selected(const struct top *top);
 void top_say(struct top *top, enum tone tone, const char *format, ...) PTOP_PRINTF(3, 4);
