@@ -127,16 +127,18 @@ class TerminalTest(TmuxCase):
             self.wait_until(lambda: self.screen().splitlines()[0][columns - 9 :] == "complete")
         self.wait_until(lambda: "q quit" in self.screen().splitlines()[39])
 
-    def assert_ends_with_the_terminal(self, pid):
+    def assert_ends_with_the_terminal(self, setup=""):
+        # A hang-up also sends SIGCONT, which can make LeakSanitizer's check at the exit hang.
+        pid = self.start(setup + "export LSAN_OPTIONS=detect_leaks=0; ")
         self.addCleanup(lambda: has_ended(pid) or os.kill(pid, signal.SIGKILL))
         self.tmux("kill-server")
         self.wait_until(lambda: has_ended(pid))
 
     def test_a_hang_up_ends_it(self):
-        self.assert_ends_with_the_terminal(self.start())
+        self.assert_ends_with_the_terminal()
 
     def test_a_hang_up_ends_it_even_when_the_signal_is_ignored(self):
-        self.assert_ends_with_the_terminal(self.start(setup="trap '' HUP; "))
+        self.assert_ends_with_the_terminal("trap '' HUP; ")
 
     def test_idle_costs_nothing(self):
         pid = self.start()
