@@ -12,6 +12,7 @@ enum {
     MOST_THREAD_STATES = 16384,
     READS_BETWEEN_NAMES = 32,
     REMEMBERED_STEPS = 128,
+ FRESH_SAMPLE = 2 * PTOP_NS_PER_MS,
     /* A program may exec, or load Python, at any time. After a search, wait this many times what it
      * cost. A young process is about to load its libraries, so the first waits are shorter. */
     REST_FACTOR = 512,
@@ -37,6 +38,9 @@ struct ptop_python_thread {
     /* The outermost steps of its last whole read, root first, as a hash each. */
     uint32_t known_len;
     uint32_t known[REMEMBERED_STEPS];
+/* Every read since that time has found these frames, each at the same instruction. */
+uint32_t place;
+int64_t in_place_since;
 };
 
 static void rest_after(struct pacing *pacing, int64_t cpu_time_before) {
@@ -211,8 +215,19 @@ static uint32_t count_sound(struct ptop_python_reader *reader, const struct ptop
     return agreed;
 }
 
+/* Frames that are read late go with the sample's native calls only if the thread was at the same
+ * place before the sample too. */
+static bool goes_with_sample(struct ptop_python_thread *thread, const struct ptop_python_steps *steps, int64_t sampled_at) {
+    const int64_t now = ptop_now();
+    const uint32_t place = ptop_hash_bytes(steps->at, steps->len * sizeof *steps->at);
+    if (place != thread->place)
+        thread->in_place_since = now;
+    thread->place = place;
+    return now - sampled_at < FRESH_SAMPLE || thread->in_place_since <= sampled_at;
+}
+
 const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *reader, int32_t pid,
-                                                 int32_t tid, enum ptop_python_moment moment) {
+                                                 int32_t tid, int64_t sampled_at) {
     struct ptop_python_process *process = find_process(reader, pid);
     if (!process || (process->python.support == PTOP_NO_PYTHON && !process->is_hidden))
         return NULL;
@@ -226,16 +241,18 @@ const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *read
 
     const struct ptop_python_steps *steps = &reader->first;
     const bool is_whole = take_first_steps(reader, process, thread, tid);
-    const uint32_t sound = moment == PTOP_THREAD_STANDS_STILL || steps->len == 0
+    const bool stands_still = sampled_at == PTOP_THREAD_STANDS_STILL;
+const bool is_late = !stands_still && steps->len && !goes_with_sample(thread, steps, sampled_at);
+const uint32_t sound = stands_still || steps->len == 0
                                ? steps->len
                                : count_sound(reader, &process->python, thread, tid);
-    if (!is_whole || sound < steps->len || moment == PTOP_THREAD_RAN_LONG_AGO)
+    if (!is_whole || sound < steps->len || is_late)
         writer.stack->flags |= PTOP_PYTHON_LACKS_LEAF;
     const struct ptop_python_memory memory = ptop_memory_of(tid);
     for (uint32_t i = steps->len - sound;
          i < steps->len && ptop_python_write_step(&writer, memory, &steps->at[i]);)
         i++;
-    if (moment == PTOP_THREAD_STANDS_STILL || thread->reads++ % READS_BETWEEN_NAMES == 0)
+    if (stands_still || thread->reads++ % READS_BETWEEN_NAMES == 0)
         ptop_python_write_thread_name(&writer, memory);
     return writer.stack;
 }

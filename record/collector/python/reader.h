@@ -18,16 +18,12 @@ struct ptop_python_reader {
     struct ptop_python_stack *stack;
 };
 
-/* How the thread is doing, since the moment that the frames are to describe. */
-enum ptop_python_moment {
-    PTOP_THREAD_STANDS_STILL,
-    PTOP_THREAD_RUNS_ON, /* that was only just now */
-    PTOP_THREAD_RAN_LONG_AGO,
-};
+enum { PTOP_THREAD_STANDS_STILL = 0 };
 
-/* NULL if the process is no Python. The stack is valid until the next call. */
+/* The frames as of `sampled_at`, which is a time shortly before or else the value above.
+ * NULL if the process is no Python. The stack is valid until the next call. */
 const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *reader, int32_t pid,
-                                                 int32_t tid, enum ptop_python_moment moment);
+                                                 int32_t tid, int64_t sampled_at);
 void ptop_python_reader_free(struct ptop_python_reader *reader); /* leaves it ready */
 
 #endif

@@ -25,10 +25,10 @@ void *ptop_round_allocate(struct ptop_round *round, size_t size, struct ptop_err
 }
 
 bool ptop_round_add_python(struct ptop_round *round, const struct ptop_task *task,
-                           enum ptop_python_moment moment, struct ptop_stack_sample *sample,
+                           int64_t sampled_at, struct ptop_stack_sample *sample,
                            struct ptop_error *err) {
     const struct ptop_python_stack *stack =
-        ptop_python_read(&round->python, task->pid, task->tid, moment);
+        ptop_python_read(&round->python, task->pid, task->tid, sampled_at);
     if (!stack)
         return true;
     void *kept = ptop_round_allocate(round, stack->size, err);

@@ -48,7 +48,7 @@ struct ptop_round {
 void *ptop_round_allocate(struct ptop_round *round, size_t size, struct ptop_error *err);
 /* Gives the sample the thread's Python frames, if it has any, in such memory. */
 bool ptop_round_add_python(struct ptop_round *round, const struct ptop_task *task,
-                           enum ptop_python_moment moment, struct ptop_stack_sample *sample,
+                           int64_t sampled_at, struct ptop_stack_sample *sample,
                            struct ptop_error *err);
 bool ptop_round_emit(struct ptop_round *round, const struct ptop_task_event *event,
                      struct ptop_error *err);

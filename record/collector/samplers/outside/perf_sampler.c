@@ -15,8 +15,6 @@ enum {
     /* While stacks are being joined, the rest of each is read soon after its sample. */
     JOINING_PAUSE = 250 * PTOP_NS_PER_US,
     JOINING_LASTS = 100 * PTOP_NS_PER_MS,
-    /* Python frames that are read later than this do not go with the sample's native calls. */
-    FRESH_SAMPLE = 2 * PTOP_NS_PER_MS,
     OVERLAP_BYTES = 1024, /* of the copy, which must not have changed for a join */
     LEAF_BYTES = 512,     /* these change all the time, and are not compared */
     RECENT_SAMPLE = 50 * PTOP_NS_PER_MS,
@@ -153,10 +151,10 @@ static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
 /* A thread that was known to run Python wakes the collector for each sample. Others are polled. */
 static bool add_python(struct perf_sampler *perf, struct ptop_round *round,
                        struct ptop_task_event *event, struct ptop_error *err) {
-    const bool is_fresh = ptop_now() - event->time < FRESH_SAMPLE;
+    
     TRY(!event->cpu.sample.registers ||
         ptop_round_add_python(round, &event->task,
-                              is_fresh ? PTOP_THREAD_RUNS_ON : PTOP_THREAD_RAN_LONG_AGO,
+                              event->time,
                               &event->cpu.sample, err));
     if (event->cpu.sample.python && perf->rings.attributes.wakeup_events == 0)
         perf->last_join = round->now;
