@@ -12,6 +12,7 @@
 
 #define COMMANDS(X) \
     X(record)       \
+    X(dump)         \
     X(top)          \
     X(summary)      \
     X(threads)      \
