@@ -52,6 +52,8 @@ static bool pick_heaviest(struct ptop_outline *outline, uint64_t limit, struct c
         const struct ptop_children picked = take_heaviest(heap);
         const struct ptop_children later = {{picked.first.i + 1}, picked.count - 1};
         TRY(PTOP_PUSH(&outline->rows, err, picked.first));
+        outline->deepest =
+            PTOP_MAX(outline->deepest, ptop_tree_node(outline->tree, picked.first).depth);
         TRY(ptop_tree_open(outline->tree, picked.first, &children, err));
         TRY(offer(heap, outline->tree, children, err));
         TRY(offer(heap, outline->tree, later, err));

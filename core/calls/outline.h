@@ -9,6 +9,7 @@ struct ptop_outline {
     struct ptop_tree *tree;
     PTOP_ARRAY(ptop_node_id) rows; /* depth first; a row's parent is always among them */
     uint32_t *row_of_node;
+    uint32_t deepest;
     bool is_truncated;
 };
 

@@ -290,6 +290,56 @@ bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree 
     return true;
 }
 
+bool ptop_is_large_branch(double total, double whole) {
+    enum { LARGE_PERCENT = 20 };
+    return fabs(total) * 100 >= fabs(whole) * LARGE_PERCENT;
+}
+
+/* From a node to its last large sibling, both included; 0 if none follows it. */
+static uint32_t rows_to_large_sibling(const struct ptop_tree *tree, struct ptop_children siblings,
+                                      ptop_node_id node, double whole) {
+    uint32_t rows = 0;
+    for (ptop_node_id at = {node.i + 1}; at.i < siblings.first.i + siblings.count; at.i++)
+        rows =
+            ptop_is_large_branch(ptop_tree_node(tree, at).total, whole) ? at.i - node.i + 1 : rows;
+    return rows;
+}
+
+bool ptop_tree_limit_hot_path(struct ptop_tree *tree, double whole, uint32_t rows,
+                              struct ptop_hot_path *path, struct ptop_error *err) {
+    enum { LEAST_PERCENT = 3 };
+    const uint32_t depth = ptop_tree_node(tree, path->end).depth;
+    ptop_node_id *nodes;
+    TRY(PTOP_NEW(nodes, (size_t)depth + 1, err));
+    nodes[depth] = path->end;
+    for (uint32_t i = depth; i > 0; i--)
+        nodes[i - 1] = ptop_tree_node(tree, nodes[i]).parent;
+    bool ok = true;
+    double most_self = 0;
+    for (uint32_t i = 1, used = 0; i <= depth; i++) {
+        struct ptop_children siblings;
+        if (!(ok = ptop_tree_open(tree, nodes[i - 1], &siblings, err)) ||
+            (used && used + siblings.count > rows))
+            break;
+        used =
+            used ? used + siblings.count : rows_to_large_sibling(tree, siblings, nodes[i], whole);
+        const struct ptop_node node = ptop_tree_node(tree, nodes[i]);
+        path->end = nodes[i];
+        if (i > 1 && fabs(node.total) * 100 < fabs(whole) * LEAST_PERCENT)
+            break;
+        /* Where the path stops, what is under the node counts as its own. */
+        const bool is_last = i == depth || fabs(ptop_tree_node(tree, nodes[i + 1]).total) * 100 <
+                                               fabs(whole) * LEAST_PERCENT;
+        const double self = fabs(is_last ? node.total : node.self);
+        if (self >= most_self || most_self * 100 < fabs(whole) * LEAST_PERCENT) {
+            most_self = self;
+            path->hottest = nodes[i];
+        }
+    }
+    free(nodes);
+    return ok;
+}
+
 bool ptop_tree_find_function(const struct ptop_result *result, struct ptop_tree *tree,
                              ptop_function_id function, ptop_node_id *out, struct ptop_error *err) {
     const struct ptop_calls *calls = &result->calls;

@@ -27,6 +27,12 @@ struct ptop_hot_path {
 };
 bool ptop_tree_find_hot_path(const struct ptop_result *result, struct ptop_tree *tree,
                              ptop_node_id from, struct ptop_hot_path *out, struct ptop_error *err);
+/* Shortens a path from the top for a first look. It stops at a few percent of `whole`, and before a
+ * large branch would be more than `rows` below the fork that leads to it. */
+bool ptop_tree_limit_hot_path(struct ptop_tree *tree, double whole, uint32_t rows,
+                              struct ptop_hot_path *path, struct ptop_error *err);
+/* Whether a branch is large enough that a first look should show it. */
+bool ptop_is_large_branch(double total, double whole);
 
 /* In an inverted tree: the function's root or, without self weight, its heaviest place. */
 bool ptop_tree_find_call(const struct ptop_result *result, struct ptop_tree *tree,

@@ -89,6 +89,7 @@ bool side_go_to_path(struct side *side, const struct ptop_path *path, struct pto
 
 bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hottest,
                         struct ptop_error *err) {
+    enum { FIRST_ROWS = 16 }; /* of a tree in a terminal of 24 lines */
     struct ptop_largest_changes changes = {0};
     if (side->comparison)
         TRY(ptop_largest_changes(side->comparison, side->tree, from, &changes, err));
@@ -100,6 +101,8 @@ bool side_open_hot_path(struct side *side, ptop_node_id from, ptop_node_id *hott
     }
     struct ptop_hot_path path;
     TRY(ptop_tree_find_hot_path(side->result, side->tree, from, &path, err));
+    TRY(from.i != PTOP_TOP_NODE.i ||
+        ptop_tree_limit_hot_path(side->tree, side->result->weight, FIRST_ROWS, &path, err));
     *hottest = path.hottest;
     return expansion_reveal(&side->expansion, side->tree, path.end, err);
 }

@@ -96,6 +96,9 @@ static bool show(struct viewer *viewer, struct view *view, struct ptop_error *er
         viewer->panel = NULL;
         return true;
     }
+    if (view->ops == &help_panel)
+        viewer->workspace.helped =
+            (struct helped_view){front(viewer)->ops->name, front(viewer)->ops->context};
     TRY(bring_up(view, &viewer->workspace, err));
     viewer->panel = is_panel(view->ops) ? view : NULL;
     if (!viewer->panel)

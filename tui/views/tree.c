@@ -70,6 +70,16 @@ static bool update_rows(struct tree *tree, struct side *side, struct ptop_error 
     return true;
 }
 
+/* Until the user moves, the large branches below the cursor are kept on screen with it. */
+static void show_large_branches(struct tree *tree, const struct side *side) {
+    struct list *list = &tree->list;
+    const uint32_t height = (uint32_t)PTOP_MAX(list->rows.height, 1);
+    for (uint32_t row = list_end(list); row < PTOP_MIN(list->cursor + height, tree->rows.len);
+         row++)
+        if (ptop_is_large_branch(side_node(side, tree->rows.at[row].node).total, tree->whole))
+            list->top = row + 1 - height;
+}
+
 static uint32_t depth_at(const struct tree *tree, const struct side *side, uint32_t row) {
     return side_node(side, tree->rows.at[row].node).depth;
 }
@@ -104,6 +114,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     TRY(call_status_layout(&tree->status, side, &area, err));
     tree->header = canvas_take_top(&area, area.height > 2);
     list_layout(&tree->list, area, tree->rows.len);
+    if (!workspace->cursor_is_chosen)
+        show_large_branches(tree, side);
     tree_rows_choose_columns(tree, side);
     if (tree->rows.len)
         scroll_indentation(tree, side);

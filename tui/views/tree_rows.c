@@ -70,11 +70,21 @@ static void draw_header(const struct tree *tree, const struct ptop_result *resul
     draw_name_title(tree, result, pen);
 }
 
+/* Empty where it is the same as the caller's. */
+static const char *library_to_name(const struct side *side, ptop_node_id id) {
+    const struct ptop_node node = side_node(side, id);
+    const char *library = call_status_library(side->profile, node);
+    const bool is_same =
+        node.parent.i &&
+        strcmp(library, call_status_library(side->profile, side_node(side, node.parent))) == 0;
+    return is_same ? "" : library;
+}
+
 static void draw_name(const struct tree *tree, const struct side *side, ptop_node_id id,
                       enum role ink, struct pen *pen) {
     enum { ROOM_FOR_LIBRARY = 80, LIBRARY_COLUMNS = 28 };
     const struct ptop_node node = side_node(side, id);
-    const char *library = call_status_library(side->profile, node);
+    const char *library = library_to_name(side, id);
     const bool has_column = tree->name_columns >= ROOM_FOR_LIBRARY;
     if (has_column && *library) {
         struct pen field = pen_take_end(pen, LIBRARY_COLUMNS);

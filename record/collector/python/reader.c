@@ -12,7 +12,7 @@ enum {
     MOST_THREAD_STATES = 16384,
     READS_BETWEEN_NAMES = 32,
     REMEMBERED_STEPS = 128,
- FRESH_SAMPLE = 2 * PTOP_NS_PER_MS,
+    FRESH_SAMPLE = 2 * PTOP_NS_PER_MS,
     /* A program may exec, or load Python, at any time. After a search, wait this many times what it
      * cost. A young process is about to load its libraries, so the first waits are shorter. */
     REST_FACTOR = 512,
@@ -38,9 +38,9 @@ struct ptop_python_thread {
     /* The outermost steps of its last whole read, root first, as a hash each. */
     uint32_t known_len;
     uint32_t known[REMEMBERED_STEPS];
-/* Every read since that time has found these frames, each at the same instruction. */
-uint32_t place;
-int64_t in_place_since;
+    /* Every read since that time has found these frames, each at the same instruction. */
+    uint32_t place;
+    int64_t in_place_since;
 };
 
 static void rest_after(struct pacing *pacing, int64_t cpu_time_before) {
@@ -217,7 +217,8 @@ static uint32_t count_sound(struct ptop_python_reader *reader, const struct ptop
 
 /* Frames that are read late go with the sample's native calls only if the thread was at the same
  * place before the sample too. */
-static bool goes_with_sample(struct ptop_python_thread *thread, const struct ptop_python_steps *steps, int64_t sampled_at) {
+static bool goes_with_sample(struct ptop_python_thread *thread,
+                             const struct ptop_python_steps *steps, int64_t sampled_at) {
     const int64_t now = ptop_now();
     const uint32_t place = ptop_hash_bytes(steps->at, steps->len * sizeof *steps->at);
     if (place != thread->place)
@@ -242,8 +243,9 @@ const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *read
     const struct ptop_python_steps *steps = &reader->first;
     const bool is_whole = take_first_steps(reader, process, thread, tid);
     const bool stands_still = sampled_at == PTOP_THREAD_STANDS_STILL;
-const bool is_late = !stands_still && steps->len && !goes_with_sample(thread, steps, sampled_at);
-const uint32_t sound = stands_still || steps->len == 0
+    const bool is_late =
+        !stands_still && steps->len && !goes_with_sample(thread, steps, sampled_at);
+    const uint32_t sound = stands_still || steps->len == 0
                                ? steps->len
                                : count_sound(reader, &process->python, thread, tid);
     if (!is_whole || sound < steps->len || is_late)

@@ -245,6 +245,44 @@ static void the_mouse_selects_opens_and_zooms(void **state) {
     assert_string_equal(screen_query(), "invert");
 }
 
+static void the_first_screen_keeps_a_large_branch_in_view(void **state) {
+    struct ptop_profile *profile = chain(150, 150);
+    profile->threads.at[0].series.at[0].weight[0] = 4;
+    screen_open(profile, (struct screen_options){0});
+    assert_holds(screen_row_with("other"), "44.4");
+    assert_holds(screen_cursor(), "▸ f15");
+    screen_press("H");
+    assert_holds(screen_cursor(), " f150");
+}
+
+static void the_first_screen_stops_at_a_few_percent(void **state) {
+    const char *folded = "main;work 980\nmain;work;log;format;pad 20\n";
+    screen_open(profile_from_bytes(folded), (struct screen_options){0});
+    assert_holds(screen_cursor(), "▾ work");
+    assert_holds(screen_row_with("log"), "▸ log");
+}
+
+static void a_library_is_named_where_it_changes(void **state) {
+    screen_open(profile_from_text(
+                    "main[lib:app]\nrun[lib:app]\nsort[lib:libc]\nswap[lib:libc]\ncmp[lib:app]\n"),
+                (struct screen_options){0});
+    assert_holds(screen_row_with("sort"), "sort libc");
+    assert_holds(screen_row_with("cmp"), "cmp app");
+    assert_lacks(screen_row_with("run"), "app");
+    assert_lacks(screen_row_with("swap"), "libc");
+}
+
+static void the_help_opens_on_the_view_in_front(void **state) {
+    open_game(NULL);
+    screen_press("?");
+    assert_holds(screen_text(), "In Tree");
+    assert_holds(screen_row_with("Self"), "not in another function");
+    assert_holds(screen_text(), "Open or close this node");
+    screen_press("End Esc 3 ?");
+    assert_holds(screen_text(), "In Flame");
+    assert_lacks(screen_text(), "Open or close this node");
+}
+
 static void a_deep_tree_scrolls_its_indentation(void **state) {
     screen_open(chain(150, 150), (struct screen_options){0});
     assert_holds(screen_text(), "from depth");
@@ -304,6 +342,10 @@ int main(void) {
         TEST(commands_complete_recall_set_and_clear),
         TEST(flame_boxes_follow_weight_and_zoom),
         TEST(the_mouse_selects_opens_and_zooms),
+        TEST(the_first_screen_keeps_a_large_branch_in_view),
+        TEST(the_first_screen_stops_at_a_few_percent),
+        TEST(a_library_is_named_where_it_changes),
+        TEST(the_help_opens_on_the_view_in_front),
         TEST(a_deep_tree_scrolls_its_indentation),
         TEST(a_deep_flame_graph_fits_what_is_in_the_window),
         TEST(a_hundred_thousand_levels_take_every_key),

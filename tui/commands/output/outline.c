@@ -6,19 +6,22 @@
 #include "tui/text/inlining.h"
 #include "tui/text/quantity.h"
 
-/* Indents two columns a level. Before the names run out of room it starts again at the margin,
- * after the number of levels that are left out. */
-static void print_indent(struct page *page, uint32_t level) {
-    const uint32_t levels_shown = (uint32_t)(page->width / 10);
-    const uint32_t hidden = level - level % levels_shown;
+/* Indents two columns a level, or one in a deep tree. Only when the names would run out of room
+ * does it start again at the margin, after the number of levels that are left out. */
+static void print_indent(struct page *page, uint32_t level, uint32_t deepest) {
+    enum { NAME_COLUMNS = 24, LEAST_ROOM = 8 };
+    const size_t room = PTOP_MAX(page->width, page->column + NAME_COLUMNS + LEAST_ROOM) -
+                        page->column - NAME_COLUMNS;
+    const uint32_t step = 2 * (size_t)(deepest - 1) <= room ? 2 : 1;
+    const uint32_t hidden = level - (uint32_t)(level % (room / step + 1));
     if (hidden > 0)
         page_cells(page, "+%-3" PRIu32 " ", hidden);
-    page_cells(page, "%*s", (int)(2 * (level - hidden)), "");
+    page_cells(page, "%*s", (int)(step * (level - hidden)), "");
 }
 
 void outline_print_name(struct page *page, const struct ptop_outline *outline, ptop_node_id node) {
     const struct ptop_node found = ptop_tree_node(outline->tree, node);
-    print_indent(page, found.depth - 1);
+    print_indent(page, found.depth - 1, outline->deepest);
     page_marked_function(page, ptop_function_name(outline->result->profile, found.function),
                          inlining_mark(found.inlining), "");
 }

@@ -151,11 +151,9 @@ static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
 /* A thread that was known to run Python wakes the collector for each sample. Others are polled. */
 static bool add_python(struct perf_sampler *perf, struct ptop_round *round,
                        struct ptop_task_event *event, struct ptop_error *err) {
-    
+
     TRY(!event->cpu.sample.registers ||
-        ptop_round_add_python(round, &event->task,
-                              event->time,
-                              &event->cpu.sample, err));
+        ptop_round_add_python(round, &event->task, event->time, &event->cpu.sample, err));
     if (event->cpu.sample.python && perf->rings.attributes.wakeup_events == 0)
         perf->last_join = round->now;
     return true;
