@@ -111,6 +111,8 @@ static bool name_addresses(const char *location, const struct ptop_load_options 
     const struct ptop_symbol_places places = {options->symbol_directories,
                                               options->symbol_directory_count,
                                               is_file ? location : NULL, options->symbol_progress};
+    capture->symbol_directories = options->symbol_directories;
+    capture->symbol_directory_count = options->symbol_directory_count;
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
     return capture->keeps_addresses || capture->follower ||
            ptop_symbolicate(capture->profile, &places, err);

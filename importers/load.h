@@ -32,6 +32,8 @@ struct ptop_capture {
         merged;              /* the locations that a merge was made of; then the above is NULL */
     enum ptop_format format; /* as the options named it */
     bool lacks_secrets, keeps_addresses;
+    const char *const *symbol_directories; /* borrowed from the options */
+    size_t symbol_directory_count;
 };
 
 /* `location` is a path, "-", an http(s) or ssh URL or a Firefox Profiler link. On failure *out is

@@ -89,6 +89,17 @@ double ptop_weight_of_other_threads(const struct ptop_profile *profile,
     return weight;
 }
 
+static bool descends_from(const struct ptop_profile *profile, const struct ptop_thread *thread,
+                          struct ptop_text pid) {
+    ptop_process_id id = {thread->process_plus_one - 1};
+    for (uint32_t depth = 0; id.i != PTOP_NO_ROW && depth <= PTOP_DEEPEST_PROCESS; depth++) {
+        if (ptop_text_equal(ptop_string_text(profile, profile->processes.at[id.i].pid), pid))
+            return true;
+        id = profile->processes.at[id.i].parent;
+    }
+    return ptop_text_equal(ptop_string_text(profile, thread->pid), pid);
+}
+
 bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thread,
                          const char *selector) {
     const struct ptop_thread *candidate = &profile->threads.at[thread.i];
@@ -98,12 +109,22 @@ bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thre
     if (ptop_text_strip_prefix(&rest, "#") && ptop_text_to_u64(rest, &position))
         return position == thread.i;
     rest = whole;
+    if (ptop_text_strip_prefix(&rest, PTOP_TREE_SELECTOR) &&
+        descends_from(profile, candidate, rest))
+        return true;
+    rest = whole;
+    /* A recording's row for ended processes has the root's id, but is no part of the root. */
+    if (ptop_text_strip_prefix(&rest, PTOP_PROCESS_SELECTOR) &&
+        ptop_text_equal(rest, ptop_string_text(profile, candidate->pid)))
+        return candidate->process_plus_one || !profile->processes.len;
+    rest = whole;
     if (ptop_text_strip_prefix(&rest, ptop_string(profile, candidate->pid)) &&
         ptop_text_strip_prefix(&rest, ":") &&
         ptop_text_is(rest, ptop_string(profile, candidate->tid)))
         return true;
     return ptop_text_contains(ptop_string_text(profile, candidate->name), whole) ||
-           ptop_text_contains(ptop_string_text(profile, candidate->process_name), whole);
+           ptop_text_contains(ptop_string_text(profile, ptop_thread_process_label(profile, thread)),
+                              whole);
 }
 
 static bool spell(const struct ptop_profile *profile, ptop_thread_id thread,

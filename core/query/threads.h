@@ -28,7 +28,11 @@ ptop_thread_id ptop_busiest_thread(const struct ptop_profile *profile, ptop_meas
 double ptop_weight_of_other_threads(const struct ptop_profile *profile,
                                     const struct ptop_scope *scope);
 
-/* A selector is PID:TID, #N (from 0, in file order), or part of the thread's or process's name. */
+#define PTOP_PROCESS_SELECTOR "process:"
+#define PTOP_TREE_SELECTOR "tree:"
+
+/* A selector is PID:TID, #N (from 0, in file order), process:PID, tree:PID (with the descendants),
+ * or part of the thread's name or of its process's name or label. */
 bool ptop_thread_matches(const struct ptop_profile *profile, ptop_thread_id thread,
                          const char *selector);
 /* Adds a selector for this thread alone to those of the query. */

@@ -141,7 +141,7 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
     const struct ptop_thread *thread = &profile->threads.at[id.i];
     const struct ptop_track model = {.kind = PTOP_TRACK_ACTIVITY,
                                      .thread = id,
-                                     .process = thread->process_name,
+                                     .process = ptop_thread_process_label(profile, id),
                                      .measure = {PTOP_NO_ROW}};
     TRY(has_every_measure(profile, thread) || PTOP_PUSH(&timeline->tracks, err, model));
     const uint32_t first = timeline->tracks.len;
@@ -203,7 +203,9 @@ static bool add_counters(struct ptop_timeline *timeline, struct ptop_error *err)
         const struct ptop_counter *counter = &profile->counters.at[i];
         const uint32_t thread = counter->pid.i ? ptop_map_get(&thread_of_pid, counter->pid.i) : 0;
         ok = add_counter(timeline, counter,
-                         thread ? profile->threads.at[thread - 1].process_name : counter->pid, err);
+                         thread ? ptop_thread_process_label(profile, (ptop_thread_id){thread - 1})
+                                : counter->pid,
+                         err);
     }
     ptop_map_free(&thread_of_pid);
     return ok;

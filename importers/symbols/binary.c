@@ -8,6 +8,7 @@
 #include "core/base/path.h"
 #include "importers/symbols/demangle.h"
 #include "importers/symbols/dwarf/debug_info.h"
+#include "importers/symbols/elf/got.h"
 #include "importers/symbols/elf/mini_debug_info.h"
 #include "importers/symbols/elf/plt.h"
 #include "importers/symbols/elf/unwind_ranges.h"
@@ -39,6 +40,7 @@ struct ptop_binary {
     struct ptop_code_ranges unwind_ranges;
 
     struct ptop_variables variables;
+    struct ptop_got got;
 
     /* The last look-up. */
     struct ptop_symbol chain[PTOP_CHAIN_MAX];
@@ -70,6 +72,7 @@ void ptop_binary_free(struct ptop_binary *binary) {
     ptop_buffer_free(&binary->name);
     free(binary->unwind_ranges.at);
     ptop_variables_free(&binary->variables);
+    free(binary->got.names);
     ptop_debug_info_free(binary->debug_info);
     ptop_symtab_free(&binary->symtab);
     dwarf_end(binary->dwarf);
@@ -258,6 +261,70 @@ bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct pt
     chain[0].name = binary->name.at;
     out->len = binary->name.len ? PTOP_MAX(out->len, 1) : 0;
 
+    return true;
+}
+
+bool ptop_binary_function_bounds(struct ptop_binary *binary, uint64_t address, uint64_t *start,
+                                 uint64_t *size, struct ptop_error *err) {
+    struct ptop_go_extent go;
+    if (ptop_go_table_extent(ptop_binary_go_table(binary), address, &go)) {
+        *start = go.start;
+        *size = go.size;
+        return true;
+    }
+    TRY(binary->read_names || read_names(binary, err));
+    const struct ptop_elf_symbol *symbol = ptop_symtab_find(&binary->symtab, address);
+    const struct ptop_code_range *range = NULL;
+    TRY((symbol && symbol->is_sized) || find_function(binary, address, &range, err));
+    *start = range ? range->start : symbol ? symbol->start : 0;
+    *size = (range ? range->end : symbol ? symbol->end : 0) - *start;
+    return true;
+}
+
+const char *ptop_binary_bytes(const struct ptop_binary *binary, uint64_t address, uint64_t size) {
+    size_t file_size;
+    const char *file = elf_rawfile(binary->file.elf, &file_size);
+    for (uint32_t i = 0; file && i < binary->segments.len; i++) {
+        const GElf_Phdr *segment = &binary->segments.at[i];
+        const uint64_t within = address - segment->p_vaddr, offset = segment->p_offset + within;
+        if (segment->p_type == PT_LOAD && within < segment->p_filesz &&
+            size <= segment->p_filesz - within && offset < file_size && size <= file_size - offset)
+            return file + offset;
+    }
+    return NULL;
+}
+
+uint64_t ptop_binary_next_line(const struct ptop_binary *binary, uint64_t address) {
+    struct ptop_go_extent go;
+    if (ptop_go_table_extent(&binary->go_table, address, &go))
+        return go.next_line;
+    return binary->debug_info ? ptop_debug_info_next_line(binary->debug_info, address) : 0;
+}
+
+static bool is_code(const struct ptop_binary *binary, uint64_t address) {
+    for (uint32_t i = 0; i < binary->segments.len; i++) {
+        const GElf_Phdr *segment = &binary->segments.at[i];
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
+            return segment->p_flags & PF_X;
+    }
+    return false;
+}
+
+bool ptop_binary_name_target(struct ptop_binary *binary, uint64_t address, struct ptop_text *out,
+                             struct ptop_error *err) {
+    struct ptop_go_extent go;
+    if (ptop_go_table_extent(ptop_binary_go_table(binary), address, &go)) {
+        *out = ptop_text_of(go.name);
+        return true;
+    }
+    TRY(binary->read_names || read_names(binary, err));
+    const char *pointee = NULL;
+    binary->name.len = 0;
+    TRY(is_code(binary, address) ? name_without_dwarf(binary, address, &(struct ptop_chain){0}, err)
+                                 : ptop_got_target(&binary->got, binary->file.elf, &binary->symtab,
+                                                   address, &pointee, err));
+    TRY(!pointee || ptop_demangle(pointee, &binary->name, err));
+    *out = ptop_buffer_text(&binary->name);
     return true;
 }
 

@@ -68,6 +68,18 @@ bool ptop_binary_function_start(struct ptop_binary *binary, uint64_t address, ui
  * chain is empty when nothing covers the address. It is valid until the cache's next look-up. */
 bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct ptop_chain *out,
                          struct ptop_error *err);
+/* The function around `address`, by its symbol or the unwind tables. *size is 0 if neither says. */
+bool ptop_binary_function_bounds(struct ptop_binary *binary, uint64_t address, uint64_t *start,
+                                 uint64_t *size, struct ptop_error *err);
+/* NULL unless a segment loads so many bytes of the file there. */
+const char *ptop_binary_bytes(const struct ptop_binary *binary, uint64_t address, uint64_t size);
+/* After one of the calls that name an address: where the next row of the line table begins, or 0
+ * if the table does not cover this address. */
+uint64_t ptop_binary_next_line(const struct ptop_binary *binary, uint64_t address);
+/* Names the function at `address`, or the one that a slot there points to, without reading DWARF.
+ * The name may be empty, and is valid until the next look-up. */
+bool ptop_binary_name_target(struct ptop_binary *binary, uint64_t address, struct ptop_text *out,
+                             struct ptop_error *err);
 /* Appends "name" or "name+offset" for an address in a variable, and nothing for any other. */
 bool ptop_binary_name_variable(struct ptop_binary *binary, uint64_t address,
                                struct ptop_buffer *out, struct ptop_error *err);

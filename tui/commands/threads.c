@@ -34,7 +34,7 @@ static bool print(struct page *page, const struct input *input,
                    quantity_of(rows->is_filtered ? row->kept : row->load.busy, unit).text,
                    row->cpu_time > 0 ? quantity_time(row->cpu_time).text : "-");
         page_name(page, ptop_string(profile, thread->name),
-                  ptop_string(profile, thread->process_name));
+                  ptop_string(profile, ptop_thread_process_label(profile, row->thread)));
     }
     if (rows->len < result->scope.threads.len)
         page_truncation(page, rows->len);

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "core/model/facts.h"
 #include "tui/text/source_code.h"
 
 enum { TAB_COLUMNS = 4 };
@@ -28,7 +30,8 @@ static const char *fault_of(const struct stat *status) {
 /* Looks before it opens, since to open a device may act on it, and again after, in case the file
  * was swapped. Gives -1 and sets the fault unless the file is merely absent. */
 static int open_regular(const char *path, char absolute[static PATH_MAX], size_t *size,
-                        const char **fault) {
+                        struct source_file *out) {
+    const char **fault = &out->fault;
     struct stat status;
     if (!realpath(path, absolute) || stat(absolute, &status) != 0) {
         if (errno == EACCES)
@@ -40,6 +43,7 @@ static int open_regular(const char *path, char absolute[static PATH_MAX], size_t
         refusal ? -1 : open(absolute, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (file >= 0 && fstat(file, &status) == 0 && !fault_of(&status)) {
         *size = (size_t)status.st_size;
+        out->modified = status.st_mtime;
         return file;
     }
     if (file >= 0)
@@ -90,7 +94,7 @@ static bool try_path(const char *path, struct permission permission, struct sour
                      struct ptop_error *err) {
     size_t size = 0;
     char absolute[PATH_MAX];
-    const int file = open_regular(path, absolute, &size, &out->fault);
+    const int file = open_regular(path, absolute, &size, out);
     if (file < 0)
         return true;
     free(out->bytes);
@@ -175,6 +179,16 @@ void source_file_free(struct source_file *file) {
     free(file->bytes);
     free(file->ends.at);
     *file = (struct source_file){0};
+}
+
+bool source_file_is_newer(const struct source_file *file, const struct ptop_capture *capture) {
+    struct tm started = {0};
+    struct stat status;
+    TRY(file->path);
+    if (strptime(ptop_fact(capture->profile, "Started").at, "%Y-%m-%d %H:%M:%S UTC", &started))
+        return file->modified > timegm(&started);
+    return capture->location && stat(capture->location, &status) == 0 && S_ISREG(status.st_mode) &&
+           file->modified > status.st_mtime;
 }
 
 /* Counts from 1. Without the line's end; empty for a line that the file lacks. */

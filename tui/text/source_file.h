@@ -6,6 +6,7 @@
 
 #include "core/base/array.h"
 #include "core/base/text.h"
+#include "importers/load.h"
 
 enum { SOURCE_MOST_BYTES = 32 << 20, SOURCE_LINE_BYTES = 2048 };
 
@@ -19,6 +20,7 @@ struct source_file {
     char *path;        /* absolute; NULL when nothing was read */
     const char *fault; /* why not, as in "is not a regular file" */
     char *withheld;    /* without a `path`: the absolute path of a file that needs approval */
+    int64_t modified;  /* in seconds since 1970 */
     char *bytes;
     PTOP_ARRAY(uint32_t) ends; /* of each line, after its newline */
 };
@@ -29,6 +31,10 @@ struct source_file {
 bool source_file_read(const char *name, struct source_directories directories, const char *approved,
                       struct source_file *out, struct ptop_error *err);
 void source_file_free(struct source_file *file); /* leaves it zeroed */
+
+/* Whether the file was changed after the recording started or, if the capture does not say when
+ * that was, after the capture's own file was written. */
+bool source_file_is_newer(const struct source_file *file, const struct ptop_capture *capture);
 
 struct shown_line {
     char text[SOURCE_LINE_BYTES];

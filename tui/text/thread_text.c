@@ -6,6 +6,17 @@ const char *thread_name(const struct ptop_profile *profile, const struct ptop_th
     return ptop_string(profile, thread->name.i ? thread->name : thread->tid);
 }
 
+bool thread_stands_for_process(const struct ptop_profile *profile, ptop_thread_id id) {
+    const struct ptop_thread *thread = &profile->threads.at[id.i];
+    return thread->process_plus_one && thread->name.i == thread->process_name.i;
+}
+
+const char *thread_title(const struct ptop_profile *profile, ptop_thread_id id) {
+    return ptop_string(profile, thread_stands_for_process(profile, id)
+                                    ? ptop_thread_process_label(profile, id)
+                                    : profile->threads.at[id.i].name);
+}
+
 struct thread_ids thread_ids_of(const struct ptop_profile *profile,
                                 const struct ptop_thread *thread) {
     struct thread_ids ids = {"-"};

@@ -7,6 +7,11 @@
 /* Its name, or else its tid. */
 const char *thread_name(const struct ptop_profile *profile, const struct ptop_thread *thread);
 
+/* Whether it has the name of its recorded process, whose label then says more. */
+bool thread_stands_for_process(const struct ptop_profile *profile, ptop_thread_id id);
+/* That label, or else its name. */
+const char *thread_title(const struct ptop_profile *profile, ptop_thread_id id);
+
 /* "PID:TID", as --thread takes it; "-" if it has neither. */
 struct thread_ids {
     char text[128];

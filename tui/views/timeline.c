@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tui/text/quantity.h"
+#include "tui/text/thread_text.h"
 #include "tui/views/timeline_state.h"
 
 enum { MOST_OPEN_AT_FIRST = 4, NARROWEST_LABEL = 16, NARROWEST_PROCESS = 6 };
@@ -12,11 +13,13 @@ static bool note_threads(struct timeline *timeline, const struct side *side,
     const struct ptop_scope *scope = &side->result->scope;
     while (timeline->threads.len < side->profile->threads.len)
         TRY(PTOP_PUSH(&timeline->threads, err, (struct thread_state){.choice = THREAD_AS_QUERIED}));
-    const struct ptop_thread *threads = side->profile->threads.at;
+
     timeline->has_processes = false;
     for (uint32_t i = 0; i < timeline->threads.len; i++) {
         timeline->threads.at[i].is_in_query = false;
-        timeline->has_processes |= threads[i].process_name.i != threads[0].process_name.i;
+        timeline->has_processes |=
+            ptop_thread_process_label(side->profile, (ptop_thread_id){i}).i !=
+            ptop_thread_process_label(side->profile, (ptop_thread_id){0}).i;
     }
     for (uint32_t i = 0; i < scope->threads.len; i++)
         timeline->threads.at[scope->threads.at[i].i].is_in_query = true;
@@ -205,18 +208,19 @@ static void draw_label(const struct timeline *timeline, const struct ptop_timeli
                        struct pen pen) {
     const struct ptop_profile *profile = timeline->index.profile;
     const struct ptop_track *track = row->track;
+    bool names_process = timeline->has_processes && track->process.i;
     if (row->is_heading) {
         const struct thread_state *thread = &timeline->threads.at[track->thread.i];
         const enum role role = thread->is_in_query ? ROLE_STRONG : ROLE_QUIET;
         pen_put(&pen, role, !row->has_more ? "  " : thread->is_open ? " ▾" : " ▸");
-        pen_format(&pen, role, " %s",
-                   ptop_string(profile, profile->threads.at[track->thread.i].name));
+        pen_format(&pen, role, " %s", thread_title(profile, track->thread));
+        names_process &= !thread_stands_for_process(profile, track->thread);
     } else if (track->thread.i == PTOP_NO_ROW) {
         pen_format(&pen, ROLE_PLAIN, "   %s", ptop_track_name(profile, track));
     } else if (track->level == 0 || row == &timeline->rows.at[timeline->list.top]) {
         pen_format(&pen, ROLE_QUIET, "     %s", ptop_track_name(profile, track));
     }
-    if (timeline->has_processes && pen_room(&pen) >= NARROWEST_PROCESS && track->process.i)
+    if (names_process && pen_room(&pen) >= NARROWEST_PROCESS)
         pen_format(&pen, ROLE_QUIET, " %s", ptop_string(profile, track->process));
     pen_finish(&pen, ROLE_PLAIN);
 }

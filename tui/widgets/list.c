@@ -27,6 +27,12 @@ void list_layout(struct list *list, struct canvas area, uint32_t count) {
     list->top = clamp(top, count - height);
 }
 
+void list_center(struct list *list, int height) {
+    const uint32_t above = (uint32_t)height / 2;
+    if (list->cursor < list->top + 2 || list->cursor + 2 >= list->top + (uint32_t)height)
+        list->top = list->cursor > above ? list->cursor - above : 0;
+}
+
 uint32_t list_end(const struct list *list) {
     return clamp((int64_t)list->top + list->rows.height, list->count);
 }

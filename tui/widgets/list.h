@@ -15,6 +15,8 @@ struct list {
 
 /* Gives the list its place, and scrolls the cursor into it. */
 void list_layout(struct list *list, struct canvas area, uint32_t count);
+/* Before a layout in so many rows: scrolls a cursor that is near an edge to the middle. */
+void list_center(struct list *list, int height);
 /* The row after the last one on screen. */
 uint32_t list_end(const struct list *list);
 struct pen list_pen(const struct list *list, uint32_t row);

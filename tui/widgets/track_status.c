@@ -73,8 +73,11 @@ static void describe_activity(struct status *status) {
         pen_format(&status->summary, ROLE_PLAIN, " · %s sample%s", quantity_count(cell->count).text,
                    plural(cell->count));
     if (thread_has_own_ids(profile, thread))
-        pen_format(&status->summary, ROLE_QUIET, " · %s %s", thread_ids_of(profile, thread).text,
-                   ptop_string(profile, thread->process_name));
+        pen_format(
+            &status->summary, ROLE_QUIET, " · %s %s", thread_ids_of(profile, thread).text,
+            ptop_string(profile,
+                        ptop_thread_process_label(
+                            profile, (ptop_thread_id){(uint32_t)(thread - profile->threads.at)})));
     if (cell->row != PTOP_NO_ROW)
         put_stack(status, activity->events.series->stack[cell->row], "");
 }

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "core/base/bisect.h"
 #include "importers/symbols/dwarf/die_names.h"
 #include "importers/symbols/dwarf/die_walk.h"
 #include "importers/symbols/dwarf/source_files.h"
@@ -211,4 +212,21 @@ bool ptop_debug_info_look_up(struct ptop_debug_info *info, uint64_t address,
     }
     *len = PTOP_MIN(unit->scopes.at[range->row].depth + 1, PTOP_CHAIN_MAX);
     return true;
+}
+
+static uint64_t address_of_row(Dwarf_Lines *lines, uint32_t row) {
+    Dwarf_Addr address;
+    return dwarf_lineaddr(dwarf_onesrcline(lines, row), &address) == 0 ? address : 0;
+}
+
+uint64_t ptop_debug_info_next_line(const struct ptop_debug_info *info, uint64_t address) {
+    const struct ptop_code_range *range = ptop_code_ranges_find(&info->unit_ranges, address);
+    Dwarf_Lines *lines;
+    size_t count;
+    if (!range || dwarf_getsrclines(&info->units.at[range->row].die, &lines, &count) != 0)
+        return 0;
+    uint32_t row;
+    PTOP_BISECT(row, (uint32_t)count, address_of_row(lines, row) <= address);
+    const uint64_t next = row < count ? address_of_row(lines, row) : 0;
+    return next > address ? next : 0;
 }

@@ -22,4 +22,7 @@ bool ptop_debug_info_look_up(struct ptop_debug_info *info, uint64_t address,
                              struct ptop_symbol chain[PTOP_CHAIN_MAX], uint32_t *len,
                              struct ptop_error *err);
 
+/* Where the next row of the line table begins; 0 if the table does not cover the address. */
+uint64_t ptop_debug_info_next_line(const struct ptop_debug_info *info, uint64_t address);
+
 #endif

@@ -89,7 +89,8 @@ static bool find_function(const struct ptop_go_table *table, uint64_t address, s
 
 /* A list is pairs of a change to the value, which starts at -1, and the length of code for which
  * the value then holds. The result is negative if the list has none for that offset. */
-static int32_t value_at(const struct ptop_go_table *table, uint32_t list, uint32_t offset) {
+static int32_t value_until(const struct ptop_go_table *table, uint32_t list, uint32_t offset,
+                           uint64_t *until) {
     struct ptop_text rest = ptop_bytes_from(table->values, list);
     uint32_t value = UINT32_MAX;
     uint64_t end = 0, change, length;
@@ -98,10 +99,29 @@ static int32_t value_at(const struct ptop_go_table *table, uint32_t list, uint32
          is_first = false) {
         value += (uint32_t)(change >> 1) ^ -(uint32_t)(change & 1);
         end += (uint64_t)(uint32_t)length * table->instruction_bytes;
+        *until = end;
         if (offset < end)
             return (int32_t)value;
     }
     return -1;
+}
+
+static int32_t value_at(const struct ptop_go_table *table, uint32_t list, uint32_t offset) {
+    return value_until(table, list, offset, &(uint64_t){0});
+}
+
+bool ptop_go_table_extent(const struct ptop_go_table *table, uint64_t address,
+                          struct ptop_go_extent *out) {
+    struct function function;
+    uint32_t offset;
+    uint64_t until = 0;
+    TRY(find_function(table, address, &function, &offset));
+    const bool has_line =
+        value_until(table, cell(function.record, LINE_VALUES), offset, &until) >= 0;
+    const uint64_t start = table->code_start + function.start;
+    *out = (struct ptop_go_extent){string_at(table->names, cell(function.record, NAME)), start,
+                                   function.size, has_line ? start + until : 0};
+    return out->name != NULL;
 }
 
 static uint64_t flags_cell(const struct ptop_go_table *table) {

@@ -29,6 +29,15 @@ bool ptop_go_table_fits_data(const struct ptop_go_table *table);
 uint32_t ptop_go_table_look_up(const struct ptop_go_table *table, uint64_t address,
                                struct ptop_symbol chain[PTOP_CHAIN_MAX]);
 
+struct ptop_go_extent {
+    const char *name; /* of the function that was called */
+    uint64_t start, size;
+    uint64_t next_line; /* the address at which the line changes; 0 if it has none */
+};
+
+bool ptop_go_table_extent(const struct ptop_go_table *table, uint64_t address,
+                          struct ptop_go_extent *out);
+
 /* By a function's name. A Go program is one binary, in which its runtime would not stand out. */
 bool ptop_is_go_runtime(struct ptop_text name);
 

@@ -1,6 +1,7 @@
 #include "tui/commands/output/writing.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,6 +41,17 @@ bool writing_add(struct writing *writing, const struct ptop_export_options *opti
     return true;
 }
 
+/* Other formats have no table of processes, but most have room for facts. */
+static bool add_command_lines(struct ptop_profile *profile, struct ptop_error *err) {
+    for (uint32_t i = 0; i < profile->processes.len; i++) {
+        const struct ptop_process *process = &profile->processes.at[i];
+        char label[64];
+        snprintf(label, sizeof label, "Command line #%.20s", ptop_string(profile, process->pid));
+        TRY(ptop_add_fact(profile, label, ptop_string_text(profile, process->command), err));
+    }
+    return true;
+}
+
 static bool describe_extract(struct writing *writing, struct ptop_error *err) {
     struct ptop_extract *extract = &writing->extract;
     struct ptop_profile *profile = extract->profile;
@@ -69,6 +81,8 @@ static bool note_arguments(struct ptop_export_report *report, struct ptop_error 
 bool writing_finish(struct writing *writing, struct ptop_export_options options,
                     struct ptop_error *err) {
     TRY(!writing->extract.profile || describe_extract(writing, err));
+    TRY(!writing->keeps_arguments || ptop_export_format_of(&options) == PTOP_EXPORT_NATIVE ||
+        !writing->extract.profile || add_command_lines(writing->profile, err));
     options.title = writing->title.at;
     options.is_private = writing->is_private;
     /* Else a limit on the size of files would end the process without a word. */

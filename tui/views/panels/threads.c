@@ -141,13 +141,14 @@ static void draw_row(const struct threads *view, const struct side *side, uint32
     const struct quantity cpu = quantity_time(choice->cpu_time),
                           busy = quantity_of(load.busy, unit), all = quantity_of(load.weight, unit);
     const struct thread_ids ids = thread_ids_of(profile, thread);
-    const struct cells cells = {choice->is_marked ? " [x]" : " [ ]",
-                                ptop_string(profile, thread->name),
-                                ptop_string(profile, thread->process_name),
-                                ids.text,
-                                cpu.text,
-                                busy.text,
-                                all.text};
+    const struct cells cells = {
+        choice->is_marked ? " [x]" : " [ ]",
+        ptop_string(profile, thread->name),
+        ptop_string(profile, ptop_thread_process_label(profile, choice->thread)),
+        ids.text,
+        cpu.text,
+        busy.text,
+        all.text};
     struct pen pen = list_pen(&view->list, row);
     draw_cells(&pen, ROLE_PLAIN, view->has_cpu_times, &cells);
     if (most.cpu > 0 || most.busy != 0)
