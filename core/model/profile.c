@@ -76,6 +76,7 @@ void ptop_profile_free(struct ptop_profile *profile) {
     free(profile->resources.at);
     free(profile->functions.at);
     free(profile->locations.at);
+    free(profile->renamed.at);
     free(profile->stacks.parent);
     free(profile->stacks.location);
     free(profile->stacks.category);

@@ -156,6 +156,7 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_resource) resources;
     PTOP_ARRAY(struct ptop_function) functions;
     PTOP_ARRAY(struct ptop_location) locations;
+    PTOP_ARRAY(ptop_location_id) renamed; /* see core/model/late_names.h */
     struct ptop_stacks stacks;
     PTOP_ARRAY(struct ptop_label) labels;
     struct ptop_machine_code code;

@@ -358,6 +358,21 @@ bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uin
     return true;
 }
 
+struct ptop_image ptop_space_image(const struct ptop_space *space) {
+    return space->image;
+}
+
+const struct ptop_module *ptop_space_seek_module(const struct ptop_space *space,
+                                                 bool (*is_wanted)(const struct ptop_module *)) {
+    const struct ptop_modules *lists[] = {
+        space->lists.len ? space->lists.at[space->lists.len - 1].modules : NULL, space->mapped};
+    for (size_t i = 0; i < PTOP_COUNT(lists); i++)
+        for (uint32_t row = 0; lists[i] && row < lists[i]->len; row++)
+            if (is_wanted(&lists[i]->at[row]))
+                return &lists[i]->at[row];
+    return NULL;
+}
+
 bool ptop_space_may_make_code(const struct ptop_space *space) {
     return !space->mapped || space->mapped->has_made_code;
 }

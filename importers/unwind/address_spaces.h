@@ -44,6 +44,11 @@ void ptop_spaces_free(struct ptop_spaces *spaces);
 /* *out is zeroed when nothing is known to be there. */
 bool ptop_spaces_find(struct ptop_spaces *spaces, struct ptop_moment moment, uint64_t address,
                       struct ptop_module *out, struct ptop_error *err);
+/* Its pid is 0 once it has ended. */
+struct ptop_image ptop_space_image(const struct ptop_space *space);
+/* One of the modules that it was last known to have, or NULL. Valid until the next call. */
+const struct ptop_module *ptop_space_seek_module(const struct ptop_space *space,
+                                                 bool (*is_wanted)(const struct ptop_module *));
 /* False once /proc has shown that all of the image's code belongs to binaries. */
 bool ptop_space_may_make_code(const struct ptop_space *space);
 /* The name of JIT code, from the process's JIT map, or NULL. Valid until the next call. */

@@ -1,5 +1,7 @@
 #include "importers/unwind/cursor.h"
 
+#include "importers/unwind/jit/jit_code.h"
+
 enum {
     LOWEST_CODE = 4096,
     ENTRY_CODE_BYTES = 128, /* the loader's start-up code is shorter */
@@ -13,12 +15,21 @@ static bool rule_at(struct ptop_object *object, uint64_t address, struct ptop_ru
            ptop_rules_find(&object->rules, object->binary, address, out, err);
 }
 
+static struct ptop_jvm_call jvm_call(const struct ptop_walk *walk, struct ptop_cursor *cursor) {
+    return (struct ptop_jvm_call){&walk->stack, &cursor->registers, !cursor->is_interrupted,
+                                  walk->moment.time};
+}
+
 static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct ptop_error *err) {
     struct ptop_site *site = &cursor->site;
     site->address = ptop_pc(&cursor->registers) - !cursor->is_interrupted;
     site->sp = ptop_sp(&cursor->registers);
-    return (site->address >= site->module.start && site->address < site->module.end) ||
-           ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err);
+    site->java = (struct ptop_jvm_frame){0};
+    TRY((site->address >= site->module.start && site->address < site->module.end) ||
+        ptop_spaces_find(walk->spaces, walk->moment, site->address, &site->module, err));
+    struct ptop_jvm *jvm = NULL;
+    return (site->module.object || ptop_jit_code_jvm(walk, &jvm, err)) &&
+           (!jvm || ptop_jvm_describe(jvm, jvm_call(walk, cursor), &site->java, err));
 }
 
 /* Fills in the rest of a cursor after its registers have changed. Fails if its pc is clearly not
@@ -32,7 +43,7 @@ static bool arrive(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop
     TRY(find_site(walk, cursor, err));
     struct ptop_object *object = cursor->site.module.object;
     if (object ? !ptop_object_may_be_code(object, ptop_site_file_address(&cursor->site))
-               : !ptop_space_may_make_code(walk->moment.space))
+               : !cursor->site.java.is_known && !ptop_space_may_make_code(walk->moment.space))
         return true;
     *out = PTOP_MOVED;
     TRY(rule_at(object, ptop_site_file_address(&cursor->site), &cursor->rule, err));
@@ -156,10 +167,28 @@ static bool step_out_of_switch(struct ptop_walk *walk, struct ptop_cursor *curso
     return true;
 }
 
+bool ptop_cursor_return(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                        struct ptop_error *err) {
+    cursor->is_interrupted = cursor->is_in_chain = false;
+    return arrive(walk, cursor, out, err);
+}
+
+static bool step_in_jvm(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                        struct ptop_error *err) {
+    struct ptop_jvm *jvm;
+    bool has_moved;
+    *out = PTOP_LOST;
+    TRY(ptop_jit_code_jvm(walk, &jvm, err) &&
+        ptop_jvm_step(jvm, jvm_call(walk, cursor), &has_moved, err));
+    return !has_moved || ptop_cursor_return(walk, cursor, out, err);
+}
+
 bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                struct ptop_error *err) {
     if (cursor->rule.may_switch_stacks)
         return step_out_of_switch(walk, cursor, out, err);
+    if (cursor->site.java.is_known)
+        return step_in_jvm(walk, cursor, out, err);
     bool is_root = cursor->rule.kind == PTOP_RULE_ROOT;
     if (!is_root && cursor->rule.kind != PTOP_RULE_NONE)
         return ptop_step_by_rule(walk, cursor, out, err);

@@ -24,6 +24,9 @@ struct ptop_call ptop_site_call(const struct ptop_site *site);
 
 bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
                        struct ptop_cursor *out, struct ptop_error *err);
+/* Completes a cursor whose registers have been turned into those of its caller. */
+bool ptop_cursor_return(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
+                        struct ptop_error *err);
 /* Steps to the caller with the best method available. The cursor's site must be the last one in
  * the walk. */
 bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,

@@ -4,6 +4,7 @@
 
 #include "core/model/builder.h"
 #include "importers/symbols/origin.h"
+#include "importers/unwind/jit/jit_code.h"
 #include "importers/unwind/unwinder.h"
 
 static bool intern(struct ptop_profile *profile, const char *text, ptop_string_id *out,
@@ -70,11 +71,7 @@ bool ptop_push_site(struct ptop_namer *namer, const struct ptop_walk *walk,
             TRY(ptop_intern_stack(namer->profile, *stack, *chain, stack, err));
         return true;
     }
-    const char *name;
-    TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
-    bool is_jit = name || site->module.end;
-    return ptop_push_name(namer->profile, name ? name : PTOP_UNKNOWN_FUNCTION,
-                          is_jit ? PTOP_ORIGIN_JIT : PTOP_ORIGIN_OTHER, stack, err);
+    return ptop_jit_code_push(walk, site, stack, err);
 }
 
 static struct ptop_named_call call_at(const struct ptop_site *site, ptop_stack_id stack) {

@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/model/builder.h"
+#include "importers/unwind/jit/jit_code.h"
 #include "importers/unwind/kernel_names.h"
 #include "importers/unwind/python_weave.h"
 
@@ -13,6 +14,7 @@ struct ptop_unwinder {
     struct ptop_namer namer;
     struct ptop_kernel_namer kernel;
     struct ptop_weaver weaver;
+    struct ptop_jit_code jit_code;
 };
 
 bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
@@ -23,6 +25,8 @@ bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *
     TRY(PTOP_NEW(unwinder, 1, err));
     unwinder->walk.machine = unwinder->spaces.objects.machine = machine;
     unwinder->walk.spaces = &unwinder->spaces;
+    unwinder->walk.jit_code = &unwinder->jit_code;
+    unwinder->jit_code.profile = profile;
     unwinder->namer.profile = unwinder->kernel.profile = profile;
     if (!ptop_symbols_new(symbol_directories, directory_count, &unwinder->spaces.objects.symbols,
                           err)) {
@@ -36,6 +40,7 @@ bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *
 void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     if (!unwinder)
         return;
+    ptop_jit_code_free(&unwinder->jit_code);
     ptop_spaces_free(&unwinder->spaces);
     free(unwinder->walk.sites.at);
     ptop_namer_free(&unwinder->namer);
@@ -75,8 +80,19 @@ bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_
     }
 }
 
-void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number) {
+bool ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number,
+                             struct ptop_error *err) {
+    const bool ok = ptop_jit_code_end_image(&unwinder->jit_code, number, err);
     ptop_spaces_end(&unwinder->spaces, number);
+    return ok;
+}
+
+bool ptop_unwinder_name_late(struct ptop_unwinder *unwinder, struct ptop_error *err) {
+    return ptop_jit_code_name_late(&unwinder->jit_code, err);
+}
+
+int32_t ptop_unwinder_next_unread_jvm(const struct ptop_unwinder *unwinder, uint32_t *row) {
+    return ptop_jit_code_next_unread_jvm(&unwinder->jit_code, row);
 }
 
 static void drop_own_sites(struct ptop_walk *walk) {

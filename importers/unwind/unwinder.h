@@ -30,7 +30,13 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder); /* accepts NULL */
 bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_event *event,
                          struct ptop_error *err);
 /* After the image's last sample. An image that is unknown, or has ended, is ignored. */
-void ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number);
+bool ptop_unwinder_end_image(struct ptop_unwinder *unwinder, uint32_t number,
+                             struct ptop_error *err);
+/* Names the generated code that JIT maps have described since it was sampled, by renaming its
+ * locations. Call it now and then, and at the end. */
+bool ptop_unwinder_name_late(struct ptop_unwinder *unwinder, struct ptop_error *err);
+/* The pid of the next JVM, from *row on, whose memory cannot be read; 0 after the last. */
+int32_t ptop_unwinder_next_unread_jvm(const struct ptop_unwinder *unwinder, uint32_t *row);
 
 bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
                         const struct ptop_stack_sample *sample, struct ptop_unwound *out,

@@ -1,6 +1,7 @@
 #include "importers/unwind/walk.h"
 
 #include "importers/unwind/cursor.h"
+#include "importers/unwind/jit/jit_code.h"
 
 enum {
     SMALL_FUNCTION_BYTES = 512, /* a leaf this close after a call's target is its callee */
@@ -13,7 +14,8 @@ enum {
 
 static bool lacks_frame_pointer(const struct ptop_cursor *cursor) {
     const struct ptop_object *object = cursor->site.module.object;
-    return !ptop_register_get(&cursor->registers, cursor->registers.machine->fp, &(uint64_t){0}) &&
+    return !cursor->site.java.is_known &&
+           !ptop_register_get(&cursor->registers, cursor->registers.machine->fp, &(uint64_t){0}) &&
            (!object || ptop_rule_needs_frame_pointer(&object->rules, cursor->rule));
 }
 
@@ -146,10 +148,29 @@ static bool guess_words(struct ptop_walk *walk, const struct ptop_cursor *leaf, 
     return PTOP_PUSH(&walk->sites, err, leaf->site) && climb(walk, caller, err);
 }
 
+/* Some runtimes tell where the return address of a leaf without a rule is. */
+static bool climb_from_frameless_leaf(struct ptop_walk *walk, const struct ptop_cursor *leaf,
+                                      struct ptop_error *err) {
+    struct ptop_cursor cursor = *leaf;
+    enum ptop_move outcome = PTOP_MOVED;
+    /* A function may call another one to make its frame. */
+    while (outcome == PTOP_MOVED && walk->sites.len < 2 && cursor.rule.kind == PTOP_RULE_NONE) {
+        int words;
+        TRY(ptop_jit_code_frameless_words(walk, &cursor.site, &cursor.registers, &words, err));
+        if (words < 0 ||
+            !walk->machine->step_over_words(&walk->stack, (unsigned)words, &cursor.registers))
+            break;
+        TRY(PTOP_PUSH(&walk->sites, err, cursor.site) &&
+            ptop_cursor_return(walk, &cursor, &outcome, err));
+    }
+    return walk->sites.len == 0 || outcome != PTOP_MOVED || climb(walk, cursor, err);
+}
+
 /* A leaf without CFI may not have set up its frame, so the frame pointer may skip its caller or
  * be no pointer at all. A guess is accepted only if it reaches the root. */
 static bool climb_from_bare_leaf(struct ptop_walk *walk, const struct ptop_cursor *leaf,
                                  struct ptop_error *err) {
+    TRY(climb_from_frameless_leaf(walk, leaf, err));
     for (unsigned words = 0; !walk->is_complete && words < LEAF_WORDS; words++)
         TRY(guess_words(walk, leaf, words, true, err));
     if (walk->is_complete)
@@ -190,7 +211,7 @@ bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *regist
     walk->sites.len = 0;
     walk->is_complete = false;
     TRY(ptop_cursor_start(walk, registers, &leaf, err));
-    if (leaf.rule.kind == PTOP_RULE_NONE)
+    if (leaf.rule.kind == PTOP_RULE_NONE && !leaf.site.java.is_known)
         return climb_from_bare_leaf(walk, &leaf, err);
     return climb(walk, leaf, err) && (walk->is_complete || retry_past_throw(walk, &leaf, err));
 }

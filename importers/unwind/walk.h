@@ -3,18 +3,21 @@
 #define PTOP_IMPORTERS_UNWIND_WALK_H
 
 #include "importers/unwind/address_spaces.h"
+#include "importers/unwind/hotspot/jvm.h"
 
 struct ptop_site {
     uint64_t address;          /* at run time; for a caller, the last byte of its call */
     struct ptop_module module; /* its object is NULL outside all binaries */
     uint64_t sp;               /* where its frame begins */
+    struct ptop_jvm_frame java;
 };
 
-/* The caller fills the first four fields. Later walks reuse `sites.at`, and the caller frees
+/* The caller fills the first five fields. Later walks reuse `sites.at`, and the caller frees
  * it. */
 struct ptop_walk {
     const struct ptop_machine *machine;
     struct ptop_spaces *spaces;
+    struct ptop_jit_code *jit_code;
     struct ptop_moment moment;
     struct ptop_stack_copy stack;
 

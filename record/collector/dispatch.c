@@ -4,6 +4,9 @@
 
 #include "core/base/clock.h"
 #include "importers/unwind/python_items.h"
+#include "record/collector/jit_maps.h"
+
+enum { LATE_NAMING_INTERVAL = 500 * PTOP_NS_PER_MS };
 
 static bool list_for_heaps(void *threads, const struct ptop_task *task, int64_t time,
                            ptop_thread_id *out, struct ptop_error *err) {
@@ -16,6 +19,7 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
     *out = (struct ptop_dispatch){
         .profile = profile,
         .outcome = outcome,
+        .may_run_jcmd = options->may_run_jcmd && !options->leaves_runtimes_alone,
         .threads.profile = profile,
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
         .zones = ptop_zones_of(profile, &out->bounds)};
@@ -34,6 +38,8 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
 }
 
 void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
+    ptop_jit_maps_remove_all();
+    ptop_map_free(&dispatch->asked_jvms);
     ptop_cpu_free(&dispatch->cpu);
     ptop_heaps_free(&dispatch->heaps);
     ptop_unwinder_free(dispatch->unwinder);
@@ -144,7 +150,7 @@ static bool end_image(struct ptop_dispatch *dispatch, uint32_t image, int64_t ti
                       struct ptop_error *err) {
     TRY(ptop_heaps_end_image(&dispatch->heaps, image, err) &&
         ptop_lock_recorder_end_image(&dispatch->locks, image, time, err));
-    ptop_unwinder_end_image(dispatch->unwinder, image);
+    TRY(ptop_unwinder_end_image(dispatch->unwinder, image, err));
     ptop_frame_log_end_image(&dispatch->zones.frames, image);
     return true;
 }
@@ -166,7 +172,9 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
     case PTOP_PROCESS_UNMAP:
         break; /* the unwinder already got these in the preview */
     case PTOP_IMAGE_END:
-        return end_image(dispatch, event->task.image, event->time, err);
+        TRY(end_image(dispatch, event->task.image, event->time, err));
+        ptop_jit_map_remove_if_ended(ptop_image_of(&event->task).pid);
+        break;
     case PTOP_CPU_SAMPLE:
         return add_cpu_sample(dispatch, event, err) &&
                learn_thread_name(dispatch, event, &event->cpu.sample, err);
@@ -189,10 +197,31 @@ bool ptop_dispatch_batch(struct ptop_dispatch *dispatch, const struct ptop_batch
     return true;
 }
 
+/* A JVM is asked for its map when it is found, for a live view, and again at the end. */
+static bool name_late(struct ptop_dispatch *dispatch, bool is_last, struct ptop_error *err) {
+    int32_t pid;
+    for (uint32_t row = 0; dispatch->may_run_jcmd &&
+                           (pid = ptop_unwinder_next_unread_jvm(dispatch->unwinder, &row)) != 0;) {
+        uint32_t *was_asked = ptop_map_slot(&dispatch->asked_jvms, (uint32_t)pid, err);
+        TRY(was_asked);
+        if (is_last || !*was_asked)
+            ptop_jit_map_request(pid);
+        *was_asked = true;
+    }
+    dispatch->next_late_naming = ptop_now() + LATE_NAMING_INTERVAL;
+    return ptop_unwinder_name_late(dispatch->unwinder, err);
+}
+
+bool ptop_dispatch_name_late(struct ptop_dispatch *dispatch, struct ptop_error *err) {
+    return ptop_now() < dispatch->next_late_naming || name_late(dispatch, false, err);
+}
+
 bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err) {
     struct ptop_outcome *outcome = dispatch->outcome;
     const bool program_runs_on = outcome->ending.cause != PTOP_END_OF_PROGRAM;
-    TRY(ptop_heaps_close(&dispatch->heaps, err));
+    TRY(ptop_heaps_close(&dispatch->heaps, err) && name_late(dispatch, true, err) &&
+        ptop_cpu_close(&dispatch->cpu, err));
+    ptop_jit_maps_remove_all();
     for (uint32_t i = 0; i < dispatch->streams.len; i++)
         TRY(end_zones(dispatch, i, program_runs_on ? outcome->ending.time : 0, err));
     outcome->lacks_frames =

@@ -23,6 +23,10 @@ struct ptop_dispatch {
     struct ptop_zones zones;
     PTOP_ARRAY(struct ptop_zone_stream *) streams; /* by number; NULL where there is none */
     uint64_t damaged;
+
+    bool may_run_jcmd;
+    struct ptop_map asked_jvms; /* by pid */
+    int64_t next_late_naming;
 };
 
 /* Borrows all three. Free *out even on failure. */
@@ -37,6 +41,9 @@ bool ptop_dispatch_preview(struct ptop_dispatch *dispatch, const struct ptop_bat
                            struct ptop_error *err);
 bool ptop_dispatch_batch(struct ptop_dispatch *dispatch, const struct ptop_batch *batch,
                          struct ptop_error *err);
+
+/* Names generated code by what JIT maps have gained, unless that was done a moment ago. */
+bool ptop_dispatch_name_late(struct ptop_dispatch *dispatch, struct ptop_error *err);
 
 /* Ends what is still open, once the outcome has its ending and its counts. */
 bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err);

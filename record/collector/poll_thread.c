@@ -25,7 +25,8 @@ static void watch_reader(struct ptop_collector *collector, struct schedule *sche
 static void send_heartbeats(const struct ptop_collector *collector) {
     const char *saved = collector->saved;
     const struct ptop_writer_status status = {collector->has_slow_reader, saved != NULL,
-                                              saved && *saved ? saved : NULL};
+                                              saved && *saved ? saved : NULL,
+                                              collector->named_until};
     for (uint32_t i = 0; i < collector->samplers.len; i++) {
         struct ptop_sampler *sampler = collector->samplers.at[i];
         if (sampler->ops->heartbeat)
@@ -55,6 +56,8 @@ static bool run_round(struct ptop_collector *collector, struct schedule *schedul
     const int64_t before = round->now;
     round->now = ptop_now();
     watch_reader(collector, schedule, round->now - before);
+    if (ptop_queue_bytes(&collector->queue) == 0)
+        collector->named_until = before;
     send_heartbeats(collector);
     if (round->now >= schedule->closes_at)
         ptop_collector_end(collector, PTOP_END_OF_DURATION);

@@ -19,6 +19,8 @@ struct ptop_record_options {
     /* For many attaches at once, as in ptop top. Children, the kernel's own calls and the roots of
      * deep stacks are left out, the rings are small, and /proc is read seldom. */
     bool is_light;
+    bool leaves_runtimes_alone; /* Node and Java get no flags, and no jcmd is run */
+    bool may_run_jcmd;
     enum ptop_sampler_choice sampler;
     const int32_t *pids; /* of running processes to attach to */
     uint32_t pid_count;

@@ -19,7 +19,8 @@ struct ptop_collector {
     struct ptop_queue queue;
     _Atomic bool must_end, is_discarded, has_slow_reader, is_closed;
     _Atomic enum ptop_end_cause end_cause;
-    _Atomic int root_status; /* -1 until the parent has one */
+    _Atomic int64_t named_until; /* all that was queued before this time has been dispatched */
+    _Atomic int root_status;     /* -1 until the parent has one */
     /* Set at a milestone: to "", or to the message of the outcome's failure. */
     _Atomic(const char *) saved;
 

@@ -42,6 +42,7 @@ static bool flush(struct writer *writer, struct ptop_error *err) {
                                     writer->held ? writer->held->time : ptop_now(), err));
     writer->has_news = collector->dispatch.locks.open.len != 0; /* a wait grows by itself */
     writer->next_flush = ptop_now() + FLUSH_INTERVAL;
+    TRY(ptop_dispatch_name_late(&collector->dispatch, err));
     ptop_describe_progress(collector->profile, &collector->outcome);
     const bool is_hurried = must_hurry(writer);
     writer->flushed_zones = collector->outcome.zones;
@@ -64,6 +65,7 @@ static bool write_delivery(struct writer *writer, const struct ptop_delivery *de
     TRY(ptop_dispatch_preview(&collector->dispatch, delivery->first, err));
     while (writer->held && (takes_all || writer->held->time + HOLD_BACK <= taken_at)) {
         TRY(ptop_dispatch_batch(&collector->dispatch, writer->held, err));
+        collector->named_until = writer->held->time;
         release_first(writer);
         writer->has_news = true;
         if (ptop_bounds_have_all_frames(&collector->dispatch.bounds))

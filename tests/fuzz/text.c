@@ -9,7 +9,9 @@
 #include "importers/formats/firefox/link/view.h"
 #include "importers/formats/import.h"
 #include "importers/symbols/jit_map.h"
+#include "importers/symbols/jit_names.h"
 #include "importers/symbols/symbolicate.h"
+#include "importers/unwind/hotspot/streams.h"
 #include "record/collector/procfs.h"
 #include "record/top/machine_load.h"
 #include "tests/fuzz/exercise.h"
@@ -153,6 +155,25 @@ static void read_jit_map(struct ptop_buffer *text, struct random *random) {
     close_scratch(&scratch);
 }
 
+static void read_jit_name(struct ptop_buffer *text, struct random *random) {
+    (void)random;
+    struct ptop_profile *profile;
+    struct ptop_location location;
+    REQUIRE(ptop_profile_new(&profile, &fuzz_error) &&
+            ptop_intern_jit_name(profile, ptop_buffer_text(text), &location, &fuzz_error));
+    REQUIRE(location.category.i);
+    ptop_profile_free(profile);
+}
+
+static void read_hotspot_tables(struct ptop_buffer *text, struct random *random) {
+    const uint32_t release = one_in(random, 2) ? 17 : 21;
+    struct hotspot_scopes scopes;
+    hotspot_scopes_at(ptop_buffer_text(text), release, random_below(random, 8), &scopes);
+    REQUIRE(scopes.len <= HOTSPOT_MOST_SCOPES);
+    REQUIRE(hotspot_line_of(ptop_buffer_text(text), release, (int64_t)extreme_bits(random)) <=
+            UINT16_MAX);
+}
+
 static void read_sidecar(struct ptop_buffer *text, struct random *random) {
     const struct scratch scratch = open_scratch("a.syms.json");
     write_all(scratch.file, ptop_buffer_text(text));
@@ -179,9 +200,10 @@ void fuzz_text(struct ptop_text input) {
     static const struct {
         const char *first_line;
         void (*read)(struct ptop_buffer *text, struct random *random);
-    } parsers[] = {{"link\n", read_link},      {"arguments\n", read_arguments},
-                   {"config\n", read_config},  {"jit-map\n", read_jit_map},
-                   {"proc\n", read_proc_file}, {"sidecar\n", read_sidecar}};
+    } parsers[] = {{"link\n", read_link},         {"arguments\n", read_arguments},
+                   {"config\n", read_config},     {"jit-map\n", read_jit_map},
+                   {"jit-name\n", read_jit_name}, {"hotspot\n", read_hotspot_tables},
+                   {"proc\n", read_proc_file},    {"sidecar\n", read_sidecar}};
     struct random random = random_of(input);
     for (size_t i = 0; i < PTOP_COUNT(parsers); i++) {
         if (ptop_text_strip_prefix(&input, parsers[i].first_line)) {

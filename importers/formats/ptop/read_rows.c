@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "core/model/late_names.h"
 #include "importers/formats/ptop/program_rows.h"
 #include "importers/formats/ptop/read_cells.h"
 
@@ -106,6 +107,13 @@ static bool read_label(struct native_rows *self, const struct label_row *row) {
     ptop_labels_id id;
     return ptop_intern_label(self->profile, &label, &id, self->err) &&
            number(self, CELL_LABELS, id.i);
+}
+
+static bool read_rename(struct native_rows *self, const struct rename_row *row) {
+    return require(self, row->location != 0, "location") &&
+           ptop_rename_location(self->profile, (ptop_location_id)ID(row->location),
+                                (ptop_function_id)ID(row->function),
+                                (ptop_category_id)CATEGORY(row->category), self->err);
 }
 
 static bool read_stack(struct native_rows *self, const struct stack_row *row) {

@@ -9,6 +9,7 @@ struct native_rows {
     struct ptop_profile *profile;
     PTOP_ARRAY(uint32_t) ids[RENUMBERED_TYPES]; /* the profile's id for each row of the file */
     struct ptop_completeness told;              /* by the latest state */
+    uint32_t recolored;                         /* of the renamed locations */
     struct native_block block;
     struct ptop_error *err;
 };

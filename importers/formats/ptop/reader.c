@@ -8,6 +8,7 @@
 
 #include "core/model/builder.h"
 #include "core/model/damage.h"
+#include "core/model/late_names.h"
 #include "core/model/lock_waits.h"
 #include "core/model/timeless.h"
 #include "core/model/unclosed_spans.h"
@@ -232,7 +233,9 @@ bool ptop_reader_publish(struct ptop_reader *reader, bool is_being_recorded,
     if (reader->stage != AT_END)
         TRY(mark_partial(reader, is_being_recorded, err) &&
             ptop_unclosed_spans_release(&reader->unclosed, profile, err));
-    TRY(ptop_join_lock_waits(profile, err));
+    TRY(ptop_join_lock_waits(profile, err) &&
+        ptop_recolor_renamed(profile, reader->rows.recolored, err));
+    reader->rows.recolored = profile->renamed.len;
     ptop_profile_publish(profile);
     return true;
 }

@@ -89,7 +89,8 @@ enum { RENUMBERED_TYPES = CELL_MEASURE + 1 };
     TABLE(CODE_LINES, code_line, X(offset, SERIAL) X(block, CODE_BLOCK) X(position, POSITION))     \
     TABLE(CODE_TARGETS, code_target, X(address, NUMBER) X(block, CODE_BLOCK) X(name, STRING))      \
     TABLE(LABELS, label, X(rest, SERIAL) X(key, STRING) X(value, STRING) X(unit, STRING)           \
-          X(flags, NUMBER))
+          X(flags, NUMBER))                                                                        \
+    TABLE(RENAMES, rename, X(location, LOCATION) X(function, FUNCTION) X(category, CATEGORY))
 /* clang-format on */
 
 #define AS_TABLE_NUMBER(NAME, name, columns) TABLE_##NAME,

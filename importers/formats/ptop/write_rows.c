@@ -64,6 +64,13 @@ static bool write_symbols(struct native_output *out, const struct ptop_profile *
         TRY(PUT(out, TABLE_FUNCTIONS, function, it->name.i, it->file.i, it->file_identity.i,
                 it->resource.i, it->line, it->column, it->flags & ~(uint32_t)PTOP_FUNCTION_MADE));
     }
+    /* A location that is not in the file yet goes there with its new name. */
+    EACH_NEW(i, rows[TABLE_RENAMES], 0, profile->renamed.len) {
+        const uint32_t row = profile->renamed.at[i].i;
+        const struct ptop_location *it = &profile->locations.at[row];
+        TRY(row >= rows[TABLE_LOCATIONS] ||
+            PUT(out, TABLE_RENAMES, rename, row, it->function.i, it->category.i));
+    }
     EACH_NEW(i, rows[TABLE_LOCATIONS], 1, profile->locations.len) {
         const struct ptop_location *it = &profile->locations.at[i];
         TRY(PUT(out, TABLE_LOCATIONS, location, it->function.i, it->address, it->library.i,

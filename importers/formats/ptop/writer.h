@@ -1,7 +1,8 @@
 /* importers/formats/ptop/writer.h: appends a growing profile to a .ptop file or pipe; never seeks.
  * Between flushes the caller adds rows to any table. Of the rows that were written it may change
- * only a process, a thread's ids and names and a fact's value, besides the completeness, the
- * defaults and the phase log's own fields. Flush on the thread that changes the profile. */
+ * only a renamed location, a process, a thread's ids and names and a fact's value, besides the
+ * completeness, the defaults and the phase log's own fields. Flush on the thread that changes the
+ * profile. */
 #ifndef PTOP_IMPORTERS_FORMATS_PTOP_WRITER_H
 #define PTOP_IMPORTERS_FORMATS_PTOP_WRITER_H
 

@@ -1,5 +1,7 @@
 #include "record/collector/measures/cpu.h"
 
+#include <stdlib.h>
+
 #include "core/model/builder.h"
 #include "importers/symbols/origin.h"
 
@@ -10,7 +12,17 @@ bool ptop_cpu_declare(struct ptop_cpu_measure *cpu, uint32_t frequency, struct p
     return ptop_intern_measure(cpu->profile, "cpu", measure, &cpu->id, err);
 }
 
+bool ptop_cpu_close(struct ptop_cpu_measure *cpu, struct ptop_error *err) {
+    struct ptop_outcome *outcome = cpu->bounds->outcome;
+    while (outcome->self_time.len < cpu->profile->functions.len)
+        TRY(PTOP_PUSH(&outcome->self_time, err, 0));
+    for (uint32_t i = 0; i < cpu->self_time.len; i++)
+        outcome->self_time.at[cpu->profile->locations.at[i].function.i] += cpu->self_time.at[i];
+    return true;
+}
+
 void ptop_cpu_free(struct ptop_cpu_measure *cpu) {
+    free(cpu->self_time.at);
     ptop_cpu_accounts_free(&cpu->accounts);
     ptop_map_free(&cpu->group_rows);
 }
@@ -18,10 +30,10 @@ void ptop_cpu_free(struct ptop_cpu_measure *cpu) {
 static bool add(struct ptop_cpu_measure *cpu, ptop_thread_id thread,
                 const struct ptop_sample *sample, struct ptop_error *err) {
     struct ptop_outcome *outcome = cpu->bounds->outcome;
-    const ptop_function_id leaf = ptop_stack_function(cpu->profile, sample->stack);
-    while (outcome->self_time.len <= leaf.i)
-        TRY(PTOP_PUSH(&outcome->self_time, err, 0));
-    outcome->self_time.at[leaf.i] += sample->weight;
+    const ptop_location_id leaf = cpu->profile->stacks.location[sample->stack.i];
+    while (cpu->self_time.len <= leaf.i)
+        TRY(PTOP_PUSH(&cpu->self_time, err, 0));
+    cpu->self_time.at[leaf.i] += sample->weight;
     outcome->cpu_time += sample->weight;
     struct ptop_series *series;
     return ptop_intern_series(cpu->profile, thread, cpu->id, &series, err) &&

@@ -18,11 +18,14 @@ struct ptop_cpu_measure {
     struct ptop_thread_table *threads;
     struct ptop_bounds *bounds;
     ptop_measure_id id;
+    PTOP_ARRAY(double) self_time; /* by location, since a location may be renamed */
     struct ptop_cpu_accounts accounts;
     struct ptop_map group_rows; /* by scope and process, to a thread's row + 1 */
 };
 
 bool ptop_cpu_declare(struct ptop_cpu_measure *cpu, uint32_t frequency, struct ptop_error *err);
+/* Sums the outcome's self times. */
+bool ptop_cpu_close(struct ptop_cpu_measure *cpu, struct ptop_error *err);
 void ptop_cpu_free(struct ptop_cpu_measure *cpu);
 
 /* *out is the sample as it was added to *thread. Its weight is 0 if it was left out. */

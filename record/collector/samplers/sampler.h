@@ -68,6 +68,7 @@ struct ptop_writer_status {
     bool has_slow_reader;
     bool is_saved;       /* all before the last milestone is in the sink */
     const char *failure; /* with `is_saved`: why it is not after all, or NULL */
+    int64_t named_until; /* what was sent before this time no longer needs the program */
 };
 
 /* The first member of each sampler's own struct. */

@@ -156,7 +156,7 @@ static void a_child_has_the_modules_of_its_parent(void **state) {
     send_fork(foreign(2), 1, 0);
     send_list(foreign(1), 0, (struct ptop_loaded_file[]){program, missing("a", 0x5000)}, 2);
     send_list(foreign(1), 1, (struct ptop_loaded_file[]){program, missing("b", 0x5000)}, 2);
-    ptop_unwinder_end_image(unwinder, 1);
+    MUST(ptop_unwinder_end_image(unwinder, 1, &test_error));
     send_fork(foreign(4), 3, 1);
     send_fork(foreign(3), 1, 1);
     assert_string_equal(name_at(foreign(2), 0, 0x5010), "a+0x10");
@@ -261,7 +261,7 @@ static size_t memory_after_churn(uint32_t from, uint32_t to) {
         send_list(foreign(1), i, entries, 2);
         send_fork(foreign(2 + i), 1, i);
         assert_string_equal(name_at(foreign(2 + i), i, 0x5010), "a+0x10");
-        ptop_unwinder_end_image(unwinder, 2 + i);
+        MUST(ptop_unwinder_end_image(unwinder, 2 + i, &test_error));
     }
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;

@@ -36,6 +36,7 @@ bool session_attach(struct session *session, int *wait_status, struct ptop_error
     const struct ptop_record_options *options = &session->options;
     for (uint32_t i = 0; i < options->pid_count; i++)
         TRY(ptop_check_process(options->pids[i], err));
+    session->options.may_run_jcmd = true;
     TRY(session_open_for(session, options->pids[0],
                          (struct ptop_sampler_plan){.roots = PTOP_ROOTS_ARE_RUNNING}, err));
     TRY(tell_of_children(options, err) &&

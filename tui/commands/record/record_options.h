@@ -9,6 +9,8 @@ bool set_replaces_output(struct settings *settings, const char *value, struct pt
 bool set_wants_wall(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_wants_locks(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_wants_allocations(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_leaves_runtimes_alone(struct settings *settings, const char *value,
+                               struct ptop_error *err);
 bool set_ignores_swaps(struct settings *settings, const char *value, struct ptop_error *err);
 bool add_pids(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_sampler(struct settings *settings, const char *value, struct ptop_error *err);
