@@ -13,6 +13,7 @@ enum { CODE_TYPE = 0x7000, VERSION_AT = 8, RUNTIME_AT = 16 };
 static struct ptop_text memory_bytes;
 
 static size_t read_input(int32_t process, void *to, uint64_t from, size_t bytes) {
+    (void)process;
     const size_t start = from % memory_bytes.len, got = PTOP_MIN(bytes, memory_bytes.len - start);
     memcpy(to, memory_bytes.at + start, got);
     return got;
@@ -23,16 +24,17 @@ static void name_stack(struct ptop_unwinder *unwinder, const struct ptop_python_
     const struct ptop_stack_sample sample = {.registers = registers, .python = python};
     struct ptop_unwound unwound;
     struct ptop_buffer name = {0};
-    REQUIRE(
-        ptop_unwind_sample(unwinder, (struct ptop_image){1}, 0, &sample, &unwound, &fuzz_error));
+    REQUIRE(ptop_unwind_sample(unwinder, (struct ptop_image){.number = 1}, 0, &sample, &unwound,
+                               &fuzz_error));
     REQUIRE(unwound.stack.i != 0 && ptop_python_thread_name(python, &name, &fuzz_error));
     ptop_buffer_free(&name);
 }
 
 static void walk_memory(struct ptop_unwinder *unwinder) {
     static _Alignas(8) uint8_t room[PTOP_PYTHON_STACK_BYTES];
-    const struct ptop_python_memory memory = {read_input};
-    const struct ptop_python_symbols symbols = {RUNTIME_AT, CODE_TYPE, VERSION_AT};
+    const struct ptop_python_memory memory = {.read = read_input};
+    const struct ptop_python_symbols symbols = {
+        ._PyRuntime_at = RUNTIME_AT, .PyCode_Type_at = CODE_TYPE, .Py_Version_at = VERSION_AT};
     struct ptop_python python;
     struct ptop_python_walk walk;
     ptop_python_identify(memory, &symbols, &python);
