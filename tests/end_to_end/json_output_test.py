@@ -21,6 +21,7 @@ QUERIES = ((), ("--limit=1", "--invert"), ("--range=1,3", "--hide-idle"), ("--se
 TAKE_QUERIES = (
     "summary",
     "threads",
+    "processes",
     "labels",
     "timeline",
     "frames",
@@ -45,7 +46,7 @@ class JsonOutput(unittest.TestCase):
         listing = ptop("--help").stdout.decode().split("Commands:")[1].split("\n\n")[0]
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
         commands -= {"record", "top"}  # a capture, and a screen
-        others = {"frame", "phase", "compare", "validate", "callers", "source", "convert"}
+        others = {"frame", "phase", "compare", "validate", "callers", "source", "asm", "convert"}
         self.assertEqual(commands, {*TAKE_QUERIES, *others})
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}
         self.assertEqual(schemas, {*commands, "common", "error", "profile-capture"})

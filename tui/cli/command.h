@@ -16,6 +16,7 @@
     X(top)          \
     X(summary)      \
     X(threads)      \
+    X(processes)    \
     X(labels)       \
     X(frames)       \
     X(frame)        \
@@ -24,6 +25,7 @@
     X(functions)    \
     X(callers)      \
     X(source)       \
+    X(asm)          \
     X(stacks)       \
     X(timeline)     \
     X(markers)      \

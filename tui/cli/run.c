@@ -83,6 +83,8 @@ static bool merge_one(struct ptop_extract *extract, const struct ptop_capture *p
     profile->samples_idle_threads |= part->profile->samples_idle_threads;
     whole->lacks_secrets |= part->lacks_secrets;
     whole->keeps_addresses |= part->keeps_addresses;
+    whole->symbol_directories = part->symbol_directories;
+    whole->symbol_directory_count = part->symbol_directory_count;
     TRY(!is_first || (whole->name = ptop_text_copy(ptop_text_of(part->name), err)) != NULL);
     TRY(PTOP_PUSH(&whole->merged, err, NULL));
     return (whole->merged.at[whole->merged.len - 1] =

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "core/calls/lines.h"
+#include "importers/code/assembly.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/function_rows.h"
 #include "tui/commands/output/named_functions.h"
@@ -15,6 +16,7 @@ struct listing {
     const struct ptop_function_weight *function;
     struct ptop_lines lines;
     struct source_file file;
+    bool file_is_newer;
 };
 
 static void emit_line(struct emitter *json, const struct source_file *file,
@@ -36,6 +38,8 @@ static void emit_listing(struct emitter *json, const struct listing *listing) {
     emit_object(json, NULL);
     function_emit(json, listing->result->profile, listing->function);
     emit_optional_string(json, "path", listing->file.path);
+    if (listing->file_is_newer)
+        emit_bool(json, "fileIsNewer", true);
     emit_list(json, "lines");
     for (uint32_t i = 0; i < lines->known.len; i++)
         emit_line(json, &listing->file, &lines->known.at[i]);
@@ -92,7 +96,10 @@ static void print_listing(struct page *page, const struct listing *listing, cons
     const struct source_file *file = &listing->file;
     named_functions_print_heading(page, listing->result, listing->function);
     if (lines->known.len == 0) {
-        page_field(page, "Lines", "the capture has none for this function");
+        page_field(page, "Lines", "the capture has none for this function%s",
+                   ptop_has_only_addresses(listing->result->profile, listing->function->function)
+                       ? "; try ptop asm"
+                       : "");
         return;
     }
     if (file->withheld)
@@ -105,6 +112,9 @@ static void print_listing(struct page *page, const struct listing *listing, cons
         page_field(page, "Text", "%s", file->path);
     if (file->path && lines->known.at[lines->known.len - 1].line > file->ends.len)
         page_field(page, "Warning", "some lines lie past the end: the file has changed since");
+    else if (listing->file_is_newer)
+        page_field(page, "Warning",
+                   "the file is newer than the capture, so its lines may have moved");
     page_end_line(page);
     page_cells(page, "%9s %6s %9s %6s", "Total", "%", "Self", "Line");
     page_end_line(page);
@@ -121,6 +131,7 @@ static bool write_function(struct request *request, const struct ptop_function_w
                                      &listing.lines, err) &&
                     source_file_read(name, settings_source_directories(request->settings), NULL,
                                      &listing.file, err);
+    listing.file_is_newer = ok && source_file_is_newer(&listing.file, &request->inputs[0].capture);
     if (ok && request->settings->json)
         emit_listing(&request->json, &listing);
     else if (ok)

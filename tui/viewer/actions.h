@@ -24,13 +24,15 @@ enum context {
     IN_PROMPT = 1 << 14,
     IN_LOCKS = 1 << 15,
     IN_LABELS = 1 << 19,
+    IN_ASSEMBLY = 1 << 21,
+    IN_PROCESSES = 1 << 22,
     IN_TOP = 1 << 20, /* ptop top, which is no part of the viewer */
 
     IN_TREES = IN_TREE | IN_FLAME,
     IN_CALLS = IN_TREES | IN_FUNCTIONS,
-    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS | IN_LOCKS,
-    IN_PANELS =
-        IN_LABELS | IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE | IN_COPY,
+    IN_VIEWS = IN_FRAMES | IN_CALLS | IN_INFO | IN_TIMELINE | IN_MARKERS | IN_LOCKS | IN_PROCESSES,
+    IN_PANELS = IN_LABELS | IN_HELP | IN_THREADS | IN_STEPS | IN_WHY | IN_MEASURES | IN_SOURCE |
+                IN_ASSEMBLY | IN_COPY,
     IN_COMPARED = IN_FRAMES | IN_CALLS, /* the views that show both of two captures */
     IN_ALL = IN_VIEWS | IN_PANELS,
 };
@@ -48,7 +50,9 @@ enum context {
     X(SHOW_MARKERS, "6", IN_ALL, "markers", "Markers: events and their payloads") \
     X(SHOW_INFO, "7", IN_ALL, "info", "Info: the capture, its warnings and the query") \
     X(SHOW_LOCKS, "8", IN_ALL, "locks", "Locks: who waited for each, and who held it") \
-    X(SHOW_SOURCE, "s", IN_CALLS | IN_SOURCE, "source", "Source: what each line of this function costs") \
+    X(SHOW_PROCESSES, "9", IN_ALL, "processes", "Processes: their tree, command lines and CPU time") \
+    X(SHOW_SOURCE, "s", IN_CALLS | IN_SOURCE | IN_ASSEMBLY, "source", "Source: what each line of this function costs") \
+    X(SHOW_ASSEMBLY, "a", IN_CALLS | IN_SOURCE | IN_ASSEMBLY, "assembly", "Assembly: what each of its instructions costs") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
     X(BACK, "Esc", IN_ALL, "back", "Leave the panel, the zoom, the find or the frame") \
@@ -104,6 +108,10 @@ enum context {
     X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll it to the right") \
     X(SHOW_FILE, "Enter", IN_SOURCE, "show file", "Show a file that is not plainly source code") \
     X(EDIT, "E", IN_SOURCE, "edit", "Open this line in $VISUAL or $EDITOR") \
+    GROUP("Assembly") \
+    X(NEXT_HOT_INSTRUCTION, "n", IN_ASSEMBLY, "next hot", "Go to the next hottest instruction") \
+    X(PREVIOUS_HOT_INSTRUCTION, "N", IN_ASSEMBLY, "previous", "Go to the instruction that is hotter") \
+    X(FOLLOW_JUMP, "Enter", IN_ASSEMBLY, "follow jump", "Go to this jump's target, or back to the jump") \
     GROUP("Markers") \
     X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \
     X(MARKER_TOTALS, "a", IN_MARKERS, "totals", "Add the markers up by name, or list each") \
@@ -118,11 +126,15 @@ enum context {
     X(LOCK_WAITERS, "Enter", IN_LOCKS, "waiters", "Show the stacks that waited for this lock in Tree") \
     X(LOCK_HOLDERS, "H", IN_LOCKS, "holders", "Show the stacks that held it meanwhile") \
     X(LOCK_DETAILS, "Space", IN_LOCKS, "details", "Give this lock the whole view, or back") \
+    GROUP("Processes") \
+    X(PICK_PROCESS_TREE, "Enter", IN_PROCESSES, "show", "Limit the other views to it and its descendants") \
+    X(PICK_PROCESS, "Space", IN_PROCESSES, "alone", "Limit them to this process alone") \
+    X(SORT_PROCESSES, "o", IN_PROCESSES, "order", "List the heaviest children first, or the earliest") \
     GROUP("With two captures") \
     X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
     X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
     X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
-    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_LABELS | IN_MEASURES | IN_SOURCE | IN_WHY, "other side", "Switch the side that views of one capture show") \
+    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_LABELS | IN_MEASURES | IN_SOURCE | IN_ASSEMBLY | IN_WHY, "other side", "Switch the side that views of one capture show") \
     GROUP("While a capture is recorded") \
     X(PAUSE, "p", IN_ALL, "pause", "Hold the picture still, or go on") \
     X(LAST_SECONDS, "z", IN_VIEWS, "recent", "Show only the last 1, 5 or 30 seconds, or all") \

@@ -6,8 +6,10 @@
 #include "tui/views/view.h"
 #include "tui/widgets/frame_chart.h"
 
+enum { MOST_TABS = 9 }; /* one for each digit */
+
 struct chrome {
-    const struct view_ops *const *tabs;
+    const struct view_ops *tabs[MOST_TABS];
     size_t tab_count;
     bool returns_on_back; /* as in explore_options */
     struct canvas title, tab_row, strip_row, breadcrumb, body, footer;

@@ -2,16 +2,18 @@
 
 #include <stdlib.h>
 
+#include "core/calls/process_listing.h"
 #include "core/events/locks.h"
+#include "importers/code/assembly.h"
 #include "tui/state/live.h"
 #include "tui/viewer/compare_keys.h"
 #include "tui/viewer/query_keys.h"
 
 /* The tabs in their order, then the panels. */
 static const struct view_ops *const all_views[] = {
-    &frames_view, &tree_view,   &flame_view,   &functions_view, &timeline_view,  &markers_view,
-    &info_view,   &locks_view,  &help_panel,   &threads_panel,  &measures_panel, &labels_panel,
-    &copy_panel,  &steps_panel, &source_panel, &why_panel,
+    &frames_view,  &tree_view,  &flame_view,     &functions_view, &timeline_view, &markers_view,
+    &info_view,    &locks_view, &processes_view, &help_panel,     &threads_panel, &measures_panel,
+    &labels_panel, &copy_panel, &steps_panel,    &source_panel,   &why_panel,     &assembly_panel,
 };
 
 enum { VIEW_COUNT = PTOP_COUNT(all_views) };
@@ -33,14 +35,18 @@ static bool is_panel(const struct view_ops *ops) {
     return (ops->context & IN_PANELS) != 0;
 }
 
-/* Locks is the last, and is left out while there are none. */
-static size_t tab_count(const struct viewer *viewer) {
-    size_t count = 0;
-    while (count < VIEW_COUNT && !is_panel(all_views[count]))
-        count++;
-    const bool has_locks = viewer->tab->ops == &locks_view ||
-                           ptop_has_lock_waits(workspace_side(&viewer->workspace)->profile);
-    return count - !has_locks;
+/* Locks and Processes are left out while there is nothing to see in them. */
+static void list_tabs(struct viewer *viewer) {
+    const struct ptop_profile *profile = workspace_side(&viewer->workspace)->profile;
+    struct chrome *chrome = &viewer->chrome;
+    chrome->tab_count = 0;
+    for (size_t i = 0; i < MOST_TABS && !is_panel(all_views[i]); i++) {
+        const struct view_ops *ops = all_views[i];
+        if (ops == viewer->tab->ops ||
+            (ops == &locks_view ? ptop_has_lock_waits(profile)
+                                : ops != &processes_view || ptop_has_several_processes(profile)))
+            chrome->tabs[chrome->tab_count++] = ops;
+    }
 }
 
 static struct view *view_shown_by(const struct viewer *viewer, enum action_id action) {
@@ -48,6 +54,16 @@ static struct view *view_shown_by(const struct viewer *viewer, enum action_id ac
         if (all_views[i]->shown_by == action)
             return &viewer->views[i];
     return NULL;
+}
+
+static struct view *tab_after(const struct viewer *viewer, size_t steps) {
+    const struct chrome *chrome = &viewer->chrome;
+    size_t at = 0;
+    while (at + 1 < chrome->tab_count && chrome->tabs[at]->shown_by != viewer->tab->ops->shown_by)
+        at++;
+    at += steps;
+    return view_shown_by(
+        viewer, chrome->tabs[at < chrome->tab_count ? at : at - chrome->tab_count]->shown_by);
 }
 
 static struct view *front(const struct viewer *viewer) {
@@ -136,7 +152,7 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
         view->ops = options->baseline ? for_two_captures(all_views[i]) : all_views[i];
         TRY(view->state = ptop_allocate(1, view->ops->state_size, err));
     }
-    viewer->chrome.tabs = all_views;
+
     viewer->chrome.returns_on_back = options->returns_on_back;
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     if (capture->follower && options->has_symbol_directories)
@@ -188,7 +204,7 @@ static struct canvas whole_screen(const struct viewer *viewer) {
 static bool layout(struct viewer *viewer, struct ptop_error *err) {
     const struct view *view = front(viewer);
     TRY(follow_cursor(view, &viewer->workspace, err));
-    viewer->chrome.tab_count = tab_count(viewer);
+    list_tabs(viewer);
     TRY(chrome_layout(&viewer->chrome, &viewer->workspace, view->ops, whole_screen(viewer), err));
     return view->ops->layout(view->state, &viewer->workspace, viewer->chrome.body, err);
 }
@@ -233,8 +249,21 @@ static bool go_back(struct viewer *viewer, struct ptop_error *err) {
     return workspace_set(workspace, PTOP_OPTION_FRAME_ID, NULL, err);
 }
 
+/* A function without lines has only its instructions to show. */
+static bool show_source(struct viewer *viewer, struct ptop_error *err) {
+    struct view *source = view_shown_by(viewer, ACT_SHOW_SOURCE);
+    const struct side *side = workspace_side(&viewer->workspace);
+    TRY(follow_cursor(source, &viewer->workspace, err));
+    const bool lacks_lines =
+        viewer->panel != source && side->cursor.i &&
+        ptop_has_only_addresses(side->profile, side_node(side, side->cursor).function);
+    return show(viewer, lacks_lines ? view_shown_by(viewer, ACT_SHOW_ASSEMBLY) : source, err);
+}
+
 static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
                                    struct ptop_error *err) {
+    if (action == ACT_SHOW_SOURCE)
+        return done_if(show_source(viewer, err));
     struct view *wanted = view_shown_by(viewer, action);
     if (wanted)
         return done_if(show(viewer, wanted, err));
@@ -243,12 +272,12 @@ static enum reaction act_on_viewer(struct viewer *viewer, enum action_id action,
     const enum reaction comparing = compare_keys_act(&viewer->workspace, action, err);
     if (comparing != REACTION_IGNORED)
         return comparing;
-    const size_t tabs = viewer->chrome.tab_count, tab = (size_t)(viewer->tab - viewer->views);
+
     switch (action) {
     case ACT_NEXT_VIEW:
-        return done_if(show(viewer, &viewer->views[tab + 1 == tabs ? 0 : tab + 1], err));
+        return done_if(show(viewer, tab_after(viewer, 1), err));
     case ACT_PREVIOUS_VIEW:
-        return done_if(show(viewer, &viewer->views[(tab ? tab : tabs) - 1], err));
+        return done_if(show(viewer, tab_after(viewer, viewer->chrome.tab_count - 1), err));
     case ACT_BACK:
         return viewer->panel ? REACTION_CLOSE_PANEL : done_if(go_back(viewer, err));
     case ACT_QUIT:

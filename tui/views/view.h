@@ -48,10 +48,10 @@ struct view_ops {
 };
 
 extern const struct view_ops frames_view, tree_view, flame_view, markers_view, timeline_view,
-    info_view, locks_view;
+    info_view, locks_view, processes_view;
 extern const struct view_ops help_panel, threads_panel, measures_panel, labels_panel, copy_panel,
     steps_panel, why_panel;
-extern const struct view_ops functions_view, source_panel;
+extern const struct view_ops functions_view, source_panel, assembly_panel;
 /* With two captures, these take the place of the views that are shown by the same action. */
 extern const struct view_ops compared_frames_view, compared_functions_view;
 

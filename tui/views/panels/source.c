@@ -21,7 +21,7 @@ struct source {
     uint32_t rank;           /* of the hot line last gone to */
     uint32_t past_end;       /* the first of `lines` that the file lacks */
     double heaviest;
-    bool must_center;
+    bool must_center, file_is_newer;
 
     struct list list;
     struct canvas title, remark, header, status;
@@ -57,6 +57,7 @@ static bool read_file(struct source *source, const struct workspace *workspace,
                                      workspace->settings.source_directories, source->approved,
                                      &source->file, err);
     source->past_end = ptop_lines_seek(&source->lines, source->file.ends.len + 1);
+    source->file_is_newer = source_file_is_newer(&source->file, workspace_side(workspace)->capture);
     return ok;
 }
 
@@ -127,7 +128,8 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
 }
 
 static bool has_remark(const struct source *source) {
-    return !source->file.path || source->past_end < source->lines.known.len;
+    return !source->file.path || source->file_is_newer ||
+           source->past_end < source->lines.known.len;
 }
 
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
@@ -140,10 +142,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     source->header = canvas_take_top(&area, area.height > 4 && count);
     source->status = canvas_take_bottom(&area, area.height > 5 ? 2 : 0);
     struct list *list = &source->list;
-    const uint32_t above = (uint32_t)area.height / 2;
-    if (source->must_center &&
-        (list->cursor < list->top + 2 || list->cursor + 2 >= list->top + (uint32_t)area.height))
-        list->top = list->cursor > above ? list->cursor - above : 0;
+    if (source->must_center)
+        list_center(list, area.height);
     source->must_center = false;
     list_layout(list, area, count);
     const int digits = snprintf(NULL, 0, "%u", count ? line_at(source, count - 1) : 0);
@@ -214,7 +214,10 @@ static void draw_heading(const struct source *source, const struct workspace *wo
     struct pen pen = canvas_pen(source->title, 0);
     draw_path(&pen, source->file.path ? source->file.path : *name ? name : "(no file)");
     pen = canvas_pen(source->remark, 0);
-    if (source->file.path)
+    if (source->file.path && source->past_end == source->lines.known.len)
+        pen_put(&pen, ROLE_WARNING,
+                " This file is newer than the capture, so its lines may have moved.");
+    else if (source->file.path)
         pen_put(&pen, ROLE_WARNING, " Some lines lie past the end: this file has changed since.");
     else if (source->file.withheld)
         pen_format(&pen, ROLE_WARNING,
@@ -295,6 +298,13 @@ static bool edit(struct source *source, struct workspace *workspace, struct ptop
     return read_file(source, workspace, err) && ended_well;
 }
 
+/* From the hottest line, Assembly opens on the hottest instruction, wherever that is. */
+static void point_at_line(const struct source *source, struct workspace *workspace) {
+    const uint32_t line = source->list.count ? line_at(source, source->list.cursor) : 0;
+    const bool is_hottest = source->own.known.len && line == source->own.known.at[0].line;
+    workspace->pointed_line = is_hottest ? 0 : line;
+}
+
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
                          struct ptop_error *err) {
     struct source *source = state;
@@ -302,6 +312,9 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     case ACT_NEXT_HOT_LINE:
     case ACT_PREVIOUS_HOT_LINE:
         return done_if(step_hot_line(source, action == ACT_NEXT_HOT_LINE, err));
+    case ACT_SHOW_ASSEMBLY:
+        point_at_line(source, workspace);
+        return REACTION_IGNORED; /* the viewer opens it */
     case ACT_SHOW_FILE:
         return source->file.withheld ? done_if(approve(source, workspace, err)) : REACTION_IGNORED;
     case ACT_EDIT:
@@ -325,8 +338,8 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
     return list_point(&source->list, mouse) == LIST_MISSED ? REACTION_IGNORED : REACTION_DONE;
 }
 
-static const enum action_id footer[] = {ACT_NEXT_HOT_LINE, ACT_PREVIOUS_HOT_LINE, ACT_EDIT,
-                                        ACT_NONE};
+static const enum action_id footer[] = {ACT_NEXT_HOT_LINE, ACT_PREVIOUS_HOT_LINE, ACT_SHOW_ASSEMBLY,
+                                        ACT_EDIT, ACT_NONE};
 
 const struct view_ops source_panel = {
     .name = "Source",
