@@ -91,7 +91,7 @@ struct ptop_slot {
     _Alignas(64) _Atomic uint64_t tail;
 };
 
-enum { PTOP_SLOT_COUNT = 4096, PTOP_MESSAGE_BYTES = 1024 };
+enum { PTOP_BREVITY_HINTS = 64, PTOP_SLOT_COUNT = 4096, PTOP_MESSAGE_BYTES = 1024 };
 
 struct ptop_arena {
     /* Set by the collector before anyone joins. */
@@ -113,6 +113,7 @@ struct ptop_arena {
     _Atomic uint32_t last_image;
     /* While the first is ahead, a process may be on its way that the collector cannot see yet. */
     _Atomic uint32_t expected_images, joined_images;
+    _Atomic uint32_t brief_kinds[PTOP_BREVITY_HINTS]; /* see record/target/preload/brevity.h */
     _Atomic uint32_t slots_used;  /* no higher slot was ever claimed */
     _Atomic bool has_own_frames;  /* libptop has marked one, so swaps are not sent */
     _Atomic bool has_slow_reader; /* of the output, so that a full lane is not worth waiting at */

@@ -9,6 +9,7 @@
 
 #include "record/target/gate.h"
 #include "record/target/join.h"
+#include "record/target/preload/brevity.h"
 #include "record/target/preload/environment.h"
 #include "record/target/preload/real.h"
 #include "record/target/preload/session.h"
@@ -79,9 +80,16 @@ static struct plan make_plan(struct ptop_program program, char *const *variables
         return result;                                                  \
     } while (0)
 
-/* A child of vfork has not named its tracer yet, and a program without the preload will not. */
+static void prepare_exec(struct plan plan) {
+    if (!gate_is_closed())
+        brevity_end();
+    /* A child of vfork has not named its tracer yet, and a program without the preload will not. */
+    if (!plan.will_join)
+        session_allow_tracer();
+}
+
 #define RETURN_FROM_EXEC(program, variables, call) \
-    RETURN_FROM_START(program, variables, (plan.will_join ? (void)0 : session_allow_tracer(), call))
+    RETURN_FROM_START(program, variables, (prepare_exec(plan), call))
 
 static struct ptop_program at(int directory, const char *path) {
     return (struct ptop_program){directory, path, NULL};

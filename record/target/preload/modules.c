@@ -76,8 +76,9 @@ static void read_segments(const struct dl_phdr_info *info, struct ptop_module_re
 static size_t write_path(const char *name, bool is_program, char *out) {
     size_t length = 0;
     if (is_program && !*name) {
-        /* /proc/self is the first thread's, which may have ended. */
-        const ssize_t got = readlink("/proc/thread-self/exe", out, PATH_MAX - 1);
+        /* /proc/self is the first thread's, which may have ended; but it is quicker to reach. */
+        ssize_t got = readlink("/proc/self/exe", out, PATH_MAX - 1);
+        got = got > 0 ? got : readlink("/proc/thread-self/exe", out, PATH_MAX - 1);
         length = got > 0 ? (size_t)got : 0;
     } else if (*name != '/' && strchr(name, '/') && syscall(SYS_getcwd, out, PATH_MAX) > 0) {
         length = strlen(out);

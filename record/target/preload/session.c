@@ -9,6 +9,7 @@
 #include "record/target/gate.h"
 #include "record/target/join.h"
 #include "record/target/own_calls.h"
+#include "record/target/preload/brevity.h"
 #include "record/target/preload/environment.h"
 #include "record/target/preload/host.h"
 #include "record/target/preload/launch.h"
@@ -46,6 +47,7 @@ void session_allow_tracer(void) {
 }
 
 static void begin_image(void) {
+    brevity_begin(session.image);
     session.pid = getpid();
     session.image = atomic_fetch_add(&session.arena->last_image, 1) + 1;
     session_allow_tracer();
@@ -182,6 +184,7 @@ __attribute__((destructor)) static void session_end(void) {
         thread_note_name();
         modules_send_if_changed();
         send_exit();
+        brevity_end();
         pthread_setcancelstate(cancelling, NULL);
     }
     errno = saved_errno;

@@ -7,6 +7,7 @@
 
 #include "record/target/gate.h"
 #include "record/target/own_calls.h"
+#include "record/target/preload/brevity.h"
 #include "record/target/preload/machine.h"
 #include "record/target/preload/masks.h"
 #include "record/target/preload/session.h"
@@ -125,10 +126,13 @@ static bool start_sampling(enum birth birth) {
     sigset_t all, before;
     sigfillset(&all);
     real()->pthread_sigmask(SIG_SETMASK, &all, &before);
-    ticks_start(&self->ticks, birth != BY_THREAD_CREATION
+    if (birth != BY_THREAD_CREATION && brevity_is_expected() && session.period <= session.tick)
+        ticks_start_timer_first(&self->ticks);
+    else
+        ticks_start(&self->ticks, birth != BY_THREAD_CREATION
                                   ? NULL
                                   : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
-    const bool has_perf = self->ticks.perf_page != NULL;
+    const bool has_perf = self->ticks.perf_page || self->ticks.awaits_perf;
     atomic_store(&slot->flags, (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u) |
                                    (birth == BY_EXEC ? PTOP_SLOT_AFTER_EXEC : 0u) |
                                    (has_perf ? 0u : PTOP_SLOT_AT_TICK_RATE) |

@@ -142,7 +142,7 @@ static uint64_t choose_first_period(pid_t thread) {
     return LEAD_IN + (session.period * fraction >> FRACTION_BITS);
 }
 
-void ticks_start(struct ticks *ticks, void *spare_stack) {
+static void start(struct ticks *ticks, void *spare_stack, bool defers_perf) {
     const pid_t thread = gettid();
     *ticks = (struct ticks){.perf_descriptor = -1, .listed = take_entry()};
     if (!ticks->listed)
@@ -150,7 +150,8 @@ void ticks_start(struct ticks *ticks, void *spare_stack) {
     ticks->last_system_time = system_time(&ticks->last_user_time);
     start_timer(ticks, thread);
     ticks->first_period = choose_first_period(thread);
-    if (may_use_perf())
+    ticks->awaits_perf = defers_perf && ticks->has_timer && session.arena->may_use_perf;
+    if (!ticks->awaits_perf && may_use_perf())
         start_perf(ticks, thread, spare_stack);
     ticks->first_descriptor = ticks->perf_descriptor;
     ticks->first_period = ticks->perf_page ? ticks->first_period : 0;
@@ -163,6 +164,14 @@ void ticks_start(struct ticks *ticks, void *spare_stack) {
     ticks->listed->has_timer = ticks->has_timer;
 }
 
+void ticks_start(struct ticks *ticks, void *spare_stack) {
+    start(ticks, spare_stack, false);
+}
+
+void ticks_start_timer_first(struct ticks *ticks) {
+    start(ticks, NULL, true);
+}
+
 void ticks_stop(struct ticks *ticks) {
     struct listed_ticks *entry = __atomic_exchange_n(&ticks->listed, NULL, __ATOMIC_SEQ_CST);
     if (entry) {
@@ -170,7 +179,7 @@ void ticks_stop(struct ticks *ticks) {
         entry->is_taken = false;
     }
     ticks->perf_page = NULL;
-    ticks->has_timer = false;
+    ticks->has_timer = ticks->awaits_perf = false;
 }
 
 enum tick_clock ticks_clock(const struct ticks *ticks, const siginfo_t *info) {
@@ -187,15 +196,19 @@ static uint64_t cpu_time(const struct ticks *ticks) {
 }
 
 bool ticks_first_period_is_over(const struct ticks *ticks, const siginfo_t *info) {
+    if (ticks->awaits_perf)
+        return ticks_clock(ticks, info) == TICK_TIMER;
     return ticks->first_period && ticks->perf_page &&
            (ticks_clock(ticks, info) == TICK_PERF || cpu_time(ticks) >= LEAD_IN + session.period);
 }
 
 /* A period cannot be changed without a descriptor, so this takes a new event. */
 void ticks_begin_whole_periods(struct ticks *ticks, void *spare_stack) {
-    munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
+    if (ticks->perf_page)
+        munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
     ticks->perf_page = NULL;
     ticks->first_period = 0;
+    ticks->awaits_perf = false;
     if (may_use_perf())
         start_perf(ticks, gettid(), spare_stack);
     ticks->listed->perf_page = ticks->perf_page;
@@ -276,6 +289,11 @@ uint64_t ticks_weigh(struct ticks *ticks, enum tick_clock source, bool is_leavin
     uint64_t user;
     const uint64_t system = system_time(&user);
     skip_blocked_time(ticks, user, system);
+    /* This sample stands for a whole tick, so the event's are let go until that has passed. */
+    if (ticks->awaits_perf) {
+        ticks->last_system_time = system;
+        return ticks->perf_weight = session.tick;
+    }
     const uint64_t weight = ticks->perf_page ? weigh_system_time(ticks, system, is_leaving_kernel)
                                              : weigh_all_time(ticks);
     ticks->timer_weight += weight;

@@ -20,6 +20,7 @@ struct ticks {
     int first_descriptor; /* the same for the event of the first period */
     int timer;
     bool has_timer;
+    bool awaits_perf; /* the timer alone samples, until its first tick */
     bool is_paused;                     /* stopped, but to be started again */
     struct listed_ticks *listed;        /* for ticks_stop_all */
     uint64_t cpu_at_start;              /* moves up by time that is not to be sampled */
@@ -32,6 +33,8 @@ enum tick_clock { TICK_NONE, TICK_PERF, TICK_TIMER };
 
 /* `spare_stack` is the top of unused memory, when other threads may be running; else NULL. */
 void ticks_start(struct ticks *ticks, void *spare_stack);
+/* For a thread that is unlikely to live to its first sample. */
+void ticks_start_timer_first(struct ticks *ticks);
 
 /* Of every thread, while none is inside the gate. A forked child has none to stop. */
 void ticks_stop_all(void);

@@ -87,6 +87,11 @@ class WithPerf(Checks, Case):
         if run(PTOP, "record", "--sampler", "perf", "-o", os.devnull, "true").returncode:
             self.skipTest("perf events are refused")
 
+    def test_a_child_that_was_expected_to_be_brief_is_sampled_in_full(self):
+        self.record(WORKLOADS / "spawner")
+        self.assert_ms("main;work", 400, slack=0.2)
+        self.assertGreater(self.ask("summary")["completeness"]["retainedEventCount"], 220)
+
 
 class WithoutPerf(Checks, Case):
     prefix = WITHOUT_PERF
