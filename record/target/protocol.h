@@ -114,7 +114,7 @@ struct ptop_arena {
     /* While the first is ahead, a process may be on its way that the collector cannot see yet. */
     _Atomic uint32_t expected_images, joined_images;
     _Atomic uint32_t brief_kinds[PTOP_BREVITY_HINTS]; /* see record/target/preload/brevity.h */
-    _Atomic uint32_t slots_used;  /* no higher slot was ever claimed */
+    _Atomic uint32_t slots_used;                      /* no higher slot was ever claimed */
     _Atomic bool has_own_frames;  /* libptop has marked one, so swaps are not sent */
     _Atomic bool has_slow_reader; /* of the output, so that a full lane is not worth waiting at */
 

@@ -2,7 +2,8 @@
  * most images of a shell script do. A perf event would be a tenth of their cost.
  *
  * An image is taken to be like the last of its kind: the last run of the same program, or the last
- * forked child of the same parent. After a wrong guess, the kernel's tick takes the first sample. */
+ * forked child of the same parent. After a wrong guess, the kernel's tick takes the first sample.
+ */
 #ifndef PTOP_RECORD_TARGET_PRELOAD_BREVITY_H
 #define PTOP_RECORD_TARGET_PRELOAD_BREVITY_H
 

@@ -130,8 +130,8 @@ static bool start_sampling(enum birth birth) {
         ticks_start_timer_first(&self->ticks);
     else
         ticks_start(&self->ticks, birth != BY_THREAD_CREATION
-                                  ? NULL
-                                  : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
+                                      ? NULL
+                                      : (uint8_t *)self->signal_stack.ss_sp + SIGNAL_STACK_BYTES);
     const bool has_perf = self->ticks.perf_page || self->ticks.awaits_perf;
     atomic_store(&slot->flags, (session.has_foreign_pid ? PTOP_SLOT_FOREIGN_PID : 0u) |
                                    (birth == BY_EXEC ? PTOP_SLOT_AFTER_EXEC : 0u) |

@@ -20,7 +20,7 @@ struct ticks {
     int first_descriptor; /* the same for the event of the first period */
     int timer;
     bool has_timer;
-    bool awaits_perf; /* the timer alone samples, until its first tick */
+    bool awaits_perf;                   /* the timer alone samples, until its first tick */
     bool is_paused;                     /* stopped, but to be started again */
     struct listed_ticks *listed;        /* for ticks_stop_all */
     uint64_t cpu_at_start;              /* moves up by time that is not to be sampled */

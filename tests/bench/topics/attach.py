@@ -78,7 +78,9 @@ def cost(program: Path, folder: Path) -> Iterator[Figure]:
     yield Figure("  perf record --call-graph dwarf", theirs - alone, "%")
     yield Figure("  against perf", 100 * (ours - alone) / (theirs - alone), "%", at_most=110)
     each = {name: (folder / name).stat().st_size / n for name, n in count_samples(folder).items()}
-    yield Figure("bytes a sample, against perf", 100 * each["ptop"] / each["perf"], "%", at_most=1)
+    yield Figure(
+        "fewer bytes a sample than perf", each["perf"] / each["ptop"], "times", at_least=100
+    )
 
 
 def first_screen(folder: Path, words: str) -> float:

@@ -112,6 +112,12 @@ class Loaders(Case):
         self.assertEqual(self.record(script), NO_PRELOAD)
         self.assertEqual(self.record(STARTER, "spawn", script), NO_PRELOAD)
 
+    def test_go_starts_programs_without_libc(self):
+        words = ["go", "build", "-o", self.folder / "starter", DATA / "starter.go"]
+        if not shutil.which("go") or run(*words).returncode:
+            self.skipTest("there is no Go with cgo")
+        self.assertEqual(self.record(self.folder / "starter", self.musl()), NO_PRELOAD)
+
     def test_the_users_own_preloads_stay(self):
         line = f"LD_PRELOAD=$LD_PRELOAD:libm.so.6 {self.static()}"
         self.assertEqual(self.record("sh", "-c", line), "plain: oklibm.so.6\n")
