@@ -2,7 +2,7 @@
 # the sampler is built.
 HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
 # Each folder makes libptop-NAME.so: the sampler, and the add-ons of record/target/preload/host.h.
-PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/target/,preload allocations locks gl)))
+PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/target/,preload allocations locks gl runtimes)))
 PRELOAD := $(patsubst record/target/%,$(BUILD)/libptop-%.so,$(PRELOAD_FOLDERS))
 # What the sampler shares with libptop.
 TARGET_SOURCES := $(wildcard record/target/*.c)
@@ -28,7 +28,8 @@ $(PRELOAD_CORE): $(BUILD)/preload/%.o: %.c Makefile .make/preload.mk | have-buil
 
 preload_parts = $(call objects,$(filter record/target/$(1)/%,$(PRELOAD_SOURCES)))
 $(foreach name,$(notdir $(PRELOAD_FOLDERS)),$(eval $(BUILD)/libptop-$(name).so: $(call preload_parts,$(name))))
-$(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES)) $(PRELOAD_CORE)
+$(BUILD)/libptop-preload.so: $(call objects,$(TARGET_SOURCES)) $(PRELOAD_CORE) $(call preload_parts,runtimes)
+$(BUILD)/libptop-runtimes.so: $(call objects,$(TARGET_SOURCES))
 $(BUILD)/libptop-allocations.so: $(call objects,record/target/ring.c)
 $(BUILD)/libptop-gl.so: record/target/gl/exports.map
 # Link-time optimisation would part the symbol versions from their functions.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "core/base/hash.h"
+#include "core/base/path.h"
 #include "record/collector/system.h"
 #include "record/target/protocol.h"
 
@@ -142,4 +143,40 @@ const char *ptop_obstacle_text(enum ptop_obstacle obstacle) {
         [PTOP_HAS_OTHER_LIBC] = "has another C library, or an older glibc",
     };
     return texts[obstacle];
+}
+
+static bool starts_as_script(const char *path) {
+    char start[2];
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const bool is = file >= 0 && pread(file, start, sizeof start, 0) == sizeof start &&
+                    memcmp(start, "#!", sizeof start) == 0;
+    ptop_close(&file);
+    return is;
+}
+
+static bool is_script(const char *program) {
+    if (strchr(program, '/'))
+        return starts_as_script(program);
+    const char *directories = getenv("PATH");
+    struct ptop_text rest = ptop_text_of(directories ? directories : PTOP_DEFAULT_PATH), directory;
+    char path[PATH_MAX];
+    while (ptop_text_split(&rest, ':', &directory))
+        if (snprintf(path, sizeof path, "%.*s%s%s", (int)directory.len, directory.at,
+                     directory.len ? "/" : "", program) < PATH_MAX &&
+            access(path, X_OK) == 0)
+            return starts_as_script(path);
+    return false;
+}
+
+bool ptop_preload_runtimes(const struct ptop_record_options *options, char *const *words,
+                           struct ptop_buffer *out, struct ptop_error *err) {
+    static const char *const names[] = {"node", "nodejs", "npm", "npx", "java", "sh", "bash"};
+    if (ptop_uses_preload(options) || options->leaves_runtimes_alone)
+        return true;
+    bool is_wanted = is_script(words[0]);
+    for (char *const *word = words; *word; word++)
+        for (size_t i = 0; i < PTOP_COUNT(names); i++)
+            is_wanted |= strcmp(ptop_base_name(*word), names[i]) == 0;
+    return !is_wanted || ptop_preload_obstacle(words[0]) != PTOP_NO_OBSTACLE ||
+           append(out, "libptop-runtimes.so", true, err);
 }

@@ -20,6 +20,11 @@ bool ptop_preload_environment(const char *preloads, const char *address,
                               struct ptop_environment *out, struct ptop_error *err);
 void ptop_environment_free(struct ptop_environment *environment);
 
+/* For a sampler that works from outside: appends the library that sets up Node and Java, if the
+ * command looks as if it might start one. Other programs are left as they are. */
+bool ptop_preload_runtimes(const struct ptop_record_options *options, char *const *words,
+                           struct ptop_buffer *out, struct ptop_error *err);
+
 /* Why the program that a shell would run under this name cannot load the library. */
 enum ptop_obstacle ptop_preload_obstacle(const char *program);
 /* As in "is linked statically". NULL if there is nothing to tell. */

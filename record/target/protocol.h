@@ -104,11 +104,16 @@ struct ptop_arena {
     bool may_use_perf;     /* a child of the collector opened a perf event, and lived */
     bool is_under_seccomp; /* the collector is; if only the program is, perf might kill it */
     bool root_waits;       /* at its exit, for `is_saved` */
+    /* For record/target/runtimes. */
+    bool sets_up_runtimes;
+    int32_t collector_pid;
+    struct ptop_file_identity jit_map_folder;
 
     _Atomic uint64_t missed_threads; /* found no free slot, or no memory */
     _Atomic uint64_t lock_waits;     /* that have begun, recorded or not */
     _Atomic uint64_t lost_allocations;
-    _Atomic uint64_t heartbeat; /* the monotonic time of the collector's last round */
+    _Atomic uint64_t heartbeat;  /* the monotonic time of the collector's last round */
+    _Atomic int64_t named_until; /* earlier samples no longer need the memory of their process */
     _Atomic uint32_t state;
     _Atomic uint32_t last_image;
     /* While the first is ahead, a process may be on its way that the collector cannot see yet. */

@@ -38,6 +38,7 @@ static bool prepare(struct session *session, char *const *words, struct ptop_chi
     struct ptop_buffer preloads = {0};
     const bool ok = session_open(session, words[0], plan, err) &&
                     ptop_preload_list(options, &preloads, err) &&
+                    ptop_preload_runtimes(options, words, &preloads, err) &&
                     start_program(session, words, gets_preload ? preloads.at : NULL, out, err);
     ptop_buffer_free(&preloads);
     if (ok && obstacle && options->sampler == PTOP_SAMPLER_PRELOAD)

@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "core/model/builder.h"
 #include "record/collector/facts.h"
 #include "record/collector/procfs.h"
 #include "record/collector/system.h"
+#include "record/target/runtimes/runtimes.h"
 
 enum {
     RUSHED_PAUSE = 1 * PTOP_NS_PER_MS,
@@ -149,6 +151,7 @@ static void heartbeat(struct ptop_sampler *sampler, const struct ptop_writer_sta
     struct ptop_arena *arena = ((struct ptop_preload_sampler *)sampler)->shared.arena;
     arena->heartbeat = (uint64_t)ptop_now();
     arena->has_slow_reader = status->has_slow_reader;
+    arena->named_until = status->named_until;
     if (status->failure)
         snprintf(arena->message, sizeof arena->message, "ptop: the recording ended early: %s",
                  status->failure);
@@ -181,6 +184,11 @@ static void fill_arena(const struct ptop_preload_sampler *preload,
     arena->may_use_perf = !preload->probe.refusal;
     arena->is_under_seccomp = preload->probe.is_under_seccomp;
     arena->root_waits = preload->follows_root;
+    arena->collector_pid = getpid();
+    arena->sets_up_runtimes = !options->leaves_runtimes_alone;
+    struct stat folder;
+    if (stat(PTOP_JIT_MAP_FOLDER, &folder) == 0)
+        arena->jit_map_folder = (struct ptop_file_identity){folder.st_dev, folder.st_ino};
     arena->state = options->delay ? PTOP_RECORDING_WAITING : PTOP_RECORDING_RUNNING;
     arena->heartbeat = (uint64_t)ptop_now();
 }
