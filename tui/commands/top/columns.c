@@ -152,11 +152,7 @@ static void draw_function(const struct ptop_live_process *process, struct pen *c
             pen_put(cell, ROLE_QUIET, "…");
         return;
     }
-    /* The name comes first, where there is no room for all. */
-    if (hot->share > 0 && cells_width(ptop_text_of(hot->name)) + SHARE_COLUMNS <= pen_room(cell)) {
-        struct pen end = pen_take_end(cell, SHARE_COLUMNS);
-        pen_format(&end, ROLE_QUIET, " %3.0f%%", 100 * hot->share);
-    }
+    
     pen_name(cell, role_in_color(ROLE_INK, hot->color), hot->name);
     char place[sizeof hot->place + 16];
     if (hot->line)
@@ -165,6 +161,10 @@ static void draw_function(const struct ptop_live_process *process, struct pen *c
         snprintf(place, sizeof place, "  %s", hot->place);
     if (cells_width(ptop_text_of(place)) <= pen_room(cell))
         pen_put(cell, ROLE_QUIET, place);
+    if (hot->share > 0 && SHARE_COLUMNS <= pen_room(cell)) {
+        struct pen end = pen_take_end(cell, SHARE_COLUMNS);
+        pen_format(&end, ROLE_QUIET, " %3.0f%%", 100 * hot->share);
+    }
 }
 
 /* Takes what is scrolled out of view off the text. */
