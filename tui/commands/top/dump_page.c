@@ -6,8 +6,6 @@
 
 enum { SHEET_MARGINS = 2, NARROWEST = 40 };
 
-DECLARE_COMMAND(dump)
-
 struct dump_order {
     struct settings settings;
     size_t width;
