@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/path.h"
+#include "importers/symbols/origin.h"
 #include "importers/symbols/unnamed.h"
 #include "record/collector/measures/cpu.h"
 
@@ -55,6 +56,13 @@ static bool has_name(const struct ptop_profile *profile, ptop_stack_id call) {
            !ptop_is_unnamed(profile, location_of(profile, call));
 }
 
+/* It is the program's own code. The runtime's function that called it would mislead. */
+static bool is_unnamed_jit(const struct ptop_profile *profile, ptop_function_id function,
+                           ptop_category_id category) {
+    return strcmp(ptop_function_name(profile, function), PTOP_UNKNOWN_FUNCTION) == 0 &&
+           strcmp(ptop_category_name(profile, category), "JIT") == 0;
+}
+
 ptop_stack_id ptop_telling_call(const struct ptop_profile *profile, ptop_stack_id stack) {
     ptop_stack_id own = {0}, callee = {0}, fallback = {0};
     for (ptop_stack_id call = stack; call.i != 0; call = profile->stacks.parent[call.i]) {
@@ -66,7 +74,7 @@ ptop_stack_id ptop_telling_call(const struct ptop_profile *profile, ptop_stack_i
             continue;
         if (is_runtime(profile, function))
             callee = is_named ? call : callee;
-        else if (is_named)
+        else if (is_named || is_unnamed_jit(profile, function, profile->stacks.category[call.i]))
             own = call;
         else if (fallback.i == 0 && ptop_is_unnamed(profile, location_of(profile, call)))
             fallback = callee.i ? callee : call; /* "write" says more than an address */
@@ -138,7 +146,10 @@ bool ptop_recent_weights_hottest(const struct ptop_recent_weights *recent,
         .color = profile->categories.at[best->category.i].color,
         .share = total >= SAMPLES_FOR_A_SHARE * (double)period ? most / total : 0,
         .time = recent->time};
-    snprintf(out->name, sizeof out->name, "%s", ptop_function_name(profile, best->function));
+    snprintf(out->name, sizeof out->name, "%s",
+             is_unnamed_jit(profile, best->function, best->category)
+                 ? "[unnamed JIT code]"
+                 : ptop_function_name(profile, best->function));
     snprintf(out->place, sizeof out->place, "%s",
              *file ? ptop_base_name(file) : ptop_function_library(profile, best->function));
     return true;

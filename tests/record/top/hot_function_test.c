@@ -26,6 +26,11 @@ static void an_interpreted_function_comes_before_its_interpreter(void **state) {
     assert_string_equal(telling("main\nouter.js\ninner.js\nsort_list\ncompare\n"), "inner.js");
 }
 
+static void unnamed_jit_code_is_not_taken_for_its_runtime(void **state) {
+    assert_string_equal(telling("main\ntrampoline\n[unknown][cat:JIT]\n"), "[unknown]");
+    assert_string_equal(telling("main\nparse\n[unknown]\n"), "parse");
+}
+
 static void the_leaf_is_the_last_resort(void **state) {
     assert_string_equal(telling("runtime.gcDrain\nruntime.scanobject\n"), "runtime.scanobject");
 }
@@ -79,6 +84,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(runtime_calls_count_for_their_caller),
         TEST(an_interpreted_function_comes_before_its_interpreter),
+        TEST(unnamed_jit_code_is_not_taken_for_its_runtime),
         TEST(the_leaf_is_the_last_resort),
         TEST(the_past_fades_within_a_second),
         TEST(time_without_samples_is_named_only_if_there_is_nothing_else),

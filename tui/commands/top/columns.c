@@ -152,7 +152,7 @@ static void draw_function(const struct ptop_live_process *process, struct pen *c
             pen_put(cell, ROLE_QUIET, "…");
         return;
     }
-    
+
     pen_name(cell, role_in_color(ROLE_INK, hot->color), hot->name);
     char place[sizeof hot->place + 16];
     if (hot->line)
