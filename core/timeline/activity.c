@@ -19,8 +19,7 @@ static ptop_category_id category_at(const struct ptop_activity *activity, uint32
     return stack.i ? activity->profile->stacks.category[stack.i] : (ptop_category_id){0};
 }
 
-/* The time over which an event's amount is spread. No two overlap. */
-static struct ptop_range cover_at(const struct ptop_activity *activity, uint32_t position) {
+struct ptop_range ptop_activity_cover(const struct ptop_activity *activity, uint32_t position) {
     struct ptop_range cover = time_at(activity, position);
     if (activity->basis == PTOP_BY_CPU && position > 0) {
         cover.start = INT64_MIN;
@@ -48,7 +47,7 @@ static double amount_at(const struct ptop_activity *activity, uint32_t position)
     if (!series->stack[row].i || category_at(activity, position).i == activity->idle.i)
         return 0;
     return activity->basis == PTOP_BY_SPANS
-               ? (double)ptop_range_length(cover_at(activity, position))
+               ? (double)ptop_range_length(ptop_activity_cover(activity, position))
                : ptop_sample_weight(series, row);
 }
 
@@ -134,6 +133,25 @@ uint32_t ptop_activity_find(const struct ptop_activity *activity, int64_t time) 
     return position;
 }
 
+uint32_t ptop_activity_next_counted(const struct ptop_activity *activity, uint32_t first,
+                                    uint32_t end) {
+    const size_t size = activity->block_rows, categories = activity->category_count;
+    const size_t block = (first + size - 1) / size;
+    for (; first < end && first < block * size; first++)
+        if (amount_at(activity, first) != 0)
+            return first;
+    if (first == end)
+        return end;
+    /* The running sums stay the same over blocks without an amount. */
+    const double *sums = activity->sums + block * categories;
+    uint32_t empty;
+    PTOP_BISECT(empty, (uint32_t)(end / size - block),
+                memcmp(sums, sums + (empty + 1) * categories, categories * sizeof *sums) == 0);
+    for (first += (uint32_t)(empty * size); first < end && amount_at(activity, first) == 0;)
+        first++;
+    return first;
+}
+
 static void tally_each(struct ptop_activity *activity, size_t first, size_t end) {
     for (uint32_t i = (uint32_t)first; i < end; i++)
         activity->scratch[category_at(activity, i).i] += amount_at(activity, i);
@@ -155,7 +173,7 @@ static void tally(struct ptop_activity *activity, uint32_t first, uint32_t end) 
 
 /* False when the event has no part in the range. */
 static bool tally_part(struct ptop_activity *activity, uint32_t position, struct ptop_range range) {
-    const struct ptop_range cover = cover_at(activity, position);
+    const struct ptop_range cover = ptop_activity_cover(activity, position);
     const int64_t whole = ptop_range_length(cover);
     const int64_t part = ptop_range_length(ptop_range_intersect(cover, range));
     if (whole ? part == 0 : cover.end >= range.end)

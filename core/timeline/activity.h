@@ -48,6 +48,11 @@ void ptop_activity_free(struct ptop_activity *activity);
 
 /* How many events end before this time, which is also the position of the next one. */
 uint32_t ptop_activity_find(const struct ptop_activity *activity, int64_t time);
+/* The time over which the amount of the event at this position is spread. No two overlap. */
+struct ptop_range ptop_activity_cover(const struct ptop_activity *activity, uint32_t position);
+/* The first position from `first` up to `end` whose event has an amount; else `end`. */
+uint32_t ptop_activity_next_counted(const struct ptop_activity *activity, uint32_t first,
+                                    uint32_t end);
 struct ptop_busy ptop_activity_in(struct ptop_activity *activity, struct ptop_range range);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/bisect.h"
+#include "core/timeline/stack_chart.h"
 
 /* Well inside 64 bits, so that no sum of a start and a length overflows. */
 #define LONGEST_WINDOW (INT64_C(1) << 62)
@@ -138,6 +139,10 @@ static void level_by_greatest(struct ptop_cell *cells, uint32_t columns) {
 
 void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
                      struct ptop_window window, struct ptop_cell *cells) {
+    if (track->kind == PTOP_TRACK_STACKS) {
+        ptop_stack_chart_cells(track->chart, track->level, cells);
+        return;
+    }
     if (track->kind == PTOP_TRACK_ACTIVITY) {
         for (uint32_t i = 0; i < window.columns; i++)
             cells[i] = read_activity(&track->activity, ptop_window_column(window, i));

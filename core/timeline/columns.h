@@ -28,12 +28,13 @@ struct ptop_cell {
     uint32_t count; /* of the events that start in it */
     double value;   /* the amount of activity, the counter's value, or a duration */
     double level;   /* from 0 to 1: of all the time, the counter's range or the greatest cell */
+    ptop_function_id function; /* in a stack chart */
     ptop_category_id category;
     bool is_filtered_out; /* whether the query drops this span */
     bool is_lost;         /* whether frames here lost events, or were lost whole */
 };
 
-/* Fills a cell for each column. */
+/* Fills a cell for each column. A stack chart must have been read for this window. */
 void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
                      struct ptop_window window, struct ptop_cell *cells);
 /* How many cells from `first` on have its row. */

@@ -14,6 +14,7 @@ enum ptop_track_kind {
     PTOP_TRACK_ACTIVITY,
     PTOP_TRACK_SPANS,
     PTOP_TRACK_MARKERS,
+    PTOP_TRACK_STACKS, /* one depth of a stack chart; see core/timeline/details.h */
 };
 
 struct ptop_track {
@@ -26,6 +27,9 @@ struct ptop_track {
     struct ptop_interval_index index;
     double least, most;              /* of a counter's values */
     struct ptop_completeness losses; /* of frames */
+    const char *marker_name;         /* if the track has all the thread's markers of one name */
+    ptop_string_id marker_name_id;
+    const struct ptop_stack_chart *chart; /* of stacks, which have no index */
 };
 
 struct ptop_timeline {

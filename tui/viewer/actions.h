@@ -97,6 +97,8 @@ enum context {
     X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
     X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
     X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
+    X(STACK_CHART, "c", IN_TIMELINE, "stacks", "Show or hide this thread's stacks against time") \
+    X(MARKER_NAMES, "m", IN_TIMELINE, "marker rows", "Give each name of marker a row, or pack them") \
     GROUP("Functions and Source") \
     X(TO_CALLERS, "Left h", IN_FUNCTIONS, "callers", "Move among the callers; again, go to that one") \
     X(TO_CALLEES, "Right l", IN_FUNCTIONS, "callees", "Move among the callees; again, go to that one") \
@@ -157,7 +159,7 @@ enum context {
     X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
     X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
     X(LABELS, "#", IN_VIEWS | IN_LABELS, "labels", "Pick labels, or split by one") \
-    X(OWN_CODE, "O", IN_CALLS, "own code", "Charge libraries to your own code, or show them") \
+    X(OWN_CODE, "O", IN_CALLS | IN_TIMELINE, "own code", "Charge libraries to your own code, or show them") \
     X(GROUP_BY, "B", IN_CALLS, "group", "Group by file, library or package, or not at all") \
     X(SPLIT_BY, "V", IN_CALLS, "split", "Split by thread or by process, or not at all") \
     X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \

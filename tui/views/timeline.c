@@ -6,7 +6,12 @@
 #include "tui/text/thread_text.h"
 #include "tui/views/timeline_state.h"
 
-enum { MOST_OPEN_AT_FIRST = 4, NARROWEST_LABEL = 16, NARROWEST_PROCESS = 6 };
+enum {
+    MOST_OPEN_AT_FIRST = 4,
+    NARROWEST_LABEL = 16,
+    NARROWEST_PROCESS = 6,
+    NARROWEST_MARKER_LABEL = 24
+};
 
 static bool note_threads(struct timeline *timeline, const struct side *side,
                          struct ptop_error *err) {
@@ -26,37 +31,21 @@ static bool note_threads(struct timeline *timeline, const struct side *side,
     return true;
 }
 
-static bool list_rows(struct timeline *timeline, const struct ptop_scope *scope,
-                      struct ptop_error *err) {
-    enum ptop_thread_display *display;
-    TRY(PTOP_NEW(display, timeline->threads.len, err));
-    for (uint32_t i = 0; i < timeline->threads.len; i++) {
-        struct thread_state *thread = &timeline->threads.at[i];
-        thread->is_open = thread->choice == THREAD_AS_QUERIED
-                              ? thread->is_in_query && scope->threads.len <= MOST_OPEN_AT_FIRST
-                              : thread->choice == THREAD_OPENED;
-        display[i] = thread->is_open ? PTOP_THREAD_OPEN : PTOP_THREAD_CLOSED;
-    }
-    const bool ok =
-        ptop_timeline_list(&timeline->index, scope->measure_id, display, &timeline->rows, err);
-    free(display);
-    timeline->rows_are_stale = !ok;
-    timeline->cells_key = (struct cells_key){0};
-    return ok;
-}
-
 /* What tells a track from the others, also in the index of a later generation. */
 struct track_name {
     enum ptop_track_kind kind;
     uint32_t thread, measure, level;
+    bool is_marker_name; /* then `level` is that name */
 };
 
 static struct track_name name_of(const struct ptop_track *track) {
-    return (struct track_name){track->kind, track->thread.i, track->measure.i, track->level};
+    const uint32_t level = track->marker_name ? track->marker_name_id.i : track->level;
+    return (struct track_name){track->kind, track->thread.i, track->measure.i, level,
+                               track->marker_name != NULL};
 }
 
 static struct track_name heading_of(ptop_thread_id thread) {
-    return (struct track_name){PTOP_TRACK_ACTIVITY, thread.i, PTOP_NO_ROW, 0};
+    return (struct track_name){PTOP_TRACK_ACTIVITY, thread.i, PTOP_NO_ROW, 0, false};
 }
 
 /* Goes to the track or, if that is not listed now, to the heading of its thread. */
@@ -66,9 +55,61 @@ static void find_row(struct timeline *timeline, struct track_name wanted) {
         if (name.thread == wanted.thread &&
             (timeline->rows.at[i].is_heading ||
              (name.kind == wanted.kind && name.measure == wanted.measure &&
-              name.level == wanted.level)))
+              name.level == wanted.level && name.is_marker_name == wanted.is_marker_name)))
             timeline->list.cursor = i;
     }
+}
+
+/* Lists the rows, and puts the cursor on `track`. */
+static bool list_rows(struct timeline *timeline, const struct workspace *workspace,
+                      struct track_name track, struct ptop_error *err) {
+    const struct ptop_scope *scope = &workspace_side(workspace)->result->scope;
+    enum ptop_thread_display *display;
+    struct ptop_detail_request *requests = NULL;
+    bool ok = PTOP_NEW(display, timeline->threads.len, err) &&
+              PTOP_NEW(requests, timeline->threads.len, err);
+    timeline->has_charts = timeline->has_marker_names = false;
+    for (uint32_t i = 0; ok && i < timeline->threads.len; i++) {
+        struct thread_state *thread = &timeline->threads.at[i];
+        thread->is_open = thread->choice == THREAD_AS_QUERIED
+                              ? thread->is_in_query && scope->threads.len <= MOST_OPEN_AT_FIRST
+                              : thread->choice == THREAD_OPENED;
+        display[i] = thread->is_open ? PTOP_THREAD_OPEN : PTOP_THREAD_CLOSED;
+        timeline->has_charts |= requests[i].stacks = thread->is_open && thread->shows_stacks;
+        timeline->has_marker_names |= requests[i].marker_names =
+            thread->is_open && thread->shows_marker_names;
+        /* The cursor's row stays while the window passes over shallow stacks. */
+        if (track.kind == PTOP_TRACK_STACKS && track.thread == i)
+            requests[i].least_depth = track.level + 1;
+    }
+    ok = ok &&
+         ptop_timeline_list(&timeline->index, scope->measure_id, display, &timeline->rows, err) &&
+         ptop_details_list(&timeline->details, &timeline->index, workspace_query(workspace),
+                           scope->measure_id, requests, timeline->window, &timeline->rows, err);
+    free(display);
+    free(requests);
+    timeline->rows_are_stale = !ok;
+    timeline->cells_key = (struct cells_key){0};
+    timeline->charted_window = timeline->window;
+    find_row(timeline, track);
+    return ok;
+}
+
+static bool is_same_window(struct ptop_window a, struct ptop_window b) {
+    return a.start == b.start && a.length == b.length && a.columns == b.columns;
+}
+
+/* A stack chart's depth changes with the window. The cursor keeps its place on the screen. */
+static bool follow_window(struct timeline *timeline, const struct workspace *workspace,
+                          struct ptop_error *err) {
+    struct list *list = &timeline->list;
+    if (!timeline->has_charts || list->cursor >= timeline->rows.len ||
+        is_same_window(timeline->window, timeline->charted_window))
+        return true;
+    const uint32_t above = list->cursor - PTOP_MIN(list->top, list->cursor);
+    TRY(list_rows(timeline, workspace, name_of(timeline_cursor_row(timeline).track), err));
+    list->top = list->cursor - PTOP_MIN(above, list->cursor);
+    return true;
 }
 
 static bool is_limited(struct ptop_range range) {
@@ -128,8 +169,10 @@ static bool catch_up(struct timeline *timeline, const struct workspace *workspac
     const bool showed_all = had_rows && shows_just(timeline, PTOP_ALL_TIME);
     if (is_new)
         timeline->threads.len = 0;
-    if (has_grown)
+    if (has_grown) {
         timeline->rows.len = 0;
+        ptop_details_free(&timeline->details);
+    }
     if (has_grown || timeline->revision != side->revision) {
         TRY(ptop_timeline_update(&timeline->index, side->profile, err) &&
             ptop_timeline_follow(&timeline->index, workspace_query(workspace), scope, err) &&
@@ -137,10 +180,7 @@ static bool catch_up(struct timeline *timeline, const struct workspace *workspac
         timeline->revision = side->revision;
         timeline->rows_are_stale = true;
     }
-    if (timeline->rows_are_stale) {
-        TRY(list_rows(timeline, scope, err));
-        find_row(timeline, track);
-    }
+    TRY(!timeline->rows_are_stale || list_rows(timeline, workspace, track, err));
     const bool has_other_range = timeline->query_revision != side->query_revision &&
                                  (scope->range.start != timeline->scope_range.start ||
                                   scope->range.end != timeline->scope_range.end);
@@ -161,8 +201,7 @@ static bool read_cells(struct timeline *timeline, struct ptop_error *err) {
     const size_t rows = list_end(list) - list->top + 1;
     const struct cells_key key = {timeline->window, list->top, list_end(list)},
                            old = timeline->cells_key;
-    if (key.window.start == old.window.start && key.window.length == old.window.length &&
-        key.window.columns == old.window.columns && key.top == old.top && key.end == old.end)
+    if (is_same_window(key.window, old.window) && key.top == old.top && key.end == old.end)
         return true;
     TRY(PTOP_RESERVE(&timeline->cells, rows * timeline->window.columns, err));
     timeline->cells_key = key;
@@ -190,16 +229,20 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     canvas_take_left(&timeline->status, 1);
     timeline->axis = canvas_take_top(&area, area.height > 1);
     TRY(catch_up(timeline, workspace, area.height, err));
-    list_layout(&timeline->list, area, timeline->rows.len);
+
     const int wanted = PTOP_MAX(NARROWEST_LABEL, area.width / 8) +
                        (timeline->has_processes ? NARROWEST_PROCESS + area.width / 40 : 0);
-    timeline->label_width = PTOP_MIN(wanted, area.width / 3);
+    const int for_markers =
+        timeline->has_marker_names ? PTOP_MAX(NARROWEST_MARKER_LABEL, area.width / 5) : 0;
+    timeline->label_width = PTOP_MIN(PTOP_MAX(wanted, for_markers), area.width / 3);
     /* The last column is left to the scroll bar, so that the scale does not change with it. */
     timeline->window.columns = (uint32_t)PTOP_MAX(1, area.width - timeline->label_width - 1);
     const struct ptop_window window = timeline->window =
         ptop_window_confine(timeline->window, timeline->index.limits);
     timeline->cursor =
         PTOP_MAX(window.start, PTOP_MIN(timeline->cursor, window.start + window.length - 1));
+    TRY(follow_window(timeline, workspace, err));
+    list_layout(&timeline->list, area, timeline->rows.len);
     return !timeline_has_rows(timeline) ||
            (read_cells(timeline, err) && read_fields(timeline, err));
 }
@@ -209,6 +252,7 @@ static void draw_label(const struct timeline *timeline, const struct ptop_timeli
     const struct ptop_profile *profile = timeline->index.profile;
     const struct ptop_track *track = row->track;
     bool names_process = timeline->has_processes && track->process.i;
+    const bool is_labelled = track->level == 0 || row == &timeline->rows.at[timeline->list.top];
     if (row->is_heading) {
         const struct thread_state *thread = &timeline->threads.at[track->thread.i];
         const enum role role = thread->is_in_query ? ROLE_STRONG : ROLE_QUIET;
@@ -217,7 +261,16 @@ static void draw_label(const struct timeline *timeline, const struct ptop_timeli
         names_process &= !thread_stands_for_process(profile, track->thread);
     } else if (track->thread.i == PTOP_NO_ROW) {
         pen_format(&pen, ROLE_PLAIN, "   %s", ptop_track_name(profile, track));
-    } else if (track->level == 0 || row == &timeline->rows.at[timeline->list.top]) {
+    } else if (track->marker_name) {
+        pen_format(&pen, ROLE_PLAIN, "     %s", track->marker_name);
+    } else if (is_labelled && track->kind == PTOP_TRACK_STACKS) {
+        /* A chart follows its heading, and names its measure only if that is another. */
+        const struct ptop_track *heading = (row - track->level - 1)->track;
+        if (heading->measure.i == track->measure.i)
+            pen_put(&pen, ROLE_QUIET, "     stacks");
+        else
+            pen_format(&pen, ROLE_QUIET, "     %s stacks", ptop_track_name(profile, track));
+    } else if (is_labelled) {
         pen_format(&pen, ROLE_QUIET, "     %s", ptop_track_name(profile, track));
     }
     if (names_process && pen_room(&pen) >= NARROWEST_PROCESS)
@@ -270,6 +323,7 @@ static void draw(const void *state, const struct workspace *workspace) {
 
 static void release(void *state) {
     struct timeline *timeline = state;
+    ptop_details_free(&timeline->details);
     ptop_timeline_free(&timeline->index);
     ptop_fields_free(&timeline->fields);
     free(timeline->threads.at);
@@ -278,9 +332,9 @@ static void release(void *state) {
 }
 
 static const enum action_id footer[] = {
-    ACT_TIME_IN,    ACT_TIME_OUT, ACT_SELECT_RANGE, ACT_SELECT_EVENT, ACT_UNDO,
-    ACT_TIME_WHOLE, ACT_FOLD,     ACT_NEXT_EVENT,   ACT_PAN_RIGHT,    ACT_FILTER,
-    ACT_THREADS,    ACT_COMMAND,  ACT_NONE,
+    ACT_TIME_IN,   ACT_TIME_OUT,   ACT_SELECT_RANGE, ACT_SELECT_EVENT, ACT_STACK_CHART,
+    ACT_UNDO,      ACT_TIME_WHOLE, ACT_FOLD,         ACT_MARKER_NAMES, ACT_NEXT_EVENT,
+    ACT_PAN_RIGHT, ACT_FILTER,     ACT_THREADS,      ACT_COMMAND,      ACT_NONE,
 };
 
 const struct view_ops timeline_view = {

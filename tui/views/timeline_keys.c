@@ -66,7 +66,23 @@ static void zoom(struct timeline *timeline, double factor) {
         timeline->window = ptop_window_confine(timeline->window, whole);
 }
 
+/* Goes to the start of the next or previous box on screen. */
+static bool seek_call(struct timeline *timeline, bool forward, struct ptop_error *err) {
+    const struct ptop_cell *cells = timeline_cells(timeline, timeline->list.cursor);
+    const int step = forward ? 1 : -1;
+    for (int64_t i = (int64_t)timeline_cursor_column(timeline) + step;
+         i >= 0 && i < timeline->window.columns; i += step) {
+        if (cells[i].row != PTOP_NO_ROW && (i == 0 || cells[i - 1].row != cells[i].row)) {
+            timeline->cursor = middle_of(timeline, (uint32_t)i);
+            return true;
+        }
+    }
+    return REFUSE(err, "this row has nothing %s on the screen", forward ? "later" : "earlier");
+}
+
 static bool seek(struct timeline *timeline, bool forward, struct ptop_error *err) {
+    if (timeline_cursor_row(timeline).track->kind == PTOP_TRACK_STACKS)
+        return seek_call(timeline, forward, err);
     const struct ptop_window window = timeline->window;
     const struct ptop_range column = ptop_window_column(window, timeline_cursor_column(timeline));
     int64_t time;
@@ -130,10 +146,14 @@ static bool select_event(struct timeline *timeline, struct workspace *workspace,
     if (track->kind == PTOP_TRACK_ACTIVITY)
         return select_thread(timeline, workspace, track->thread, err);
     if (track->kind == PTOP_TRACK_COUNTER || row == PTOP_NO_ROW)
-        return REFUSE(err, "there is no span, marker or frame under the cursor");
+        return REFUSE(err, "there is no span, call, marker or frame under the cursor");
     if (track->kind == PTOP_TRACK_FRAMES)
         return select_frame(workspace, track->index.events.frames[row].id, err);
-    const struct ptop_range time = ptop_event_time(&track->index.events, row);
+    const struct ptop_range time =
+        track->kind == PTOP_TRACK_STACKS
+            ? ptop_stack_chart_box(track->chart, timeline_cursor_column(timeline), track->level)
+                  .time
+            : ptop_event_time(&track->index.events, row);
     if (time.start >= time.end)
         return REFUSE(err, "an instant has no length: select a range around it");
     const bool keeps_threads = timeline->threads.at[track->thread.i].is_in_query;
@@ -148,6 +168,25 @@ static void fold(struct timeline *timeline) {
     struct thread_state *thread = &timeline->threads.at[id.i];
     thread->choice = thread->is_open ? THREAD_CLOSED : THREAD_OPENED;
     timeline->rows_are_stale = true;
+}
+
+/* Showing a detail opens the thread. */
+static bool toggle_detail(struct timeline *timeline, enum action_id action,
+                          struct ptop_error *err) {
+    const struct ptop_track *track = timeline_cursor_row(timeline).track;
+    if (track->thread.i == PTOP_NO_ROW)
+        return REFUSE(err, "move to a thread first");
+    const bool is_chart = action == ACT_STACK_CHART;
+    if (is_chart && !ptop_thread_samples(&timeline->index, track->thread, track->measure))
+        return REFUSE(err, "this thread has no samples");
+    if (!is_chart && !timeline->index.profile->threads.at[track->thread.i].markers.len)
+        return REFUSE(err, "this thread has no markers");
+    struct thread_state *thread = &timeline->threads.at[track->thread.i];
+    bool *is_shown = is_chart ? &thread->shows_stacks : &thread->shows_marker_names;
+    *is_shown = !*is_shown || !thread->is_open;
+    thread->choice = THREAD_OPENED;
+    timeline->rows_are_stale = true;
+    return true;
 }
 
 static enum reaction go_back(struct timeline *timeline, struct workspace *workspace,
@@ -190,6 +229,9 @@ enum reaction timeline_act(void *state, struct workspace *workspace, enum action
     case ACT_FOLD:
         fold(timeline);
         return REACTION_DONE;
+    case ACT_STACK_CHART:
+    case ACT_MARKER_NAMES:
+        return done_if(toggle_detail(timeline, action, err));
     case ACT_SELECT_EVENT:
         return done_if(timeline->is_selecting ? end_selection(timeline, workspace, err)
                                               : select_event(timeline, workspace, err));

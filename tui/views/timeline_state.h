@@ -3,6 +3,7 @@
 #ifndef PTOP_TUI_VIEWS_TIMELINE_STATE_H
 #define PTOP_TUI_VIEWS_TIMELINE_STATE_H
 
+#include "core/timeline/details.h"
 #include "tui/views/view.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/tracks.h"
@@ -12,6 +13,7 @@ enum thread_choice { THREAD_AS_QUERIED, THREAD_OPENED, THREAD_CLOSED };
 struct thread_state {
     enum thread_choice choice;
     bool is_in_query, is_open;
+    bool shows_stacks, shows_marker_names; /* while it is open */
 };
 
 /* What the cells were read for. */
@@ -26,6 +28,9 @@ struct timeline {
     PTOP_ARRAY(struct thread_state) threads;
     struct ptop_timeline_rows rows;
     bool rows_are_stale;
+    struct ptop_details details;
+    bool has_charts, has_marker_names; /* among the rows */
+    struct ptop_window charted_window; /* what the stack charts were read for */
     struct list list;
 
     struct ptop_window window;

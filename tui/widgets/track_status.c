@@ -1,6 +1,7 @@
 /* tui/widgets/track_status.c: what is under the timeline's cursor, in words. */
 #include <inttypes.h>
 
+#include "core/timeline/stack_chart.h"
 #include "tui/text/thread_text.h"
 #include "tui/text/time_axis.h"
 #include "tui/widgets/call_status.h"
@@ -25,21 +26,25 @@ static void put_category(struct status *status) {
                    ptop_category_name(status->profile, status->cell->category));
 }
 
+static void put_caller(struct status *status, const char *before, ptop_function_id function,
+                       bool is_inlined) {
+    enum { WIDEST_NAME = 40 };
+    struct pen *pen = &status->detail;
+    pen_put(pen, ROLE_QUIET, before);
+    struct pen name = *pen;
+    name.end = PTOP_MIN(name.end, name.x + WIDEST_NAME);
+    call_status_draw_name(&name, ROLE_PLAIN, ptop_function_name(status->profile, function),
+                          is_inlined ? PTOP_INLINED : PTOP_NOT_INLINED);
+    pen->x = name.x;
+}
+
 /* The leaf first, since the root is what may be cut off. */
 static void put_stack(struct status *status, ptop_stack_id stack, const char *before) {
-    enum { WIDEST_NAME = 40 };
     const struct ptop_profile *profile = status->profile;
-    struct pen *pen = &status->detail;
-    for (; stack.i && pen_room(pen) > 0; stack = profile->stacks.parent[stack.i]) {
-        pen_put(pen, ROLE_QUIET, before);
-        struct pen name = *pen;
-        name.end = PTOP_MIN(name.end, name.x + WIDEST_NAME);
+    for (; stack.i && pen_room(&status->detail) > 0; stack = profile->stacks.parent[stack.i]) {
         const struct ptop_location *location =
             &profile->locations.at[profile->stacks.location[stack.i].i];
-        call_status_draw_name(&name, ROLE_PLAIN, ptop_function_name(profile, location->function),
-                              location->flags & PTOP_LOCATION_INLINED ? PTOP_INLINED
-                                                                      : PTOP_NOT_INLINED);
-        pen->x = name.x;
+        put_caller(status, before, location->function, location->flags & PTOP_LOCATION_INLINED);
         before = " ‹ ";
     }
 }
@@ -138,6 +143,31 @@ static void describe_event(struct status *status, const struct ptop_fields *fiel
                   "in ");
 }
 
+static void describe_call(struct status *status, uint32_t column) {
+    const struct ptop_stack_chart *chart = status->track->chart;
+    const uint32_t depth = status->track->level;
+    struct pen *pen = &status->summary;
+    if (status->cell->row == PTOP_NO_ROW) {
+        pen_put(pen, ROLE_QUIET, depth ? "no call at this depth" : "no samples here");
+        return;
+    }
+    struct ptop_chart_call call = ptop_stack_chart_call(chart, column, depth);
+    const struct ptop_chart_box box = ptop_stack_chart_box(chart, column, depth);
+    struct pen name = *pen;
+    name.end -= pen_room(pen) / 2;
+    call_status_draw_name(&name, ROLE_STRONG, ptop_function_name(status->profile, call.function),
+                          call.is_inlined ? PTOP_INLINED : PTOP_NOT_INLINED);
+    pen->x = name.x;
+    pen_format(pen, ROLE_PLAIN, " · %s %s at %s", box.is_cut_short ? "at least" : "about",
+               quantity_time((double)ptop_range_length(box.time)).text,
+               moment(status, box.time.start).text);
+    put_category(status);
+    for (uint32_t outer = depth; outer > 0 && pen_room(&status->detail) > 0; outer--) {
+        call = ptop_stack_chart_call(chart, column, outer - 1);
+        put_caller(status, outer == depth ? "in " : " ‹ ", call.function, call.is_inlined);
+    }
+}
+
 void track_draw_status(const struct track_chart *chart, const struct ptop_track *track,
                        const struct ptop_cell *cell, const struct ptop_fields *fields,
                        struct canvas area) {
@@ -153,11 +183,14 @@ void track_draw_status(const struct track_chart *chart, const struct ptop_track 
         describe_activity(&status);
     else if (track->kind == PTOP_TRACK_COUNTER)
         describe_counter(&status);
+    else if (track->kind == PTOP_TRACK_STACKS)
+        describe_call(&status, chart->cursor_column);
     else if (cell->row != PTOP_NO_ROW)
         describe_event(&status, fields);
     else
         pen_format(&status.summary, ROLE_QUIET, "no %s here",
-                   ptop_track_name(chart->profile, track));
+                   track->marker_name ? track->marker_name
+                                      : ptop_track_name(chart->profile, track));
     if (cell->is_lost)
         pen_format(&status.detail, ROLE_WARNING,
                    "events of frames %" PRIu64 " to %" PRIu64 " were lost",

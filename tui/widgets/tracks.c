@@ -45,6 +45,8 @@ static enum ptop_color color_of(const struct track_chart *chart, const struct pt
         return cell->value > (double)chart->frame_budget ? PTOP_COLOR_RED : PTOP_COLOR_GREEN;
     if (track->kind == PTOP_TRACK_COUNTER)
         return PTOP_COLOR_ORANGE;
+    if (track->kind == PTOP_TRACK_STACKS)
+        return theme_color_of(profile, cell->function, cell->category);
     const struct ptop_series *series = track->kind == PTOP_TRACK_ACTIVITY
                                            ? track->activity.events.series
                                            : track->index.events.series;
@@ -73,14 +75,16 @@ static void draw_bar(const struct track_chart *chart, const struct ptop_track *t
 static void draw_box(const struct track_chart *chart, const struct ptop_track *track,
                      const struct ptop_cell *cell, uint32_t column, uint32_t width,
                      struct pen row) {
-    const bool is_instant = cell->value == 0 && track->kind != PTOP_TRACK_FRAMES;
+    const bool is_call = track->kind == PTOP_TRACK_STACKS;
+    const bool is_instant = cell->value == 0 && track->kind != PTOP_TRACK_FRAMES && !is_call;
     const enum role run = is_instant ? ROLE_INK : track->level % 2 ? ROLE_OTHER_FILL : ROLE_FILL;
     const enum role role = is_selected(chart, column, width) && !cell->is_filtered_out
                                ? role_in_color(run, color_of(chart, track, cell))
                                : ROLE_QUIET;
     struct pen pen = pen_at(row, column, width);
     const bool began_earlier =
-        column == 0 && ptop_event_time(&track->index.events, cell->row).start < chart->window.start;
+        column == 0 && !is_call &&
+        ptop_event_time(&track->index.events, cell->row).start < chart->window.start;
     pen_put(&pen, role, is_instant ? "▴" : began_earlier ? "‹" : "▏");
     if (track->kind == PTOP_TRACK_FRAMES) {
         char label[64];
@@ -93,7 +97,9 @@ static void draw_box(const struct track_chart *chart, const struct ptop_track *t
         if (shown <= pen_room(&pen))
             pen_text(&pen, role, (struct ptop_text){label, (size_t)shown});
     } else if (width >= NARROWEST_NAMED) {
-        pen_name(&pen, role, ptop_track_event_name(chart->profile, track, cell->row));
+        pen_name(&pen, role,
+                 is_call ? ptop_function_name(chart->profile, cell->function)
+                         : ptop_track_event_name(chart->profile, track, cell->row));
     }
     pen_finish(&pen, role);
 }
@@ -118,6 +124,7 @@ void track_draw(const struct track_chart *chart, const struct ptop_track *track,
                 const struct ptop_cell *cells, bool has_cursor, struct pen pen) {
     const uint32_t columns = chart->window.columns;
     const bool has_boxes = track->kind == PTOP_TRACK_SPANS || track->kind == PTOP_TRACK_MARKERS ||
+                           track->kind == PTOP_TRACK_STACKS ||
                            (track->kind == PTOP_TRACK_FRAMES && frames_are_wide(chart));
     draw_guides(chart, pen);
     for (uint32_t i = 0, width; i < columns; i += width) {

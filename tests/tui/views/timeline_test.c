@@ -205,6 +205,69 @@ static void frames_have_edges_and_lost_ones_are_marked(void **state) {
     assert_string_equal(screen_query(), "frame-id 5");
 }
 
+static char *chart_row(int depth) {
+    return screen_row(6 + depth);
+}
+
+static struct ptop_profile *engine_sampled_each_ms(void) {
+    struct ptop_profile *profile = engine(0);
+    profile->measures.at[0].interval = MS(1);
+    return profile;
+}
+
+static void a_stack_chart_has_a_box_for_each_call(void **state) {
+    open_timeline(engine_sampled_each_ms(), (struct screen_options){0});
+    screen_press("c");
+    assert_holds(screen_row_with("  stacks "), "▏update");
+    assert_holds(chart_row(1), "▏physics");
+    screen_press("Down Down");
+    assert_holds(status(), "physics · about 20.0 ms at");
+    assert_holds(status(), "in update");
+    screen_press("[");
+    assert_holds(status(), "19.0 ms  physics");
+    screen_press("Enter 2");
+    assert_holds(screen_row_with("physics"), "20 100.0");
+    assert_holds(screen_row_with("update"), "20 100.0");
+    screen_press("u 5 c");
+    assert_lacks(chart_row(0), "stacks");
+}
+
+static void a_stack_chart_follows_the_query(void **state) {
+    open_timeline(engine(0), (struct screen_options){0});
+    screen_press("c :");
+    screen_enter("focus-function physics");
+    assert_holds(screen_row_with("  stacks "), "▏physics");
+    assert_holds(chart_row(1), "zones");
+    screen_press("u");
+    assert_holds(screen_row_with("  stacks "), "▏update");
+}
+
+static void the_cursor_keeps_its_depth_where_the_stacks_are_shallow(void **state) {
+    open_timeline(engine_sampled_each_ms(), (struct screen_options){0});
+    screen_press("c Down Down + + < < < < < <");
+    assert_holds(status(), "no call at this depth");
+    screen_press("> > > > > >");
+    assert_holds(status(), "physics · at least");
+}
+
+static void markers_get_a_labelled_row_for_each_name(void **state) {
+    open_timeline(engine(1), (struct screen_options){0});
+    screen_press("m");
+    assert_holds(screen_row_with("click"), "click ▴");
+    assert_holds(screen_row_with("▏fetch"), "fetch ▏fetch");
+    assert_holds(screen_row_with("▏job"), "markers");
+    screen_press("Down Down Down Down Enter");
+    assert_holds(screen_query(), "range 25,50");
+}
+
+static void details_that_a_thread_lacks_are_refused(void **state) {
+    open_timeline(engine(1), (struct screen_options){0});
+    screen_press("End c");
+    assert_holds(screen_text(), "thread has no samples");
+    screen_press("Home m");
+    assert_holds(screen_text(), "to a thread first");
+}
+
 static void a_capture_without_events_says_so(void **state) {
     struct ptop_profile *profile = empty_profile();
     ptop_profile_publish(profile);
@@ -214,10 +277,10 @@ static void a_capture_without_events_says_so(void **state) {
 }
 
 static void any_input_at_any_size_is_survived(void **state) {
-    static const char *const keys[] = {"Esc",  "Enter", "Up",   "Down",        "Left", "Right",
-                                       "PgUp", "PgDn",  "Home", "End",         "[",    "]",
-                                       "<",    ">",     "+",    "+ + + + + +", "-",    "0",
-                                       "v",    "u",     "U",    "Space",       "I",    "& p Enter"};
+    static const char *const keys[] = {
+        "Esc", "Enter", "Up", "Down",  "Left", "Right",     "PgUp",        "PgDn", "Home",
+        "End", "[",     "]",  "<",     ">",    "+",         "+ + + + + +", "-",    "0",
+        "v",   "u",     "U",  "Space", "I",    "& p Enter", "c",           "m"};
     const struct viewer *viewer =
         screen_open(engine_with_lost_frames(), (struct screen_options){0});
     struct random random = {3};
@@ -249,6 +312,11 @@ int main(void) {
         TEST(a_thread_without_the_measure_is_not_drawn_busy),
         TEST(hundreds_of_threads_scroll),
         TEST(frames_have_edges_and_lost_ones_are_marked),
+        TEST(a_stack_chart_has_a_box_for_each_call),
+        TEST(a_stack_chart_follows_the_query),
+        TEST(the_cursor_keeps_its_depth_where_the_stacks_are_shallow),
+        TEST(markers_get_a_labelled_row_for_each_name),
+        TEST(details_that_a_thread_lacks_are_refused),
         TEST(a_capture_without_events_says_so),
         TEST(any_input_at_any_size_is_survived),
     };
