@@ -81,7 +81,7 @@ static void transforms_join_and_drop_boxes(void **state) {
     assert_string_equal(chart_of(stacks, "transform merge-function=C", 1, 4), "A---\nBD-E\nD...\n");
     assert_string_equal(chart_of(stacks, "transform focus-function=D", 1, 4), "D--.\n");
     assert_string_equal(chart_of(stacks, "search C", 1, 4), ".A..\n.C..\n.D..\n");
-    assert_string_equal(chart_of("A", "split-by thread", 1, 1), "main\nA\n");
+    assert_string_equal(chart_of("A B", "split-by thread", 1, 2), "main-\nAB\n");
 }
 
 static void a_crowded_column_follows_its_heaviest_calls(void **state) {
