@@ -123,7 +123,7 @@ endif
 
 include .make/test.mk
 
-bench: all $(BENCH_SOURCES:%.c=$(BUILD)/%) ## Measure against the targets; BENCH=name runs one of tests/bench/topics
+bench: all $(RECORDED) $(BENCH_SOURCES:%.c=$(BUILD)/%) ## Measure against the targets; BENCH=name runs one of tests/bench/topics
 	$(Q)PTOP_BUILD=$(BUILD) "$$(sh .make/deps.sh python json)" -B tests/bench/run.py $(BENCH)
 
 include .make/lint.mk

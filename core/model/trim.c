@@ -266,11 +266,14 @@ static uint32_t trim_frames(struct ptop_frames *frames, int64_t cutoff) {
 }
 
 bool ptop_trim_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err) {
+    ptop_profile_publish(profile); /* for the start of the extent, which stays */
+    return ptop_trim_before(profile, choose_cutoff(profile, bytes), err);
+}
+
+bool ptop_trim_before(struct ptop_profile *profile, int64_t cutoff, struct ptop_error *err) {
     struct ptop_buffer payloads = {0};
     TRY(ptop_buffer_reserve(&payloads, profile->payloads.len, err));
     payloads.at[payloads.len++] = '\0'; /* the empty payload */
-    ptop_profile_publish(profile);      /* for the start of the extent, which stays */
-    const int64_t cutoff = choose_cutoff(profile, bytes);
     uint64_t dropped = must_keep_frames(profile) ? 0 : trim_frames(&profile->frames, cutoff);
     for (uint32_t t = 0; t < profile->threads.len; t++) {
         struct ptop_thread *thread = &profile->threads.at[t];

@@ -19,6 +19,8 @@ bool ptop_count_stacks_in_use(const struct ptop_profile *profile, uint32_t *out,
 /* Drops the oldest events, as few as will bring the rest within `bytes`, and records that in the
  * profile's `trimmed`. Publish the profile afterwards. */
 bool ptop_trim_oldest(struct ptop_profile *profile, uint64_t bytes, struct ptop_error *err);
+/* The same for events before that time, of which a few may stay. Publish the profile first too. */
+bool ptop_trim_before(struct ptop_profile *profile, int64_t cutoff, struct ptop_error *err);
 void ptop_trimmed_add(struct ptop_trimmed *sum, struct ptop_trimmed more);
 
 #endif

@@ -26,7 +26,8 @@ struct ptop_record_options {
     uint32_t pid_count;
     uint32_t frequency;      /* samples for each second of CPU time */
     int64_t delay, duration; /* nanoseconds */
-    uint64_t event_limit, frame_limit;
+    int64_t keep_last, slow_frame; /* likewise: --keep-last and --keep-slow-frames */
+uint64_t event_limit, frame_limit;
     const char *const *symbol_directories;
     size_t symbol_directory_count;
 };

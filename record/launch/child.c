@@ -39,7 +39,9 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
         /* A terminal that hangs up tells only the leader of its session. */
         *is_shared =
             info.ssi_code == SI_KERNEL ? info.ssi_signo != SIGHUP : (pid_t)info.ssi_pid == child;
-        if (info.ssi_signo != SIGCHLD)
+        if (info.ssi_signo == SIGUSR2 && signals->wants_save)
+*signals->wants_save = true;
+else if (info.ssi_signo != SIGCHLD)
             return (int)info.ssi_signo;
     }
     return 0;

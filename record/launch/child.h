@@ -8,6 +8,7 @@
 
 /* The signals that would end ptop arrive at a descriptor instead. */
 struct ptop_signals {
+    _Atomic bool *wants_save; /* unless this is NULL, SIGUSR2 sets it and is not reported */
     int descriptor;
     sigset_t old_mask;
     struct sigaction old_child_action;

@@ -100,6 +100,20 @@ bool set_frame_limit(struct settings *settings, const char *value, struct ptop_e
                      "Write it as in --frame-limit 120.", "--frame-limit cannot be '%s'", value);
 }
 
+bool set_keep_last(struct settings *settings, const char *value, struct ptop_error *err) {
+    int64_t *length = &settings->recording.keep_last;
+    return (parse_seconds(value, length) && *length > 0) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "seconds, above 0", "Write it as in --keep-last 30.",
+                     "--keep-last cannot be '%s'", value);
+}
+
+bool set_keep_slow_frames(struct settings *settings, const char *value, struct ptop_error *err) {
+    int64_t *slow = &settings->recording.slow_frame;
+    return (ptop_time_parse_ms(ptop_text_of(value), slow) && *slow > 0) ||
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0", "Write it as in --keep-slow-frames 25.",
+                     "--keep-slow-frames cannot be '%s'", value);
+}
+
 bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err) {
     uint64_t pid;
     if (!parse_count(value, INT32_MAX, &pid))

@@ -19,6 +19,8 @@ bool set_delay(struct settings *settings, const char *value, struct ptop_error *
 bool set_duration(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_event_limit(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_frame_limit(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_keep_last(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_keep_slow_frames(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err);
 
 #endif

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "record/collector/flight/last_seconds.h"
+#include "record/collector/flight/slow_frames.h"
 #include "record/collector/procfs.h"
 #include "record/collector/system.h"
 #include "tui/cli/allocator.h"
@@ -36,17 +38,44 @@ static bool plan_conversion(struct session *session, struct ptop_error *err) {
     return true;
 }
 
+static void tell_of_save(const char *path, const struct ptop_error *failure) {
+    if (failure)
+        recording_notice("the last seconds were not saved: %s", failure->message);
+    else
+        recording_notice("saved the last seconds to %s", path);
+}
+
+/* *out takes over the file. */
+static bool choose_sink(struct session *session, struct ptop_sink **out, struct ptop_error *err) {
+    const struct ptop_record_options *options = &session->options;
+    struct ptop_last_seconds *last;
+    *out = &session->file->sink;
+    if (options->slow_frame)
+        return ptop_slow_frames_new(*out, options->slow_frame, out, err);
+    if (!options->keep_last)
+        return true;
+    TRY(ptop_last_seconds_new(session->file, options->keep_last, &session->wants_save, tell_of_save, &last, err));
+    *out = &last->sink;
+    session->signals.wants_save = &session->wants_save;
+    return true;
+}
+
 /* Opening a named pipe waits for a reader, so signals keep their effect until that is done. */
 bool session_open(struct session *session, const char *program, struct ptop_sampler_plan plan,
                   struct ptop_error *err) {
-    allocator_tune_for_recording();
+    struct ptop_sink *sink;
+allocator_tune_for_recording();
     ptop_signals_keep_children(&session->signals);
     TRY(plan_conversion(session, err) &&
-        ptop_file_sink_new(&session->options, program, &session->file, err));
+        ptop_file_sink_new(&session->options, program, &session->file, err) && choose_sink(session, &sink, err));
     TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at,
-                           &session->file->sink, &session->collector, err));
+                           sink, &session->collector, err));
     TRY(ptop_add_samplers(session->collector, &session->options, plan, &session->samplers, err));
-    return ptop_signals_divert(&session->signals, err);
+    TRY(ptop_signals_divert(&session->signals, err));
+    if (session->options.keep_last)
+        recording_notice("keeping the last %g s; to save them at any time: kill -USR2 %d",
+                         (double)session->options.keep_last / PTOP_NS_PER_S, (int)getpid());
+    return true;
 }
 
 bool session_open_for(struct session *session, int32_t pid, struct ptop_sampler_plan plan,
