@@ -39,5 +39,6 @@ uint32_t ptop_left_out_after(const struct ptop_left_out *left_out, int64_t time)
 
 bool ptop_is_left_out(const struct ptop_left_out *left_out, struct ptop_range time) {
     const uint32_t row = ptop_left_out_after(left_out, time.start);
-    return row < left_out->len && left_out->at[row].start <= time.start && left_out->at[row].end >= time.end;
+    return row < left_out->len && left_out->at[row].start <= time.start &&
+           left_out->at[row].end >= time.end;
 }

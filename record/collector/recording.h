@@ -24,10 +24,10 @@ struct ptop_record_options {
     enum ptop_sampler_choice sampler;
     const int32_t *pids; /* of running processes to attach to */
     uint32_t pid_count;
-    uint32_t frequency;      /* samples for each second of CPU time */
-    int64_t delay, duration; /* nanoseconds */
+    uint32_t frequency;            /* samples for each second of CPU time */
+    int64_t delay, duration;       /* nanoseconds */
     int64_t keep_last, slow_frame; /* likewise: --keep-last and --keep-slow-frames */
-uint64_t event_limit, frame_limit;
+    uint64_t event_limit, frame_limit;
     const char *const *symbol_directories;
     size_t symbol_directory_count;
 };

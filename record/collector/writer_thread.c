@@ -41,7 +41,8 @@ static bool flush(struct writer *writer, struct ptop_error *err) {
     TRY(ptop_lock_recorder_catch_up(&collector->dispatch.locks,
                                     writer->held ? writer->held->time : ptop_now(), err));
     /* A wait grows by itself, and the flight recorder has work to do even in silence. */
-writer->has_news = collector->dispatch.locks.open.len != 0 || collector->options.keep_last || collector->options.slow_frame;
+    writer->has_news = collector->dispatch.locks.open.len != 0 || collector->options.keep_last ||
+                       collector->options.slow_frame;
     writer->next_flush = ptop_now() + FLUSH_INTERVAL;
     TRY(ptop_dispatch_name_late(&collector->dispatch, err));
     ptop_describe_progress(collector->profile, &collector->outcome);

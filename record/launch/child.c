@@ -40,8 +40,8 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
         *is_shared =
             info.ssi_code == SI_KERNEL ? info.ssi_signo != SIGHUP : (pid_t)info.ssi_pid == child;
         if (info.ssi_signo == SIGUSR2 && signals->wants_save)
-*signals->wants_save = true;
-else if (info.ssi_signo != SIGCHLD)
+            *signals->wants_save = true;
+        else if (info.ssi_signo != SIGCHLD)
             return (int)info.ssi_signo;
     }
     return 0;

@@ -398,6 +398,23 @@ class WhileItRuns(Case):
     def calls_so_far(self, path):
         return weight_under(self.stacks_so_far("alloc-count"), path)
 
+    def test_the_live_heap_is_known_while_the_program_runs(self):
+        self.serve()
+        self.wait_until(lambda: self.calls_so_far("while_waiting") == 1)
+        first_wait = self.ask("summary")["ptop"]["durationNanos"] / 1e6 + 1
+        self.burst()
+        self.wait_until(lambda: self.calls_so_far("while_waiting") == 2)
+        live, temporary = self.stacks("live-bytes"), self.stacks("temporary-count")
+        self.assertEqual(
+            [weight_under(live, f) for f in ("while_waiting", "in_a_burst")], [8192, 0]
+        )
+        self.assertEqual(
+            [weight_under(temporary, f) for f in ("while_waiting", "in_a_burst")], [0, BURST]
+        )
+        grown = self.ask("stacks", "--measure", "live-bytes", "--range", f"{first_wait},1000000")
+        self.assertEqual(weight_under(grown, "while_waiting"), 4096)
+        self.stop_serving()
+
     def test_the_file_keeps_up(self):
         self.serve()
         for bursts in 1, 2:

@@ -25,11 +25,26 @@ class LastSeconds(RecordCase):
         for path in (self.folder / f"capture.saved-{number}.ptop" for number in (1, 2)):
             os.kill(collector, signal.SIGUSR2)
             self.capture = path
-            self.wait_until(lambda: self.has_capture() and self.ask("summary")["completeness"]["status"] == "complete")
+            self.wait_until(
+                lambda: self.has_capture()
+                and self.ask("summary")["completeness"]["status"] == "complete"
+            )
             self.assertEqual(path.stat().st_mode & 0o777, 0o600)
 
     def test_the_end_is_kept_with_its_frames_and_zones(self):
-        self.expect(PTOP, "record", "-o", self.capture, "--keep-last", "0.3", STUTTER, "1500", "9999", "1000", "0")
+        self.expect(
+            PTOP,
+            "record",
+            "-o",
+            self.capture,
+            "--keep-last",
+            "0.3",
+            STUTTER,
+            "1500",
+            "9999",
+            "1000",
+            "0",
+        )
         self.assert_window(300, "usual_work")
         frames = self.ask("frames")["frames"]
         self.assertEqual(frames[-1]["frameId"], 1500)
@@ -42,7 +57,9 @@ class LastSeconds(RecordCase):
         self.assert_window(300, "before_the_end")
 
     def test_a_signal_saves_and_is_not_passed_on(self):
-        recorder = self.start(PTOP, "record", "-o", self.capture, "--keep-last", "60", WORKLOADS / "steady")
+        recorder = self.start(
+            PTOP, "record", "-o", self.capture, "--keep-last", "60", WORKLOADS / "steady"
+        )
         self.assertEqual(recorder.stdout.readline(), "steady: started\n")
         self.save_twice(recorder.pid)
         self.assertEqual(self.finish(recorder), "steady: ok\n")
@@ -50,14 +67,27 @@ class LastSeconds(RecordCase):
 
     def test_attached(self):
         program = self.start(STUTTER, "0", "9999", "1000", "0")
-        words = ["-o", self.capture, "--keep-last", "0.3", "--duration", "1.5", "-p", str(program.pid)]
+        words = [
+            "-o",
+            self.capture,
+            "--keep-last",
+            "0.3",
+            "--duration",
+            "1.5",
+            "-p",
+            str(program.pid),
+        ]
         recorder = self.start(PTOP, "record", *words)
         if recorder.wait() and "cannot sample" in recorder.stderr.read():
             self.skipTest("this system does not allow attaching")
         self.assert_window(300, "usual_work")
 
     def test_with_ld_preload_alone(self):
-        variables = {"LD_PRELOAD": str(LIBRARY), "PTOP_OUTPUT": str(self.capture), "PTOP_KEEP_LAST": "60"}
+        variables = {
+            "LD_PRELOAD": str(LIBRARY),
+            "PTOP_OUTPUT": str(self.capture),
+            "PTOP_KEEP_LAST": "60",
+        }
         program = self.start(WORKLOADS / "steady", env=variables)
         self.assertEqual(program.stdout.readline(), "steady: started\n")
         self.save_twice(int(re.search(r"kill -USR2 (\d+)", program.stderr.readline())[1]))
@@ -69,7 +99,17 @@ class LastSeconds(RecordCase):
 @needs_sampler
 class SlowFrames(RecordCase):
     def test_only_slow_frames_and_a_few_others_have_detail(self):
-        words = ["-o", self.capture, "--keep-slow-frames", "200", STUTTER, "1200", "500", "1000", "250000"]
+        words = [
+            "-o",
+            self.capture,
+            "--keep-slow-frames",
+            "200",
+            STUTTER,
+            "1200",
+            "500",
+            "1000",
+            "250000",
+        ]
         self.expect(PTOP, "record", *words)
         frames = self.ask("frames")
         self.assertEqual([frame["frameId"] for frame in frames["frames"]], list(range(1, 1201)))
@@ -85,7 +125,9 @@ class SlowFrames(RecordCase):
         self.assertAlmostEqual(weight_under(cpu, "rare_work") / MS, 500, delta=60)
 
     def test_a_program_without_frames_is_kept_whole(self):
-        self.expect(PTOP, "record", "-o", self.capture, "--keep-slow-frames", "20", WORKLOADS / "split")
+        self.expect(
+            PTOP, "record", "-o", self.capture, "--keep-slow-frames", "20", WORKLOADS / "split"
+        )
         self.assertEqual(self.ask("summary")["completeness"]["status"], "complete")
         self.assertGreater(weight_under(self.ask("stacks"), "heavy"), 100 * MS)
 

@@ -15,11 +15,13 @@ enum {
 static bool takes_as_typical(struct ptop_frame_choice *choice, const struct ptop_frame *frame) {
     const double duration = (double)frame->duration;
     const double step = PTOP_MIN(fabs(duration - choice->median), choice->median / MEDIAN_STEPS);
-    choice->median = choice->median > 0 ? choice->median + copysign(step, duration - choice->median) : duration;
+    choice->median =
+        choice->median > 0 ? choice->median + copysign(step, duration - choice->median) : duration;
     const uint64_t stride = choice->typical_count < FIRST_TYPICAL ? EARLY_STRIDE : LATER_STRIDE;
     /* The longer none has been near the median, the less near one has to be. */
     const double nearness = (double)++choice->since_typical / (double)stride / MEDIAN_STEPS;
-    TRY(choice->since_typical >= stride && fabs(duration - choice->median) <= choice->median * nearness);
+    TRY(choice->since_typical >= stride &&
+        fabs(duration - choice->median) <= choice->median * nearness);
     choice->since_typical = 0;
     choice->typical_count++;
     return true;
@@ -50,12 +52,14 @@ bool ptop_choose_frames(struct ptop_frame_choice *choice, int64_t now, struct pt
         bool is_kept = choice->kept_after > 0 || row + NEIGHBOURS >= count;
         choice->kept_after -= choice->kept_after > 0;
         for (uint32_t next = row; next < PTOP_MIN(row + NEIGHBOURS + 1, count); next++) {
-            const bool is_cause = is_slow(choice, next, next ? frames[next - 1].time.end : choice->decided_until);
+            const bool is_cause =
+                is_slow(choice, next, next ? frames[next - 1].time.end : choice->decided_until);
             is_kept |= is_cause;
             choice->kept_after = is_cause && next == row ? NEIGHBOURS : choice->kept_after;
         }
         is_kept |= takes_as_typical(choice, &frames[row]);
-        TRY(is_kept || frames[row].time.end <= choice->decided_until || leave_out(choice, frames[row].time.end, err));
+        TRY(is_kept || frames[row].time.end <= choice->decided_until ||
+            leave_out(choice, frames[row].time.end, err));
         TRY(PTOP_PUSH(out, err, frames[row]));
         choice->decided_until = PTOP_MAX(choice->decided_until, frames[row].time.end);
     }

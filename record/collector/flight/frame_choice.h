@@ -1,6 +1,6 @@
-/* record/collector/flight/frame_choice.h: which times --keep-slow-frames leaves out. A frame is kept if it
- * is slow, is near a slow one, or is one of a few typical ones. A long time without any frame counts
- * as slow. */
+/* record/collector/flight/frame_choice.h: which times --keep-slow-frames leaves out. A frame is
+ * kept if it is slow, is near a slow one, or is one of a few typical ones. A long time without any
+ * frame counts as slow. */
 #ifndef PTOP_RECORD_COLLECTOR_FLIGHT_FRAME_CHOICE_H
 #define PTOP_RECORD_COLLECTOR_FLIGHT_FRAME_CHOICE_H
 

@@ -26,12 +26,17 @@ static bool extract_window(struct ptop_last_seconds *last, struct ptop_error *er
     struct ptop_extract extract = {0};
     ptop_profile_publish(profile);
     const struct ptop_range all = profile->extent;
-    const int64_t start = PTOP_MAX(all.end - last->length, profile->trimmed.events ? profile->trimmed.until : all.start);
+    const int64_t start = PTOP_MAX(all.end - last->length,
+                                   profile->trimmed.events ? profile->trimmed.until : all.start);
     const bool ok =
-        ptop_query_prepare(profile, &query, err) && ptop_extract_add(&extract, profile, "", &query, err) &&
+        ptop_query_prepare(profile, &query, err) &&
+        ptop_extract_add(&extract, profile, "", &query, err) &&
         (start <= all.start ||
-         ptop_add_warning(extract.profile, err, "only the last %.4g s were kept; the %.4g s before were left out on purpose",
-                          (double)(all.end - start) / PTOP_NS_PER_S, (double)(start - all.start) / PTOP_NS_PER_S));
+         ptop_add_warning(
+             extract.profile, err,
+             "only the last %.4g s were kept; the %.4g s before were left out on purpose",
+             (double)(all.end - start) / PTOP_NS_PER_S,
+             (double)(start - all.start) / PTOP_NS_PER_S));
     ptop_profile_free(last->window);
     last->window = extract.profile;
     extract.profile = NULL;
@@ -39,20 +44,23 @@ static bool extract_window(struct ptop_last_seconds *last, struct ptop_error *er
     return ok;
 }
 
-static bool write_window(struct ptop_last_seconds *last, struct ptop_sink *file, struct ptop_error *err) {
+static bool write_window(struct ptop_last_seconds *last, struct ptop_sink *file,
+                         struct ptop_error *err) {
     return extract_window(last, err) && file->ops->start(file, last->window, last->root_pid, err) &&
            file->ops->finish(file, err);
 }
 
 /* app.ptop gives app.saved-1.ptop, or the next number that is free. */
-static bool name_saved_file(struct ptop_last_seconds *last, struct ptop_buffer *out, struct ptop_error *err) {
+static bool name_saved_file(struct ptop_last_seconds *last, struct ptop_buffer *out,
+                            struct ptop_error *err) {
     const struct ptop_output *output = &last->file->output;
     const bool has_name = output->kind != PTOP_OUTPUT_STREAM && !output->is_standard;
     struct ptop_text stem = ptop_text_of(has_name ? output->path : "capture");
     ptop_text_strip_suffix(&stem, ".ptop");
     do {
         out->len = 0;
-        TRY(ptop_buffer_printf(out, err, "%.*s.saved-%u.ptop", (int)stem.len, stem.at, ++last->saved_count));
+        TRY(ptop_buffer_printf(out, err, "%.*s.saved-%u.ptop", (int)stem.len, stem.at,
+                               ++last->saved_count));
     } while (access(out->at, F_OK) == 0);
     return true;
 }
@@ -62,9 +70,10 @@ static void save(struct ptop_last_seconds *last) {
     struct ptop_buffer path = {0};
     struct ptop_file_sink *file = NULL;
     struct ptop_error failure;
-    const bool ok = name_saved_file(last, &path, &failure) &&
-                    ptop_file_sink_new(&(struct ptop_record_options){.output = path.at}, "", &file, &failure) &&
-                    write_window(last, &file->sink, &failure);
+    const bool ok =
+        name_saved_file(last, &path, &failure) &&
+        ptop_file_sink_new(&(struct ptop_record_options){.output = path.at}, "", &file, &failure) &&
+        write_window(last, &file->sink, &failure);
     if (file)
         file->sink.ops->free(&file->sink);
     ptop_profile_free(last->window);
@@ -84,7 +93,8 @@ static bool flush(struct ptop_sink *sink, bool is_hurried, struct ptop_error *er
     last->next_trim = ptop_now() + TRIM_INTERVAL;
     ptop_profile_publish(profile);
     return ptop_trim_before(profile, profile->extent.end - last->length, err) &&
-           (ptop_footprint_of(profile).events <= MOST_EVENT_BYTES || ptop_trim_oldest(profile, MOST_EVENT_BYTES / 2, err));
+           (ptop_footprint_of(profile).events <= MOST_EVENT_BYTES ||
+            ptop_trim_oldest(profile, MOST_EVENT_BYTES / 2, err));
 }
 
 static bool is_blocked(const struct ptop_sink *sink) {
@@ -109,13 +119,16 @@ static void free_sink(struct ptop_sink *sink) {
     free(last);
 }
 
-bool ptop_last_seconds_new(struct ptop_file_sink *file, int64_t length, _Atomic bool *is_wanted, ptop_saved_callback *on_saved,
-                           struct ptop_last_seconds **out, struct ptop_error *err) {
-    static const struct ptop_sink_ops ops = {start, flush, is_blocked, finish, close_file, free_sink};
+bool ptop_last_seconds_new(struct ptop_file_sink *file, int64_t length, _Atomic bool *is_wanted,
+                           ptop_saved_callback *on_saved, struct ptop_last_seconds **out,
+                           struct ptop_error *err) {
+    static const struct ptop_sink_ops ops = {start,  flush,      is_blocked,
+                                             finish, close_file, free_sink};
     if (!PTOP_NEW(*out, 1, err)) {
         file->sink.ops->free(&file->sink);
         return false;
     }
-    **out = (struct ptop_last_seconds){{&ops}, is_wanted, .file = file, .on_saved = on_saved, .length = length};
+    **out = (struct ptop_last_seconds){
+        {&ops}, is_wanted, .file = file, .on_saved = on_saved, .length = length};
     return true;
 }

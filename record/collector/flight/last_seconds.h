@@ -21,7 +21,8 @@ struct ptop_last_seconds {
 };
 
 /* Takes over the file, also on failure, when *out is NULL. Any thread may set *is_wanted. */
-bool ptop_last_seconds_new(struct ptop_file_sink *file, int64_t length, _Atomic bool *is_wanted, ptop_saved_callback *on_saved,
-                           struct ptop_last_seconds **out, struct ptop_error *err);
+bool ptop_last_seconds_new(struct ptop_file_sink *file, int64_t length, _Atomic bool *is_wanted,
+                           ptop_saved_callback *on_saved, struct ptop_last_seconds **out,
+                           struct ptop_error *err);
 
 #endif

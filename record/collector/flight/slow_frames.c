@@ -46,13 +46,19 @@ static bool hold_series(struct slow_frames *slow, ptop_thread_id thread, struct 
                         struct ptop_error *err) {
     /* Totals such as a leak would be wrong with a part missing. */
     const struct ptop_measure *measure = &slow->profile->measures.at[series->measure.i];
-    if (measure->unit == PTOP_UNIT_BYTES || (measure->kind == PTOP_SAMPLES && measure->method == PTOP_EXACT))
+    if (measure->unit == PTOP_UNIT_BYTES ||
+        (measure->kind == PTOP_SAMPLES && measure->method == PTOP_EXACT))
         return true;
     TRY(PTOP_RESERVE(&slow->held, (size_t)slow->held.len + series->len, err));
     for (uint32_t row = 0; row < series->len; row++) {
-        slow->held.at[slow->held.len++] = (struct held_event){
-            thread, series->measure, series->stack[row], series->duration && series->has_parent[row],
-            series->time[row], series->duration ? series->duration[row] : -1, ptop_sample_weight(series, row)};
+        slow->held.at[slow->held.len++] =
+            (struct held_event){thread,
+                                series->measure,
+                                series->stack[row],
+                                series->duration && series->has_parent[row],
+                                series->time[row],
+                                series->duration ? series->duration[row] : -1,
+                                ptop_sample_weight(series, row)};
         slow->newest = PTOP_MAX(slow->newest, series->time[row]);
     }
     slow->events_since_write += series->len;
@@ -74,7 +80,8 @@ static bool hold_all(struct slow_frames *slow, struct ptop_error *err) {
 }
 
 /* A span is cut where time was left out, as its children are, so that its self time stays right. */
-static bool put_back(struct slow_frames *slow, const struct held_event *event, struct ptop_error *err) {
+static bool put_back(struct slow_frames *slow, const struct held_event *event,
+                     struct ptop_error *err) {
     const struct ptop_left_out *left_out = &slow->choice.left_out;
     const int64_t end = event->time + PTOP_MAX(event->duration, 0);
     struct ptop_series *series;
@@ -82,26 +89,32 @@ static bool put_back(struct slow_frames *slow, const struct held_event *event, s
         return true;
     TRY(ptop_intern_series(slow->profile, event->thread, event->measure, &series, err));
     if (event->duration < 0)
-        return ptop_series_add_sample(series, &(struct ptop_sample){event->time, event->stack, .weight = event->weight}, err);
+        return ptop_series_add_sample(
+            series, &(struct ptop_sample){event->time, event->stack, .weight = event->weight}, err);
     struct ptop_span piece = {event->time, .stack = event->stack, .has_parent = event->has_parent};
-    for (uint32_t row = ptop_left_out_after(left_out, event->time); row < left_out->len && left_out->at[row].start < end; row++) {
+    for (uint32_t row = ptop_left_out_after(left_out, event->time);
+         row < left_out->len && left_out->at[row].start < end; row++) {
         piece.duration = left_out->at[row].start - piece.start;
         TRY(piece.duration <= 0 || ptop_series_add_span(series, &piece, err));
         piece.start = left_out->at[row].end;
     }
     piece.duration = end - piece.start;
-    return (piece.duration <= 0 && event->duration > 0) || ptop_series_add_span(series, &piece, err);
+    return (piece.duration <= 0 && event->duration > 0) ||
+           ptop_series_add_span(series, &piece, err);
 }
 
 static bool mark_left_out(struct slow_frames *slow, struct ptop_error *err) {
     const struct ptop_left_out *left_out = &slow->choice.left_out;
     struct ptop_profile *profile = slow->profile;
-    for (uint32_t row = ptop_left_out_after(left_out, slow->marked_until); row < left_out->len; row++) {
-        struct ptop_marker marker = {{PTOP_MAX(left_out->at[row].start, slow->marked_until), left_out->at[row].end},
-                                     .kind = PTOP_MARKER_INTERVAL};
+    for (uint32_t row = ptop_left_out_after(left_out, slow->marked_until); row < left_out->len;
+         row++) {
+        struct ptop_marker marker = {
+            {PTOP_MAX(left_out->at[row].start, slow->marked_until), left_out->at[row].end},
+            .kind = PTOP_MARKER_INTERVAL};
         TRY(slow->marked_until != 0 ||
             ptop_add_warning(profile, err,
-                             "every frame has its duration, but most under %g ms have no samples or zones: those were left out on purpose",
+                             "every frame has its duration, but most under %g ms have no samples "
+                             "or zones: those were left out on purpose",
                              (double)slow->choice.slow / PTOP_NS_PER_MS));
         TRY(ptop_intern_string(profile, ptop_text_of(PTOP_LEFT_OUT), &marker.name, err) &&
             PTOP_PUSH(&profile->threads.at[slow->frame_thread.i].markers, err, marker));
@@ -111,7 +124,8 @@ static bool mark_left_out(struct slow_frames *slow, struct ptop_error *err) {
 }
 
 static bool release(struct slow_frames *slow, int64_t now, struct ptop_error *err) {
-    TRY(ptop_choose_frames(&slow->choice, now, &slow->profile->frames, err) && mark_left_out(slow, err));
+    TRY(ptop_choose_frames(&slow->choice, now, &slow->profile->frames, err) &&
+        mark_left_out(slow, err));
     const uint32_t count = slow->held.len;
     slow->held.len = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -131,7 +145,8 @@ static bool flush(struct ptop_sink *sink, bool is_hurried, struct ptop_error *er
         return true;
     slow->next_write = ptop_now() + WRITE_INTERVAL;
     slow->events_since_write = 0;
-    return release(slow, slow->newest - LONGEST_DELAY, err) && slow->next->ops->flush(slow->next, is_hurried, err);
+    return release(slow, slow->newest - LONGEST_DELAY, err) &&
+           slow->next->ops->flush(slow->next, is_hurried, err);
 }
 
 static bool is_blocked(const struct ptop_sink *sink) {
@@ -146,7 +161,8 @@ static bool finish(struct ptop_sink *sink, struct ptop_error *err) {
     TRY(hold_all(slow, err) && release(slow, INT64_MAX, err));
     if (slow->marked_until != 0 && completeness->status == PTOP_COMPLETE) {
         completeness->status = PTOP_PARTIAL;
-        TRY(ptop_intern_string(slow->profile, ptop_text_of("only slow frames were to be kept"), &completeness->reason, err));
+        TRY(ptop_intern_string(slow->profile, ptop_text_of("only slow frames were to be kept"),
+                               &completeness->reason, err));
     }
     return slow->next->ops->finish(slow->next, err);
 }
@@ -166,7 +182,8 @@ static void free_sink(struct ptop_sink *sink) {
 
 bool ptop_slow_frames_new(struct ptop_sink *next, int64_t slow, struct ptop_sink **out,
                           struct ptop_error *err) {
-    static const struct ptop_sink_ops ops = {start, flush, is_blocked, finish, close_next, free_sink};
+    static const struct ptop_sink_ops ops = {start,  flush,      is_blocked,
+                                             finish, close_next, free_sink};
     struct slow_frames *sink;
     *out = NULL;
     if (!PTOP_NEW(sink, 1, err)) {

@@ -1,5 +1,5 @@
-/* record/collector/flight/slow_frames.h: the sink of --keep-slow-frames. It holds samples and spans back
- * until their frame has been judged, and passes on only those of the frames that are kept. */
+/* record/collector/flight/slow_frames.h: the sink of --keep-slow-frames. It holds samples and spans
+ * back until their frame has been judged, and passes on only those of the frames that are kept. */
 #ifndef PTOP_RECORD_COLLECTOR_FLIGHT_SLOW_FRAMES_H
 #define PTOP_RECORD_COLLECTOR_FLIGHT_SLOW_FRAMES_H
 

@@ -36,7 +36,9 @@ def figures() -> Iterator[Figure]:
         (loop,) = (c for c in children if Path(f"/proc/{c}/comm").read_text() == "rare_stutter\n")
         kept = {
             "--keep-last 10": record("--keep-last 10", "--keep-last", 10, "-p", loop),
-            "--keep-slow-frames 100": record("--keep-slow-frames 100", "--keep-slow-frames", 100, *LOOP),
+            "--keep-slow-frames 100": record(
+                "--keep-slow-frames 100", "--keep-slow-frames", 100, *LOOP
+            ),
         }
         time.sleep(SECONDS / 10)
         early = {name: resident_megabytes(recorder) for name, recorder in kept.items()}
@@ -48,6 +50,8 @@ def figures() -> Iterator[Figure]:
         size = {name: (Path(folder) / name).stat().st_size for name in (*kept, "full")}
     yield Figure(f"a full recording of {SECONDS} s", size["full"] / 1e3, "kB")
     for name in kept:
-        yield Figure(f"{name}: file, of the full one", 100 * size[name] / size["full"], "%", at_most=5)
+        yield Figure(
+            f"{name}: file, of the full one", 100 * size[name] / size["full"], "%", at_most=5
+        )
         yield Figure("  memory after a tenth of the time", early[name], "MB")
         yield Figure("  growth from then on", 100 * (late[name] / early[name] - 1), "%", at_most=10)

@@ -9,8 +9,8 @@ static bool check_samplers(const struct settings *settings, struct ptop_error *e
     const char *inside = options->wants_locks                       ? "--locks"
                          : options->wants_allocations               ? "--allocations"
                          : !attaches                                ? NULL
-                         : options->frame_limit ? "--frame-limit"
-: options->slow_frame ? "--keep-slow-frames"
+                         : options->frame_limit                     ? "--frame-limit"
+                         : options->slow_frame                      ? "--keep-slow-frames"
                          : options->sampler == PTOP_SAMPLER_PRELOAD ? "--sampler preload"
                                                                     : NULL;
     if (inside && attaches)
@@ -32,7 +32,8 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
                          "record takes one command, or -p");
     TRY(check_samplers(settings, err));
     if (settings->recording.keep_last && (settings->is_live || settings->recording.slow_frame))
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only one of the two options", "Leave one of them out.",
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only one of the two options",
+                         "Leave one of them out.",
                          "--keep-last writes nothing as it goes, so it does not go with %s",
                          settings->is_live ? "--live" : "--keep-slow-frames");
     if (settings->collect_for && (settings->is_live || (output && strcmp(output, "-") == 0)))
@@ -72,7 +73,8 @@ const struct command record_command = {
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_PID) |
                OPTION_BIT(OPTION_SAMPLER) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |
-               OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) | OPTION_BIT(OPTION_KEEP_LAST) | OPTION_BIT(OPTION_KEEP_SLOW_FRAMES) |
+               OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) |
+               OPTION_BIT(OPTION_KEEP_LAST) | OPTION_BIT(OPTION_KEEP_SLOW_FRAMES) |
                OPTION_BIT(OPTION_LIVE) | OPTION_BIT(OPTION_WALL) | OPTION_BIT(OPTION_LOCKS) |
                OPTION_BIT(OPTION_ALLOCATIONS) | OPTION_BIT(OPTION_NO_GL_FRAMES) |
                OPTION_BIT(OPTION_NO_RUNTIME_FLAGS) | OPTION_BIT(OPTION_COLLECT_FOR),

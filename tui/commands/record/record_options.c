@@ -110,8 +110,9 @@ bool set_keep_last(struct settings *settings, const char *value, struct ptop_err
 bool set_keep_slow_frames(struct settings *settings, const char *value, struct ptop_error *err) {
     int64_t *slow = &settings->recording.slow_frame;
     return (ptop_time_parse_ms(ptop_text_of(value), slow) && *slow > 0) ||
-           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0", "Write it as in --keep-slow-frames 25.",
-                     "--keep-slow-frames cannot be '%s'", value);
+           PTOP_FAIL(err, PTOP_E_ARGUMENTS, "milliseconds, above 0",
+                     "Write it as in --keep-slow-frames 25.", "--keep-slow-frames cannot be '%s'",
+                     value);
 }
 
 bool set_collect_for(struct settings *settings, const char *value, struct ptop_error *err) {

@@ -54,7 +54,8 @@ static bool choose_sink(struct session *session, struct ptop_sink **out, struct 
         return ptop_slow_frames_new(*out, options->slow_frame, out, err);
     if (!options->keep_last)
         return true;
-    TRY(ptop_last_seconds_new(session->file, options->keep_last, &session->wants_save, tell_of_save, &last, err));
+    TRY(ptop_last_seconds_new(session->file, options->keep_last, &session->wants_save, tell_of_save,
+                              &last, err));
     *out = &last->sink;
     session->signals.wants_save = &session->wants_save;
     return true;
@@ -64,12 +65,13 @@ static bool choose_sink(struct session *session, struct ptop_sink **out, struct 
 bool session_open(struct session *session, const char *program, struct ptop_sampler_plan plan,
                   struct ptop_error *err) {
     struct ptop_sink *sink;
-allocator_tune_for_recording();
+    allocator_tune_for_recording();
     ptop_signals_keep_children(&session->signals);
     TRY(plan_conversion(session, err) &&
-        ptop_file_sink_new(&session->options, program, &session->file, err) && choose_sink(session, &sink, err));
-    TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at,
-                           sink, &session->collector, err));
+        ptop_file_sink_new(&session->options, program, &session->file, err) &&
+        choose_sink(session, &sink, err));
+    TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at, sink,
+                           &session->collector, err));
     TRY(ptop_add_samplers(session->collector, &session->options, plan, &session->samplers, err));
     TRY(ptop_signals_divert(&session->signals, err));
     if (session->options.keep_last)

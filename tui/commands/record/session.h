@@ -12,9 +12,9 @@
 struct session {
     struct ptop_record_options options;
     bool is_live;
-    bool was_told_to_end; /* by a signal, or by leaving the viewer of an attach */
+    bool was_told_to_end;    /* by a signal, or by leaving the viewer of an attach */
     _Atomic bool wants_save; /* of the last seconds */
-struct ptop_buffer command;
+    struct ptop_buffer command;
     struct ptop_signals signals;
     struct ptop_collector *collector; /* it owns the next two */
     struct ptop_file_sink *file;

@@ -15,7 +15,8 @@ bool ptop_account_site(struct ptop_account *account, ptop_thread_id thread, ptop
                        uint32_t *out, struct ptop_error *err) {
     const struct ptop_heap_site site = {.thread = thread, .stack = stack};
     uint32_t *row = ptop_map_slot(&account->row_of_site, ptop_pair(thread.i, stack.i), err);
-    TRY(row && (*row || PTOP_PUSH(&account->sites, err, site)));
+    TRY(row && (*row || (PTOP_PUSH(&account->sites, err, site) &&
+                         PTOP_RESERVE(&account->active_sites, account->sites.len, err))));
     *row = *row ? *row : account->sites.len;
     *out = *row - 1;
     return true;
@@ -26,10 +27,9 @@ static int64_t start_of(const struct ptop_account *account, uint32_t interval) {
 }
 
 static bool add_sample(const struct ptop_account *account, ptop_measure_id measure,
-                       const struct ptop_heap_site *site, int64_t time, uint64_t weight,
+                       const struct ptop_heap_site *site, int64_t time, double weight,
                        struct ptop_error *err) {
-    const struct ptop_sample sample = {
-        .time = time, .stack = site->stack, .weight = (double)weight};
+    const struct ptop_sample sample = {.time = time, .stack = site->stack, .weight = weight};
     struct ptop_series *series;
     return weight == 0 ||
            (ptop_intern_series(account->measures->profile, site->thread, measure, &series, err) &&
@@ -50,11 +50,16 @@ bool ptop_account_settle(struct ptop_account *account, struct ptop_error *err) {
     const int64_t time = start_of(account, account->interval);
     for (uint32_t i = 0; i < account->active_sites.len; i++) {
         struct ptop_heap_site *site = &account->sites.at[account->active_sites.at[i]];
-        TRY(add_sample(account, measures->bytes, site, time, site->bytes, err));
-        TRY(add_sample(account, measures->count, site, time, site->count, err));
+        TRY(add_sample(account, measures->bytes, site, time, (double)site->bytes, err));
+        TRY(add_sample(account, measures->count, site, time, (double)site->count, err));
+        TRY(add_sample(account, measures->temporary, site, time, (double)site->temporary, err));
+        TRY(add_sample(account, measures->live, site, time,
+                       (double)(int64_t)(site->live - site->live_before), err));
         measures->totals->count += site->count;
         measures->totals->bytes += site->bytes;
-        site->count = site->bytes = 0;
+        site->count = site->bytes = site->temporary = 0;
+        site->live_before = site->live;
+        site->is_active = false;
     }
     account->active_sites.len = 0;
     TRY(account->interval_peak.bytes <= account->now.bytes ||
@@ -94,11 +99,23 @@ static struct ptop_heap_site *catch_up(struct ptop_account *account, uint32_t ro
     return site;
 }
 
+static struct ptop_heap_site *activate(struct ptop_account *account, uint32_t row) {
+    struct ptop_heap_site *site = catch_up(account, row);
+    if (!site->is_active)
+        account->active_sites.at[account->active_sites.len++] = row;
+    site->is_active = true;
+    return site;
+}
+
+/* A block is temporary if it is freed before anything else happens to the heap. */
 static struct ptop_block release(struct ptop_account *account, struct ptop_block block) {
     if (block.address) {
-        catch_up(account, block.site)->live -= block.bytes;
+        struct ptop_heap_site *site = activate(account, block.site);
+        site->live -= block.bytes;
+        site->temporary += block.address == account->newest_block;
         account->now.bytes -= block.bytes;
     }
+    account->newest_block = 0;
     return block;
 }
 
@@ -110,7 +127,8 @@ static inline bool hold(struct ptop_account *account, struct ptop_block block,
         TRY(ptop_blocks_make_room(&account->blocks, block.address, &replaced, err));
         release(account, replaced);
     }
-    catch_up(account, block.site)->live += block.bytes;
+    activate(account, block.site)->live += block.bytes;
+    account->newest_block = block.address;
     const struct ptop_heap_level level = {account->now.time, account->now.bytes += block.bytes};
     if (level.bytes > account->interval_peak.bytes)
         account->interval_peak = level;
@@ -124,7 +142,7 @@ static inline bool hold(struct ptop_account *account, struct ptop_block block,
 static bool allocate(struct ptop_account *account, const struct ptop_heap_change *change,
                      struct ptop_error *err) {
     struct ptop_heap_site *site = &account->sites.at[change->subject];
-    TRY(site->count || PTOP_PUSH(&account->active_sites, err, change->subject));
+
     site->count++;
     site->bytes += change->bytes;
     return hold(
@@ -192,7 +210,7 @@ static bool add_leaks(struct ptop_account *account, struct leaks *leaks, struct 
     for (uint32_t i = 0; i < leaks->sums.len; i++) {
         const struct ptop_block *sum = &leaks->sums.at[i];
         TRY(add_sample(account, account->measures->leaked, &account->sites.at[sum->site],
-                       start_of(account, sum->interval), sum->bytes, err));
+                       start_of(account, sum->interval), (double)sum->bytes, err));
     }
     return true;
 }
@@ -203,8 +221,8 @@ bool ptop_account_close(struct ptop_account *account, struct ptop_error *err) {
         struct ptop_heap_site *site = catch_up(account, row);
         site->is_no_leak =
             site->live != 0 && ptop_runtime_keeps(account->measures->profile, site->stack);
-        TRY(add_sample(account, account->measures->peak, site, account->peak.time, site->at_peak,
-                       err));
+        TRY(add_sample(account, account->measures->peak, site, account->peak.time,
+                       (double)site->at_peak, err));
     }
     struct ptop_heap_totals *totals = account->measures->totals;
     totals->peak = PTOP_MAX(totals->peak, account->peak.bytes);

@@ -19,16 +19,16 @@ struct ptop_heap_change {
 struct ptop_heap_measures {
     struct ptop_profile *profile;
     struct ptop_heap_totals *totals;
-    ptop_measure_id bytes, count, peak, leaked;
+    ptop_measure_id bytes, count, temporary, live, peak, leaked;
 };
 
 /* A stack on a thread. */
 struct ptop_heap_site {
     ptop_thread_id thread;
     ptop_stack_id stack;
-    bool is_no_leak;
-    uint64_t count, bytes; /* in this interval */
-    uint64_t live;
+    bool is_no_leak, is_active;
+    uint64_t count, bytes, temporary; /* in this interval */
+    uint64_t live, live_before;       /* the second is as of the last interval */
     /* What was live at the peak of that number. If a later peak has come, `live` has stood since.
      */
     uint64_t at_peak, peak_number;
@@ -52,10 +52,11 @@ struct ptop_account {
 
     struct ptop_heap_level now, peak, interval_peak;
     uint64_t peak_number;
+    uint64_t newest_block; /* its address, until the next call of any kind */
     int64_t birth;
     bool has_begun, is_in_interval;
-    uint32_t interval; /* its start, in milliseconds from the birth */
-    PTOP_ARRAY(uint32_t) active_sites;
+    uint32_t interval;                 /* its start, in milliseconds from the birth */
+    PTOP_ARRAY(uint32_t) active_sites; /* it has room for all */
 };
 
 bool ptop_account_site(struct ptop_account *account, ptop_thread_id thread, ptop_stack_id stack,

@@ -37,7 +37,10 @@ static bool declare(struct ptop_heaps *heaps, struct ptop_error *err) {
     return ptop_intern_measure(measures->profile, "alloc-bytes", bytes, &measures->bytes, err) &&
            ptop_intern_measure(measures->profile, "alloc-count", count, &measures->count, err) &&
            ptop_intern_measure(measures->profile, "peak-bytes", bytes, &measures->peak, err) &&
-           ptop_intern_measure(measures->profile, "leaked-bytes", bytes, &measures->leaked, err);
+           ptop_intern_measure(measures->profile, "leaked-bytes", bytes, &measures->leaked, err) &&
+           ptop_intern_measure(measures->profile, "live-bytes", bytes, &measures->live, err) &&
+           ptop_intern_measure(measures->profile, "temporary-count", count, &measures->temporary,
+                               err);
 }
 
 bool ptop_heaps_open(struct ptop_heaps *heaps, const struct ptop_record_options *options,
