@@ -98,6 +98,14 @@ struct ptop_fork {
     int64_t period;
 };
 
+enum { PTOP_MOST_ARGUMENT_BYTES = 32 << 10 };
+
+struct ptop_command {
+    struct ptop_text arguments; /* each ends in a NUL; empty if they are not known */
+    int32_t parent;             /* 0 if it is not known */
+    bool is_of_new_program;     /* so earlier arguments are wrong, even if there are none here */
+};
+
 enum { PTOP_THREAD_NAME_BYTES = 16 };
 
 struct ptop_thread_name {
@@ -135,6 +143,7 @@ enum ptop_task_event_kind {
     PTOP_THREAD_END,
     PTOP_PROCESS_FORK, /* the task is the child */
     PTOP_PROCESS_EXEC, /* the task has its new image */
+    PTOP_PROCESS_COMMAND,
     PTOP_PROCESS_LOADED,
     PTOP_PROCESS_MAP,
     PTOP_PROCESS_UNMAP, /* any code may have gone; a new period begins */
@@ -153,6 +162,7 @@ struct ptop_task_event {
         bool is_wanted; /* a thread that is found is to be listed even if it never runs */
         struct ptop_thread_name name;
         struct ptop_fork fork;
+        struct ptop_command command;
         struct ptop_loaded_files loaded;
         struct ptop_mapping mapping;
         struct {

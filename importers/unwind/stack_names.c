@@ -48,6 +48,19 @@ static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module
     return PTOP_PUSH(&namer->chains, err, (ptop_location_id){0});
 }
 
+static bool keep_code(struct ptop_namer *namer, const struct ptop_site *site, bool is_sampled,
+                      struct ptop_error *err) {
+    const struct ptop_object *object = site->module.object;
+    const uint64_t address = site->address - site->module.bias;
+    const struct ptop_code_block *block;
+    if (!namer->keeper || !object || !object->binary || !object->library.i)
+        return true;
+    return is_sampled
+               ? ptop_keep_code(namer->keeper, object->binary, object->library, address, &block,
+                                err)
+               : ptop_keep_caller(namer->keeper, object->binary, object->library, address, err);
+}
+
 bool ptop_site_chain(struct ptop_namer *namer, const struct ptop_site *site,
                      const ptop_location_id **out, struct ptop_error *err) {
     uint64_t address = site->address - site->module.bias;
@@ -57,6 +70,7 @@ bool ptop_site_chain(struct ptop_namer *namer, const struct ptop_site *site,
         uint32_t first = namer->chains.len;
         TRY(add_chain(namer, &site->module, address, err));
         *known = first + 1;
+        TRY(keep_code(namer, site, false, err));
     }
     *out = &namer->chains.at[*known - 1];
     return true;
@@ -69,7 +83,7 @@ bool ptop_push_site(struct ptop_namer *namer, const struct ptop_walk *walk,
         TRY(ptop_site_chain(namer, site, &chain, err));
         for (; chain->i; chain++)
             TRY(ptop_intern_stack(namer->profile, *stack, *chain, stack, err));
-        return true;
+        return site != walk->sites.at || keep_code(namer, site, true, err);
     }
     return ptop_jit_code_push(walk, site, stack, err);
 }

@@ -3,6 +3,7 @@
 #define PTOP_IMPORTERS_UNWIND_STACK_NAMES_H
 
 #include "core/model/profile.h"
+#include "importers/code/keeper.h"
 #include "importers/unwind/walk.h"
 
 struct ptop_named_call {
@@ -14,6 +15,7 @@ struct ptop_named_call {
 /* The caller sets the profile, and zeroes the other fields. */
 struct ptop_namer {
     struct ptop_profile *profile;
+    struct ptop_code_keeper *keeper;     /* borrowed; NULL if no code is kept */
     PTOP_ARRAY(ptop_location_id) chains; /* each is outermost first, and ends with none */
     /* Outermost first. A walk mostly begins like the last, and those calls need no look-up. */
     PTOP_ARRAY(struct ptop_named_call) last_path;

@@ -49,6 +49,10 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     free(unwinder);
 }
 
+void ptop_unwinder_keep_code(struct ptop_unwinder *unwinder, struct ptop_code_keeper *keeper) {
+    unwinder->namer.keeper = keeper;
+}
+
 static bool find_moment(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t period,
                         int64_t time, struct ptop_moment *out, struct ptop_error *err) {
     struct ptop_space *space;

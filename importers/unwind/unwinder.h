@@ -17,12 +17,16 @@ struct ptop_unwound {
 };
 
 struct ptop_unwinder;
+struct ptop_code_keeper;
 
 /* The directories, in which debug files are sought, must outlive it. On failure *out is NULL. */
 bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
                        const char *const *symbol_directories, size_t directory_count,
                        struct ptop_unwinder **out, struct ptop_error *err);
 void ptop_unwinder_free(struct ptop_unwinder *unwinder); /* accepts NULL */
+
+/* From now on, gives the keeper each function that is on a stack. The keeper is borrowed. */
+void ptop_unwinder_keep_code(struct ptop_unwinder *unwinder, struct ptop_code_keeper *keeper);
 
 /* Learns where code is mapped from the events that tell it, and ignores the others. The loader's
  * list may be sent after a sample that needs it, so give these as early as possible. A fork should

@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "importers/unwind/python_items.h"
+#include "record/collector/facts.h"
 #include "record/collector/jit_maps.h"
 
 enum { LATE_NAMING_INTERVAL = 500 * PTOP_NS_PER_MS };
@@ -25,6 +26,8 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
         .zones = ptop_zones_of(profile, &out->bounds)};
     TRY(ptop_unwinder_new(profile, &ptop_x86_64, options->symbol_directories,
                           options->symbol_directory_count, &out->unwinder, err));
+    out->keeper.profile = profile;
+    ptop_unwinder_keep_code(out->unwinder, &out->keeper);
     out->cpu =
         (struct ptop_cpu_measure){profile, out->unwinder, &out->threads, .bounds = &out->bounds};
     TRY(ptop_cpu_declare(&out->cpu, options->frequency, err));
@@ -43,6 +46,7 @@ void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
     ptop_cpu_free(&dispatch->cpu);
     ptop_heaps_free(&dispatch->heaps);
     ptop_unwinder_free(dispatch->unwinder);
+    ptop_code_keeper_free(&dispatch->keeper);
     for (uint32_t i = 0; i < dispatch->streams.len; i++)
         ptop_zone_stream_free(dispatch->streams.at[i]);
     free(dispatch->streams.at);
@@ -50,6 +54,7 @@ void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
     free(dispatch->wall.threads.at);
     ptop_lock_recorder_free(&dispatch->locks);
     ptop_thread_table_free(&dispatch->threads);
+    ptop_process_log_free(&dispatch->processes);
 }
 
 bool ptop_dispatch_preview(struct ptop_dispatch *dispatch, const struct ptop_batch *first,
@@ -167,6 +172,8 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
         return ptop_thread_table_track(&dispatch->threads, event, sampler, err);
     case PTOP_PROCESS_LOADED:
         return list_thread(dispatch, event, &thread, err);
+    case PTOP_PROCESS_COMMAND:
+        return true; /* only for the log of processes */
     case PTOP_PROCESS_FORK:
     case PTOP_PROCESS_MAP:
     case PTOP_PROCESS_UNMAP:
@@ -193,7 +200,9 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
 bool ptop_dispatch_batch(struct ptop_dispatch *dispatch, const struct ptop_batch *batch,
                          struct ptop_error *err) {
     for (uint32_t i = 0; i < batch->events.len; i++)
-        TRY(dispatch_event(dispatch, &batch->events.at[i], batch->sampler, err));
+        TRY(dispatch_event(dispatch, &batch->events.at[i], batch->sampler, err) &&
+            ptop_process_log_track(&dispatch->processes, &dispatch->threads, &batch->events.at[i],
+                                   err));
     return true;
 }
 
@@ -227,6 +236,9 @@ bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err)
     outcome->lacks_frames =
         dispatch->bounds.frame_limit && !ptop_bounds_have_all_frames(&dispatch->bounds);
     outcome->counts.damaged += dispatch->damaged;
+    TRY(dispatch->keeper.left_out == 0 ||
+        ptop_describe(dispatch->profile, err, "Code left out", "%u of the functions",
+                      dispatch->keeper.left_out));
     return ptop_lock_recorder_close(&dispatch->locks, outcome->ending.time,
                                     outcome->counts.lock_waits, err);
 }

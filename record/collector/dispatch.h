@@ -2,20 +2,23 @@
 #ifndef PTOP_RECORD_COLLECTOR_DISPATCH_H
 #define PTOP_RECORD_COLLECTOR_DISPATCH_H
 
+#include "importers/code/keeper.h"
 #include "record/collector/measures/cpu.h"
 #include "record/collector/measures/heap/heaps.h"
 #include "record/collector/measures/locks.h"
 #include "record/collector/measures/wall.h"
 #include "record/collector/measures/zones.h"
-#include "record/collector/threads.h"
+#include "record/collector/process_log.h"
 
 struct ptop_dispatch {
     struct ptop_profile *profile;
     struct ptop_outcome *outcome;
     struct ptop_unwinder *unwinder;
+    struct ptop_code_keeper keeper;
 
     struct ptop_bounds bounds;
     struct ptop_thread_table threads;
+    struct ptop_process_log processes;
     struct ptop_cpu_measure cpu;
     struct ptop_heaps heaps;
     struct ptop_wall wall;

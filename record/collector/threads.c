@@ -30,14 +30,25 @@ static struct ptop_known_thread *find(const struct ptop_thread_table *table,
     return thread;
 }
 
+static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_string_id *out,
+                          struct ptop_error *err) {
+    char digits[16];
+    snprintf(digits, sizeof digits, "%d", number);
+    return ptop_intern_string(profile, ptop_text_of(digits), out, err);
+}
+
 /* A second main thread with one pid is that of another process. */
 static bool join_process(struct ptop_thread_table *table, const struct ptop_task *task,
-                         uint32_t *out, struct ptop_error *err) {
+                         int64_t time, uint32_t *out, struct ptop_error *err) {
     const bool is_main = task->pid == task->tid;
     uint32_t *latest = ptop_map_slot(&table->latest_process, ptop_process_key(task), err);
     TRY(latest);
     if (*latest == 0 || (is_main && table->processes.at[*latest - 1].has_main_thread)) {
-        TRY(PTOP_PUSH(&table->processes, err, (struct ptop_known_process){0}));
+        struct ptop_process process = {.life = {time, INT64_MAX}};
+        TRY(intern_number(table->profile, task->pid, &process.pid, err) &&
+            ptop_set_process(table->profile, (ptop_process_id){table->processes.len}, process,
+                             err) &&
+            PTOP_PUSH(&table->processes, err, (struct ptop_known_process){0}));
         *latest = table->processes.len;
     }
     *out = *latest - 1;
@@ -52,18 +63,11 @@ static struct ptop_known_thread *add(struct ptop_thread_table *table, const stru
     if (!latest)
         return NULL;
     thread.earlier = *latest;
-    if (!join_process(table, task, &thread.process, err) ||
+    if (!join_process(table, task, time, &thread.process, err) ||
         !PTOP_PUSH(&table->threads, err, thread))
         return NULL;
     *latest = table->threads.len;
     return &table->threads.at[*latest - 1];
-}
-
-static bool intern_number(struct ptop_profile *profile, int32_t number, ptop_string_id *out,
-                          struct ptop_error *err) {
-    char digits[16];
-    snprintf(digits, sizeof digits, "%d", number);
-    return ptop_intern_string(profile, ptop_text_of(digits), out, err);
 }
 
 static bool add_row(struct ptop_thread_table *table, uint32_t number, int32_t pid,
@@ -77,6 +81,7 @@ static bool add_row(struct ptop_thread_table *table, uint32_t number, int32_t pi
     struct ptop_thread *thread = &profile->threads.at[out->i];
     thread->name = name;
     thread->process_name = process->name;
+    thread->process_plus_one = number + 1;
     return intern_number(profile, pid, &thread->pid, err);
 }
 
@@ -104,6 +109,12 @@ bool ptop_thread_table_number(struct ptop_thread_table *table, const struct ptop
     return true;
 }
 
+uint32_t ptop_thread_table_process(const struct ptop_thread_table *table,
+                                   const struct ptop_task *task, int64_t time) {
+    const struct ptop_known_thread *known = find(table, task, time);
+    return known ? known->process : PTOP_NO_ROW;
+}
+
 bool ptop_thread_table_list(struct ptop_thread_table *table, const struct ptop_task *task,
                             int64_t time, ptop_thread_id *out, struct ptop_error *err) {
     struct ptop_known_thread *known = find(table, task, time);
@@ -128,7 +139,8 @@ static bool set_name(struct ptop_thread_table *table, struct ptop_known_thread *
     if (event->task.pid != event->task.tid)
         return true;
     struct ptop_known_process *process = &table->processes.at[known->process];
-    process->name = known->name;
+    process->name = table->profile->processes.at[known->process].name = known->name;
+    table->profile->processes.are_linked = false;
     for (uint32_t next = process->last_listed; next != 0;
          next = table->listed.at[next - 1].previous)
         rows[next - 1].process_name = known->name;

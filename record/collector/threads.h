@@ -29,6 +29,9 @@ struct ptop_thread_numbers {
 bool ptop_thread_table_number(struct ptop_thread_table *table, const struct ptop_task *task,
                               int64_t time, struct ptop_thread_numbers *out,
                               struct ptop_error *err);
+/* The process's number, which is its row in the profile; PTOP_NO_ROW if the thread is unknown. */
+uint32_t ptop_thread_table_process(const struct ptop_thread_table *table,
+                                   const struct ptop_task *task, int64_t time);
 /* Gives the row of the thread that had these ids at that time, and adds one if need be. */
 bool ptop_thread_table_list(struct ptop_thread_table *table, const struct ptop_task *task,
                             int64_t time, ptop_thread_id *out, struct ptop_error *err);

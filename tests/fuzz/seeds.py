@@ -65,6 +65,7 @@ def texts():
     yield "config\n# note\nkey invert F5 \u00e9 Ctrl-A\r\ncolor cursor bold white on 24\n".encode()
     yield b"proc\ncpu  9 0 5 5 0 0 0 0\nMemTotal: 8 kB\n1 (a) R" + b" 1" * 50
     yield b"jit-map\n1000 20 run a.js:1\n0x1010 0x8 later\r\nffff0 1 x\n"
+    yield b"objdump\n 1000:\tcall *0x2(%rip)  # 0x20\n 1006:\tjne\t0x1000 <.text>\n 1008: bl 0x4\n"
     yield b"jit-name\nJS:*get a file:///a b.js:1:2"
     yield b"jit-name\nint[] a.B$$Lambda/0x10.run(int, long)"
     yield b"hotspot\n\xff\x00\xc8\x00\x01\x02\x22\xff\x50\x01\x00"

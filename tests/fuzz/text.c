@@ -5,6 +5,7 @@
 
 #include "core/query/check_names.h"
 #include "core/query/prepare.h"
+#include "importers/code/instructions.h"
 #include "importers/formats/firefox/link/link.h"
 #include "importers/formats/firefox/link/view.h"
 #include "importers/formats/import.h"
@@ -196,14 +197,36 @@ static void read_proc_file(struct ptop_buffer *text, struct random *random) {
     ptop_task_stat_parse(whole, &(struct ptop_task_stat){0});
 }
 
+static void read_objdump(struct ptop_buffer *text, struct random *random) {
+    const uint32_t size = 1 + random_below(random, 256);
+    struct ptop_instructions list;
+    REQUIRE(ptop_instructions_parse(ptop_buffer_text(text),
+                                    one_in(random, 8) ? extreme_bits(random) : 0x1000, size, &list,
+                                    &fuzz_error));
+    for (uint32_t i = 0; i < list.len; i++) {
+        const struct ptop_instruction *it = &list.at[i];
+        REQUIRE(it->offset < size && ptop_instructions_find(&list, it->offset) == i);
+        REQUIRE(it->jumps_to == PTOP_NO_ROW || list.at[it->jumps_to].is_jump_target);
+        REQUIRE(strlen(list.texts.at + it->text) < PTOP_LONGEST_INSTRUCTION);
+        for (const char *c = list.texts.at + it->text; *c; c++)
+            REQUIRE(*c >= ' ' && *c <= '~');
+    }
+    ptop_instructions_free(&list);
+}
+
 void fuzz_text(struct ptop_text input) {
     static const struct {
         const char *first_line;
         void (*read)(struct ptop_buffer *text, struct random *random);
-    } parsers[] = {{"link\n", read_link},         {"arguments\n", read_arguments},
-                   {"config\n", read_config},     {"jit-map\n", read_jit_map},
-                   {"jit-name\n", read_jit_name}, {"hotspot\n", read_hotspot_tables},
-                   {"proc\n", read_proc_file},    {"sidecar\n", read_sidecar}};
+    } parsers[] = {{"link\n", read_link},
+                   {"arguments\n", read_arguments},
+                   {"config\n", read_config},
+                   {"jit-map\n", read_jit_map},
+                   {"objdump\n", read_objdump},
+                   {"jit-name\n", read_jit_name},
+                   {"hotspot\n", read_hotspot_tables},
+                   {"proc\n", read_proc_file},
+                   {"sidecar\n", read_sidecar}};
     struct random random = random_of(input);
     for (size_t i = 0; i < PTOP_COUNT(parsers); i++) {
         if (ptop_text_strip_prefix(&input, parsers[i].first_line)) {

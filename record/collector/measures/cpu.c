@@ -83,6 +83,9 @@ static bool find_row(struct ptop_cpu_measure *cpu, const struct ptop_task_event 
                                                                          : "[ended processes]",
                                             out, err));
     *row = out->i + 1;
+    /* The time of ended processes is not the root's own. */
+    if (scope == PTOP_CPU_OF_RECORDING)
+        cpu->profile->threads.at[out->i].process_plus_one = 0;
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/sort.h"
 #include "record/collector/procfs.h"
 #include "record/collector/python/exports.h"
+#include "record/collector/samplers/commands.h"
 #include "record/collector/samplers/outside/outside.h"
 #include "record/collector/samplers/outside/perf_rings.h"
 #include "record/collector/samplers/outside/stack_tops.h"
@@ -208,7 +209,9 @@ static bool add_fork(struct perf_sampler *perf, struct ptop_round *round,
                            err) &&
            ptop_round_emit(
                round, &(struct ptop_task_event){PTOP_THREAD_NAME, task, record->time, .name = name},
-               err);
+               err) &&
+           (record->pid == record->parent.pid ||
+            ptop_emit_command(round, record->pid, record->parent.pid, err));
 }
 
 static bool add_name(struct perf_sampler *perf, struct ptop_round *round,
@@ -218,6 +221,10 @@ static bool add_name(struct perf_sampler *perf, struct ptop_round *round,
     TRY(thread && (!record->comm.is_exec ||
                    ptop_images_begin(&perf->outside.images, round, record->pid, &task, err)));
     thread->name = record->comm.name;
+    const struct ptop_task_event exec = {PTOP_PROCESS_COMMAND, task, record->time,
+                                         .command.is_of_new_program = true};
+    TRY(!record->comm.is_exec ||
+        (ptop_round_emit(round, &exec, err) && ptop_emit_command(round, record->pid, 0, err)));
     return ptop_round_emit(
         round,
         &(struct ptop_task_event){PTOP_THREAD_NAME, task, record->time, .name = thread->name}, err);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "record/collector/facts.h"
+#include "record/collector/samplers/commands.h"
 #include "record/collector/samplers/tree/handover.h"
 #include "record/collector/system.h"
 
@@ -167,6 +168,8 @@ static bool report_thread(const struct report *report, const struct ptop_scanned
 
     memcpy(event.name.text, stat->name, sizeof stat->name);
     TRY(!thread->is_renamed || ptop_round_emit(round, &event, err));
+    TRY(thread->tid != process->pid || is_gone || !(thread->is_renamed || process->has_execed) ||
+        ptop_emit_command(round, process->pid, process->stat.parent, err));
 
     const enum ptop_cpu_reading_kind kind =
         is_gone && report->kind != PTOP_CPU_BASELINE ? PTOP_CPU_LAST_SEEN : report->kind;
