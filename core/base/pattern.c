@@ -1,5 +1,6 @@
 #include "core/base/pattern.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 #include "core/base/array.h"
@@ -30,13 +31,33 @@ static const char *find_excess(const char *expression) {
     return copies <= MOST_COPIES ? NULL : "it has too many repeats";
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+/* In the C locale a range means the same on every machine, and glibc matches several times faster.
+ * An expression with other characters needs the user's locale to tell where those end. */
+static int compile(regex_t *regex, const char *expression) {
+    const locale_t bytes =
+        is_ascii(expression) ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    const locale_t before = bytes ? uselocale(bytes) : (locale_t)0;
+    const int status = regcomp(regex, expression, REG_EXTENDED | REG_NOSUB);
+    if (bytes) {
+        uselocale(before);
+        freelocale(bytes);
+    }
+    return status;
+}
+
 bool ptop_pattern_compile(struct ptop_text expression, struct ptop_pattern *out,
                           struct ptop_error *err) {
     *out = (struct ptop_pattern){0};
     char *text = ptop_text_copy(expression, err);
     TRY(text);
     const char *cause = find_excess(text);
-    const int status = cause ? REG_BADPAT : regcomp(&out->regex, text, REG_EXTENDED | REG_NOSUB);
+    const int status = cause ? REG_BADPAT : compile(&out->regex, text);
     free(text);
     out->is_compiled = status == 0;
     if (out->is_compiled)

@@ -325,6 +325,10 @@ bool ptop_comparison_origin(const struct ptop_comparison *comparison, ptop_funct
     ptop_string_id name;
     TRY(ptop_strings_find(&result->profile->strings,
                           ptop_string_text(names, names->functions.at[function.i].name), &name));
-    out->i = ptop_map_get(&result->profile->last_of_name, name.i);
+    const struct ptop_profile *profile = result->profile;
+    const uint32_t made = names->functions.at[function.i].flags & PTOP_FUNCTION_MADE;
+    out->i = ptop_map_get(&profile->last_of_name, name.i);
+    while (out->i && (profile->functions.at[out->i].flags & PTOP_FUNCTION_MADE) != made)
+        *out = profile->previous_of_name.at[out->i];
     return out->i != 0;
 }

@@ -58,15 +58,18 @@ static bool names_process(const struct ptop_profile *profile, ptop_string_id nam
 
 /* Of a label, or of a root, whose key is "thread", "process" or that of a label. */
 static bool copy_value(struct ptop_row_copier *self, struct ptop_text key, ptop_string_id *id) {
+    if (!self->omits_arguments)
+        return ptop_row_copier_string(self, id);
     if (ptop_text_contains(key, ptop_text_of("process")))
         return ptop_row_copier_name(self, id, ptop_process_without_arguments);
     if (ptop_text_contains(key, ptop_text_of("thread")))
         return ptop_row_copier_name(self, id,
-                                    names_process(self->from, *id) ? ptop_process_without_arguments
-                                                                   : ptop_name_without_arguments);
+                                    strchr(ptop_string(self->from, *id), ' ') &&
+                                            names_process(self->from, *id)
+                                        ? ptop_process_without_arguments
+                                        : ptop_name_without_arguments);
     const struct ptop_text value = ptop_string_text(self->from, *id);
-    const struct ptop_text kept =
-        self->omits_arguments ? ptop_value_without_arguments(key, value) : value;
+    const struct ptop_text kept = ptop_value_without_arguments(key, value);
     self->had_arguments |= kept.len < value.len;
     return ptop_intern_string(self->into, kept, id, self->err);
 }

@@ -334,6 +334,28 @@ static void end(struct pass *pass) {
     ptop_selection_free(&pass->names);
 }
 
+/* Only the functions in use are worth a text search. */
+static void name_functions_in_use(struct pass *pass) {
+    memset(pass->named, false, pass->profile->functions.len);
+    EACH_NODE(pass, n) {
+        pass->named[pass->function[n].i] = true;
+    }
+}
+
+static bool resolve_names(struct pass *pass, const struct ptop_transform *transform,
+                          struct ptop_error *err) {
+    const bool may_have_pattern = strchr(transform->argument, '/') != NULL;
+    if (may_have_pattern) {
+        name_functions_in_use(pass);
+        pass->names.candidates = pass->named;
+    }
+    TRY(ptop_selector_resolve(pass->profile, transform, &pass->names, err));
+    memset(pass->named, false, pass->profile->functions.len);
+    for (uint32_t i = 0; i < pass->names.functions.len; i++)
+        pass->named[pass->names.functions.at[i].i] = true;
+    return true;
+}
+
 bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct ptop_stage *stage,
                           const struct ptop_query *query, uint32_t position,
                           struct ptop_error *err) {
@@ -347,11 +369,10 @@ bool ptop_stage_transform(const struct ptop_weighted_stacks *weighted, struct pt
     const bool ok =
         begin(&pass, weighted, stage,
               info->takes_implementation ? transform->implementation : PTOP_COMBINED, err) &&
-        (!names_functions || ptop_selector_resolve(weighted->profile, transform, &pass.names, err));
+        (!names_functions || resolve_names(&pass, transform, err));
     if (ok) {
         pass.argument = transform->argument;
-        for (uint32_t i = 0; i < pass.names.functions.len; i++)
-            pass.named[pass.names.functions.at[i].i] = true;
+
         if (info->takes_implementation && (transform->own_code || query->own_code))
             for (ptop_function_id id = {1}; id.i < pass.profile->functions.len; id.i++)
                 pass.hidden[id.i] |= ptop_is_library_code(pass.profile, id);
@@ -381,11 +402,7 @@ static void remove_hidden(struct pass *pass) {
 static bool keep_matching(struct pass *pass, struct ptop_text text, struct ptop_error *err) {
     struct ptop_term term;
     TRY(ptop_term_compile(pass->profile, text, &term, err));
-    /* Only the functions in use are worth a text search. */
-    memset(pass->named, false, pass->profile->functions.len);
-    EACH_NODE(pass, n) {
-        pass->named[pass->function[n].i] = true;
-    }
+    name_functions_in_use(pass);
     for (ptop_function_id id = {1}; id.i < pass->profile->functions.len; id.i++) {
         ptop_progress_report_at("searching names", id.i, pass->profile->functions.len);
         pass->named[id.i] = pass->named[id.i] && ptop_term_matches(&term, id);

@@ -90,10 +90,29 @@ static bool try_spelling(struct checker *checker, const char *prefix, struct pto
     return true;
 }
 
+/* Stops at the first match, since most patterns have many. */
+static bool has_match(const struct checker *checker, struct ptop_text name, bool *out) {
+    struct ptop_pattern pattern;
+    TRY(ptop_pattern_compile_if_valid(ptop_pattern_expression(name), &pattern, checker->err));
+    for (size_t i = 0; i < checker->count; i++) {
+        const struct ptop_profile *profile = checker->profiles[i];
+        for (ptop_function_id id = {1}; !*out && id.i < profile->functions.len; id.i++)
+            *out = !ptop_function_is_made(profile, id) &&
+                   ptop_pattern_matches(&pattern, ptop_function_name(profile, id));
+    }
+    ptop_pattern_free(&pattern);
+    return true;
+}
+
 /* Leaves the explicit form of the name in the checker's spelling. */
 static bool check_function(struct checker *checker, struct ptop_text name) {
     const struct ptop_query *query = checker->query;
     struct meaning plain, other = {0};
+    bool matches = false;
+    TRY(!ptop_is_pattern(name) || has_match(checker, name, &matches));
+    checker->spelling.len = 0;
+    if (matches)
+        return ptop_buffer_append(&checker->spelling, name, checker->err);
     TRY(try_spelling(checker, "", name, &plain));
     if (plain.has_real_function)
         return true;

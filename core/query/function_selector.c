@@ -132,7 +132,8 @@ static bool add_matching(const struct ptop_profile *profile, struct ptop_text ex
     bool ok = ptop_pattern_compile_if_valid(expression, &pattern, err);
     for (ptop_function_id id = {1}; ok && id.i < profile->functions.len; id.i++) {
         ok = ptop_progress_check_at(task, id.i, profile->functions.len, err);
-        if (ok && made_flags(profile, id) != PTOP_FUNCTION_ROOT &&
+        if (ok && (!list->candidates || list->candidates[id.i]) &&
+            made_flags(profile, id) != PTOP_FUNCTION_ROOT &&
             ptop_pattern_matches(&pattern, ptop_function_name(profile, id)))
             ok = PTOP_PUSH(&list->functions, err, id);
     }

@@ -21,6 +21,8 @@
 
 /* The functions that each name of an argument stands for. */
 struct ptop_selection {
+    /* Optional, by function, and set by the caller: a pattern is tried only on these. */
+    const bool *candidates;
     PTOP_ARRAY(ptop_function_id) functions; /* rising within each name */
     PTOP_ARRAY(uint32_t) ends;              /* where each name's functions end */
     PTOP_ARRAY(bool)

@@ -90,6 +90,14 @@ static bool carry_place(struct workspace *workspace, const struct ptop_path *aim
         same_query(&now[-2].query, &now->query))
         return return_to(side, &now[-2].place, err);
 
+    /* A new split is there to be seen, so it starts with its roots closed. */
+    if (now->query.split_by && !now->query.invert &&
+        !ptop_query_agree(&now[-1].query, &now->query, PTOP_OPTION_SPLIT_BY))
+        return side_go_to(side, PTOP_TOP_NODE, err);
+    if (!ptop_query_agree(&now[-1].query, &now->query, PTOP_OPTION_GROUP_BY) ||
+        (now[-1].query.own_code != now->query.own_code && !workspace->cursor_is_chosen))
+        return show_hot_path(side, true, err);
+
     const struct ptop_path *path =
         aim ? aim : &history_latest_place(&workspace->history, false)->cursor;
     TRY(expansion_restore(&side->expansion, side->tree,

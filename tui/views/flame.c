@@ -393,9 +393,10 @@ static void release(void *state) {
 }
 
 static const enum action_id footer[] = {
-    ACT_ZOOM_IN, ACT_ZOOM_OUT, ACT_FOCUS_FUNCTION, ACT_MERGE_FUNCTION, ACT_UNDO,
-    ACT_INVERT,  ACT_FIND,     ACT_ZOOM_RESET,     ACT_DROP_FUNCTION,  ACT_COLLAPSE_SUBTREE,
-    ACT_THREADS, ACT_FILTER,   ACT_STEPS,          ACT_COMMAND,        ACT_NONE,
+    ACT_ZOOM_IN,    ACT_ZOOM_OUT,      ACT_FOCUS_FUNCTION,   ACT_MERGE_FUNCTION,
+    ACT_UNDO,       ACT_OWN_CODE,      ACT_INVERT,           ACT_FIND,
+    ACT_ZOOM_RESET, ACT_DROP_FUNCTION, ACT_COLLAPSE_SUBTREE, ACT_THREADS,
+    ACT_FILTER,     ACT_STEPS,         ACT_COMMAND,          ACT_NONE,
 };
 
 const struct view_ops flame_view = {

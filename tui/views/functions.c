@@ -394,9 +394,9 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
 }
 
 static const enum action_id footer[] = {
-    ACT_TO_CALLERS, ACT_TO_CALLEES,     ACT_SHOW_SOURCE,   ACT_NEXT_ORDER, ACT_FOCUS_FUNCTION,
-    ACT_FIND,       ACT_MERGE_FUNCTION, ACT_DROP_FUNCTION, ACT_UNDO,       ACT_THREADS,
-    ACT_FILTER,     ACT_COMMAND,        ACT_NONE,
+    ACT_TO_CALLERS,     ACT_TO_CALLEES, ACT_SHOW_SOURCE,    ACT_NEXT_ORDER,    ACT_OWN_CODE,
+    ACT_FOCUS_FUNCTION, ACT_FIND,       ACT_MERGE_FUNCTION, ACT_DROP_FUNCTION, ACT_UNDO,
+    ACT_THREADS,        ACT_FILTER,     ACT_GROUP_BY,       ACT_COMMAND,       ACT_NONE,
 };
 
 const struct view_ops functions_view = {

@@ -198,10 +198,10 @@ static void release(void *state) {
 }
 
 static const enum action_id footer[] = {
-    ACT_FOCUS_FUNCTION,   ACT_MERGE_FUNCTION, ACT_DROP_FUNCTION, ACT_UNDO,
-    ACT_INVERT,           ACT_FIND,           ACT_SHOW_SOURCE,   ACT_THREADS,
-    ACT_COLLAPSE_SUBTREE, ACT_FILTER,         ACT_STEPS,         ACT_COMMAND,
-    ACT_OPEN_ALL,         ACT_HOTTEST,        ACT_NONE,
+    ACT_FOCUS_FUNCTION, ACT_OWN_CODE,         ACT_UNDO,           ACT_INVERT,
+    ACT_FIND,           ACT_SHOW_SOURCE,      ACT_MERGE_FUNCTION, ACT_DROP_FUNCTION,
+    ACT_THREADS,        ACT_COLLAPSE_SUBTREE, ACT_FILTER,         ACT_STEPS,
+    ACT_COMMAND,        ACT_OPEN_ALL,         ACT_HOTTEST,        ACT_NONE,
 };
 
 const struct view_ops tree_view = {

@@ -46,10 +46,6 @@ static void take_operator_symbol(struct ptop_word_reader *reader) {
         return;
     while (reader->at < reader->name.len && strchr("<>=!+-*/%^[]&|,", reader->name.at[reader->at]))
         reader->at++;
-    if (take_prefix(reader, " <")) {
-        reader->at--;
-        skip_group(reader);
-    }
 }
 
 bool ptop_name_next_word(struct ptop_word_reader *reader, struct ptop_word *out) {
@@ -71,7 +67,9 @@ bool ptop_name_next_word(struct ptop_word_reader *reader, struct ptop_word *out)
         return false;
     /* Rust puts "::" before a function's type arguments, but also before <impl Trait for T>. */
     struct ptop_text rest = rest_of(reader);
-    if (ptop_text_strip_prefix(&rest, "::<") && !ptop_text_strip_prefix(&rest, "impl "))
+    if (!is_name_byte(name.at[reader->at - 1]) && ptop_text_strip_prefix(&rest, " <"))
+        reader->at++; /* as in "operator<< <char>" */
+    else if (ptop_text_strip_prefix(&rest, "::<") && !ptop_text_strip_prefix(&rest, "impl "))
         reader->at += strlen("::");
     skip_arguments(reader);
     return true;

@@ -7,12 +7,13 @@ time, for a busy machine. The peer is profiler-cli.
 import os
 import shlex
 import shutil
+import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from figure import BUILD, Figure
+from figure import BUILD, PTOP, Figure
 from profiler_cli import numbers_from
 from topics.load import TIMES_FASTER_THAN_PROFILER_CLI, inspect, make_input, write_to
 from viewer import Viewer
@@ -32,6 +33,16 @@ TOUR = {
     "Frames": "1 j o x Esc 7",
 }
 COMPARING = "2 j m u i i % o 3 | 4 o 1 b"
+
+# What is typed before Enter, for each step of a query. Each is undone before the next.
+QUERY_STEPS = {
+    "own code": [":own-code"],
+    "pattern": [":merge-function /^[a-m].*e|::/", ":drop-function /alloc|upd/", "&/^[a-m].*e|::/"],
+    "split": [":split-by thread", ":split-by process"],
+    "group": [":group-by file", ":group-by library", ":group-by package"],
+    "merge inlined": [":merge-inlined"],
+}
+LABEL_STEPS = {"label": [":label tid!=/1$/"], "split by label": [":split-by label:tid"]}
 
 
 def keys_of(line):
@@ -65,6 +76,48 @@ def slowest_of_each_kind(viewer):
         for kind, key, answer in transform_round(viewer):
             times[kind][key].append(answer.whole)
     return {kind: max(map(median, of_key.values())) for kind, of_key in times.items()}
+
+
+def time_query_steps(viewer, steps):
+    """The slowest line of each kind: the first time, when it has functions to classify, and later."""
+    viewer.press("2")
+    times = defaultdict(list)
+    for _ in range(ROUNDS):
+        for line in (line for lines in steps.values() for line in lines):
+            viewer.press(line)
+            answer = viewer.press("\r")
+            if BREADCRUMB not in answer.output:
+                raise RuntimeError(f"{line} was refused")
+            times[line].append(answer.whole)
+            viewer.press("u")
+    for kind, lines in steps.items():
+        yield f"first {kind}", max(times[line][0] for line in lines)
+        yield kind, max(median(times[line][1:]) for line in lines)
+
+
+def query_steps(name, path, steps):
+    with Viewer("--thread", f"#{inspect(path)[1]}", path, cpu_time=CPU_TIME) as viewer:
+        for kind, milliseconds in time_query_steps(viewer, steps):
+            yield Figure(f"{name}: {kind}, busiest thread", milliseconds, "ms", at_most=16)
+    with Viewer(path, cpu_time=CPU_TIME) as viewer:
+        viewer.press(ALL_THREADS)
+        for kind, milliseconds in time_query_steps(viewer, steps):
+            yield Figure(f"{name}: {kind}, all threads", milliseconds, "ms", at_most=100)
+
+
+def label_steps(name, path, folder):
+    """Written as pprof, a capture of several threads has them as labels."""
+    labelled = folder / "labelled.pb"
+    convert = [PTOP, "convert", "--no-symbolicate", "--force", path, "-o", labelled]
+    subprocess.run(convert, check=True, stderr=subprocess.DEVNULL)
+    if b"tid" in subprocess.run([PTOP, "labels", labelled], check=True, capture_output=True).stdout:
+        yield from query_steps(f"{name} as pprof", labelled, LABEL_STEPS)
+
+
+def every_step(name, path, folder):
+    yield from transforming(name, path)
+    yield from query_steps(name, path, QUERY_STEPS)
+    yield from label_steps(name, path, folder)
 
 
 def profiler_cli_milliseconds(path, thread):
@@ -168,8 +221,8 @@ def figures():
                 plain = write_to(folder / "input.json", ["zstd", "-dcq", path])
             else:
                 plain = path
-            yield from transforming(path.name.partition(".")[0], plain)
+            yield from every_step(path.name.partition(".")[0], plain, folder)
         for kind in ("gecko", "capture"):
-            yield from transforming(kind, make_input(folder, kind, 200))
+            yield from every_step(kind, make_input(folder, kind, 200), folder)
         yield from at_scale(folder, "1M call nodes", "calls", 1_000_000, "m")
         yield from at_scale(folder, "20M spans", "spans", 20_000_000, "5")

@@ -22,8 +22,13 @@ static void print_indent(struct page *page, uint32_t level, uint32_t deepest) {
 void outline_print_name(struct page *page, const struct ptop_outline *outline, ptop_node_id node) {
     const struct ptop_node found = ptop_tree_node(outline->tree, node);
     print_indent(page, found.depth - 1, outline->deepest);
-    page_marked_function(page, ptop_function_name(outline->result->profile, found.function),
-                         inlining_mark(found.inlining), "");
+    /* The roots of threads that share a name differ only in their library. A comparison, which
+     * has no weighted stacks, has merged them. */
+    const struct ptop_profile *profile = outline->result->profile;
+    const bool is_root = profile->functions.at[found.function.i].flags & PTOP_FUNCTION_ROOT;
+    page_marked_function(
+        page, ptop_function_name(profile, found.function), inlining_mark(found.inlining),
+        is_root && outline->result->weighted ? ptop_function_library(profile, found.function) : "");
 }
 
 void outline_print(struct page *page, const struct ptop_outline *outline) {

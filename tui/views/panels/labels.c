@@ -47,6 +47,7 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     TRY(weigh(view, workspace_side(workspace), err));
     view->header = canvas_take_top(&area, area.height > 2);
     list_layout(&view->list, area, view->table.len);
+    view->header.width = view->list.rows.width;
     return true;
 }
 
