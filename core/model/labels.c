@@ -1,6 +1,7 @@
 #include "core/model/labels.h"
 
 #include "core/model/builder.h"
+#include "core/model/program/thread_states.h"
 
 bool ptop_add_label(struct ptop_profile *profile, const char *key, const char *value,
                     ptop_labels_id *labels, struct ptop_error *err) {
@@ -17,7 +18,7 @@ bool ptop_set_stack_labels(struct ptop_profile *profile, ptop_stack_id stack, pt
         return true;
     TRY(stacks->labels || PTOP_NEW(stacks->labels, stacks->cap, err));
     stacks->labels[stack.i] = labels;
-    return true;
+ return ptop_categorize_by_state(profile, stack, err);
 }
 
 bool ptop_label_stack(struct ptop_profile *profile, ptop_labels_id labels, ptop_stack_id *stack,
@@ -30,9 +31,9 @@ bool ptop_label_stack(struct ptop_profile *profile, ptop_labels_id labels, ptop_
     TRY(row);
     if (!*row) {
         TRY(ptop_add_stack(profile, stacks->parent[plain.i], stacks->location[plain.i], stack,
-                           err) &&
-            ptop_set_stack_labels(profile, *stack, labels, err));
-        stacks->category[stack->i] = stacks->category[plain.i];
+                           err));
+stacks->category[stack->i] = stacks->category[plain.i];
+TRY(ptop_set_stack_labels(profile, *stack, labels, err));
         *row = stack->i;
     }
     stack->i = *row;

@@ -113,18 +113,31 @@ struct ptop_thread_name {
     bool may_be_stale;                 /* use it only if there is no other */
 };
 
-/* What a thread was doing when it was looked at from outside. */
+/* What a thread was doing for a stretch of time. */
 enum ptop_thread_activity {
-    PTOP_THREAD_RUNNING, /* or ready to */
+    PTOP_THREAD_RUNNING,
+    PTOP_THREAD_RUNNABLE,
+    PTOP_THREAD_WAITED_UNSEEN, /* in waits that were over before its stack could be read */
     PTOP_THREAD_WAITING,
     PTOP_THREAD_STILL_WAITING, /* it has not run since it was last seen waiting */
     PTOP_THREAD_HIDDEN,        /* the kernel would not say */
 };
 
+/* The stretch ends at the event's time. Those of one thread come in order. */
 struct ptop_observation {
     enum ptop_thread_activity activity;
-    int64_t elapsed;                 /* since the thread's previous observation */
+    int64_t elapsed;
     struct ptop_stack_sample sample; /* only for PTOP_THREAD_WAITING */
+    int64_t longest_wait;            /* only for PTOP_THREAD_WAITED_UNSEEN */
+    bool is_uninterruptible;         /* only for PTOP_THREAD_WAITING */
+};
+
+/* A fault is reported twice: by the kernel's count, and by a sample that stands for it. */
+struct ptop_page_faults {
+    bool are_major;
+    uint64_t counted;                /* since the thread's previous count */
+    uint64_t weight;                 /* of the sample */
+    struct ptop_stack_sample sample; /* without registers if the place is not known */
 };
 
 /* Bytes that the program wrote for one measure, which reads them by itself. They are unchecked,
@@ -152,6 +165,7 @@ enum ptop_task_event_kind {
     PTOP_CPU_READING,
     PTOP_OBSERVATION,
     PTOP_TASK_DATA,
+ PTOP_PAGE_FAULTS,
 };
 
 struct ptop_task_event {
@@ -175,6 +189,7 @@ struct ptop_task_event {
         } cpu;
         struct ptop_cpu_reading reading;
         struct ptop_observation observation;
+struct ptop_page_faults faults;
         struct ptop_task_data data;
     };
 };

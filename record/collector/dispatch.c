@@ -34,7 +34,8 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
     out->heaps = (struct ptop_heaps){profile, out->unwinder, &out->bounds,
                                      .threads = {list_for_heaps, &out->threads}};
     TRY(ptop_heaps_open(&out->heaps, options, err));
-    out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
+    out->faults = (struct ptop_fault_measures){profile, out->unwinder, .bounds = &out->bounds};
+out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_wall_interval(options), err));
     return ptop_lock_recorder_open(&out->locks, profile, out->unwinder, &out->bounds,
                                    options->wants_locks, err);
@@ -51,7 +52,8 @@ void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
         ptop_zone_stream_free(dispatch->streams.at[i]);
     free(dispatch->streams.at);
     ptop_zones_free(&dispatch->zones);
-    free(dispatch->wall.threads.at);
+    ptop_wall_free(&dispatch->wall);
+ptop_faults_free(&dispatch->faults);
     ptop_lock_recorder_free(&dispatch->locks);
     ptop_thread_table_free(&dispatch->threads);
     ptop_process_log_free(&dispatch->processes);
@@ -191,7 +193,9 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
         return list_thread(dispatch, event, &thread, err) &&
                ptop_wall_add(&dispatch->wall, thread, event, err) &&
                learn_thread_name(dispatch, event, &event->observation.sample, err);
-    case PTOP_TASK_DATA:
+    case PTOP_PAGE_FAULTS:
+return list_thread(dispatch, event, &thread, err) && ptop_faults_add(&dispatch->faults, thread, event, err);
+case PTOP_TASK_DATA:
         return add_data(dispatch, event, err);
     }
     return true;
@@ -229,7 +233,7 @@ bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err)
     struct ptop_outcome *outcome = dispatch->outcome;
     const bool program_runs_on = outcome->ending.cause != PTOP_END_OF_PROGRAM;
     TRY(ptop_heaps_close(&dispatch->heaps, err) && name_late(dispatch, true, err) &&
-        ptop_cpu_close(&dispatch->cpu, err));
+        ptop_cpu_close(&dispatch->cpu, err) && ptop_wall_close(&dispatch->wall, err));
     ptop_jit_maps_remove_all();
     for (uint32_t i = 0; i < dispatch->streams.len; i++)
         TRY(end_zones(dispatch, i, program_runs_on ? outcome->ending.time : 0, err));

@@ -6,6 +6,7 @@
 #include "record/collector/measures/cpu.h"
 #include "record/collector/measures/heap/heaps.h"
 #include "record/collector/measures/locks.h"
+#include "record/collector/measures/page_faults.h"
 #include "record/collector/measures/wall.h"
 #include "record/collector/measures/zones.h"
 #include "record/collector/process_log.h"
@@ -22,6 +23,7 @@ struct ptop_dispatch {
     struct ptop_cpu_measure cpu;
     struct ptop_heaps heaps;
     struct ptop_wall wall;
+struct ptop_fault_measures faults;
     struct ptop_lock_recorder locks;
     struct ptop_zones zones;
     PTOP_ARRAY(struct ptop_zone_stream *) streams; /* by number; NULL where there is none */

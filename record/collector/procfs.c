@@ -17,6 +17,8 @@ enum {
     FIELD_PARENT,
     FIELD_SESSION = 6,
     FIELD_FLAGS = 9,
+FIELD_MINOR_FAULTS,
+FIELD_MAJOR_FAULTS = 12,
     FIELD_USER_TIME = 14,
     FIELD_SYSTEM_TIME,
     FIELD_CHILDREN_USER_TIME,
@@ -177,6 +179,8 @@ bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out) {
     out->start_ticks = (int64_t)numbers[FIELD_START];
     out->address_space_bytes = numbers[FIELD_ADDRESS_SPACE];
     out->resident_bytes = numbers[FIELD_RESIDENT_PAGES] * (uint64_t)getpagesize();
+    out->minor_faults = numbers[FIELD_MINOR_FAULTS];
+    out->major_faults = numbers[FIELD_MAJOR_FAULTS];
     out->is_kernel_thread = (numbers[FIELD_FLAGS] & FLAG_KERNEL_THREAD) != 0;
     out->stack_start = numbers[FIELD_STACK_START];
     out->wait_status = (int)numbers[FIELD_EXIT_CODE];

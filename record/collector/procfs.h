@@ -17,7 +17,7 @@ struct ptop_task_stat {
         children_time;                         /* in steps of 10 ms; the last is of those reaped */
     int64_t start_ticks;                       /* since the boot */
     uint64_t address_space_bytes, stack_start; /* the second changes with an exec */
-    uint64_t resident_bytes;
+    uint64_t resident_bytes, minor_faults, major_faults;
     int wait_status;
     bool has_status, is_kernel_thread;
 };

@@ -1,9 +1,8 @@
 #include "record/launch/samplers.h"
 
-#include "record/collector/measures/wall.h"
-#include "record/collector/samplers/blocked.h"
 #include "record/collector/samplers/outside/perf_rings.h"
 #include "record/collector/samplers/outside/tracer.h"
+#include "record/collector/samplers/wall/sampler.h"
 #include "record/collector/system.h"
 #include "record/launch/refusal.h"
 
@@ -80,8 +79,9 @@ bool ptop_add_samplers(struct ptop_collector *collector, const struct ptop_recor
     TRY(ptop_process_tree_new(options, settings, &out->tree, err) &&
         ptop_collector_add_sampler(collector, ptop_process_tree_sampler(out->tree), err));
 
-    struct ptop_sampler *blocked;
+    struct ptop_sampler *wall;
+const bool may_use_perf = !probe.refusal && options->sampler != PTOP_SAMPLER_PTRACE;
     return !options->wants_wall ||
-           (ptop_blocked_sampler_new(ptop_wall_interval(options), &blocked, err) &&
-            ptop_collector_add_sampler(collector, blocked, err));
+           (ptop_wall_sampler_new(options, may_use_perf, &wall, err) &&
+            ptop_collector_add_sampler(collector, wall, err));
 }

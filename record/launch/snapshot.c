@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/base/sort.h"
+#include "core/model/program/thread_states.h"
+#include "record/collector/measures/cpu.h"
 #include "record/collector/procfs.h"
 #include "record/collector/system.h"
 #include "record/launch/samplers.h"
@@ -35,17 +37,15 @@ static bool is_waiting_state(const char *state) {
     return strcmp(state, "running") != 0;
 }
 
-/* A wall sample of a running thread is a copy of a CPU sample. */
 static void take_first_sample(const struct ptop_profile *profile, const struct ptop_thread *row,
                               struct ptop_thread_snapshot *thread) {
-    const struct ptop_series *wall = series_named(profile, row, "wall"),
-                             *cpu = series_named(profile, row, "cpu");
-    if (!wall)
+    const struct ptop_series *wall = series_named(profile, row, PTOP_WALL_MEASURE);
+    for (uint32_t i = 0; wall && i < wall->len && !thread->stack.i; i++)
+        if (strcmp(ptop_function_name(profile, ptop_stack_function(profile, wall->stack[i])), PTOP_UNSAMPLED) != 0)
+            thread->stack = wall->stack[i];
+    if (!thread->stack.i)
         return;
-    bool runs = false;
-    for (uint32_t i = 0; cpu && i < cpu->len; i++)
-        runs |= cpu->time[i] == wall->time[0];
-    thread->stack = wall->stack[0];
+    const bool runs = ptop_stack_state(profile, thread->stack) <= PTOP_STATE_RUNNABLE;
     if (runs == is_waiting_state(thread->state)) {
         thread->state = runs ? "running" : "sleeping";
         thread->waits_in[0] = '\0';

@@ -1,8 +1,38 @@
 #include "record/collector/measures/wall.h"
 
-#include "core/model/builder.h"
+#include <stdlib.h>
 
-enum { SHORTEST_INTERVAL = 2 * PTOP_NS_PER_MS };
+#include "core/model/builder.h"
+#include "importers/symbols/origin.h"
+#include "record/collector/measures/cpu.h"
+
+enum {
+    SHORTEST_INTERVAL = 2 * PTOP_NS_PER_MS,
+    MOST_HELD = 1024, /* stretches, or CPU samples, of one thread */
+    /* Waits are classed by length. Each class is four times as long as the one before. */
+    SHORTEST_CLASS = 125 * PTOP_NS_PER_US,
+    LENGTH_CLASSES = 8,
+};
+
+struct place {
+    ptop_stack_id stack;
+    enum ptop_thread_state state;
+};
+
+struct stretch {
+    int64_t end, length;
+    struct place place;
+};
+
+struct ptop_wall_thread {
+    PTOP_ARRAY(struct stretch) unplaced;        /* they get the stack of the next CPU sample */
+    PTOP_ARRAY(struct ptop_sample) cpu_samples; /* that no stretch has reached yet */
+    ptop_stack_id last_stack;
+    struct place wait; /* the last that was seen */
+    int64_t wait_length; /* of that, while it lasts */
+    /* Waits of one length are equally likely to be seen, so the seen ones stand for the others. */
+    struct place wait_of_length[LENGTH_CLASSES];
+};
 
 int64_t ptop_wall_interval(const struct ptop_record_options *options) {
     return PTOP_MAX(SHORTEST_INTERVAL, PTOP_NS_PER_S / options->frequency);
@@ -11,51 +41,155 @@ int64_t ptop_wall_interval(const struct ptop_record_options *options) {
 bool ptop_wall_declare(struct ptop_wall *wall, int64_t interval, struct ptop_error *err) {
     const struct ptop_measure measure = {
         .unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SAMPLES, .interval = interval};
-    return ptop_intern_measure(wall->profile, "wall", measure, &wall->measure, err);
+    for (enum ptop_thread_state state = 0; state < PTOP_NO_STATE; state++)
+        TRY(ptop_add_label(wall->profile, PTOP_STATE_LABEL, ptop_state_name(state),
+                           &wall->labels[state], err));
+    return ptop_intern_measure(wall->profile, PTOP_WALL_MEASURE, measure, &wall->measure, err);
 }
 
-static bool add(struct ptop_wall *wall, ptop_thread_id thread, int64_t time, ptop_stack_id stack,
-                int64_t weight, struct ptop_error *err) {
-    if (weight == 0 || !ptop_bounds_admit(wall->bounds, time))
+void ptop_wall_free(struct ptop_wall *wall) {
+    for (uint32_t i = 0; i < wall->threads.len; i++) {
+        free(wall->threads.at[i].unplaced.at);
+        free(wall->threads.at[i].cpu_samples.at);
+    }
+    free(wall->threads.at);
+}
+
+static bool add(struct ptop_wall *wall, ptop_thread_id thread, struct stretch stretch,
+                struct ptop_error *err) {
+    if (stretch.length <= 0 || !ptop_bounds_admit(wall->bounds, stretch.end))
         return true;
-    const struct ptop_sample sample = {.time = time, .stack = stack, .weight = (double)weight};
+    struct ptop_sample sample = {
+        .time = stretch.end, .stack = stretch.place.stack, .weight = (double)stretch.length};
+    if (stretch.place.state != PTOP_STATE_RUNNING)
+        wall->bounds->outcome->waiting_time += sample.weight;
     struct ptop_series *series;
-    return ptop_intern_series(wall->profile, thread, wall->measure, &series, err) &&
+    return (sample.stack.i ||
+            ptop_push_name(wall->profile, PTOP_UNSAMPLED, PTOP_ORIGIN_OTHER, &sample.stack, err)) &&
+           ptop_label_stack(wall->profile, wall->labels[stretch.place.state], &sample.stack, err) &&
+           ptop_intern_series(wall->profile, thread, wall->measure, &series, err) &&
            ptop_series_add_sample(series, &sample, err);
 }
 
-bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id thread,
-                   const struct ptop_task_event *event, struct ptop_error *err) {
-    const struct ptop_observation *observation = &event->observation;
-    while (wall->threads.len <= thread.i)
-        TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
-    struct ptop_wall_thread *state = &wall->threads.at[thread.i];
-    struct ptop_outcome *outcome = wall->bounds->outcome;
-    struct ptop_unwound unwound;
-    switch (observation->activity) {
-    case PTOP_THREAD_RUNNING:
-        state->unplaced += observation->elapsed;
-        return true;
-    case PTOP_THREAD_HIDDEN:
-        outcome->unseen_threads++;
-        return true;
-    case PTOP_THREAD_WAITING:
-        TRY(ptop_unwind_sample(wall->unwinder, ptop_image_of(&event->task), event->time,
-                               &observation->sample, &unwound, err));
-        state->waits_in = unwound.stack;
-        break;
-    case PTOP_THREAD_STILL_WAITING:
-        break;
+static bool place_held(struct ptop_wall *wall, ptop_thread_id id, ptop_stack_id stack,
+                       struct ptop_error *err) {
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    for (uint32_t i = 0; i < thread->unplaced.len; i++) {
+        thread->unplaced.at[i].place.stack = stack;
+        TRY(add(wall, id, thread->unplaced.at[i], err));
     }
-    outcome->waiting_time += (double)observation->elapsed;
-    return add(wall, thread, event->time, state->waits_in, observation->elapsed, err);
+    thread->unplaced.len = 0;
+    return true;
 }
 
-bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,
-                        const struct ptop_sample *sample, struct ptop_error *err) {
-    if (thread.i >= wall->threads.len)
+/* For a stretch that has no CPU sample within it. */
+static bool give_to_next_sample(struct ptop_wall *wall, ptop_thread_id id, struct stretch stretch,
+                                struct ptop_error *err) {
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    if (thread->cpu_samples.len) {
+        thread->last_stack = stretch.place.stack = thread->cpu_samples.at[0].stack;
+        return add(wall, id, stretch, err);
+    }
+    return (thread->unplaced.len < MOST_HELD || place_held(wall, id, (ptop_stack_id){0}, err)) &&
+           PTOP_PUSH(&thread->unplaced, err, stretch);
+}
+
+static bool add_running(struct ptop_wall *wall, ptop_thread_id id, struct stretch stretch,
+                        struct ptop_error *err) {
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    struct ptop_sample *samples = thread->cpu_samples.at;
+    uint32_t reached = 0;
+    while (reached < thread->cpu_samples.len && samples[reached].time <= stretch.end)
+        reached++;
+    if (reached == 0)
+        return give_to_next_sample(wall, id, stretch, err);
+    int64_t start = ptop_time_subtract(stretch.end, stretch.length);
+    for (uint32_t i = 0; i < reached; i++) {
+        const int64_t end = i + 1 == reached ? stretch.end : PTOP_MAX(start, samples[i].time);
+        thread->last_stack = samples[i].stack;
+        TRY(add(wall, id,
+                (struct stretch){end, ptop_time_subtract(end, start), {samples[i].stack, PTOP_STATE_RUNNING}}, err));
+        start = end;
+    }
+    thread->cpu_samples.len -= reached;
+    memmove(samples, samples + reached, thread->cpu_samples.len * sizeof *samples);
+    return true;
+}
+
+static struct place *wait_of_length(struct ptop_wall_thread *thread, int64_t length) {
+    size_t class = 0;
+    for (int64_t limit = SHORTEST_CLASS; length >= limit && class + 1 < LENGTH_CLASSES; limit *= 4)
+        class++;
+    return &thread->wait_of_length[class];
+}
+
+static bool begin_wait(struct ptop_wall *wall, struct ptop_wall_thread *thread,
+                       const struct ptop_task_event *event, struct ptop_error *err) {
+    struct ptop_unwound unwound;
+    TRY(ptop_unwind_sample(wall->unwinder, ptop_image_of(&event->task), event->time,
+                           &event->observation.sample, &unwound, err));
+    thread->wait = (struct place){unwound.stack, event->observation.is_uninterruptible
+                                                     ? PTOP_STATE_DISK
+                                                     : PTOP_STATE_SLEEPING};
+    return true;
+}
+
+static struct place or_unknown_sleep(struct place wait) {
+    return wait.stack.i ? wait : (struct place){.state = PTOP_STATE_SLEEPING};
+}
+
+bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_task_event *event,
+                   struct ptop_error *err) {
+    const struct ptop_observation *observation = &event->observation;
+    while (wall->threads.len <= id.i)
+        TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    if (observation->activity != PTOP_THREAD_STILL_WAITING && thread->wait_length) {
+        *wait_of_length(thread, thread->wait_length) = thread->wait;
+        thread->wait_length = 0;
+    }
+    struct stretch stretch = {event->time, observation->elapsed, .place.state = PTOP_STATE_RUNNING};
+    switch (observation->activity) {
+    case PTOP_THREAD_HIDDEN:
+        wall->bounds->outcome->unseen_threads++;
         return true;
-    const int64_t weight = wall->threads.at[thread.i].unplaced;
-    wall->threads.at[thread.i].unplaced = 0;
-    return add(wall, thread, sample->time, sample->stack, weight, err);
+    case PTOP_THREAD_RUNNING:
+        return stretch.length == 0 || add_running(wall, id, stretch, err);
+    case PTOP_THREAD_RUNNABLE:
+        /* It waits where it last was, unless it has run since then. */
+        stretch.place = (struct place){thread->last_stack, PTOP_STATE_RUNNABLE};
+        if (thread->unplaced.len || !thread->last_stack.i)
+            return give_to_next_sample(wall, id, stretch, err);
+        return add(wall, id, stretch, err);
+    case PTOP_THREAD_WAITED_UNSEEN:
+        stretch.place = or_unknown_sleep(*wait_of_length(thread, observation->longest_wait));
+        break;
+    case PTOP_THREAD_WAITING:
+    case PTOP_THREAD_STILL_WAITING:
+        TRY(observation->activity != PTOP_THREAD_WAITING || begin_wait(wall, thread, event, err));
+        thread->wait_length = ptop_time_add(thread->wait_length, stretch.length);
+        stretch.place = or_unknown_sleep(thread->wait);
+        break;
+    }
+    thread->last_stack = stretch.place.stack;
+    return add(wall, id, stretch, err);
+}
+
+bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_sample *sample,
+                        struct ptop_error *err) {
+    if (id.i >= wall->threads.len)
+        return true;
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    if (thread->unplaced.len)
+        thread->last_stack = sample->stack;
+    if (thread->cpu_samples.len == MOST_HELD)
+        thread->cpu_samples.len = 0; /* the thread is hidden, or seldom looked at */
+    return place_held(wall, id, sample->stack, err) &&
+           PTOP_PUSH(&thread->cpu_samples, err, *sample);
+}
+
+bool ptop_wall_close(struct ptop_wall *wall, struct ptop_error *err) {
+    for (ptop_thread_id id = {0}; id.i < wall->threads.len; id.i++)
+        TRY(place_held(wall, id, (ptop_stack_id){0}, err));
+    return true;
 }

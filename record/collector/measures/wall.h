@@ -1,24 +1,20 @@
 /* record/collector/measures/wall.h: turns observations into the measure "wall", which counts
- * elapsed time, whether the thread ran or waited. Running time goes to the stack of the next CPU
- * sample. */
+ * elapsed time, whether the thread ran or waited, and labels it with the thread's state. Running
+ * time goes to the stacks of the CPU samples within it, or else to the next. */
 #ifndef PTOP_RECORD_COLLECTOR_MEASURES_WALL_H
 #define PTOP_RECORD_COLLECTOR_MEASURES_WALL_H
 
+#include "core/model/program/thread_states.h"
 #include "importers/unwind/unwinder.h"
 #include "record/collector/bounds.h"
 
-struct ptop_wall_thread {
-    ptop_stack_id waits_in;
-    int64_t unplaced; /* running time that no sample has come for yet */
-};
-
-/* The caller sets `profile`, `unwinder` and `bounds`, and zeroes the other fields. Free
- * `threads.at`. */
+/* The caller sets `profile`, `unwinder` and `bounds`, and zeroes the other fields. */
 struct ptop_wall {
     struct ptop_profile *profile;
     struct ptop_unwinder *unwinder;
     struct ptop_bounds *bounds;
     ptop_measure_id measure;
+    ptop_labels_id labels[PTOP_NO_STATE];
     PTOP_ARRAY(struct ptop_wall_thread) threads;
 };
 
@@ -30,5 +26,8 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id thread,
                    const struct ptop_task_event *event, struct ptop_error *err);
 bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,
                         const struct ptop_sample *sample, struct ptop_error *err);
+/* Adds the time for which no CPU sample has come, without a stack. */
+bool ptop_wall_close(struct ptop_wall *wall, struct ptop_error *err);
+void ptop_wall_free(struct ptop_wall *wall);
 
 #endif

@@ -23,9 +23,9 @@ SHORT_PROCESSES, SCRIPT_RUNS = 400, 21
 HEADER_BYTES, HEAD_BYTES = 20, 16
 
 
-def recorded(capture, command):
+def recorded(capture, command, *options):
     capture.unlink(missing_ok=True)
-    return [PTOP, "record", "-F", "1000", "-o", str(capture), "--", *command]
+    return [PTOP, "record", "-F", "1000", *options, "-o", str(capture), "--", *command]
 
 
 def slicer(work):
@@ -90,6 +90,23 @@ def overhead(work, capture):
         yield Figure("  the same signal with an empty handler", least[0], "%")
         above = statistics.median(row[0] - row[2] for row in rounds)
         yield Figure("  the preload above that", above, "points", at_most=1.5)
+
+
+def wall_overhead(work, capture):
+    """Both processes are recorded, and take turns on one core."""
+    with_wall, points = capture.with_name("wall.ptop"), []
+    for _ in range(STARTS):
+        commands = [recorded(capture, slicer(work)), recorded(with_wall, slicer(work), "--wall")]
+        with ExitStack() as stack:
+            processes = [stack.enter_context(start(command)) for command in commands]
+            for process in processes:
+                time_slice(process)
+            for turn in range(SLICES_A_START):
+                ns = {i % 2: time_slice(processes[i % 2]) for i in (turn, turn + 1)}
+                points.append(100 * (ns[1] / ns[0] - 1))
+        count_samples(with_wall)
+    added = statistics.median(points)
+    yield Figure("  what --wall, with thread states, adds", added, "points", at_most=2)
 
 
 def seconds_of_script(prefix):
@@ -165,8 +182,9 @@ def figures():
         raise Skipped("the sampler is built for x86-64 only")
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "capture.ptop"
-        yield from overhead("deflate", capture)
-        yield from overhead("python", capture)
+        for work in ("deflate", "python"):
+            yield from overhead(work, capture)
+            yield from wall_overhead(work, capture)
         yield from short_processes(capture)
         yield from python_figures(capture)
         yield from compiler_figures(capture)

@@ -77,6 +77,31 @@ class WallTest(RecordCase):
         for name in ("wait_nanosleep", "wait_poll", "wait_select", "wait_epoll", "wait_pipe"):
             self.assertGreater(self.ms_under("main", name), 0, name)
 
+    def test_states_and_page_faults_with_and_without_perf(self):
+        program = WORKLOADS.parent / "instrumented/stutters"
+        for launcher in ((), (WORKLOADS / "without_perf",)):
+            with self.subTest(launcher):
+                self.finish(self.record(program, "saved", launcher=launcher))
+
+                def weight(measure, name, *options):
+                    stacks = self.stacks_so_far(measure, *options)
+                    return sum(row["weight"] for row in stacks if name in row["stack"])
+
+                def ms(state, name):
+                    return weight("wall", name, "--label", f"state={state}") / MS
+
+                self.assertAlmostEqual(ms("running", "find_paths"), 80, delta=30)
+                self.assertLess(ms("sleeping", "find_paths"), 10)
+                self.assertGreater(ms("sleeping", "use_asset"), 60)
+                self.assertGreater(ms("runnable", "compete"), ms("running", "compete"))
+                awake = weight("wall", "use_asset") - ms("sleeping", "use_asset") * MS
+                self.assertAlmostEqual(weight("wall", "use_asset", "--hide-idle"), awake, delta=1)
+                stacks = self.stacks_so_far("minor-faults")
+                self.assertAlmostEqual(sum(row["weight"] for row in stacks), 49152, delta=5000)
+                if "refused" not in self.said:
+                    self.assertGreater(weight("minor-faults", "touch_particles"), 45000)
+                self.assertIn("minor-faults", self.expect(PTOP, "counters", self.capture).stdout)
+
     def test_a_delay_leaves_out_the_first_waits(self):
         launched = now_ms()
         process = self.record("--delay", "1", "cat")

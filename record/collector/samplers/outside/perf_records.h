@@ -14,7 +14,7 @@ struct perf_event_attr ptop_perf_attributes(uint64_t period, bool with_kernel);
 
 /* It points into the record's bytes. */
 struct ptop_perf_record {
-    uint32_t type; /* PERF_RECORD_SAMPLE, _MMAP2, _COMM, _FORK, _EXIT or _LOST */
+    uint32_t type; /* PERF_RECORD_SAMPLE, _MMAP2, _COMM, _FORK, _EXIT, _SWITCH or _LOST */
     int32_t pid, tid;
     int64_t time;
     uint64_t event_id; /* an inherited event has that of the one that was opened */
@@ -34,7 +34,8 @@ struct ptop_perf_record {
         struct {
             int32_t pid, tid;
         } parent;
-        uint64_t lost;
+        struct { bool is_out, is_preempted; } context_switch;
+uint64_t lost;
     };
 };
 

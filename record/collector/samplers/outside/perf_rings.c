@@ -114,7 +114,8 @@ static int add_event(struct ptop_perf_rings *rings, const struct ptop_perf_ring 
     if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->owner) != 0 ||
         ioctl(descriptor, PERF_EVENT_IOC_ID, &event->id) != 0)
         return errno;
-    return mark(&rings->open_ids, event->id) ? 0 : ENOMEM;
+    rings->last_id = event->id;
+return mark(&rings->open_ids, event->id) ? 0 : ENOMEM;
 }
 
 int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode) {
