@@ -18,7 +18,7 @@ bool ptop_set_stack_labels(struct ptop_profile *profile, ptop_stack_id stack, pt
         return true;
     TRY(stacks->labels || PTOP_NEW(stacks->labels, stacks->cap, err));
     stacks->labels[stack.i] = labels;
- return ptop_categorize_by_state(profile, stack, err);
+    return ptop_categorize_by_state(profile, stack, err);
 }
 
 bool ptop_label_stack(struct ptop_profile *profile, ptop_labels_id labels, ptop_stack_id *stack,
@@ -32,8 +32,8 @@ bool ptop_label_stack(struct ptop_profile *profile, ptop_labels_id labels, ptop_
     if (!*row) {
         TRY(ptop_add_stack(profile, stacks->parent[plain.i], stacks->location[plain.i], stack,
                            err));
-stacks->category[stack->i] = stacks->category[plain.i];
-TRY(ptop_set_stack_labels(profile, *stack, labels, err));
+        stacks->category[stack->i] = stacks->category[plain.i];
+        TRY(ptop_set_stack_labels(profile, *stack, labels, err));
         *row = stack->i;
     }
     stack->i = *row;

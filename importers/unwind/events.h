@@ -165,7 +165,7 @@ enum ptop_task_event_kind {
     PTOP_CPU_READING,
     PTOP_OBSERVATION,
     PTOP_TASK_DATA,
- PTOP_PAGE_FAULTS,
+    PTOP_PAGE_FAULTS,
 };
 
 struct ptop_task_event {
@@ -189,7 +189,7 @@ struct ptop_task_event {
         } cpu;
         struct ptop_cpu_reading reading;
         struct ptop_observation observation;
-struct ptop_page_faults faults;
+        struct ptop_page_faults faults;
         struct ptop_task_data data;
     };
 };

@@ -35,7 +35,7 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
                                      .threads = {list_for_heaps, &out->threads}};
     TRY(ptop_heaps_open(&out->heaps, options, err));
     out->faults = (struct ptop_fault_measures){profile, out->unwinder, .bounds = &out->bounds};
-out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
+    out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_wall_interval(options), err));
     return ptop_lock_recorder_open(&out->locks, profile, out->unwinder, &out->bounds,
                                    options->wants_locks, err);
@@ -53,7 +53,7 @@ void ptop_dispatch_free(struct ptop_dispatch *dispatch) {
     free(dispatch->streams.at);
     ptop_zones_free(&dispatch->zones);
     ptop_wall_free(&dispatch->wall);
-ptop_faults_free(&dispatch->faults);
+    ptop_faults_free(&dispatch->faults);
     ptop_lock_recorder_free(&dispatch->locks);
     ptop_thread_table_free(&dispatch->threads);
     ptop_process_log_free(&dispatch->processes);
@@ -194,8 +194,9 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
                ptop_wall_add(&dispatch->wall, thread, event, err) &&
                learn_thread_name(dispatch, event, &event->observation.sample, err);
     case PTOP_PAGE_FAULTS:
-return list_thread(dispatch, event, &thread, err) && ptop_faults_add(&dispatch->faults, thread, event, err);
-case PTOP_TASK_DATA:
+        return list_thread(dispatch, event, &thread, err) &&
+               ptop_faults_add(&dispatch->faults, thread, event, err);
+    case PTOP_TASK_DATA:
         return add_data(dispatch, event, err);
     }
     return true;

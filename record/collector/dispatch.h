@@ -23,7 +23,7 @@ struct ptop_dispatch {
     struct ptop_cpu_measure cpu;
     struct ptop_heaps heaps;
     struct ptop_wall wall;
-struct ptop_fault_measures faults;
+    struct ptop_fault_measures faults;
     struct ptop_lock_recorder locks;
     struct ptop_zones zones;
     PTOP_ARRAY(struct ptop_zone_stream *) streams; /* by number; NULL where there is none */

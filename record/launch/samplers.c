@@ -80,8 +80,7 @@ bool ptop_add_samplers(struct ptop_collector *collector, const struct ptop_recor
         ptop_collector_add_sampler(collector, ptop_process_tree_sampler(out->tree), err));
 
     struct ptop_sampler *wall;
-const bool may_use_perf = !probe.refusal && options->sampler != PTOP_SAMPLER_PTRACE;
-    return !options->wants_wall ||
-           (ptop_wall_sampler_new(options, may_use_perf, &wall, err) &&
-            ptop_collector_add_sampler(collector, wall, err));
+    const bool may_use_perf = !probe.refusal && options->sampler != PTOP_SAMPLER_PTRACE;
+    return !options->wants_wall || (ptop_wall_sampler_new(options, may_use_perf, &wall, err) &&
+                                    ptop_collector_add_sampler(collector, wall, err));
 }

@@ -41,7 +41,8 @@ static void take_first_sample(const struct ptop_profile *profile, const struct p
                               struct ptop_thread_snapshot *thread) {
     const struct ptop_series *wall = series_named(profile, row, PTOP_WALL_MEASURE);
     for (uint32_t i = 0; wall && i < wall->len && !thread->stack.i; i++)
-        if (strcmp(ptop_function_name(profile, ptop_stack_function(profile, wall->stack[i])), PTOP_UNSAMPLED) != 0)
+        if (strcmp(ptop_function_name(profile, ptop_stack_function(profile, wall->stack[i])),
+                   PTOP_UNSAMPLED) != 0)
             thread->stack = wall->stack[i];
     if (!thread->stack.i)
         return;

@@ -1,6 +1,6 @@
-/* core/model/program/thread_states.h: what a thread was doing, as the label "state" of a sample in the
- * measure "wall", and the page faults that are recorded with it. A wall sample stands for the time
- * that ends with it. Files hold these names, so they stay. */
+/* core/model/program/thread_states.h: what a thread was doing, as the label "state" of a sample in
+ * the measure "wall", and the page faults that are recorded with it. A wall sample stands for the
+ * time that ends with it. Files hold these names, so they stay. */
 #ifndef PTOP_CORE_MODEL_PROGRAM_THREAD_STATES_H
 #define PTOP_CORE_MODEL_PROGRAM_THREAD_STATES_H
 

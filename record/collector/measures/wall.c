@@ -28,7 +28,7 @@ struct ptop_wall_thread {
     PTOP_ARRAY(struct stretch) unplaced;        /* they get the stack of the next CPU sample */
     PTOP_ARRAY(struct ptop_sample) cpu_samples; /* that no stretch has reached yet */
     ptop_stack_id last_stack;
-    struct place wait; /* the last that was seen */
+    struct place wait;   /* the last that was seen */
     int64_t wait_length; /* of that, while it lasts */
     /* Waits of one length are equally likely to be seen, so the seen ones stand for the others. */
     struct place wait_of_length[LENGTH_CLASSES];
@@ -108,7 +108,9 @@ static bool add_running(struct ptop_wall *wall, ptop_thread_id id, struct stretc
         const int64_t end = i + 1 == reached ? stretch.end : PTOP_MAX(start, samples[i].time);
         thread->last_stack = samples[i].stack;
         TRY(add(wall, id,
-                (struct stretch){end, ptop_time_subtract(end, start), {samples[i].stack, PTOP_STATE_RUNNING}}, err));
+                (struct stretch){
+                    end, ptop_time_subtract(end, start), {samples[i].stack, PTOP_STATE_RUNNING}},
+                err));
         start = end;
     }
     thread->cpu_samples.len -= reached;
@@ -119,7 +121,7 @@ static bool add_running(struct ptop_wall *wall, ptop_thread_id id, struct stretc
 static struct place *wait_of_length(struct ptop_wall_thread *thread, int64_t length) {
     size_t class = 0;
     for (int64_t limit = SHORTEST_CLASS; length >= limit && class + 1 < LENGTH_CLASSES; limit *= 4)
-        class++;
+        class ++;
     return &thread->wait_of_length[class];
 }
 
@@ -128,9 +130,9 @@ static bool begin_wait(struct ptop_wall *wall, struct ptop_wall_thread *thread,
     struct ptop_unwound unwound;
     TRY(ptop_unwind_sample(wall->unwinder, ptop_image_of(&event->task), event->time,
                            &event->observation.sample, &unwound, err));
-    thread->wait = (struct place){unwound.stack, event->observation.is_uninterruptible
-                                                     ? PTOP_STATE_DISK
-                                                     : PTOP_STATE_SLEEPING};
+    thread->wait =
+        (struct place){unwound.stack, event->observation.is_uninterruptible ? PTOP_STATE_DISK
+                                                                            : PTOP_STATE_SLEEPING};
     return true;
 }
 

@@ -119,8 +119,11 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } stutters[] = {{"computation", find_paths}, {"lock", use_asset}, {"faults", touch_particles},
-                    {"disk", save_game}, {"rival", share_the_core}};
+    } stutters[] = {{"computation", find_paths},
+                    {"lock", use_asset},
+                    {"faults", touch_particles},
+                    {"disk", save_game},
+                    {"rival", share_the_core}};
     if (count != 2)
         return 2;
     save_path = words[1];

@@ -152,10 +152,10 @@ bool ptop_perf_record_parse(const struct perf_event_header *header, struct ptop_
         return take_ids(&words, &out->pid, &out->parent.pid) &&
                take_ids(&words, &out->tid, &out->parent.tid);
     case PERF_RECORD_SWITCH:
-out->context_switch.is_out = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
-out->context_switch.is_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
-return true;
-case PERF_RECORD_LOST:
+        out->context_switch.is_out = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
+        out->context_switch.is_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+        return true;
+    case PERF_RECORD_LOST:
         return take(&words, 1) && take_one(&words, &out->lost);
     default:
         return false;

@@ -34,8 +34,10 @@ struct ptop_perf_record {
         struct {
             int32_t pid, tid;
         } parent;
-        struct { bool is_out, is_preempted; } context_switch;
-uint64_t lost;
+        struct {
+            bool is_out, is_preempted;
+        } context_switch;
+        uint64_t lost;
     };
 };
 

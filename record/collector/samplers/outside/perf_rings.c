@@ -115,7 +115,7 @@ static int add_event(struct ptop_perf_rings *rings, const struct ptop_perf_ring 
         ioctl(descriptor, PERF_EVENT_IOC_ID, &event->id) != 0)
         return errno;
     rings->last_id = event->id;
-return mark(&rings->open_ids, event->id) ? 0 : ENOMEM;
+    return mark(&rings->open_ids, event->id) ? 0 : ENOMEM;
 }
 
 int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode) {

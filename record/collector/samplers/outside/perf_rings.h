@@ -23,7 +23,7 @@ struct ptop_perf_rings {
     PTOP_ARRAY(struct ptop_perf_ring) rings;
     PTOP_ARRAY(struct ptop_perf_event) events;
     struct ptop_map open_ids, open_threads;
- uint64_t last_id; /* of the newest event; ids rise */
+    uint64_t last_id; /* of the newest event; ids rise */
 };
 
 int ptop_perf_rings_add(struct ptop_perf_rings *rings, int32_t tid, enum ptop_outside_mode mode);

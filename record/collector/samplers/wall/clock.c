@@ -4,8 +4,10 @@ enum { MOST_HELD = PTOP_NS_PER_MS, LONGEST_TICK = 10 * PTOP_NS_PER_MS };
 
 static bool emit(const struct ptop_thread_clock *clock, struct ptop_round *round, int64_t end,
                  struct ptop_observation observation, struct ptop_error *err) {
-    return ptop_round_emit(round,
-        &(struct ptop_task_event){PTOP_OBSERVATION, clock->task, end, .observation = observation}, err);
+    return ptop_round_emit(
+        round,
+        &(struct ptop_task_event){PTOP_OBSERVATION, clock->task, end, .observation = observation},
+        err);
 }
 
 static int64_t held_time(const struct ptop_thread_clock *clock) {
@@ -21,7 +23,8 @@ static bool emit_held(struct ptop_thread_clock *clock, struct ptop_round *round,
         const struct ptop_observation observation = {(enum ptop_thread_activity)i, clock->held[i],
                                                      .longest_wait = clock->longest_unseen_wait};
         clock->held[i] = 0;
-        TRY(observation.elapsed == 0 || emit(clock, round, clock->until - held_time(clock), observation, err));
+        TRY(observation.elapsed == 0 ||
+            emit(clock, round, clock->until - held_time(clock), observation, err));
     }
     clock->longest_unseen_wait = 0;
     return true;
@@ -118,14 +121,16 @@ static bool look_at_sums(struct ptop_thread_clock *clock, struct ptop_round *rou
         return spend(clock, round, PTOP_THREAD_RUNNING, now, err);
     /* Waits between two looks are in neither sum, and nor is the time that a hypervisor takes. */
     return running == 0 || look->is_blocked ||
-           spend(clock, round, clock->recent_waits ? PTOP_THREAD_WAITED_UNSEEN : PTOP_THREAD_RUNNING, clock->last_look - LONGEST_TICK, err);
+           spend(clock, round,
+                 clock->recent_waits ? PTOP_THREAD_WAITED_UNSEEN : PTOP_THREAD_RUNNING,
+                 clock->last_look - LONGEST_TICK, err);
 }
 
 bool ptop_clock_look(struct ptop_thread_clock *clock, struct ptop_round *round,
                      const struct ptop_look *look, struct ptop_error *err) {
     TRY((clock->follows_switches ? look_between_switches : look_at_sums)(clock, round, look, err));
     clock->sums = look->sums;
-clock->recent_waits = (uint8_t)(clock->recent_waits << 1 | look->is_blocked);
+    clock->recent_waits = (uint8_t)(clock->recent_waits << 1 | look->is_blocked);
     clock->last_look = look->time;
     return emit_held(clock, round, err);
 }

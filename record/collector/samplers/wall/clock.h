@@ -18,7 +18,7 @@ enum ptop_switch { PTOP_SWITCHED_IN, PTOP_PREEMPTED, PTOP_BLOCKED };
 /* Set `task` and `until`, and zero the other fields. */
 struct ptop_thread_clock {
     struct ptop_task task;
-    int64_t until;    /* the time before this has been emitted or is held */
+    int64_t until;        /* the time before this has been emitted or is held */
     bool is_in_seen_wait; /* the stack of its present wait has been emitted */
 
     bool follows_switches;
@@ -28,14 +28,14 @@ struct ptop_thread_clock {
 
     struct ptop_scheduler_sums sums; /* as last read; zeros if unknown */
     int64_t last_look;
-uint8_t recent_waits; /* a bit for each of the last looks that found it blocked */
+    uint8_t recent_waits; /* a bit for each of the last looks that found it blocked */
 };
 
 /* What /proc showed. */
 struct ptop_look {
     int64_t time; /* all earlier switches have been given */
     bool is_blocked;
-    struct ptop_scheduler_sums sums;    /* needless if the clock follows switches */
+    struct ptop_scheduler_sums sums;     /* needless if the clock follows switches */
     const struct ptop_observation *wait; /* with its stack, if that was read just now */
 };
 

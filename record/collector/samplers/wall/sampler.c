@@ -101,7 +101,6 @@ static bool keep_sample(struct ptop_round *round, const uint64_t *registers,
     return true;
 }
 
-
 /* The activity is PTOP_THREAD_RUNNING if the thread did not stay where it was. */
 static bool read_wait(struct wall_sampler *wall, struct ptop_round *round,
                       const struct ptop_live_thread *thread, uint64_t turns,
@@ -142,7 +141,10 @@ static bool count_faults(const struct wall_sampler *wall, struct watched_thread 
             faults.weight = *unsampled;
             *unsampled = 0;
         }
-        TRY(ptop_round_emit(round, &(struct ptop_task_event){PTOP_PAGE_FAULTS, watched->clock.task, now, .faults = faults}, err));
+        TRY(ptop_round_emit(
+            round,
+            &(struct ptop_task_event){PTOP_PAGE_FAULTS, watched->clock.task, now, .faults = faults},
+            err));
     }
     watched->has_fault_counts = true;
     return true;
@@ -152,7 +154,8 @@ static bool announce(struct watched_thread *watched, struct ptop_round *round,
                      enum ptop_thread_activity activity, struct ptop_error *err) {
     watched->is_hidden = activity == PTOP_THREAD_HIDDEN;
     return ptop_round_emit(round,
-                           &(struct ptop_task_event){PTOP_OBSERVATION, watched->clock.task, watched->clock.until,
+                           &(struct ptop_task_event){PTOP_OBSERVATION, watched->clock.task,
+                                                     watched->clock.until,
                                                      .observation.activity = activity},
                            err);
 }
@@ -185,10 +188,12 @@ static bool look_at(struct wall_sampler *wall, struct ptop_round *round, uint32_
     if (watched->contradictions > 1)
         ptop_clock_distrust_switches(clock);
 
-    const bool may_be_new_wait = !clock->follows_switches || (clock->last_switch == PTOP_BLOCKED && !clock->is_in_seen_wait);
+    const bool may_be_new_wait =
+        !clock->follows_switches || (clock->last_switch == PTOP_BLOCKED && !clock->is_in_seen_wait);
     if (may_be_new_wait)
         look.sums = read_sums(&thread->task);
-    const bool has_not_run = clock->is_in_seen_wait && look.sums.turns && look.sums.turns == clock->sums.turns;
+    const bool has_not_run =
+        clock->is_in_seen_wait && look.sums.turns && look.sums.turns == clock->sums.turns;
     struct ptop_observation wait = {.is_uninterruptible = stat.state == 'D'};
     TRY(!look.is_blocked || !may_be_new_wait || has_not_run ||
         read_wait(wall, round, thread, look.sums.turns, &wait, err));
@@ -206,7 +211,8 @@ static bool look_around(struct wall_sampler *wall, struct ptop_round *round, int
     for (uint32_t i = 0; i < count && (i == 0 || ptop_now() < deadline); i++) {
         const uint32_t row = wall->next_row % count;
         wall->next_row = row + 1;
-        TRY(round->live_threads.rows.at[row].task.image == 0 || look_at(wall, round, row, now, err));
+        TRY(round->live_threads.rows.at[row].task.image == 0 ||
+            look_at(wall, round, row, now, err));
     }
     return true;
 }
@@ -215,10 +221,12 @@ static bool add_fault_sample(const struct wall_sampler *wall, struct ptop_round 
                              const struct ptop_task *task, const struct ptop_perf_record *record,
                              struct ptop_error *err) {
     const bool is_major = ptop_is_major_fault(&wall->switches, record);
-    struct ptop_task_event event = {PTOP_PAGE_FAULTS, *task, record->time,
-                                    .faults = {is_major, .weight = is_major ? 1 : PTOP_MINOR_FAULT_PERIOD}};
+    struct ptop_task_event event = {
+        PTOP_PAGE_FAULTS, *task, record->time,
+        .faults = {is_major, .weight = is_major ? 1 : PTOP_MINOR_FAULT_PERIOD}};
     if (record->sample.stack.size && ptop_round_has_room(round)) {
-        TRY(keep_sample(round, record->sample.registers, record->sample.stack, &event.faults.sample, err));
+        TRY(keep_sample(round, record->sample.registers, record->sample.stack, &event.faults.sample,
+                        err));
         event.faults.sample.lost_registers = 0;
     }
     return ptop_round_emit(round, &event, err);
@@ -240,8 +248,9 @@ static bool add_record(struct wall_sampler *wall, struct ptop_round *round,
         return true;
     watched->contradictions = 0;
     return ptop_clock_switch(&watched->clock, round,
-                             !record->context_switch.is_out ? PTOP_SWITCHED_IN
-                             : record->context_switch.is_preempted ? PTOP_PREEMPTED : PTOP_BLOCKED,
+                             !record->context_switch.is_out        ? PTOP_SWITCHED_IN
+                             : record->context_switch.is_preempted ? PTOP_PREEMPTED
+                                                                   : PTOP_BLOCKED,
                              record->time, err);
 }
 
@@ -305,7 +314,8 @@ static void free_sampler(struct ptop_sampler *sampler) {
 
 bool ptop_wall_sampler_new(const struct ptop_record_options *options, bool may_use_perf,
                            struct ptop_sampler **out, struct ptop_error *err) {
-    static const struct ptop_sampler_ops ops = {.start = start, .poll = poll_threads, .stop = stop, .free = free_sampler};
+    static const struct ptop_sampler_ops ops = {
+        .start = start, .poll = poll_threads, .stop = stop, .free = free_sampler};
     struct wall_sampler *wall;
     TRY(PTOP_NEW(wall, 1, err));
     wall->sampler.ops = &ops;

@@ -1,6 +1,6 @@
-/* record/collector/samplers/wall/sampler.h: the sampler for --wall. It reads from /proc what each live
- * thread is doing and where it waits, and from perf when it switches and where it has page faults.
- * It sends no signal, so no wait is interrupted. */
+/* record/collector/samplers/wall/sampler.h: the sampler for --wall. It reads from /proc what each
+ * live thread is doing and where it waits, and from perf when it switches and where it has page
+ * faults. It sends no signal, so no wait is interrupted. */
 #ifndef PTOP_RECORD_COLLECTOR_SAMPLERS_WALL_SAMPLER_H
 #define PTOP_RECORD_COLLECTOR_SAMPLERS_WALL_SAMPLER_H
 

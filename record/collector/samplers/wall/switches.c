@@ -28,7 +28,8 @@ static uint32_t ring_bytes(void) {
 static struct perf_event_attr fault_attributes(bool with_kernel) {
     struct perf_event_attr attributes = ptop_perf_attributes(PTOP_MINOR_FAULT_PERIOD, with_kernel);
     attributes.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
-    attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = attributes.task = false;
+    attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = attributes.task =
+        false;
     attributes.context_switch = attributes.exclude_callchain_kernel = true;
     attributes.sample_stack_user = STACK_BYTES;
     return attributes;
@@ -67,7 +68,8 @@ bool ptop_switches_read(struct ptop_switches *switches, int64_t until, struct pt
     for (uint32_t i = 0; i < switches->rings.rings.len; i++)
         while (ptop_perf_ring_next(&switches->rings.rings.at[i], until, &record))
             TRY(PTOP_PUSH(&switches->records, err, record));
-    return ptop_sort(switches->records.at, switches->records.len, sizeof record, earliest_first, err);
+    return ptop_sort(switches->records.at, switches->records.len, sizeof record, earliest_first,
+                     err);
 }
 
 bool ptop_switches_release(struct ptop_switches *switches, struct ptop_round *round,

@@ -4,7 +4,7 @@
 #include "record/collector/samplers/wall/clock.h"
 #include "tests/support/build.h"
 
-#define US(time) ((int64_t)(time) * PTOP_NS_PER_US)
+#define US(time) ((int64_t)(time)*PTOP_NS_PER_US)
 
 static struct ptop_thread_clock thread;
 static struct ptop_round current;
@@ -17,7 +17,9 @@ enum sight { READY, BLOCKED, BLOCKED_WITH_STACK };
 
 static void look_at(int us, enum sight sight, int running, int runnable) {
     const struct ptop_observation wait = {.activity = PTOP_THREAD_WAITING};
-    const struct ptop_look look = {US(us), sight != READY, {US(running), US(runnable), 1},
+    const struct ptop_look look = {US(us),
+                                   sight != READY,
+                                   {US(running), US(runnable), 1},
                                    sight == BLOCKED_WITH_STACK ? &wait : NULL};
     MUST(ptop_clock_look(&thread, &current, &look, &test_error));
 }
