@@ -35,10 +35,14 @@ $(BUILD)/libptop-gl.so: record/target/gl/exports.map
 # Link-time optimisation would part the symbol versions from their functions.
 $(BUILD)/obj/record/target/gl/wrappers.o: private PRELOAD_CFLAGS += -fno-lto -foptimize-sibling-calls
 
+# Every recorded process maps each segment, so have fewer of them where the linker can.
+FEW_SEGMENTS := -Wl,-z,noseparate-code
+PRELOAD_LDFLAGS = $(shell $(CC) $(LDFLAGS) $(FEW_SEGMENTS) -Wl,--version >/dev/null 2>&1 && echo '$(FEW_SEGMENTS)')
+
 # Bound at load, since lazy binding in a signal handler takes a lock and much stack.
 $(PRELOAD):
 	$(call say,LINK,$@)
-	$(Q)$(CC) $(PRELOAD_CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed \
+	$(Q)$(CC) $(PRELOAD_CFLAGS) $(PRELOAD_LDFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed \
 	    $(patsubst %.map,-Xlinker --version-script=%.map,$^) -pthread -ldl -o $@
 
 all: $(PRELOAD)
