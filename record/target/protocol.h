@@ -149,6 +149,7 @@ enum ptop_record_kind {
     PTOP_RECORD_LOCKS,
     PTOP_RECORD_GL,
     PTOP_RECORD_EXIT,
+    PTOP_RECORD_COMMAND,
 };
 
 struct ptop_record {
@@ -195,6 +196,16 @@ struct ptop_unload_record {
 struct ptop_exit_record {
     struct ptop_record record;
     int64_t time, cpu_time;
+};
+
+enum { PTOP_MOST_COMMAND_BYTES = 32 << 10 };
+
+/* Sent after each exec and fork. The arguments follow, each with a NUL. */
+struct ptop_command_record {
+    struct ptop_record record;
+    int64_t time;
+    int32_t parent;
+    uint32_t argument_bytes;
 };
 
 enum { PTOP_BUILD_ID_BYTES = 32 };

@@ -5,6 +5,8 @@
 #define HEAVIEST_SAMPLE (UINT64_C(3600) * PTOP_NS_PER_S)
 
 _Static_assert((int)PTOP_NAME_BYTES == (int)PTOP_THREAD_NAME_BYTES, "a slot's name fits an event");
+_Static_assert((int)PTOP_MOST_COMMAND_BYTES == (int)PTOP_MOST_ARGUMENT_BYTES,
+               "all samplers cut alike");
 
 bool ptop_decode_sample(const struct ptop_record *record, struct ptop_stack_sample *out) {
     const struct ptop_sample_record *sample = (const void *)record;
@@ -60,6 +62,7 @@ static bool decode_record(struct ptop_round *round, const struct ptop_record *re
     const struct ptop_fork_record *fork = (const void *)record;
     const struct ptop_unload_record *unload = (const void *)record;
     const struct ptop_exit_record *last = (const void *)record;
+    const struct ptop_command_record *command = (const void *)record;
     switch (record->kind) {
     case PTOP_RECORD_PADDING:
         return true;
@@ -101,6 +104,16 @@ static bool decode_record(struct ptop_round *round, const struct ptop_record *re
         event.time = last->time;
         event.reading = (struct ptop_cpu_reading){PTOP_CPU_OF_PROCESS, PTOP_CPU_AT_EXIT,
                                                   .total = last->cpu_time};
+        break;
+    case PTOP_RECORD_COMMAND:
+        if (record->size < sizeof *command ||
+            command->argument_bytes >
+                PTOP_MIN(record->size - sizeof *command, PTOP_MOST_COMMAND_BYTES))
+            return count_damage(round);
+        event.kind = PTOP_PROCESS_COMMAND;
+        event.time = command->time;
+        event.command = (struct ptop_command){
+            {(const char *)(command + 1), command->argument_bytes}, .parent = command->parent};
         break;
     case PTOP_RECORD_LOCKS:
     case PTOP_RECORD_GL:
