@@ -110,7 +110,9 @@ static bool read_label(struct native_rows *self, const struct label_row *row) {
 }
 
 static bool read_rename(struct native_rows *self, const struct rename_row *row) {
-    return require(self, row->location != 0, "location") &&
+    const struct ptop_location *location = &self->profile->locations.at[row->location];
+    const bool awaits_name = location->address != 0 && location->flags == 0;
+    return !awaits_name || row->function == 0 ||
            ptop_rename_location(self->profile, (ptop_location_id)ID(row->location),
                                 (ptop_function_id)ID(row->function),
                                 (ptop_category_id)CATEGORY(row->category), self->err);
