@@ -20,6 +20,7 @@ struct ptop_comparison {
     struct ptop_compare_options options;
     struct side sides[PTOP_SIDES];
     struct ptop_compare_basis basis;
+    double drift; /* the part of any weight by which runs differ */
 
     struct ptop_merged_names names;
     struct ptop_merged_tree merged;
@@ -81,6 +82,13 @@ static bool counts_time(const struct ptop_measure *measure) {
     return measure->unit == PTOP_UNIT_SAMPLES && measure->interval > 0;
 }
 
+struct ptop_run ptop_run_of(const struct ptop_result *result) {
+    const struct ptop_measure *measure = &result->scope.measure;
+    return (struct ptop_run){result->weight *
+                                 (counts_time(measure) ? (double)measure->interval : 1),
+                             count_frames(&result->scope)};
+}
+
 static void choose_basis(struct ptop_comparison *comparison) {
     struct ptop_compare_basis *basis = &comparison->basis;
     *basis = (struct ptop_compare_basis){.mode = comparison->options.mode};
@@ -88,7 +96,9 @@ static void choose_basis(struct ptop_comparison *comparison) {
         const struct ptop_scope *scope = &comparison->sides[side].result->scope;
         basis->unit[side] =
             counts_time(&scope->measure) ? PTOP_UNIT_NANOSECONDS : scope->measure.unit;
-        basis->frames[side] = count_frames(scope);
+        const struct ptop_runs *runs = comparison->options.runs;
+        basis->frames[side] = runs ? ptop_runs_count_frames(&runs[side]) : count_frames(scope);
+        basis->runs[side] = runs ? runs[side].len : 1;
     }
     /* A capture with no measure at all has nothing to disagree with. */
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
@@ -102,7 +112,8 @@ static void choose_basis(struct ptop_comparison *comparison) {
         basis->mode = PTOP_COMPARE_ABSOLUTE;
 }
 
-static void scale_side(struct side *side, enum ptop_compare_mode mode, uint32_t frames) {
+static void scale_side(struct side *side, enum ptop_compare_mode mode, uint32_t frames,
+                       uint32_t runs) {
     const struct ptop_result *result = side->result;
     const struct ptop_measure *measure = &result->scope.measure;
     const bool is_sampled = measure->kind == PTOP_SAMPLES;
@@ -115,7 +126,7 @@ static void scale_side(struct side *side, enum ptop_compare_mode mode, uint32_t 
         return;
     }
     side->scale = counts_time(measure) ? (double)measure->interval : 1;
-    side->scale /= mode == PTOP_COMPARE_PER_FRAME ? frames : 1;
+    side->scale /= mode == PTOP_COMPARE_PER_FRAME ? frames : runs;
     side->fixed_weight = is_periodic ? result->scope_weight : 0;
 }
 
@@ -144,9 +155,10 @@ static struct ptop_change change_of(const struct ptop_comparison *comparison,
             own *= 1 - fmin(1, fmax(0, weight / side->fixed_weight));
         variance += (own + side->least_variance) * side->scale * side->scale;
     }
-    if (!is_exact(&comparison->sides[PTOP_LEFT]) || !is_exact(&comparison->sides[PTOP_RIGHT]))
-        change.noise =
-            ptop_noise_margin(change.value[PTOP_LEFT], change.value[PTOP_RIGHT], variance);
+    if (comparison->options.runs || !is_exact(&comparison->sides[PTOP_LEFT]) ||
+        !is_exact(&comparison->sides[PTOP_RIGHT]))
+        change.noise = ptop_noise_margin(change.value[PTOP_LEFT], change.value[PTOP_RIGHT],
+                                         variance, comparison->drift);
     change.is_within_noise = fabs(change.delta) <= change.noise;
     return change;
 }
@@ -176,6 +188,23 @@ static bool is_current(const struct side *side, const struct ptop_result *result
     return side->result == result && side->serial == result->serial;
 }
 
+/* The spread of the runs gives the noise of the whole, and the drift of each row. */
+static bool compare_runs(struct ptop_comparison *comparison, struct ptop_error *err) {
+    struct ptop_compare_basis *basis = &comparison->basis;
+    struct ptop_run_difference runs;
+    comparison->drift = PTOP_USUAL_DRIFT;
+    basis->whole = change_of(comparison, comparison->merged.total);
+    if (!comparison->options.runs || basis->mode == PTOP_COMPARE_SHARE)
+        return true;
+    TRY(ptop_runs_compare(comparison->options.runs, basis->mode == PTOP_COMPARE_PER_FRAME, &runs,
+                          err));
+    const double left = runs.value[PTOP_LEFT], right = runs.value[PTOP_RIGHT];
+    basis->whole = (struct ptop_change){
+        {left, right}, right - left, runs.noise, fabs(right - left) <= runs.noise};
+    comparison->drift = runs.noise > 0 ? 2 * runs.noise / (fabs(left) + fabs(right)) : 0;
+    return true;
+}
+
 static void publish(struct ptop_comparison *comparison) {
     const struct ptop_result *left = comparison->sides[PTOP_LEFT].result;
     struct ptop_result *result = &comparison->result;
@@ -194,7 +223,6 @@ static void publish(struct ptop_comparison *comparison) {
         .total = comparison->merged.total,
         .rank = comparison->options.order == PTOP_ORDER_BY_DELTA ? rank_node : NULL,
         .context = comparison};
-    comparison->basis.whole = change_of(comparison, comparison->merged.total);
     comparison->valid = true;
 }
 
@@ -204,7 +232,7 @@ bool ptop_comparison_run(struct ptop_comparison *comparison, const struct ptop_r
     struct side *sides = comparison->sides;
     if (comparison->valid && is_current(&sides[PTOP_LEFT], left) &&
         is_current(&sides[PTOP_RIGHT], right) && comparison->options.mode == options.mode &&
-        comparison->options.order == options.order)
+        comparison->options.order == options.order && comparison->options.runs == options.runs)
         return true;
     drop_result(comparison);
     comparison->options = options;
@@ -212,11 +240,13 @@ bool ptop_comparison_run(struct ptop_comparison *comparison, const struct ptop_r
     choose_basis(comparison);
     struct ptop_merged_side parts[PTOP_SIDES];
     for (uint32_t i = 0; i < PTOP_SIDES; i++) {
-        scale_side(&sides[i], comparison->basis.mode, comparison->basis.frames[i]);
+        scale_side(&sides[i], comparison->basis.mode, comparison->basis.frames[i],
+                   comparison->basis.runs[i]);
         parts[i] =
             (struct ptop_merged_side){sides[i].result, sides[i].leaf_variance, sides[i].scale};
     }
-    TRY(ptop_merged_tree_build(&comparison->names, parts, &comparison->merged, err));
+    TRY(ptop_merged_tree_build(&comparison->names, parts, &comparison->merged, err) &&
+        compare_runs(comparison, err));
     publish(comparison);
     return true;
 }

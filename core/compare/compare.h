@@ -6,7 +6,7 @@
 #ifndef PTOP_CORE_COMPARE_COMPARE_H
 #define PTOP_CORE_COMPARE_COMPARE_H
 
-#include "core/calls/analysis.h"
+#include "core/compare/runs.h"
 
 enum { PTOP_LEFT, PTOP_RIGHT, PTOP_SIDES };
 
@@ -25,6 +25,9 @@ enum ptop_compare_order {
 struct ptop_compare_options {
     enum ptop_compare_mode mode;
     enum ptop_compare_order order;
+    /* NULL, or for each side the runs that its result is the merge of. Figures are then for one
+     * run. They are borrowed, and must not change. */
+    const struct ptop_runs *runs;
 };
 
 /* One quantity on both sides, in the basis's mode and unit. */
@@ -56,11 +59,14 @@ struct ptop_compare_basis {
     bool is_comparable;
     enum ptop_unit unit[PTOP_SIDES]; /* equal if comparable; samples of a known period are time */
     uint32_t frames[PTOP_SIDES];     /* in the scope */
-    struct ptop_change whole;        /* of everything that the query keeps */
+    uint32_t runs[PTOP_SIDES];
+    struct ptop_change whole; /* of everything that the query keeps */
 };
 
 /* "absolute", "per-frame" or "share". */
 const char *ptop_compare_mode_name(enum ptop_compare_mode mode);
+
+struct ptop_run ptop_run_of(const struct ptop_result *result);
 
 struct ptop_comparison;
 

@@ -8,8 +8,6 @@
 
 /* Three, because a table has many rows, and at two some twentieth of them would stand out. */
 static const double STANDARD_ERRORS = 3;
-/* Clock speed, caches and neighbours move whole runs, which no single capture can show. */
-static const double RUN_TO_RUN_FLOOR = 0.05;
 
 static const char task[] = "estimating noise";
 
@@ -145,6 +143,6 @@ bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance
     return ok;
 }
 
-double ptop_noise_margin(double left, double right, double variance) {
-    return STANDARD_ERRORS * sqrt(variance) + RUN_TO_RUN_FLOOR * (fabs(left) + fabs(right)) / 2;
+double ptop_noise_margin(double left, double right, double variance, double drift) {
+    return STANDARD_ERRORS * sqrt(variance) + drift * (fabs(left) + fabs(right)) / 2;
 }

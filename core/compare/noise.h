@@ -18,7 +18,11 @@ double ptop_sample_variance(const struct ptop_measure *measure, const struct pto
 bool ptop_noise_of_leaves(const struct ptop_result *result, struct ptop_variance **out,
                           struct ptop_error *err);
 
+/* Clock speed, caches and neighbours move whole runs by about this part, which no single capture
+ * can show. */
+#define PTOP_USUAL_DRIFT 0.05
+
 /* The largest difference that chance explains, for two weights whose variances add up to this. */
-double ptop_noise_margin(double left, double right, double variance);
+double ptop_noise_margin(double left, double right, double variance, double drift);
 
 #endif

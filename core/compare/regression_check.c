@@ -1,6 +1,7 @@
 #include "core/compare/regression_check.h"
 
-static bool check_side(const struct ptop_result *result, const char *side, struct ptop_error *err) {
+bool ptop_regression_check_side(const struct ptop_result *result, const char *side,
+                                struct ptop_error *err) {
     const struct ptop_completeness *completeness = &result->completeness;
     const char *reason = ptop_string(result->profile, completeness->reason);
     if (completeness->status != PTOP_COMPLETE)
@@ -36,18 +37,21 @@ static bool check_measures(const struct ptop_compare_basis *basis, const struct 
 }
 
 bool ptop_regression_check_run(struct ptop_comparison *comparison, const struct ptop_result *left,
-                               const struct ptop_result *right, double limit,
-                               struct ptop_regression_check *out, struct ptop_error *err) {
-    const struct ptop_compare_options options = {.mode = PTOP_COMPARE_PER_FRAME};
-    TRY(check_side(left, "left", err) && check_side(right, "right", err));
+                               const struct ptop_result *right, const struct ptop_runs *runs,
+                               double limit, struct ptop_regression_check *out,
+                               struct ptop_error *err) {
+    const struct ptop_compare_options options = {.mode = PTOP_COMPARE_PER_FRAME, .runs = runs};
+    TRY(ptop_regression_check_side(left, "left", err) &&
+        ptop_regression_check_side(right, "right", err));
     TRY(ptop_comparison_run(comparison, left, right, options, err));
     const struct ptop_compare_basis *basis = ptop_comparison_basis(comparison);
     TRY(check_measures(basis, left, right, err));
     const double one_percent = basis->whole.value[PTOP_LEFT] / 100;
     *out = (struct ptop_regression_check){.mode = basis->mode,
                                           .limit = limit,
+                                          .has_runs = runs != NULL,
                                           .change = basis->whole.delta / one_percent,
                                           .noise = basis->whole.noise / one_percent};
-    out->is_slower = out->change - out->noise > limit;
+    out->is_slower = out->change > (runs ? PTOP_MAX(limit, out->noise) : limit + out->noise);
     return true;
 }

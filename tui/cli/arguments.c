@@ -214,6 +214,13 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
     }
     if (command->input_count == 1 && parser->out->settings.operands.len > 1 && !locations[0])
         return check_operands(&parser->out->settings, err);
+    const uint32_t left_runs = parser->out->settings.left_runs;
+    if (left_runs && given > SIDE_COUNT && given > left_runs &&
+        given == parser->out->settings.operands.len)
+        return check_operands(&parser->out->settings, err);
+    if (left_runs && given != left_runs + 1)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "sources on both sides of --vs", see_command_help,
+                         "--vs must stand between the sources of the two sides");
     if (given != command->input_count)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
                          "%s takes %u source%s, not %zu", command->name, command->input_count,

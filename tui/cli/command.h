@@ -43,8 +43,9 @@ struct input {
 
 struct request {
     const struct settings *settings;
-    struct input inputs[SIDE_COUNT]; /* a single input is the first */
-    struct page page;                /* both of these write to standard output */
+    struct input inputs[SIDE_COUNT];   /* a single input is the first */
+    struct ptop_runs runs[SIDE_COUNT]; /* of inputs that are merged for a comparison */
+    struct page page;                  /* both of these write to standard output */
     struct emitter json;
     int wait_status; /* how ptop is to end: as the program that was run did, or as a regression
                         check says */

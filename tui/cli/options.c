@@ -109,6 +109,17 @@ static bool set_gate(struct settings *settings, const char *value, struct ptop_e
     return true;
 }
 
+static bool set_vs(struct settings *settings, const char *value, struct ptop_error *err) {
+    (void)value;
+    if (settings->left_runs || settings->operands.len == 0)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS,
+                         "the runs of the left side, --vs, and those of the right",
+                         "Write it as in ptop compare old-*.ptop --vs new-*.ptop.",
+                         "--vs must come once, after the first side's sources");
+    settings->left_runs = settings->operands.len;
+    return true;
+}
+
 static bool set_phase_source(struct settings *settings, const char *value, struct ptop_error *err) {
     for (enum ptop_phase_origin source = PTOP_PHASE_APP; source < PTOP_PHASE_ORIGIN_COUNT;
          source++) {
@@ -213,6 +224,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_mode},
     [OPTION_FAIL_IF_SLOWER] = {{"fail-if-slower", "PERCENT", "Exit with 3 if RIGHT is that much slower"},
         FOR_THOSE_THAT_ASK, 0, set_gate},
+    [OPTION_VS] = {{"vs", NULL, "Stands between several runs of each side"},
+        FOR_THOSE_THAT_ASK, 0, set_vs},
     [OPTION_PHASE_SOURCE] = {{"source", "app|render", "The owner of the phase"},
         FOR_THOSE_THAT_ASK, 0, set_phase_source},
     [OPTION_PHASE] = {{"phase", "NAME", "The name of the phase"},

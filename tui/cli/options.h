@@ -29,6 +29,7 @@ struct settings {
     uint32_t memory_mib;  /* 0 when not given */
     uint32_t buckets;     /* 0 when not given */
     enum ptop_compare_mode compare_mode;
+    uint32_t left_runs; /* the operands before --vs; 0 without it */
     bool has_gate;
     double gate_limit; /* percent */
     enum ptop_phase_origin phase_source;
@@ -54,6 +55,7 @@ enum option {
     OPTION_BUCKETS,
     OPTION_MODE,
     OPTION_FAIL_IF_SLOWER,
+    OPTION_VS,
     OPTION_PHASE_SOURCE,
     OPTION_PHASE,
     OPTION_SORT,

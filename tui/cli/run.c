@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/compare/regression_check.h"
 #include "core/extract/extract.h"
 #include "core/model/timeless.h"
 #include "core/query/check_names.h"
@@ -99,11 +100,31 @@ static bool name_merge(struct ptop_capture *whole, struct ptop_error *err) {
     return true;
 }
 
+/* Runs that measure different things would be averaged into nonsense. */
+static bool weigh_run(const struct command *command, struct request *request, enum side_index side,
+                      struct input *run, struct ptop_buffer *measure, struct ptop_error *err) {
+    TRY(adopt(command, request->settings, &run->capture, err) &&
+        input_analyse(run, PTOP_MERGE_BY_NAME, err));
+    const struct ptop_result *result = ptop_analysis_result(run->analysis);
+    const struct ptop_text name = ptop_string_text(result->profile, result->scope.measure.name);
+    TRY(!request->settings->has_gate ||
+        ptop_regression_check_side(result, side == SIDE_LEFT ? "left" : "right", err));
+    TRY(request->runs[side].len != 0 || ptop_buffer_append(measure, name, err));
+    if (!ptop_text_equal(name, ptop_buffer_text(measure)))
+        return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "one measure in all runs of a side",
+                         "Capture all in the same way, or name a measure with --measure.",
+                         "this run measures %.*s, and the first %.200s", PTOP_TEXT_ARG(name),
+                         ptop_buffer_text(measure).at);
+    return PTOP_PUSH(&request->runs[side], err, ptop_run_of(result));
+}
+
 /* One input is in memory at a time. The user's query then applies to the whole. */
 static bool open_merged(const struct command *command, struct request *request,
-                        struct ptop_error *err) {
+                        enum side_index side, struct ptop_error *err) {
     const struct settings *settings = request->settings;
-    struct ptop_capture *whole = &request->inputs[0].capture;
+    struct ptop_capture *whole = &request->inputs[side].capture;
+    const uint32_t end =
+        side == SIDE_LEFT && settings->left_runs ? settings->left_runs : settings->operands.len;
     if (command->needs_phases)
         return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "one ProfileCapture",
                          "ptop functions merges any inputs.",
@@ -111,20 +132,25 @@ static bool open_merged(const struct command *command, struct request *request,
                          command->name);
     struct ptop_extract extract = {0};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < settings->operands.len; i++) {
-        struct ptop_capture part;
+    struct ptop_buffer measure = {0};
+    for (uint32_t i = side == SIDE_LEFT ? 0 : settings->left_runs; ok && i < end; i++) {
+        struct input part = {0};
         request->faulty_location = settings->operands.at[i];
-        ok = load(request->faulty_location, settings, 0, &part, err) &&
-             merge_one(&extract, &part, whole, err);
-        ptop_capture_free(&part);
+        ok = load(request->faulty_location, settings, 0, &part.capture, err) &&
+             merge_one(&extract, &part.capture, whole, err) &&
+             (!settings->left_runs || weigh_run(command, request, side, &part, &measure, err));
+        ptop_analysis_free(part.analysis);
+        ptop_capture_free(&part.capture);
     }
+    ptop_buffer_free(&measure);
     if (ok)
         request->faulty_location = NULL;
     ok = ok && ptop_extract_warn_of_measures(&extract, err);
     whole->profile = extract.profile;
     extract.profile = NULL;
     ptop_extract_free(&extract);
-    return ok && name_merge(whole, err) && adopt(command, settings, whole, err);
+    return ok && (whole->merged.len == 1 || name_merge(whole, err)) &&
+           adopt(command, settings, whole, err);
 }
 
 /* The transforms that the user typed come after those of a link. */
@@ -144,8 +170,8 @@ static bool open_inputs(const struct command *command, struct request *request,
         return true;
     for (enum side_index side = SIDE_LEFT; side < command->input_count; side++) {
         struct input *input = &request->inputs[side];
-        if (command->input_count == 1 && settings->operands.len > 1) {
-            TRY(open_merged(command, request, &failure->error));
+        if (settings->operands.len > command->input_count) {
+            TRY(open_merged(command, request, side, &failure->error));
         } else if (!open_input(command, settings, settings->locations[side], input,
                                &failure->error)) {
             request->faulty_input = input;
@@ -173,6 +199,7 @@ bool run_command(const struct command *command, const struct settings *settings,
             if (command->input_count == SIDE_COUNT)
                 failure->side = side == SIDE_LEFT ? "left" : "right";
         }
+        free(request.runs[side].at);
         ptop_analysis_free(request.inputs[side].analysis);
         ptop_capture_free(&request.inputs[side].capture);
     }

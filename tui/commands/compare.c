@@ -54,10 +54,11 @@ static bool build(struct request *request, struct report *report, struct ptop_er
                                        .function_limit = settings_limit(settings, TEXT_FUNCTIONS),
                                        .outline = &report->outline,
                                        .gate = settings->has_gate ? &report->gate : NULL};
+    const struct ptop_runs *runs = request->runs[SIDE_LEFT].len ? request->runs : NULL;
     if (settings->has_gate)
-        TRY(ptop_regression_check_run(comparison, left, right, settings->gate_limit, &report->gate,
-                                      err));
-    const struct ptop_compare_options options = {.mode = settings->compare_mode};
+        TRY(ptop_regression_check_run(comparison, left, right, runs, settings->gate_limit,
+                                      &report->gate, err));
+    const struct ptop_compare_options options = {.mode = settings->compare_mode, .runs = runs};
     struct ptop_tree *tree;
     TRY(ptop_comparison_run(comparison, left, right, options, err) &&
         check_mode(ptop_comparison_basis(comparison), options.mode, err) &&
@@ -128,10 +129,12 @@ const struct command compare_command = {
                    "tree, for two captures of any formats. Changes are right minus left, the "
                    "largest first; those within noise come last, marked with ~. What one side "
                    "lacks is absent there, not zero. Two ProfileCaptures also get the 95th "
-                   "percentile and the count of each phase, over the whole captures.",
+                   "percentile and the count of each phase, over the whole captures. For several "
+                   "runs of each side, "
+                   "write A1 A2 A3 --vs B1 B2 B3; the noise is then their spread.",
     .input_count = SIDE_COUNT,
-    .options =
-        OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_FAIL_IF_SLOWER),
+    .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) |
+               OPTION_BIT(OPTION_FAIL_IF_SLOWER) | OPTION_BIT(OPTION_VS),
     .takes_query = true,
     .run = run,
 };

@@ -190,7 +190,7 @@ static void each_side_keeps_its_weight(void **state) {
 static bool judge(const struct ptop_profile *left, const struct ptop_profile *right,
                   struct ptop_regression_check *out) {
     return ptop_regression_check_run(new_comparison(), result_of(left, ""), result_of(right, ""),
-                                     10, out, &test_error);
+                                     NULL, 10, out, &test_error);
 }
 
 /* A run of about so many samples, whose speed is off by up to 6% either way. */

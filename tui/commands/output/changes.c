@@ -40,10 +40,16 @@ static void print_whole(struct page *page, const struct ptop_compare_basis *basi
 void changes_print_totals(struct page *page, const struct changes *changes) {
     const struct ptop_compare_basis *basis = ptop_comparison_basis(changes->comparison);
     const uint32_t *frames = basis->frames;
+    const bool has_runs = basis->runs[PTOP_LEFT] + basis->runs[PTOP_RIGHT] > PTOP_SIDES;
+    if (has_runs)
+        page_field(page, "Runs", "%u and %u; the figures below are for one run",
+                   basis->runs[PTOP_LEFT], basis->runs[PTOP_RIGHT]);
     if (frames[PTOP_LEFT] && frames[PTOP_RIGHT])
         page_field(page, "Frames", "%s and %s%s", quantity_count(frames[PTOP_LEFT]).text,
                    quantity_count(frames[PTOP_RIGHT]).text,
-                   frames[PTOP_LEFT] != frames[PTOP_RIGHT] && basis->mode == PTOP_COMPARE_ABSOLUTE
+                   (uint64_t)frames[PTOP_LEFT] * basis->runs[PTOP_RIGHT] !=
+                               (uint64_t)frames[PTOP_RIGHT] * basis->runs[PTOP_LEFT] &&
+                           basis->mode == PTOP_COMPARE_ABSOLUTE
                        ? "; --mode per-frame allows for that"
                        : "");
     if (!basis->is_comparable)
@@ -54,7 +60,13 @@ void changes_print_totals(struct page *page, const struct changes *changes) {
     else
         print_whole(page, basis);
     const struct ptop_regression_check *gate = changes->gate;
-    if (gate)
+    if (gate && gate->has_runs)
+        page_field(page, "Gate",
+                   "%s: %+.1f%%%s is %s the limit of %g%%, and %s the noise of %.1f%%",
+                   gate->is_slower ? "SLOWER" : "passed", gate->change, per(gate->mode),
+                   gate->change > gate->limit ? "above" : "within", gate->limit,
+                   gate->change > gate->noise ? "above" : "within", gate->noise);
+    else if (gate)
         page_field(page, "Gate", "%s: %+.1f%%%s, less %.1f%% for noise, is %s the limit of %g%%",
                    gate->is_slower ? "SLOWER" : "passed", gate->change, per(gate->mode),
                    gate->noise, gate->is_slower ? "above" : "within", gate->limit);
@@ -159,6 +171,10 @@ void changes_emit(struct emitter *json, const struct changes *changes) {
     emit_object(json, "frameCount");
     for (uint32_t side = 0; side < PTOP_SIDES; side++)
         emit_count(json, side_keys[side], basis->frames[side]);
+    emit_end_object(json);
+    emit_object(json, "runCount");
+    for (uint32_t side = 0; side < PTOP_SIDES; side++)
+        emit_count(json, side_keys[side], basis->runs[side]);
     emit_end_object(json);
     emit_change(json, "total", basis->whole, (const bool[PTOP_SIDES]){true, true});
     if (changes->gate)
