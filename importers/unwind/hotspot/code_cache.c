@@ -266,12 +266,11 @@ void hotspot_blob_scopes(const struct hotspot_blob *blob, const struct hotspot_l
     PTOP_BISECT(row, (uint32_t)(blob->pcs.len / layout->at[HS_PC_BYTES]),
                 pc_field(blob, layout, row, HS_PC_OFFSET) <= offset);
     const int32_t end = pc_field(blob, layout, row, HS_PC_OFFSET);
-    out->len = 0;
-    if (is_caller && end != offset + 1)
-        return;
+    /* A call of a small helper, as for a division, has no row of its own. */
+    const bool is_exact = is_caller && end == offset + 1;
     scopes_of_row(blob, layout, row, out);
     /* With few rows, the next may be a call in an inlined method that has yet to begin. */
-    if (!is_caller && !layout->describes_all_pcs && out->len > 1 &&
+    if (!is_exact && !layout->describes_all_pcs && out->len > 1 &&
         !is_end_of_loop(layout, blob->code + (uint64_t)end)) {
         struct hotspot_scopes before;
         scopes_of_row(blob, layout, row - 1, &before);
