@@ -15,7 +15,7 @@ const struct ptop_option_info ptop_option_table[PTOP_OPTION_COUNT] = {
     [PTOP_OPTION_FRAME_ID] = {"frame-id", "N", "One frame only"},
     [PTOP_OPTION_SPLIT_BY] = {"split-by", "WHAT", "A root for each thread, process or label:KEY"},
     [PTOP_OPTION_TRANSFORM] = {"transform", "NAME=ARG", "A transform; repeatable, in order"},
-    [PTOP_OPTION_IMPLEMENTATION] = {"implementation", "js|native", "Only functions of that kind"},
+    [PTOP_OPTION_IMPLEMENTATION] = {"implementation", "js|native", "Only JS, Python and Java, or only native"},
     [PTOP_OPTION_SEARCH] = {"search", "TEXT", "Only stacks that match every term"},
     [PTOP_OPTION_LABEL] = {"label", "KEY=VALUE", "Only samples with this label; repeatable"},
     [PTOP_OPTION_OWN_CODE] = {"own-code", NULL, "Charge libraries to the program's own functions"},

@@ -162,7 +162,7 @@ enum context {
     X(OWN_CODE, "O", IN_CALLS | IN_TIMELINE, "own code", "Charge libraries to your own code, or show them") \
     X(GROUP_BY, "B", IN_CALLS, "group", "Group by file, library or package, or not at all") \
     X(SPLIT_BY, "V", IN_CALLS, "split", "Split by thread or by process, or not at all") \
-    X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, JavaScript only, or native only") \
+    X(IMPLEMENTATION, "J", IN_CALLS, "js/native", "Show all code, only JS, Python and Java, or native") \
     X(HIDE_IDLE, "I", IN_CALLS | IN_TIMELINE, "idle", "Hide or show idle samples") \
     X(STEPS, "T", IN_VIEWS | IN_STEPS, "stack", "Show the transform stack, to remove any step") \
     X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
