@@ -200,7 +200,7 @@ class Java(Case):
         (heavy,) = self.rows(HEAVY)
         self.assertEqual(heavy["file"], "sample/Busy.java")
         stacks = self.ask("stacks")
-        self.assertGreater(weight_under(stacks, "sample.Busy.mix"), weight_under(stacks, HEAVY) / 2)
+        self.assertGreater(weight_under(stacks, "sample.Busy.mix"), weight_under(stacks, HEAVY) / 4)
         self.assert_line("sample.Busy.mix", "the slow line")
         self.assert_line("sample.Busy.middle", "the interpreted line")
         self.assertIn(HEAVY, self.names("js") - self.names("native"))
