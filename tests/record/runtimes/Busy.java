@@ -15,7 +15,7 @@ public class Busy {
     }
 
     static long mix(long x, long i) {
-        return (x * 31 + i) / (i | 1) + x; // the slow line
+        return (x * 31 + i) / (i | 1) / (i | 3) / (i | 5) + x; // the slow line
     }
 
     static void heavy(long end) {
