@@ -59,6 +59,7 @@ peers    shared    SDL2-2.0      libsdl2-2.0-0         SDL2                sdl2 
 peers    shared    debuginfod    libdebuginfod1        elfutils-debuginfod-client debuginfod  libdebuginfod
 peers    shared    jemalloc      libjemalloc2          jemalloc            jemalloc           jemalloc
 peers    program   go            golang-go             golang              go                 go
+peers    program   rustc         rustc                 rust                rust               rust
 peers    program   node          nodejs                nodejs              nodejs             nodejs
 peers    program   javac         default-jdk-headless  java-devel          jdk-openjdk        openjdk17-jdk
 conform  program   zstd          zstd                  zstd                zstd               zstd

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/events/lock_sites.h"
 #include "core/model/lock_model.h"
 #include "core/model/lock_waits.h"
 #include "core/model/measures.h"
@@ -26,6 +27,8 @@ struct tally {
     struct ptop_map thread_rows;                            /* by pid and tid, and by tid alone */
     struct ptop_map pooled;                                 /* one thread's pools, by start */
     struct last_wait *last_waits;                           /* by thread */
+    struct ptop_map site_rows,
+        site_threads; /* of one lock and role; the second by site and thread */
 };
 
 /* A wait, or a pool of them. */
@@ -247,6 +250,68 @@ static void arrange(const struct tally *tally) {
     qsort(out->locks.at, out->locks.len, sizeof *out->locks.at, worst_first);
 }
 
+static uint32_t shared_callers(const struct ptop_profile *profile, ptop_stack_id a, ptop_stack_id b,
+                               uint32_t most) {
+    uint32_t count = 0;
+    for (; a.i != b.i && count < most; count++) {
+        a = ptop_lock_caller(profile, a);
+        b = ptop_lock_caller(profile, b);
+        if (!a.i != !b.i ||
+            (a.i && ptop_stack_function(profile, a).i != ptop_stack_function(profile, b).i))
+            return count;
+    }
+    return most;
+}
+
+/* The parties must come with the largest first. */
+static bool add_to_site(struct tally *tally, uint32_t party_row) {
+    const struct ptop_profile *profile = tally->profile;
+    struct ptop_locks *out = tally->out;
+    const struct ptop_lock_party *party = &out->parties.at[party_row];
+    const ptop_stack_id call = profile->stacks.parent[party->stack.i],
+                        stack = ptop_lock_site(profile, call);
+    const struct ptop_location *place = &profile->locations.at[profile->stacks.location[stack.i].i];
+    const uint64_t key =
+        party->role == PTOP_LOCK_UNFINISHED
+            ? party_row
+            : ptop_pair(place->function.i, place->line << 2 | ptop_lock_access_of(profile, call));
+    uint32_t *row = ptop_map_slot(&tally->site_rows, key, tally->err);
+    const struct ptop_lock_site first = {.party = party_row, .shared_callers = UINT32_MAX};
+    TRY(row && (*row || PTOP_PUSH(&out->sites, tally->err, first)));
+    *row = *row ? *row : out->sites.len;
+    struct ptop_lock_site *site = &out->sites.at[*row - 1];
+    uint32_t *is_counted =
+        ptop_map_slot(&tally->site_threads, ptop_pair(*row, party->thread.i), tally->err);
+    TRY(is_counted);
+    site->thread_count += !*is_counted;
+    *is_counted = true;
+    add_figures(&site->figures, party->figures);
+    const ptop_stack_id first_call = profile->stacks.parent[out->parties.at[site->party].stack.i];
+    site->shared_callers =
+        shared_callers(profile, ptop_lock_site(profile, first_call), stack, site->shared_callers);
+    return true;
+}
+
+static int largest_site_first(const void *left, const void *right) {
+    const struct ptop_lock_site *a = left, *b = right;
+    return a->figures.total != b->figures.total ? ORDER(b->figures.total, a->figures.total)
+                                                : ORDER(a->party, b->party);
+}
+
+static bool add_sites(struct tally *tally, struct ptop_lock *lock, enum ptop_lock_role role) {
+    struct ptop_locks *out = tally->out;
+    const uint32_t first = out->sites.len;
+    ptop_map_free(&tally->site_rows);
+    ptop_map_free(&tally->site_threads);
+    for (uint32_t row = lock->parties[role].first; row < lock->parties[role].end; row++)
+        TRY(add_to_site(tally, row));
+    lock->sites[role] = (struct ptop_rows){first, out->sites.len};
+    if (out->sites.len > first)
+        qsort(out->sites.at + first, out->sites.len - first, sizeof *out->sites.at,
+              largest_site_first);
+    return true;
+}
+
 static bool add_all(struct tally *tally) {
     const struct ptop_profile *profile = tally->profile;
     const struct ptop_thread *threads = profile->threads.at;
@@ -269,6 +334,9 @@ static bool add_all(struct tally *tally) {
         TRY(!series || add_holds(tally, id, series));
     }
     arrange(tally);
+    for (uint32_t i = 0; i < tally->out->locks.len; i++)
+        for (enum ptop_lock_role role = 0; role < PTOP_LOCK_ROLES; role++)
+            TRY(add_sites(tally, &tally->out->locks.at[i], role));
     return true;
 }
 
@@ -288,6 +356,8 @@ bool ptop_locks_fill(struct ptop_locks *out, const struct ptop_profile *profile,
         ptop_map_free(&tally.party_rows[role]);
     ptop_map_free(&tally.thread_rows);
     ptop_map_free(&tally.pooled);
+    ptop_map_free(&tally.site_rows);
+    ptop_map_free(&tally.site_threads);
     if (!ok)
         ptop_locks_free(out);
     return ok;
@@ -296,5 +366,6 @@ bool ptop_locks_fill(struct ptop_locks *out, const struct ptop_profile *profile,
 void ptop_locks_free(struct ptop_locks *locks) {
     free(locks->locks.at);
     free(locks->parties.at);
+    free(locks->sites.at);
     *locks = (struct ptop_locks){0};
 }

@@ -31,18 +31,30 @@ struct ptop_lock_party {
     bool is_deadlock;           /* the holders lead round in a circle */
 };
 
+/* The parties of one lock and role at one line of the program, whatever their threads and callers.
+ * Each unfinished wait is a site of its own. */
+struct ptop_lock_site {
+    uint32_t party; /* the row of the one with the largest total */
+    struct ptop_wait_figures figures;
+    uint32_t thread_count;
+    uint32_t shared_callers; /* how many of the callers that ptop_lock_caller gives are the same in
+                                all */
+};
+
 struct ptop_lock {
     ptop_string_id pid;
     ptop_location_id location;
     struct ptop_wait_figures figures;
     bool is_deadlocked;
     struct ptop_rows parties[PTOP_LOCK_ROLES]; /* the largest total first */
+    struct ptop_rows sites[PTOP_LOCK_ROLES];   /* likewise */
 };
 
 /* A zeroed one is empty. */
 struct ptop_locks {
     PTOP_ARRAY(struct ptop_lock) locks; /* those with unfinished waits first, and then by total */
     PTOP_ARRAY(struct ptop_lock_party) parties;
+    PTOP_ARRAY(struct ptop_lock_site) sites;
     struct ptop_wait_figures figures;
     uint32_t unfinished;
     bool spans_processes;
@@ -68,6 +80,11 @@ static inline ptop_function_id ptop_lock_function(const struct ptop_profile *pro
 static inline uint32_t ptop_lock_party_count(const struct ptop_lock *lock,
                                              enum ptop_lock_role role) {
     return lock->parties[role].end - lock->parties[role].first;
+}
+
+static inline uint32_t ptop_lock_site_count(const struct ptop_lock *lock,
+                                            enum ptop_lock_role role) {
+    return lock->sites[role].end - lock->sites[role].first;
 }
 
 #endif

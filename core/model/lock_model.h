@@ -7,7 +7,8 @@
 #define PTOP_CORE_MODEL_LOCK_MODEL_H
 
 #define PTOP_LOCK_WAIT_MEASURE "lock-wait"
-/* On the thread that had the lock: the time for which any other was waiting. */
+/* On the thread that had the lock: the time for which any other was waiting. The call is the one
+ * that took the lock or, where that is not known, the one that let it go. */
 #define PTOP_LOCK_HELD_MEASURE "lock-held"
 
 /* A span whose end this marker covers ends before the wait did. A recorder writes a long wait as
@@ -19,5 +20,8 @@
 /* The span stands for this number of short waits, and has the lock and the stack of one of them. */
 #define PTOP_POOLED_WAITS_MARKER "Short lock waits"
 #define PTOP_POOLED_COUNT_FIELD "count"
+
+/* How the name of a lock without a symbol starts. The rest is a place where it is taken. */
+#define PTOP_NAMELESS_LOCK "lock in "
 
 #endif

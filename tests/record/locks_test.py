@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -30,6 +31,15 @@ def names(party):
     return [call["name"] for call in party["stack"]]
 
 
+def is_retake(party):
+    return names(party)[-1] == "pthread_cond_wait"
+
+
+def long_sites(lock, role):
+    """The function and the number of threads of each site with a planted wait of 50 ms."""
+    return sorted((s["name"], s["threadCount"]) for s in lock[role] if s["totalNanos"] >= 50 * MS)
+
+
 class Locks(WorkloadCase):
     def recorded(self, command):
         return [PTOP, "record", "--locks", "-o", str(self.capture), "--", *command]
@@ -45,7 +55,7 @@ class Locks(WorkloadCase):
         self.assertEqual(list(locks), ["hot_mutex"])
         (waiter,), (holder,) = locks["hot_mutex"]["waiters"], locks["hot_mutex"]["holders"]
         self.assertEqual(names(waiter)[-3:], ["waiter", "wait_for_hot", "pthread_mutex_lock"])
-        self.assertEqual(names(holder)[-3:], ["holder", "hold_hot", "pthread_mutex_unlock"])
+        self.assertEqual(names(holder)[-3:], ["holder", "hold_hot", "pthread_mutex_lock"])
         self.assertEqual((waiter["threadName"], holder["threadName"]), ("waiter", "holder"))
         self.assertEqual(waiter["waitCount"], 50)
         self.assertGreaterEqual(holder["totalNanos"], 1000 * MS)
@@ -83,13 +93,15 @@ class Locks(WorkloadCase):
         self.run_recorded("lock_cases", "kinds")
         found = {}
         for name, lock in self.locks().items():
-            name = "heap" if name == lock["address"] else name
-            self.assertGreaterEqual(lock["totalNanos"], 50 * MS * lock["waitCount"])
+            name = "heap" if re.fullmatch(r"lock in \w+ at lock_cases.c:\d+", name) else name
+            lock["waiters"] = [each for each in lock["waiters"] if not is_retake(each)]
+            lock["holders"] = [each for each in lock["holders"] if "main" not in names(each)]
+            self.assertGreaterEqual(lock["totalNanos"], 50 * MS * len(lock["waiters"]))
             found[name, lock["kind"]] = [
                 sorted(" ".join(names(party)[-2:]) for party in lock[role])
                 for role in ("waiters", "holders")
             ]
-        plain = "hold_mutex pthread_mutex_unlock"
+        plain = "hold_mutex pthread_mutex_lock"
         self.assertEqual(
             found,
             {
@@ -101,7 +113,7 @@ class Locks(WorkloadCase):
                 ],
                 ("second", "mutex"): [
                     ["wait_condition pthread_mutex_lock"],
-                    ["hold_until_condition pthread_cond_wait"],
+                    ["hold_until_condition pthread_mutex_lock"],
                 ],
                 ("table", "rwlock"): [
                     [
@@ -112,8 +124,8 @@ class Locks(WorkloadCase):
                         "wait_timed_write pthread_rwlock_timedwrlock",
                         "wait_write pthread_rwlock_wrlock",
                     ],
-                    ["hold_to_read pthread_rwlock_unlock"] * 3
-                    + ["hold_to_write pthread_rwlock_unlock"] * 3,
+                    ["hold_to_read pthread_rwlock_rdlock"] * 3
+                    + ["hold_to_write pthread_rwlock_wrlock"] * 3,
                 ],
             },
         )
@@ -135,6 +147,81 @@ class Locks(WorkloadCase):
         self.assertIn("bank::deposit(int)", names(locks["bank::ledger"]["waiters"][0]))
         self.assertIn("bank::read_rates()", names(locks["bank::rates"]["waiters"][0]))
         self.assertIn("bank::change_rates()", names(locks["bank::rates"]["holders"][0]))
+        (site,) = locks["bank::ledger"]["holdSites"]
+        self.assertEqual((site["name"], site["line"]), ("bank::deposit(int)", 21))
+
+    def test_the_retaking_of_a_mutex_is_a_wait_and_the_sleep_before_it_is_not(self):
+        self.run_recorded("retake")
+        waited = weight_under(self.ask("stacks", "--measure", "lock-wait"), "wait_for_work")
+        lock = self.locks()["mutex"]
+        self.assertGreaterEqual(waited, 800 * MS)
+        self.assertEqual(lock["holdSites"][0]["name"], "submit")
+        self.assertLessEqual(waited, lock["holdSites"][0]["totalNanos"] + 200 * MS)
+
+    def test_broadcasts_timeouts_and_c11(self):
+        self.run_recorded("lock_conditions", "retakes")
+        found = {
+            name: (long_sites(lock, "waitSites"), long_sites(lock, "holdSites")[:1])
+            for name, lock in self.locks().items()
+        }
+        self.assertEqual(
+            found,
+            {
+                "pool": ([("wait_in_pool", 4)], [("hold_after_broadcast", 1)]),
+                "timed": ([("wait_after_timeout", 1)], [("hold_past_deadline", 1)]),
+                "standard": ([("wait_c11", 1), ("wait_c11_condition", 1)], [("hold_c11", 1)]),
+            },
+        )
+        self.assertIn("4 threads in wait_in_pool", self.expect(PTOP, "locks", self.capture).stdout)
+
+    def test_a_holder_is_shown_where_it_took_the_lock(self):
+        self.run_recorded("lock_conditions", "takings")
+        self.assertCountEqual(
+            [" ".join(names(party)[-4:]) for party in self.locks()["taken"]["holders"]],
+            [
+                "main takings take_to_the_end pthread_mutex_lock",
+                "main takings take_and_return pthread_mutex_lock",
+            ],
+        )
+
+    def test_conditions_c11_and_futexes_answer_as_without(self):
+        command = [WORKLOADS / "lock_conditions", "results"]
+        self.assertEqual(self.expect(*self.recorded(command)).stdout, self.expect(*command).stdout)
+        self.assertEqual(list(self.locks()), ["standard"])
+        self.assertNotIn("dropped", self.expect(PTOP, "locks", self.capture).stdout)
+
+    def test_a_library_keeps_its_own_c11_threads(self):
+        library, program = self.folder / "libown.so", self.folder / "own"
+        source = "int mtx_lock(void *unused) { return 42; }"
+        self.expect("cc", "-shared", "-fPIC", "-xc", "-", "-o", library, input=source)
+        source = "int mtx_lock(void *); int main(void) { return mtx_lock(0) != 42; }"
+        self.expect("cc", "-xc", "-", "-xnone", library, "-o", program, input=source)
+        self.expect(*self.recorded([program]))
+
+    @unittest.skipUnless(shutil.which("rustc"), "there is no rustc")
+    def test_the_locks_of_rust(self):
+        program = self.folder / "lock_rust"
+        source = HERE / "workloads/lock_rust.rs"
+        self.expect("rustc", "--edition", "2021", "-O", "-g", source, "-o", program)
+        self.run_recorded(program)
+        found = {
+            (re.sub(r"\+\d+$| at .*", "", name), lock["kind"]): [
+                [function.split("::")[-1] for function, _ in long_sites(lock, role)]
+                for role in ("waitSites", "holdSites")
+            ]
+            for name, lock in self.locks().items()
+            if lock["totalNanos"] >= 50 * MS
+        }
+        mutex = [["wait_mutex"], ["hold_mutex"]]
+        rwlock = [["wait_read", "wait_write"], ["hold_to_read", "hold_to_write"]]
+        self.assertEqual(
+            found,
+            {
+                ("lock_rust::LEDGER", "mutex"): mutex,
+                ("lock in lock_rust::wait_mutex", "mutex"): mutex,
+                ("lock_rust::RATES", "rwlock"): rwlock,
+            },
+        )
 
     def test_a_lock_in_a_library_that_was_loaded_late_has_its_name(self):
         plugin = self.folder / "plugin.so"
@@ -217,7 +304,8 @@ class Locks(WorkloadCase):
     def test_with_ld_preload_alone(self):
         preload = f"{LIBRARY} {LIBRARY.with_name('libptop-locks.so')}"
         self.expect("env", f"LD_PRELOAD={preload}", f"PTOP_OUTPUT={self.capture}", CASES, "kinds")
-        self.assertEqual(self.ask("locks")["waitCount"], 11)
+        waiters = [party for lock in self.locks().values() for party in lock["waiters"]]
+        self.assertEqual(sum(party["waitCount"] for party in waiters if not is_retake(party)), 11)
 
     def test_without_the_option_nothing_is_loaded_or_claimed(self):
         maps = self.expect(PTOP, "record", "-o", self.capture, "--", "cat", "/proc/self/maps")

@@ -1,11 +1,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "core/events/lock_sites.h"
 #include "core/model/lock_model.h"
 #include "tui/commands/output/context.h"
 #include "tui/text/lock_text.h"
 
-enum { TEXT_LOCKS = 10, TEXT_PARTIES = 5, FIGURE_COLUMNS = 31 };
+enum { TEXT_LOCKS = 10, TEXT_SITES = 5, FIGURE_COLUMNS = 31 };
 
 struct report {
     const struct ptop_profile *profile;
@@ -20,27 +21,27 @@ static void print_figures(struct page *page, struct ptop_wait_figures figures, b
                has_count ? quantity_time((double)figures.longest).text : "");
 }
 
-static void print_parties(struct page *page, const struct report *report,
-                          const struct ptop_lock *lock, enum ptop_lock_role role) {
-    const uint32_t count = ptop_lock_party_count(lock, role);
+static void print_sites(struct page *page, const struct report *report,
+                        const struct ptop_lock *lock, enum ptop_lock_role role) {
+    const uint32_t count = ptop_lock_site_count(lock, role);
     if (count == 0)
         return;
     page_cells(page, "  %s", lock_role_title(role));
     page_end_line(page);
-    for (uint32_t i = 0; i < count && i < TEXT_PARTIES; i++) {
-        const struct ptop_lock_party *party =
-            &report->locks.parties.at[lock->parties[role].first + i];
+    for (uint32_t i = 0; i < count && i < TEXT_SITES; i++) {
+        const struct ptop_lock_site *site = &report->locks.sites.at[lock->sites[role].first + i];
+        const struct ptop_lock_party *party = &report->locks.parties.at[site->party];
         const int room = (int)PTOP_MIN(page->width, 1000) - FIGURE_COLUMNS;
-        print_figures(page, party->figures, role == PTOP_LOCK_WAITER);
-        page_words(page, "%s", lock_party_place(report->profile, party, room).text);
+        print_figures(page, site->figures, role == PTOP_LOCK_WAITER);
+        page_words(page, "%s", lock_site_place(report->profile, &report->locks, site, room).text);
         if (role == PTOP_LOCK_UNFINISHED) {
             page_cells(page, "%*s", FIGURE_COLUMNS, "");
             page_words(page, "%s", lock_blocker(report->profile, party).text);
         }
     }
-    if (count > TEXT_PARTIES) {
+    if (count > TEXT_SITES) {
         page_cells(page, "%*sand %s more", FIGURE_COLUMNS, "",
-                   quantity_count(count - TEXT_PARTIES).text);
+                   quantity_count(count - TEXT_SITES).text);
         page_end_line(page);
     }
 }
@@ -66,11 +67,21 @@ static bool print(struct request *request, struct report *report, struct ptop_er
         page_words(page, "%s (%s)", ptop_function_name(profile, ptop_lock_function(profile, lock)),
                    lock_remark(profile, locks, lock).text);
         for (enum ptop_lock_role role = 0; role < PTOP_LOCK_ROLES; role++)
-            print_parties(page, report, lock, role);
+            print_sites(page, report, lock, role);
     }
     if (locks->locks.len > report->limit)
         page_truncation(page, report->limit);
     return true;
+}
+
+static void emit_place(struct emitter *json, const struct ptop_profile *profile,
+                       ptop_stack_id stack) {
+    const struct ptop_location *place = &profile->locations.at[profile->stacks.location[stack.i].i];
+    emit_string(json, "name", ptop_function_name(profile, place->function));
+    emit_optional_string(json, "file",
+                         ptop_string(profile, profile->functions.at[place->function.i].file));
+    if (place->line)
+        emit_count(json, "line", place->line);
 }
 
 /* Root first, and without the lock. */
@@ -82,14 +93,8 @@ static bool emit_stack(struct emitter *json, struct report *report, ptop_stack_i
         TRY(PTOP_PUSH(&report->path, err, stack));
     emit_list(json, "stack");
     for (uint32_t i = report->path.len; i-- > 0;) {
-        const struct ptop_location *place =
-            &profile->locations.at[profile->stacks.location[report->path.at[i].i].i];
         emit_object(json, NULL);
-        emit_string(json, "name", ptop_function_name(profile, place->function));
-        emit_optional_string(json, "file",
-                             ptop_string(profile, profile->functions.at[place->function.i].file));
-        if (place->line)
-            emit_count(json, "line", place->line);
+        emit_place(json, profile, report->path.at[i]);
         emit_end_object(json);
     }
     emit_end_list(json);
@@ -123,6 +128,26 @@ static bool emit_party(struct emitter *json, struct report *report,
     return true;
 }
 
+static void emit_sites(struct emitter *json, const struct report *report,
+                       const struct ptop_lock *lock, enum ptop_lock_role role) {
+    const struct ptop_profile *profile = report->profile;
+    emit_list(json, role == PTOP_LOCK_WAITER ? "waitSites" : "holdSites");
+    for (uint32_t row = lock->sites[role].first; row < lock->sites[role].end; row++) {
+        const struct ptop_lock_site *site = &report->locks.sites.at[row];
+        const ptop_stack_id call =
+            profile->stacks.parent[report->locks.parties.at[site->party].stack.i];
+        emit_object(json, NULL);
+        emit_place(json, profile, ptop_lock_site(profile, call));
+        emit_count(json, "threadCount", site->thread_count);
+        if (role == PTOP_LOCK_WAITER)
+            emit_figures(json, site->figures);
+        else
+            emit_integer(json, "totalNanos", site->figures.total);
+        emit_end_object(json);
+    }
+    emit_end_list(json);
+}
+
 static bool emit_lock(struct emitter *json, struct report *report, const struct ptop_lock *lock,
                       struct ptop_error *err) {
     static const char *const keys[PTOP_LOCK_ROLES] = {[PTOP_LOCK_UNFINISHED] = "unfinished",
@@ -146,6 +171,8 @@ static bool emit_lock(struct emitter *json, struct report *report, const struct 
             TRY(emit_party(json, report, &report->locks.parties.at[row], err));
         emit_end_list(json);
     }
+    emit_sites(json, report, lock, PTOP_LOCK_WAITER);
+    emit_sites(json, report, lock, PTOP_LOCK_HOLDER);
     emit_end_object(json);
     return true;
 }

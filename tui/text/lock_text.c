@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "core/base/path.h"
+#include "core/events/lock_sites.h"
+#include "core/model/lock_model.h"
 #include "tui/text/cells.h"
 #include "tui/text/marker_text.h"
 #include "tui/text/shorten.h"
@@ -23,6 +25,11 @@ struct lock_phrase lock_remark(const struct ptop_profile *profile, const struct 
                                const struct ptop_lock *lock) {
     struct lock_phrase out = {""};
     append(&out, "%.32s", ptop_function_library(profile, ptop_lock_function(profile, lock)));
+    /* Several locks may be named after one place. */
+    const char *name = ptop_function_name(profile, ptop_lock_function(profile, lock));
+    const uint64_t address = profile->locations.at[lock->location.i].address;
+    if (address && strncmp(name, PTOP_NAMELESS_LOCK, strlen(PTOP_NAMELESS_LOCK)) == 0)
+        append(&out, " 0x%" PRIx64, address);
     if (locks->spans_processes)
         append(&out, ", in process %.32s", ptop_string(profile, lock->pid));
     const uint32_t unfinished = ptop_lock_party_count(lock, PTOP_LOCK_UNFINISHED);
@@ -48,22 +55,6 @@ static const char *name_at(const struct ptop_profile *profile, ptop_stack_id sta
     return ptop_function_name(profile, ptop_stack_function(profile, stack));
 }
 
-static bool is_library_layer(const char *name) {
-    static const char *const prefixes[] = {"std::", "__gthread_", "__glibcxx_", "__libc_start_"};
-    for (size_t i = 0; i < PTOP_COUNT(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return !strcmp(name, "_start") || !strcmp(name, "start_thread") || !strcmp(name, "clone3");
-}
-
-/* None above the root. */
-static ptop_stack_id caller_of(const struct ptop_profile *profile, ptop_stack_id stack) {
-    do
-        stack = profile->stacks.parent[stack.i];
-    while (stack.i && is_library_layer(name_at(profile, stack)));
-    return stack;
-}
-
 static void append_function(struct lock_phrase *out, const char *before,
                             const struct ptop_profile *profile, ptop_stack_id stack) {
     struct short_name storage;
@@ -75,11 +66,11 @@ static void append_function(struct lock_phrase *out, const char *before,
 /* Gives the stack of the function that it named. */
 static ptop_stack_id append_site(struct lock_phrase *out, const struct ptop_profile *profile,
                                  ptop_stack_id of_lock) {
-    const ptop_stack_id call = profile->stacks.parent[of_lock.i], site = caller_of(profile, call);
-    if (strstr(name_at(profile, call), "rdlock"))
-        append(out, " to read");
-    if (strstr(name_at(profile, call), "wrlock"))
-        append(out, " to write");
+    const ptop_stack_id call = profile->stacks.parent[of_lock.i],
+                        site = ptop_lock_site(profile, call);
+    const enum ptop_lock_access access = ptop_lock_access_of(profile, call);
+    if (access != PTOP_LOCK_WHOLE)
+        append(out, access == PTOP_LOCK_TO_READ ? " to read" : " to write");
     if (!site.i)
         return site;
     append_function(out, " in ", profile, site);
@@ -90,15 +81,21 @@ static ptop_stack_id append_site(struct lock_phrase *out, const struct ptop_prof
     return site;
 }
 
-struct lock_phrase lock_party_place(const struct ptop_profile *profile,
-                                    const struct ptop_lock_party *party, int width) {
+struct lock_phrase lock_site_place(const struct ptop_profile *profile,
+                                   const struct ptop_locks *locks,
+                                   const struct ptop_lock_site *site, int width) {
+    const struct ptop_lock_party *party = &locks->parties.at[site->party];
     struct lock_phrase out = {""};
-    append(&out, "%s", marker_thread(profile, party->thread).text);
+    if (site->thread_count > 1)
+        append(&out, "%s threads", quantity_count(site->thread_count).text);
+    else
+        append(&out, "%s", marker_thread(profile, party->thread).text);
     ptop_stack_id stack = append_site(&out, profile, party->stack);
     if (cells_width(ptop_text_of(out.text)) > width)
         width += width * 2 / 3; /* it wraps anyway */
     width = PTOP_MIN(width, (int)sizeof out.text / 4);
-    while ((stack = caller_of(profile, stack)).i) {
+    for (uint32_t i = 0; i < site->shared_callers && (stack = ptop_lock_caller(profile, stack)).i;
+         i++) {
         const size_t fitting = strlen(out.text);
         append_function(&out, " < ", profile, stack);
         if (cells_width(ptop_text_of(out.text)) > width) {

@@ -55,11 +55,12 @@ static bool catch_up(struct locks *view, const struct workspace *workspace,
     return true;
 }
 
-static bool describe_party(struct locks *view, const struct ptop_lock_party *party,
-                           struct ptop_error *err) {
+static bool describe_site(struct locks *view, const struct ptop_lock_site *site,
+                          struct ptop_error *err) {
     enum { MARGINS = 6 };
     struct sheet *sheet = &view->details;
-    const struct ptop_wait_figures figures = party->figures;
+    const struct ptop_lock_party *party = &view->found.parties.at[site->party];
+    const struct ptop_wait_figures figures = site->figures;
     const bool has_count = party->role == PTOP_LOCK_WAITER;
     char label[3 * sizeof(struct quantity)];
     snprintf(
@@ -68,7 +69,8 @@ static bool describe_party(struct locks *view, const struct ptop_lock_party *par
         FIGURE_COLUMNS * has_count, has_count ? quantity_time((double)figures.longest).text : "");
     const int room = sheet->width - sheet->label_width - MARGINS;
     sheet->role = sheet->label_role = ROLE_PLAIN;
-    TRY(sheet_entry(sheet, label, err, "%s", lock_party_place(view->profile, party, room).text));
+    TRY(sheet_entry(sheet, label, err, "%s",
+                    lock_site_place(view->profile, &view->found, site, room).text));
     sheet->role = party->is_deadlock ? ROLE_BAD : ROLE_WARNING;
     return party->role != PTOP_LOCK_UNFINISHED ||
            sheet_entry(sheet, "", err, "%s", lock_blocker(view->profile, party).text);
@@ -83,8 +85,8 @@ static bool describe(struct locks *view, const struct ptop_lock *lock, struct pt
         roles_left += ptop_lock_party_count(lock, role) != 0;
     sheet_begin(sheet, view->details_area.width);
     for (enum ptop_lock_role role = 0; role < PTOP_LOCK_ROLES; role++) {
-        const struct ptop_lock_party *parties = &view->found.parties.at[lock->parties[role].first];
-        const uint32_t count = ptop_lock_party_count(lock, role);
+        const struct ptop_lock_site *sites = &view->found.sites.at[lock->sites[role].first];
+        const uint32_t count = ptop_lock_site_count(lock, role);
         if (count == 0)
             continue;
         const int used = (int)sheet->lines.len;
@@ -97,7 +99,7 @@ static bool describe(struct locks *view, const struct ptop_lock *lock, struct pt
                                          (role == PTOP_LOCK_UNFINISHED ? 0 : 2 * FIGURE_COLUMNS));
         uint32_t shown = 0;
         do
-            TRY(describe_party(view, &parties[shown++], err));
+            TRY(describe_site(view, &sites[shown++], err));
         while (shown < count && (int)sheet->lines.len + SPARE_ROWS <= end);
         sheet->role = ROLE_QUIET;
         TRY(shown == count ||

@@ -159,8 +159,11 @@ static bool begin_wait(struct ptop_lock_recorder *locks, const struct ptop_open_
 static bool end_wait(struct ptop_lock_recorder *locks, ptop_thread_id thread,
                      const struct ptop_lock_record *record, struct ptop_error *err) {
     struct ptop_open_wait *wait = open_wait_of(locks, thread);
-    if (!wait || wait->start != record->start)
+    if (!wait || wait->start != record->start) {
+        /* The program has taken this one off its own count. */
+        locks->heard_waits -= record->event == PTOP_LOCK_WAIT_REFUSED && locks->heard_waits > 0;
         return true;
+    }
     if (record->event == PTOP_LOCK_WAIT_REFUSED && wait->written_until == wait->start) {
         counts_of(locks)->waits--;
         locks->heard_waits--;
@@ -190,8 +193,8 @@ bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks, const struct pto
                               struct ptop_error *err) {
     const struct ptop_lock_record *told = (const void *)record;
     if (record->size < sizeof *told || told->event > PTOP_LOCK_WAIT_REFUSED ||
-        told->call >= PTOP_LOCK_CALL_COUNT || told->count == 0 || told->start < 0 ||
-        told->end < told->start) {
+        told->call >= PTOP_LOCK_CALL_COUNT || told->taking_call >= PTOP_LOCK_CALL_COUNT ||
+        told->count == 0 || told->start < 0 || told->end < told->start) {
         locks->damaged++;
         return true;
     }
@@ -201,12 +204,12 @@ bool ptop_lock_recorder_enter(struct ptop_lock_recorder *locks, const struct pto
     locks->heard_waits += told->event == PTOP_LOCK_HELD ? 0 : told->count;
     if (!ptop_bounds_admit(locks->bounds, told->start))
         return true;
-    ptop_stack_id stack;
-    TRY(ptop_lock_stack(&locks->stacks, ptop_image_of(task), told, &stack, err));
-    if (stack.i == 0) {
-        locks->damaged++;
+    struct ptop_lock_stack found;
+    TRY(ptop_lock_stack(&locks->stacks, ptop_image_of(task), told, &found, err));
+    locks->damaged += found.verdict == PTOP_LOCK_DAMAGED;
+    if (found.verdict != PTOP_LOCK_SOUND)
         return true;
-    }
+    const ptop_stack_id stack = found.stack;
     if (told->event == PTOP_LOCK_WAITED)
         return add_waits(locks, thread, stack, told, err);
     if (told->event == PTOP_LOCK_HELD)
@@ -224,7 +227,8 @@ static void ask_for_owner(struct ptop_open_wait *wait) {
     int32_t owner;
     const struct iovec local = {&owner, sizeof owner},
                        remote = {(void *)(uintptr_t)wait->owner_address, sizeof owner};
-    if (process_vm_readv(wait->task.tid, &local, 1, &remote, 1, 0) == sizeof owner)
+    if (wait->owner_address &&
+        process_vm_readv(wait->task.tid, &local, 1, &remote, 1, 0) == sizeof owner)
         wait->owner = owner;
 }
 

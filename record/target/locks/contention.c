@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "record/target/locks/conditions.h"
 #include "record/target/locks/next.h"
 #include "record/target/preload/host.h"
 #include "record/target/preload/machine.h"
@@ -22,20 +23,13 @@ struct allowance {
     uint32_t pooled_count;
 };
 
-struct bucket {
-    _Atomic(const void *) lock; /* of its latest waiter */
-    _Atomic int64_t since;      /* the first waiter came, or the lock was last let go */
-};
-
-_Atomic uint32_t bucket_waiters[1 << BUCKET_BITS];
-static struct bucket buckets[1 << BUCKET_BITS];
+PER_THREAD struct taking contention_takings[TAKINGS];
 static _Atomic(const struct ptop_host *) attached_host;
 static PER_THREAD struct allowance waits, holds;
 
 static void forget_other_threads(void) {
-    for (size_t i = 0; i < 1 << BUCKET_BITS; i++)
-        if (bucket_waiters[i])
-            bucket_waiters[i] = 0;
+    buckets_forget_threads();
+    conditions_forget_threads();
     waits = holds = (struct allowance){0};
 }
 
@@ -51,7 +45,11 @@ static const struct ptop_host *recording_host(void) {
     return host && host->arena->state == PTOP_RECORDING_RUNNING && !gate_is_closed() ? host : NULL;
 }
 
-static int64_t now_on(clockid_t clock) {
+bool contention_is_watched(void) {
+    return attached_host && !gate_is_closed();
+}
+
+int64_t contention_now(clockid_t clock) {
     struct timespec time;
     clock_gettime(clock, &time);
     return (int64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
@@ -104,6 +102,7 @@ int contention_pass_on(const struct attempt *attempt) {
     void *lock = attempt->lock;
     switch (attempt->call) {
     case PTOP_CALL_pthread_mutex_timedlock:
+    case PTOP_CALL_mtx_timedlock:
         return next.pthread_mutex_timedlock(lock, attempt->deadline);
     case PTOP_CALL_pthread_mutex_clocklock:
         return next.pthread_mutex_clocklock(lock, attempt->clock, attempt->deadline);
@@ -127,7 +126,7 @@ int contention_pass_on(const struct attempt *attempt) {
 /* Waits for a quantum at most. False if that was not enough, and the call is still to be made. */
 static bool wait_briefly(const struct attempt *attempt, int *result) {
     const struct timespec *deadline = attempt->deadline;
-    const int64_t latest = deadline ? now_on(attempt->clock) + QUANTUM : 0;
+    const int64_t latest = deadline ? contention_now(attempt->clock) + QUANTUM : 0;
     if (deadline &&
         (deadline->tv_sec != latest / NS_PER_S ? deadline->tv_sec < latest / NS_PER_S
                                                : deadline->tv_nsec < latest % NS_PER_S)) {
@@ -135,7 +134,7 @@ static bool wait_briefly(const struct attempt *attempt, int *result) {
         return true;
     }
     /* Not every kind of mutex can wait by the monotonic clock. */
-    const int64_t end = now_on(CLOCK_REALTIME) + QUANTUM;
+    const int64_t end = contention_now(CLOCK_REALTIME) + QUANTUM;
     const struct timespec soon = {end / NS_PER_S, end % NS_PER_S};
     *result = ptop_call_is_on_mutex(attempt->call)
                   ? next.pthread_mutex_timedlock(attempt->lock, &soon)
@@ -147,13 +146,15 @@ static bool wait_briefly(const struct attempt *attempt, int *result) {
 
 static bool send_beginning(const struct ptop_host *host, const struct attempt *attempt,
                            int64_t start) {
-    const int *owner = ptop_call_is_on_mutex(attempt->call)
-                           ? &((pthread_mutex_t *)attempt->lock)->__data.__owner
-                           : &((pthread_rwlock_t *)attempt->lock)->__data.__cur_writer;
     struct ptop_lock_record record =
         record_of(PTOP_LOCK_WAIT_BEGINS, attempt->call, attempt->lock, start);
-    record.owner_address = (uintptr_t)owner;
-    record.owner = __atomic_load_n(owner, __ATOMIC_RELAXED);
+    if (attempt->call != PTOP_CALL_futex) {
+        const int *owner = ptop_call_is_on_mutex(attempt->call)
+                               ? &((pthread_mutex_t *)attempt->lock)->__data.__owner
+                               : &((pthread_rwlock_t *)attempt->lock)->__data.__cur_writer;
+        record.owner_address = (uintptr_t)owner;
+        record.owner = __atomic_load_n(owner, __ATOMIC_RELAXED);
+    }
     return send_with_stack(host, &record);
 }
 
@@ -165,7 +166,7 @@ static void finish_wait(const struct ptop_host *host, const struct attempt *atte
                                        : was_wait     ? PTOP_LOCK_WAIT_ENDS
                                                       : PTOP_LOCK_WAIT_REFUSED;
     struct ptop_lock_record record = record_of(event, attempt->call, attempt->lock, start), *room;
-    record.end = now_on(CLOCK_MONOTONIC);
+    record.end = contention_now(CLOCK_MONOTONIC);
     if (!was_wait)
         host->arena->lock_waits--;
     if (!has_beginning) {
@@ -185,13 +186,8 @@ int contention_wait(const struct attempt *attempt) {
             attached_host->arena->lock_waits++;
         return contention_pass_on(attempt);
     }
-    const int64_t start = now_on(CLOCK_MONOTONIC);
-    const size_t index = bucket_of(attempt->lock);
-    if (bucket_waiters[index] == 0 || buckets[index].lock != attempt->lock) {
-        atomic_store_explicit(&buckets[index].since, start, memory_order_relaxed);
-        atomic_store_explicit(&buckets[index].lock, attempt->lock, memory_order_relaxed);
-    }
-    bucket_waiters[index]++;
+    const int64_t start = contention_now(CLOCK_MONOTONIC);
+    bucket_add_waiter(attempt->lock, start);
     host->arena->lock_waits++;
 
     int result;
@@ -200,27 +196,76 @@ int contention_wait(const struct attempt *attempt) {
         has_beginning = has_beginning || send_beginning(host, attempt, start);
         result = contention_pass_on(attempt);
     }
-    bucket_waiters[index]--;
+    bucket_remove_waiter(attempt->lock);
     finish_wait(host, attempt, start, has_beginning, result);
     return result;
 }
 
+/* The call is never cut in two, since a wake-up could come in between. */
+long contention_wait_on_futex(const void *word, futex_call *make, const long *arguments) {
+    const struct ptop_host *host = recording_host();
+    if (!host)
+        return make(arguments);
+    const struct attempt attempt = {.call = PTOP_CALL_futex, .lock = (void *)word};
+    const int64_t start = contention_now(CLOCK_MONOTONIC);
+    bucket_add_waiter(word, start);
+    host->arena->lock_waits++;
+    const bool has_beginning = spend(&waits, start) && send_beginning(host, &attempt, start);
+    const long result = make(arguments);
+    const int saved_errno = errno;
+    bucket_remove_waiter(word);
+    finish_wait(host, &attempt, start, has_beginning,
+                result == 0 || saved_errno == EINTR ? 0 : saved_errno);
+    errno = saved_errno;
+    return result;
+}
+
+void contention_note_wait(enum ptop_lock_call call, const void *lock, int64_t start, int64_t end) {
+    const struct ptop_host *host = recording_host();
+    if (!host)
+        return;
+    struct ptop_lock_record record = record_of(PTOP_LOCK_WAITED, call, lock, start);
+    record.end = end;
+    host->arena->lock_waits++;
+    if (spend(&waits, end))
+        send_with_stack(host, &record);
+    else
+        pool(host, &waits, &record);
+}
+
+static void add_taking(const void *lock, struct ptop_lock_record *record) {
+    enum { FRAME_BYTES = 16 }; /* the saved frame pointer and the return address */
+    for (const struct taking *taking = contention_takings; taking < contention_takings + TAKINGS;
+         taking++) {
+        if (taking->lock != lock)
+            continue;
+        record->taking_call = (uint32_t)(taking->call_and_pc >> TAKING_CALL_SHIFT);
+        record->taking =
+            (struct ptop_lock_taking){taking->call_and_pc % (UINT64_C(1) << TAKING_CALL_SHIFT),
+                                      taking->frame + FRAME_BYTES, taking->fp};
+    }
+}
+
 /* A plain mutex at 1 was snatched while its waiters slept, or was taken between two of them.
  * Such holds can come by the million, and their time goes to the next holder who wakes someone. */
-static bool claim_hold(enum ptop_lock_call call, void *lock, struct ptop_lock_record *out) {
-    struct bucket *bucket = &buckets[bucket_of(lock)];
-    if (bucket->lock != lock || gate_is_closed() ||
-        (ptop_call_is_on_mutex(call) &&
-         __atomic_load_n(&((pthread_mutex_t *)lock)->__data.__lock, __ATOMIC_RELAXED) == 1))
+static bool may_wake_others(enum ptop_lock_call call, const void *lock) {
+    return !ptop_call_is_on_mutex(call) ||
+           __atomic_load_n(&((const pthread_mutex_t *)lock)->__data.__lock, __ATOMIC_RELAXED) != 1;
+}
+
+static bool claim_hold(enum ptop_lock_call call, const void *lock, struct ptop_lock_record *out) {
+    if (!may_wake_others(call, lock) || !bucket_is_for(lock) || gate_is_closed())
         return false;
-    const int64_t now = now_on(CLOCK_MONOTONIC);
-    *out = record_of(PTOP_LOCK_HELD, call, lock, atomic_exchange(&bucket->since, now));
+    const int64_t now = contention_now(CLOCK_MONOTONIC);
+    *out = record_of(PTOP_LOCK_HELD, call, lock, bucket_release(lock, now));
     out->end = now;
     return out->start < now;
 }
 
 static void send_hold(struct ptop_lock_record *record) {
     const struct ptop_host *host = recording_host();
+    if (record->call != PTOP_CALL_futex)
+        add_taking((const void *)(uintptr_t)record->lock, record);
     if (host && spend(&holds, record->end))
         send_with_stack(host, record);
     else if (host)
@@ -242,4 +287,13 @@ void contention_note_release(enum ptop_lock_call call, void *mutex) {
     struct ptop_lock_record record;
     if (claim_hold(call, mutex, &record))
         send_hold(&record);
+}
+
+long contention_wake_futex(const void *word, futex_call *make, const long *arguments) {
+    struct ptop_lock_record record;
+    const bool kept_others_waiting = claim_hold(PTOP_CALL_futex, word, &record);
+    const long result = make(arguments);
+    if (kept_others_waiting && result >= 0)
+        send_hold(&record);
+    return result;
 }

@@ -7,10 +7,12 @@
 
 #define NEXT_FUNCTIONS(X) \
     PTOP_LOCK_CALLS(X)    \
-    X(pthread_mutex_trylock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_trywrlock)
+    X(pthread_cond_signal) X(pthread_cond_broadcast) X(cnd_signal) X(cnd_broadcast) X(syscall)
 
 struct next_functions {
     NEXT_FUNCTIONS(AS_REAL_MEMBER)
+    /* Whether a library of the program has its own C11 threads, whose types may be any. */
+    bool has_foreign_c11;
 };
 
 extern __attribute__((visibility("hidden"))) struct next_functions next;

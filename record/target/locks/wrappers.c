@@ -2,7 +2,7 @@
  * that. */
 #include <errno.h>
 
-#include "record/target/locks/contention.h"
+#include "record/target/locks/conditions.h"
 #include "record/target/locks/next.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -43,7 +43,9 @@ INLINE int take(enum ptop_lock_call call, void *lock, clockid_t clock,
                 const struct timespec *deadline) {
     if (!next_is_ready())
         return 0;
-    if (call == PTOP_CALL_pthread_mutex_lock && is_free_for_sure(lock))
+    contention_note_taking(call, lock);
+    if ((call == PTOP_CALL_pthread_mutex_lock || call == PTOP_CALL_mtx_lock) &&
+        is_free_for_sure(lock))
         return next.pthread_mutex_lock(lock);
     if (is_malformed(clock, deadline))
         return contention_pass_on(&(struct attempt){call, lock, clock, deadline});
@@ -74,38 +76,120 @@ WRAP_TAKING(pthread_rwlock_t, rwlock, pthread_rwlock_rdlock, pthread_rwlock_time
 WRAP_TAKING(pthread_rwlock_t, rwlock, pthread_rwlock_wrlock, pthread_rwlock_timedwrlock,
             pthread_rwlock_clockwrlock)
 
-WRAPPER int pthread_mutex_unlock(pthread_mutex_t *mutex) {
-    if (contention_is_possible(mutex))
-        return contention_unlock(PTOP_CALL_pthread_mutex_unlock, mutex);
+#define WRAP_TRYING(type, lock, name)                   \
+    WRAPPER int name(type *lock) {                      \
+        contention_note_taking(PTOP_CALL_##name, lock); \
+        return next_is_ready() ? next.name(lock) : 0;   \
+    }
+
+WRAP_TRYING(pthread_mutex_t, mutex, pthread_mutex_trylock)
+WRAP_TRYING(pthread_rwlock_t, rwlock, pthread_rwlock_tryrdlock)
+WRAP_TRYING(pthread_rwlock_t, rwlock, pthread_rwlock_trywrlock)
+
+INLINE int unlock_mutex(enum ptop_lock_call call, pthread_mutex_t *mutex) {
+    if (bucket_is_in_use(mutex))
+        return contention_unlock(call, mutex);
     return next_is_ready() ? next.pthread_mutex_unlock(mutex) : 0;
 }
 
+WRAPPER int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+    return unlock_mutex(PTOP_CALL_pthread_mutex_unlock, mutex);
+}
+
 WRAPPER int pthread_rwlock_unlock(pthread_rwlock_t *rwlock) {
-    if (contention_is_possible(rwlock))
+    if (bucket_is_in_use(rwlock))
         return contention_unlock(PTOP_CALL_pthread_rwlock_unlock, rwlock);
     return next_is_ready() ? next.pthread_rwlock_unlock(rwlock) : 0;
 }
 
-/* A wait for a condition is not contention, and taking the mutex back cannot be told apart from
- * it. But it ends a hold. */
-static void before_condition(enum ptop_lock_call call, pthread_mutex_t *mutex) {
-    if (next_is_ready() && contention_is_possible(mutex))
-        contention_note_release(call, mutex);
-}
-
 WRAPPER int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
-    before_condition(PTOP_CALL_pthread_cond_wait, mutex);
-    return next.pthread_cond_wait(cond, mutex);
+    return condition_wait(cond, &(struct attempt){PTOP_CALL_pthread_cond_wait, mutex, 0, NULL});
 }
 
 WRAPPER int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
                                    const struct timespec *abstime) {
-    before_condition(PTOP_CALL_pthread_cond_timedwait, mutex);
-    return next.pthread_cond_timedwait(cond, mutex, abstime);
+    return condition_wait(cond,
+                          &(struct attempt){PTOP_CALL_pthread_cond_timedwait, mutex, 0, abstime});
 }
 
 WRAPPER int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock_id,
                                    const struct timespec *abstime) {
-    before_condition(PTOP_CALL_pthread_cond_clockwait, mutex);
-    return next.pthread_cond_clockwait(cond, mutex, clock_id, abstime);
+    return condition_wait(
+        cond, &(struct attempt){PTOP_CALL_pthread_cond_clockwait, mutex, clock_id, abstime});
+}
+
+WRAPPER int pthread_cond_signal(pthread_cond_t *cond) {
+    condition_note_wake(cond, 1);
+    return next_is_ready() ? next.pthread_cond_signal(cond) : 0;
+}
+
+WRAPPER int pthread_cond_broadcast(pthread_cond_t *cond) {
+    condition_note_wake(cond, UINT32_MAX);
+    return next_is_ready() ? next.pthread_cond_broadcast(cond) : 0;
+}
+
+/* glibc's C11 types are the pthread ones, but its functions do not pass through the wrappers above.
+ * Another library's do, if they use pthreads at all. */
+INLINE bool is_c11_foreign(void) {
+    return next_is_ready() && next.has_foreign_c11;
+}
+
+INLINE int c11_result(int error) {
+    switch (error) {
+    case 0:
+        return thrd_success;
+    case ENOMEM:
+        return thrd_nomem;
+    case ETIMEDOUT:
+        return thrd_timedout;
+    case EBUSY:
+        return thrd_busy;
+    default:
+        return thrd_error;
+    }
+}
+
+WRAPPER int mtx_lock(mtx_t *mutex) {
+    return is_c11_foreign() ? next.mtx_lock(mutex)
+                            : c11_result(take(PTOP_CALL_mtx_lock, mutex, CLOCK_REALTIME, NULL));
+}
+
+WRAPPER int mtx_timedlock(mtx_t *restrict mutex, const struct timespec *restrict time_point) {
+    return is_c11_foreign()
+               ? next.mtx_timedlock(mutex, time_point)
+               : c11_result(take(PTOP_CALL_mtx_timedlock, mutex, CLOCK_REALTIME, time_point));
+}
+
+WRAPPER int mtx_trylock(mtx_t *mutex) {
+    if (is_c11_foreign())
+        return next.mtx_trylock(mutex);
+    contention_note_taking(PTOP_CALL_mtx_trylock, mutex);
+    return next_is_ready() ? c11_result(next.pthread_mutex_trylock((void *)mutex)) : thrd_success;
+}
+
+WRAPPER int mtx_unlock(mtx_t *mutex) {
+    return is_c11_foreign() ? next.mtx_unlock(mutex)
+                            : c11_result(unlock_mutex(PTOP_CALL_mtx_unlock, (void *)mutex));
+}
+
+WRAPPER int cnd_wait(cnd_t *cond, mtx_t *mutex) {
+    const struct attempt attempt = {PTOP_CALL_cnd_wait, mutex, 0, NULL};
+    return is_c11_foreign() ? next.cnd_wait(cond, mutex)
+                            : c11_result(condition_wait((void *)cond, &attempt));
+}
+
+WRAPPER int cnd_timedwait(cnd_t *restrict cond, mtx_t *restrict mutex,
+                          const struct timespec *restrict time_point) {
+    const struct attempt attempt = {PTOP_CALL_cnd_timedwait, mutex, 0, time_point};
+    return is_c11_foreign() ? next.cnd_timedwait(cond, mutex, time_point)
+                            : c11_result(condition_wait((void *)cond, &attempt));
+}
+
+WRAPPER int cnd_signal(cnd_t *cond) {
+    return is_c11_foreign() ? next.cnd_signal(cond) : c11_result(pthread_cond_signal((void *)cond));
+}
+
+WRAPPER int cnd_broadcast(cnd_t *cond) {
+    return is_c11_foreign() ? next.cnd_broadcast(cond)
+                            : c11_result(pthread_cond_broadcast((void *)cond));
 }

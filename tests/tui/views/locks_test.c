@@ -76,6 +76,22 @@ static void a_deadlock_is_spelt_out(void **state) {
                  "            held by #2 clerk, which waits for right in swap: a deadlock\n");
 }
 
+static void one_site_is_one_row_with_the_callers_that_all_share(void **state) {
+    struct ptop_profile *profile = bank_profile();
+    add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, 1, "web price quote pthread_mutex_lock rates",
+                  70, 73);
+    add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, 1, "web price fee pthread_mutex_lock rates", 80,
+                  84);
+    add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, 0, "cron price fee pthread_mutex_lock rates", 80,
+                  82);
+    add_lock_span(profile, PTOP_LOCK_WAIT_MEASURE, 0, "job price fee pthread_mutex_lock rates", 90,
+                  91);
+    screen_open(profile, (struct screen_options){0});
+    screen_press("8 Down");
+    assert_shown("   7.00 ms         3   4.00 ms  2 threads in fee < price\n"
+                 "   5.00 ms         2   3.00 ms  2 threads in quote\n");
+}
+
 static void many_waiters_leave_room_for_the_holder(void **state) {
     struct ptop_profile *profile = bank_profile();
     for (int i = 0; i < 40; i++)
@@ -124,6 +140,7 @@ int main(void) {
         TEST(chosen_threads_and_ranges_are_obeyed_and_the_cursor_stays),
         TEST(keys_lead_to_the_stacks_of_waiters_and_holders),
         TEST(a_deadlock_is_spelt_out),
+        TEST(one_site_is_one_row_with_the_callers_that_all_share),
         TEST(many_waiters_leave_room_for_the_holder),
         TEST(any_window_and_any_name_can_be_drawn),
         TEST(of_two_captures_it_shows_one),

@@ -79,7 +79,7 @@ static void an_open_wait_ends_with_its_image_or_the_recording(void **state) {
 
 static void scribbled_records_are_counted_and_left_out(void **state) {
     open_locks();
-    struct with_stack bad[8];
+    struct with_stack bad[9];
     for (size_t i = 0; i < PTOP_COUNT(bad); i++)
         bad[i] = record_of(PTOP_LOCK_WAITED, 1, 2);
     bad[0].head.record.size = 8;
@@ -90,6 +90,7 @@ static void scribbled_records_are_counted_and_left_out(void **state) {
     bad[5].head.end = 0;
     bad[6].sample.record.size = 1 << 20;
     bad[7].sample.stack_bytes = 8;
+    bad[8].head.taking_call = PTOP_LOCK_CALL_COUNT;
     for (size_t i = 0; i < PTOP_COUNT(bad); i++)
         enter(0, bad[i]);
     MUST(ptop_lock_recorder_close(&locks, 0, UINT64_MAX, &test_error));
@@ -98,12 +99,12 @@ static void scribbled_records_are_counted_and_left_out(void **state) {
     assert_false(ptop_has_lock_waits(profile));
 }
 
-static void locks_without_end_make_a_bounded_number_of_functions(void **state) {
+static void locks_without_end_make_a_bounded_number_of_locations(void **state) {
     open_locks();
     struct with_stack record = record_of(PTOP_LOCK_WAITED, 1, 2);
     for (int i = 0; i < 70000; i++, record.head.lock += 64)
         enter(0, record);
-    assert_in_range(profile->functions.len, 10000, 10020);
+    assert_in_range(profile->locations.len, 10000, 10020);
     assert_int_equal(outcome.locks.waits, 70000);
 }
 
@@ -112,7 +113,7 @@ int main(void) {
         TEST(a_long_wait_is_written_as_it_goes_and_adds_up),
         TEST(an_open_wait_ends_with_its_image_or_the_recording),
         TEST(scribbled_records_are_counted_and_left_out),
-        TEST(locks_without_end_make_a_bounded_number_of_functions),
+        TEST(locks_without_end_make_a_bounded_number_of_locations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
