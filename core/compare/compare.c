@@ -74,7 +74,8 @@ static uint32_t count_frames(const struct ptop_scope *scope) {
         return 1;
     uint32_t count = 0;
     for (uint32_t row = 0; row < scope->frames.len; row++)
-        count += ptop_scope_shows_frame(scope, &scope->frames.at[row]);
+        count += ptop_scope_shows_frame(scope, &scope->frames.at[row]) &&
+                 !scope->frames.at[row].lacks_detail;
     return count;
 }
 

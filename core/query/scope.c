@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/suggest.h"
+#include "core/model/left_out.h"
 #include "core/query/marker_frames.h"
 #include "core/query/threads.h"
 
@@ -192,11 +193,22 @@ static bool select_range(const struct ptop_profile *profile, const struct ptop_q
     return true;
 }
 
+static bool mark_left_out(const struct ptop_profile *profile, struct ptop_frames *frames,
+                          struct ptop_error *err) {
+    struct ptop_left_out left_out = {0};
+    const bool ok = ptop_left_out_find(profile, &left_out, err);
+    for (uint32_t row = 0; ok && left_out.len && row < frames->len; row++)
+        frames->at[row].lacks_detail = ptop_is_left_out(&left_out, frames->at[row].time);
+    free(left_out.at);
+    return ok;
+}
+
 bool ptop_scope_resolve(const struct ptop_profile *profile, const struct ptop_query *query,
                         struct ptop_scope *out, struct ptop_error *err) {
     *out = (struct ptop_scope){0};
     if (select_threads(profile, query, out, err) && select_measure(profile, query, out, err) &&
-        select_frames(profile, query, out, err) && select_range(profile, query, out, err))
+        select_frames(profile, query, out, err) && mark_left_out(profile, &out->frames, err) &&
+        select_range(profile, query, out, err))
         return true;
     ptop_scope_free(out);
     return false;

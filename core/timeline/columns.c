@@ -137,8 +137,8 @@ static void level_by_greatest(struct ptop_cell *cells, uint32_t columns) {
         cells[i].level = fmin(fabs(cells[i].value) / greatest, 1);
 }
 
-void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
-                     struct ptop_window window, struct ptop_cell *cells) {
+static void read_cells(const struct ptop_timeline *timeline, struct ptop_track *track,
+                       struct ptop_window window, struct ptop_cell *cells) {
     if (track->kind == PTOP_TRACK_STACKS) {
         ptop_stack_chart_cells(track->chart, track->level, cells);
         return;
@@ -162,6 +162,18 @@ void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *tr
     }
     if (track->kind != PTOP_TRACK_COUNTER)
         level_by_greatest(cells, window.columns);
+}
+
+void ptop_track_read(const struct ptop_timeline *timeline, struct ptop_track *track,
+                     struct ptop_window window, struct ptop_cell *cells) {
+    read_cells(timeline, track, window, cells);
+    const bool has_detail = track->thread.i != PTOP_NO_ROW && track->kind != PTOP_TRACK_MARKERS;
+    for (uint32_t i = 0; has_detail && timeline->left_out.len && i < window.columns; i++) {
+        const struct ptop_range time = ptop_window_column(window, i);
+        const int64_t middle = time.start + ptop_range_length(time) / 2;
+        cells[i].is_left_out =
+            ptop_is_left_out(&timeline->left_out, (struct ptop_range){middle, middle});
+    }
 }
 
 uint32_t ptop_cells_run(const struct ptop_cell *cells, uint32_t first, uint32_t columns) {

@@ -32,6 +32,7 @@ struct ptop_cell {
     ptop_category_id category;
     bool is_filtered_out; /* whether the query drops this span */
     bool is_lost;         /* whether frames here lost events, or were lost whole */
+    bool is_left_out; /* the recorder did not keep the thread's events here, so it was not idle */
 };
 
 /* Fills a cell for each column. A stack chart must have been read for this window. */

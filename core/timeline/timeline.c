@@ -241,7 +241,7 @@ bool ptop_timeline_update(struct ptop_timeline *timeline, const struct ptop_prof
         depths[stack] = depths[profile->stacks.parent[stack].i] + 1;
     *timeline = (struct ptop_timeline){
         .profile = profile, .generation = profile->generation, .limits = {INT64_MAX, INT64_MIN}};
-    bool ok = add_counters(timeline, err);
+    bool ok = ptop_left_out_find(profile, &timeline->left_out, err) && add_counters(timeline, err);
     for (ptop_thread_id thread = {0}; ok && thread.i < profile->threads.len; thread.i++)
         ok = add_thread(timeline, thread, depths, err);
     free(depths);
@@ -256,6 +256,7 @@ void ptop_timeline_free(struct ptop_timeline *timeline) {
     for (uint32_t i = 0; i < timeline->tracks.len; i++)
         track_free(&timeline->tracks.at[i]);
     free(timeline->tracks.at);
+    free(timeline->left_out.at);
     track_free(&timeline->frames);
     ptop_query_free(&timeline->query);
     ptop_event_filter_free(&timeline->event_filter);

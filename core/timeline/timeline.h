@@ -5,6 +5,7 @@
 #ifndef PTOP_CORE_TIMELINE_TIMELINE_H
 #define PTOP_CORE_TIMELINE_TIMELINE_H
 
+#include "core/model/left_out.h"
 #include "core/query/scope.h"
 #include "core/timeline/activity.h"
 
@@ -39,6 +40,7 @@ struct ptop_timeline {
     struct ptop_range limits;             /* also the markers and counters that lie outside that */
     PTOP_ARRAY(struct ptop_track) tracks; /* the counters, then each thread's */
     struct ptop_track frames;
+    struct ptop_left_out left_out;
     struct ptop_query query; /* what the event filter was made from */
     struct ptop_event_filter event_filter;
 };

@@ -58,6 +58,8 @@ static bool has_boxes(const struct ptop_track *track) {
 static char symbol_of(const struct ptop_track *track, const struct ptop_cell *cell) {
     if (cell->is_lost)
         return '/';
+    if (cell->is_left_out)
+        return '-';
     if (cell->row == PTOP_NO_ROW || (track->kind == PTOP_TRACK_ACTIVITY && cell->value == 0))
         return ' ';
     if (cell->is_filtered_out)
@@ -124,10 +126,11 @@ static bool print(struct request *request, const struct report *report, struct p
         page_field(page, "Timeline", "nothing to show against time");
         return true;
     }
-    page_field(page, "Columns", "%s each; . 1-9 # tenths, [ ] | intervals, ^ instants%s%s",
+    page_field(page, "Columns", "%s each; . 1-9 # tenths, [ ] | intervals, ^ instants%s%s%s",
                quantity_time((double)report->window.length / report->window.columns).text,
                report->index.event_filter.keeps_stack ? ", ( ) : filtered out" : "",
-               report->index.frames.losses.first_affected_frame ? ", / lost" : "");
+               report->index.frames.losses.first_affected_frame ? ", / lost" : "",
+               report->index.left_out.len ? ", - left out" : "");
     page_end_line(page);
     print_axis(page, report);
     for (uint32_t i = 0; i < report->shown; i++) {
@@ -165,6 +168,8 @@ static void emit_bucket(struct emitter *json, const struct report *report,
         emit_bool(json, "filteredOut", true);
     if (cell->is_lost)
         emit_bool(json, "lost", true);
+    if (cell->is_left_out)
+        emit_bool(json, "leftOut", true);
     emit_end_object(json);
 }
 

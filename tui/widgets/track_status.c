@@ -191,6 +191,8 @@ void track_draw_status(const struct track_chart *chart, const struct ptop_track 
         pen_format(&status.summary, ROLE_QUIET, "no %s here",
                    track->marker_name ? track->marker_name
                                       : ptop_track_name(chart->profile, track));
+    if (cell->is_left_out)
+        pen_put(&status.detail, ROLE_QUIET, " this time was left out on purpose");
     if (cell->is_lost)
         pen_format(&status.detail, ROLE_WARNING,
                    "events of frames %" PRIu64 " to %" PRIu64 " were lost",

@@ -139,6 +139,8 @@ void track_draw(const struct track_chart *chart, const struct ptop_track *track,
     for (uint32_t i = 0; i < columns; i++)
         if (cells[i].is_lost)
             put_at(pen, i, ROLE_WARNING, "░");
+        else if (cells[i].is_left_out)
+            put_at(pen, i, ROLE_QUIET, "-");
     pen.is_cursor = true;
     if (has_cursor)
         put_at(pen, chart->cursor_column, ROLE_PLAIN, "│");
