@@ -26,7 +26,8 @@ struct ptop_jit_map {
     struct ptop_strings names;
     PTOP_ARRAY(struct link) links;
     struct ptop_map newest;
-    char block[LONGEST_LINE];
+    uid_t trusted_user; /* at first root */
+char block[LONGEST_LINE];
 };
 
 bool ptop_jit_map_new(const char *path, struct ptop_jit_map **out, struct ptop_error *err) {
@@ -37,6 +38,10 @@ bool ptop_jit_map_new(const char *path, struct ptop_jit_map **out, struct ptop_e
     ptop_jit_map_free(*out);
     *out = NULL;
     return false;
+}
+
+void ptop_jit_map_trust(struct ptop_jit_map *map, uid_t user) {
+map->trusted_user = user;
 }
 
 void ptop_jit_map_free(struct ptop_jit_map *map) {
@@ -115,7 +120,7 @@ bool ptop_jit_map_refresh(struct ptop_jit_map *map, bool *has_changed, struct pt
     if (descriptor < 0)
         return true;
     bool ok = true;
-    if (status.st_uid == geteuid() || status.st_uid == 0) {
+    if (status.st_uid == geteuid() || status.st_uid == 0 || status.st_uid == map->trusted_user) {
         /* A file that was started again is read from the top, and its lines win. */
         if (status.st_ino != map->seen.st_ino || status.st_size <= map->seen.st_size) {
             map->consumed = 0;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "core/base/bisect.h"
 #include "core/base/clock.h"
@@ -391,6 +392,10 @@ bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const cha
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/perf-%" PRId32 ".map", folder, pid);
         TRY(ptop_jit_map_new(path, &space->jit_map, err));
+        struct stat process;
+        snprintf(path, sizeof path, "/proc/%" PRId32, space->image.pid);
+        if (stat(path, &process) == 0)
+            ptop_jit_map_trust(space->jit_map, process.st_uid);
     }
     if (moment.time >= space->jit_map_read_at) {
         bool has_changed;
