@@ -27,7 +27,7 @@ struct ptop_jit_map {
     PTOP_ARRAY(struct link) links;
     struct ptop_map newest;
     uid_t trusted_user; /* at first root */
-char block[LONGEST_LINE];
+    char block[LONGEST_LINE];
 };
 
 bool ptop_jit_map_new(const char *path, struct ptop_jit_map **out, struct ptop_error *err) {
@@ -41,7 +41,7 @@ bool ptop_jit_map_new(const char *path, struct ptop_jit_map **out, struct ptop_e
 }
 
 void ptop_jit_map_trust(struct ptop_jit_map *map, uid_t user) {
-map->trusted_user = user;
+    map->trusted_user = user;
 }
 
 void ptop_jit_map_free(struct ptop_jit_map *map) {

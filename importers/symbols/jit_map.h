@@ -17,7 +17,8 @@ void ptop_jit_map_trust(struct ptop_jit_map *map, uid_t user);
 
 /* Reads the whole lines that were added since the last call, and says whether there were any.
  * When nothing changed it costs one system call. Anything but a regular file that belongs to this
- * user, to that one or to root is ignored, as are malformed lines: only lack of memory is a failure. */
+ * user, to that one or to root is ignored, as are malformed lines: only lack of memory is a
+ * failure. */
 bool ptop_jit_map_refresh(struct ptop_jit_map *map, bool *has_changed, struct ptop_error *err);
 
 /* The name on the last line that covers this run-time address, or NULL. It is valid until the
