@@ -4,8 +4,7 @@
 #ifndef PTOP_CORE_FRAMES_FRAME_EVENTS_H
 #define PTOP_CORE_FRAMES_FRAME_EVENTS_H
 
-#include "core/query/intervals.h"
-#include "core/query/scope.h"
+#include "core/frames/baseline.h"
 
 struct ptop_frame_series {
     const struct ptop_series *series;
@@ -52,9 +51,7 @@ enum ptop_frame_reach {
     PTOP_REACH_COUNT,
 };
 
-/* Receives self weight. A span also gives its parent's stack a negative one. */
-typedef void ptop_weight_visitor(void *context, ptop_thread_id thread, ptop_stack_id stack,
-                                 double weight);
+
 /* Applies the query's marker filters. */
 void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_row frame,
                              enum ptop_frame_reach reach, ptop_weight_visitor *visit,

@@ -10,8 +10,7 @@
 #include "core/query/weighted_stacks.h"
 
 enum {
-    FIRST_TYPICAL_PERCENT = 40,
-    LAST_TYPICAL_PERCENT = 60,
+    
     SLOW_PERCENT = 125, /* of the typical duration */
     CAUSE_PERCENT = 10, /* of the excess */
     OWN_PERCENT = 50,   /* of the delay: with less on the frame's thread, others are weighed too */
@@ -28,6 +27,7 @@ struct tally {
 struct ptop_explainer {
     struct ptop_analysis *analysis;
     struct ptop_typical_frame typical;
+struct ptop_stretches typical_stretches;
 
     /* What the rest was made from; it is worthless unless `valid`. */
     bool valid;
@@ -39,7 +39,9 @@ struct ptop_explainer {
     struct ptop_map call_of_pair; /* in its place under a split by thread: by thread and stack */
     struct tally *tallies;        /* for each call */
     double *typical_weights[PTOP_REACH_COUNT]; /* likewise; the second only with several threads */
-    enum ptop_frame_reach reach;               /* of the tallies */
+    enum ptop_frame_reach reach; /* of the tallies */
+const double *baseline; /* the typical weights that the tallies get */
+double *other_weights; /* those of the last stretches that were explained */
     ptop_call_id *touched; /* the calls of the frames being weighed, with their callers */
     uint32_t touched_count;
     uint64_t weights_added;
@@ -61,9 +63,11 @@ static void drop_tables(struct ptop_explainer *explainer) {
     ptop_map_free(&explainer->call_of_pair);
     free(explainer->tallies);
     free(explainer->touched);
+free(explainer->other_weights);
+free(explainer->typical_stretches.at);
     for (size_t reach = 0; reach < PTOP_REACH_COUNT; reach++)
         free(explainer->typical_weights[reach]);
-    *explainer = (struct ptop_explainer){.analysis = explainer->analysis};
+    *explainer = (struct ptop_explainer){.analysis = explainer->analysis, .typical.serial = explainer->typical.serial + 1};
 }
 
 void ptop_explainer_free(struct ptop_explainer *explainer) {
@@ -82,7 +86,7 @@ static void touch(struct ptop_explainer *explainer, ptop_call_id call) {
     ptop_call_id *slot = explainer->touched + explainer->touched_count;
     for (ptop_call_id at = call; at.i && !explainer->tallies[at.i].is_touched; at = parent[at.i]) {
         explainer->tallies[at.i].is_touched = true;
-        explainer->tallies[at.i].total.typical = explainer->typical_weights[explainer->reach][at.i];
+        explainer->tallies[at.i].total.typical = explainer->baseline[at.i];
         *--slot = at;
     }
 }
@@ -113,12 +117,25 @@ static void sum_totals(struct ptop_explainer *explainer) {
     }
 }
 
-static void clear_tallies(struct ptop_explainer *explainer, enum ptop_frame_reach reach) {
+static void clear_against(struct ptop_explainer *explainer, const double *baseline) {
     while (explainer->touched_count)
         explainer->tallies[explainer->touched[--explainer->touched_count].i] = (struct tally){0};
-    explainer->tallies[0] = (struct tally){.total.typical = explainer->typical_weights[reach][0]};
-    explainer->weights_added = 0;
+    explainer->tallies[0] = (struct tally){.total.typical = baseline[0]};
+explainer->weights_added = 0;
+explainer->baseline = baseline;
+}
+
+static void clear_tallies(struct ptop_explainer *explainer, enum ptop_frame_reach reach) {
+    clear_against(explainer, explainer->typical_weights[reach]);
     explainer->reach = reach;
+}
+
+static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_row frame, struct ptop_error *err) {
+    struct ptop_stretches *stretches = &explainer->typical_stretches;
+    struct ptop_stretch stretch;
+    TRY(!ptop_frame_stretch(&explainer->typical.result->scope, frame, &stretch) || PTOP_PUSH(stretches, err, stretch));
+    stretches->scale = 1.0 / PTOP_MAX(stretches->len, 1);
+    return true;
 }
 
 /* A mean, unlike a median for each call, adds up, and sees calls that few samples hit. */
@@ -129,8 +146,8 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
     TRY(PTOP_NEW(explainer->typical_weights[reach], typical->result->calls.len, err));
     clear_tallies(explainer, reach);
     typical->frame_count = 0;
-    const uint64_t first = (list->whole.count * FIRST_TYPICAL_PERCENT + 99) / 100;
-    const uint64_t last = PTOP_MAX(first, list->whole.count * LAST_TYPICAL_PERCENT / 100);
+    const struct ptop_middle_ranks ranks = ptop_middle_ranks(list->whole.count);
+const uint64_t first = ranks.first, last = ranks.last;
     int64_t durations = 0;
     uint64_t rank = 0;
     for (uint32_t i = list->kept; i-- > 0 && rank < last;) {
@@ -138,9 +155,9 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
         if (entry->is_affected || ++rank < first)
             continue;
         TRY(ptop_progress_check("finding the typical frame", rank - first, last - first + 1, err));
-        ptop_frame_events_weigh(&explainer->events,
-                                ptop_frames_find(&typical->result->scope.frames, entry->id), reach,
-                                add_weight, explainer);
+        const ptop_frame_row frame = ptop_frames_find(&typical->result->scope.frames, entry->id);
+ptop_frame_events_weigh(&explainer->events, frame, reach, add_weight, explainer);
+TRY(reach != PTOP_OWN_THREAD || (rank - first) % ranks.step != 0 || note_typical_stretch(explainer, frame, err));
         durations = ptop_time_add(durations, entry->duration);
         typical->frame_count++;
     }
@@ -220,6 +237,14 @@ bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_quer
 
 const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explainer *explainer) {
     return &explainer->typical;
+}
+
+const struct ptop_stretches *ptop_explainer_typical_stretches(const struct ptop_explainer *explainer) {
+    return &explainer->typical_stretches;
+}
+
+bool ptop_is_slow(int64_t duration, const struct ptop_typical_frame *typical) {
+    return (double)duration >= (double)typical->duration * SLOW_PERCENT / 100;
 }
 
 /* The excess of the whole frame or, where other paths got faster, of the call that has most. */
@@ -342,6 +367,39 @@ static bool accounts_for_delay(const struct ptop_explainer *explainer, ptop_fram
     return delay <= 0 || (scale > 0 ? excess * scale >= delay * OWN_PERCENT / 100 : excess > 0);
 }
 
+static void add_up_rest(const struct ptop_explainer *explainer, struct ptop_explanation *out) {
+    out->whole = out->rest = explainer->tallies[0].total;
+    for (uint32_t i = 0; i < out->cause_count; i++)
+        out->rest = without(out->rest, out->causes[i].weight);
+}
+
+static void weigh_stretches(struct ptop_explainer *explainer, const struct ptop_stretches *stretches, const struct ptop_event_filter *filter) {
+    const struct ptop_result *result = explainer->typical.result;
+    clear_against(explainer, explainer->other_weights);
+    ptop_stretches_weigh(result->profile, stretches, result->scope.measure_id, filter, add_weight, explainer);
+    sum_totals(explainer);
+}
+
+bool ptop_explain_stretches(struct ptop_explainer *explainer, const struct ptop_query *query,
+ const struct ptop_stretches *own, const struct ptop_stretches *others, struct ptop_explanation *out, struct ptop_error *err) {
+    const struct ptop_result *result = explainer->typical.result;
+    struct ptop_event_filter filter = {0};
+    *out = (struct ptop_explanation){.only_thread = {PTOP_NO_ROW}};
+    const bool ok = (explainer->other_weights || PTOP_NEW(explainer->other_weights, result->calls.len, err)) &&
+        (!ptop_has_marker_filter(query) || ptop_event_filter_build(result->profile, query, &filter, err));
+    if (ok) {
+        weigh_stretches(explainer, others, &filter);
+        for (uint32_t call = 0; call < result->calls.len; call++)
+            explainer->other_weights[call] = explainer->tallies[call].total.actual * others->scale;
+        weigh_stretches(explainer, own, &filter);
+        if (others->len)
+            name_causes(explainer, out);
+        add_up_rest(explainer, out);
+    }
+    ptop_event_filter_free(&filter);
+    return ok;
+}
+
 struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t frame_id) {
     const struct ptop_scope *scope = &explainer->typical.result->scope;
     const struct ptop_frames *frames = &scope->frames;
@@ -360,9 +418,7 @@ struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t 
     if (out.cause_count)
         find_threads(explainer, frame, &out);
     out.duration = frames->at[frame.i].duration;
-    out.whole = out.rest = explainer->tallies[0].total;
-    for (uint32_t i = 0; i < out.cause_count; i++)
-        out.rest = without(out.rest, out.causes[i].weight);
+    add_up_rest(explainer, &out);
     return out;
 }
 
@@ -371,21 +427,14 @@ struct ptop_frame_weight ptop_explained_total(const struct ptop_explainer *expla
     return explainer->tallies[call.i].total;
 }
 
-struct ptop_cause ptop_main_cause(struct ptop_explainer *explainer, uint64_t frame_id) {
-    const struct ptop_scope *scope = &explainer->typical.result->scope;
-    const ptop_frame_row frame = ptop_frames_find(&scope->frames, frame_id);
-    const double typical = (double)explainer->typical.duration;
-    if (frame.i == PTOP_NO_ROW ||
-        (double)scope->frames.at[frame.i].duration < typical * SLOW_PERCENT / 100)
-        return (struct ptop_cause){0};
-    const struct ptop_explanation explanation = ptop_explain(explainer, frame_id);
-    const double scale = ptop_nanoseconds_per_weight(&scope->measure);
-    const double delay = (double)explanation.duration - typical;
+struct ptop_cause ptop_main_cause_of(const struct ptop_explainer *explainer, const struct ptop_explanation *last_explained) {
+    const double scale = ptop_nanoseconds_per_weight(&explainer->typical.result->scope.measure);
+    const double delay = (double)last_explained->duration - (double)explainer->typical.duration;
     const double largest = largest_excess(explainer);
-    if (largest < weight_of_fewest_samples(explainer) ||
+    if (!ptop_is_slow(last_explained->duration, &explainer->typical) || largest < weight_of_fewest_samples(explainer) ||
         (scale > 0 && largest * scale < delay * CAUSE_PERCENT / 100))
         return (struct ptop_cause){0};
-    return explanation.causes[0];
+    return last_explained->causes[0];
 }
 
 bool ptop_call_chain_of(const struct ptop_calls *calls, ptop_call_id call,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/bisect.h"
+#include "core/model/program/thread_states.h"
 #include "core/timeline/stack_chart.h"
 
 /* Well inside 64 bits, so that no sum of a start and a length overflows. */
@@ -57,6 +58,18 @@ static struct ptop_cell read_activity(struct ptop_activity *activity, struct pto
                               .value = busy.amount,
                               .level = fmin(fabs(share), 1),
                               .category = busy.category};
+}
+
+/* A column that the thread mostly spent waiting for a CPU or the disk is drawn as that wait. */
+static void show_wait(struct ptop_activity *states, struct ptop_range time, struct ptop_cell *cell) {
+    const struct ptop_cell wait = read_activity(states, time);
+    if (wait.row == PTOP_NO_ROW || wait.value <= 2 * cell->value)
+        return;
+    const enum ptop_thread_state state = ptop_stack_state(states->profile, states->events.series->stack[wait.row]);
+    if (state != PTOP_STATE_RUNNABLE && state != PTOP_STATE_DISK)
+        return;
+    cell->wait_level = wait.level;
+cell->wait_category = wait.category;
 }
 
 /* The positions of the events that start in a column. */
@@ -146,7 +159,9 @@ static void read_cells(const struct ptop_timeline *timeline, struct ptop_track *
     if (track->kind == PTOP_TRACK_ACTIVITY) {
         for (uint32_t i = 0; i < window.columns; i++)
             cells[i] = read_activity(&track->activity, ptop_window_column(window, i));
-        if (track->activity.time_per_unit == 0)
+        for (uint32_t i = 0; track->to_states && i < window.columns; i++)
+ show_wait(&track[track->to_states].activity, ptop_window_column(window, i), &cells[i]);
+if (track->activity.time_per_unit == 0)
             level_by_greatest(cells, window.columns);
         return;
     }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "core/base/progress.h"
+#include "core/model/measures.h"
+#include "core/model/program/thread_states.h"
 #include "core/model/timeless.h"
 
 static const char task[] = "indexing the timeline";
@@ -135,6 +137,16 @@ static bool has_every_measure(const struct ptop_profile *profile,
 
 /* The activities come first: a blank one if the thread lacks a measure, then those of samples or,
  * without any, that of the first spans. There is always one. */
+static void link_to_states(struct ptop_timeline *timeline, uint32_t first) {
+    const ptop_measure_id cpu = ptop_find_measure(timeline->profile, "cpu");
+    const ptop_measure_id wall = ptop_find_measure(timeline->profile, PTOP_WALL_MEASURE);
+    struct ptop_track *tracks = timeline->tracks.at;
+    for (uint32_t from = first; from < timeline->tracks.len; from++)
+        for (uint32_t to = first; tracks[from].measure.i == cpu.i && to < timeline->tracks.len; to++)
+            if (tracks[to].measure.i == wall.i)
+                tracks[from].to_states = (int32_t)to - (int32_t)from;
+}
+
 static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const uint32_t *depths,
                        struct ptop_error *err) {
     const struct ptop_profile *profile = timeline->profile;
@@ -157,8 +169,8 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
             TRY(ptop_activity_build(profile, id, series, &timeline->event_filter, activity, err));
         }
     }
-    for (uint32_t i = 0; i < thread->series.len; i++)
-        if (thread->series.at[i].duration)
+    link_to_states(timeline, first);
+for (uint32_t i = 0; i < thread->series.len; i++) if (thread->series.at[i].duration)
             TRY(add_spans(timeline, id, &thread->series.at[i], depths, err));
     return add_markers(timeline, id, err);
 }

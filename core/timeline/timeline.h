@@ -30,6 +30,7 @@ struct ptop_track {
     struct ptop_completeness losses; /* of frames */
     const char *marker_name;         /* if the track has all the thread's markers of one name */
     ptop_string_id marker_name_id;
+    int32_t to_states; /* from a track of CPU time to its thread's wall track; else 0 */
     const struct ptop_stack_chart *chart; /* of stacks, which have no index */
 };
 

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "core/query/functions/own_code.h"
 #include "tui/commands/output/context.h"
 #include "tui/commands/output/explanation.h"
 #include "tui/commands/output/frame_set.h"
@@ -13,14 +14,14 @@ struct frame_report {
     bool has_records;               /* whether the frames are a ProfileCapture's own */
     const struct ptop_frame *frame; /* NULL when none has the id; the rest is then zeroed */
     struct frame_set set;
-    struct ptop_explanation explanation;
+    struct ptop_answer answer;
     struct ptop_outline outline;
 };
 
 static bool check(const struct settings *settings, struct ptop_error *err) {
-    if (settings->query.frame_id == 0)
+    if (settings->query.frame_id == 0 && !settings->query.has_range)
         return PTOP_FAIL(err, PTOP_E_QUERY, "--frame-id N, with N from 1",
-                         "ptop frames lists the ids.", "frame needs --frame-id");
+                         "ptop frames lists the ids.", "frame needs --frame-id, or --range");
     return true;
 }
 
@@ -41,6 +42,13 @@ static bool look_up(struct frame_report *report, bool *exists, struct ptop_error
     return true;
 }
 
+static bool answer(const struct input *input, struct ptop_explainer *explainer, struct ptop_subject subject, struct ptop_answer *out, struct ptop_error *err) {
+    struct ptop_answer_cache cache = {0};
+    const bool ok = ptop_answer(&cache, explainer, &input->capture.query, &subject, out, err);
+    ptop_answer_cache_free(&cache);
+    return ok;
+}
+
 static bool gather(struct input *input, const struct settings *settings,
                    struct frame_report *report, struct ptop_error *err) {
     bool exists;
@@ -50,7 +58,8 @@ static bool gather(struct input *input, const struct settings *settings,
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(frame_set_select(input, settings->frame_budget, &report->set, err));
     report->frame = &report->set.result->scope.frames.at[report->set.result->scope.frame.i];
-    report->explanation = ptop_explain(report->set.explainer, report->id);
+    TRY(frame_set_judge(&report->set, FRAMES_BY_ID, 1, err) &&
+    answer(input, report->set.explainer, (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = report->id}, &report->answer, err));
     return ptop_outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
                               &report->outline, err);
 }
@@ -68,7 +77,8 @@ static void print_absence(struct page *page, const struct frame_report *report) 
 
 static bool print(struct page *page, const struct frame_report *report, struct ptop_error *err) {
     const struct ptop_profile *profile = report->input->capture.profile;
-    TRY(context_print(page, "Capture", report->input, err));
+    explanation_print_headline(page, &report->answer);
+TRY(context_print(page, "Capture", report->input, err));
     if (!report->frame) {
         print_absence(page, report);
         return true;
@@ -82,7 +92,7 @@ static bool print(struct page *page, const struct frame_report *report, struct p
                    duration.text, report->frame->duration > report->set.budget ? "over" : "within",
                    quantity_time((double)report->set.budget).text);
     phases_print_skips(page, profile, report->frame);
-    explanation_print(page, ptop_explainer_typical(report->set.explainer), &report->explanation);
+    explanation_print(page, &report->answer);
     outline_print(page, &report->outline);
     return true;
 }
@@ -101,8 +111,7 @@ static bool emit(struct emitter *json, const struct frame_report *report, struct
     if (report->frame) {
         frame_set_emit_frame(json, "frame", &report->set, &report->set.list.entries.at[0]);
         emit_integer(json, "budgetNanos", report->set.budget);
-        TRY(explanation_emit(json, ptop_explainer_typical(report->set.explainer),
-                             &report->explanation, err));
+        TRY(explanation_emit(json, &report->answer, err));
         outline_emit(json, &report->outline);
     } else {
         emit_null(json, "frame");
@@ -112,8 +121,41 @@ static bool emit(struct emitter *json, const struct frame_report *report, struct
     return true;
 }
 
-static bool run(struct request *request, struct ptop_error *err) {
+static bool write_range(struct request *request, const struct ptop_answer *found, struct ptop_error *err) {
+    const struct input *input = &request->inputs[0];
+    if (request->settings->json) {
+        struct emitter *json = &request->json;
+emit_object(json, NULL);
+emit_string(json, "query", frame_command.name);
+context_emit_completeness(json, input->capture.profile);
+TRY(context_open(json, input, err));
+emit_null(json, "frame");
+TRY(explanation_emit(json, found, err));
+emit_end_object(json);
+emit_end_object(json);
+        return true;
+    }
+    explanation_print_headline(&request->page, found);
+    TRY(context_print(&request->page, "Capture", input, err));
+    explanation_print(&request->page, found);
+    return true;
+}
+
+static bool explain_range(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
+    struct ptop_profile *profile = input->capture.profile;
+    const struct ptop_subject range = {PTOP_SUBJECT_RANGE, .time = ptop_query_range(profile, &input->capture.query)};
+    struct ptop_explainer *explainer;
+    struct ptop_answer found;
+    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) && ptop_owners_classify(profile, err) && ptop_explainer_new(profile, &explainer, err));
+    const bool ok = answer(input, explainer, range, &found, err) && write_range(request, &found, err);
+    ptop_explainer_free(explainer);
+    return ok;
+}
+
+static bool run(struct request *request, struct ptop_error *err) { struct input *input = &request->inputs[0];
+if (input->capture.query.frame_id == 0)
+ return explain_range(request, err);
     struct frame_report report = {.input = input, .id = input->capture.query.frame_id};
     const bool done = gather(input, request->settings, &report, err) &&
                       (request->settings->json ? emit(&request->json, &report, err)
@@ -127,10 +169,10 @@ const struct command frame_command = {
     .name = "frame",
     .operands = "SOURCE --frame-id N",
     .summary = "One frame, and why it is slow",
-    .description = "Prints a frame's duration, its skipped phases, the call paths that weigh more "
+    .description = "Prints where a frame's time went, its duration, its skipped phases, the call paths that weigh more "
                    "than in the typical frame, and its call tree; with --json, "
                    "also a ProfileCapture's records as they were written. A frame that does not "
-                   "exist is an answer, not an error.",
+                   "exist is an answer, not an error. With --range in place of --frame-id, it explains that range against the rest of the capture.",
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,

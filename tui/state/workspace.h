@@ -39,7 +39,7 @@ struct workspace {
     bool cursor_is_chosen;   /* by the user, rather than by following the heaviest path */
     bool cursor_has_moved;   /* since the query last changed */
     bool own_code_is_chosen; /* by the user, rather than by the measure */
-    uint64_t pointed_frame;  /* handed by a view to the panel that explains it; else 0 */
+    struct ptop_subject pointed; /* handed by a view to the panel that explains it */
     uint32_t pointed_line;   /* handed by Source to Assembly; else 0 */
     struct helped_view {
         const char *name;

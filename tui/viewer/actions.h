@@ -70,7 +70,7 @@ enum context {
     X(LAST, "End G", IN_ALL, "bottom", "Go to the bottom") \
     GROUP("Frames") \
     X(ENTER_FRAME, "Enter", IN_FRAMES, "open frame", "Limit the other views to this frame") \
-    X(EXPLAIN, "x", IN_VIEWS | IN_WHY, "why slow", "Explain this frame against the typical one") \
+    X(EXPLAIN, "x", IN_VIEWS | IN_WHY, "why slow", "Explain why this frame, span or range is slow") \
     X(GO_TO_CAUSE, "Enter", IN_WHY, "show in tree", "In the explanation, go to this call in Tree") \
     X(SORT, "o", IN_FRAMES, "order", "List the worst first, or in order of time") \
     X(PREVIOUS_FRAME, "[", IN_WHY | IN_CALLS, "previous frame", "Within a frame, go to the one before") \

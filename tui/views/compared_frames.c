@@ -285,7 +285,7 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     if (action == ACT_ENTER_FRAME)
         return enter_frame(view, workspace, err);
     if (action == ACT_EXPLAIN)
-        workspace->pointed_frame = view->frame_id;
+        workspace->pointed = (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = view->frame_id};
     if ((action == ACT_LEFT || action == ACT_RIGHT) && frames->kept) {
         go_to_entry(view, frames,
                     frame_chart_step(&view->charts[side], row_of(frames, view->frame_id),

@@ -202,6 +202,24 @@ static enum reaction go_back(struct timeline *timeline, struct workspace *worksp
     return done_if(workspace_set(workspace, PTOP_OPTION_RANGE, NULL, err));
 }
 
+/* The selection, or else the frame, span or marker under the cursor. */
+static struct ptop_subject pointed_subject(const struct timeline *timeline) {
+    const struct ptop_profile *profile = timeline->index.profile;
+    const struct ptop_track *track = timeline_cursor_row(timeline).track;
+    const struct ptop_events *events = &track->index.events;
+    const uint32_t row = timeline_cursor_cell(timeline)->row;
+    if (timeline->is_selecting)
+        return (struct ptop_subject){PTOP_SUBJECT_RANGE, .time = timeline_selection(timeline)};
+    if (row != PTOP_NO_ROW && track->kind == PTOP_TRACK_FRAMES)
+        return (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = events->frames[row].id};
+    if (row == PTOP_NO_ROW || (track->kind != PTOP_TRACK_SPANS && track->kind != PTOP_TRACK_MARKERS))
+        return (struct ptop_subject){0};
+    const struct ptop_range time = ptop_event_time(events, row);
+    const ptop_string_id name = events->markers ? events->markers[row].name
+        : profile->functions.at[ptop_stack_function(profile, events->series->stack[row]).i].name;
+    return (struct ptop_subject){time.start < time.end ? PTOP_SUBJECT_SPAN : PTOP_NO_SUBJECT, .thread = track->thread, .name = name, .time = time};
+}
+
 enum reaction timeline_act(void *state, struct workspace *workspace, enum action_id action,
                            struct ptop_error *err) {
     struct timeline *timeline = state;
@@ -232,7 +250,10 @@ enum reaction timeline_act(void *state, struct workspace *workspace, enum action
     case ACT_STACK_CHART:
     case ACT_MARKER_NAMES:
         return done_if(toggle_detail(timeline, action, err));
-    case ACT_SELECT_EVENT:
+    case ACT_EXPLAIN:
+workspace->pointed = pointed_subject(timeline);
+return REACTION_IGNORED; /* so the viewer goes on to open the panel */
+case ACT_SELECT_EVENT:
         return done_if(timeline->is_selecting ? end_selection(timeline, workspace, err)
                                               : select_event(timeline, workspace, err));
     case ACT_SELECT_RANGE:

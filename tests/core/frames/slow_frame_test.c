@@ -68,6 +68,11 @@ static struct ptop_explainer *explainer_of(const struct ptop_profile *profile, c
     return explainer;
 }
 
+static struct ptop_cause main_cause(struct ptop_explainer *explainer, uint64_t id) {
+    const struct ptop_explanation explanation = ptop_explain(explainer, id);
+    return ptop_main_cause_of(explainer, &explanation);
+}
+
 /* "load+30 draw+4 ". */
 static const char *causes_of(const struct game *game, uint64_t id, const char *query) {
     struct ptop_explainer *explainer = explainer_of(game->profile, query);
@@ -149,11 +154,11 @@ static void only_a_slow_frame_whose_delay_is_seen_has_a_main_cause(void **state)
     end_frame(&game);
     add_frames(&game, 9, 20, 0);
     struct ptop_explainer *explainer = explainer_of(game.profile, "");
-    assert_true(ptop_excess(ptop_main_cause(explainer, 1).weight) == 5);
-    assert_int_equal(ptop_main_cause(explainer, 2).call.i, 0);
-    assert_int_equal(ptop_main_cause(explainer, 3).call.i, 0);
-    assert_int_equal(ptop_main_cause(explainer, 4).call.i, 0);
-    assert_int_equal(ptop_main_cause(explainer, 99).call.i, 0);
+    assert_true(ptop_excess(main_cause(explainer, 1).weight) == 5);
+    assert_int_equal(main_cause(explainer, 2).call.i, 0);
+    assert_int_equal(main_cause(explainer, 3).call.i, 0);
+    assert_int_equal(main_cause(explainer, 4).call.i, 0);
+    assert_int_equal(main_cause(explainer, 99).call.i, 0);
 }
 
 static void a_growing_profile_is_weighed_again(void **state) {
@@ -214,13 +219,13 @@ static struct game with_other_threads(bool waits, uint32_t thread_plus_one) {
 static void the_thread_that_marks_the_frames_is_weighed(void **state) {
     const struct game game = with_other_threads(false, 1);
     assert_string_equal(causes_of(&game, 11, ""), "load+40 ");
-    assert_false(ptop_main_cause(explainer_of(game.profile, ""), 11).is_elsewhere);
+    assert_false(main_cause(explainer_of(game.profile, ""), 11).is_elsewhere);
 }
 
 static void a_cause_on_another_thread_names_it(void **state) {
     const struct game game = with_other_threads(true, 1);
     assert_string_equal(causes_of(&game, 11, ""), "unpack+30 ");
-    const struct ptop_cause cause = ptop_main_cause(explainer_of(game.profile, ""), 11);
+    const struct ptop_cause cause = main_cause(explainer_of(game.profile, ""), 11);
     assert_true(cause.is_elsewhere);
     assert_int_equal(cause.thread.i, 2);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tui/commands/output/function_rows.h"
+#include "tui/text/answer_text.h"
 #include "tui/text/cells.h"
 #include "tui/text/excess.h"
 #include "tui/text/inlining.h"
@@ -40,23 +41,44 @@ static void print_cause(struct page *page, const struct ptop_result *result,
     }
 }
 
-void explanation_print(struct page *page, const struct ptop_typical_frame *typical,
-                       const struct ptop_explanation *explanation) {
-    if (typical->frame_count)
-        page_field(page, "Why", "%s, which is %s",
-                   excess_of_duration(explanation->duration, typical).text,
-                   excess_method(typical).text);
+void explanation_print_headline(struct page *page, const struct ptop_answer *answer) {
+    if (answer->reason_count)
+        page_field(page, "Why", "%s", answer_headline(answer).text);
+    if (answer->advice)
+        page_field(page, "", "%s", answer_advice(answer));
+}
+
+static void print_header(struct page *page, const char *title) {
+    page_end_line(page);
+    page_cells(page, "%10s %9s %9s  %s", "Excess", "Here", "Typical", title);
+    page_end_line(page);
+}
+
+static void print_reasons(struct page *page, const struct ptop_answer *answer) {
+    if (answer->reason_count)
+        print_header(page, "Where the time went");
+    for (uint32_t i = 0; i < answer->reason_count; i++) {
+        print_weight(page, answer->reasons[i].weight, reason_unit(&answer->reasons[i]));
+        page_words(page, "%s", reason_label(answer->typical.result->profile, &answer->reasons[i]).text);
+    }
+}
+
+void explanation_print(struct page *page, const struct ptop_answer *answer) {
+    const struct ptop_typical_frame *typical = &answer->typical;
+    const struct ptop_explanation *explanation = &answer->calls;
+    const char *label = answer->reason_count ? "" : "Why";
+    if (typical->frame_count && answer->subject.kind == PTOP_SUBJECT_RANGE)
+ page_field(page, "Typical", "%s", answer_method(answer).text);
+else if (typical->frame_count) page_field(page, label, "%s, which is %s", excess_of_duration(explanation->duration, typical).text, answer_method(answer).text);
     if (typical->frame_count && explanation->only_thread.i != PTOP_NO_ROW)
         page_field(page, "", "causes are sought on %s only, whose frames these are",
                    excess_thread_name(typical->result->profile, explanation->only_thread));
-    if (explanation->cause_count == 0) {
-        page_field(page, typical->frame_count ? "" : "Why", "%s",
-                   excess_absence(explanation, typical));
+    if (explanation->cause_count == 0)
+        page_field(page, typical->frame_count ? "" : "Why", "%s", answer_absence(answer));
+    print_reasons(page, answer);
+    if (explanation->cause_count == 0)
         return;
-    }
-    page_end_line(page);
-    page_cells(page, "%10s %9s %9s  %s", "Excess", "Here", "Typical", "Cause");
-    page_end_line(page);
+    print_header(page, "Cause");
     for (uint32_t i = 0; i < explanation->cause_count; i++)
         print_cause(page, typical->result, &explanation->causes[i]);
     print_weight(page, explanation->rest, typical->result->scope.measure.unit);
@@ -80,8 +102,47 @@ void cause_emit(struct emitter *json, const struct ptop_result *result,
     }
 }
 
-bool explanation_emit(struct emitter *json, const struct ptop_typical_frame *typical,
-                      const struct ptop_explanation *explanation, struct ptop_error *err) {
+static void emit_function(struct emitter *json, const char *key, const struct ptop_profile *profile, ptop_function_id function) {
+    if (function.i)
+        emit_string(json, key, ptop_function_name(profile, function));
+}
+
+void reason_emit(struct emitter *json, const char *key, const struct ptop_profile *profile, const struct ptop_reason *reason) {
+    static const char *const kinds[PTOP_USES] = {
+        [PTOP_USE_RUNNING] = "running", [PTOP_USE_RUNNABLE] = "runnable", [PTOP_USE_LOCK] = "lock",
+        [PTOP_USE_DISK] = "disk", [PTOP_USE_SLEEPING] = "sleeping", [PTOP_USE_OFF_CPU] = "off-cpu",
+        [PTOP_USE_MINOR_FAULTS] = "minor-faults", [PTOP_USE_MAJOR_FAULTS] = "major-faults",
+    };
+    emit_object(json, key);
+    emit_string(json, "kind", kinds[reason->use]);
+    emit_weight(json, reason->weight);
+    emit_bool(json, "notable", reason->is_notable);
+    emit_function(json, "function", profile, reason->function);
+    emit_function(json, "caller", profile, reason->caller);
+    emit_function(json, "lock", profile, reason->lock);
+    if (reason->holder.i != PTOP_NO_ROW) {
+        emit_count(json, "holderIndex", reason->holder.i);
+        emit_string(json, "holderName", excess_thread_name(profile, reason->holder));
+    }
+    emit_function(json, "heldIn", profile, reason->held_in);
+    emit_end_object(json);
+}
+
+static void emit_reasons(struct emitter *json, const struct ptop_answer *answer) {
+    if (answer->reason_count == 0)
+        return;
+    emit_string(json, "headline", answer_headline(answer).text);
+    if (answer->advice)
+        emit_string(json, "advice", answer_advice(answer));
+    emit_list(json, "reasons");
+    for (uint32_t i = 0; i < answer->reason_count; i++)
+        reason_emit(json, NULL, answer->typical.result->profile, &answer->reasons[i]);
+    emit_end_list(json);
+}
+
+bool explanation_emit(struct emitter *json, const struct ptop_answer *answer, struct ptop_error *err) {
+    const struct ptop_typical_frame *typical = &answer->typical;
+    const struct ptop_explanation *explanation = &answer->calls;
     if (typical->frame_count == 0) {
         emit_null(json, "explanation");
         return true;
@@ -92,7 +153,8 @@ bool explanation_emit(struct emitter *json, const struct ptop_typical_frame *typ
     if (explanation->only_thread.i != PTOP_NO_ROW)
         emit_count(json, "threadIndex", explanation->only_thread.i);
     emit_weight(json, explanation->whole);
-    emit_list(json, "causes");
+    emit_reasons(json, answer);
+emit_list(json, "causes");
     struct ptop_call_chain chain = {0};
     for (uint32_t i = 0; i < explanation->cause_count; i++) {
         if (!ptop_call_chain_of(&typical->result->calls, explanation->causes[i].call, &chain,

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/frames/phase_summary.h"
+#include "core/query/functions/own_code.h"
 #include "tui/commands/output/explanation.h"
+#include "tui/text/answer_text.h"
 #include "tui/text/excess.h"
 
 enum { BAR_CELLS = 10, HISTOGRAM_BINS = 10, HISTOGRAM_CELLS = 18 };
@@ -28,17 +31,44 @@ static const struct ptop_frame_entry *next_frame(const struct ptop_frame_list *l
     return &list->entries.at[(*position)++];
 }
 
+static bool add_verdict(struct frame_set *set, struct ptop_answer_cache *cache, uint64_t id, struct ptop_error *err) {
+    struct ptop_frame_verdict verdict;
+    TRY(ptop_frame_verdict(cache, set->explainer, id, &verdict, err));
+    if (!verdict.cause.call.i && !verdict.reason.is_notable)
+        return true;
+    uint32_t *row = ptop_map_slot(&set->verdict_rows, id, err);
+    TRY(row && PTOP_PUSH(&set->verdicts, err, verdict));
+    *row = set->verdicts.len;
+    return true;
+}
+
+bool frame_set_judge(struct frame_set *set, enum frame_order order, uint64_t limit, struct ptop_error *err) {
+    struct ptop_answer_cache cache = {0};
+    bool ok = true;
+    for (uint32_t i = 0, position = 0; ok && i < set->list.kept && i < limit; i++)
+        ok = add_verdict(set, &cache, next_frame(&set->list, order, &position)->id, err);
+    ptop_answer_cache_free(&cache);
+    return ok;
+}
+
+static struct ptop_frame_verdict verdict_of(const struct frame_set *set, uint64_t id) {
+    const uint32_t row = ptop_map_get(&set->verdict_rows, id);
+    return row ? set->verdicts.at[row - 1] : (struct ptop_frame_verdict){0};
+}
+
 bool frame_set_select(const struct input *input, int64_t budget, struct frame_set *out,
                       struct ptop_error *err) {
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
     *out = (struct frame_set){.result = result, .budget = budget};
     TRY(ptop_frame_list_build_chosen(&result->scope, &result->completeness, &out->list, err));
-    return out->list.kept == 0 || (ptop_explainer_new(result->profile, &out->explainer, err) &&
+    return out->list.kept == 0 || (ptop_owners_classify(input->capture.profile, err) && ptop_explainer_new(result->profile, &out->explainer, err) &&
                                    ptop_explainer_run(out->explainer, &input->capture.query, err));
 }
 
 void frame_set_free(struct frame_set *set) {
     ptop_explainer_free(set->explainer);
+free(set->verdicts.at);
+ptop_map_free(&set->verdict_rows);
     ptop_frame_list_free(&set->list);
     *set = (struct frame_set){0};
 }
@@ -92,13 +122,20 @@ static void print_row(struct page *page, const struct frame_set *set,
 
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '#', (size_t)ceil(fmax(0, (double)frame->duration) / (double)longest * BAR_CELLS));
-    const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
-    const bool has_loss = frame->is_affected, has_note = has_loss || cause.call.i;
+    const struct ptop_frame_verdict verdict = verdict_of(set, frame->id);
+const struct ptop_cause cause = verdict.cause;
+    const bool has_loss = frame->is_affected, has_cause = cause.call.i || verdict.shows_reason;
+const bool has_note = has_loss || has_cause;
     if (*bar || has_note)
         page_cells(page, " %c %-*s", frame->duration > set->budget ? '!' : ' ',
                    has_note ? BAR_CELLS : 0, bar);
     if (has_loss)
-        page_cells(page, "  lost events%s", cause.call.i ? ";" : "");
+        page_cells(page, "  lost events%s", has_cause ? ";" : "");
+    if (verdict.shows_reason) {
+        page_cells(page, "  %s ", excess_amount(verdict.time, PTOP_UNIT_NANOSECONDS).text);
+        page_name(page, reason_in_list(set->result->profile, &verdict.reason).text, "");
+        return;
+    }
     if (!cause.call.i) {
         page_end_line(page);
         return;
@@ -165,12 +202,15 @@ void frame_set_emit_frame(struct emitter *json, const char *key, const struct fr
     emit_integer(json, "durationNanos", frame->duration);
     emit_bool(json, "overBudget", frame->duration > set->budget);
     emit_bool(json, "affected", frame->is_affected);
-    const struct ptop_cause cause = ptop_main_cause(set->explainer, frame->id);
+    const struct ptop_frame_verdict verdict = verdict_of(set, frame->id);
+const struct ptop_cause cause = verdict.cause;
     if (cause.call.i) {
         emit_object(json, "cause");
         cause_emit(json, ptop_explainer_typical(set->explainer)->result, &cause);
-        emit_end_object(json);
-    }
+emit_end_object(json);
+}
+if (verdict.reason.is_notable)
+reason_emit(json, "reason", set->result->profile, &verdict.reason);
     emit_end_object(json);
 }
 
