@@ -9,8 +9,8 @@
 #include "core/query/functions/own_code.h"
 
 enum {
-    NOTABLE_PERCENT = 20, /* of the excess */
-LEAST_PERCENT = 3, /* of that, with the wait for a CPU */
+    NOTABLE_PERCENT = 20,  /* of the excess */
+    LEAST_PERCENT = 3,     /* of that, with the wait for a CPU */
     FUNCTION_PERCENT = 55, /* of a reason's excess; over half, so that all such lie on one path */
     FEWEST_SAMPLES = 3,
     /* Page faults are the reason for time if they come at least this often in it. */
@@ -36,13 +36,14 @@ static double excess_under(const struct comparison *both, const struct ptop_func
 
 /* A name in brackets, such as [unsampled], is no place in the program. */
 static bool is_own_code(const struct ptop_profile *profile, ptop_function_id function) {
-    return !ptop_is_library_code(profile, function) && ptop_function_name(profile, function)[0] != '[';
+    return !ptop_is_library_code(profile, function) &&
+           ptop_function_name(profile, function)[0] != '[';
 }
 
 /* The innermost of the program's functions that holds most of the excess, and that the typical one
  * has no more of than this. */
-static ptop_function_id find_function(const struct comparison *both, const struct ptop_reason *reason,
-                                      double most_typical) {
+static ptop_function_id find_function(const struct comparison *both,
+                                      const struct ptop_reason *reason, double most_typical) {
     const struct ptop_function_use *best = NULL;
     for (uint32_t i = 0; i < both->actual->functions.len; i++) {
         const struct ptop_function_use *entry = &both->actual->functions.at[i];
@@ -91,17 +92,20 @@ static void find_holder(const struct comparison *both, struct ptop_reason *reaso
     struct holder_search best = {0};
     for (ptop_thread_id id = {0}; id.i < profile->threads.len; id.i++) {
         struct holder_search search = {profile, .lock = reason->lock};
-        if (is_one_thread && (id.i == waiter.thread.i || profile->threads.at[id.i].pid.i != profile->threads.at[waiter.thread.i].pid.i))
+        if (is_one_thread &&
+            (id.i == waiter.thread.i ||
+             profile->threads.at[id.i].pid.i != profile->threads.at[waiter.thread.i].pid.i))
             continue;
-        ptop_stretches_weigh(profile, &(struct ptop_stretches){&(struct ptop_stretch){id, waiter.time}, .len = 1},
-                             holds, NULL, add_hold, &search);
+        ptop_stretches_weigh(
+            profile, &(struct ptop_stretches){&(struct ptop_stretch){id, waiter.time}, .len = 1},
+            holds, NULL, add_hold, &search);
         if (search.sum > best.sum) {
             best = search;
             reason->holder = id;
         }
     }
     const ptop_stack_id *parent = profile->stacks.parent, call = parent[best.stack.i];
-for (ptop_stack_id at = parent[call.i]; at.i && !reason->held_in.i; at = parent[at.i])
+    for (ptop_stack_id at = parent[call.i]; at.i && !reason->held_in.i; at = parent[at.i])
         if (is_own_code(profile, ptop_stack_function(profile, at)))
             reason->held_in = ptop_stack_function(profile, at);
 }
@@ -109,7 +113,8 @@ for (ptop_stack_id at = parent[call.i]; at.i && !reason->held_in.i; at = parent[
 static void find_lock(const struct comparison *both, struct ptop_reason *reason) {
     for (uint32_t i = 0; i < both->actual->functions.len; i++) {
         const struct ptop_function_use *entry = &both->actual->functions.at[i];
-        if (entry->is_lock && excess_under(both, entry) >= ptop_excess(reason->weight) * FUNCTION_PERCENT / 100)
+        if (entry->is_lock &&
+            excess_under(both, entry) >= ptop_excess(reason->weight) * FUNCTION_PERCENT / 100)
             reason->lock = entry->function;
     }
     if (reason->lock.i)
@@ -118,14 +123,19 @@ static void find_lock(const struct comparison *both, struct ptop_reason *reason)
 
 /* On a busy machine any extra work also waits for a CPU, which must not hide the work. CPU samples
  * alone tell time only to within a few of them. */
-static double least_notable(const struct comparison *both, const struct ptop_reason *reasons, enum ptop_use of) {
+static double least_notable(const struct comparison *both, const struct ptop_reason *reasons,
+                            enum ptop_use of) {
     double excess = 0;
     for (enum ptop_use use = 0; use < PTOP_TIME_USES; use++)
         excess += fmax(0, ptop_excess(reasons[use].weight));
-    const double starved = of == PTOP_USE_RUNNABLE ? 0 : fmax(0, ptop_excess(reasons[PTOP_USE_RUNNABLE].weight));
+    const double starved =
+        of == PTOP_USE_RUNNABLE ? 0 : fmax(0, ptop_excess(reasons[PTOP_USE_RUNNABLE].weight));
     const ptop_measure_id cpu = ptop_find_measure(both->profile, "cpu");
-    const double noise = both->actual->has_states ? 0 : FEWEST_SAMPLES * (double)both->profile->measures.at[cpu.i].interval;
-    return fmax(fmax((excess - starved) * NOTABLE_PERCENT, excess * LEAST_PERCENT) / 100, fmax(1, noise));
+    const double noise = both->actual->has_states
+                             ? 0
+                             : FEWEST_SAMPLES * (double)both->profile->measures.at[cpu.i].interval;
+    return fmax(fmax((excess - starved) * NOTABLE_PERCENT, excess * LEAST_PERCENT) / 100,
+                fmax(1, noise));
 }
 
 /* The time that faults of this kind take. */
@@ -135,18 +145,21 @@ static enum ptop_use time_of_faults(enum ptop_use faults) {
 
 static bool faults_explain_time(const struct comparison *both, const struct ptop_reason *faults,
                                 const struct ptop_reason *time) {
-    const bool is_mostly_kernel = both->actual->in_kernel - both->typical->in_kernel > ptop_excess(time->weight) / 2;
+    const bool is_mostly_kernel =
+        both->actual->in_kernel - both->typical->in_kernel > ptop_excess(time->weight) / 2;
     const double most_apart = faults->use == PTOP_USE_MAJOR_FAULTS ? NS_PER_MAJOR_FAULT
                               : is_mostly_kernel                   ? NS_PER_FAULT_IN_KERNEL
                                                                    : NS_PER_MINOR_FAULT;
-    return time->is_notable && ptop_excess(faults->weight) * most_apart >= ptop_excess(time->weight);
+    return time->is_notable &&
+           ptop_excess(faults->weight) * most_apart >= ptop_excess(time->weight);
 }
 
 /* The call paths follow the query, so a list that names the top one and the answer agree. */
 static void adopt_top_cause(const struct ptop_answer *answer, struct ptop_reason *running) {
     const struct ptop_result *result = answer->typical.result;
     const struct ptop_cause *cause = &answer->calls.causes[0];
-    const double excess = ptop_excess(cause->weight) * ptop_nanoseconds_per_weight(&result->scope.measure);
+    const double excess =
+        ptop_excess(cause->weight) * ptop_nanoseconds_per_weight(&result->scope.measure);
     const char *measure = ptop_string(result->profile, result->scope.measure.name);
     if (!cause->call.i || cause->is_elsewhere || strcmp(measure, "cpu") != 0 ||
         excess < ptop_excess(running->weight) * FUNCTION_PERCENT / 100)
@@ -168,7 +181,9 @@ static void rank(const struct ptop_reason *reasons, struct ptop_answer *out) {
         for (const struct ptop_reason *it = reasons; it < reasons + PTOP_TIME_USES; it++) {
             if (is_taken[it->use] || (it->weight.actual == 0 && it->weight.typical == 0))
                 continue;
-            if (!best || (it->is_notable || best->is_notable ? ptop_excess(it->weight) > ptop_excess(best->weight) : it->weight.actual > best->weight.actual))
+            if (!best || (it->is_notable || best->is_notable
+                              ? ptop_excess(it->weight) > ptop_excess(best->weight)
+                              : it->weight.actual > best->weight.actual))
                 best = it;
         }
         if (!best)
@@ -194,12 +209,17 @@ static enum ptop_advice advise(const struct comparison *both, const struct ptop_
 static void give_reasons(const struct comparison *both, struct ptop_answer *out) {
     struct ptop_reason reasons[PTOP_USES];
     for (enum ptop_use use = 0; use < PTOP_USES; use++)
-        reasons[use] = (struct ptop_reason){use, {both->actual->totals[use], both->typical->totals[use]}, .holder = {PTOP_NO_ROW}};
-    
-    const bool is_slow = out->subject.kind == PTOP_SUBJECT_RANGE || ptop_is_slow(out->calls.duration, &out->typical);
+        reasons[use] = (struct ptop_reason){
+            use, {both->actual->totals[use], both->typical->totals[use]}, .holder = {PTOP_NO_ROW}};
+
+    const bool is_slow =
+        out->subject.kind == PTOP_SUBJECT_RANGE || ptop_is_slow(out->calls.duration, &out->typical);
     for (enum ptop_use use = 0; use < PTOP_USES; use++) {
         struct ptop_reason *reason = &reasons[use];
-        reason->is_notable = use < PTOP_TIME_USES ? is_slow && ptop_excess(reason->weight) >= least_notable(both, reasons, use) : faults_explain_time(both, reason, &reasons[time_of_faults(use)]);
+        reason->is_notable =
+            use < PTOP_TIME_USES
+                ? is_slow && ptop_excess(reason->weight) >= least_notable(both, reasons, use)
+                : faults_explain_time(both, reason, &reasons[time_of_faults(use)]);
         if (!reason->is_notable)
             continue;
         /* Where a thread is preempted says nothing about why. */
@@ -220,7 +240,8 @@ static bool compare(const struct ptop_stretches *stretches, const struct ptop_ti
                     struct ptop_answer *out, struct ptop_error *err) {
     struct ptop_time_use actual = {0};
     const struct comparison both = {out->typical.result->profile, stretches, &actual, typical};
-    const bool ok = !typical->is_known || ptop_time_use_add_up(both.profile, stretches, &actual, err);
+    const bool ok =
+        !typical->is_known || ptop_time_use_add_up(both.profile, stretches, &actual, err);
     out->thread_count = stretches->len;
     if (ok && actual.is_known && actual.has_states == typical->has_states)
         give_reasons(&both, out);
@@ -246,9 +267,11 @@ static bool answer_frame(struct ptop_answer_cache *cache, struct ptop_explainer 
     if (row.i == PTOP_NO_ROW || !ptop_frame_stretch(&result->scope, row, &stretch))
         return true;
     TRY(cache->has_typical_frame ||
-        ptop_time_use_add_up(result->profile, ptop_explainer_typical_stretches(explainer), &cache->typical_frame, err));
+        ptop_time_use_add_up(result->profile, ptop_explainer_typical_stretches(explainer),
+                             &cache->typical_frame, err));
     cache->has_typical_frame = true;
-    return compare(&(struct ptop_stretches){&stretch, .len = 1, .scale = 1}, &cache->typical_frame, out, err);
+    return compare(&(struct ptop_stretches){&stretch, .len = 1, .scale = 1}, &cache->typical_frame,
+                   out, err);
 }
 
 static bool choose_stretches(const struct ptop_result *result, const struct ptop_subject *subject,
@@ -272,9 +295,12 @@ static bool answer_stretch(struct ptop_explainer *explainer, const struct ptop_q
     for (uint32_t i = 0; i < others.len; i++)
         length += (double)ptop_range_length(others.at[i].time) * others.scale;
     out->calls.duration = ptop_range_length(out->subject.time);
-    out->typical = (struct ptop_typical_frame){result, out->subject.kind == PTOP_SUBJECT_SPAN ? others.len : others.len > 0,
-        .duration = out->subject.kind == PTOP_SUBJECT_SPAN ? (int64_t)fmin(length, 0x1p62) : out->calls.duration};
-    ok = ok && ptop_time_use_add_up(result->profile, &others, &typical, err) && compare(&own, &typical, out, err);
+    out->typical = (struct ptop_typical_frame){
+        result, out->subject.kind == PTOP_SUBJECT_SPAN ? others.len : others.len > 0,
+        .duration = out->subject.kind == PTOP_SUBJECT_SPAN ? (int64_t)fmin(length, 0x1p62)
+                                                           : out->calls.duration};
+    ok = ok && ptop_time_use_add_up(result->profile, &others, &typical, err) &&
+         compare(&own, &typical, out, err);
     ptop_time_use_free(&typical);
     free(own.at);
     free(others.at);
@@ -320,7 +346,7 @@ bool ptop_frame_verdict(struct ptop_answer_cache *cache, struct ptop_explainer *
     TRY(answer_frame(cache, explainer, &answer, err));
     out->cause = ptop_main_cause_of(explainer, &answer.calls);
     out->reason = answer.reasons[0];
-out->time = answer.reasons[out->reason.use >= PTOP_TIME_USES].weight;
+    out->time = answer.reasons[out->reason.use >= PTOP_TIME_USES].weight;
     /* A call says more than "running", and than a wait of no known kind while another thread
      * worked. */
     const enum ptop_use vague = out->cause.is_elsewhere ? PTOP_USE_OFF_CPU : PTOP_USE_RUNNING;

@@ -56,10 +56,10 @@ bool ptop_answer(struct ptop_answer_cache *cache, struct ptop_explainer *explain
 
 /* What a list of frames says of one. With a reason, that is shown in place of the call. */
 struct ptop_frame_verdict {
-    struct ptop_cause cause;   /* as from ptop_main_cause_of */
-    struct ptop_reason reason; /* the answer's first; notable only for a slow frame */
+    struct ptop_cause cause;       /* as from ptop_main_cause_of */
+    struct ptop_reason reason;     /* the answer's first; notable only for a slow frame */
     struct ptop_frame_weight time; /* of the reason, also if that is page faults */
-bool shows_reason;
+    bool shows_reason;
 };
 
 /* The explainer must have been run. */

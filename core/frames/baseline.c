@@ -19,7 +19,8 @@ struct ptop_middle_ranks ptop_middle_ranks(uint64_t count) {
     return (struct ptop_middle_ranks){first, last, (last - first) / MOST_STRETCHES + 1};
 }
 
-bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row row, struct ptop_stretch *out) {
+bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row row,
+                        struct ptop_stretch *out) {
     const struct ptop_frame *frame = &scope->frames.at[row.i];
     *out = (struct ptop_stretch){ptop_scope_frame_thread(scope, frame), frame->time};
     if (out->thread.i == PTOP_NO_ROW && scope->threads.len == 1)
@@ -29,8 +30,8 @@ bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row row, stru
 
 bool ptop_stretches_add(struct ptop_stretches *stretches, const struct ptop_scope *scope,
                         struct ptop_range time, struct ptop_error *err) {
-stretches->are_side_by_side = scope->threads.len > 1;
- for (uint32_t i = 0; time.start < time.end && i < scope->threads.len; i++)
+    stretches->are_side_by_side = scope->threads.len > 1;
+    for (uint32_t i = 0; time.start < time.end && i < scope->threads.len; i++)
         TRY(PTOP_PUSH(stretches, err, (struct ptop_stretch){scope->threads.at[i], time}));
     return true;
 }
@@ -58,7 +59,8 @@ static bool add_namesakes(const struct ptop_profile *profile, ptop_thread_id id,
             TRY(ptop_progress_check_at("finding the typical span", row, series->len, err));
             const ptop_function_id function = ptop_stack_function(profile, series->stack[row]);
             if (profile->functions.at[function.i].name.i == subject->name.i)
-                TRY(add_other(subject, (struct ptop_stretch){id, ptop_span_range(series, row)}, out, err));
+                TRY(add_other(subject, (struct ptop_stretch){id, ptop_span_range(series, row)}, out,
+                              err));
         }
     }
     return true;
@@ -85,7 +87,8 @@ bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_su
 }
 
 bool ptop_rest_of_range(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                        struct ptop_range range, struct ptop_stretches *out, struct ptop_error *err) {
+                        struct ptop_range range, struct ptop_stretches *out,
+                        struct ptop_error *err) {
     const struct ptop_range all = ptop_query_range(profile, &(struct ptop_query){0});
     const struct ptop_range whole = ptop_range_intersect(all, profile->extent);
     range = ptop_range_intersect(range, whole);
@@ -113,22 +116,27 @@ static double weight_within(const struct ptop_series *series, uint32_t row, bool
         return 0;
     if (!is_wall)
         return end >= time.start && end < time.end ? weight : 0;
-    const struct ptop_range cover = {ptop_time_subtract(end, (int64_t)fmax(0, fmin(weight, 0x1p62))), end};
+    const struct ptop_range cover = {
+        ptop_time_subtract(end, (int64_t)fmax(0, fmin(weight, 0x1p62))), end};
     return (double)ptop_range_length(ptop_range_intersect(cover, time));
 }
 
-void ptop_stretches_weigh(const struct ptop_profile *profile, const struct ptop_stretches *stretches,
-                          ptop_measure_id measure, const struct ptop_event_filter *filter,
-                          ptop_weight_visitor *visit, void *context) {
+void ptop_stretches_weigh(const struct ptop_profile *profile,
+                          const struct ptop_stretches *stretches, ptop_measure_id measure,
+                          const struct ptop_event_filter *filter, ptop_weight_visitor *visit,
+                          void *context) {
     if (measure.i == PTOP_NO_ROW)
         return;
     const bool is_wall = measure.i == ptop_find_measure(profile, PTOP_WALL_MEASURE).i &&
                          profile->measures.at[measure.i].unit == PTOP_UNIT_NANOSECONDS;
     for (uint32_t i = 0; i < stretches->len; i++) {
         const struct ptop_stretch stretch = stretches->at[i];
-        const struct ptop_series *series = ptop_thread_series(&profile->threads.at[stretch.thread.i], measure);
-        const struct ptop_intervals *kept = filter && filter->times.len ? &filter->times.at[stretch.thread.i] : NULL;
-        const struct ptop_range reach = {stretch.time.start, ptop_time_add(stretch.time.end, is_wall ? LONGEST_WALL_SAMPLE : 0)};
+        const struct ptop_series *series =
+            ptop_thread_series(&profile->threads.at[stretch.thread.i], measure);
+        const struct ptop_intervals *kept =
+            filter && filter->times.len ? &filter->times.at[stretch.thread.i] : NULL;
+        const struct ptop_range reach = {
+            stretch.time.start, ptop_time_add(stretch.time.end, is_wall ? LONGEST_WALL_SAMPLE : 0)};
         for (struct ptop_rows rows = {0}; series && ptop_series_next_rows(series, reach, &rows);) {
             for (uint32_t row = rows.first; row < rows.end; row++) {
                 ptop_progress_report_at("weighing events", row, series->len);

@@ -6,7 +6,12 @@
 #include "core/query/event_filter.h"
 #include "core/query/scope.h"
 
-enum ptop_subject_kind { PTOP_NO_SUBJECT, PTOP_SUBJECT_FRAME, PTOP_SUBJECT_SPAN, PTOP_SUBJECT_RANGE };
+enum ptop_subject_kind {
+    PTOP_NO_SUBJECT,
+    PTOP_SUBJECT_FRAME,
+    PTOP_SUBJECT_SPAN,
+    PTOP_SUBJECT_RANGE
+};
 
 struct ptop_subject {
     enum ptop_subject_kind kind;
@@ -26,7 +31,7 @@ struct ptop_stretches {
     struct ptop_stretch *at;
     uint32_t len, cap;
     double scale;
-bool are_side_by_side; /* the same time on several threads */
+    bool are_side_by_side; /* the same time on several threads */
 };
 
 /* Ranks by duration, from 1. Of many, only each `step`th is taken as a stretch. */
@@ -36,7 +41,8 @@ struct ptop_middle_ranks {
 struct ptop_middle_ranks ptop_middle_ranks(uint64_t count);
 
 /* False if the frame's thread is not known. */
-bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row frame, struct ptop_stretch *out);
+bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row frame,
+                        struct ptop_stretch *out);
 /* Appends the time for each of the scope's threads. */
 bool ptop_stretches_add(struct ptop_stretches *stretches, const struct ptop_scope *scope,
                         struct ptop_range time, struct ptop_error *err);
@@ -45,15 +51,17 @@ bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_su
                         struct ptop_stretches *out, struct ptop_error *err);
 /* The time before and after a range, scaled to its length. None if the range holds everything. */
 bool ptop_rest_of_range(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                        struct ptop_range range, struct ptop_stretches *out, struct ptop_error *err);
+                        struct ptop_range range, struct ptop_stretches *out,
+                        struct ptop_error *err);
 
 /* Receives self weight. A span also gives its parent's stack a negative one. */
 typedef void ptop_weight_visitor(void *context, ptop_thread_id thread, ptop_stack_id stack,
                                  double weight);
 /* Spans and wall samples are clipped to each stretch. The scale is not applied. `filter` may be
  * NULL. */
-void ptop_stretches_weigh(const struct ptop_profile *profile, const struct ptop_stretches *stretches,
-                          ptop_measure_id measure, const struct ptop_event_filter *filter,
-                          ptop_weight_visitor *visit, void *context);
+void ptop_stretches_weigh(const struct ptop_profile *profile,
+                          const struct ptop_stretches *stretches, ptop_measure_id measure,
+                          const struct ptop_event_filter *filter, ptop_weight_visitor *visit,
+                          void *context);
 
 #endif

@@ -51,7 +51,6 @@ enum ptop_frame_reach {
     PTOP_REACH_COUNT,
 };
 
-
 /* Applies the query's marker filters. */
 void ptop_frame_events_weigh(const struct ptop_frame_events *events, ptop_frame_row frame,
                              enum ptop_frame_reach reach, ptop_weight_visitor *visit,

@@ -10,7 +10,7 @@
 #include "core/query/weighted_stacks.h"
 
 enum {
-    
+
     SLOW_PERCENT = 125, /* of the typical duration */
     CAUSE_PERCENT = 10, /* of the excess */
     OWN_PERCENT = 50,   /* of the delay: with less on the frame's thread, others are weighed too */
@@ -27,7 +27,7 @@ struct tally {
 struct ptop_explainer {
     struct ptop_analysis *analysis;
     struct ptop_typical_frame typical;
-struct ptop_stretches typical_stretches;
+    struct ptop_stretches typical_stretches;
 
     /* What the rest was made from; it is worthless unless `valid`. */
     bool valid;
@@ -39,9 +39,9 @@ struct ptop_stretches typical_stretches;
     struct ptop_map call_of_pair; /* in its place under a split by thread: by thread and stack */
     struct tally *tallies;        /* for each call */
     double *typical_weights[PTOP_REACH_COUNT]; /* likewise; the second only with several threads */
-    enum ptop_frame_reach reach; /* of the tallies */
-const double *baseline; /* the typical weights that the tallies get */
-double *other_weights; /* those of the last stretches that were explained */
+    enum ptop_frame_reach reach;               /* of the tallies */
+    const double *baseline;                    /* the typical weights that the tallies get */
+    double *other_weights;                     /* those of the last stretches that were explained */
     ptop_call_id *touched; /* the calls of the frames being weighed, with their callers */
     uint32_t touched_count;
     uint64_t weights_added;
@@ -63,11 +63,12 @@ static void drop_tables(struct ptop_explainer *explainer) {
     ptop_map_free(&explainer->call_of_pair);
     free(explainer->tallies);
     free(explainer->touched);
-free(explainer->other_weights);
-free(explainer->typical_stretches.at);
+    free(explainer->other_weights);
+    free(explainer->typical_stretches.at);
     for (size_t reach = 0; reach < PTOP_REACH_COUNT; reach++)
         free(explainer->typical_weights[reach]);
-    *explainer = (struct ptop_explainer){.analysis = explainer->analysis, .typical.serial = explainer->typical.serial + 1};
+    *explainer = (struct ptop_explainer){.analysis = explainer->analysis,
+                                         .typical.serial = explainer->typical.serial + 1};
 }
 
 void ptop_explainer_free(struct ptop_explainer *explainer) {
@@ -121,8 +122,8 @@ static void clear_against(struct ptop_explainer *explainer, const double *baseli
     while (explainer->touched_count)
         explainer->tallies[explainer->touched[--explainer->touched_count].i] = (struct tally){0};
     explainer->tallies[0] = (struct tally){.total.typical = baseline[0]};
-explainer->weights_added = 0;
-explainer->baseline = baseline;
+    explainer->weights_added = 0;
+    explainer->baseline = baseline;
 }
 
 static void clear_tallies(struct ptop_explainer *explainer, enum ptop_frame_reach reach) {
@@ -130,10 +131,12 @@ static void clear_tallies(struct ptop_explainer *explainer, enum ptop_frame_reac
     explainer->reach = reach;
 }
 
-static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_row frame, struct ptop_error *err) {
+static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_row frame,
+                                 struct ptop_error *err) {
     struct ptop_stretches *stretches = &explainer->typical_stretches;
     struct ptop_stretch stretch;
-    TRY(!ptop_frame_stretch(&explainer->typical.result->scope, frame, &stretch) || PTOP_PUSH(stretches, err, stretch));
+    TRY(!ptop_frame_stretch(&explainer->typical.result->scope, frame, &stretch) ||
+        PTOP_PUSH(stretches, err, stretch));
     stretches->scale = 1.0 / PTOP_MAX(stretches->len, 1);
     return true;
 }
@@ -147,7 +150,7 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
     clear_tallies(explainer, reach);
     typical->frame_count = 0;
     const struct ptop_middle_ranks ranks = ptop_middle_ranks(list->whole.count);
-const uint64_t first = ranks.first, last = ranks.last;
+    const uint64_t first = ranks.first, last = ranks.last;
     int64_t durations = 0;
     uint64_t rank = 0;
     for (uint32_t i = list->kept; i-- > 0 && rank < last;) {
@@ -156,8 +159,9 @@ const uint64_t first = ranks.first, last = ranks.last;
             continue;
         TRY(ptop_progress_check("finding the typical frame", rank - first, last - first + 1, err));
         const ptop_frame_row frame = ptop_frames_find(&typical->result->scope.frames, entry->id);
-ptop_frame_events_weigh(&explainer->events, frame, reach, add_weight, explainer);
-TRY(reach != PTOP_OWN_THREAD || (rank - first) % ranks.step != 0 || note_typical_stretch(explainer, frame, err));
+        ptop_frame_events_weigh(&explainer->events, frame, reach, add_weight, explainer);
+        TRY(reach != PTOP_OWN_THREAD || (rank - first) % ranks.step != 0 ||
+            note_typical_stretch(explainer, frame, err));
         durations = ptop_time_add(durations, entry->duration);
         typical->frame_count++;
     }
@@ -239,7 +243,8 @@ const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explai
     return &explainer->typical;
 }
 
-const struct ptop_stretches *ptop_explainer_typical_stretches(const struct ptop_explainer *explainer) {
+const struct ptop_stretches *
+ptop_explainer_typical_stretches(const struct ptop_explainer *explainer) {
     return &explainer->typical_stretches;
 }
 
@@ -373,20 +378,26 @@ static void add_up_rest(const struct ptop_explainer *explainer, struct ptop_expl
         out->rest = without(out->rest, out->causes[i].weight);
 }
 
-static void weigh_stretches(struct ptop_explainer *explainer, const struct ptop_stretches *stretches, const struct ptop_event_filter *filter) {
+static void weigh_stretches(struct ptop_explainer *explainer,
+                            const struct ptop_stretches *stretches,
+                            const struct ptop_event_filter *filter) {
     const struct ptop_result *result = explainer->typical.result;
     clear_against(explainer, explainer->other_weights);
-    ptop_stretches_weigh(result->profile, stretches, result->scope.measure_id, filter, add_weight, explainer);
+    ptop_stretches_weigh(result->profile, stretches, result->scope.measure_id, filter, add_weight,
+                         explainer);
     sum_totals(explainer);
 }
 
 bool ptop_explain_stretches(struct ptop_explainer *explainer, const struct ptop_query *query,
- const struct ptop_stretches *own, const struct ptop_stretches *others, struct ptop_explanation *out, struct ptop_error *err) {
+                            const struct ptop_stretches *own, const struct ptop_stretches *others,
+                            struct ptop_explanation *out, struct ptop_error *err) {
     const struct ptop_result *result = explainer->typical.result;
     struct ptop_event_filter filter = {0};
     *out = (struct ptop_explanation){.only_thread = {PTOP_NO_ROW}};
-    const bool ok = (explainer->other_weights || PTOP_NEW(explainer->other_weights, result->calls.len, err)) &&
-        (!ptop_has_marker_filter(query) || ptop_event_filter_build(result->profile, query, &filter, err));
+    const bool ok =
+        (explainer->other_weights || PTOP_NEW(explainer->other_weights, result->calls.len, err)) &&
+        (!ptop_has_marker_filter(query) ||
+         ptop_event_filter_build(result->profile, query, &filter, err));
     if (ok) {
         weigh_stretches(explainer, others, &filter);
         for (uint32_t call = 0; call < result->calls.len; call++)
@@ -427,11 +438,13 @@ struct ptop_frame_weight ptop_explained_total(const struct ptop_explainer *expla
     return explainer->tallies[call.i].total;
 }
 
-struct ptop_cause ptop_main_cause_of(const struct ptop_explainer *explainer, const struct ptop_explanation *last_explained) {
+struct ptop_cause ptop_main_cause_of(const struct ptop_explainer *explainer,
+                                     const struct ptop_explanation *last_explained) {
     const double scale = ptop_nanoseconds_per_weight(&explainer->typical.result->scope.measure);
     const double delay = (double)last_explained->duration - (double)explainer->typical.duration;
     const double largest = largest_excess(explainer);
-    if (!ptop_is_slow(last_explained->duration, &explainer->typical) || largest < weight_of_fewest_samples(explainer) ||
+    if (!ptop_is_slow(last_explained->duration, &explainer->typical) ||
+        largest < weight_of_fewest_samples(explainer) ||
         (scale > 0 && largest * scale < delay * CAUSE_PERCENT / 100))
         return (struct ptop_cause){0};
     return last_explained->causes[0];

@@ -11,7 +11,7 @@ struct ptop_typical_frame {
     const struct ptop_result *result; /* over all frames; the call ids below are its own */
     uint32_t frame_count;             /* that it is the mean of; 0 when no frame is whole */
     int64_t duration;
-uint64_t serial; /* changes whenever the explainer finds it anew */
+    uint64_t serial; /* changes whenever the explainer finds it anew */
 };
 
 /* Whether that is a quarter longer than the typical frame. */
@@ -59,20 +59,23 @@ bool ptop_explainer_run(struct ptop_explainer *explainer, const struct ptop_quer
 const struct ptop_typical_frame *ptop_explainer_typical(const struct ptop_explainer *explainer);
 
 /* Some of the frames that the typical one is the mean of, each on its own thread. */
-const struct ptop_stretches *ptop_explainer_typical_stretches(const struct ptop_explainer *explainer);
+const struct ptop_stretches *
+ptop_explainer_typical_stretches(const struct ptop_explainer *explainer);
 
 /* Takes time in proportion to the frame's own events and calls. Empty for an unknown id; without
  * a typical frame there are no causes. */
 struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t frame_id);
 /* The same for any stretches against any others. It leaves the duration 0. */
 bool ptop_explain_stretches(struct ptop_explainer *explainer, const struct ptop_query *query,
- const struct ptop_stretches *own, const struct ptop_stretches *others, struct ptop_explanation *out, struct ptop_error *err);
+                            const struct ptop_stretches *own, const struct ptop_stretches *others,
+                            struct ptop_explanation *out, struct ptop_error *err);
 /* A call's total in what was last explained. */
 struct ptop_frame_weight ptop_explained_total(const struct ptop_explainer *explainer,
                                               ptop_call_id call);
 
 /* Call 0 unless the frame is slow, and the query keeps enough of it to say why. */
-struct ptop_cause ptop_main_cause_of(const struct ptop_explainer *explainer, const struct ptop_explanation *last_explained);
+struct ptop_cause ptop_main_cause_of(const struct ptop_explainer *explainer,
+                                     const struct ptop_explanation *last_explained);
 
 /* Replaces *out with the calls from a root down to this one. The owner frees `at`. */
 struct ptop_call_chain {

@@ -26,8 +26,10 @@ struct reader {
 };
 
 static void add(struct reader *reader, enum ptop_use use, ptop_stack_id stack, double weight) {
-    uint32_t *row = reader->ok ? ptop_map_slot(&reader->rows, ptop_pair(use, stack.i), reader->err) : NULL;
-    reader->ok = row && (*row || PTOP_PUSH(&reader->stacks, reader->err, (struct stack_use){use, stack, 0}));
+    uint32_t *row =
+        reader->ok ? ptop_map_slot(&reader->rows, ptop_pair(use, stack.i), reader->err) : NULL;
+    reader->ok =
+        row && (*row || PTOP_PUSH(&reader->stacks, reader->err, (struct stack_use){use, stack, 0}));
     if (!reader->ok)
         return;
     *row = *row ? *row : reader->stacks.len;
@@ -42,7 +44,8 @@ static void add_event(void *context, ptop_thread_id thread, ptop_stack_id stack,
         add(reader, PTOP_USE_SLEEPING, stack, -weight);
 }
 
-static void add_wall_sample(void *context, ptop_thread_id thread, ptop_stack_id stack, double weight) {
+static void add_wall_sample(void *context, ptop_thread_id thread, ptop_stack_id stack,
+                            double weight) {
     static const enum ptop_use uses[] = {[PTOP_STATE_RUNNING] = PTOP_USE_RUNNING,
                                          [PTOP_STATE_RUNNABLE] = PTOP_USE_RUNNABLE,
                                          [PTOP_STATE_SLEEPING] = PTOP_USE_SLEEPING,
@@ -77,10 +80,13 @@ static double sampled_time(const struct reader *reader, ptop_measure_id cpu) {
     double sum = 0;
     for (uint32_t i = 0; i < stretches->len; i++) {
         const struct ptop_stretch stretch = stretches->at[i];
-        const struct ptop_series *series = ptop_thread_series(&reader->profile->threads.at[stretch.thread.i], cpu);
+        const struct ptop_series *series =
+            ptop_thread_series(&reader->profile->threads.at[stretch.thread.i], cpu);
         struct ptop_range life;
         if (series && ptop_series_extent(series, &life))
-            sum += (double)ptop_range_length(stretches->are_side_by_side ? ptop_range_intersect(stretch.time, life) : stretch.time);
+            sum += (double)ptop_range_length(stretches->are_side_by_side
+                                                 ? ptop_range_intersect(stretch.time, life)
+                                                 : stretch.time);
     }
     return sum * stretches->scale;
 }
@@ -100,11 +106,13 @@ static bool add_to_functions(struct reader *reader, uint32_t number) {
         depth++;
     for (ptop_stack_id at = entry->stack; at.i; at = profile->stacks.parent[at.i], depth--) {
         /* The locking function is named by the recorder, and is not known to be a library's. */
-if (entry->use == PTOP_USE_LOCK && at.i == profile->stacks.parent[entry->stack.i].i)
-continue;
-const struct ptop_function_use first = {entry->use, ptop_stack_function(profile, at),
-            .is_lock = entry->use == PTOP_USE_LOCK && at.i == entry->stack.i};
-        uint32_t *row = ptop_map_slot(&out->rows, ptop_pair(first.use, first.function.i), reader->err);
+        if (entry->use == PTOP_USE_LOCK && at.i == profile->stacks.parent[entry->stack.i].i)
+            continue;
+        const struct ptop_function_use first = {entry->use, ptop_stack_function(profile, at),
+                                                .is_lock = entry->use == PTOP_USE_LOCK &&
+                                                           at.i == entry->stack.i};
+        uint32_t *row =
+            ptop_map_slot(&out->rows, ptop_pair(first.use, first.function.i), reader->err);
         TRY(row && (*row || PTOP_PUSH(&out->functions, reader->err, first)));
         *row = *row ? *row : out->functions.len;
         struct ptop_function_use *function = &out->functions.at[*row - 1];
@@ -119,30 +127,37 @@ static bool add_up(struct reader *reader) {
     const struct ptop_profile *profile = reader->profile;
     struct ptop_time_use *out = reader->out;
     const ptop_measure_id cpu = find_measure(profile, "cpu", PTOP_UNIT_NANOSECONDS, PTOP_SAMPLES);
-    ptop_stretches_weigh(profile, reader->stretches,
-                         find_measure(profile, PTOP_WALL_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SAMPLES), NULL, add_wall_sample, reader);
+    ptop_stretches_weigh(
+        profile, reader->stretches,
+        find_measure(profile, PTOP_WALL_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SAMPLES), NULL,
+        add_wall_sample, reader);
     const double elapsed = out->has_states ? 0 : sampled_time(reader, cpu);
     out->is_known = out->has_states || elapsed > 0;
     if (!out->is_known)
         return reader->ok;
     if (!out->has_states)
         read_measure(reader, PTOP_USE_RUNNING, cpu);
-    read_measure(reader, PTOP_USE_LOCK, find_measure(profile, PTOP_LOCK_WAIT_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS));
-    read_measure(reader, PTOP_USE_MINOR_FAULTS, find_measure(profile, PTOP_MINOR_FAULTS, PTOP_UNIT_COUNT, PTOP_SAMPLES));
-    read_measure(reader, PTOP_USE_MAJOR_FAULTS, find_measure(profile, PTOP_MAJOR_FAULTS, PTOP_UNIT_COUNT, PTOP_SAMPLES));
+    read_measure(reader, PTOP_USE_LOCK,
+                 find_measure(profile, PTOP_LOCK_WAIT_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS));
+    read_measure(reader, PTOP_USE_MINOR_FAULTS,
+                 find_measure(profile, PTOP_MINOR_FAULTS, PTOP_UNIT_COUNT, PTOP_SAMPLES));
+    read_measure(reader, PTOP_USE_MAJOR_FAULTS,
+                 find_measure(profile, PTOP_MAJOR_FAULTS, PTOP_UNIT_COUNT, PTOP_SAMPLES));
     TRY(reader->ok);
     for (uint32_t number = 1; number <= reader->stacks.len; number++)
         TRY(add_to_functions(reader, number));
     double *totals = out->totals;
     totals[PTOP_USE_OFF_CPU] = fmax(0, elapsed - totals[PTOP_USE_RUNNING] - totals[PTOP_USE_LOCK]);
     /* A wait for a lock ends with a wait for a CPU. */
-    totals[PTOP_USE_RUNNABLE] = fmax(0, totals[PTOP_USE_RUNNABLE] + fmin(0, totals[PTOP_USE_SLEEPING]));
+    totals[PTOP_USE_RUNNABLE] =
+        fmax(0, totals[PTOP_USE_RUNNABLE] + fmin(0, totals[PTOP_USE_SLEEPING]));
     totals[PTOP_USE_SLEEPING] = fmax(0, totals[PTOP_USE_SLEEPING]);
     return true;
 }
 
-bool ptop_time_use_add_up(const struct ptop_profile *profile, const struct ptop_stretches *stretches,
-                          struct ptop_time_use *out, struct ptop_error *err) {
+bool ptop_time_use_add_up(const struct ptop_profile *profile,
+                          const struct ptop_stretches *stretches, struct ptop_time_use *out,
+                          struct ptop_error *err) {
     ptop_time_use_free(out);
     struct reader reader = {profile, stretches, out, .ok = true, .err = err};
     const bool ok = add_up(&reader);

@@ -23,9 +23,9 @@ struct ptop_function_use {
     enum ptop_use use;
     ptop_function_id function;
     double weight;
-    uint32_t depth;     /* the greatest at which it was seen */
+    uint32_t depth;      /* the greatest at which it was seen */
     uint32_t last_stack; /* so that a recursive function counts once */
-    bool is_lock;       /* the function stands for the lock itself */
+    bool is_lock;        /* the function stands for the lock itself */
 };
 
 /* A zeroed one is empty. */
@@ -38,8 +38,9 @@ struct ptop_time_use {
 };
 
 /* Replaces *out. The stretches' scale is applied. Free *out even on failure. */
-bool ptop_time_use_add_up(const struct ptop_profile *profile, const struct ptop_stretches *stretches,
-                          struct ptop_time_use *out, struct ptop_error *err);
+bool ptop_time_use_add_up(const struct ptop_profile *profile,
+                          const struct ptop_stretches *stretches, struct ptop_time_use *out,
+                          struct ptop_error *err);
 void ptop_time_use_free(struct ptop_time_use *time_use); /* leaves it zeroed */
 
 double ptop_time_use_under(const struct ptop_time_use *time_use, enum ptop_use use,

@@ -61,15 +61,17 @@ static struct ptop_cell read_activity(struct ptop_activity *activity, struct pto
 }
 
 /* A column that the thread mostly spent waiting for a CPU or the disk is drawn as that wait. */
-static void show_wait(struct ptop_activity *states, struct ptop_range time, struct ptop_cell *cell) {
+static void show_wait(struct ptop_activity *states, struct ptop_range time,
+                      struct ptop_cell *cell) {
     const struct ptop_cell wait = read_activity(states, time);
     if (wait.row == PTOP_NO_ROW || wait.value <= 2 * cell->value)
         return;
-    const enum ptop_thread_state state = ptop_stack_state(states->profile, states->events.series->stack[wait.row]);
+    const enum ptop_thread_state state =
+        ptop_stack_state(states->profile, states->events.series->stack[wait.row]);
     if (state != PTOP_STATE_RUNNABLE && state != PTOP_STATE_DISK)
         return;
     cell->wait_level = wait.level;
-cell->wait_category = wait.category;
+    cell->wait_category = wait.category;
 }
 
 /* The positions of the events that start in a column. */
@@ -160,8 +162,8 @@ static void read_cells(const struct ptop_timeline *timeline, struct ptop_track *
         for (uint32_t i = 0; i < window.columns; i++)
             cells[i] = read_activity(&track->activity, ptop_window_column(window, i));
         for (uint32_t i = 0; track->to_states && i < window.columns; i++)
- show_wait(&track[track->to_states].activity, ptop_window_column(window, i), &cells[i]);
-if (track->activity.time_per_unit == 0)
+            show_wait(&track[track->to_states].activity, ptop_window_column(window, i), &cells[i]);
+        if (track->activity.time_per_unit == 0)
             level_by_greatest(cells, window.columns);
         return;
     }

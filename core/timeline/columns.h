@@ -30,9 +30,9 @@ struct ptop_cell {
     double level;   /* from 0 to 1: of all the time, the counter's range or the greatest cell */
     ptop_function_id function; /* in a stack chart */
     ptop_category_id category;
-/* In a track of CPU time, where the thread waited for a CPU or the disk more than it ran. */
-ptop_category_id wait_category;
-double wait_level; /* with the time that it ran */
+    /* In a track of CPU time, where the thread waited for a CPU or the disk more than it ran. */
+    ptop_category_id wait_category;
+    double wait_level;    /* with the time that it ran */
     bool is_filtered_out; /* whether the query drops this span */
     bool is_lost;         /* whether frames here lost events, or were lost whole */
     bool is_left_out; /* the recorder did not keep the thread's events here, so it was not idle */

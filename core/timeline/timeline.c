@@ -142,7 +142,8 @@ static void link_to_states(struct ptop_timeline *timeline, uint32_t first) {
     const ptop_measure_id wall = ptop_find_measure(timeline->profile, PTOP_WALL_MEASURE);
     struct ptop_track *tracks = timeline->tracks.at;
     for (uint32_t from = first; from < timeline->tracks.len; from++)
-        for (uint32_t to = first; tracks[from].measure.i == cpu.i && to < timeline->tracks.len; to++)
+        for (uint32_t to = first; tracks[from].measure.i == cpu.i && to < timeline->tracks.len;
+             to++)
             if (tracks[to].measure.i == wall.i)
                 tracks[from].to_states = (int32_t)to - (int32_t)from;
 }
@@ -170,7 +171,8 @@ static bool add_thread(struct ptop_timeline *timeline, ptop_thread_id id, const 
         }
     }
     link_to_states(timeline, first);
-for (uint32_t i = 0; i < thread->series.len; i++) if (thread->series.at[i].duration)
+    for (uint32_t i = 0; i < thread->series.len; i++)
+        if (thread->series.at[i].duration)
             TRY(add_spans(timeline, id, &thread->series.at[i], depths, err));
     return add_markers(timeline, id, err);
 }

@@ -42,7 +42,8 @@ static bool look_up(struct frame_report *report, bool *exists, struct ptop_error
     return true;
 }
 
-static bool answer(const struct input *input, struct ptop_explainer *explainer, struct ptop_subject subject, struct ptop_answer *out, struct ptop_error *err) {
+static bool answer(const struct input *input, struct ptop_explainer *explainer,
+                   struct ptop_subject subject, struct ptop_answer *out, struct ptop_error *err) {
     struct ptop_answer_cache cache = {0};
     const bool ok = ptop_answer(&cache, explainer, &input->capture.query, &subject, out, err);
     ptop_answer_cache_free(&cache);
@@ -59,7 +60,9 @@ static bool gather(struct input *input, const struct settings *settings,
     TRY(frame_set_select(input, settings->frame_budget, &report->set, err));
     report->frame = &report->set.result->scope.frames.at[report->set.result->scope.frame.i];
     TRY(frame_set_judge(&report->set, FRAMES_BY_ID, 1, err) &&
-    answer(input, report->set.explainer, (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = report->id}, &report->answer, err));
+        answer(input, report->set.explainer,
+               (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = report->id}, &report->answer,
+               err));
     return ptop_outline_build(input->analysis, settings_limit(settings, OUTLINE_TEXT_ROWS),
                               &report->outline, err);
 }
@@ -78,7 +81,7 @@ static void print_absence(struct page *page, const struct frame_report *report) 
 static bool print(struct page *page, const struct frame_report *report, struct ptop_error *err) {
     const struct ptop_profile *profile = report->input->capture.profile;
     explanation_print_headline(page, &report->answer);
-TRY(context_print(page, "Capture", report->input, err));
+    TRY(context_print(page, "Capture", report->input, err));
     if (!report->frame) {
         print_absence(page, report);
         return true;
@@ -121,18 +124,19 @@ static bool emit(struct emitter *json, const struct frame_report *report, struct
     return true;
 }
 
-static bool write_range(struct request *request, const struct ptop_answer *found, struct ptop_error *err) {
+static bool write_range(struct request *request, const struct ptop_answer *found,
+                        struct ptop_error *err) {
     const struct input *input = &request->inputs[0];
     if (request->settings->json) {
         struct emitter *json = &request->json;
-emit_object(json, NULL);
-emit_string(json, "query", frame_command.name);
-context_emit_completeness(json, input->capture.profile);
-TRY(context_open(json, input, err));
-emit_null(json, "frame");
-TRY(explanation_emit(json, found, err));
-emit_end_object(json);
-emit_end_object(json);
+        emit_object(json, NULL);
+        emit_string(json, "query", frame_command.name);
+        context_emit_completeness(json, input->capture.profile);
+        TRY(context_open(json, input, err));
+        emit_null(json, "frame");
+        TRY(explanation_emit(json, found, err));
+        emit_end_object(json);
+        emit_end_object(json);
         return true;
     }
     explanation_print_headline(&request->page, found);
@@ -144,18 +148,22 @@ emit_end_object(json);
 static bool explain_range(struct request *request, struct ptop_error *err) {
     struct input *input = &request->inputs[0];
     struct ptop_profile *profile = input->capture.profile;
-    const struct ptop_subject range = {PTOP_SUBJECT_RANGE, .time = ptop_query_range(profile, &input->capture.query)};
+    const struct ptop_subject range = {PTOP_SUBJECT_RANGE,
+                                       .time = ptop_query_range(profile, &input->capture.query)};
     struct ptop_explainer *explainer;
     struct ptop_answer found;
-    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) && ptop_owners_classify(profile, err) && ptop_explainer_new(profile, &explainer, err));
-    const bool ok = answer(input, explainer, range, &found, err) && write_range(request, &found, err);
+    TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err) && ptop_owners_classify(profile, err) &&
+        ptop_explainer_new(profile, &explainer, err));
+    const bool ok =
+        answer(input, explainer, range, &found, err) && write_range(request, &found, err);
     ptop_explainer_free(explainer);
     return ok;
 }
 
-static bool run(struct request *request, struct ptop_error *err) { struct input *input = &request->inputs[0];
-if (input->capture.query.frame_id == 0)
- return explain_range(request, err);
+static bool run(struct request *request, struct ptop_error *err) {
+    struct input *input = &request->inputs[0];
+    if (input->capture.query.frame_id == 0)
+        return explain_range(request, err);
     struct frame_report report = {.input = input, .id = input->capture.query.frame_id};
     const bool done = gather(input, request->settings, &report, err) &&
                       (request->settings->json ? emit(&request->json, &report, err)
@@ -169,10 +177,12 @@ const struct command frame_command = {
     .name = "frame",
     .operands = "SOURCE --frame-id N",
     .summary = "One frame, and why it is slow",
-    .description = "Prints where a frame's time went, its duration, its skipped phases, the call paths that weigh more "
+    .description = "Prints where a frame's time went, its duration, its skipped phases, the call "
+                   "paths that weigh more "
                    "than in the typical frame, and its call tree; with --json, "
                    "also a ProfileCapture's records as they were written. A frame that does not "
-                   "exist is an answer, not an error. With --range in place of --frame-id, it explains that range against the rest of the capture.",
+                   "exist is an answer, not an error. With --range in place of --frame-id, it "
+                   "explains that range against the rest of the capture.",
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,

@@ -41,7 +41,8 @@ static bool run(struct request *request, struct ptop_error *err) {
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     struct frame_set set;
     const uint64_t limit = settings_limit(settings, NO_LIMIT);
-    const bool done = frame_set_select(input, settings->frame_budget, &set, err) && frame_set_judge(&set, order_of(request), limit, err) &&
+    const bool done = frame_set_select(input, settings->frame_budget, &set, err) &&
+                      frame_set_judge(&set, order_of(request), limit, err) &&
                       (settings->json ? emit : print)(request, &set, limit, err);
     frame_set_free(&set);
     return done;

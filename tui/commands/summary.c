@@ -113,7 +113,8 @@ static bool gather(struct input *input, const struct settings *settings, struct 
     summary->function_limit = settings->limit != 0 ? settings->limit : DEFAULT_FUNCTIONS;
     TRY(input_analyse(input, PTOP_MERGE_BY_FUNCTION, err));
     TRY(ptop_analysis_functions(input->analysis, &summary->functions, err));
-    TRY(frame_set_select(input, settings->frame_budget, &summary->frames, err) && frame_set_judge(&summary->frames, FRAMES_SLOWEST_FIRST, SLOWEST_FRAMES, err));
+    TRY(frame_set_select(input, settings->frame_budget, &summary->frames, err) &&
+        frame_set_judge(&summary->frames, FRAMES_SLOWEST_FIRST, SLOWEST_FRAMES, err));
     return !ptop_has_phases(profile) || ptop_phases_summarize(profile, &summary->phases, err);
 }
 

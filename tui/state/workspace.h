@@ -36,11 +36,11 @@ struct workspace {
     struct pairing *pairing; /* compares the sides; NULL with one capture */
 
     struct history history;
-    bool cursor_is_chosen;   /* by the user, rather than by following the heaviest path */
-    bool cursor_has_moved;   /* since the query last changed */
-    bool own_code_is_chosen; /* by the user, rather than by the measure */
+    bool cursor_is_chosen;       /* by the user, rather than by following the heaviest path */
+    bool cursor_has_moved;       /* since the query last changed */
+    bool own_code_is_chosen;     /* by the user, rather than by the measure */
     struct ptop_subject pointed; /* handed by a view to the panel that explains it */
-    uint32_t pointed_line;   /* handed by Source to Assembly; else 0 */
+    uint32_t pointed_line;       /* handed by Source to Assembly; else 0 */
     struct helped_view {
         const char *name;
         enum context context;

@@ -23,26 +23,24 @@ static void append_function(struct answer_phrase *phrase, const char *before,
     struct short_name storage;
     if (!function.i)
         return;
-    const struct ptop_text name = shorten_name(ptop_text_of(ptop_function_name(profile, function)), NAME_COLUMNS, &storage);
+    const struct ptop_text name =
+        shorten_name(ptop_text_of(ptop_function_name(profile, function)), NAME_COLUMNS, &storage);
     append(phrase, "%s%.*s", before, (int)PTOP_MIN(name.len, LONGEST_NAME), name.at);
 }
 
 static const char *name_of_use(const struct ptop_reason *reason) {
     static const char *const names[PTOP_USES] = {
-        [PTOP_USE_RUNNING] = "running",
-        [PTOP_USE_RUNNABLE] = "waiting for a CPU",
-        [PTOP_USE_LOCK] = "waiting for locks",
-        [PTOP_USE_DISK] = "waiting for the disk",
-        [PTOP_USE_SLEEPING] = "sleeping",
-        [PTOP_USE_OFF_CPU] = "off the CPU",
-        [PTOP_USE_MINOR_FAULTS] = "page faults",
-        [PTOP_USE_MAJOR_FAULTS] = "major page faults",
+        [PTOP_USE_RUNNING] = "running",          [PTOP_USE_RUNNABLE] = "waiting for a CPU",
+        [PTOP_USE_LOCK] = "waiting for locks",   [PTOP_USE_DISK] = "waiting for the disk",
+        [PTOP_USE_SLEEPING] = "sleeping",        [PTOP_USE_OFF_CPU] = "off the CPU",
+        [PTOP_USE_MINOR_FAULTS] = "page faults", [PTOP_USE_MAJOR_FAULTS] = "major page faults",
     };
     const bool is_one_fault = reason->use == PTOP_USE_MAJOR_FAULTS && reason->weight.actual == 1;
     return is_one_fault ? "major page fault" : names[reason->use];
 }
 
-struct answer_phrase reason_label(const struct ptop_profile *profile, const struct ptop_reason *reason) {
+struct answer_phrase reason_label(const struct ptop_profile *profile,
+                                  const struct ptop_reason *reason) {
     struct answer_phrase out = {""};
     if (reason->lock.i)
         append_function(&out, "waiting for ", profile, reason->lock);
@@ -62,7 +60,8 @@ static struct quantity amount_of(const struct ptop_reason *reason) {
     return quantity_of(round(reason->weight.actual), reason_unit(reason));
 }
 
-struct answer_phrase reason_in_list(const struct ptop_profile *profile, const struct ptop_reason *reason) {
+struct answer_phrase reason_in_list(const struct ptop_profile *profile,
+                                    const struct ptop_reason *reason) {
     struct answer_phrase out = {""};
     if (reason->use >= PTOP_TIME_USES)
         append(&out, "%s ", amount_of(reason).text);
@@ -73,7 +72,8 @@ struct answer_phrase reason_in_list(const struct ptop_profile *profile, const st
 /* How long it ran says how much a wait for a CPU, or one of no known kind, has cost. */
 static bool is_worth_adding(const struct ptop_reason *first, const struct ptop_reason *reason) {
     const bool lacks_place = first->use == PTOP_USE_RUNNABLE || first->use == PTOP_USE_OFF_CPU;
-    return reason->weight.actual > 0 && (reason->is_notable || !first->is_notable || (lacks_place && reason->use == PTOP_USE_RUNNING));
+    return reason->weight.actual > 0 && (reason->is_notable || !first->is_notable ||
+                                         (lacks_place && reason->use == PTOP_USE_RUNNING));
 }
 
 struct answer_phrase answer_headline(const struct ptop_answer *answer) {
@@ -88,8 +88,10 @@ struct answer_phrase answer_headline(const struct ptop_answer *answer) {
         }
         if (it > first && !is_worth_adding(first, it))
             continue;
-        append(&out, "%s%s %s", it > first ? ", " : "", amount_of(it).text, reason_label(result->profile, it).text);
-        if (it == first && it->is_notable && cause->is_elsewhere && (it->use == PTOP_USE_OFF_CPU || it->use == PTOP_USE_SLEEPING)) {
+        append(&out, "%s%s %s", it > first ? ", " : "", amount_of(it).text,
+               reason_label(result->profile, it).text);
+        if (it == first && it->is_notable && cause->is_elsewhere &&
+            (it->use == PTOP_USE_OFF_CPU || it->use == PTOP_USE_SLEEPING)) {
             append(&out, " while %.80s was", excess_thread_name(result->profile, cause->thread));
             append_function(&out, " in ", result->profile, result->calls.function[cause->call.i]);
         }
@@ -102,7 +104,8 @@ const char *answer_advice(const struct ptop_answer *answer) {
         [PTOP_NO_ADVICE] = "",
         [PTOP_ADVISE_WALL_FOR_WAITS] = "ptop record --wall would tell what it waited for",
         [PTOP_ADVISE_WALL_AND_LOCKS] = "ptop record --wall --locks would tell what it waited for",
-        [PTOP_ADVISE_WALL_FOR_FAULTS] = "ptop record --wall would tell page faults from computation",
+        [PTOP_ADVISE_WALL_FOR_FAULTS] =
+            "ptop record --wall would tell page faults from computation",
         [PTOP_ADVISE_LOCKS] = "ptop record --locks would tell if it was a lock, and who held it",
     };
     return advice[answer->advice];
@@ -120,7 +123,8 @@ struct answer_phrase answer_method(const struct ptop_answer *answer) {
     else
         append(&out, "the mean of %s others near the median", quantity_count(count).text);
     if (answer->reason_count && answer->thread_count > 1)
-        append(&out, "; the times of %s threads are added", quantity_count(answer->thread_count).text);
+        append(&out, "; the times of %s threads are added",
+               quantity_count(answer->thread_count).text);
     return out;
 }
 
@@ -129,8 +133,10 @@ const char *answer_absence(const struct ptop_answer *answer) {
     if (answer->subject.kind == PTOP_SUBJECT_FRAME)
         return excess_absence(&answer->calls, &answer->typical);
     if (answer->typical.frame_count == 0)
-        return is_span ? "Nothing else has this name, so none is typical" : "No time is left to compare this range with";
+        return is_span ? "Nothing else has this name, so none is typical"
+                       : "No time is left to compare this range with";
     if (answer->calls.whole.actual == 0)
         return "The query keeps no sample or span of this time";
-    return is_span ? "No call path weighs more than in the typical one" : "No call path weighs more than in the rest";
+    return is_span ? "No call path weighs more than in the typical one"
+                   : "No call path weighs more than in the rest";
 }

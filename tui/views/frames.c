@@ -22,7 +22,7 @@ struct frames {
     struct frame_histogram histogram;
     struct list list;
     PTOP_ARRAY(struct ptop_frame_verdict) causes; /* of the rows on screen */
-struct ptop_answer_cache answers;
+    struct ptop_answer_cache answers;
 };
 
 static uint32_t entry_at(const struct frames *view, const struct ptop_frame_list *frames,
@@ -53,7 +53,8 @@ static bool find_causes(struct frames *view, struct workspace *workspace, struct
     for (uint32_t row = view->list.top; row < list_end(&view->list); row++) {
         const uint64_t id = frames->entries.at[entry_at(view, frames, row)].id;
         struct ptop_frame_verdict verdict;
-TRY(ptop_frame_verdict(&view->answers, explainer, id, &verdict, err) && PTOP_PUSH(&view->causes, err, verdict));
+        TRY(ptop_frame_verdict(&view->answers, explainer, id, &verdict, err) &&
+            PTOP_PUSH(&view->causes, err, verdict));
     }
     return true;
 }
@@ -236,9 +237,11 @@ static void draw_row(const struct frames *view, const struct workspace *workspac
         pen_put_last(&pen, ROLE_WARNING, " lost events");
     const struct ptop_frame_verdict *verdict = &view->causes.at[row - view->list.top];
     if (verdict->shows_reason) {
-        pen_right(&pen, ROLE_PLAIN, EXCESS_COLUMNS, excess_amount(verdict->time, PTOP_UNIT_NANOSECONDS).text);
+        pen_right(&pen, ROLE_PLAIN, EXCESS_COLUMNS,
+                  excess_amount(verdict->time, PTOP_UNIT_NANOSECONDS).text);
         pen_put(&pen, ROLE_PLAIN, "  ");
-        pen_put(&pen, ROLE_STRONG, reason_in_list(workspace_side(workspace)->profile, &verdict->reason).text);
+        pen_put(&pen, ROLE_STRONG,
+                reason_in_list(workspace_side(workspace)->profile, &verdict->reason).text);
         pen_finish(&pen, ROLE_PLAIN);
     } else if (verdict->cause.call.i) {
         draw_cause(workspace, verdict->cause, &pen);
@@ -297,7 +300,8 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     case ACT_EXPLAIN:
         if (!frames->entries.at[entry].is_kept)
             return done_if(REFUSE(err, "nothing of this frame was kept"));
-        workspace->pointed = (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = frames->entries.at[entry].id};
+        workspace->pointed =
+            (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = frames->entries.at[entry].id};
         return REACTION_IGNORED; /* so the viewer goes on to open the panel */
     case ACT_SORT:
         view->by_time = !view->by_time;
@@ -342,7 +346,7 @@ static void release(void *state) {
     struct frames *view = state;
     frame_chart_free(&view->chart);
     free(view->causes.at);
-ptop_answer_cache_free(&view->answers);
+    ptop_answer_cache_free(&view->answers);
 }
 
 static const enum action_id footer[] = {ACT_EXPLAIN, ACT_ENTER_FRAME, ACT_SORT, ACT_NEXT_VIEW,

@@ -342,8 +342,10 @@ static struct list *moving_list(struct markers *view) {
 static void point_at_marker(const struct markers *view, struct workspace *workspace) {
     const struct ptop_marker_entry *entry = view->shows_totals ? NULL : selected(view);
     if (entry && entry->time.start < entry->time.end)
-        workspace->pointed = (struct ptop_subject){PTOP_SUBJECT_SPAN, .thread = entry->thread,
-            .name = view->profile->threads.at[entry->thread.i].markers.at[entry->row].name, .time = entry->time};
+        workspace->pointed = (struct ptop_subject){
+            PTOP_SUBJECT_SPAN, .thread = entry->thread,
+            .name = view->profile->threads.at[entry->thread.i].markers.at[entry->row].name,
+            .time = entry->time};
 }
 
 static enum reaction act(void *state, struct workspace *workspace, enum action_id action,
@@ -362,9 +364,9 @@ static enum reaction act(void *state, struct workspace *workspace, enum action_i
     case ACT_OUTSIDE_MATCHES:
         return show_calls_if(filter_by_search(view, workspace, PTOP_OUTSIDE_MARKER, err));
     case ACT_EXPLAIN:
-point_at_marker(view, workspace);
-return REACTION_IGNORED; /* so the viewer goes on to open the panel */
-case ACT_MARKER_TOTALS:
+        point_at_marker(view, workspace);
+        return REACTION_IGNORED; /* so the viewer goes on to open the panel */
+    case ACT_MARKER_TOTALS:
         toggle_totals(view);
         return REACTION_DONE;
     case ACT_SORT_MARKERS:

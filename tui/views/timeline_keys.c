@@ -212,12 +212,17 @@ static struct ptop_subject pointed_subject(const struct timeline *timeline) {
         return (struct ptop_subject){PTOP_SUBJECT_RANGE, .time = timeline_selection(timeline)};
     if (row != PTOP_NO_ROW && track->kind == PTOP_TRACK_FRAMES)
         return (struct ptop_subject){PTOP_SUBJECT_FRAME, .frame_id = events->frames[row].id};
-    if (row == PTOP_NO_ROW || (track->kind != PTOP_TRACK_SPANS && track->kind != PTOP_TRACK_MARKERS))
+    if (row == PTOP_NO_ROW ||
+        (track->kind != PTOP_TRACK_SPANS && track->kind != PTOP_TRACK_MARKERS))
         return (struct ptop_subject){0};
     const struct ptop_range time = ptop_event_time(events, row);
-    const ptop_string_id name = events->markers ? events->markers[row].name
-        : profile->functions.at[ptop_stack_function(profile, events->series->stack[row]).i].name;
-    return (struct ptop_subject){time.start < time.end ? PTOP_SUBJECT_SPAN : PTOP_NO_SUBJECT, .thread = track->thread, .name = name, .time = time};
+    const ptop_string_id name =
+        events->markers
+            ? events->markers[row].name
+            : profile->functions.at[ptop_stack_function(profile, events->series->stack[row]).i]
+                  .name;
+    return (struct ptop_subject){time.start < time.end ? PTOP_SUBJECT_SPAN : PTOP_NO_SUBJECT,
+                                 .thread = track->thread, .name = name, .time = time};
 }
 
 enum reaction timeline_act(void *state, struct workspace *workspace, enum action_id action,
@@ -251,9 +256,9 @@ enum reaction timeline_act(void *state, struct workspace *workspace, enum action
     case ACT_MARKER_NAMES:
         return done_if(toggle_detail(timeline, action, err));
     case ACT_EXPLAIN:
-workspace->pointed = pointed_subject(timeline);
-return REACTION_IGNORED; /* so the viewer goes on to open the panel */
-case ACT_SELECT_EVENT:
+        workspace->pointed = pointed_subject(timeline);
+        return REACTION_IGNORED; /* so the viewer goes on to open the panel */
+    case ACT_SELECT_EVENT:
         return done_if(timeline->is_selecting ? end_selection(timeline, workspace, err)
                                               : select_event(timeline, workspace, err));
     case ACT_SELECT_RANGE:

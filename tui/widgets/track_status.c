@@ -65,10 +65,11 @@ static void describe_activity(struct status *status) {
     const struct ptop_cell *cell = status->cell;
     pen_put(&status->summary, ROLE_STRONG, ptop_string(profile, thread->name));
     if (cell->wait_category.i)
-pen_format(&status->summary, ROLE_WARNING, " · %s", ptop_category_name(profile, cell->wait_category));
-if (cell->row == PTOP_NO_ROW)
-pen_put(&status->summary, ROLE_PLAIN, cell->wait_category.i ? "" : " · nothing here");
-else if (activity->time_per_unit > 0)
+        pen_format(&status->summary, ROLE_WARNING, " · %s",
+                   ptop_category_name(profile, cell->wait_category));
+    if (cell->row == PTOP_NO_ROW)
+        pen_put(&status->summary, ROLE_PLAIN, cell->wait_category.i ? "" : " · nothing here");
+    else if (activity->time_per_unit > 0)
         pen_format(&status->summary, ROLE_PLAIN, " · %.0f%% %s", 100 * cell->level,
                    activity_word(status));
     else

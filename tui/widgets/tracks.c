@@ -46,8 +46,9 @@ static enum ptop_color color_of(const struct track_chart *chart, const struct pt
     if (track->kind == PTOP_TRACK_COUNTER)
         return PTOP_COLOR_ORANGE;
     if (cell->wait_category.i)
-return profile->categories.at[cell->wait_category.i].color;
-if (track->kind == PTOP_TRACK_STACKS) return theme_color_of(profile, cell->function, cell->category);
+        return profile->categories.at[cell->wait_category.i].color;
+    if (track->kind == PTOP_TRACK_STACKS)
+        return theme_color_of(profile, cell->function, cell->category);
     const struct ptop_series *series = track->kind == PTOP_TRACK_ACTIVITY
                                            ? track->activity.events.series
                                            : track->index.events.series;
@@ -62,11 +63,11 @@ static void draw_bar(const struct track_chart *chart, const struct ptop_track *t
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     /* No bar is a whole cell high, which keeps the tracks apart. */
     const double level = cell->wait_category.i ? cell->wait_level : cell->level;
-const long tallest = PTOP_COUNT(bars), height = lround(level * (double)tallest);
-const bool is_activity = track->kind == PTOP_TRACK_ACTIVITY;
-if (is_activity && cell->value == 0 && !cell->wait_category.i)
-    return;
-const bool is_faint = is_activity && level < 0.02;
+    const long tallest = PTOP_COUNT(bars), height = lround(level * (double)tallest);
+    const bool is_activity = track->kind == PTOP_TRACK_ACTIVITY;
+    if (is_activity && cell->value == 0 && !cell->wait_category.i)
+        return;
+    const bool is_faint = is_activity && level < 0.02;
     put_at(row, column,
            is_faint || !is_selected(chart, column, 1)
                ? role_in_color(ROLE_INK, PTOP_COLOR_FAINT)

@@ -12,7 +12,7 @@ enum {
     /* Waits are classed by length. Each class is four times as long as the one before. */
     SHORTEST_CLASS = 125 * PTOP_NS_PER_US,
     LENGTH_CLASSES = 8,
-DISK_RUN_GAP = PTOP_NS_PER_MS, /* of running time */
+    DISK_RUN_GAP = PTOP_NS_PER_MS, /* of running time */
 };
 
 struct place {
@@ -31,8 +31,8 @@ struct ptop_wall_thread {
     ptop_stack_id last_stack;
     struct place wait;   /* the last that was seen */
     int64_t wait_length; /* of that, while it lasts */
-    int64_t since_wait; /* the time that it has run since then */
-/* Waits of one length are equally likely to be seen, so the seen ones stand for the others. */
+    int64_t since_wait;  /* the time that it has run since then */
+    /* Waits of one length are equally likely to be seen, so the seen ones stand for the others. */
     struct place wait_of_length[LENGTH_CLASSES];
 };
 
@@ -159,7 +159,7 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_
         return true;
     case PTOP_THREAD_RUNNING:
         thread->since_wait = ptop_time_add(thread->since_wait, stretch.length);
-return stretch.length == 0 || add_running(wall, id, stretch, err);
+        return stretch.length == 0 || add_running(wall, id, stretch, err);
     case PTOP_THREAD_RUNNABLE:
         /* It waits where it last was, unless it has run since then. */
         stretch.place = (struct place){thread->last_stack, PTOP_STATE_RUNNABLE};
@@ -168,17 +168,17 @@ return stretch.length == 0 || add_running(wall, id, stretch, err);
         return add(wall, id, stretch, err);
     case PTOP_THREAD_WAITED_UNSEEN:
         stretch.place = *wait_of_length(thread, observation->longest_wait);
-/* One sync is a run of waits for the disk, of many lengths. */
-if (thread->wait.state == PTOP_STATE_DISK && thread->since_wait < DISK_RUN_GAP)
-    stretch.place = thread->wait;
-stretch.place = or_unknown_sleep(stretch.place);
+        /* One sync is a run of waits for the disk, of many lengths. */
+        if (thread->wait.state == PTOP_STATE_DISK && thread->since_wait < DISK_RUN_GAP)
+            stretch.place = thread->wait;
+        stretch.place = or_unknown_sleep(stretch.place);
         break;
     case PTOP_THREAD_WAITING:
     case PTOP_THREAD_STILL_WAITING:
         TRY(observation->activity != PTOP_THREAD_WAITING || begin_wait(wall, thread, event, err));
         thread->wait_length = ptop_time_add(thread->wait_length, stretch.length);
         thread->since_wait = 0;
-stretch.place = or_unknown_sleep(thread->wait);
+        stretch.place = or_unknown_sleep(thread->wait);
         break;
     }
     thread->last_stack = stretch.place.stack;

@@ -5,7 +5,7 @@
 #include "tests/support/build.h"
 #include "tui/text/answer_text.h"
 
-#define MS(time) ((int64_t)(time) * PTOP_NS_PER_MS)
+#define MS(time) ((int64_t)(time)*PTOP_NS_PER_MS)
 
 /* A recording under construction. Its first thread marks the frames. */
 static struct {
@@ -24,15 +24,21 @@ static ptop_stack_id stack_of(const char *path) {
     return stack;
 }
 
-static struct ptop_series *series(ptop_thread_id thread, const char *name, enum ptop_unit unit, enum ptop_event_kind kind) {
+static struct ptop_series *series(ptop_thread_id thread, const char *name, enum ptop_unit unit,
+                                  enum ptop_event_kind kind) {
     ptop_measure_id id;
-    const struct ptop_measure measure = {.unit = unit, .kind = kind, .interval = kind == PTOP_SAMPLES && unit == PTOP_UNIT_NANOSECONDS ? MS(1) : 0};
+    const struct ptop_measure measure = {
+        .unit = unit,
+        .kind = kind,
+        .interval = kind == PTOP_SAMPLES && unit == PTOP_UNIT_NANOSECONDS ? MS(1) : 0};
     MUST(ptop_intern_measure(game.profile, name, measure, &id, &test_error));
     return series_of(game.profile, thread, id);
 }
 
-static void sample(const char *measure, enum ptop_unit unit, int64_t time, ptop_stack_id stack, double weight) {
-    MUST(ptop_series_add_sample(series(game.main, measure, unit, PTOP_SAMPLES), &(struct ptop_sample){time, stack, weight, 0}, &test_error));
+static void sample(const char *measure, enum ptop_unit unit, int64_t time, ptop_stack_id stack,
+                   double weight) {
+    MUST(ptop_series_add_sample(series(game.main, measure, unit, PTOP_SAMPLES),
+                                &(struct ptop_sample){time, stack, weight, 0}, &test_error));
 }
 
 /* One wall sample holds all of it, so it must be shared out by time. */
@@ -42,24 +48,34 @@ static void spend(const char *state, const char *path, int ms) {
         sample("cpu", PTOP_UNIT_NANOSECONDS, game.now + MS(i), stack, (double)MS(1));
     game.now += MS(ms);
     ptop_labels_id labels = {0};
-    MUST(ptop_add_label(game.profile, PTOP_STATE_LABEL, state, &labels, &test_error) && ptop_label_stack(game.profile, labels, &stack, &test_error));
+    MUST(ptop_add_label(game.profile, PTOP_STATE_LABEL, state, &labels, &test_error) &&
+         ptop_label_stack(game.profile, labels, &stack, &test_error));
     if (game.has_wall)
         sample(PTOP_WALL_MEASURE, PTOP_UNIT_NANOSECONDS, game.now, stack, (double)MS(ms));
 }
 
 static void wait_for_lock(int ms) {
-    const struct ptop_span wait = {game.now, MS(ms), .stack = stack_of("main use lock asset_mutex")};
-    const struct ptop_span hold = {game.now, MS(ms), .stack = stack_of("load decode unlock asset_mutex")};
+    const struct ptop_span wait = {game.now, MS(ms),
+                                   .stack = stack_of("main use lock asset_mutex")};
+    const struct ptop_span hold = {game.now, MS(ms),
+                                   .stack = stack_of("load decode unlock asset_mutex")};
     if (game.has_locks)
-        MUST(ptop_series_add_span(series(game.main, PTOP_LOCK_WAIT_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS), &wait, &test_error) &&
-             ptop_series_add_span(series(game.loader, PTOP_LOCK_HELD_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS), &hold, &test_error));
+        MUST(ptop_series_add_span(
+                 series(game.main, PTOP_LOCK_WAIT_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS),
+                 &wait, &test_error) &&
+             ptop_series_add_span(
+                 series(game.loader, PTOP_LOCK_HELD_MEASURE, PTOP_UNIT_NANOSECONDS, PTOP_SPANS),
+                 &hold, &test_error));
     spend("sleeping", "main use", ms);
 }
 
 static void end_frame(void) {
     spend("running", "main draw", 6);
     spend("sleeping", "main present", 10);
-    const struct ptop_frame frame = {game.profile->frames.len + 1, {game.frame_start, game.now}, game.now - game.frame_start, .thread_plus_one = 1};
+    const struct ptop_frame frame = {game.profile->frames.len + 1,
+                                     {game.frame_start, game.now},
+                                     game.now - game.frame_start,
+                                     .thread_plus_one = 1};
     MUST(PTOP_PUSH(&game.profile->frames, &test_error, frame));
     add_marker(game.profile, game.main, "request", game.frame_start / MS(1), game.now / MS(1));
     game.frame_start = game.now;
@@ -132,11 +148,13 @@ static void expect(struct ptop_subject subject, const char *headline, enum ptop_
 static void each_stutter_gets_its_own_answer(void **state) {
     record(true, true);
     expect(frame(COMPUTES), "46.0 ms running in find_paths", PTOP_NO_ADVICE);
-    expect(frame(LOCKS), "34.0 ms waiting for asset_mutex, held by loader in decode", PTOP_NO_ADVICE);
+    expect(frame(LOCKS), "34.0 ms waiting for asset_mutex, held by loader in decode",
+           PTOP_NO_ADVICE);
     expect(frame(FAULTS), "12,288 page faults in touch (26.0 ms running)", PTOP_NO_ADVICE);
     expect(frame(SYNCS), "25.0 ms waiting for the disk in save", PTOP_NO_ADVICE);
     expect(frame(STARVES), "43.0 ms waiting for a CPU, 6.00 ms running", PTOP_NO_ADVICE);
-    expect(frame(MAPS), "30 major page faults in read_map (15.0 ms waiting for the disk)", PTOP_NO_ADVICE);
+    expect(frame(MAPS), "30 major page faults in read_map (15.0 ms waiting for the disk)",
+           PTOP_NO_ADVICE);
     expect(frame(DRAWS_MORE), "36.0 ms running in draw, under explode", PTOP_NO_ADVICE);
     expect(frame(PLAIN), "10.0 ms sleeping, 6.00 ms running", PTOP_NO_ADVICE);
 }
@@ -147,7 +165,8 @@ static void the_option_that_would_have_told_more_is_named(void **state) {
     expect(frame(FAULTS), "26.0 ms running in touch", PTOP_ADVISE_WALL_FOR_FAULTS);
     record(false, true);
     expect(frame(SYNCS), "35.0 ms off the CPU, 6.00 ms running", PTOP_ADVISE_WALL_FOR_WAITS);
-    expect(frame(LOCKS), "34.0 ms waiting for asset_mutex, held by loader in decode", PTOP_NO_ADVICE);
+    expect(frame(LOCKS), "34.0 ms waiting for asset_mutex, held by loader in decode",
+           PTOP_NO_ADVICE);
     record(true, false);
     expect(frame(LOCKS), "44.0 ms sleeping in use", PTOP_ADVISE_LOCKS);
 }
@@ -164,7 +183,8 @@ static void the_list_agrees_with_the_answer(void **state) {
         const struct ptop_reason first = answer_to(frame(id)).reasons[0];
         assert_int_equal(verdict.shows_reason, id != PLAIN && first.use != PTOP_USE_RUNNING);
         if (verdict.shows_reason)
-            assert_string_equal(reason_label(game.profile, &verdict.reason).text, reason_label(game.profile, &first).text);
+            assert_string_equal(reason_label(game.profile, &verdict.reason).text,
+                                reason_label(game.profile, &first).text);
         else
             assert_int_equal(calls->function[verdict.cause.call.i].i, first.function.i);
     }
@@ -173,7 +193,9 @@ static void the_list_agrees_with_the_answer(void **state) {
 
 static void a_span_is_held_against_others_of_its_name(void **state) {
     record(true, true);
-    struct ptop_subject span = {PTOP_SUBJECT_SPAN, .thread = game.main, .name = add_string(game.profile, "request"), .time = game.profile->frames.at[SYNCS - 1].time};
+    struct ptop_subject span = {PTOP_SUBJECT_SPAN, .thread = game.main,
+                                .name = add_string(game.profile, "request"),
+                                .time = game.profile->frames.at[SYNCS - 1].time};
     expect(span, "25.0 ms waiting for the disk in save", PTOP_NO_ADVICE);
     assert_int_equal(answer_to(span).typical.duration, MS(16));
     span.time = game.profile->frames.at[COMPUTES - 1].time;
@@ -188,16 +210,15 @@ static void a_range_is_held_against_the_rest(void **state) {
     const int64_t start = game.profile->frames.at[LOCKS - 1].time.start;
     expect((struct ptop_subject){PTOP_SUBJECT_RANGE, .time = {start + MS(4), start + MS(24)}},
            "20.0 ms waiting for asset_mutex, held by loader in decode", PTOP_NO_ADVICE);
-    const struct ptop_answer all = answer_to((struct ptop_subject){PTOP_SUBJECT_RANGE, .time = game.profile->extent});
+    const struct ptop_answer all =
+        answer_to((struct ptop_subject){PTOP_SUBJECT_RANGE, .time = game.profile->extent});
     assert_string_equal(answer_absence(&all), "No time is left to compare this range with");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(each_stutter_gets_its_own_answer),
-        TEST(the_option_that_would_have_told_more_is_named),
-        TEST(the_list_agrees_with_the_answer),
-        TEST(a_span_is_held_against_others_of_its_name),
+        TEST(each_stutter_gets_its_own_answer), TEST(the_option_that_would_have_told_more_is_named),
+        TEST(the_list_agrees_with_the_answer),  TEST(a_span_is_held_against_others_of_its_name),
         TEST(a_range_is_held_against_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

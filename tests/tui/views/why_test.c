@@ -107,7 +107,8 @@ static void a_span_on_the_timeline_is_explained_against_its_namesakes(void **sta
     screen_press("5");
     screen_click_on("world-update");
     screen_press("x");
-    assert_holds(screen_text(), "world-update-primary took 9.00 ms, 8.00 ms more than the typical 1.00 ms");
+    assert_holds(screen_text(),
+                 "world-update-primary took 9.00 ms, 8.00 ms more than the typical 1.00 ms");
     assert_string_equal(screen_cursor(), "+8.00 ms 9.00 ms 1.00 ms world-update-primary ‹ loop");
     screen_press("Enter");
     assert_holds(screen_query(), "range 3000,3009");
@@ -134,8 +135,8 @@ int main(void) {
         TEST(the_panel_takes_the_frame_that_the_user_is_at),
         TEST(causes_follow_the_transforms),
         TEST(a_span_can_make_the_frames),
-TEST(a_range_is_explained_against_the_rest),
-TEST(a_span_on_the_timeline_is_explained_against_its_namesakes),
+        TEST(a_range_is_explained_against_the_rest),
+        TEST(a_span_on_the_timeline_is_explained_against_its_namesakes),
         TEST(without_frames_the_key_says_how_to_get_them),
         TEST(all_of_it_can_be_drawn_in_ascii),
     };

@@ -59,7 +59,8 @@ static void print_reasons(struct page *page, const struct ptop_answer *answer) {
         print_header(page, "Where the time went");
     for (uint32_t i = 0; i < answer->reason_count; i++) {
         print_weight(page, answer->reasons[i].weight, reason_unit(&answer->reasons[i]));
-        page_words(page, "%s", reason_label(answer->typical.result->profile, &answer->reasons[i]).text);
+        page_words(page, "%s",
+                   reason_label(answer->typical.result->profile, &answer->reasons[i]).text);
     }
 }
 
@@ -68,8 +69,11 @@ void explanation_print(struct page *page, const struct ptop_answer *answer) {
     const struct ptop_explanation *explanation = &answer->calls;
     const char *label = answer->reason_count ? "" : "Why";
     if (typical->frame_count && answer->subject.kind == PTOP_SUBJECT_RANGE)
- page_field(page, "Typical", "%s", answer_method(answer).text);
-else if (typical->frame_count) page_field(page, label, "%s, which is %s", excess_of_duration(explanation->duration, typical).text, answer_method(answer).text);
+        page_field(page, "Typical", "%s", answer_method(answer).text);
+    else if (typical->frame_count)
+        page_field(page, label, "%s, which is %s",
+                   excess_of_duration(explanation->duration, typical).text,
+                   answer_method(answer).text);
     if (typical->frame_count && explanation->only_thread.i != PTOP_NO_ROW)
         page_field(page, "", "causes are sought on %s only, whose frames these are",
                    excess_thread_name(typical->result->profile, explanation->only_thread));
@@ -102,16 +106,23 @@ void cause_emit(struct emitter *json, const struct ptop_result *result,
     }
 }
 
-static void emit_function(struct emitter *json, const char *key, const struct ptop_profile *profile, ptop_function_id function) {
+static void emit_function(struct emitter *json, const char *key, const struct ptop_profile *profile,
+                          ptop_function_id function) {
     if (function.i)
         emit_string(json, key, ptop_function_name(profile, function));
 }
 
-void reason_emit(struct emitter *json, const char *key, const struct ptop_profile *profile, const struct ptop_reason *reason) {
+void reason_emit(struct emitter *json, const char *key, const struct ptop_profile *profile,
+                 const struct ptop_reason *reason) {
     static const char *const kinds[PTOP_USES] = {
-        [PTOP_USE_RUNNING] = "running", [PTOP_USE_RUNNABLE] = "runnable", [PTOP_USE_LOCK] = "lock",
-        [PTOP_USE_DISK] = "disk", [PTOP_USE_SLEEPING] = "sleeping", [PTOP_USE_OFF_CPU] = "off-cpu",
-        [PTOP_USE_MINOR_FAULTS] = "minor-faults", [PTOP_USE_MAJOR_FAULTS] = "major-faults",
+        [PTOP_USE_RUNNING] = "running",
+        [PTOP_USE_RUNNABLE] = "runnable",
+        [PTOP_USE_LOCK] = "lock",
+        [PTOP_USE_DISK] = "disk",
+        [PTOP_USE_SLEEPING] = "sleeping",
+        [PTOP_USE_OFF_CPU] = "off-cpu",
+        [PTOP_USE_MINOR_FAULTS] = "minor-faults",
+        [PTOP_USE_MAJOR_FAULTS] = "major-faults",
     };
     emit_object(json, key);
     emit_string(json, "kind", kinds[reason->use]);
@@ -140,7 +151,8 @@ static void emit_reasons(struct emitter *json, const struct ptop_answer *answer)
     emit_end_list(json);
 }
 
-bool explanation_emit(struct emitter *json, const struct ptop_answer *answer, struct ptop_error *err) {
+bool explanation_emit(struct emitter *json, const struct ptop_answer *answer,
+                      struct ptop_error *err) {
     const struct ptop_typical_frame *typical = &answer->typical;
     const struct ptop_explanation *explanation = &answer->calls;
     if (typical->frame_count == 0) {
@@ -154,7 +166,7 @@ bool explanation_emit(struct emitter *json, const struct ptop_answer *answer, st
         emit_count(json, "threadIndex", explanation->only_thread.i);
     emit_weight(json, explanation->whole);
     emit_reasons(json, answer);
-emit_list(json, "causes");
+    emit_list(json, "causes");
     struct ptop_call_chain chain = {0};
     for (uint32_t i = 0; i < explanation->cause_count; i++) {
         if (!ptop_call_chain_of(&typical->result->calls, explanation->causes[i].call, &chain,

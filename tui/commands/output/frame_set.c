@@ -31,7 +31,8 @@ static const struct ptop_frame_entry *next_frame(const struct ptop_frame_list *l
     return &list->entries.at[(*position)++];
 }
 
-static bool add_verdict(struct frame_set *set, struct ptop_answer_cache *cache, uint64_t id, struct ptop_error *err) {
+static bool add_verdict(struct frame_set *set, struct ptop_answer_cache *cache, uint64_t id,
+                        struct ptop_error *err) {
     struct ptop_frame_verdict verdict;
     TRY(ptop_frame_verdict(cache, set->explainer, id, &verdict, err));
     if (!verdict.cause.call.i && !verdict.reason.is_notable)
@@ -42,7 +43,8 @@ static bool add_verdict(struct frame_set *set, struct ptop_answer_cache *cache, 
     return true;
 }
 
-bool frame_set_judge(struct frame_set *set, enum frame_order order, uint64_t limit, struct ptop_error *err) {
+bool frame_set_judge(struct frame_set *set, enum frame_order order, uint64_t limit,
+                     struct ptop_error *err) {
     struct ptop_answer_cache cache = {0};
     bool ok = true;
     for (uint32_t i = 0, position = 0; ok && i < set->list.kept && i < limit; i++)
@@ -61,14 +63,15 @@ bool frame_set_select(const struct input *input, int64_t budget, struct frame_se
     const struct ptop_result *result = ptop_analysis_result(input->analysis);
     *out = (struct frame_set){.result = result, .budget = budget};
     TRY(ptop_frame_list_build_chosen(&result->scope, &result->completeness, &out->list, err));
-    return out->list.kept == 0 || (ptop_owners_classify(input->capture.profile, err) && ptop_explainer_new(result->profile, &out->explainer, err) &&
+    return out->list.kept == 0 || (ptop_owners_classify(input->capture.profile, err) &&
+                                   ptop_explainer_new(result->profile, &out->explainer, err) &&
                                    ptop_explainer_run(out->explainer, &input->capture.query, err));
 }
 
 void frame_set_free(struct frame_set *set) {
     ptop_explainer_free(set->explainer);
-free(set->verdicts.at);
-ptop_map_free(&set->verdict_rows);
+    free(set->verdicts.at);
+    ptop_map_free(&set->verdict_rows);
     ptop_frame_list_free(&set->list);
     *set = (struct frame_set){0};
 }
@@ -123,9 +126,9 @@ static void print_row(struct page *page, const struct frame_set *set,
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '#', (size_t)ceil(fmax(0, (double)frame->duration) / (double)longest * BAR_CELLS));
     const struct ptop_frame_verdict verdict = verdict_of(set, frame->id);
-const struct ptop_cause cause = verdict.cause;
+    const struct ptop_cause cause = verdict.cause;
     const bool has_loss = frame->is_affected, has_cause = cause.call.i || verdict.shows_reason;
-const bool has_note = has_loss || has_cause;
+    const bool has_note = has_loss || has_cause;
     if (*bar || has_note)
         page_cells(page, " %c %-*s", frame->duration > set->budget ? '!' : ' ',
                    has_note ? BAR_CELLS : 0, bar);
@@ -203,14 +206,14 @@ void frame_set_emit_frame(struct emitter *json, const char *key, const struct fr
     emit_bool(json, "overBudget", frame->duration > set->budget);
     emit_bool(json, "affected", frame->is_affected);
     const struct ptop_frame_verdict verdict = verdict_of(set, frame->id);
-const struct ptop_cause cause = verdict.cause;
+    const struct ptop_cause cause = verdict.cause;
     if (cause.call.i) {
         emit_object(json, "cause");
         cause_emit(json, ptop_explainer_typical(set->explainer)->result, &cause);
-emit_end_object(json);
-}
-if (verdict.reason.is_notable)
-reason_emit(json, "reason", set->result->profile, &verdict.reason);
+        emit_end_object(json);
+    }
+    if (verdict.reason.is_notable)
+        reason_emit(json, "reason", set->result->profile, &verdict.reason);
     emit_end_object(json);
 }
 

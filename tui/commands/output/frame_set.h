@@ -13,15 +13,16 @@ struct frame_set {
     struct ptop_frame_list list;
     struct ptop_explainer *explainer; /* NULL when there are no frames */
     int64_t budget;
-PTOP_ARRAY(struct ptop_frame_verdict) verdicts; /* of the slow frames */
-struct ptop_map verdict_rows; /* by id, to a row + 1 */
+    PTOP_ARRAY(struct ptop_frame_verdict) verdicts; /* of the slow frames */
+    struct ptop_map verdict_rows;                   /* by id, to a row + 1 */
 };
 
 /* The input must have been analysed. Free *out even on failure. */
 bool frame_set_select(const struct input *input, int64_t budget, struct frame_set *out,
                       struct ptop_error *err);
 /* Finds the main causes of the frames that are going to be written. */
-bool frame_set_judge(struct frame_set *set, enum frame_order order, uint64_t limit, struct ptop_error *err);
+bool frame_set_judge(struct frame_set *set, enum frame_order order, uint64_t limit,
+                     struct ptop_error *err);
 void frame_set_free(struct frame_set *set);
 
 void frame_set_print_statistics(struct page *page, const struct frame_set *set);

@@ -36,9 +36,12 @@ static bool show(void *state, struct workspace *workspace, struct ptop_error *er
     if (query->frame_id)
         return true;
     if (query->has_range)
-        view->subject = (struct ptop_subject){PTOP_SUBJECT_RANGE, .time = ptop_query_range(side->profile, query)};
+        view->subject = (struct ptop_subject){PTOP_SUBJECT_RANGE,
+                                              .time = ptop_query_range(side->profile, query)};
     else if (side->frames.kept == 0)
-        return REFUSE(err, "there are no frames to explain: :frame-marker NAME makes them, or select a range");
+        return REFUSE(
+            err,
+            "there are no frames to explain: :frame-marker NAME makes them, or select a range");
     else
         view->subject.frame_id = side->frames.entries.at[side->frames.worst_first[0]].id;
     return true;
@@ -49,13 +52,15 @@ static void layout_reasons(struct why *view, struct canvas *area) {
     enum { ROWS_FOR_METHOD = 10, ROWS_FOR_CAUSES = 4 };
     const struct ptop_answer *answer = &view->answer;
     const bool is_tall = area->height >= ROWS_FOR_METHOD;
-    const bool wraps = is_tall && answer->reason_count && cells_width(ptop_text_of(answer_headline(answer).text)) >= area->width;
+    const bool wraps = is_tall && answer->reason_count &&
+                       cells_width(ptop_text_of(answer_headline(answer).text)) >= area->width;
     view->verdict = canvas_take_top(area, answer->reason_count && area->height > 2 ? 1 + wraps : 0);
     canvas_take_left(&view->verdict, 1);
     view->advice = canvas_take_top(area, is_tall && answer->advice);
     view->headline = canvas_take_top(area, is_tall ? 3 : area->height > 1);
     const int rows = (int)answer->reason_count + 2;
-    view->reasons = canvas_take_top(area, answer->reason_count && area->height >= rows + ROWS_FOR_CAUSES ? rows : 0);
+    view->reasons = canvas_take_top(
+        area, answer->reason_count && area->height >= rows + ROWS_FOR_CAUSES ? rows : 0);
 }
 
 static bool layout(void *state, struct workspace *workspace, struct canvas area,
@@ -63,7 +68,8 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
     enum { ROWS_FOR_CHAIN = 3 };
     struct why *view = state;
     struct ptop_explainer *explainer = workspace_side(workspace)->explainer;
-    TRY(ptop_answer(&view->cache, explainer, workspace_side_query(workspace), &view->subject, &view->answer, err));
+    TRY(ptop_answer(&view->cache, explainer, workspace_side_query(workspace), &view->subject,
+                    &view->answer, err));
     const uint32_t count = view->answer.calls.cause_count;
 
     layout_reasons(view, &area);
@@ -78,15 +84,18 @@ static bool layout(void *state, struct workspace *workspace, struct canvas area,
                               view->answer.calls.causes[view->list.cursor].call, &view->chain, err);
 }
 
-static void draw_subject(const struct why *view, const struct workspace *workspace, struct pen pen) {
+static void draw_subject(const struct why *view, const struct workspace *workspace,
+                         struct pen pen) {
     const struct ptop_typical_frame *typical = &view->answer.typical;
     const struct ptop_result *result = typical->result;
     const struct ptop_subject *subject = &view->subject;
     const int64_t duration = view->answer.calls.duration;
     const bool is_frame = subject->kind == PTOP_SUBJECT_FRAME;
     if (subject->kind == PTOP_SUBJECT_RANGE) {
-        const int64_t start = ptop_time_subtract(subject->time.start, result->profile->extent.start);
-        pen_format(&pen, ROLE_STRONG, " The %s from %s", quantity_time((double)duration).text, quantity_time((double)start).text);
+        const int64_t start =
+            ptop_time_subtract(subject->time.start, result->profile->extent.start);
+        pen_format(&pen, ROLE_STRONG, " The %s from %s", quantity_time((double)duration).text,
+                   quantity_time((double)start).text);
         return;
     }
     if (is_frame)
@@ -94,10 +103,13 @@ static void draw_subject(const struct why *view, const struct workspace *workspa
     else
         pen_format(&pen, ROLE_STRONG, " %.80s", ptop_string(result->profile, subject->name));
     pen_put(&pen, ROLE_PLAIN, " took ");
-    pen_put(&pen, is_frame && duration > workspace->settings.frame_budget ? ROLE_BAD : ROLE_STRONG, quantity_time((double)duration).text);
+    pen_put(&pen, is_frame && duration > workspace->settings.frame_budget ? ROLE_BAD : ROLE_STRONG,
+            quantity_time((double)duration).text);
     if (typical->frame_count && (is_frame || duration != typical->duration))
         pen_format(&pen, ROLE_PLAIN, ", %s", excess_of_duration(duration, typical).text);
-    if (is_frame && ptop_frame_is_affected(ptop_scope_frame_losses(&result->scope, &result->completeness), subject->frame_id))
+    if (is_frame &&
+        ptop_frame_is_affected(ptop_scope_frame_losses(&result->scope, &result->completeness),
+                               subject->frame_id))
         pen_put(&pen, ROLE_WARNING, " · lost events");
 }
 
@@ -135,7 +147,8 @@ static void draw_header(const struct why *view, struct pen pen, const char *titl
 }
 
 /* A full bar is an excess of `scale`. */
-static void draw_figures(const struct why *view, struct ptop_frame_weight weight, enum ptop_unit unit, double scale, enum role role, struct pen *pen) {
+static void draw_figures(const struct why *view, struct ptop_frame_weight weight,
+                         enum ptop_unit unit, double scale, enum role role, struct pen *pen) {
     pen_right(pen, role, WEIGHT_COLUMNS, excess_amount(weight, unit).text);
     if (view->headline.width >= FOR_WEIGHTS) {
         pen_right(pen, ROLE_PLAIN, WEIGHT_COLUMNS, quantity_of(weight.actual, unit).text);
@@ -150,8 +163,10 @@ static void draw_figures(const struct why *view, struct ptop_frame_weight weight
     pen_take(pen, 1);
 }
 
-static void draw_weight(const struct why *view, const struct ptop_result *result, struct ptop_frame_weight weight, enum role role, struct pen *pen) {
-    const double scale = fmax(ptop_excess(view->answer.calls.whole), ptop_excess(view->answer.calls.causes[0].weight));
+static void draw_weight(const struct why *view, const struct ptop_result *result,
+                        struct ptop_frame_weight weight, enum role role, struct pen *pen) {
+    const double scale = fmax(ptop_excess(view->answer.calls.whole),
+                              ptop_excess(view->answer.calls.causes[0].weight));
     draw_figures(view, weight, result->scope.measure.unit, scale, role, pen);
 }
 
@@ -165,8 +180,11 @@ static void draw_reasons(const struct why *view) {
     for (uint32_t i = 0; i < answer->reason_count; i++) {
         const struct ptop_reason *reason = &answer->reasons[i];
         struct pen pen = canvas_pen(view->reasons, (int)i + 1);
-        draw_figures(view, reason->weight, reason_unit(reason), reason->use < PTOP_TIME_USES && delay > 0 ? delay : INFINITY, reason->is_notable ? ROLE_BAD : ROLE_PLAIN, &pen);
-        pen_put(&pen, reason->is_notable ? ROLE_STRONG : ROLE_PLAIN, reason_label(answer->typical.result->profile, reason).text);
+        draw_figures(view, reason->weight, reason_unit(reason),
+                     reason->use < PTOP_TIME_USES && delay > 0 ? delay : INFINITY,
+                     reason->is_notable ? ROLE_BAD : ROLE_PLAIN, &pen);
+        pen_put(&pen, reason->is_notable ? ROLE_STRONG : ROLE_PLAIN,
+                reason_label(answer->typical.result->profile, reason).text);
     }
 }
 
@@ -217,8 +235,8 @@ static void draw(const void *state, const struct workspace *workspace) {
     const struct why *view = state;
     const struct ptop_typical_frame *typical = &view->answer.typical;
     draw_headline(view, workspace);
-draw_reasons(view);
-if (view->answer.calls.cause_count == 0) {
+    draw_reasons(view);
+    if (view->answer.calls.cause_count == 0) {
         canvas_center(view->list.rows, 0, ROLE_STRONG, answer_absence(&view->answer));
         return;
     }
@@ -232,7 +250,8 @@ if (view->answer.calls.cause_count == 0) {
     draw_chain(view, workspace);
 }
 
-static bool enter_upright(struct workspace *workspace, const struct ptop_subject *subject, struct ptop_error *err) {
+static bool enter_upright(struct workspace *workspace, const struct ptop_subject *subject,
+                          struct ptop_error *err) {
     const int64_t origin = workspace_side(workspace)->profile->extent.start;
     struct ptop_query draft;
     bool edited = true;
@@ -240,8 +259,11 @@ static bool enter_upright(struct workspace *workspace, const struct ptop_subject
     if (subject->kind == PTOP_SUBJECT_FRAME)
         draft.frame_id = subject->frame_id;
     else
-        ptop_query_select_range(&draft, (struct ptop_range){ptop_time_subtract(subject->time.start, origin), ptop_time_subtract(subject->time.end, origin)});
-    if (subject->kind == PTOP_SUBJECT_SPAN && workspace_side(workspace)->profile->threads.len > 1 && !workspace->pairing) {
+        ptop_query_select_range(&draft,
+                                (struct ptop_range){ptop_time_subtract(subject->time.start, origin),
+                                                    ptop_time_subtract(subject->time.end, origin)});
+    if (subject->kind == PTOP_SUBJECT_SPAN && workspace_side(workspace)->profile->threads.len > 1 &&
+        !workspace->pairing) {
         char selector[16];
         snprintf(selector, sizeof selector, "#%" PRIu32, subject->thread.i);
         ptop_query_clear(&draft, PTOP_OPTION_THREAD);
@@ -309,8 +331,8 @@ static enum reaction point(void *state, struct workspace *workspace, const struc
 
 static void release(void *state) {
     struct why *view = state;
-free(view->chain.at);
-ptop_answer_cache_free(&view->cache);
+    free(view->chain.at);
+    ptop_answer_cache_free(&view->cache);
 }
 
 static const enum action_id footer[] = {ACT_GO_TO_CAUSE, ACT_PREVIOUS_FRAME, ACT_NEXT_FRAME,
