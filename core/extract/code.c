@@ -17,7 +17,8 @@ struct code_job {
     PTOP_ARRAY(struct wanted_block) wanted;
 };
 
-/* Code names its callees and what was inlined, and so might give away what the query drops. */
+/* Code names its callees and what was inlined, and so might give away a function or a thread that
+ * the query drops. A query that only cuts the time hides neither. */
 static bool copy_name(struct code_job *self, ptop_string_id *id) {
     struct extract_job *job = self->job;
     if (self->keeps_all_names)
@@ -86,7 +87,8 @@ bool extract_code(struct extract_job *job) {
     const struct ptop_machine_code *code = &job->from->code;
     if (code->blocks.len == 0)
         return true;
-    struct code_job self = {job, .keeps_all_names = ptop_query_is_empty(job->query)};
+    struct code_job self = {job, .keeps_all_names =
+                                     !job->transforms_stacks && job->query->threads.len == 0};
     bool ok = ptop_code_index_build(code, &self.own, job->err) &&
               ptop_code_index_build(&job->into->code, &self.copied, job->err) &&
               PTOP_NEW(self.is_seen, code->blocks.len, job->err) &&

@@ -28,6 +28,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     (void)argc, (void)argv;
     setlocale(LC_CTYPE, "C.UTF-8");
     unsetenv("DEBUGINFOD_URLS");
+    setenv("OBJDUMP", "/nowhere/objdump", true); /* no target runs a program */
     const char *name = getenv("PTOP_FUZZ_HARNESS");
     for (size_t i = 0; name && i < PTOP_COUNT(harnesses); i++)
         if (strcmp(harnesses[i].name, name) == 0)

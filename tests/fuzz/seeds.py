@@ -27,8 +27,28 @@ def captures():
     return files("end_to_end/data/game.json", "end_to_end/data/overflow.json")
 
 
+def block(table, *cells):
+    """One row of a .ptop table, with numbers below 128 and short texts."""
+    body = b"\1"
+    for column, cell in enumerate(cells):
+        is_text = isinstance(cell, bytes)
+        coded = bytes([len(cell)]) + cell if is_text else bytes([cell])
+        body += bytes([column, 3 if is_text else 0, len(coded)]) + coded
+    return bytes([table, len(body)]) + body
+
+
+def program():
+    """Two processes, and a sample in a function whose code is there. See ptop-formats(5)."""
+    rows = [(0, text) for text in (b"f", b"7", b"8", b"cc 'a b.c' -o x")]
+    rows += [(2, 1), (4, 1, 1), (5, 1, 16, 1, 3, 0, 1), (6, 1, 1), (7, 1)]
+    rows += [(23, 0, 2, 0, 1, 4, 0, 9), (23, 1, 3, 2, 1, 4, 1), (11, 0, 3, 3, 1, 1, 0, 2)]
+    rows += [(24, 0, 1, 1, 3), (24, 1, 1, 1, 4), (25, 1, 16, 0, 62, 1, b"\x90\xc3")]
+    rows += [(26, 0, 0, 2), (27, 32, 0, 1), (12, 5, 0, 0, 1, 1)]
+    return b"".join(block(*row) for row in rows)
+
+
 def recordings():
-    return files("importers/formats/ptop/*.ptop")
+    return [*files("importers/formats/ptop/*.ptop"), program()]
 
 
 def zstd_of(data):
@@ -81,7 +101,7 @@ def texts():
 # record/target/*/records.h and collector.c.
 BEGIN, END, CLOCK, NAME, ARGUMENT, TEXT, PHASE, FRAME, PLOT, MESSAGE, SKIP, GAP = range(1, 13)
 THREAD, RECORDS, IMAGE_END, EVENTS, EVENTS_END, LANE, SWEEP = range(7)
-SAMPLE, MODULES, FORK, UNLOAD, LOCKS = range(1, 6)
+SAMPLE, MODULES, FORK, UNLOAD, LOCKS, GL, EXIT, COMMAND = range(1, 9)
 TIME, RETURNS, COPY, ALLOCATED, FREED, MOVING, KEPT = range(1, 8)
 
 
@@ -156,4 +176,5 @@ def rings():
         child = record(FORK, struct.pack("<qI4x", 1, 1)) + sample(start + 0x2030)
         parent = modules(path, start) + sample(start + 0x2400) + sample(start + 0x3000)
         parent += record(UNLOAD, struct.pack("<q", 6500))
+        parent += record(COMMAND, struct.pack("<qiI", 5000, 1, 8) + b"cc\0a'.c\0")
         yield entry(THREAD) + entry(RECORDS, parent) + entry(RECORDS, child, 2) + entry(IMAGE_END)

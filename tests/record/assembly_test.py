@@ -113,6 +113,9 @@ class AssemblyTest(RecordCase):
         wanted = self.listing("hot")["instructions"]
         self.expect(PTOP, "convert", self.capture, self.capture, "-o", "twice.ptop")
         self.expect(PTOP, "convert", self.capture, "-t", "focus-function=hot", "-o", "part.ptop")
+        self.expect(PTOP, "convert", self.capture, "--last", "1000", "-o", "last.ptop")
+        self.capture = self.folder / "last.ptop"
+        self.assertEqual(self.listing("hot")["instructions"], wanted)
         self.capture = self.folder / "twice.ptop"
         doubled = [{**row, "total": 2 * row["total"], "self": 2 * row["self"]} for row in wanted]
         self.assertEqual(self.listing("hot")["instructions"], doubled)

@@ -15,6 +15,8 @@ EVERY_COMMAND = (
     "functions",
     "callers --function f0",
     "source --function f0",
+    "asm --function f0",
+    "processes",
     "stacks",
     "timeline",
     "markers",
