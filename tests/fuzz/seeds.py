@@ -149,7 +149,7 @@ def sample(pc):
 
 def lock_waits(pc):
     def lock(event, start, end):
-        return struct.pack("<HHIQqqQi4x", event, 0, 1, 0x5000, start, end, 0, 1)
+        return struct.pack("<HHIQqqQiI3Q", event, 0, 1, 0x5000, start, end, 0, 1, 0, pc, 0, 0)
 
     with_stacks = [lock(0, 10, 0), lock(1, 30, 40), lock(2, 10, 20), lock(0, 50, 0)]
     bodies = [body + sample(pc) for body in with_stacks]
