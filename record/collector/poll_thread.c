@@ -102,6 +102,7 @@ void *ptop_poll_thread(void *argument) {
     round->now = ptop_now();
     round->opens_at = ptop_time_add(round->now, options->delay);
     round->has_delay = options->delay != 0;
+    round->ignores_python = options->ignores_python;
     struct schedule schedule = {0};
     schedule.closes_at =
         options->duration ? ptop_time_add(round->opens_at, options->duration) : INT64_MAX;

@@ -15,7 +15,7 @@ enum ptop_sampler_choice {
 struct ptop_record_options {
     const char *output; /* NULL: a new file, named after the program */
     bool replaces_output;
-    bool wants_wall, wants_locks, wants_allocations, ignores_swaps;
+    bool wants_wall, wants_locks, wants_allocations, ignores_swaps, ignores_python;
     /* For many attaches at once, as in ptop top. Children, the kernel's own calls and the roots of
      * deep stacks are left out, the rings are small, and /proc is read seldom. */
     bool is_light;

@@ -104,6 +104,7 @@ struct ptop_arena {
     bool may_use_perf;     /* a child of the collector opened a perf event, and lived */
     bool is_under_seccomp; /* the collector is; if only the program is, perf might kill it */
     bool root_waits;       /* at its exit, for `is_saved` */
+    bool ignores_python;
     /* For record/target/runtimes. */
     bool sets_up_runtimes;
     int32_t collector_pid;

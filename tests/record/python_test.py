@@ -189,6 +189,23 @@ class AnyPython(Case):
                 false = sum(weight for chain, weight in chains if chain not in TRUE_CHAINS)
                 self.assertLessEqual(false, most * sum(weight for _, weight in chains))
 
+    def test_an_option_shows_the_evaluator_instead(self):
+        for sampler in ("preload", "ptrace"):
+            self.record(
+                "--force",
+                "--no-python-frames",
+                "--sampler",
+                sampler,
+                self.python,
+                SHARES,
+                "calls",
+                "0.2",
+            )
+            names = {name for entry in self.ask("stacks") for name in entry["stack"]}
+            self.assertEqual(
+                {"_PyEval_EvalFrameDefault", "calls"} & names, {"_PyEval_EvalFrameDefault"}
+            )
+
     def test_an_unknown_version_is_recorded_natively(self):
         source = self.folder / "future.c"
         source.write_text(

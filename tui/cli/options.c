@@ -290,6 +290,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_wants_allocations},
     [OPTION_NO_GL_FRAMES] = {{"no-gl-frames", NULL, "Do not take OpenGL's buffer swaps as frames"},
         FOR_THOSE_THAT_ASK, 0, set_ignores_swaps},
+    [OPTION_NO_PYTHON_FRAMES] = {{"no-python-frames", NULL, "Record Python's interpreter as native code"},
+        FOR_THOSE_THAT_ASK, 0, set_ignores_python},
     [OPTION_NO_RUNTIME_FLAGS] = {{"no-runtime-flags", NULL, "Give Node and Java no flags, and run no jcmd"},
         FOR_THOSE_THAT_ASK, 0, set_leaves_runtimes_alone},
     [OPTION_COLLECT_FOR] = {{"collect-for", "PID", NULL},

@@ -28,7 +28,8 @@ bool ptop_round_add_python(struct ptop_round *round, const struct ptop_task *tas
                            int64_t sampled_at, struct ptop_stack_sample *sample,
                            struct ptop_error *err) {
     const struct ptop_python_stack *stack =
-        ptop_python_read(&round->python, task->pid, task->tid, sampled_at);
+        round->ignores_python ? NULL
+                              : ptop_python_read(&round->python, task->pid, task->tid, sampled_at);
     if (!stack)
         return true;
     void *kept = ptop_round_allocate(round, stack->size, err);

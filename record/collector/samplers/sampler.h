@@ -21,7 +21,7 @@ struct ptop_round {
     enum ptop_round_kind kind;
     int64_t now;
     int64_t opens_at; /* the end of the delay, or else the start */
-    bool has_delay;
+    bool has_delay, ignores_python;
     bool root_has_ended; /* or is about to */
     struct ptop_queue *queue;
 

@@ -29,7 +29,8 @@ static bool has_room(size_t bytes) {
 
 void host_attach_addons(void) {
     static struct ptop_host host;
-    python_find();
+    if (!session.arena->ignores_python)
+        python_find();
     host = (struct ptop_host){
         session.arena,    has_room,  thread_begin_record, thread_end_record, sample_send_with_stack,
         thread_open_lane, own_stack, modules_epoch(),     python_room(),     python_copy};

@@ -40,7 +40,7 @@ def launched(folder: Path) -> Iterator[Figure]:
     for _ in range(STARTS):
         commands = [
             slicer,
-            ["env", "PTOP_NO_RUNTIMES=1", *recorded(folder / "native.ptop", slicer)],
+            ["env", "PTOP_NO_PYTHON_FRAMES=1", *recorded(folder / "native.ptop", slicer)],
             recorded(folder / "python.ptop", slicer),
         ]
         with ExitStack() as stack:

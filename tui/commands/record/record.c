@@ -77,7 +77,8 @@ const struct command record_command = {
                OPTION_BIT(OPTION_KEEP_LAST) | OPTION_BIT(OPTION_KEEP_SLOW_FRAMES) |
                OPTION_BIT(OPTION_LIVE) | OPTION_BIT(OPTION_WALL) | OPTION_BIT(OPTION_LOCKS) |
                OPTION_BIT(OPTION_ALLOCATIONS) | OPTION_BIT(OPTION_NO_GL_FRAMES) |
-               OPTION_BIT(OPTION_NO_RUNTIME_FLAGS) | OPTION_BIT(OPTION_COLLECT_FOR),
+               OPTION_BIT(OPTION_NO_PYTHON_FRAMES) | OPTION_BIT(OPTION_NO_RUNTIME_FLAGS) |
+               OPTION_BIT(OPTION_COLLECT_FOR),
     .runs_program = true,
     .check = check,
     .run = run,

@@ -32,6 +32,7 @@ DEFINE_FLAG(wants_wall)
 DEFINE_FLAG(wants_locks)
 DEFINE_FLAG(wants_allocations)
 DEFINE_FLAG(ignores_swaps)
+DEFINE_FLAG(ignores_python)
 DEFINE_FLAG(leaves_runtimes_alone)
 
 bool add_pids(struct settings *settings, const char *value, struct ptop_error *err) {

@@ -12,6 +12,7 @@ bool set_wants_allocations(struct settings *settings, const char *value, struct 
 bool set_leaves_runtimes_alone(struct settings *settings, const char *value,
                                struct ptop_error *err);
 bool set_ignores_swaps(struct settings *settings, const char *value, struct ptop_error *err);
+bool set_ignores_python(struct settings *settings, const char *value, struct ptop_error *err);
 bool add_pids(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_sampler(struct settings *settings, const char *value, struct ptop_error *err);
 bool set_frequency(struct settings *settings, const char *value, struct ptop_error *err);

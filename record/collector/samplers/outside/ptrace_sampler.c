@@ -49,9 +49,10 @@ static bool add_sample(struct ptrace_sampler *tracing, struct ptop_round *round,
                                                   .stack = {(const uint8_t *)(sample + 1),
                                                             sample->registers[ptop_x86_64.sp],
                                                             sample->stack_bytes}};
-    event.cpu.sample.python =
-        ptop_python_stack_of((const uint8_t *)(sample + 1) + sample->stack_bytes,
-                             sample->size - sizeof *sample - sample->stack_bytes);
+    if (!round->ignores_python)
+        event.cpu.sample.python =
+            ptop_python_stack_of((const uint8_t *)(sample + 1) + sample->stack_bytes,
+                                 sample->size - sizeof *sample - sample->stack_bytes);
     return ptop_images_task(&tracing->outside.images, round, sample->pid, sample->tid, &event.task,
                             err) &&
            ptop_round_emit(round, &event, err);

@@ -184,6 +184,7 @@ static void fill_arena(const struct ptop_preload_sampler *preload,
     arena->may_use_perf = !preload->probe.refusal;
     arena->is_under_seccomp = preload->probe.is_under_seccomp;
     arena->root_waits = preload->follows_root;
+    arena->ignores_python = options->ignores_python;
     arena->collector_pid = getpid();
     arena->sets_up_runtimes = !options->leaves_runtimes_alone;
     struct stat folder;
