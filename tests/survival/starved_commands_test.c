@@ -94,6 +94,11 @@ static void every_command(void **state) {
         "phase capture-0 --source app --phase update",
         "tree firefox-0 --invert --search run --range 0,9 --thread #0",
         "tree firefox-0 -t merge-function=run -t marker-search=Tick -t collapse-resource=libz.so",
+        "tree firefox-0 --own-code --split-by thread --group-by package -t merge-inlined",
+        /* No pattern: glibc 2.36 frees memory twice when an allocation in regcomp fails. */
+        "threads firefox-0 --split-by process -t focus-function=run --search n",
+        "functions ptop-0 capture-0",
+        "labels pprof-0",
         "functions ptop-0",
         "callers firefox-0 --function run",
         "source firefox-0 --function run",
@@ -122,6 +127,7 @@ static void every_writer(void **state) {
         if (format != PTOP_EXPORT_CAPTURE)
             deny_each(format_text("convert firefox-0 trace-0 ptop-0 -o - --to %s", name));
     }
+    deny_each("convert firefox-0 -o - --to pprof --split-by thread --group-by file --own-code");
     deny_each("convert capture-0 --force -o written.json.gz --json");
     deny_each("convert capture-0 --force -o written.json.zst --json");
 }

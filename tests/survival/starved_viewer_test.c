@@ -44,6 +44,7 @@ static void every_view(void **state) {
     screen_press("1 2 3 4 5 6 7 ?");
     deny_each_in_viewer(GAME, false, "1x\r2*jmu3i");
     deny_each_in_viewer(GAME, true, "12|34");
+    deny_each_in_viewer(GAME, false, "2OBVX");
     deny_each_in_viewer("tests/end_to_end/data/browser.json", false, "4ls5j+6 a79oj\r");
     deny_each_in_viewer("tests/importers/formats/ptop/version-1.ptop", false,
                         "t\re\r/a\r:invert\r?");

@@ -17,6 +17,13 @@ struct numbers {
     uint32_t len, cap;
 };
 
+/* What the label at one position of a sample came to. */
+struct recent_label {
+    struct ptop_text message;
+    ptop_labels_id before, after;
+    enum thread_part part;
+};
+
 struct reader {
     struct ptop_pprof_file file;
     struct ptop_profile *profile;
@@ -24,6 +31,9 @@ struct reader {
     struct ptop_index threads;
     double *factors;  /* by measure */
     bool *is_dropped; /* by function; may be NULL */
+
+    /* Samples mostly repeat the labels of the one before. */
+    PTOP_ARRAY(struct recent_label) recent;
 
     /* Of the sample being read. */
     struct numbers locations, values;
@@ -36,7 +46,8 @@ static bool fail_as_damaged(const struct reader *reader, struct ptop_text place,
     return PTOP_PPROF_FAIL(&reader->file, place, err, "a sample of the pprof profile is damaged");
 }
 
-static bool read_label(struct reader *reader, struct ptop_text message, struct ptop_error *err) {
+static bool parse_label(struct reader *reader, struct ptop_text message, struct recent_label *out,
+                        struct ptop_error *err) {
     struct ptop_protobuf_numbers field;
     struct ptop_text key, value, unit;
     TRY(ptop_protobuf_read_numbers(message, &field) || fail_as_damaged(reader, message, err));
@@ -45,6 +56,7 @@ static bool read_label(struct reader *reader, struct ptop_text message, struct p
         ptop_pprof_string(&reader->file, field.of[PTOP_PPROF_LABEL_NUM_UNIT], message, &unit, err));
     const enum thread_part part = thread_part_named(key);
     struct ptop_label label = {.rest = reader->labels};
+    *out = (struct recent_label){message, reader->labels, reader->labels, THREAD_PARTS};
     char number[sizeof "-9223372036854775808"];
     if (!value.len && (part <= TID || field.of[PTOP_PPROF_LABEL_NUM] || unit.len)) {
         snprintf(number, sizeof number, "%" PRId64, (int64_t)field.of[PTOP_PPROF_LABEL_NUM]);
@@ -57,9 +69,21 @@ static bool read_label(struct reader *reader, struct ptop_text message, struct p
         return true;
     TRY(ptop_intern_string(reader->profile, key, &label.key, err) &&
         ptop_intern_string(reader->profile, value, &label.value, err));
-    if (part != THREAD_PARTS)
-        reader->thread[part] = label.value;
-    return ptop_intern_label(reader->profile, &label, &reader->labels, err);
+    out->part = part;
+    return ptop_intern_label(reader->profile, &label, &out->after, err);
+}
+
+static bool read_label(struct reader *reader, struct ptop_text message, uint32_t position,
+                       struct ptop_error *err) {
+    const bool is_new = position == reader->recent.len;
+    TRY(!is_new || PTOP_PUSH(&reader->recent, err, (struct recent_label){0}));
+    struct recent_label *label = &reader->recent.at[position];
+    if (is_new || label->before.i != reader->labels.i || !ptop_text_equal(label->message, message))
+        TRY(parse_label(reader, message, label, err));
+    reader->labels = label->after;
+    if (label->part != THREAD_PARTS)
+        reader->thread[label->part] = reader->profile->labels.at[label->after.i].value;
+    return true;
 }
 
 /* One that is not packed reads like a pack of one. */
@@ -125,6 +149,7 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
     reader->locations.len = reader->values.len = reader->labels.i = 0;
     memset(reader->thread, 0, sizeof reader->thread);
     struct ptop_protobuf_field field;
+    uint32_t labels = 0;
     for (struct ptop_text rest = message;
          ptop_protobuf_take_field(&rest, &field) == PTOP_WIRE_OK;) {
         if (field.number == PTOP_PPROF_SAMPLE_LOCATION_ID)
@@ -132,7 +157,7 @@ static bool read_sample(struct reader *reader, struct ptop_text message, struct 
         else if (field.number == PTOP_PPROF_SAMPLE_VALUE)
             TRY(read_packed(reader, field.bytes, &reader->values, err));
         else if (field.number == PTOP_PPROF_SAMPLE_LABEL)
-            TRY(read_label(reader, field.bytes, err));
+            TRY(read_label(reader, field.bytes, labels++, err));
     }
     if (reader->values.len != profile->measures.len)
         return PTOP_PPROF_FAIL(&reader->file, message, err,
@@ -169,6 +194,7 @@ static bool read_pprof(struct ptop_stream *in, struct ptop_import *import, struc
     ptop_pprof_file_free(&reader.file);
     ptop_pprof_places_free(&reader.places);
     ptop_index_free(&reader.threads);
+    free(reader.recent.at);
     free(reader.locations.at);
     free(reader.values.at);
     return ok;

@@ -106,6 +106,19 @@ static void labels_make_threads(void **state) {
     assert_string_equal(threads_as_text(profile), ":42 walk ()\n: all threads ()\n");
 }
 
+static void a_numeric_label_keeps_its_unit_and_an_empty_one_is_none(void **state) {
+    const struct ptop_profile *profile =
+        pprof(TYPES "2{1:7 2{1 1} 3{1:10 3:4096 4:11}} 2{1:7 2{1 2} 3{1:10 3:0 4:11}} "
+                    "2{1:7 2{1 4} 3{1:10}} 2{1:7 2{1 8} 3{1:10 3:4096 4:11}} " PLACES STRINGS
+                    "6'size' 6'bytes'");
+    assert_int_equal(profile->labels.len, 3);
+    assert_int_equal(profile->labels.at[1].flags, PTOP_LABEL_IS_NUMBER);
+    assert_string_equal(ptop_string(profile, profile->labels.at[1].unit), "bytes");
+    assert_int_equal(ptop_analysis_result(analyse(profile, "label size=4096"))->weight, 9);
+    assert_int_equal(ptop_analysis_result(analyse(profile, "label size=0"))->weight, 2);
+    assert_int_equal(ptop_analysis_result(analyse(profile, "label size!=/./"))->weight, 4);
+}
+
 /* Here the code's address is not its offset in the file, counted from the same start. */
 static void a_bare_address_is_named_from_its_binary(void **state) {
     const struct probed program =
@@ -177,6 +190,7 @@ int main(void) {
         TEST(files_lines_mappings_and_inlining_are_kept),
         TEST(facts_tell_what_the_measures_cannot),
         TEST(labels_make_threads),
+        TEST(a_numeric_label_keeps_its_unit_and_an_empty_one_is_none),
         TEST(a_bare_address_is_named_from_its_binary),
         TEST(noise_follows_the_number_of_samples),
         TEST(faults_are_named_and_placed),
