@@ -83,12 +83,13 @@ static void add_hold(void *context, ptop_thread_id thread, ptop_stack_id stack, 
     }
 }
 
-/* The thread that had the lock longest. The first stretch has the time of them all. */
+/* The thread that had the lock longest. */
 static void find_holder(const struct comparison *both, struct ptop_reason *reason) {
     const struct ptop_profile *profile = both->profile;
     const ptop_measure_id holds = ptop_find_measure(profile, PTOP_LOCK_HELD_MEASURE);
-    const struct ptop_stretch waiter = both->stretches->at[0];
-    const bool is_one_thread = both->stretches->len == 1;
+    struct ptop_stretch waiter = both->stretches->at[0];
+    waiter.time.end = both->stretches->at[both->stretches->len - 1].time.end;
+    const bool is_one_thread = !both->stretches->are_side_by_side;
     struct holder_search best = {0};
     for (ptop_thread_id id = {0}; id.i < profile->threads.len; id.i++) {
         struct holder_search search = {profile, .lock = reason->lock};
@@ -242,7 +243,7 @@ static bool compare(const struct ptop_stretches *stretches, const struct ptop_ti
     const struct comparison both = {out->typical.result->profile, stretches, &actual, typical};
     const bool ok =
         !typical->is_known || ptop_time_use_add_up(both.profile, stretches, &actual, err);
-    out->thread_count = stretches->len;
+    out->thread_count = stretches->are_side_by_side ? out->typical.result->scope.threads.len : 1;
     if (ok && actual.is_known && actual.has_states == typical->has_states)
         give_reasons(&both, out);
     ptop_time_use_free(&actual);
@@ -280,8 +281,7 @@ static bool choose_stretches(const struct ptop_result *result, const struct ptop
     if (subject->kind == PTOP_SUBJECT_SPAN)
         return PTOP_PUSH(own, err, (struct ptop_stretch){subject->thread, subject->time}) &&
                ptop_typical_spans(result->profile, subject, others, err);
-    return ptop_stretches_add(own, &result->scope, subject->time, err) &&
-           ptop_rest_of_range(result->profile, &result->scope, subject->time, others, err);
+    return ptop_range_and_rest(result->profile, &result->scope, subject->time, own, others, err);
 }
 
 static bool answer_stretch(struct ptop_explainer *explainer, const struct ptop_query *query,

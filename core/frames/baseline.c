@@ -1,9 +1,11 @@
 #include "core/frames/baseline.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/base/progress.h"
 #include "core/base/sort.h"
+#include "core/model/left_out.h"
 #include "core/model/measures.h"
 #include "core/model/program/thread_states.h"
 
@@ -25,15 +27,7 @@ bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row row,
     *out = (struct ptop_stretch){ptop_scope_frame_thread(scope, frame), frame->time};
     if (out->thread.i == PTOP_NO_ROW && scope->threads.len == 1)
         out->thread = scope->threads.at[0];
-    return out->thread.i != PTOP_NO_ROW;
-}
-
-bool ptop_stretches_add(struct ptop_stretches *stretches, const struct ptop_scope *scope,
-                        struct ptop_range time, struct ptop_error *err) {
-    stretches->are_side_by_side = scope->threads.len > 1;
-    for (uint32_t i = 0; time.start < time.end && i < scope->threads.len; i++)
-        TRY(PTOP_PUSH(stretches, err, (struct ptop_stretch){scope->threads.at[i], time}));
-    return true;
+    return out->thread.i != PTOP_NO_ROW && !frame->lacks_detail;
 }
 
 static bool add_other(const struct ptop_subject *subject, struct ptop_stretch stretch,
@@ -66,6 +60,19 @@ static bool add_namesakes(const struct ptop_profile *profile, ptop_thread_id id,
     return true;
 }
 
+static bool drop_left_out(const struct ptop_profile *profile, struct ptop_stretches *stretches,
+                          struct ptop_error *err) {
+    struct ptop_left_out left_out = {0};
+    const bool ok = ptop_left_out_find(profile, &left_out, err);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < stretches->len; i++)
+        if (!ptop_is_left_out(&left_out, stretches->at[i].time))
+            stretches->at[kept++] = stretches->at[i];
+    stretches->len = kept;
+    free(left_out.at);
+    return ok;
+}
+
 static bool shortest_first(const void *a, const void *b) {
     return ptop_range_length(((const struct ptop_stretch *)a)->time) <
            ptop_range_length(((const struct ptop_stretch *)b)->time);
@@ -75,6 +82,7 @@ bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_su
                         struct ptop_stretches *out, struct ptop_error *err) {
     for (ptop_thread_id id = {0}; id.i < profile->threads.len; id.i++)
         TRY(add_namesakes(profile, id, subject, out, err));
+    TRY(drop_left_out(profile, out, err));
     if (out->len == 0)
         return true;
     TRY(ptop_sort(out->at, out->len, sizeof *out->at, shortest_first, err));
@@ -86,19 +94,41 @@ bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_su
     return true;
 }
 
-bool ptop_rest_of_range(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                        struct ptop_range range, struct ptop_stretches *out,
-                        struct ptop_error *err) {
-    const struct ptop_range all = ptop_query_range(profile, &(struct ptop_query){0});
-    const struct ptop_range whole = ptop_range_intersect(all, profile->extent);
+/* Appends what was kept of the time, for each thread, and adds its length to *length. */
+static bool add_kept(struct ptop_stretches *out, const struct ptop_scope *scope,
+                     const struct ptop_left_out *left_out, struct ptop_range time, double *length,
+                     struct ptop_error *err) {
+    out->are_side_by_side = scope->threads.len > 1;
+    for (uint32_t gap = ptop_left_out_after(left_out, time.start); time.start < time.end; gap++) {
+        const struct ptop_range next =
+            gap < left_out->len ? left_out->at[gap] : (struct ptop_range){time.end, time.end};
+        const struct ptop_range kept = {time.start, PTOP_MIN(time.end, next.start)};
+        for (uint32_t i = 0; kept.start < kept.end && i < scope->threads.len; i++)
+            TRY(PTOP_PUSH(out, err, (struct ptop_stretch){scope->threads.at[i], kept}));
+        *length += kept.start < kept.end ? (double)ptop_range_length(kept) : 0;
+        time.start = next.end;
+    }
+    return true;
+}
+
+bool ptop_range_and_rest(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                         struct ptop_range range, struct ptop_stretches *own,
+                         struct ptop_stretches *rest, struct ptop_error *err) {
+    const struct ptop_range untrimmed = ptop_query_range(profile, &(struct ptop_query){0});
+    const struct ptop_range whole = ptop_range_intersect(untrimmed, profile->extent);
+    struct ptop_left_out left_out = {0};
+    double own_length = 0, rest_length = 0;
     range = ptop_range_intersect(range, whole);
-    const double length = (double)ptop_range_length(range);
-    const double rest = (double)ptop_range_length(whole) - length;
-    if (length <= 0 || rest <= 0)
-        return true;
-    out->scale = length / rest;
-    return ptop_stretches_add(out, scope, (struct ptop_range){whole.start, range.start}, err) &&
-           ptop_stretches_add(out, scope, (struct ptop_range){range.end, whole.end}, err);
+    const bool ok = ptop_left_out_find(profile, &left_out, err) &&
+                    add_kept(own, scope, &left_out, range, &own_length, err) &&
+                    (own_length == 0 ||
+                     (add_kept(rest, scope, &left_out,
+                               (struct ptop_range){whole.start, range.start}, &rest_length, err) &&
+                      add_kept(rest, scope, &left_out, (struct ptop_range){range.end, whole.end},
+                               &rest_length, err)));
+    rest->scale = rest_length > 0 ? own_length / rest_length : 0;
+    free(left_out.at);
+    return ok;
 }
 
 /* A wall sample that ends later than this after a stretch is not looked for. */

@@ -40,19 +40,18 @@ struct ptop_middle_ranks {
 };
 struct ptop_middle_ranks ptop_middle_ranks(uint64_t count);
 
-/* False if the frame's thread is not known. */
+/* False if the frame's thread is not known, or its events were left out. */
 bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row frame,
                         struct ptop_stretch *out);
-/* Appends the time for each of the scope's threads. */
-bool ptop_stretches_add(struct ptop_stretches *stretches, const struct ptop_scope *scope,
-                        struct ptop_range time, struct ptop_error *err);
+
 /* The other spans and markers of the subject's name, on any thread, that are of middling length. */
 bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_subject *subject,
                         struct ptop_stretches *out, struct ptop_error *err);
-/* The time before and after a range, scaled to its length. None if the range holds everything. */
-bool ptop_rest_of_range(const struct ptop_profile *profile, const struct ptop_scope *scope,
-                        struct ptop_range range, struct ptop_stretches *out,
-                        struct ptop_error *err);
+/* The range on each of the scope's threads, and the time before and after it, scaled to its length.
+ * Neither has the time that the recorder left out. The rest is empty if either would be. */
+bool ptop_range_and_rest(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                         struct ptop_range range, struct ptop_stretches *own,
+                         struct ptop_stretches *rest, struct ptop_error *err);
 
 /* Receives self weight. A span also gives its parent's stack a negative one. */
 typedef void ptop_weight_visitor(void *context, ptop_thread_id thread, ptop_stack_id stack,

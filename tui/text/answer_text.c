@@ -134,7 +134,7 @@ const char *answer_absence(const struct ptop_answer *answer) {
         return excess_absence(&answer->calls, &answer->typical);
     if (answer->typical.frame_count == 0)
         return is_span ? "Nothing else has this name, so none is typical"
-                       : "No time is left to compare this range with";
+                       : "This range, or the rest, has no recorded time";
     if (answer->calls.whole.actual == 0)
         return "The query keeps no sample or span of this time";
     return is_span ? "No call path weighs more than in the typical one"

@@ -12,7 +12,8 @@ enum {
     /* Waits are classed by length. Each class is four times as long as the one before. */
     SHORTEST_CLASS = 125 * PTOP_NS_PER_US,
     LENGTH_CLASSES = 8,
-    DISK_RUN_GAP = PTOP_NS_PER_MS, /* of running time */
+    LONGEST_HOLD = 250 * PTOP_NS_PER_MS, /* of an unseen wait */
+    DISK_RUN_GAP = PTOP_NS_PER_MS,       /* of running time */
 };
 
 struct place {
@@ -25,13 +26,18 @@ struct stretch {
     struct place place;
 };
 
+struct unseen_wait {
+    int64_t end, length, longest;
+};
+
 struct ptop_wall_thread {
     PTOP_ARRAY(struct stretch) unplaced;        /* they get the stack of the next CPU sample */
     PTOP_ARRAY(struct ptop_sample) cpu_samples; /* that no stretch has reached yet */
-    ptop_stack_id last_stack;
-    struct place wait;   /* the last that was seen */
-    int64_t wait_length; /* of that, while it lasts */
-    int64_t since_wait;  /* the time that it has run since then */
+    PTOP_ARRAY(struct unseen_wait) unseen;      /* that no seen wait stands for yet */
+    ptop_stack_id last_stack;                   /* none if it has moved on since */
+    struct place wait;                          /* the last that was seen */
+    int64_t wait_length;                        /* of that, while it lasts */
+    int64_t since_wait;                         /* the time that it has run since then */
     /* Waits of one length are equally likely to be seen, so the seen ones stand for the others. */
     struct place wait_of_length[LENGTH_CLASSES];
 };
@@ -52,6 +58,7 @@ bool ptop_wall_declare(struct ptop_wall *wall, int64_t interval, struct ptop_err
 void ptop_wall_free(struct ptop_wall *wall) {
     for (uint32_t i = 0; i < wall->threads.len; i++) {
         free(wall->threads.at[i].unplaced.at);
+        free(wall->threads.at[i].unseen.at);
         free(wall->threads.at[i].cpu_samples.at);
     }
     free(wall->threads.at);
@@ -92,6 +99,7 @@ static bool give_to_next_sample(struct ptop_wall *wall, ptop_thread_id id, struc
         thread->last_stack = stretch.place.stack = thread->cpu_samples.at[0].stack;
         return add(wall, id, stretch, err);
     }
+    thread->last_stack = (ptop_stack_id){0};
     return (thread->unplaced.len < MOST_HELD || place_held(wall, id, (ptop_stack_id){0}, err)) &&
            PTOP_PUSH(&thread->unplaced, err, stretch);
 }
@@ -142,16 +150,45 @@ static struct place or_unknown_sleep(struct place wait) {
     return wait.stack.i ? wait : (struct place){.state = PTOP_STATE_SLEEPING};
 }
 
+/* One sync is a run of waits for the disk, of many lengths. */
+static struct place stand_in(struct ptop_wall_thread *thread, int64_t longest, bool is_near_wait) {
+    return is_near_wait && thread->wait.state == PTOP_STATE_DISK ? thread->wait
+                                                                 : *wait_of_length(thread, longest);
+}
+
+/* Keeps those that still have no stand-in, unless they ended before `give_up`. */
+static bool place_unseen(struct ptop_wall *wall, ptop_thread_id id, bool is_near_wait,
+                         int64_t give_up, struct ptop_error *err) {
+    struct ptop_wall_thread *thread = &wall->threads.at[id.i];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < thread->unseen.len; i++) {
+        const struct unseen_wait wait = thread->unseen.at[i];
+        const struct place place = stand_in(thread, wait.longest, is_near_wait);
+        if (!place.stack.i && wait.end >= give_up)
+            thread->unseen.at[kept++] = wait;
+        else
+            TRY(add(wall, id, (struct stretch){wait.end, wait.length, or_unknown_sleep(place)},
+                    err));
+    }
+    thread->unseen.len = kept;
+    return true;
+}
+
 bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_task_event *event,
                    struct ptop_error *err) {
     const struct ptop_observation *observation = &event->observation;
     while (wall->threads.len <= id.i)
         TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
     struct ptop_wall_thread *thread = &wall->threads.at[id.i];
-    if (observation->activity != PTOP_THREAD_STILL_WAITING && thread->wait_length) {
+    const bool ends_wait =
+        observation->activity != PTOP_THREAD_STILL_WAITING && thread->wait_length;
+    if (ends_wait) {
         *wait_of_length(thread, thread->wait_length) = thread->wait;
         thread->wait_length = 0;
     }
+    const int64_t give_up = ptop_time_subtract(event->time, LONGEST_HOLD);
+    if (thread->unseen.len && (ends_wait || thread->unseen.at[0].end < give_up))
+        TRY(place_unseen(wall, id, ends_wait, give_up, err));
     struct stretch stretch = {event->time, observation->elapsed, .place.state = PTOP_STATE_RUNNING};
     switch (observation->activity) {
     case PTOP_THREAD_HIDDEN:
@@ -161,18 +198,21 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_
         thread->since_wait = ptop_time_add(thread->since_wait, stretch.length);
         return stretch.length == 0 || add_running(wall, id, stretch, err);
     case PTOP_THREAD_RUNNABLE:
-        /* It waits where it last was, unless it has run since then. */
+
         stretch.place = (struct place){thread->last_stack, PTOP_STATE_RUNNABLE};
-        if (thread->unplaced.len || !thread->last_stack.i)
+        if (!thread->last_stack.i)
             return give_to_next_sample(wall, id, stretch, err);
         return add(wall, id, stretch, err);
     case PTOP_THREAD_WAITED_UNSEEN:
-        stretch.place = *wait_of_length(thread, observation->longest_wait);
-        /* One sync is a run of waits for the disk, of many lengths. */
-        if (thread->wait.state == PTOP_STATE_DISK && thread->since_wait < DISK_RUN_GAP)
-            stretch.place = thread->wait;
-        stretch.place = or_unknown_sleep(stretch.place);
-        break;
+        stretch.place =
+            stand_in(thread, observation->longest_wait, thread->since_wait < DISK_RUN_GAP);
+        if (stretch.place.stack.i)
+            break;
+        thread->last_stack = (ptop_stack_id){0};
+        return PTOP_PUSH(
+            &thread->unseen, err,
+            (struct unseen_wait){stretch.end, stretch.length, observation->longest_wait});
+
     case PTOP_THREAD_WAITING:
     case PTOP_THREAD_STILL_WAITING:
         TRY(observation->activity != PTOP_THREAD_WAITING || begin_wait(wall, thread, event, err));
@@ -200,6 +240,7 @@ bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id id, const struct 
 
 bool ptop_wall_close(struct ptop_wall *wall, struct ptop_error *err) {
     for (ptop_thread_id id = {0}; id.i < wall->threads.len; id.i++)
-        TRY(place_held(wall, id, (ptop_stack_id){0}, err));
+        TRY(place_held(wall, id, (ptop_stack_id){0}, err) &&
+            place_unseen(wall, id, false, INT64_MAX, err));
     return true;
 }

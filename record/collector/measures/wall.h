@@ -26,7 +26,7 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id thread,
                    const struct ptop_task_event *event, struct ptop_error *err);
 bool ptop_wall_note_cpu(struct ptop_wall *wall, ptop_thread_id thread,
                         const struct ptop_sample *sample, struct ptop_error *err);
-/* Adds the time for which no CPU sample has come, without a stack. */
+/* Adds the time for which no stack has come. */
 bool ptop_wall_close(struct ptop_wall *wall, struct ptop_error *err);
 void ptop_wall_free(struct ptop_wall *wall);
 

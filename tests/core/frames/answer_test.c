@@ -1,5 +1,6 @@
 /* Where the time of a frame, a span or a range went, and the words for it. */
 #include "core/frames/answer.h"
+#include "core/model/left_out.h"
 #include "core/model/lock_model.h"
 #include "core/model/program/thread_states.h"
 #include "tests/support/build.h"
@@ -212,14 +213,35 @@ static void a_range_is_held_against_the_rest(void **state) {
            "20.0 ms waiting for asset_mutex, held by loader in decode", PTOP_NO_ADVICE);
     const struct ptop_answer all =
         answer_to((struct ptop_subject){PTOP_SUBJECT_RANGE, .time = game.profile->extent});
-    assert_string_equal(answer_absence(&all), "No time is left to compare this range with");
+    assert_string_equal(answer_absence(&all), "This range, or the rest, has no recorded time");
+}
+
+static void time_that_was_left_out_is_not_time_off_the_cpu(void **state) {
+    record(false, false);
+    const struct ptop_range gap = {game.now, game.now + MS(100000)};
+    add_marker(game.profile, game.main, PTOP_LEFT_OUT, gap.start / MS(1), gap.end / MS(1));
+    const struct ptop_frame unkept = {game.profile->frames.len + 1, gap, MS(100000),
+                                      .thread_plus_one = 1};
+    MUST(PTOP_PUSH(&game.profile->frames, &test_error, unkept));
+    game.now = game.frame_start = gap.end;
+    end_frame();
+    ptop_profile_publish(game.profile);
+    assert_int_equal(answer_to(frame(unkept.id)).reason_count, 0);
+    const int64_t start = game.profile->frames.at[STARVES - 1].time.start;
+    const struct ptop_answer answer =
+        answer_to((struct ptop_subject){PTOP_SUBJECT_RANGE, .time = {start, start + MS(40)}});
+    assert_int_equal(answer.reasons[0].use, PTOP_USE_OFF_CPU);
+    assert_true(ptop_excess(answer.reasons[0].weight) > (double)MS(10));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(each_stutter_gets_its_own_answer), TEST(the_option_that_would_have_told_more_is_named),
-        TEST(the_list_agrees_with_the_answer),  TEST(a_span_is_held_against_others_of_its_name),
+        TEST(each_stutter_gets_its_own_answer),
+        TEST(the_option_that_would_have_told_more_is_named),
+        TEST(the_list_agrees_with_the_answer),
+        TEST(a_span_is_held_against_others_of_its_name),
         TEST(a_range_is_held_against_the_rest),
+        TEST(time_that_was_left_out_is_not_time_off_the_cpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

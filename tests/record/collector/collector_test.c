@@ -238,6 +238,26 @@ static void observations_become_wall_time(void **state) {
                         "app/app: a_outer>a_inner=2 a_outer>a_inner=3 a_outer>a_inner=4\n");
 }
 
+static void unseen_waits_take_the_stack_of_a_like_one(void **state) {
+    const struct library a = build_library("a");
+    const struct ptop_task who = task(1, 1, 1);
+    const struct ptop_observation unseen = {PTOP_THREAD_WAITED_UNSEEN, 3 * MS,
+                                            .longest_wait = 3 * MS};
+    start(who, 1, "app");
+    map(who, 1, a);
+    say((struct ptop_task_event){PTOP_OBSERVATION, who, 4 * MS, .observation = unseen});
+    say((struct ptop_task_event){PTOP_OBSERVATION, who, 8 * MS,
+                                 .observation = {PTOP_THREAD_WAITING, 4 * MS, sample_in(a)}});
+    say((struct ptop_task_event){PTOP_OBSERVATION, who, 11 * MS, .observation = unseen});
+    say((struct ptop_task_event){
+        PTOP_OBSERVATION, who, 61 * MS,
+        .observation = {PTOP_THREAD_WAITED_UNSEEN, 50 * MS, .longest_wait = 50 * MS}});
+    record((struct ptop_record_options){.wants_wall = true});
+    assert_string_equal(
+        samples_of(1),
+        "app/app: a_outer>a_inner=4 a_outer>a_inner=3 a_outer>a_inner=3 >[unsampled]=50\n");
+}
+
 static void a_sink_that_fails_ends_the_recording(void **state) {
     start(task(1, 1, 1), 1, "app");
     memory.is_full = true;
@@ -255,6 +275,7 @@ int main(void) {
         TEST(a_reused_id_is_another_thread_or_process),
         TEST(an_exec_and_a_second_sampler_keep_the_thread),
         TEST(observations_become_wall_time),
+        TEST(unseen_waits_take_the_stack_of_a_like_one),
 #endif
         TEST(a_sink_that_fails_ends_the_recording),
     };
