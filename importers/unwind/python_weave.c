@@ -274,6 +274,8 @@ bool ptop_weave_python(struct ptop_weaver *weaver, struct ptop_namer *namer,
     TRY(weaving.links == 0 || pass_unpaired_root(&weaving, lacks_root, evaluators, &sites));
     /* With no frame to go by, the stack ends where the evaluator is first called. */
     TRY(weave(&weaving, sites, lacks_leaf && weaver->links.len != 0, &out->has_leaf));
+    TRY(out->has_leaf || weaver->links.len != 0 ||
+        ptop_push_name(profile, "[unread Python frames]", PTOP_ORIGIN_PYTHON, &weaving.stack, err));
     out->stack = weaving.stack;
     return out->stack.i != 0 || ptop_name_walk(namer, walk, &out->stack, err);
 }
