@@ -82,18 +82,21 @@ static void links_and_fifos_are_ignored(void **state) {
     assert_false(refresh(new_map(fifo)));
 }
 
-static void another_users_file_is_ignored(void **state) {
+static void another_users_file_needs_trust(void **state) {
     const char *path = scratch_file(BYTES("10 10 planted\n"));
     if (chown(path, geteuid() + 1, getegid()) != 0)
         skip();
-    assert_false(refresh(new_map(path)));
+    struct ptop_jit_map *map = new_map(path);
+    assert_false(refresh(map));
+    ptop_jit_map_trust(map, geteuid() + 1);
+    assert_true(refresh(map));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_file_is_followed_as_it_grows), TEST(later_lines_win),
         TEST(malformed_lines_are_passed_over),  TEST(links_and_fifos_are_ignored),
-        TEST(another_users_file_is_ignored),
+        TEST(another_users_file_needs_trust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
