@@ -36,12 +36,17 @@ lint-format:
 
 lint-tidy: $(patsubst %.c,$(BUILD)/obj/%.tidy,$(ALL_SOURCES) $(LUA_SOURCES) $(LOOSE_SOURCES))
 
+# The steps that the analyzer may take in one function. Its own default, 225000, finds a little more
+# and takes several times as long.
+ANALYZER_STEPS ?= 40000
+
 # clang-tidy also reports the warnings of clang, as a second compiler.
 $(patsubst %.c,$(BUILD)/obj/%.tidy,$(SOURCES) $(PRELOAD_SOURCES) $(LIBRARY_SOURCES) $(TOOL_SOURCES) \
     record/target/lua/module.c): private TIDY_WARNINGS = $(WARNINGS)
 $(BUILD)/obj/%.tidy: %.c $(BUILD)/obj/%.o .clang-tidy
 	$(call say,TIDY,$<)
 	$(Q)clang-tidy --quiet $< -- $(PTOP_CPPFLAGS) $(CMOCKA_CFLAGS) $(TIDY_WARNINGS) \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS) \
 	    >$@ 2>&1 || { cat $@; false; }
 
 lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
