@@ -265,7 +265,7 @@ static bool answer_frame(struct ptop_answer_cache *cache, struct ptop_explainer 
     const struct ptop_result *result = out->typical.result;
     const ptop_frame_row row = ptop_frames_find(&result->scope.frames, out->subject.frame_id);
     struct ptop_stretch stretch;
-    if (row.i == PTOP_NO_ROW || !ptop_frame_stretch(&result->scope, row, &stretch))
+    if (row.i == PTOP_NO_ROW || !ptop_frame_stretch(result->profile, &result->scope, row, &stretch))
         return true;
     TRY(cache->has_typical_frame ||
         ptop_time_use_add_up(result->profile, ptop_explainer_typical_stretches(explainer),

@@ -21,13 +21,13 @@ struct ptop_middle_ranks ptop_middle_ranks(uint64_t count) {
     return (struct ptop_middle_ranks){first, last, (last - first) / MOST_STRETCHES + 1};
 }
 
-bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row row,
-                        struct ptop_stretch *out) {
+bool ptop_frame_stretch(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                        ptop_frame_row row, struct ptop_stretch *out) {
     const struct ptop_frame *frame = &scope->frames.at[row.i];
     *out = (struct ptop_stretch){ptop_scope_frame_thread(scope, frame), frame->time};
     if (out->thread.i == PTOP_NO_ROW && scope->threads.len == 1)
         out->thread = scope->threads.at[0];
-    return out->thread.i != PTOP_NO_ROW && !frame->lacks_detail;
+    return out->thread.i < profile->threads.len && !frame->lacks_detail;
 }
 
 static bool add_other(const struct ptop_subject *subject, struct ptop_stretch stretch,

@@ -41,8 +41,8 @@ struct ptop_middle_ranks {
 struct ptop_middle_ranks ptop_middle_ranks(uint64_t count);
 
 /* False if the frame's thread is not known, or its events were left out. */
-bool ptop_frame_stretch(const struct ptop_scope *scope, ptop_frame_row frame,
-                        struct ptop_stretch *out);
+bool ptop_frame_stretch(const struct ptop_profile *profile, const struct ptop_scope *scope,
+                        ptop_frame_row frame, struct ptop_stretch *out);
 
 /* The other spans and markers of the subject's name, on any thread, that are of middling length. */
 bool ptop_typical_spans(const struct ptop_profile *profile, const struct ptop_subject *subject,

@@ -135,7 +135,8 @@ static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_ro
                                  struct ptop_error *err) {
     struct ptop_stretches *stretches = &explainer->typical_stretches;
     struct ptop_stretch stretch;
-    TRY(!ptop_frame_stretch(&explainer->typical.result->scope, frame, &stretch) ||
+    const struct ptop_result *result = explainer->typical.result;
+    TRY(!ptop_frame_stretch(result->profile, &result->scope, frame, &stretch) ||
         PTOP_PUSH(stretches, err, stretch));
     stretches->scale = 1.0 / PTOP_MAX(stretches->len, 1);
     return true;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "tui/text/cells.h"
 #include "tui/text/excess.h"
 #include "tui/text/shorten.h"
 
@@ -61,11 +62,15 @@ static struct quantity amount_of(const struct ptop_reason *reason) {
 }
 
 struct answer_phrase reason_in_list(const struct ptop_profile *profile,
-                                    const struct ptop_reason *reason) {
+                                    const struct ptop_reason *reason, int width) {
+    const struct ptop_reason bare = {reason->use, reason->weight, .lock = reason->lock,
+                                     .holder = {PTOP_NO_ROW}};
     struct answer_phrase out = {""};
     if (reason->use >= PTOP_TIME_USES)
         append(&out, "%s ", amount_of(reason).text);
-    append(&out, "%s", reason_label(profile, reason).text);
+    const struct answer_phrase whole = reason_label(profile, reason);
+    const bool fits = (int)strlen(out.text) + cells_width(ptop_text_of(whole.text)) <= width;
+    append(&out, "%s", fits ? whole.text : reason_label(profile, &bare).text);
     return out;
 }
 

@@ -13,9 +13,10 @@ struct answer_phrase {
 /* "waiting for asset_mutex, held by loader in decode_texture"; "page faults in touch". */
 struct answer_phrase reason_label(const struct ptop_profile *profile,
                                   const struct ptop_reason *reason);
-/* For a list, which has a column for the time: "12,288 page faults in touch". */
+/* For a list, which has a column for the time: "12,288 page faults in touch". The place is left out
+ * if it does not fit. */
 struct answer_phrase reason_in_list(const struct ptop_profile *profile,
-                                    const struct ptop_reason *reason);
+                                    const struct ptop_reason *reason, int width);
 /* "43.0 ms waiting for a CPU, 6.00 ms running". The answer must have reasons. */
 struct answer_phrase answer_headline(const struct ptop_answer *answer);
 /* "" if there is none. */

@@ -241,7 +241,8 @@ static void draw_row(const struct frames *view, const struct workspace *workspac
                   excess_amount(verdict->time, PTOP_UNIT_NANOSECONDS).text);
         pen_put(&pen, ROLE_PLAIN, "  ");
         pen_put(&pen, ROLE_STRONG,
-                reason_in_list(workspace_side(workspace)->profile, &verdict->reason).text);
+                reason_in_list(workspace_side(workspace)->profile, &verdict->reason, pen_room(&pen))
+                    .text);
         pen_finish(&pen, ROLE_PLAIN);
     } else if (verdict->cause.call.i) {
         draw_cause(workspace, verdict->cause, &pen);

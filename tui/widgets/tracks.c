@@ -132,7 +132,7 @@ void track_draw(const struct track_chart *chart, const struct ptop_track *track,
     draw_guides(chart, pen);
     for (uint32_t i = 0, width; i < columns; i += width) {
         width = has_boxes ? ptop_cells_run(cells, i, columns) : 1;
-        if (cells[i].row == PTOP_NO_ROW)
+        if (cells[i].row == PTOP_NO_ROW && !cells[i].wait_category.i)
             continue;
         if (has_boxes)
             draw_box(chart, track, &cells[i], i, width, pen);

@@ -4,6 +4,7 @@
 #include "core/model/lock_model.h"
 #include "core/model/program/thread_states.h"
 #include "tests/support/build.h"
+#include "tests/support/screen.h"
 #include "tui/text/answer_text.h"
 
 #define MS(time) ((int64_t)(time)*PTOP_NS_PER_MS)
@@ -234,6 +235,23 @@ static void time_that_was_left_out_is_not_time_off_the_cpu(void **state) {
     assert_true(ptop_excess(answer.reasons[0].weight) > (double)MS(10));
 }
 
+static void the_list_and_the_panel_give_the_answer(void **state) {
+    record(true, true);
+    screen_open(game.profile, (struct screen_options){0});
+    assert_holds(screen_cursor(), "+43.0 ms waiting for a CPU");
+    screen_press("x");
+    assert_holds(screen_text(), "43.0 ms waiting for a CPU, 6.00 ms running");
+    assert_holds(screen_text(), "Where the time went");
+}
+
+static void a_track_of_cpu_time_shows_where_the_thread_was_starved(void **state) {
+    record(true, false);
+    screen_open(game.profile, (struct screen_options){.query = "range 186,220"});
+    screen_press("5");
+    assert_holds(screen_row_with("▾ main"), "▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇");
+    assert_holds(screen_text(), "Waiting for a CPU");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_stutter_gets_its_own_answer),
@@ -241,6 +259,8 @@ int main(void) {
         TEST(the_list_agrees_with_the_answer),
         TEST(a_span_is_held_against_others_of_its_name),
         TEST(a_range_is_held_against_the_rest),
+        TEST(the_list_and_the_panel_give_the_answer),
+        TEST(a_track_of_cpu_time_shows_where_the_thread_was_starved),
         TEST(time_that_was_left_out_is_not_time_off_the_cpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,7 +136,11 @@ static void print_row(struct page *page, const struct frame_set *set,
         page_cells(page, "  lost events%s", has_cause ? ";" : "");
     if (verdict.shows_reason) {
         page_cells(page, "  %s ", excess_amount(verdict.time, PTOP_UNIT_NANOSECONDS).text);
-        page_name(page, reason_in_list(set->result->profile, &verdict.reason).text, "");
+        page_name(page,
+                  reason_in_list(set->result->profile, &verdict.reason,
+                                 (int)page->width - (int)page->column)
+                      .text,
+                  "");
         return;
     }
     if (!cause.call.i) {
