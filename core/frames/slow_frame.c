@@ -142,6 +142,20 @@ static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_ro
     return true;
 }
 
+/* The flight recorder keeps few frames of middling length. If it kept none, any but the slowest
+ * tenth will do. */
+static struct ptop_middle_ranks choose_ranks(const struct ptop_frame_list *list, const struct ptop_frames *frames) {
+    struct ptop_middle_ranks ranks = ptop_middle_ranks(list->whole.count);
+    uint64_t rank = 0, with_detail = 0, without = 0;
+    for (uint32_t i = list->kept; i-- > 0 && rank < ranks.last;) {
+        const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
+        if (!entry->is_affected && ++rank >= ranks.first)
+            ++*(frames->at[entry->row.i].lacks_detail ? &without : &with_detail);
+    }
+    ranks.step = without ? 1 : ranks.step;
+    return with_detail ? ranks : (struct ptop_middle_ranks){.first = 1, .last = list->whole.count * 9 / 10, .step = 1};
+}
+
 /* A mean, unlike a median for each call, adds up, and sees calls that few samples hit. */
 static bool average_middle_frames(struct ptop_explainer *explainer,
                                   const struct ptop_frame_list *list, enum ptop_frame_reach reach,
@@ -150,16 +164,17 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
     TRY(PTOP_NEW(explainer->typical_weights[reach], typical->result->calls.len, err));
     clear_tallies(explainer, reach);
     typical->frame_count = 0;
-    const struct ptop_middle_ranks ranks = ptop_middle_ranks(list->whole.count);
+    const struct ptop_frames *frames = &typical->result->scope.frames;
+const struct ptop_middle_ranks ranks = choose_ranks(list, frames);
     const uint64_t first = ranks.first, last = ranks.last;
     int64_t durations = 0;
     uint64_t rank = 0;
     for (uint32_t i = list->kept; i-- > 0 && rank < last;) {
         const struct ptop_frame_entry *entry = &list->entries.at[list->worst_first[i]];
-        if (entry->is_affected || ++rank < first)
+        if (entry->is_affected || ++rank < first || frames->at[entry->row.i].lacks_detail)
             continue;
         TRY(ptop_progress_check("finding the typical frame", rank - first, last - first + 1, err));
-        const ptop_frame_row frame = ptop_frames_find(&typical->result->scope.frames, entry->id);
+        const ptop_frame_row frame = ptop_frames_find(frames, entry->id);
         ptop_frame_events_weigh(&explainer->events, frame, reach, add_weight, explainer);
         TRY(reach != PTOP_OWN_THREAD || (rank - first) % ranks.step != 0 ||
             note_typical_stretch(explainer, frame, err));
@@ -425,10 +440,11 @@ struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t 
         weigh_frame(explainer, frame, PTOP_OTHER_THREADS_TOO);
     else if (scope->threads.len > 1)
         out.only_thread = ptop_frame_events_thread(&explainer->events, frame);
-    if (explainer->typical.frame_count)
-        name_causes(explainer, &out);
-    if (out.cause_count)
-        find_threads(explainer, frame, &out);
+    out.lacks_detail = frames->at[frame.i].lacks_detail;
+if (explainer->typical.frame_count && !out.lacks_detail)
+name_causes(explainer, &out);
+if (out.cause_count)
+find_threads(explainer, frame, &out);
     out.duration = frames->at[frame.i].duration;
     add_up_rest(explainer, &out);
     return out;

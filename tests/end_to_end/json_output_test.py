@@ -47,6 +47,7 @@ class JsonOutput(unittest.TestCase):
         commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE))
         commands -= {"record", "top"}  # a capture, and a screen
         others = {"frame", "phase", "compare", "validate", "callers", "source", "asm", "convert"}
+        others.add("dump")  # in tests/record/python_test.py
         self.assertEqual(commands, {*TAKE_QUERIES, *others})
         schemas = {path.name.split(".")[0] for path in SCHEMAS.iterdir()}
         self.assertEqual(schemas, {*commands, "common", "error", "profile-capture"})
