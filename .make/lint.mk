@@ -25,7 +25,9 @@ lint: | have-build have-test have-lint ## Check format, warnings, clang-tidy, la
 	$(Q)$(MAKE) $(JOBS) -k $(STRICT) $(LINT_CHECKS)
 
 # The lint and the tests share one build, and the lint keeps the processors busy while tests wait.
+# The build comes first, or make would not start a suite until the lint was nearly done.
 lint-and-test: | have-build have-test have-lint
+	$(Q)$(MAKE) $(JOBS) $(STRICT) test-programs
 	$(Q)$(MAKE) $(JOBS) -k $(STRICT) test $(LINT_CHECKS)
 
 lint-format:

@@ -122,7 +122,7 @@ class Manners(unittest.TestCase):
         )
         self.assert_time(self.record(self.folder / "spin"), "main.main.func1", 20, 1e6)
 
-    def test_the_library_needs_only_libc_and_exports_two_names_of_its_own(self):
+    def test_the_library_needs_only_libc_and_exports_three_names_of_its_own(self):
         needed = [
             line.split()[1]
             for line in run("objdump", "-p", LIBRARY).stdout.splitlines()
@@ -136,7 +136,7 @@ class Manners(unittest.TestCase):
         ]
         self.assertIn("pthread_create", exported)
         own = [name for name in exported if not hasattr(ctypes.CDLL(None), name)]
-        self.assertEqual(own, ["__gmon_start__", "ptop_gate"])
+        self.assertEqual(sorted(own), ["JLI_Launch", "__gmon_start__", "ptop_gate"])
 
 
 if __name__ == "__main__":
