@@ -144,7 +144,8 @@ static bool note_typical_stretch(struct ptop_explainer *explainer, ptop_frame_ro
 
 /* The flight recorder keeps few frames of middling length. If it kept none, any but the slowest
  * tenth will do. */
-static struct ptop_middle_ranks choose_ranks(const struct ptop_frame_list *list, const struct ptop_frames *frames) {
+static struct ptop_middle_ranks choose_ranks(const struct ptop_frame_list *list,
+                                             const struct ptop_frames *frames) {
     struct ptop_middle_ranks ranks = ptop_middle_ranks(list->whole.count);
     uint64_t rank = 0, with_detail = 0, without = 0;
     for (uint32_t i = list->kept; i-- > 0 && rank < ranks.last;) {
@@ -153,7 +154,9 @@ static struct ptop_middle_ranks choose_ranks(const struct ptop_frame_list *list,
             ++*(frames->at[entry->row.i].lacks_detail ? &without : &with_detail);
     }
     ranks.step = without ? 1 : ranks.step;
-    return with_detail ? ranks : (struct ptop_middle_ranks){.first = 1, .last = list->whole.count * 9 / 10, .step = 1};
+    return with_detail ? ranks
+                       : (struct ptop_middle_ranks){
+                             .first = 1, .last = list->whole.count * 9 / 10, .step = 1};
 }
 
 /* A mean, unlike a median for each call, adds up, and sees calls that few samples hit. */
@@ -165,7 +168,7 @@ static bool average_middle_frames(struct ptop_explainer *explainer,
     clear_tallies(explainer, reach);
     typical->frame_count = 0;
     const struct ptop_frames *frames = &typical->result->scope.frames;
-const struct ptop_middle_ranks ranks = choose_ranks(list, frames);
+    const struct ptop_middle_ranks ranks = choose_ranks(list, frames);
     const uint64_t first = ranks.first, last = ranks.last;
     int64_t durations = 0;
     uint64_t rank = 0;
@@ -441,10 +444,10 @@ struct ptop_explanation ptop_explain(struct ptop_explainer *explainer, uint64_t 
     else if (scope->threads.len > 1)
         out.only_thread = ptop_frame_events_thread(&explainer->events, frame);
     out.lacks_detail = frames->at[frame.i].lacks_detail;
-if (explainer->typical.frame_count && !out.lacks_detail)
-name_causes(explainer, &out);
-if (out.cause_count)
-find_threads(explainer, frame, &out);
+    if (explainer->typical.frame_count && !out.lacks_detail)
+        name_causes(explainer, &out);
+    if (out.cause_count)
+        find_threads(explainer, frame, &out);
     out.duration = frames->at[frame.i].duration;
     add_up_rest(explainer, &out);
     return out;

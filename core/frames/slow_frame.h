@@ -42,7 +42,7 @@ struct ptop_explanation {
     struct ptop_cause causes[PTOP_MOST_CAUSES]; /* the most excess first */
     uint32_t cause_count;
     ptop_thread_id only_thread; /* PTOP_NO_ROW unless one of several threads was weighed */
-    bool lacks_detail; /* the recorder left its events out, so there are no causes */
+    bool lacks_detail;          /* the recorder left its events out, so there are no causes */
 };
 
 struct ptop_explainer;

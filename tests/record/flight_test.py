@@ -121,7 +121,9 @@ class SlowFrames(RecordCase):
         for neighbour in (498, 502):
             in_frame = self.ask("stacks", "--measure", "zones", "--frame-id", str(neighbour))
             self.assertGreater(weight_under(in_frame, "usual"), 0.9 * MS)
-        explanation = self.ask("frame", "--frame-id", "500", "--measure", "zones")["ptop"]["explanation"]
+        explanation = self.ask("frame", "--frame-id", "500", "--measure", "zones")["ptop"][
+            "explanation"
+        ]
         self.assertEqual(explanation["causes"][0]["name"], "rare")
         self.assertGreater(explanation["typicalWeight"], 0.9 * MS)
         tracks = self.ask("timeline", "--buckets", "400")["tracks"]

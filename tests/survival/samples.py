@@ -17,7 +17,7 @@ def write_samples(folder):
         "capture": seeds.captures(),
         "firefox": firefox_seeds.documents(),
         "jslb": [firefox_seeds.container(4)],
-        "ptop": seeds.recordings(),
+        "ptop": seeds.recordings()[:-1],  # the last is only the blocks of a file
         "perf": other_seeds.perf_scripts(),
         "folded": other_seeds.folded_stacks(),
         "pprof": other_seeds.pprofs(),

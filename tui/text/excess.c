@@ -56,9 +56,9 @@ struct excess_phrase excess_place(const struct ptop_profile *profile,
 const char *excess_absence(const struct ptop_explanation *explanation,
                            const struct ptop_typical_frame *typical) {
     if (explanation->lacks_detail)
-return "Its samples and zones were left out on purpose, since it was not slow";
-if (typical->frame_count == 0)
-return "No frame is whole, so none is typical";
+        return "Its samples and zones were left out on purpose, since it was not slow";
+    if (typical->frame_count == 0)
+        return "No frame is whole, so none is typical";
     if (explanation->whole.actual == 0)
         return "The query keeps no sample or span of this frame";
     return "No call path weighs more than in the typical frame";
