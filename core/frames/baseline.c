@@ -5,7 +5,7 @@
 
 #include "core/base/progress.h"
 #include "core/base/sort.h"
-#include "core/model/left_out.h"
+#include "core/model/recording/left_out.h"
 #include "core/model/measures.h"
 #include "core/model/program/thread_states.h"
 

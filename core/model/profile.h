@@ -133,7 +133,7 @@ struct ptop_fact {
     ptop_string_id label, value;
 };
 
-/* What core/model/trim.h has dropped. */
+/* What core/model/recording/trim.h has dropped. */
 struct ptop_trimmed {
     uint64_t events;
     int64_t until; /* no query reaches before this, unless `events` is 0 */
@@ -156,7 +156,7 @@ struct ptop_profile {
     PTOP_ARRAY(struct ptop_resource) resources;
     PTOP_ARRAY(struct ptop_function) functions;
     PTOP_ARRAY(struct ptop_location) locations;
-    PTOP_ARRAY(ptop_location_id) renamed; /* see core/model/late_names.h */
+    PTOP_ARRAY(ptop_location_id) renamed; /* see core/model/recording/late_names.h */
     struct ptop_stacks stacks;
     PTOP_ARRAY(struct ptop_label) labels;
     struct ptop_machine_code code;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/suggest.h"
-#include "core/model/left_out.h"
+#include "core/model/recording/left_out.h"
 #include "core/query/marker_frames.h"
 #include "core/query/threads.h"
 

@@ -5,7 +5,7 @@
 #ifndef PTOP_CORE_TIMELINE_TIMELINE_H
 #define PTOP_CORE_TIMELINE_TIMELINE_H
 
-#include "core/model/left_out.h"
+#include "core/model/recording/left_out.h"
 #include "core/query/scope.h"
 #include "core/timeline/activity.h"
 

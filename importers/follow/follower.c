@@ -7,7 +7,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/builder.h"
-#include "core/model/trim.h"
+#include "core/model/recording/trim.h"
 #include "importers/follow/backlog.h"
 #include "importers/formats/ptop/reader.h"
 #include "importers/io/memory_hints.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
-#include "core/model/late_names.h"
+#include "core/model/recording/late_names.h"
 #include "importers/formats/ptop/program_rows.h"
 #include "importers/formats/ptop/read_cells.h"
 

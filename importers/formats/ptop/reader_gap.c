@@ -1,6 +1,6 @@
 #include "importers/formats/ptop/reader_gap.h"
 
-#include "core/model/trim.h"
+#include "core/model/recording/trim.h"
 
 /* False for a table whose rows are not events. */
 static bool find_time(const struct native_rows *rows, size_t *offset) {

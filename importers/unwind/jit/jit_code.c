@@ -8,7 +8,7 @@
 #include "core/base/clock.h"
 #include "core/base/path.h"
 #include "core/model/builder.h"
-#include "core/model/late_names.h"
+#include "core/model/recording/late_names.h"
 #include "importers/symbols/jit_names.h"
 #include "importers/symbols/origin.h"
 #include "importers/unwind/jit/v8_leaf.h"

@@ -4,7 +4,7 @@
 #ifndef PTOP_RECORD_COLLECTOR_FLIGHT_FRAME_CHOICE_H
 #define PTOP_RECORD_COLLECTOR_FLIGHT_FRAME_CHOICE_H
 
-#include "core/model/left_out.h"
+#include "core/model/recording/left_out.h"
 
 /* Set the first, and zero the rest. */
 struct ptop_frame_choice {

@@ -4,7 +4,7 @@
 
 #include "core/extract/extract.h"
 #include "core/model/builder.h"
-#include "core/model/trim.h"
+#include "core/model/recording/trim.h"
 #include "core/query/prepare.h"
 #include "record/collector/system.h"
 

@@ -13,7 +13,7 @@
 #include "record/target/preload/environment.h"
 #include "record/target/preload/real.h"
 #include "record/target/preload/session.h"
-#include "record/target/preload/signals.h"
+#include "record/target/preload/signals/signals.h"
 
 static bool would_wait_in_vain(const struct ptop_arena *arena) {
     const uint64_t longest_silence = PTOP_LONGEST_SILENCE_MS * UINT64_C(1000000);

@@ -10,7 +10,7 @@
 #include "record/target/preload/machine.h"
 #include "record/target/preload/modules.h"
 #include "record/target/preload/session.h"
-#include "record/target/preload/signals.h"
+#include "record/target/preload/signals/signals.h"
 #include "record/target/preload/thread.h"
 
 struct ptop_gate ptop_gate;

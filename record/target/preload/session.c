@@ -14,7 +14,7 @@
 #include "record/target/preload/host.h"
 #include "record/target/preload/launch.h"
 #include "record/target/preload/modules.h"
-#include "record/target/preload/signals.h"
+#include "record/target/preload/signals/signals.h"
 #include "record/target/preload/thread.h"
 
 #define MILLISECONDS(count) (UINT64_C(1000000) * (count))

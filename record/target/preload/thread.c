@@ -9,9 +9,9 @@
 #include "record/target/own_calls.h"
 #include "record/target/preload/brevity.h"
 #include "record/target/preload/machine.h"
-#include "record/target/preload/masks.h"
+#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/session.h"
-#include "record/target/preload/signal_stack.h"
+#include "record/target/preload/signals/signal_stack.h"
 
 /* Go's handlers run here too, and those that were set without libc. */
 enum { SIGNAL_STACK_BYTES = 64 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/model/trim.h"
+#include "core/model/recording/trim.h"
 #include "importers/load.h"
 #include "tests/support/native.h"
 #include "tests/support/process.h"

@@ -1,7 +1,7 @@
-/* core/model/trim.h: keeps a profile that grows for hours within a size, by dropping its oldest
+/* core/model/recording/trim.h: keeps a profile that grows for hours within a size, by dropping its oldest
  * events. Names, stacks and threads keep their ids. Rows of events and ids of payloads do not. */
-#ifndef PTOP_CORE_MODEL_TRIM_H
-#define PTOP_CORE_MODEL_TRIM_H
+#ifndef PTOP_CORE_MODEL_RECORDING_TRIM_H
+#define PTOP_CORE_MODEL_RECORDING_TRIM_H
 
 #include "core/model/profile.h"
 

@@ -1,4 +1,4 @@
-#include "record/target/preload/signal_stack.h"
+#include "record/target/preload/signals/signal_stack.h"
 
 #include <errno.h>
 

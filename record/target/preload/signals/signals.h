@@ -1,7 +1,7 @@
-/* record/target/preload/signals.h: sharing signal actions with the program.
+/* record/target/preload/signals/signals.h: sharing signal actions with the program.
  * The tick's signal stays ours, and the program sees the actions that it set. */
-#ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_H
-#define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_H
+#ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_SIGNALS_H
+#define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_SIGNALS_H
 
 #include <stdbool.h>
 

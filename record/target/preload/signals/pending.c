@@ -1,4 +1,4 @@
-#include "record/target/preload/pending.h"
+#include "record/target/preload/signals/pending.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

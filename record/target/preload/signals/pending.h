@@ -1,10 +1,10 @@
-/* record/target/preload/pending.h: keeping the program's own signal pending while it believes it
+/* record/target/preload/signals/pending.h: keeping the program's own signal pending while it believes it
  * blocked.
  *
  * For that the signal must be blocked after all. A tick would then wait beside it, to end a
  * sigsuspend, come out of a sigwait or swallow a raise; so the thread has no ticks meanwhile. */
-#ifndef PTOP_RECORD_TARGET_PRELOAD_PENDING_H
-#define PTOP_RECORD_TARGET_PRELOAD_PENDING_H
+#ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_PENDING_H
+#define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_PENDING_H
 
 #include <signal.h>
 #include <ucontext.h>

@@ -1,4 +1,4 @@
-#include "core/model/late_names.h"
+#include "core/model/recording/late_names.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/model/left_out.h"
+#include "core/model/recording/left_out.h"
 
 #include "core/base/bisect.h"
 #include "core/base/sort.h"

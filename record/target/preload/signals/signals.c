@@ -1,15 +1,15 @@
-#include "record/target/preload/signals.h"
+#include "record/target/preload/signals/signals.h"
 
 #include <errno.h>
 
 #include "record/target/gate.h"
 #include "record/target/preload/machine.h"
-#include "record/target/preload/masks.h"
+#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/modules.h"
-#include "record/target/preload/pending.h"
+#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/sample.h"
 #include "record/target/preload/session.h"
-#include "record/target/preload/signal_stack.h"
+#include "record/target/preload/signals/signal_stack.h"
 #include "record/target/preload/thread.h"
 
 /* An action as the program set it. A whole sigset_t is too large to keep for every signal. */

@@ -1,4 +1,4 @@
-#include "core/model/trim.h"
+#include "core/model/recording/trim.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "record/target/preload/masks.h"
+#include "record/target/preload/signals/masks.h"
 
 #include <ucontext.h>
 
 #include "record/target/gate.h"
-#include "record/target/preload/pending.h"
+#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/session.h"
 #include "record/target/preload/thread.h"
 

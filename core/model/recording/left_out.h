@@ -1,7 +1,7 @@
-/* core/model/left_out.h: the times whose samples and spans a recorder left out on purpose.
+/* core/model/recording/left_out.h: the times whose samples and spans a recorder left out on purpose.
  * They are interval markers of one name, so they last through every format that has markers. */
-#ifndef PTOP_CORE_MODEL_LEFT_OUT_H
-#define PTOP_CORE_MODEL_LEFT_OUT_H
+#ifndef PTOP_CORE_MODEL_RECORDING_LEFT_OUT_H
+#define PTOP_CORE_MODEL_RECORDING_LEFT_OUT_H
 
 #include "core/model/profile.h"
 

@@ -1,11 +1,11 @@
-/* record/target/preload/masks.h: sharing the signal mask with the program.
+/* record/target/preload/signals/masks.h: sharing the signal mask with the program.
  * The tick's signal stays unblocked, and the program sees the masks that it set.
  *
  * The kernel and libc change masks behind our back, for handlers, siglongjmp and coroutines. So
  * where a mask blocks everything, another signal's bit in the real mask stands for the tick's: the
  * marker, a signal that nothing sends. */
-#ifndef PTOP_RECORD_TARGET_PRELOAD_MASKS_H
-#define PTOP_RECORD_TARGET_PRELOAD_MASKS_H
+#ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_MASKS_H
+#define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_MASKS_H
 
 #include <signal.h>
 #include <stdbool.h>

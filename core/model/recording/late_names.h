@@ -1,6 +1,6 @@
-/* core/model/late_names.h: a location that gets its name after stacks have come to use it. */
-#ifndef PTOP_CORE_MODEL_LATE_NAMES_H
-#define PTOP_CORE_MODEL_LATE_NAMES_H
+/* core/model/recording/late_names.h: a location that gets its name after stacks have come to use it. */
+#ifndef PTOP_CORE_MODEL_RECORDING_LATE_NAMES_H
+#define PTOP_CORE_MODEL_RECORDING_LATE_NAMES_H
 
 #include "core/model/profile.h"
 
