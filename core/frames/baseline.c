@@ -5,9 +5,9 @@
 
 #include "core/base/progress.h"
 #include "core/base/sort.h"
-#include "core/model/recording/left_out.h"
 #include "core/model/measures.h"
 #include "core/model/program/thread_states.h"
+#include "core/model/recording/left_out.h"
 
 enum {
     FIRST_TYPICAL_PERCENT = 40,

@@ -26,7 +26,7 @@ struct ptop_frame {
     int64_t duration;       /* with phases, the sum of the root phases; else the length of `time` */
     uint32_t first_record, record_count; /* its phase records, if the capture has such */
     uint32_t thread_plus_one; /* the thread that marked its end; 0 when that is not known */
-    bool lacks_detail;        /* see core/model/recording/left_out.h; only the frames of a scope tell */
+    bool lacks_detail; /* see core/model/recording/left_out.h; only the frames of a scope tell */
 };
 
 struct ptop_frames {

@@ -1,4 +1,5 @@
-/* core/model/recording/late_names.h: a location that gets its name after stacks have come to use it. */
+/* core/model/recording/late_names.h: a location that gets its name after stacks have come to use
+ * it. */
 #ifndef PTOP_CORE_MODEL_RECORDING_LATE_NAMES_H
 #define PTOP_CORE_MODEL_RECORDING_LATE_NAMES_H
 

@@ -1,5 +1,6 @@
-/* core/model/recording/left_out.h: the times whose samples and spans a recorder left out on purpose.
- * They are interval markers of one name, so they last through every format that has markers. */
+/* core/model/recording/left_out.h: the times whose samples and spans a recorder left out on
+ * purpose. They are interval markers of one name, so they last through every format that has
+ * markers. */
 #ifndef PTOP_CORE_MODEL_RECORDING_LEFT_OUT_H
 #define PTOP_CORE_MODEL_RECORDING_LEFT_OUT_H
 

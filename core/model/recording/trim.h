@@ -1,5 +1,6 @@
-/* core/model/recording/trim.h: keeps a profile that grows for hours within a size, by dropping its oldest
- * events. Names, stacks and threads keep their ids. Rows of events and ids of payloads do not. */
+/* core/model/recording/trim.h: keeps a profile that grows for hours within a size, by dropping its
+ * oldest events. Names, stacks and threads keep their ids. Rows of events and ids of payloads do
+ * not. */
 #ifndef PTOP_CORE_MODEL_RECORDING_TRIM_H
 #define PTOP_CORE_MODEL_RECORDING_TRIM_H
 

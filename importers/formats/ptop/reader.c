@@ -8,8 +8,8 @@
 
 #include "core/model/builder.h"
 #include "core/model/damage.h"
-#include "core/model/recording/late_names.h"
 #include "core/model/lock_waits.h"
+#include "core/model/recording/late_names.h"
 #include "core/model/timeless.h"
 #include "core/model/unclosed_spans.h"
 #include "importers/encoding/json/payload.h"

@@ -9,8 +9,8 @@
 #include "record/target/own_calls.h"
 #include "record/target/preload/brevity.h"
 #include "record/target/preload/machine.h"
-#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/session.h"
+#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/signals/signal_stack.h"
 
 /* Go's handlers run here too, and those that were set without libc. */

@@ -1,8 +1,8 @@
 /* Where the time of a frame, a span or a range went, and the words for it. */
 #include "core/frames/answer.h"
-#include "core/model/recording/left_out.h"
 #include "core/model/lock_model.h"
 #include "core/model/program/thread_states.h"
+#include "core/model/recording/left_out.h"
 #include "tests/support/build.h"
 #include "tests/support/screen.h"
 #include "tui/text/answer_text.h"

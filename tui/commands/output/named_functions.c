@@ -81,3 +81,30 @@ void named_functions_print_heading(struct page *page, const struct ptop_result *
                quantity_percent(row->total, result->weight).text,
                quantity_of(row->self, unit).text);
 }
+
+uint64_t named_functions_limit(const struct settings *settings) {
+    enum { TEXT_FUNCTIONS = 10 };
+    return settings_limit(settings, TEXT_FUNCTIONS);
+}
+
+bool named_functions_report(struct request *request, const struct command *command,
+                            const struct ptop_function_list *list, named_function_writer *write,
+                            void *context, struct ptop_error *err) {
+    const uint64_t limit = named_functions_limit(request->settings);
+    if (request->settings->json) {
+        TRY(context_begin_result(&request->json, command, &request->inputs[0], err));
+        emit_bool(&request->json, "truncated", list->len > limit);
+        emit_list(&request->json, "functions");
+    } else {
+        TRY(named_functions_print_context(request, list, err));
+    }
+    for (uint32_t i = 0; i < list->len && i < limit; i++)
+        TRY(write(request, context, &list->at[i], err));
+    if (request->settings->json) {
+        emit_end_list(&request->json);
+        emit_end_object(&request->json);
+    } else if (list->len > limit) {
+        page_truncation(&request->page, limit);
+    }
+    return true;
+}

@@ -18,4 +18,15 @@ bool named_functions_print_context(struct request *request, const struct ptop_fu
 void named_functions_print_heading(struct page *page, const struct ptop_result *result,
                                    const struct ptop_function_weight *row);
 
+/* How many of them a report has at most. */
+uint64_t named_functions_limit(const struct settings *settings);
+
+typedef bool named_function_writer(struct request *request, void *context,
+                                   const struct ptop_function_weight *function,
+                                   struct ptop_error *err);
+/* A whole report, as text or JSON, with a part for each function. */
+bool named_functions_report(struct request *request, const struct command *command,
+                            const struct ptop_function_list *list, named_function_writer *write,
+                            void *context, struct ptop_error *err);
+
 #endif

@@ -10,7 +10,7 @@
 #include "tui/text/safe.h"
 #include "tui/text/source_file.h"
 
-enum { TEXT_FUNCTIONS = 10, FIGURE_COLUMNS = 26 };
+enum { FIGURE_COLUMNS = 26 };
 
 struct listing {
     const struct ptop_result *result;
@@ -169,7 +169,7 @@ static void print_listing(struct page *page, const struct listing *listing) {
     print_rows(page, listing);
 }
 
-static bool write_function(struct request *request, struct ptop_disassembler *disassembler,
+static bool write_function(struct request *request, void *disassembler,
                            const struct ptop_function_weight *function, struct ptop_error *err) {
     const struct input *input = &request->inputs[0];
     struct listing listing = {.result = ptop_analysis_result(input->analysis),
@@ -204,33 +204,14 @@ static bool disassemble_all(const struct request *request, struct ptop_disassemb
     return ok;
 }
 
-static bool write_report(struct request *request, struct ptop_disassembler *disassembler,
-                         const struct ptop_function_list *functions, struct ptop_error *err) {
-    const uint64_t limit = settings_limit(request->settings, TEXT_FUNCTIONS);
-    TRY(disassemble_all(request, disassembler, functions, limit, err));
-    if (request->settings->json) {
-        TRY(context_begin_result(&request->json, &asm_command, &request->inputs[0], err));
-        emit_bool(&request->json, "truncated", functions->len > limit);
-        emit_list(&request->json, "functions");
-    } else {
-        TRY(named_functions_print_context(request, functions, err));
-    }
-    for (uint32_t i = 0; i < functions->len && i < limit; i++)
-        TRY(write_function(request, disassembler, &functions->at[i], err));
-    if (request->settings->json) {
-        emit_end_list(&request->json);
-        emit_end_object(&request->json);
-    } else if (functions->len > limit) {
-        page_truncation(&request->page, limit);
-    }
-    return true;
-}
-
 static bool run(struct request *request, struct ptop_error *err) {
     struct ptop_function_list functions;
     struct ptop_disassembler disassembler = ptop_disassembler_of(&request->inputs[0].capture);
     const bool ok = named_functions_find(request, &functions, err) &&
-                    write_report(request, &disassembler, &functions, err);
+                    disassemble_all(request, &disassembler, &functions,
+                                    named_functions_limit(request->settings), err) &&
+                    named_functions_report(request, &asm_command, &functions, write_function,
+                                           &disassembler, err);
     ptop_disassembler_free(&disassembler);
     free(functions.at);
     return ok;

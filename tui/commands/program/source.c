@@ -9,7 +9,7 @@
 #include "tui/text/safe.h"
 #include "tui/text/source_file.h"
 
-enum { TEXT_FUNCTIONS = 10, LINES_AROUND = 3 };
+enum { LINES_AROUND = 3 };
 
 struct listing {
     const struct ptop_result *result;
@@ -121,8 +121,9 @@ static void print_listing(struct page *page, const struct listing *listing, cons
     print_lines(page, listing);
 }
 
-static bool write_function(struct request *request, const struct ptop_function_weight *function,
-                           struct ptop_error *err) {
+static bool write_function(struct request *request, void *context,
+                           const struct ptop_function_weight *function, struct ptop_error *err) {
+    (void)context;
     const struct ptop_analysis *analysis = request->inputs[0].analysis;
     struct listing listing = {.result = ptop_analysis_result(analysis), .function = function};
     const struct ptop_profile *profile = listing.result->profile;
@@ -141,31 +142,11 @@ static bool write_function(struct request *request, const struct ptop_function_w
     return ok;
 }
 
-static bool write_report(struct request *request, const struct ptop_function_list *functions,
-                         struct ptop_error *err) {
-    const uint64_t limit = settings_limit(request->settings, TEXT_FUNCTIONS);
-    if (request->settings->json) {
-        TRY(context_begin_result(&request->json, &source_command, &request->inputs[0], err));
-        emit_bool(&request->json, "truncated", functions->len > limit);
-        emit_list(&request->json, "functions");
-    } else {
-        TRY(named_functions_print_context(request, functions, err));
-    }
-    for (uint32_t i = 0; i < functions->len && i < limit; i++)
-        TRY(write_function(request, &functions->at[i], err));
-    if (request->settings->json) {
-        emit_end_list(&request->json);
-        emit_end_object(&request->json);
-    } else if (functions->len > limit) {
-        page_truncation(&request->page, limit);
-    }
-    return true;
-}
-
 static bool run(struct request *request, struct ptop_error *err) {
     struct ptop_function_list functions;
     const bool ok =
-        named_functions_find(request, &functions, err) && write_report(request, &functions, err);
+        named_functions_find(request, &functions, err) &&
+        named_functions_report(request, &source_command, &functions, write_function, NULL, err);
     free(functions.at);
     return ok;
 }

@@ -3,8 +3,8 @@
 #include <ucontext.h>
 
 #include "record/target/gate.h"
-#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/session.h"
+#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/thread.h"
 
 static atomic_bool has_taken_over, has_opened_a_mask;

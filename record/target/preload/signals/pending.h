@@ -1,5 +1,5 @@
-/* record/target/preload/signals/pending.h: keeping the program's own signal pending while it believes it
- * blocked.
+/* record/target/preload/signals/pending.h: keeping the program's own signal pending while it
+ * believes it blocked.
  *
  * For that the signal must be blocked after all. A tick would then wait beside it, to end a
  * sigsuspend, come out of a sigwait or swallow a raise; so the thread has no ticks meanwhile. */

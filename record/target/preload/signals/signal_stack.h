@@ -1,6 +1,6 @@
-/* record/target/preload/signals/signal_stack.h: sharing the alternate signal stack with the program.
- * Ours stays installed, so a tick needs no room on any stack of the program's. The program sees
- * the one that it set, and its handlers run where they would have run alone. */
+/* record/target/preload/signals/signal_stack.h: sharing the alternate signal stack with the
+ * program. Ours stays installed, so a tick needs no room on any stack of the program's. The program
+ * sees the one that it set, and its handlers run where they would have run alone. */
 #ifndef PTOP_RECORD_TARGET_PRELOAD_SIGNALS_SIGNAL_STACK_H
 #define PTOP_RECORD_TARGET_PRELOAD_SIGNALS_SIGNAL_STACK_H
 

@@ -4,11 +4,11 @@
 
 #include "record/target/gate.h"
 #include "record/target/preload/machine.h"
-#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/modules.h"
-#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/sample.h"
 #include "record/target/preload/session.h"
+#include "record/target/preload/signals/masks.h"
+#include "record/target/preload/signals/pending.h"
 #include "record/target/preload/signals/signal_stack.h"
 #include "record/target/preload/thread.h"
 
