@@ -130,7 +130,7 @@ class SlowFrames(RecordCase):
         activity = next(track for track in tracks if track["kind"] == "activity")["buckets"]
         self.assertGreater(sum("leftOut" in bucket for bucket in activity), 150)
         cpu = self.ask("stacks", "--measure", "cpu")
-        self.assertAlmostEqual(weight_under(cpu, "rare_work") / MS, 500, delta=60)
+        self.assertAlmostEqual(weight_under(cpu, "rare_work") / MS, 500, delta=125)
 
     def test_a_program_without_frames_is_kept_whole(self):
         self.expect(

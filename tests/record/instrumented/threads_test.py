@@ -41,14 +41,11 @@ class WaitingThreads(RecordCase):
         for self.capture in self.capture, copy:
             cause = self.explanation("--measure", "cpu")["causes"][0]
             self.assertEqual(cause["threadName"], "loader")
-            commands = [["frame", "--frame-id", "7"]]
-            # The list names a cause only if it explains a tenth of the delay. On a busy machine
-            # the loader may have waited for a processor for longer than that.
-            if cause["excess"] >= self.ask(*commands[0])["ptop"]["frame"]["durationNanos"] / 10:
-                commands.append(["frames"])
-            for words in commands:
-                text = self.expect(PTOP, *words, self.capture, "--measure", "cpu").stdout
-                self.assertIn("on loader: ", text)
+            text = self.expect(PTOP, "frame", "--frame-id", "7", self.capture, "--measure", "cpu")
+            self.assertIn("on loader: ", text.stdout)
+            # The list gives what the frame's own thread did meanwhile.
+            listed = self.expect(PTOP, "frames", self.capture, "--measure", "cpu").stdout
+            self.assertRegex(listed, r"\n +7 .* sleeping in wa.*loader\n")
 
 
 if __name__ == "__main__":
