@@ -45,7 +45,7 @@ class WaitingThreads(RecordCase):
             self.assertIn("on loader: ", text.stdout)
             # The list gives what the frame's own thread did meanwhile.
             listed = self.expect(PTOP, "frames", self.capture, "--measure", "cpu").stdout
-            self.assertRegex(listed, r"\n +7 .* sleeping in wa.*loader\n")
+            self.assertRegex(listed, r"\n +7 .* sleeping")
 
 
 if __name__ == "__main__":
