@@ -21,7 +21,7 @@ def resident_megabytes(process: subprocess.Popen) -> float:
 
 
 def figures() -> Iterator[Figure]:
-    """Three loops would not fit on two cores, so --keep-last attaches to the fully recorded one."""
+    """All three record one loop. Two of them attach, so the full file has no frames or zones."""
     if not (BUILD / "libptop-preload.so").exists():
         raise Skipped("the sampler is built for x86-64 only")
     with tempfile.TemporaryDirectory() as folder:
@@ -30,21 +30,20 @@ def figures() -> Iterator[Figure]:
             command = [PTOP, "record", "-o", f"{folder}/{name}", *map(str, words)]
             return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
-        full = record("full", *LOOP)
-        full.stdout.readline()
-        children = Path(f"/proc/{full.pid}/task/{full.pid}/children").read_text().split()
+        slow = record("--keep-slow-frames 100", "--keep-slow-frames", 100, *LOOP)
+        slow.stdout.readline()
+        children = Path(f"/proc/{slow.pid}/task/{slow.pid}/children").read_text().split()
         (loop,) = (c for c in children if Path(f"/proc/{c}/comm").read_text() == "rare_stutter\n")
+        full = record("full", "-p", loop)
         kept = {
             "--keep-last 10": record("--keep-last 10", "--keep-last", 10, "-p", loop),
-            "--keep-slow-frames 100": record(
-                "--keep-slow-frames 100", "--keep-slow-frames", 100, *LOOP
-            ),
+            "--keep-slow-frames 100": slow,
         }
         time.sleep(SECONDS / 10)
         early = {name: resident_megabytes(recorder) for name, recorder in kept.items()}
         time.sleep(SECONDS * 9 / 10)
         late = {name: resident_megabytes(recorder) for name, recorder in kept.items()}
-        for recorder in (*kept.values(), full):
+        for recorder in (full, *kept.values()):
             recorder.terminate()
             recorder.communicate()
         size = {name: (Path(folder) / name).stat().st_size for name in (*kept, "full")}

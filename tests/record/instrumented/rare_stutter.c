@@ -14,7 +14,7 @@ static long microseconds(void) {
 
 static inline __attribute__((always_inline)) void burn(long length) {
     for (const long end = microseconds() + length; microseconds() < end;)
-        for (volatile int i = 0; i < 5000; i++)
+        for (volatile int i = 0; i < 20000; i++)
             continue;
 }
 
