@@ -5,7 +5,14 @@
 #include "core/base/utf8.h"
 
 enum { DEEPEST_VALUE = 32 };
-enum string_form { NULL_STRING, EMPTY_STRING, POOLED_STRING, UTF8_STRING, UTF16_STRING, LATIN1_STRING };
+enum string_form {
+    NULL_STRING,
+    EMPTY_STRING,
+    POOLED_STRING,
+    UTF8_STRING,
+    UTF16_STRING,
+    LATIN1_STRING
+};
 
 void jfr_chunk_free(struct jfr_chunk *chunk) {
     for (uint32_t i = 0; i < chunk->types.len; i++)
@@ -90,7 +97,8 @@ static void skip_plain(struct jfr_chunk *chunk, enum jfr_coding coding, uint32_t
 }
 
 /* Skips that many items of the field. */
-static void skip_items(struct jfr_chunk *chunk, const struct jfr_field *field, uint32_t items, uint32_t *at) {
+static void skip_items(struct jfr_chunk *chunk, const struct jfr_field *field, uint32_t items,
+                       uint32_t *at) {
     struct level {
         const struct jfr_field *field;
         uint32_t items, next_member;
@@ -110,8 +118,10 @@ static void skip_items(struct jfr_chunk *chunk, const struct jfr_field *field, u
         } else if (depth == DEEPEST_VALUE) {
             jfr_fault(chunk, *at, "a value is nested more than 32 levels deep");
         } else {
-            const struct jfr_field *member = &chunk->fields.at[type->first_field + top->next_member++];
-            levels[depth++] = (struct level){member, member->is_array ? jfr_count(chunk, at) : 1, 0};
+            const struct jfr_field *member =
+                &chunk->fields.at[type->first_field + top->next_member++];
+            levels[depth++] =
+                (struct level){member, member->is_array ? jfr_count(chunk, at) : 1, 0};
         }
     }
 }
@@ -126,7 +136,8 @@ bool jfr_next_event(struct jfr_chunk *chunk, struct jfr_event *event) {
         jfr_fault(chunk, start, "an event has an impossible size");
     event->end = start + (uint32_t)size;
     const bool is_ordinary = event->type_id > JFR_CONSTANTS_EVENT;
-    event->value = (struct jfr_value){is_ordinary ? jfr_find_type(chunk, event->type_id) : NULL, at};
+    event->value =
+        (struct jfr_value){is_ordinary ? jfr_find_type(chunk, event->type_id) : NULL, at};
     return !chunk->fault;
 }
 
@@ -163,7 +174,8 @@ bool jfr_index_constants(struct jfr_chunk *chunk, struct ptop_error *err) {
     return true;
 }
 
-static const struct jfr_field *find_field(struct jfr_chunk *chunk, struct jfr_value of, const char *name, uint32_t *at) {
+static const struct jfr_field *find_field(struct jfr_chunk *chunk, struct jfr_value of,
+                                          const char *name, uint32_t *at) {
     const struct ptop_text wanted = ptop_text_of(name);
     *at = of.at;
     for (uint32_t i = 0; of.type && i < of.type->fields && !chunk->fault; i++) {
@@ -175,13 +187,16 @@ static const struct jfr_field *find_field(struct jfr_chunk *chunk, struct jfr_va
     return NULL;
 }
 
-static struct jfr_value constant_at(struct jfr_chunk *chunk, const struct jfr_type *type, uint32_t at) {
+static struct jfr_value constant_at(struct jfr_chunk *chunk, const struct jfr_type *type,
+                                    uint32_t at) {
     const uint32_t offset = ptop_map_get(&type->constants, jfr_varint(chunk, &at));
     return (struct jfr_value){offset ? type : NULL, offset};
 }
 
-static struct jfr_value value_at(struct jfr_chunk *chunk, const struct jfr_field *field, uint32_t at) {
-    return field->is_constant ? constant_at(chunk, field->type, at) : (struct jfr_value){field->type, at};
+static struct jfr_value value_at(struct jfr_chunk *chunk, const struct jfr_field *field,
+                                 uint32_t at) {
+    return field->is_constant ? constant_at(chunk, field->type, at)
+                              : (struct jfr_value){field->type, at};
 }
 
 struct jfr_value jfr_get(struct jfr_chunk *chunk, struct jfr_value of, const char *name) {
@@ -193,7 +208,9 @@ struct jfr_value jfr_get(struct jfr_chunk *chunk, struct jfr_value of, const cha
 int64_t jfr_integer(struct jfr_chunk *chunk, struct jfr_value of, const char *name) {
     struct jfr_value value = jfr_get(chunk, of, name);
     const enum jfr_coding coding = value.type ? value.type->coding : JFR_STRUCT;
-    return coding == JFR_VARINT ? (int64_t)jfr_varint(chunk, &value.at) : coding == JFR_BYTE ? take_byte(chunk, &value.at) : 0;
+    return coding == JFR_VARINT ? (int64_t)jfr_varint(chunk, &value.at)
+           : coding == JFR_BYTE ? take_byte(chunk, &value.at)
+                                : 0;
 }
 
 struct jfr_array jfr_get_array(struct jfr_chunk *chunk, struct jfr_value of, const char *name) {
@@ -213,7 +230,8 @@ bool jfr_next_item(struct jfr_chunk *chunk, struct jfr_array *array, struct jfr_
 }
 
 struct jfr_value jfr_as_string(struct jfr_chunk *chunk, struct jfr_value value) {
-    if (value.type && value.type->fields == 1 && !chunk->fields.at[value.type->first_field].is_array)
+    if (value.type && value.type->fields == 1 &&
+        !chunk->fields.at[value.type->first_field].is_array)
         value = value_at(chunk, &chunk->fields.at[value.type->first_field], value.at);
     if (!value.type || value.type->coding != JFR_STRING)
         return (struct jfr_value){0};
@@ -222,7 +240,8 @@ struct jfr_value jfr_as_string(struct jfr_chunk *chunk, struct jfr_value value) 
 }
 
 /* The JVM calls it UTF-8 when it writes each half of a surrogate pair as three bytes. */
-static uint32_t take_unit(struct jfr_chunk *chunk, enum string_form form, uint32_t *at, uint32_t *left) {
+static uint32_t take_unit(struct jfr_chunk *chunk, enum string_form form, uint32_t *at,
+                          uint32_t *left) {
     const uint8_t *bytes = (const uint8_t *)chunk->bytes.at + *at;
     if (form != UTF8_STRING) {
         --*left;
@@ -241,12 +260,15 @@ static uint32_t take_unit(struct jfr_chunk *chunk, enum string_form form, uint32
     return unit;
 }
 
-static bool append_code_point(struct ptop_buffer *out, uint32_t code_point, struct ptop_error *err) {
+static bool append_code_point(struct ptop_buffer *out, uint32_t code_point,
+                              struct ptop_error *err) {
     char bytes[PTOP_UTF8_MAX];
-    return ptop_buffer_append(out, (struct ptop_text){bytes, ptop_utf8_encode(code_point, bytes)}, err);
+    return ptop_buffer_append(out, (struct ptop_text){bytes, ptop_utf8_encode(code_point, bytes)},
+                              err);
 }
 
-bool jfr_read_string(struct jfr_chunk *chunk, uint32_t *at, struct ptop_buffer *out, struct ptop_error *err) {
+bool jfr_read_string(struct jfr_chunk *chunk, uint32_t *at, struct ptop_buffer *out,
+                     struct ptop_error *err) {
     uint32_t next = *at, high = 0;
     skip_string(chunk, at);
     const enum string_form form = take_byte(chunk, &next);

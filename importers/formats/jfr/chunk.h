@@ -60,7 +60,8 @@ struct jfr_array {
 bool jfr_read_metadata(struct jfr_chunk *chunk, uint64_t offset, struct ptop_error *err);
 bool jfr_index_constants(struct jfr_chunk *chunk, struct ptop_error *err);
 /* Appends the string at that offset, as UTF-8. */
-bool jfr_read_string(struct jfr_chunk *chunk, uint32_t *at, struct ptop_buffer *out, struct ptop_error *err);
+bool jfr_read_string(struct jfr_chunk *chunk, uint32_t *at, struct ptop_buffer *out,
+                     struct ptop_error *err);
 void jfr_chunk_free(struct jfr_chunk *chunk);
 
 void jfr_fault(struct jfr_chunk *chunk, uint32_t at, const char *what);

@@ -9,7 +9,8 @@
 #include "importers/symbols/origin.h"
 
 void jfr_constants_end_chunk(struct jfr_constants *self) {
-    struct ptop_map *const maps[] = {&self->strings, &self->classes, &self->methods, &self->stacks, &self->threads};
+    struct ptop_map *const maps[] = {&self->strings, &self->classes, &self->methods, &self->stacks,
+                                     &self->threads};
     for (size_t i = 0; i < PTOP_COUNT(maps); i++) {
         ptop_map_free(maps[i]);
         *maps[i] = (struct ptop_map){0};
@@ -42,18 +43,21 @@ static bool intern_built(struct jfr_constants *self, uint32_t at, ptop_string_id
     return ptop_intern_string(self->profile, ptop_buffer_text(&self->text), out, self->err);
 }
 
-bool jfr_intern_text(struct jfr_constants *self, struct jfr_value of, const char *field, ptop_string_id *out) {
+bool jfr_intern_text(struct jfr_constants *self, struct jfr_value of, const char *field,
+                     ptop_string_id *out) {
     const struct jfr_value value = jfr_as_string(self->chunk, jfr_get(self->chunk, of, field));
     if (recall(&self->strings, value.at, &out->i) || !value.type)
         return true;
     uint32_t at = value.at;
     self->text.len = 0;
-    return jfr_read_string(self->chunk, &at, &self->text, self->err) && intern_built(self, at, out) && remember(&self->strings, value.at, out->i, self->err);
+    return jfr_read_string(self->chunk, &at, &self->text, self->err) &&
+           intern_built(self, at, out) && remember(&self->strings, value.at, out->i, self->err);
 }
 
 static struct ptop_text element_type(struct ptop_text code) {
     static const char codes[] = "ZBCSIJFD";
-    static const char *const names[] = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
+    static const char *const names[] = {"boolean", "byte", "char",  "short",
+                                        "int",     "long", "float", "double"};
     const char *found = code.len == 1 ? memchr(codes, code.at[0], PTOP_COUNT(names)) : NULL;
     if (found)
         return ptop_text_of(names[found - codes]);
@@ -71,24 +75,31 @@ bool jfr_intern_class(struct jfr_constants *self, struct jfr_value class, ptop_s
     while (ptop_text_strip_prefix(&name, "["))
         dimensions++;
     self->text.len = 0;
-    TRY(ptop_java_name(dimensions ? element_type(name) : name, ptop_text_of(""), &self->text, self->err));
+    TRY(ptop_java_name(dimensions ? element_type(name) : name, ptop_text_of(""), &self->text,
+                       self->err));
     self->text.len--; /* the dot before a method */
     for (; dimensions; dimensions--)
         TRY(ptop_buffer_append(&self->text, ptop_text_of("[]"), self->err));
-    return intern_built(self, class.at, out) && remember(&self->classes, class.at, out->i, self->err);
+    return intern_built(self, class.at, out) &&
+           remember(&self->classes, class.at, out->i, self->err);
 }
 
 /* The result has no line. async-profiler gives native code a descriptor that no Java method can
  * have, and its library in place of a class. */
-static bool intern_method(struct jfr_constants *self, struct jfr_value method, ptop_location_id *out) {
+static bool intern_method(struct jfr_constants *self, struct jfr_value method,
+                          ptop_location_id *out) {
     if (recall(&self->methods, method.at, &out->i))
         return true;
     struct ptop_profile *profile = self->profile;
     struct ptop_error *err = self->err;
     struct ptop_function function = {0};
     ptop_string_id class, descriptor;
-    TRY(jfr_intern_text(self, jfr_get(self->chunk, method, "type"), "name", &class) && jfr_intern_text(self, method, "name", &function.name) && jfr_intern_text(self, method, "descriptor", &descriptor));
-    const struct ptop_text owner = ptop_string_text(profile, class), name = ptop_string_text(profile, function.name), signature = ptop_string_text(profile, descriptor);
+    TRY(jfr_intern_text(self, jfr_get(self->chunk, method, "type"), "name", &class) &&
+        jfr_intern_text(self, method, "name", &function.name) &&
+        jfr_intern_text(self, method, "descriptor", &descriptor));
+    const struct ptop_text owner = ptop_string_text(profile, class),
+                           name = ptop_string_text(profile, function.name),
+                           signature = ptop_string_text(profile, descriptor);
     enum ptop_origin origin = PTOP_ORIGIN_OTHER;
     jfr_spend(self->chunk, method.at, owner.len + name.len);
     if (!name.len) {
@@ -97,27 +108,35 @@ static bool intern_method(struct jfr_constants *self, struct jfr_value method, p
         origin = PTOP_ORIGIN_KERNEL;
     } else if (ptop_text_is(signature, "()L;") || !owner.len) {
         origin = PTOP_ORIGIN_SYSTEM;
-        TRY(ptop_intern_symbol(profile, name, &function.name, err) && (!owner.len || ptop_intern_resource(profile, class, PTOP_RESOURCE_LIBRARY, &function.resource, err)));
+        TRY(ptop_intern_symbol(profile, name, &function.name, err) &&
+            (!owner.len ||
+             ptop_intern_resource(profile, class, PTOP_RESOURCE_LIBRARY, &function.resource, err)));
     } else {
         origin = PTOP_ORIGIN_JAVA;
         self->text.len = 0;
-        TRY(ptop_java_name(owner, name, &self->text, err) && intern_built(self, method.at, &function.name));
+        TRY(ptop_java_name(owner, name, &self->text, err) &&
+            intern_built(self, method.at, &function.name));
     }
     function.flags = ptop_origin_flags(origin);
     struct ptop_location location = {0};
-    return ptop_intern_function(profile, &function, &location.function, err) && ptop_intern_origin(profile, origin, &location.category, err) && ptop_intern_location(profile, &location, out, err) && remember(&self->methods, method.at, out->i, err);
+    return ptop_intern_function(profile, &function, &location.function, err) &&
+           ptop_intern_origin(profile, origin, &location.category, err) &&
+           ptop_intern_location(profile, &location, out, err) &&
+           remember(&self->methods, method.at, out->i, err);
 }
 
 static bool add_frame(struct jfr_constants *self, struct jfr_value frame) {
     ptop_location_id id;
     ptop_string_id type;
-    TRY(intern_method(self, jfr_get(self->chunk, frame, "method"), &id) && jfr_intern_text(self, frame, "type", &type));
+    TRY(intern_method(self, jfr_get(self->chunk, frame, "method"), &id) &&
+        jfr_intern_text(self, frame, "type", &type));
     struct ptop_location location = self->profile->locations.at[id.i];
     const int64_t line = jfr_integer(self->chunk, frame, "lineNumber");
     location.line = line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
     if (ptop_text_is(ptop_string_text(self->profile, type), "Inlined"))
         location.flags = PTOP_LOCATION_INLINED;
-    return ptop_intern_location(self->profile, &location, &id, self->err) && PTOP_PUSH(&self->frames, self->err, id);
+    return ptop_intern_location(self->profile, &location, &id, self->err) &&
+           PTOP_PUSH(&self->frames, self->err, id);
 }
 
 bool jfr_intern_stack(struct jfr_constants *self, struct jfr_value trace, ptop_stack_id *out) {
@@ -131,7 +150,8 @@ bool jfr_intern_stack(struct jfr_constants *self, struct jfr_value trace, ptop_s
         self->has_truncated_stacks = true;
         TRY(ptop_push_name(self->profile, "[truncated]", PTOP_ORIGIN_OTHER, out, self->err));
     }
-    TRY(out->i || self->frames.len || ptop_push_name(self->profile, PTOP_UNKNOWN_FUNCTION, PTOP_ORIGIN_OTHER, out, self->err));
+    TRY(out->i || self->frames.len ||
+        ptop_push_name(self->profile, PTOP_UNKNOWN_FUNCTION, PTOP_ORIGIN_OTHER, out, self->err));
     for (uint32_t i = self->frames.len; i-- > 0;)
         TRY(ptop_intern_stack(self->profile, *out, self->frames.at[i], out, self->err));
     return remember(&self->stacks, trace.at, out->i, self->err);
@@ -141,15 +161,21 @@ bool jfr_intern_thread(struct jfr_constants *self, struct jfr_value thread, ptop
     if (recall(&self->threads, thread.at, &out->i))
         return true;
     /* A virtual thread has no id of the system's, and one of the JVM's own has none of Java's. */
-    const uint32_t system_id = (uint32_t)jfr_integer(self->chunk, thread, "osThreadId"), java_id = (uint32_t)jfr_integer(self->chunk, thread, "javaThreadId");
+    const uint32_t system_id = (uint32_t)jfr_integer(self->chunk, thread, "osThreadId"),
+                   java_id = (uint32_t)jfr_integer(self->chunk, thread, "javaThreadId");
     const uint64_t ids = ptop_pair(system_id, java_id);
     if (!recall(&self->thread_of_ids, ids, &out->i)) {
-        TRY(ptop_add_thread(self->profile, out, self->err) && remember(&self->thread_of_ids, ids, out->i, self->err));
+        TRY(ptop_add_thread(self->profile, out, self->err) &&
+            remember(&self->thread_of_ids, ids, out->i, self->err));
         struct ptop_thread *row = &self->profile->threads.at[out->i];
         char tid[32];
-        snprintf(tid, sizeof tid, "%s%" PRIu32, system_id ? "" : "v", system_id ? system_id : java_id);
+        snprintf(tid, sizeof tid, "%s%" PRIu32, system_id ? "" : "v",
+                 system_id ? system_id : java_id);
         TRY(!ids || ptop_intern_string(self->profile, ptop_text_of(tid), &row->tid, self->err));
-        TRY(jfr_intern_text(self, thread, "javaName", &row->name) && (row->name.i || jfr_intern_text(self, thread, "osName", &row->name)) && (row->name.i || ptop_intern_string(self->profile, ptop_text_of(ids ? tid : "JVM"), &row->name, self->err)));
+        TRY(jfr_intern_text(self, thread, "javaName", &row->name) &&
+            (row->name.i || jfr_intern_text(self, thread, "osName", &row->name)) &&
+            (row->name.i || ptop_intern_string(self->profile, ptop_text_of(ids ? tid : "JVM"),
+                                               &row->name, self->err)));
     }
     return remember(&self->threads, thread.at, out->i, self->err);
 }

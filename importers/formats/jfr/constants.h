@@ -1,4 +1,5 @@
-/* importers/formats/jfr/constants.h: the strings, stacks and threads of a chunk, as rows of a profile. */
+/* importers/formats/jfr/constants.h: the strings, stacks and threads of a chunk, as rows of a
+ * profile. */
 #ifndef PTOP_IMPORTERS_FORMATS_JFR_CONSTANTS_H
 #define PTOP_IMPORTERS_FORMATS_JFR_CONSTANTS_H
 
@@ -17,7 +18,8 @@ struct jfr_constants {
     bool has_truncated_stacks;
 };
 
-bool jfr_intern_text(struct jfr_constants *self, struct jfr_value of, const char *field, ptop_string_id *out);
+bool jfr_intern_text(struct jfr_constants *self, struct jfr_value of, const char *field,
+                     ptop_string_id *out);
 /* As Java source spells it: "java.lang.String[]". */
 bool jfr_intern_class(struct jfr_constants *self, struct jfr_value class, ptop_string_id *out);
 bool jfr_intern_stack(struct jfr_constants *self, struct jfr_value trace, ptop_stack_id *out);

@@ -4,7 +4,8 @@
 
 enum { MOST_MEASURES = 256 };
 
-bool dump_cut(struct ptop_text text, const char *at, struct ptop_text *before, struct ptop_text *after) {
+bool dump_cut(struct ptop_text text, const char *at, struct ptop_text *before,
+              struct ptop_text *after) {
     const char *found = memmem(text.at, text.len, at, strlen(at));
     TRY(found);
     *before = ptop_text_slice(text, 0, (size_t)(found - text.at));
@@ -12,7 +13,8 @@ bool dump_cut(struct ptop_text text, const char *at, struct ptop_text *before, s
     return true;
 }
 
-bool dump_cut_last(struct ptop_text text, char at, struct ptop_text *before, struct ptop_text *after) {
+bool dump_cut_last(struct ptop_text text, char at, struct ptop_text *before,
+                   struct ptop_text *after) {
     const char *found = memrchr(text.at, at, text.len);
     TRY(found);
     *before = ptop_text_slice(text, 0, (size_t)(found - text.at));
@@ -51,23 +53,38 @@ bool dump_add_frame(struct stack_dump *dump, struct dump_frame frame) {
     struct ptop_location location = {.flags = frame.is_inlined ? PTOP_LOCATION_INLINED : 0};
     struct ptop_text file, digits;
     uint64_t line;
-    if (frame.source.len && dump_cut_last(frame.source, ':', &file, &digits) && ptop_text_to_u64(digits, &line)) {
+    if (frame.source.len && dump_cut_last(frame.source, ':', &file, &digits) &&
+        ptop_text_to_u64(digits, &line)) {
         frame.source = file;
         location.line = line <= UINT32_MAX ? (uint32_t)line : 0;
     }
     ptop_location_id id;
-    return ptop_intern_symbol(dump->profile, frame.name.len ? frame.name : ptop_text_of(PTOP_UNKNOWN_FUNCTION), &function.name, dump->err) && (!frame.source.len || ptop_intern_string(dump->profile, frame.source, &function.file, dump->err)) && ptop_intern_function(dump->profile, &function, &location.function, dump->err) && ptop_intern_origin(dump->profile, frame.origin, &location.category, dump->err) && ptop_intern_location(dump->profile, &location, &id, dump->err) && PTOP_PUSH(&dump->frames, dump->err, id);
+    return ptop_intern_symbol(dump->profile,
+                              frame.name.len ? frame.name : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
+                              &function.name, dump->err) &&
+           (!frame.source.len ||
+            ptop_intern_string(dump->profile, frame.source, &function.file, dump->err)) &&
+           ptop_intern_function(dump->profile, &function, &location.function, dump->err) &&
+           ptop_intern_origin(dump->profile, frame.origin, &location.category, dump->err) &&
+           ptop_intern_location(dump->profile, &location, &id, dump->err) &&
+           PTOP_PUSH(&dump->frames, dump->err, id);
 }
 
 bool dump_add_label(struct stack_dump *dump, struct ptop_text key, struct ptop_text value) {
     struct ptop_label label = {.rest = dump->labels};
-    return !value.len || !key.len || (ptop_intern_string(dump->profile, key, &label.key, dump->err) && ptop_intern_string(dump->profile, value, &label.value, dump->err) && ptop_intern_label(dump->profile, &label, &dump->labels, dump->err));
+    return !value.len || !key.len ||
+           (ptop_intern_string(dump->profile, key, &label.key, dump->err) &&
+            ptop_intern_string(dump->profile, value, &label.value, dump->err) &&
+            ptop_intern_label(dump->profile, &label, &dump->labels, dump->err));
 }
 
 static bool find_thread(struct stack_dump *dump, ptop_thread_id *out) {
     if (!dump->thread_name.i)
-        TRY(ptop_intern_string(dump->profile, ptop_text_of(PTOP_ALL_THREADS), &dump->thread_name, dump->err));
-    uint32_t *known = ptop_map_slot(&dump->thread_of_key, ptop_pair(dump->thread_name.i, dump->tid.i ? dump->tid.i : dump->pid.i), dump->err);
+        TRY(ptop_intern_string(dump->profile, ptop_text_of(PTOP_ALL_THREADS), &dump->thread_name,
+                               dump->err));
+    uint32_t *known = ptop_map_slot(
+        &dump->thread_of_key,
+        ptop_pair(dump->thread_name.i, dump->tid.i ? dump->tid.i : dump->pid.i), dump->err);
     TRY(known);
     if (!*known) {
         TRY(ptop_add_thread(dump->profile, out, dump->err));
@@ -83,7 +100,9 @@ static bool find_thread(struct stack_dump *dump, ptop_thread_id *out) {
 
 bool dump_close(struct stack_dump *dump) {
     struct ptop_profile *profile = dump->profile;
-    const bool counts = dump->is_open && dump->frames.len && dump->weight != 0;
+    if (dump->is_open && dump->counts_if_empty && !dump->frames.len)
+ TRY(dump_add_frame(dump, (struct dump_frame){0}));
+ const bool counts = dump->is_open && dump->frames.len && dump->weight != 0;
     dump->is_open = false;
     if (!counts)
         return true;
@@ -93,12 +112,18 @@ bool dump_close(struct stack_dump *dump) {
     ptop_measure_id measure;
     ptop_thread_id thread;
     struct ptop_series *series;
-    TRY(ptop_intern_measure(profile, dump->measure.i ? ptop_string(profile, dump->measure) : "samples", (struct ptop_measure){0}, &measure, dump->err));
+    TRY(ptop_intern_measure(profile,
+                            dump->measure.i ? ptop_string(profile, dump->measure) : "samples",
+                            (struct ptop_measure){0}, &measure, dump->err));
     if (profile->measures.len > MOST_MEASURES) {
-        ptop_error_set(dump->err, PTOP_E_LIMIT, "at most 256 maps of stacks", "Print fewer maps.", "the text has too many maps");
+        ptop_error_set(dump->err, PTOP_E_LIMIT, "at most 256 maps of stacks", "Print fewer maps.",
+                       "the text has too many maps");
         dump->err->line = dump->first_line;
         return false;
     }
     profile->default_measure.i = 0;
-    return (!dump->labels.i || ptop_label_stack(profile, dump->labels, &sample.stack, dump->err)) && find_thread(dump, &thread) && ptop_intern_series(profile, thread, measure, &series, dump->err) && ptop_series_add_sample(series, &sample, dump->err);
+    return (!dump->labels.i || ptop_label_stack(profile, dump->labels, &sample.stack, dump->err)) &&
+           find_thread(dump, &thread) &&
+           ptop_intern_series(profile, thread, measure, &series, dump->err) &&
+           ptop_series_add_sample(series, &sample, dump->err);
 }

@@ -1,4 +1,5 @@
-/* importers/formats/stack_dump/dump.h: what the dialects of stack dumps share. Each lists the leaf first. */
+/* importers/formats/stack_dump/dump.h: what the dialects of stack dumps share. Each lists the leaf
+ * first. */
 #ifndef PTOP_IMPORTERS_FORMATS_STACK_DUMP_DUMP_H
 #define PTOP_IMPORTERS_FORMATS_STACK_DUMP_DUMP_H
 
@@ -14,6 +15,7 @@ struct stack_dump {
 
     /* The stack that is being read. */
     bool is_open;
+    bool counts_if_empty; /* Go hides the calls of its runtime, which may be all there are */
     uint64_t first_line;
     PTOP_ARRAY(ptop_location_id) frames;
     double weight;
@@ -35,7 +37,8 @@ struct dump_dialect {
     bool weighs_first; /* so that a stack which the text ends in still counts */
 };
 
-extern const struct dump_dialect dump_goroutines, dump_go_profile, dump_java, dump_bpftrace, dump_blocks;
+extern const struct dump_dialect dump_goroutines, dump_go_profile, dump_java, dump_bpftrace,
+    dump_blocks;
 
 /* Starts a stack of weight 1, and drops one that is open. */
 void dump_open(struct stack_dump *dump);
@@ -45,8 +48,10 @@ bool dump_add_label(struct stack_dump *dump, struct ptop_text key, struct ptop_t
 bool dump_close(struct stack_dump *dump);
 
 /* Splits the text around the first, or the last, occurrence. False if there is none. */
-bool dump_cut(struct ptop_text text, const char *at, struct ptop_text *before, struct ptop_text *after);
-bool dump_cut_last(struct ptop_text text, char at, struct ptop_text *before, struct ptop_text *after);
+bool dump_cut(struct ptop_text text, const char *at, struct ptop_text *before,
+              struct ptop_text *after);
+bool dump_cut_last(struct ptop_text text, char at, struct ptop_text *before,
+                   struct ptop_text *after);
 bool dump_holds(struct ptop_text text, const char *part);
 static inline bool dump_starts(struct ptop_text text, const char *prefix) {
     return ptop_text_strip_prefix(&text, prefix);

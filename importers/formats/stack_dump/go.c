@@ -7,7 +7,9 @@
 static bool parse_heading(struct ptop_text line, struct ptop_text *state) {
     struct ptop_text rest;
     line = ptop_text_trim(line);
-    TRY(ptop_text_strip_prefix(&line, "goroutine ") && ptop_count_digits(line) && ptop_text_strip_suffix(&line, ":") && dump_cut(line, " [", &rest, state) && dump_cut(*state, "]", state, &rest));
+    TRY(ptop_text_strip_prefix(&line, "goroutine ") && ptop_count_digits(line) &&
+        ptop_text_strip_suffix(&line, ":") && dump_cut(line, " [", &rest, state) &&
+        dump_cut(*state, "]", state, &rest));
     dump_cut(*state, ",", state, &rest);
     dump_cut(*state, " labels:", state, &rest);
     return true;
@@ -25,7 +27,8 @@ static bool parse_source(struct ptop_text line, struct ptop_text *source) {
     dump_cut(line, " pc=0x", &line, &rest);
     dump_cut(line, " +0x", &line, &rest);
     *source = line;
-    return dump_cut_last(line, ':', &rest, &digits) && digits.len && ptop_count_digits(digits) == digits.len;
+    return dump_cut_last(line, ':', &rest, &digits) && digits.len &&
+           ptop_count_digits(digits) == digits.len;
 }
 
 /* A call counts once its source follows, since a log's own lines may come between. */
@@ -42,7 +45,8 @@ static bool read_goroutine_line(struct stack_dump *dump, struct ptop_text line) 
     if (dump_starts(line, "created by ") || (!line.len && dump->frames.len))
         return dump_close(dump);
     struct dump_frame frame = {0};
-    if (parse_source(line, &frame.source) && dump_cut_last(ptop_buffer_text(&dump->text), '(', &frame.name, &arguments)) {
+    if (parse_source(line, &frame.source) &&
+        dump_cut_last(ptop_buffer_text(&dump->text), '(', &frame.name, &arguments)) {
         frame.is_inlined = ptop_text_is(arguments, "...)");
         dump->text.len = 0;
         return dump_add_frame(dump, frame);
@@ -56,14 +60,17 @@ static bool read_goroutine_line(struct stack_dump *dump, struct ptop_text line) 
 /* "40 @ 0x487bce 0x4645e6" */
 static bool parse_count(struct ptop_text line, uint64_t *count, struct ptop_text *addresses) {
     struct ptop_text digits;
-    return dump_cut(ptop_text_trim(line), " @", &digits, addresses) && ptop_text_to_u64(digits, count);
+    return dump_cut(ptop_text_trim(line), " @", &digits, addresses) &&
+           ptop_text_to_u64(digits, count);
 }
 
 static bool is_profile(struct ptop_text previous, struct ptop_text line) {
-    return dump_holds(previous, " profile: total ") && parse_count(line, &(uint64_t){0}, &(struct ptop_text){0});
+    return dump_holds(previous, " profile: total ") &&
+           parse_count(line, &(uint64_t){0}, &(struct ptop_text){0});
 }
 
-static bool add_label(void *dump, struct ptop_text key, struct ptop_text text, const double *number, struct ptop_error *err) {
+static bool add_label(void *dump, struct ptop_text key, struct ptop_text text, const double *number,
+                      struct ptop_error *err) {
     (void)number, (void)err;
     return dump_add_label(dump, key, text);
 }
@@ -85,6 +92,7 @@ static bool read_profile_line(struct stack_dump *dump, struct ptop_text line) {
         TRY(dump_close(dump));
         dump_open(dump);
         dump->weight = (double)count;
+ dump->counts_if_empty = true;
         return true;
     }
     line = ptop_text_trim(line);
@@ -93,7 +101,8 @@ static bool read_profile_line(struct stack_dump *dump, struct ptop_text line) {
     line = ptop_text_trim(line);
     if (ptop_text_strip_prefix(&line, "labels: ")) {
         /* Go's quoting is JSON's, but for a few escapes. */
-        return ptop_payload_parse(line, add_label, dump, dump->err) || dump->err->code != PTOP_E_NOMEM;
+        return ptop_payload_parse(line, add_label, dump, dump->err) ||
+               dump->err->code != PTOP_E_NOMEM;
     }
     if (!dump_starts(take_word(&line), "0x"))
         return true;
@@ -103,5 +112,6 @@ static bool read_profile_line(struct stack_dump *dump, struct ptop_text line) {
     return dump_add_frame(dump, frame);
 }
 
-const struct dump_dialect dump_goroutines = {"Goroutine dump", is_heading, read_goroutine_line, true};
+const struct dump_dialect dump_goroutines = {"Goroutine dump", is_heading, read_goroutine_line,
+                                             true};
 const struct dump_dialect dump_go_profile = {"Goroutine dump", is_profile, read_profile_line, true};

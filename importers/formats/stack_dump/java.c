@@ -5,15 +5,19 @@
 #include "importers/symbols/jit_names.h"
 
 /* A report of a deadlock repeats stacks, under names that have none of these details. */
-static bool parse_heading(struct ptop_text line, struct ptop_text *name, struct ptop_text *details) {
+static bool parse_heading(struct ptop_text line, struct ptop_text *name,
+                          struct ptop_text *details) {
     line = ptop_text_trim(line);
-    return ptop_text_strip_prefix(&line, "\"") && dump_cut_last(line, '"', name, details) && (dump_holds(*details, " tid=") || dump_holds(*details, " prio=") || dump_holds(*details, " Id="));
+    return ptop_text_strip_prefix(&line, "\"") && dump_cut_last(line, '"', name, details) &&
+           (dump_holds(*details, " tid=") || dump_holds(*details, " prio=") ||
+            dump_holds(*details, " Id="));
 }
 
 static bool is_thread(struct ptop_text previous, struct ptop_text line) {
     struct ptop_text name, details;
     line = ptop_text_trim(line);
-    return (dump_starts(line, "java.lang.Thread.State: ") || dump_starts(line, "at ")) && parse_heading(previous, &name, &details);
+    return (dump_starts(line, "java.lang.Thread.State: ") || dump_starts(line, "at ")) &&
+           parse_heading(previous, &name, &details);
 }
 
 /* "java.util.HashMap.put(java.base@17/HashMap.java:610)". The module may also come first. */

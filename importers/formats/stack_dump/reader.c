@@ -5,7 +5,8 @@
 #include "importers/formats/stack_dump/dump.h"
 
 static const struct dump_dialect *dialect_at(struct ptop_text previous, struct ptop_text line) {
-    static const struct dump_dialect *const dialects[] = {&dump_goroutines, &dump_go_profile, &dump_java, &dump_bpftrace, &dump_blocks};
+    static const struct dump_dialect *const dialects[] = {&dump_goroutines, &dump_go_profile,
+                                                          &dump_java, &dump_bpftrace, &dump_blocks};
     for (size_t i = 0; i < PTOP_COUNT(dialects); i++)
         if (dialects[i]->recognizes(previous, line))
             return dialects[i];
@@ -21,7 +22,8 @@ static enum ptop_match sniff(struct ptop_text head) {
 }
 
 /* A dump may end a long log. `held` gets the lines since the last blank one, in which it starts. */
-static bool find_dialect(struct stack_dump *dump, struct ptop_buffer *held, const struct dump_dialect **out) {
+static bool find_dialect(struct stack_dump *dump, struct ptop_buffer *held,
+                         const struct dump_dialect **out) {
     enum { MOST_HELD_BYTES = 16 << 20 };
     size_t start = 0, len = 0; /* of the previous line */
     for (struct ptop_text line; !*out && ptop_lines_next(&dump->lines, &line);) {
@@ -30,7 +32,8 @@ static bool find_dialect(struct stack_dump *dump, struct ptop_buffer *held, cons
             held->len = 0;
         start = held->len;
         len = line.len;
-        TRY(ptop_buffer_append(held, line, dump->err) && ptop_buffer_append(held, ptop_text_of("\n"), dump->err));
+        TRY(ptop_buffer_append(held, line, dump->err) &&
+            ptop_buffer_append(held, ptop_text_of("\n"), dump->err));
     }
     return !dump->lines.failed;
 }
@@ -56,12 +59,17 @@ static bool read_lines(struct stack_dump *dump, struct ptop_buffer *held) {
             ptop_lines_skip(&dump->lines, dump->first_line);
     }
     if (!dump->profile->threads.len)
-        return PTOP_FAIL(dump->err, dialect ? PTOP_E_INVALID : PTOP_E_UNKNOWN_FORMAT, "a stack dump with at least one whole stack", "Check that all of the dump was copied.", "the text holds no whole stack");
-    return ptop_lines_warn(&dump->lines, "being a broken frame, or starting a stack without a count", dump->profile, dump->err);
+        return PTOP_FAIL(dump->err, dialect ? PTOP_E_INVALID : PTOP_E_UNKNOWN_FORMAT,
+                         "a stack dump with at least one whole stack",
+                         "Check that all of the dump was copied.", "the text holds no whole stack");
+    return ptop_lines_warn(&dump->lines,
+                           "being a broken frame, or starting a stack without a count",
+                           dump->profile, dump->err);
 }
 
 static bool read_dump(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
-    struct stack_dump dump = {.profile = import->profile, .err = err, .lines = ptop_lines_of_stream(in, err)};
+    struct stack_dump dump = {
+        .profile = import->profile, .err = err, .lines = ptop_lines_of_stream(in, err)};
     struct ptop_buffer held = {0};
     const bool ok = read_lines(&dump, &held);
     ptop_buffer_free(&held);

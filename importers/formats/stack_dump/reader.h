@@ -1,4 +1,5 @@
-/* importers/formats/stack_dump/reader.h: the stacks that Go, the JVM, bpftrace, bcc and DTrace print. */
+/* importers/formats/stack_dump/reader.h: the stacks that Go, the JVM, bpftrace, bcc and DTrace
+ * print. */
 #ifndef PTOP_IMPORTERS_FORMATS_STACK_DUMP_READER_H
 #define PTOP_IMPORTERS_FORMATS_STACK_DUMP_READER_H
 

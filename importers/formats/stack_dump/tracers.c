@@ -11,7 +11,8 @@ static bool is_indented(struct ptop_text line) {
 static bool add_frame(struct stack_dump *dump, struct ptop_text name) {
     name = ptop_text_trim(name);
     size_t digits = 0;
-    while (digits < name.len && (ptop_is_digit(name.at[digits]) || (name.at[digits] >= 'a' && name.at[digits] <= 'f')))
+    while (digits < name.len &&
+           (ptop_is_digit(name.at[digits]) || (name.at[digits] >= 'a' && name.at[digits] <= 'f')))
         digits++;
     if (digits >= SHORTEST_ADDRESS && digits < name.len && ptop_is_blank(name.at[digits]))
         name = ptop_text_trim(ptop_text_slice(name, digits, name.len));
@@ -50,7 +51,8 @@ static bool read_map_line(struct stack_dump *dump, struct ptop_text line) {
     if (parse_opening(line, &name, &keys)) {
         skip_open_stack(dump);
         dump_open(dump);
-        return ptop_intern_string(dump->profile, name, &dump->measure, dump->err) && add_keys(dump, keys);
+        return ptop_intern_string(dump->profile, name, &dump->measure, dump->err) &&
+               add_keys(dump, keys);
     }
     if (!dump->is_open || !line.len)
         return true;
@@ -70,14 +72,17 @@ static bool read_map_line(struct stack_dump *dump, struct ptop_text line) {
 /* "-    app (900)" */
 static bool parse_process(struct ptop_text line, struct ptop_text *name, struct ptop_text *pid) {
     line = ptop_text_trim(line);
-    return ptop_text_strip_prefix(&line, "- ") && ptop_text_strip_suffix(&line, ")") && dump_cut_last(line, '(', name, pid) && ptop_text_to_u64(*pid, &(uint64_t){0});
+    return ptop_text_strip_prefix(&line, "- ") && ptop_text_strip_suffix(&line, ")") &&
+           dump_cut_last(line, '(', name, pid) && ptop_text_to_u64(*pid, &(uint64_t){0});
 }
 
 static bool is_block(struct ptop_text previous, struct ptop_text line) {
     struct ptop_text name, pid;
     if (dump_starts(previous, "Tracing ") && dump_holds(previous, " functions for \""))
         return true; /* stackcount, whose blocks have no mark of their own */
-    return is_indented(previous) && is_indented(line) && ptop_text_to_u64(ptop_text_trim(line), &(uint64_t){0}) && (parse_process(previous, &name, &pid) || dump_holds(previous, "`"));
+    return is_indented(previous) && is_indented(line) &&
+           ptop_text_to_u64(ptop_text_trim(line), &(uint64_t){0}) &&
+           (parse_process(previous, &name, &pid) || dump_holds(previous, "`"));
 }
 
 static bool read_block_line(struct stack_dump *dump, struct ptop_text line) {
@@ -96,7 +101,9 @@ static bool read_block_line(struct stack_dump *dump, struct ptop_text line) {
         return dump_close(dump);
     }
     if (parse_process(line, &name, &pid))
-        return ptop_intern_string(dump->profile, ptop_text_trim(name), &dump->thread_name, dump->err) && ptop_intern_string(dump->profile, pid, &dump->pid, dump->err);
+        return ptop_intern_string(dump->profile, ptop_text_trim(name), &dump->thread_name,
+                                  dump->err) &&
+               ptop_intern_string(dump->profile, pid, &dump->pid, dump->err);
     return ptop_text_is(line, "--") || add_frame(dump, line);
 }
 

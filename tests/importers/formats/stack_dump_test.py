@@ -14,6 +14,7 @@ BLOCKED = ("java.lang.Thread.run", "a.B$$Lambda$1.run", "a.B.take")
 ANSWERS = {
     seeds.GOROUTINES: {PANIC: 1, ("main.main",): 1},
     seeds.GO_PROFILE: {("main.main", "main.wait"): 4, ("main.main",): 1},
+    b"goroutine profile: total 2\n2 @ 0x43\n": {("[unknown]",): 2},
     seeds.JSTACK: {BLOCKED: 1},
     seeds.JSTACK * 3: {BLOCKED: 3},
     seeds.BPFTRACE: {("main", "operator+(a, b)", "vfs_read"): 30},
