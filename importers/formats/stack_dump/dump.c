@@ -101,8 +101,8 @@ static bool find_thread(struct stack_dump *dump, ptop_thread_id *out) {
 bool dump_close(struct stack_dump *dump) {
     struct ptop_profile *profile = dump->profile;
     if (dump->is_open && dump->counts_if_empty && !dump->frames.len)
- TRY(dump_add_frame(dump, (struct dump_frame){0}));
- const bool counts = dump->is_open && dump->frames.len && dump->weight != 0;
+        TRY(dump_add_frame(dump, (struct dump_frame){0}));
+    const bool counts = dump->is_open && dump->frames.len && dump->weight != 0;
     dump->is_open = false;
     if (!counts)
         return true;

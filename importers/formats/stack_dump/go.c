@@ -92,7 +92,7 @@ static bool read_profile_line(struct stack_dump *dump, struct ptop_text line) {
         TRY(dump_close(dump));
         dump_open(dump);
         dump->weight = (double)count;
- dump->counts_if_empty = true;
+        dump->counts_if_empty = true;
         return true;
     }
     line = ptop_text_trim(line);

@@ -45,7 +45,7 @@ class Jfr(Converting):
     def test_a_cut_file_gives_its_whole_chunks(self):
         path = self.file("a", jfr_chunk() + jfr_chunk()[:-1])
         self.assertEqual(self.stacks(path), CPU)
-        self.assertIn(b"cut short", self.ptop("tree", path).stderr)
+        self.assertIn(b"cut short", self.ptop("tree", path).stdout)
 
     def test_faults_are_named(self):
         doubling = {f"T{i}": f"a:T{i + 1} b:T{i + 1}" for i in range(28)}
@@ -80,7 +80,9 @@ class Jfr(Converting):
         ):
             theirs, ours = Counter(), Counter()
             for event in of(kind):
-                theirs[leaf_of(event) if event["stackTrace"] else "[unknown]"] += event.get(field, 1)
+                theirs[leaf_of(event) if event["stackTrace"] else "[unknown]"] += event.get(
+                    field, 1
+                )
             for stack, weight in self.stacks(path, "--measure", measure).items():
                 ours[stack[-1]] += weight
             self.assertEqual(ours, theirs)

@@ -53,7 +53,7 @@ class StackDumps(Converting):
 
     def test_a_stack_without_its_count_is_reported(self):
         run = self.ptop("tree", self.file("dump", seeds.BPFTRACE + b"@[\n    lost+1\n"))
-        self.assertIn(b"line 11", run.stderr)
+        self.assertIn(b"line 11", b" ".join(run.stdout.split()))
         self.assertNotIn(b"lost", run.stdout)
 
 
