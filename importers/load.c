@@ -26,13 +26,16 @@ static bool set_location(struct ptop_capture *capture, const char *location,
     return true;
 }
 
-static bool import(struct ptop_input *input, struct ptop_numbering *numbering,
-                   struct ptop_capture *out, struct ptop_error *err) {
+static bool import(struct ptop_input *input, struct ptop_load_progress progress,
+                   struct ptop_numbering *numbering, struct ptop_capture *out,
+                   struct ptop_error *err) {
     if (input->growth != PTOP_STATIC)
         return ptop_follower_start(out->follower, input, &out->profile, err);
+    const struct ptop_import_options options = {
+        out->format, input->file, progress, out->symbol_directories, out->symbol_directory_count};
     return input->is_being_recorded
                ? ptop_import_recording(input->stream, &out->profile, err)
-               : ptop_import_as(out->format, &input->stream, numbering, &out->profile, err);
+               : ptop_import_as(options, &input->stream, numbering, &out->profile, err);
 }
 
 /* Fills the capture, unless the input redirects to a link: then the caller frees *link. */
@@ -44,7 +47,7 @@ static bool read_input(const char *location, const struct ptop_input_options *op
     *link = input.redirect;
     if (*link)
         return true;
-    const bool ok = import(&input, numbering, out, err);
+    const bool ok = import(&input, options->progress, numbering, out, err);
     if (!ok)
         ptop_input_find_cause(&input, err);
     ptop_input_close(&input);
@@ -111,8 +114,6 @@ static bool name_addresses(const char *location, const struct ptop_load_options 
     const struct ptop_symbol_places places = {options->symbol_directories,
                                               options->symbol_directory_count,
                                               is_file ? location : NULL, options->symbol_progress};
-    capture->symbol_directories = options->symbol_directories;
-    capture->symbol_directory_count = options->symbol_directory_count;
     capture->keeps_addresses = options->keep_addresses || names_an_address(&capture->query);
     return capture->keeps_addresses || capture->follower ||
            ptop_symbolicate(capture->profile, &places, err);
@@ -133,7 +134,9 @@ static bool load_or_follow(const char *location, const struct ptop_load_options 
 
 bool ptop_load(const char *location, const struct ptop_load_options *options,
                struct ptop_capture *out, struct ptop_error *err) {
-    *out = (struct ptop_capture){.format = options->format};
+    *out = (struct ptop_capture){.format = options->format,
+                                 .symbol_directories = options->symbol_directories,
+                                 .symbol_directory_count = options->symbol_directory_count};
     if (load_or_follow(location, options, out, err) && name_addresses(location, options, out, err))
         return true;
     ptop_capture_free(out);

@@ -7,6 +7,7 @@
 #include "importers/formats/firefox/frame_marker.h"
 #include "importers/formats/firefox/reader.h"
 #include "importers/formats/folded/reader.h"
+#include "importers/formats/perf/data.h"
 #include "importers/formats/perf/script.h"
 #include "importers/formats/pprof/reader.h"
 #include "importers/formats/profile_capture/reader.h"
@@ -53,13 +54,11 @@ static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct
 
 static const struct ptop_importer json_importer = {sniff_json, read_json};
 /* A perf comment can look like a folded line, and either can pass for broken JSON. */
-static const struct ptop_importer *const importers[] = {&ptop_native_importer,
-                                                        &ptop_jslb_importer,
-                                                        &ptop_pprof_importer,
-                                                        &ptop_perf_script_importer,
-                                                        &ptop_differential_importer,
-                                                        &ptop_folded_importer,
-                                                        &json_importer};
+static const struct ptop_importer *const importers[] = {
+    &ptop_native_importer,      &ptop_jslb_importer,
+    &ptop_perf_data_importer,   &ptop_pprof_importer,
+    &ptop_perf_script_importer, &ptop_differential_importer,
+    &ptop_folded_importer,      &json_importer};
 
 static const struct ptop_importer *first_to_match(struct ptop_text head, enum ptop_match least) {
     for (size_t i = 0; i < PTOP_COUNT(importers); i++)
@@ -98,11 +97,13 @@ static bool refuse_as(enum ptop_format format, struct ptop_error *err) {
 
 static bool read_named(struct ptop_stream **stream, struct ptop_import *import,
                        struct ptop_error *err) {
-    const enum ptop_format format = import->format;
+    const enum ptop_format format = import->options.format;
     const struct ptop_importer *importer = named_formats[format].importer;
     const struct ptop_json_format *json = named_formats[format].json;
     struct ptop_text head;
     TRY(ptop_stream_peek(stream, PTOP_LONG_HEAD_BYTES, &head, err));
+    if (format == PTOP_FORMAT_PERF && ptop_perf_data_importer.sniff(head) != PTOP_MATCH_NO)
+        importer = &ptop_perf_data_importer;
     const bool matches = importer && importer->sniff(head) != PTOP_MATCH_NO;
     /* The readers of text skip what they do not know, and would make something of any input. */
     const struct ptop_importer *found = first_to_match(head, PTOP_MATCH_SURE);
@@ -123,7 +124,7 @@ static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
     if (lookalike)
         return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, PTOP_KNOWN_FORMATS, PTOP_FORMATS_HINT,
                          "the input is %s", lookalike);
-    if (import->format != PTOP_FORMAT_ANY)
+    if (import->options.format != PTOP_FORMAT_ANY)
         return read_named(stream, import, err);
     const struct ptop_importer *importer = first_to_match(head, PTOP_MATCH_SURE);
     if (!importer) {
@@ -138,7 +139,7 @@ static bool read_any(struct ptop_stream **stream, struct ptop_import *import,
                      "the input is %s", ptop_describe_unknown_format(head));
 }
 
-bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
+bool ptop_import_as(struct ptop_import_options options, struct ptop_stream **stream,
                     struct ptop_numbering *numbering, struct ptop_profile **out,
                     struct ptop_error *err) {
     TRY(ptop_profile_new(out, err));
@@ -146,7 +147,7 @@ bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
     (*out)->default_frame_marker = PTOP_FIREFOX_FRAME_MARKER;
     struct ptop_background_jobs jobs = {0};
     struct ptop_import import = {
-        .profile = *out, .jobs = &jobs, .numbering = numbering, .format = format};
+        .profile = *out, .jobs = &jobs, .numbering = numbering, .options = options};
     const bool was_read = read_any(stream, &import, err);
     ptop_background_jobs_close(&jobs);
     if (was_read && ptop_loss_line_read_facts(*out, err)) {
@@ -160,5 +161,6 @@ bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
 
 bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
                  struct ptop_profile **out, struct ptop_error *err) {
-    return ptop_import_as(PTOP_FORMAT_ANY, stream, numbering, out, err);
+    return ptop_import_as((struct ptop_import_options){.format = PTOP_FORMAT_ANY}, stream,
+                          numbering, out, err);
 }

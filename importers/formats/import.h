@@ -4,6 +4,7 @@
 
 #include "core/model/profile.h"
 #include "importers/formats/format.h"
+#include "importers/io/load_progress.h"
 #include "importers/io/stream.h"
 
 #define PTOP_KNOWN_FORMATS                                                                         \
@@ -16,8 +17,18 @@
 enum ptop_match { PTOP_MATCH_NO, PTOP_MATCH_MAYBE, PTOP_MATCH_SURE };
 
 struct ptop_background_jobs;
+struct ptop_file;
 struct ptop_numbering;
 struct ptop_slabs;
+
+/* Zeroed options will do. */
+struct ptop_import_options {
+    enum ptop_format format;      /* as the user named it */
+    const struct ptop_file *file; /* the stream's bytes, for a reader that seeks; may be NULL */
+    struct ptop_load_progress progress;
+    const char *const *symbol_directories;
+    size_t symbol_directory_count;
+};
 
 /* What a format's reader fills. */
 struct ptop_import {
@@ -25,7 +36,7 @@ struct ptop_import {
     struct ptop_background_jobs *jobs; /* a reader awaits its jobs before freeing their data */
     struct ptop_numbering *numbering;  /* NULL unless a Firefox Profiler link needs it */
     const struct ptop_slabs *slabs;    /* NULL unless the JSON came out of a JSLB container */
-    enum ptop_format format;           /* as the user named it */
+    struct ptop_import_options options;
 };
 
 /* Text has no signature, and one stack or perf's comments can fill many pages. */
@@ -44,8 +55,8 @@ struct ptop_importer {
  * On failure *out is NULL. */
 bool ptop_import(struct ptop_stream **stream, struct ptop_numbering *numbering,
                  struct ptop_profile **out, struct ptop_error *err);
-/* The same for a format that the user names. Input in another format is an error. */
-bool ptop_import_as(enum ptop_format format, struct ptop_stream **stream,
+/* The same with options. Input in another format than one that they name is an error. */
+bool ptop_import_as(struct ptop_import_options options, struct ptop_stream **stream,
                     struct ptop_numbering *numbering, struct ptop_profile **out,
                     struct ptop_error *err);
 

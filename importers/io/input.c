@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "importers/encoding/utf16.h"
-#include "importers/formats/perf/data.h"
 #include "importers/formats/ptop/chunk.h"
 #include "importers/formats/ptop/lock.h"
 #include "importers/io/compression/decompress.h"
@@ -17,12 +16,6 @@ enum { DAMAGE_SEARCH_BYTES = 256 << 20 };
 
 static bool decompress(struct ptop_input *input, struct ptop_error *err) {
     return ptop_decompress(&input->stream, PTOP_MAX_DECOMPRESSED_BYTES, &input->is_compressed, err);
-}
-
-static bool decode(const char *location, struct ptop_load_progress progress,
-                   struct ptop_input *input, struct ptop_error *err) {
-    return ptop_convert_perf_data(&input->stream, location, progress, err) &&
-           ptop_decode_text(&input->stream, err);
 }
 
 static bool open_url(const char *url, const struct ptop_input_options *options,
@@ -70,6 +63,8 @@ static bool open_file(const char *path, const struct ptop_input_options *options
     /* Reading ahead in a pipe would hold back bytes that have come until more do. */
     if (out->is_compressed)
         ptop_read_ahead(&out->stream, &file->progress);
+    else if (strcmp(path, "-") != 0)
+        out->file = file;
     return true;
 }
 
@@ -80,8 +75,8 @@ bool ptop_input_open(const char *location, const struct ptop_input_options *opti
     const bool opened = ptop_is_ssh(location)            ? open_remote(location, options, out, err)
                         : ptop_url_parse(location, &url) ? open_url(location, options, out, err)
                                                          : open_file(location, options, out, err);
-    if (opened && (out->redirect || out->growth != PTOP_STATIC ||
-                   decode(location, options->progress, out, err)))
+    if (opened &&
+        (out->redirect || out->growth != PTOP_STATIC || ptop_decode_text(&out->stream, err)))
         return true;
     ptop_input_close(out);
     return false;

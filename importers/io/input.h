@@ -5,6 +5,8 @@
 
 #include "importers/io/http/http.h"
 
+struct ptop_file;
+
 struct ptop_input_options {
     struct ptop_load_progress progress;
     struct ptop_http_policy http;
@@ -20,6 +22,7 @@ enum ptop_growth {
 /* Has either a stream or, when the policy stopped at a redirect, that redirect's target. */
 struct ptop_input {
     struct ptop_stream *stream;
+    const struct ptop_file *file; /* the regular file that the stream reads as it is, or NULL */
     char *redirect;
     bool is_compressed;
     bool is_being_recorded;  /* a .ptop file that its recorder still holds */

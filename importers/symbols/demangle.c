@@ -122,3 +122,36 @@ bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_erro
     ptop_buffer_free(&mangled);
     return ok && ptop_buffer_append(out, name, err);
 }
+
+/* The last such byte outside all brackets, or the length if there is none. */
+static size_t find_outermost(struct ptop_text name, char wanted) {
+    int depth = 0;
+    for (size_t i = name.len; i-- > 0;) {
+        depth += (name.at[i] == ')') - (name.at[i] == '(');
+        if (wanted != '(')
+            depth += (name.at[i] == '>') - (name.at[i] == '<');
+        if (depth == 0 && name.at[i] == wanted)
+            return i;
+    }
+    return name.len;
+}
+
+struct ptop_text ptop_without_signature(struct ptop_text name) {
+    static const char *const qualifiers[] = {" &&", " &", " volatile", " const"};
+    struct ptop_text bare = name;
+    for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
+        ptop_text_strip_suffix(&bare, qualifiers[i]);
+    if (!bare.len || bare.at[bare.len - 1] != ')')
+        return name;
+    bare.len = find_outermost(bare, '(');
+    struct ptop_text rest = bare;
+    if (!bare.len || ptop_text_strip_suffix(&rest, "operator"))
+        return name;
+    /* Only a template's name has its result's type. An operator's own name may hold a blank. */
+    const size_t blank = bare.at[bare.len - 1] == '>' ? find_outermost(bare, ' ') : bare.len;
+    rest = ptop_text_slice(bare, 0, blank);
+    if (blank == bare.len || memmem(rest.at, rest.len, "operator", strlen("operator")) ||
+        ptop_text_strip_suffix(&rest, ")"))
+        return bare;
+    return ptop_text_slice(bare, blank + 1, bare.len);
+}

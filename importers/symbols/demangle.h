@@ -15,4 +15,7 @@ bool ptop_is_half_demangled(const char *symbol);
 /* Appends the name, without a symbol version or the suffix of a compiler's clone. */
 bool ptop_demangle(const char *symbol, struct ptop_buffer *out, struct ptop_error *err);
 
+/* A demangled C++ name as perf spells it, without its parameters and its result's type. */
+struct ptop_text ptop_without_signature(struct ptop_text name);
+
 #endif

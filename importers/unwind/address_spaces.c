@@ -28,7 +28,7 @@ struct ptop_space {
     struct ptop_image image;
     uint32_t parent; /* its number is lower; 0 for none */
     int64_t fork_period;
-    bool has_ended;
+    bool has_ended, is_past;
     struct ptop_root *root;
     bool is_root_known, has_sought_process;
     struct ptop_program_name program;
@@ -65,6 +65,7 @@ bool ptop_spaces_intern(struct ptop_spaces *spaces, struct ptop_image image,
     TRY(row && PTOP_NEW(*out, 1, err));
     (*out)->image =
         (struct ptop_image){image.number, PTOP_MAX(image.pid, 0), PTOP_MAX(image.inner_pid, 0)};
+    (*out)->is_past = spaces->are_past;
     spaces->all.at[spaces->all.len++] = *out;
     *row = spaces->all.len;
     return true;
@@ -384,7 +385,7 @@ bool ptop_space_name_code(struct ptop_moment moment, uint64_t address, const cha
     *out = NULL;
     if (!space->jit_map) {
         /* A process that was never seen to have a root of its own is taken to share ptop's. */
-        const bool is_placed = space->image.pid || space->root;
+        const bool is_placed = space->image.pid || space->root || space->is_past;
         const int32_t pid = space->image.inner_pid ? space->image.inner_pid : space->image.pid;
         const char *folder = is_placed ? ptop_root_tmp(space->root) : NULL;
         if (!folder || !pid)

@@ -16,6 +16,7 @@ struct ptop_spaces {
     struct ptop_map by_number;         /* to a row of `all`, plus one */
     uint32_t ended[PTOP_ENDED_SPACES]; /* a ring of image numbers */
     uint64_t ended_count;
+    bool are_past; /* of processes that another profiler recorded */
 };
 
 /* An image as it was when a sample was taken. */

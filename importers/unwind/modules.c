@@ -114,7 +114,11 @@ static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view 
 
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", (int)mapping->path.len, mapping->path.at);
+    struct ptop_build_id id = {.len = 0};
+    if (mapping->build_id.len)
+        id = ptop_build_id_of_bytes(mapping->build_id.at, mapping->build_id.len);
     const struct ptop_file_hint hint = {.path = path,
+                                        .build_id = id,
                                         .file = mapping->file,
                                         .process = process,
                                         .start = mapping->start,
@@ -125,8 +129,9 @@ static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view 
     /* JIT compilers also map files, and those are not binaries. */
     if (object->binary && find_bias(object->binary, mapping, &out->bias)) {
         out->object = object;
-    } else if (is_file && !object->binary && !object->is_reached &&
-               looks_like_binary(path, mapping->is_deleted)) {
+    } else if (is_file && !object->binary &&
+               (hint.build_id.len ||
+                (!object->is_reached && looks_like_binary(path, mapping->is_deleted)))) {
         out->object = object;
         out->bias = mapping->start - mapping->offset;
     }

@@ -17,6 +17,7 @@ struct ptop_mapping {
     struct ptop_text path; /* or a name such as "[vdso]", or empty */
     bool is_executable, is_deleted;
     struct ptop_file_id file;
+    struct ptop_text build_id; /* its bytes; empty when it is not known */
 };
 
 /* /proc may have been mounted for another pid namespace, where the numbers mean other processes. */

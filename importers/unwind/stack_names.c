@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/model/builder.h"
+#include "importers/symbols/demangle.h"
 #include "importers/symbols/origin.h"
 #include "importers/unwind/jit/jit_code.h"
 #include "importers/unwind/unwinder.h"
@@ -28,17 +29,36 @@ static bool describe_object(struct ptop_profile *profile, struct ptop_object *ob
            ptop_intern_library(profile, &library, &object->library, err);
 }
 
+/* The chain then borrows `room`, and strings of the profile. */
+static bool drop_signatures(struct ptop_profile *profile, struct ptop_chain *chain,
+                            struct ptop_symbol room[PTOP_CHAIN_MAX], struct ptop_error *err) {
+    chain->len = PTOP_MIN(chain->len, PTOP_CHAIN_MAX);
+    for (uint32_t i = 0; i < chain->len; i++) {
+        ptop_string_id name;
+        room[i] = chain->at[i];
+        TRY(ptop_intern_string(profile, ptop_without_signature(ptop_text_of(room[i].name)), &name,
+                               err));
+        room[i].name = ptop_string(profile, name);
+    }
+    chain->at = room;
+    return true;
+}
+
 static bool add_chain(struct ptop_namer *namer, const struct ptop_module *module, uint64_t address,
                       struct ptop_error *err) {
     struct ptop_object *object = module->object;
     TRY(object->library.i || describe_object(namer->profile, object, err));
     struct ptop_chain chain = {0};
     TRY(!object->binary || ptop_binary_look_up(object->binary, address, &chain, err));
+    struct ptop_symbol room[PTOP_CHAIN_MAX];
+    TRY(!namer->is_replay || drop_signatures(namer->profile, &chain, room, err));
 
     struct ptop_location place = {.address = address - object->base,
                                   .library = object->library,
                                   .category = object->category,
                                   .flags = PTOP_LOCATION_HAS_ADDRESS};
+    if (!object->binary && namer->is_replay)
+        place.flags |= PTOP_LOCATION_FILE_OFFSET;
     TRY(!chain.is_go_runtime ||
         ptop_intern_origin(namer->profile, PTOP_ORIGIN_SYSTEM, &place.category, err));
     struct ptop_chain_locations locations;

@@ -15,7 +15,9 @@ struct ptop_named_call {
 /* The caller sets the profile, and zeroes the other fields. */
 struct ptop_namer {
     struct ptop_profile *profile;
-    struct ptop_code_keeper *keeper;     /* borrowed; NULL if no code is kept */
+    struct ptop_code_keeper *keeper; /* borrowed; NULL if no code is kept */
+    /* Names are then spelled as perf spells them, and places in missing binaries are offsets. */
+    bool is_replay;
     PTOP_ARRAY(ptop_location_id) chains; /* each is outermost first, and ends with none */
     /* Outermost first. A walk mostly begins like the last, and those calls need no look-up. */
     PTOP_ARRAY(struct ptop_named_call) last_path;

@@ -49,6 +49,10 @@ void ptop_unwinder_free(struct ptop_unwinder *unwinder) {
     free(unwinder);
 }
 
+void ptop_unwinder_replay(struct ptop_unwinder *unwinder) {
+    unwinder->spaces.are_past = unwinder->namer.is_replay = true;
+}
+
 void ptop_unwinder_keep_code(struct ptop_unwinder *unwinder, struct ptop_code_keeper *keeper) {
     unwinder->namer.keeper = keeper;
 }
@@ -181,8 +185,8 @@ bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
     return true;
 }
 
-bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
-                         struct ptop_returns returns, ptop_stack_id *out, struct ptop_error *err) {
+static bool walk_addresses(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                           struct ptop_returns returns, bool has_leaf, struct ptop_error *err) {
     struct ptop_walk *walk = &unwinder->walk;
     struct ptop_site site = {0};
 
@@ -190,11 +194,23 @@ bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image
     walk->is_complete = true;
     TRY(find_moment(unwinder, image, PTOP_PERIOD_BY_TIME, time, &walk->moment, err));
     for (size_t i = 0; i < returns.len; i++) {
-        site.address = returns.at[i] - 1;
+        site.address = returns.at[i] - (i != 0 || !has_leaf);
         if (site.address < site.module.start || site.address >= site.module.end)
             TRY(ptop_spaces_find(walk->spaces, walk->moment, site.address, &site.module, err));
         TRY(PTOP_PUSH(&walk->sites, err, site));
     }
-    drop_own_sites(walk);
-    return ptop_name_walk(&unwinder->namer, walk, out, err);
+    return true;
+}
+
+bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                         struct ptop_returns returns, ptop_stack_id *out, struct ptop_error *err) {
+    TRY(walk_addresses(unwinder, image, time, returns, false, err));
+    drop_own_sites(&unwinder->walk);
+    return ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
+}
+
+bool ptop_unwind_chain(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                       struct ptop_returns chain, ptop_stack_id *out, struct ptop_error *err) {
+    return walk_addresses(unwinder, image, time, chain, true, err) &&
+           ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
 }

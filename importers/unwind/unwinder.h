@@ -25,6 +25,9 @@ bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *
                        struct ptop_unwinder **out, struct ptop_error *err);
 void ptop_unwinder_free(struct ptop_unwinder *unwinder); /* accepts NULL */
 
+/* Call first if another profiler recorded the events. Their tasks must be foreign. */
+void ptop_unwinder_replay(struct ptop_unwinder *unwinder);
+
 /* From now on, gives the keeper each function that is on a stack. The keeper is borrowed. */
 void ptop_unwinder_keep_code(struct ptop_unwinder *unwinder, struct ptop_code_keeper *keeper);
 
@@ -62,5 +65,10 @@ bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image,
                         struct ptop_error *err);
 bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
                          struct ptop_returns returns, ptop_stack_id *out, struct ptop_error *err);
+
+/* Names a chain that the kernel has walked. Its first address is the instruction that was
+ * interrupted, and the others are return addresses. */
+bool ptop_unwind_chain(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
+                       struct ptop_returns chain, ptop_stack_id *out, struct ptop_error *err);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "importers/symbols/kallsyms.h"
 #include "record/collector/procfs.h"
-#include "record/collector/samplers/outside/perf_records.h"
+#include "record/collector/samplers/outside/perf_rings.h"
 #include "record/target/loader/loader.h"
 #include "tests/fuzz/targets.h"
 
@@ -40,7 +40,8 @@ static void read_perf_record(struct ptop_text bytes) {
     REQUIRE(header);
     bytes.at = memcpy(header, bytes.at, bytes.len);
     header->size = (uint16_t)bytes.len;
-    const bool is_parsed = ptop_perf_record_parse(header, &record);
+    const struct perf_event_attr event = ptop_perf_attributes(1, true);
+    const bool is_parsed = ptop_perf_record_parse(&event, header, &record);
     if (is_parsed && record.type == PERF_RECORD_SAMPLE) {
         require_within(bytes, record.sample.stack.bytes, record.sample.stack.size);
         require_within(bytes, record.sample.kernel_calls,

@@ -17,6 +17,7 @@ from typing import Callable, NamedTuple, Optional
 import firefox_seeds
 import kernel_seeds
 import other_seeds
+import perf_seeds
 import python_seeds
 import seeds
 import table_seeds
@@ -44,6 +45,7 @@ TARGETS = {
     "perf": Target(
         "text-file", other_seeds.perf_scripts, "importers/formats/perf/*.c", rb"\d: .*\w:\s"
     ),
+    "perf-data": Target("binary-file", perf_seeds.recordings, "", rb"^PERFILE2"),
     "folded": Target(
         "text-file", other_seeds.folded_stacks, "importers/formats/folded/*.c", rb";.* \d+\r?\n"
     ),

@@ -120,7 +120,7 @@ static bool read_counts(struct ptop_stream *in, const struct ptop_import *import
                         const char *const *measures, uint32_t counts, struct ptop_error *err) {
     struct ptop_profile *profile = import->profile;
     struct reader reader = {profile, ptop_lines_of_stream(in, err), .counts = counts,
-                            .is_surely_folded = import->format != PTOP_FORMAT_ANY};
+                            .is_surely_folded = import->options.format != PTOP_FORMAT_ANY};
     const bool ok = add_measures(profile, measures, counts, err) && read_lines(&reader, err);
     ptop_map_free(&reader.location_of_name);
     ptop_lines_free(&reader.lines);

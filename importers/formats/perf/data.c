@@ -1,214 +1,287 @@
 #include "importers/formats/perf/data.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "core/base/array.h"
-#include "importers/formats/perf/syntax.h"
-#include "importers/io/write_all.h"
+#include "core/model/builder.h"
+#include "core/model/damage.h"
+#include "importers/formats/perf/container.h"
+#include "importers/formats/perf/events.h"
+#include "importers/formats/perf/kernel.h"
+#include "importers/symbols/origin.h"
+#include "importers/unwind/unwinder.h"
 
-enum { MAGIC_BYTES = 8, COPY_BYTES = 64 << 10, PIPE_BYTES = 1 << 20, REMARK_BYTES = 500 };
+struct reader {
+    struct ptop_perf_recording recording;
+    struct ptop_perf_container container;
+    struct ptop_perf_events events;
+    struct ptop_perf_kernel kernel;
+    struct ptop_unwinder *unwinder;
+    char cache[PATH_MAX];
 
-#define BY_HAND "Run perf script on the machine that recorded it, and give ptop the text."
-#define REMARK_PREFIX "\n\n# " PTOP_PERF_REMARK " : "
-
-struct conversion {
-    struct ptop_stream stream;
-    struct ptop_load_progress progress;
-    pid_t perf; /* 0 once it has been waited for */
-    int text, complaints;
-    uint64_t done;
-    struct ptop_text unread; /* of `remark`, which follows the text as a comment */
-    char remark[sizeof REMARK_PREFIX + REMARK_BYTES];
+    struct ptop_map image_of_process, name_of_thread, text_of_number;
+    uint32_t image_count;
+    int64_t step; /* the unwinder's clock, since records may have no times, or equal ones */
+    uint64_t unreadable, of_32_bits;
 };
 
-static bool is_magic(struct ptop_text head) {
-    return ptop_text_is(head, "PERFILE2") || ptop_text_is(head, "2ELIFREP") ||
-           ptop_text_is(head, "PERFFILE");
-}
-
-static bool fail_to(const char *action, int number, struct ptop_error *err) {
-    return PTOP_FAIL(err, PTOP_E_INVALID, "a perf.data that perf script can convert", BY_HAND,
-                     "the input is a perf.data, and ptop cannot %s: %s", action, strerror(number));
-}
-
-static bool fail_to_copy(const char *directory, struct ptop_error *err) {
-    return PTOP_FAIL(err, PTOP_E_READ, "room for a temporary copy of the perf.data",
-                     "Name another folder in TMPDIR, or give ptop the uncompressed file's path.",
-                     "cannot copy the perf.data to %.400s: %s", directory, strerror(errno));
-}
-
-/* The copy has no name, so nothing is left behind. The caller closes *out unless it is -1. */
-static bool copy_to_file(struct ptop_stream *in, int *out, struct ptop_error *err) {
-    const char *directory = getenv("TMPDIR");
-    directory = directory && *directory ? directory : "/tmp";
-    char path[PATH_MAX], bytes[COPY_BYTES];
-    snprintf(path, sizeof path, "%s/ptop-XXXXXX", directory);
-    *out = mkostemp(path, O_CLOEXEC);
-    TRY((*out >= 0 && unlink(path) == 0) || fail_to_copy(directory, err));
-    for (size_t got = 1; got;)
-        TRY(in->read(in, bytes, sizeof bytes, &got, err) &&
-            (ptop_write_all(*out, bytes, got) == got || fail_to_copy(directory, err)));
+static bool set(struct ptop_map *map, int32_t id, uint32_t value, struct ptop_error *err) {
+    uint32_t *slot = ptop_map_slot(map, (uint32_t)id, err);
+    TRY(slot);
+    *slot = value;
     return true;
 }
 
-/* Returns 0 or an errno. */
-static int spawn_perf(struct conversion *self, int data, int text) {
-    static const char *const command[] = {"perf", "script", "-i",       "/dev/stdin",         "-F",
-                                          "+pid", "--ns",   "--header", "--show-lost-events", NULL};
-    posix_spawn_file_actions_t actions;
-    int fault = posix_spawn_file_actions_init(&actions);
-    if (fault)
-        return fault;
-    const int standard[] = {data, text, self->complaints};
-    for (int i = 0; !fault && i < (int)PTOP_COUNT(standard); i++)
-        fault = posix_spawn_file_actions_adddup2(&actions, standard[i], i);
-    pid_t perf = 0;
-    if (!fault)
-        fault = posix_spawnp(&perf, command[0], &actions, NULL, (char *const *)command, environ);
-    self->perf = fault ? 0 : perf;
-    posix_spawn_file_actions_destroy(&actions);
-    return fault;
+/* An exec keeps the image: until it is done, samples have the stack of the old program. */
+static bool find_task(struct reader *reader, const struct ptop_perf_record *record,
+                      struct ptop_task *out, struct ptop_error *err) {
+    uint32_t *image = ptop_map_slot(&reader->image_of_process, (uint32_t)record->pid, err);
+    TRY(image);
+    if (!*image)
+        *image = ++reader->image_count;
+    *out = (struct ptop_task){*image, record->pid, record->tid, .is_foreign = true};
+    return true;
 }
 
-static bool start_perf(struct conversion *self, int data, struct ptop_error *err) {
-    int ends[2];
-    self->complaints = memfd_create("perf-errors", MFD_CLOEXEC);
-    if (self->complaints < 0 || pipe2(ends, O_CLOEXEC) != 0)
-        return fail_to("run perf", errno, err);
-    self->text = ends[0];
-    fcntl(self->text, F_SETPIPE_SZ, PIPE_BYTES);
-    const int fault = spawn_perf(self, data, ends[1]);
-    close(ends[1]);
-    if (fault == ENOENT)
-        return PTOP_FAIL(err, PTOP_E_INVALID, "perf on the PATH, to convert a perf.data",
-                         "Install perf (linux-perf, linux-tools or perf). Or run perf script on "
-                         "the machine that recorded it, and give ptop the text.",
-                         "the input is a perf.data, and perf is not installed");
-    return !fault || fail_to("run perf", fault, err);
-}
-
-static int wait_for_perf(struct conversion *self) {
-    int status = 0;
-    while (waitpid(self->perf, &status, 0) < 0 && errno == EINTR)
-        continue;
-    self->perf = 0;
-    return status;
-}
-
-/* The start of what perf wrote to standard error, as one line. */
-static struct ptop_text read_complaints(const struct conversion *self, char *into) {
-    const ssize_t got = pread(self->complaints, into, REMARK_BYTES, 0);
-    size_t len = 0;
-    for (ssize_t i = 0; i < got; i++)
-        if ((unsigned char)into[i] > ' ')
-            into[len++] = into[i];
-        else if (len && into[len - 1] != ' ')
-            into[len++] = ' ';
-    return ptop_text_trim((struct ptop_text){into, len});
-}
-
-static bool finish(struct conversion *self, struct ptop_error *err) {
-    const int status = wait_for_perf(self);
-    /* An interrupt reaches perf too, which then stops as if it were done. */
-    TRY(ptop_load_progress_report(self->progress, self->done, 0, err));
-    strcpy(self->remark, REMARK_PREFIX);
-    const struct ptop_text said = read_complaints(self, self->remark + strlen(REMARK_PREFIX));
-    self->unread = (struct ptop_text){self->remark, strlen(REMARK_PREFIX) + said.len};
-    if (status == 0 && self->done)
+static bool read_mapping(struct reader *reader, uint16_t misc,
+                         const struct ptop_perf_record *record, struct ptop_error *err) {
+    const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    if (mode == PERF_RECORD_MISC_KERNEL)
+        return ptop_perf_kernel_map(&reader->kernel, &record->mapping, err);
+    if (mode != PERF_RECORD_MISC_USER || !record->mapping.is_executable)
         return true;
-    const char *ending = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave no reason";
-    const struct ptop_text cause = said.len ? said : ptop_text_of(ending);
-    return PTOP_FAIL(err, PTOP_E_INVALID, "a whole perf.data that the installed perf can read",
-                     "If perf record was cut short, record again. Otherwise run perf script "
-                     "yourself, and give ptop the text.",
-                     "perf script could not convert the perf.data: %.*s", (int)cause.len, cause.at);
+    struct ptop_task_event event = {PTOP_PROCESS_MAP, .time = reader->step,
+                                    .mapping = record->mapping};
+    ptop_string_id path;
+    TRY(ptop_intern_string(reader->events.profile, event.mapping.path, &path, err));
+    const struct ptop_build_id *id = ptop_perf_find_build_id(&reader->recording, path);
+    if (id && !event.mapping.build_id.len)
+        event.mapping.build_id = (struct ptop_text){(const char *)id->bytes, id->len};
+    return find_task(reader, record, &event.task, err) &&
+           ptop_unwinder_track(reader->unwinder, &event, err);
 }
 
-static bool conversion_read(struct ptop_stream *stream, char *into, size_t capacity, size_t *got,
-                            struct ptop_error *err) {
-    struct conversion *self = (struct conversion *)stream;
-    while (self->perf) {
-        TRY(ptop_load_progress_report(self->progress, self->done, 0, err));
-        struct pollfd watched = {.fd = self->text, .events = POLLIN};
-        if (poll(&watched, 1, PTOP_PROGRESS_PERIOD_MS) <= 0)
+static bool read_fork(struct reader *reader, uint16_t misc, const struct ptop_perf_record *record,
+                      struct ptop_error *err) {
+    enum { WAS_RUNNING = 1 << 13 }; /* perf made the record up, and its mappings follow */
+    const uint32_t name = ptop_map_get(&reader->name_of_thread, (uint32_t)record->parent.tid);
+    TRY(!name || set(&reader->name_of_thread, record->tid, name, err));
+    if (record->pid == record->parent.pid || misc & WAS_RUNNING)
+        return true;
+    struct ptop_task_event event = {
+        PTOP_PROCESS_FORK, .time = reader->step,
+        .fork.parent_image = ptop_map_get(&reader->image_of_process, (uint32_t)record->parent.pid)};
+    return ptop_unwinder_end_image(reader->unwinder,
+                                   ptop_map_get(&reader->image_of_process, (uint32_t)record->pid),
+                                   err) &&
+           set(&reader->image_of_process, record->pid, ++reader->image_count, err) &&
+           find_task(reader, record, &event.task, err) &&
+           ptop_unwinder_track(reader->unwinder, &event, err);
+}
+
+static bool read_name(struct reader *reader, const struct ptop_perf_record *record,
+                      struct ptop_error *err) {
+    const char *text = record->comm.name.text;
+    ptop_string_id name;
+    return ptop_intern_string(reader->events.profile,
+                              (struct ptop_text){text, strnlen(text, PTOP_THREAD_NAME_BYTES)},
+                              &name, err) &&
+           (!name.i || set(&reader->name_of_thread, record->tid, name.i, err));
+}
+
+static bool spell(struct reader *reader, int32_t number, ptop_string_id *out,
+                  struct ptop_error *err) {
+    char text[sizeof "-2147483648"];
+    out->i = ptop_map_get(&reader->text_of_number, (uint32_t)number);
+    if (out->i)
+        return true;
+    snprintf(text, sizeof text, "%" PRId32, number);
+    return ptop_intern_string(reader->events.profile, ptop_text_of(text), out, err) &&
+           set(&reader->text_of_number, number, out->i, err);
+}
+
+/* A thread that no record has named is called what perf calls it. */
+static bool describe_thread(struct reader *reader, const struct ptop_perf_record *record,
+                            struct ptop_perf_event *out, struct ptop_error *err) {
+    out->comm.i = ptop_map_get(&reader->name_of_thread, (uint32_t)record->tid);
+    if (!out->comm.i) {
+        char name[sizeof ":-2147483648"];
+        snprintf(name, sizeof name, ":%" PRId32, record->tid);
+        TRY(ptop_intern_string(reader->events.profile, ptop_text_of(record->tid ? name : "swapper"),
+                               &out->comm, err));
+    }
+    return spell(reader, record->pid, &out->pid, err) && spell(reader, record->tid, &out->tid, err);
+}
+
+static bool find_stack(struct reader *reader, const struct perf_event_attr *attributes,
+                       uint16_t misc, const struct ptop_perf_record *record, ptop_stack_id *out,
+                       struct ptop_error *err) {
+    const struct ptop_perf_sample *sample = &record->sample;
+    const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    const uint64_t needed = UINT64_C(1) << ptop_x86_64.sp | UINT64_C(1) << ptop_x86_64.pc;
+    const bool has_copy = attributes->sample_type & PERF_SAMPLE_STACK_USER &&
+                          sample->has_registers && !(sample->lost_registers & needed) &&
+                          !sample->user_depth;
+    struct ptop_returns user = {sample->user_calls, sample->user_depth},
+                        kernel = {sample->kernel_calls, sample->kernel_depth};
+    /* Without a call chain, the sample's own address is its one frame. */
+    if (mode == PERF_RECORD_MISC_KERNEL && !kernel.len && !user.len && !has_copy)
+        kernel = (struct ptop_returns){&sample->address, 1};
+    else if (mode == PERF_RECORD_MISC_USER && !user.len && !kernel.len)
+        user = (struct ptop_returns){&sample->address, 1};
+    struct ptop_task task;
+    struct ptop_unwound unwound = {0};
+    TRY(find_task(reader, record, &task, err));
+    if (has_copy) {
+        const struct ptop_stack_sample state = {.registers = sample->registers,
+                                                .lost_registers = sample->lost_registers,
+                                                .stack = sample->stack};
+        reader->of_32_bits += sample->is_32_bit;
+        TRY(ptop_unwind_sample(reader->unwinder, ptop_image_of(&task), reader->step, &state,
+                               &unwound, err));
+    } else if (user.len) {
+        TRY(ptop_unwind_chain(reader->unwinder, ptop_image_of(&task), reader->step, user,
+                              &unwound.stack, err));
+    }
+    *out = unwound.stack;
+    const bool is_idle = attributes->sample_type & PERF_SAMPLE_TID && record->tid == 0;
+    return ptop_perf_kernel_push(&reader->kernel, kernel.at, (uint32_t)kernel.len, is_idle, out,
+                                 err) &&
+           (out->i || ptop_push_name(reader->events.profile, PTOP_UNKNOWN_FUNCTION,
+                                     PTOP_ORIGIN_OTHER, out, err));
+}
+
+/* A tracepoint's hits are counted, as they are in the text of perf script. */
+static bool add_sample(struct reader *reader, const struct ptop_perf_source_event *source,
+                       struct ptop_perf_event event, ptop_stack_id stack, struct ptop_error *err) {
+    event.name = source->name;
+    if (source->attributes.type == PERF_TYPE_TRACEPOINT)
+        event.period = 0;
+    return ptop_perf_add_sample(&reader->events, &event, stack, err);
+}
+
+static bool read_sample(struct reader *reader, const struct ptop_perf_source_event *source,
+                        uint16_t misc, const struct ptop_perf_record *record,
+                        struct ptop_error *err) {
+    const struct ptop_perf_counters *counters = &record->sample.counters;
+    struct ptop_perf_event event = {.time = record->time, .period = record->sample.period};
+    ptop_stack_id stack;
+    TRY((!(source->attributes.sample_type & PERF_SAMPLE_TID) ||
+         describe_thread(reader, record, &event, err)) &&
+        find_stack(reader, &source->attributes, misc, record, &stack, err));
+    /* A group's leader samples for all, and each weighs what it has counted since the last time. */
+    for (size_t i = 0; i < counters->len; i++) {
+        const uint64_t *read = counters->at + i * counters->stride;
+        struct ptop_perf_counter *counter =
+            ptop_perf_find_counter(&reader->recording, read[counters->id_place]);
+        if (!counter)
             continue;
-        const ssize_t count = read(self->text, into, capacity);
-        if (count > 0) {
-            *got = (size_t)count;
-            self->done += *got;
-            return true;
-        }
-        TRY(count == 0 ? finish(self, err) : errno == EINTR || fail_to("hear perf", errno, err));
+        uint64_t *total;
+        TRY(ptop_perf_find_total(&reader->recording, counter, record->tid, &total, err));
+        event.period = read[0] > *total ? read[0] - *total : 0;
+        *total = read[0];
+        TRY(!event.period ||
+            add_sample(reader, &reader->recording.events.at[counter->event], event, stack, err));
     }
-    *got = PTOP_MIN(capacity, self->unread.len);
-    memcpy(into, self->unread.at, *got);
-    self->unread = ptop_text_slice(self->unread, *got, self->unread.len);
-    return true;
+    return counters->len || add_sample(reader, source, event, stack, err);
 }
 
-static void conversion_close(struct ptop_stream *stream) {
-    struct conversion *self = (struct conversion *)stream;
-    if (self->perf) {
-        kill(self->perf, SIGKILL);
-        wait_for_perf(self);
+static bool read_record(struct reader *reader, uint32_t row, struct ptop_error *err) {
+    const struct perf_event_header *header;
+    struct ptop_perf_record record;
+    TRY(ptop_perf_container_read(&reader->container, row, &header, err));
+    const struct ptop_perf_source_event *source = ptop_perf_event_of(&reader->recording, header);
+    if (!source || !ptop_perf_record_parse(&source->attributes, header, &record)) {
+        reader->unreadable++;
+        return ptop_note_damage(reader->events.profile, err,
+                                "a sample is malformed or of no known event, at byte %" PRIu64,
+                                (uint64_t)reader->container.places.at[row].offset);
     }
-    if (self->text >= 0)
-        close(self->text);
-    if (self->complaints >= 0)
-        close(self->complaints);
-    free(self);
-}
-
-static bool replace_by_text(struct ptop_stream **stream, int data,
-                            struct ptop_load_progress progress, struct ptop_error *err) {
-    struct conversion *self;
-    TRY(PTOP_NEW(self, 1, err));
-    *self = (struct conversion){{conversion_read, conversion_close},
-                                progress,
-                                .text = -1,
-                                .complaints = -1,
-                                .unread = {"", 0}};
-    const bool ok = start_perf(self, data, err);
-    ptop_stream_close(*stream);
-    *stream = &self->stream;
-    return ok;
-}
-
-/* -1 unless it is a regular file, and not compressed. */
-static int open_in_place(const char *location) {
-    struct stat status;
-    if (strcmp(location, "-") == 0 || stat(location, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
-    char start[MAGIC_BYTES];
-    const int data = open(location, O_RDONLY | O_CLOEXEC);
-    if (data < 0 || (pread(data, start, sizeof start, 0) == sizeof start &&
-                     is_magic((struct ptop_text){start, sizeof start})))
-        return data;
-    close(data);
-    return -1;
-}
-
-bool ptop_convert_perf_data(struct ptop_stream **stream, const char *location,
-                            struct ptop_load_progress progress, struct ptop_error *err) {
-    struct ptop_text head;
-    TRY(ptop_stream_peek(stream, MAGIC_BYTES, &head, err));
-    if (!is_magic(head))
+    uint64_t *dropped = &reader->events.profile->completeness.dropped;
+    record.time = reader->container.places.at[row].time;
+    reader->step = PTOP_FIRST_PERIOD + 1 + (int64_t)row;
+    switch (record.type) {
+    case PERF_RECORD_SAMPLE:
+        return read_sample(reader, source, header->misc, &record, err);
+    case PERF_RECORD_MMAP2:
+        return read_mapping(reader, header->misc, &record, err);
+    case PERF_RECORD_FORK:
+        return read_fork(reader, header->misc, &record, err);
+    case PERF_RECORD_COMM:
+        return read_name(reader, &record, err);
+    case PERF_RECORD_LOST:
+        *dropped += PTOP_MIN(record.lost, INT64_MAX - *dropped);
         return true;
-    int data = open_in_place(location);
-    const bool ok = (data >= 0 || copy_to_file(*stream, &data, err)) &&
-                    replace_by_text(stream, data, progress, err);
-    if (data >= 0)
-        close(data);
+    default:
+        return true;
+    }
+}
+
+static bool start_unwinder(struct reader *reader, const struct ptop_import_options *options,
+                           struct ptop_error *err) {
+    const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME"), **directories;
+    if (chosen && *chosen)
+        snprintf(reader->cache, sizeof reader->cache, "%s", chosen);
+    else
+        snprintf(reader->cache, sizeof reader->cache, "%s/.debug", home ? home : "");
+    const size_t count = options->symbol_directory_count;
+    TRY(PTOP_NEW(directories, count + 1, err));
+    for (size_t i = 0; i < count; i++)
+        directories[i] = options->symbol_directories[i];
+    directories[count] = reader->kernel.cache = reader->cache;
+    const bool ok = ptop_unwinder_new(reader->events.profile, &ptop_x86_64, directories, count + 1,
+                                      &reader->unwinder, err);
+    free(directories);
+    if (ok)
+        ptop_unwinder_replay(reader->unwinder);
     return ok;
 }
+
+static bool read_records(struct reader *reader, struct ptop_error *err) {
+    struct ptop_profile *profile = reader->events.profile;
+    for (uint32_t row = 0; row < reader->container.places.len; row++)
+        TRY(read_record(reader, row, err));
+    if (profile->completeness.dropped || reader->unreadable) {
+        profile->completeness.status = PTOP_PARTIAL;
+        TRY(profile->completeness.reason.i ||
+            ptop_intern_string(profile,
+                               ptop_text_of(reader->unreadable ? "some samples cannot be read"
+                                                               : "perf lost events"),
+                               &profile->completeness.reason, err));
+    }
+    return (!reader->of_32_bits ||
+            ptop_add_warning(
+                profile, err,
+                "samples of 32-bit programs lack their callers; for those, use " PTOP_PERF_PIPE)) &&
+           ptop_perf_events_finish(&reader->events, err);
+}
+
+static bool read_data(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
+    import->profile->format = "perf.data";
+    struct reader reader = {.recording.profile = import->profile,
+                            .events.profile = import->profile,
+                            .kernel.recording = &reader.recording};
+    const bool ok =
+        ptop_perf_container_open(&reader.container, in, &import->options, &reader.recording, err) &&
+        start_unwinder(&reader, &import->options, err) && read_records(&reader, err);
+    ptop_unwinder_free(reader.unwinder);
+    ptop_perf_container_close(&reader.container);
+    ptop_perf_recording_free(&reader.recording);
+    ptop_perf_events_free(&reader.events);
+    ptop_perf_kernel_free(&reader.kernel);
+    ptop_map_free(&reader.image_of_process);
+    ptop_map_free(&reader.name_of_thread);
+    ptop_map_free(&reader.text_of_number);
+    return ok;
+}
+
+static enum ptop_match sniff(struct ptop_text head) {
+    return ptop_text_strip_prefix(&head, "PERFILE2") || ptop_text_strip_prefix(&head, "2ELIFREP") ||
+                   ptop_text_strip_prefix(&head, "PERFFILE")
+               ? PTOP_MATCH_SURE
+               : PTOP_MATCH_NO;
+}
+
+const struct ptop_importer ptop_perf_data_importer = {sniff, read_data};

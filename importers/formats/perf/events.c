@@ -143,9 +143,6 @@ bool ptop_perf_read_comment(struct ptop_perf_events *events, struct ptop_text li
         return true;
     key = ptop_text_trim(key);
     line = ptop_text_trim(line);
-    if (ptop_text_is(key, PTOP_PERF_REMARK) && !events->profile->warnings.len)
-        return ptop_add_warning(events->profile, err, PTOP_PERF_REMARK ": %.*s",
-                                (int)PTOP_MIN(line.len, sizeof err->message), line.at);
     for (size_t i = 0; i < PTOP_COUNT(labels); i++)
         if (ptop_text_is(key, labels[i][0]))
             return ptop_add_fact(events->profile, labels[i][1], line, err);

@@ -5,9 +5,6 @@
 
 #include "core/base/text.h"
 
-/* The key of the comment in which data.c passes on what perf wrote to standard error. */
-#define PTOP_PERF_REMARK "perf said"
-
 /* "comm [pid/]tid [cpu] time: period event: rest", of which perf script -F can leave out any. */
 struct ptop_perf_header {
     struct ptop_text comm, pid, tid, event;

@@ -87,7 +87,7 @@ static bool find_image(const struct ptop_walk *walk, struct ptop_jit_image **out
     struct ptop_jit_code *code = walk->jit_code;
     const struct ptop_image wanted = ptop_space_image(walk->moment.space);
     *out = NULL;
-    if (!wanted.pid && !wanted.inner_pid)
+    if (walk->spaces->are_past || (!wanted.pid && !wanted.inner_pid))
         return true;
     for (uint32_t i = 0; !*out && i < code->images.len; i++)
         if (code->images.at[i]->image.number == wanted.number)
@@ -178,6 +178,8 @@ bool ptop_jit_code_push(const struct ptop_walk *walk, const struct ptop_site *si
     TRY(ptop_space_name_code(walk->moment, site->address, &name, err));
     if (!name)
         return push_unnamed(walk->jit_code, image, site, stack, err);
+    if (walk->spaces->are_past) /* an imported name stays as it is spelled */
+        return ptop_push_name(profile, name, PTOP_ORIGIN_JIT, stack, err);
     if (image)
         image->named_calls++;
     struct ptop_location location = {0};

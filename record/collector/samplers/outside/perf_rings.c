@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "record/collector/system.h"
 
@@ -158,9 +159,36 @@ void ptop_perf_rings_free(struct ptop_perf_rings *rings) {
     ptop_map_free(&rings->open_threads);
 }
 
+struct perf_event_attr ptop_perf_attributes(uint64_t period, bool with_kernel) {
+    return (struct perf_event_attr){
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof(struct perf_event_attr),
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = period,
+        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |
+                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .inherit = true,
+        .exclude_kernel = !with_kernel,
+        .exclude_hv = true,
+        .mmap = true,
+        .comm = true,
+        .task = true,
+        .sample_id_all = true,
+        .exclude_callchain_kernel = !with_kernel,
+        .exclude_callchain_user = true,
+        .mmap2 = true,
+        .comm_exec = true,
+        .use_clockid = true,
+        .sample_regs_user = ptop_perf_register_mask(),
+        .sample_stack_user = PTOP_PERF_STACK_BYTES,
+        .clockid = CLOCK_MONOTONIC,
+    };
+}
+
 bool ptop_perf_ring_next(struct ptop_perf_ring *ring, int64_t until, struct ptop_perf_record *out) {
     const uint8_t *data = (const uint8_t *)ring->page + getpagesize();
     const uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+    const struct perf_event_attr layout = ptop_perf_attributes(0, false);
     while (ring->position < head) {
         const uint64_t offset = ring->position % ring->bytes, before_end = ring->bytes - offset;
         const struct perf_event_header *header = (const void *)(data + offset);
@@ -169,7 +197,7 @@ bool ptop_perf_ring_next(struct ptop_perf_ring *ring, int64_t until, struct ptop
             memcpy((uint8_t *)ring->wrapped + before_end, data, size - before_end);
             header = memcpy(ring->wrapped, header, before_end);
         }
-        const bool is_parsed = ptop_perf_record_parse(header, out);
+        const bool is_parsed = ptop_perf_record_parse(&layout, header, out) && out->time >= 0;
         if (is_parsed && out->time > until)
             return false;
         ring->position += size;

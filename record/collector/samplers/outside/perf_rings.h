@@ -6,8 +6,14 @@
 
 #include "core/base/array.h"
 #include "core/base/hash.h"
+#include "importers/formats/perf/records.h"
 #include "record/collector/samplers/outside/outside.h"
-#include "record/collector/samplers/outside/perf_records.h"
+
+/* This size holds more than 99% of the stacks of compilers and interpreters. */
+enum { PTOP_PERF_STACK_BYTES = 32 << 10 };
+
+/* Callers may change what is counted, but not which fields a record has. */
+struct perf_event_attr ptop_perf_attributes(uint64_t period, bool with_kernel);
 
 struct ptop_perf_ring {
     int owner, cpu; /* the first polls as readable when the ring is a quarter full */

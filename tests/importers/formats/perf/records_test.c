@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "record/collector/samplers/outside/perf_records.h"
+#include "importers/formats/perf/records.h"
 
 #define IDS(first, second) ((uint64_t)(second) << 32 | (first))
 #define IDENTITY IDS(10, 11), 5000, 77
@@ -18,7 +18,12 @@ static bool parse(uint32_t type, uint16_t misc, const uint64_t *words, size_t by
     struct perf_event_header *header = own(malloc(sizeof *header + bytes), free);
     *header = (struct perf_event_header){type, misc, (uint16_t)(sizeof *header + bytes)};
     memcpy(header + 1, words, bytes);
-    return ptop_perf_record_parse(header, &record);
+    const struct perf_event_attr event = {
+        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |
+                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .sample_id_all = true,
+        .sample_regs_user = ptop_perf_register_mask()};
+    return ptop_perf_record_parse(&event, header, &record);
 }
 
 static uint64_t word_of(const char *text) {
