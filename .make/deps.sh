@@ -60,6 +60,7 @@ peers    shared    debuginfod    libdebuginfod1        elfutils-debuginfod-clien
 peers    shared    jemalloc      libjemalloc2          jemalloc            jemalloc           jemalloc
 peers    program   go            golang-go             golang              go                 go
 peers    program   rustc         rustc                 rust                rust               rust
+peers    program   chromium      chromium              chromium            chromium           chromium
 peers    program   node          nodejs                nodejs              nodejs             nodejs
 peers    program   javac         default-jdk-headless  java-devel          jdk-openjdk        openjdk17-jdk
 conform  program   zstd          zstd                  zstd                zstd               zstd

@@ -8,6 +8,7 @@ enum ptop_format {
     PTOP_FORMAT_CAPTURE,
     PTOP_FORMAT_FIREFOX,
     PTOP_FORMAT_TRACE,
+    PTOP_FORMAT_PERFETTO,
     PTOP_FORMAT_CPUPROFILE,
     PTOP_FORMAT_SPEEDSCOPE,
     PTOP_FORMAT_PPROF,
@@ -16,8 +17,9 @@ enum ptop_format {
     PTOP_FORMAT_DIFFERENTIAL,
     PTOP_FORMAT_COUNT,
 };
-#define PTOP_FORMAT_NAMES                                                                          \
-    "ptop, profile-capture, firefox, trace-event, cpuprofile, speedscope, pprof, perf, folded or " \
+#define PTOP_FORMAT_NAMES                                     \
+    "ptop, profile-capture, firefox, trace-event, perfetto, " \
+    "cpuprofile, speedscope, pprof, perf, folded or "         \
     "differential"
 
 /* NULL for PTOP_FORMAT_ANY. */

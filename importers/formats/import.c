@@ -9,6 +9,7 @@
 #include "importers/formats/folded/reader.h"
 #include "importers/formats/perf/data.h"
 #include "importers/formats/perf/script.h"
+#include "importers/formats/perfetto/reader.h"
 #include "importers/formats/pprof/reader.h"
 #include "importers/formats/profile_capture/reader.h"
 #include "importers/formats/ptop/reader.h"
@@ -55,10 +56,9 @@ static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct
 static const struct ptop_importer json_importer = {sniff_json, read_json};
 /* A perf comment can look like a folded line, and either can pass for broken JSON. */
 static const struct ptop_importer *const importers[] = {
-    &ptop_native_importer,      &ptop_jslb_importer,
-    &ptop_perf_data_importer,   &ptop_pprof_importer,
-    &ptop_perf_script_importer, &ptop_differential_importer,
-    &ptop_folded_importer,      &json_importer};
+    &ptop_native_importer,       &ptop_jslb_importer,   &ptop_perf_data_importer,
+    &ptop_perfetto_importer,     &ptop_pprof_importer,  &ptop_perf_script_importer,
+    &ptop_differential_importer, &ptop_folded_importer, &json_importer};
 
 static const struct ptop_importer *first_to_match(struct ptop_text head, enum ptop_match least) {
     for (size_t i = 0; i < PTOP_COUNT(importers); i++)
@@ -77,6 +77,7 @@ static const struct {
     [PTOP_FORMAT_CAPTURE] = {"profile-capture", NULL, &ptop_capture_format},
     [PTOP_FORMAT_FIREFOX] = {"firefox", &ptop_jslb_importer, &ptop_firefox_format},
     [PTOP_FORMAT_TRACE] = {"trace-event", NULL, &ptop_trace_format},
+    [PTOP_FORMAT_PERFETTO] = {"perfetto", &ptop_perfetto_importer, NULL},
     [PTOP_FORMAT_CPUPROFILE] = {"cpuprofile", NULL, &ptop_cpuprofile_format},
     [PTOP_FORMAT_SPEEDSCOPE] = {"speedscope", NULL, &ptop_speedscope_format},
     [PTOP_FORMAT_PPROF] = {"pprof", &ptop_pprof_importer, NULL},

@@ -10,7 +10,7 @@
 #define PTOP_KNOWN_FORMATS                                                                         \
     "a .ptop file, a ProfileCapture, a Firefox Profiler file (Gecko, processed, JSLB or samply), " \
     "perf.data, perf script text, folded stacks, pprof, trace events, a DevTools recording, "      \
-    "a .cpuprofile or a speedscope file"
+    "a Perfetto trace, a .cpuprofile or a speedscope file"
 #define PTOP_FORMATS_HINT \
     "Check that this is the right file; man ptop-formats lists what ptop reads."
 

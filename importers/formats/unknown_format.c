@@ -15,7 +15,8 @@ const char *ptop_describe_unknown_format(struct ptop_text head) {
         {"BZh", "compressed with bzip2; pipe it through bzip2 -dc"},
         {"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
         {"FLR", "a Java Flight Recorder file; convert it to pprof or folded stacks"},
-        {"go 1.", "a Go execution trace; go tool trace -pprof makes profiles of it"},
+        {"go 1.",
+         "a Go execution trace; convert it with go tool trace -pprof=sched FILE > out.pprof"},
         {"goroutine ", GO_TEXT},
         {"threadcreate profile:", GO_TEXT},
         {"--- contention:", GO_TEXT},
@@ -39,6 +40,39 @@ static bool has_line(struct ptop_text head, const char *start) {
         if (ptop_text_strip_prefix(&line, start))
             return true;
     return false;
+}
+
+/* Files with a signature that is not text, though names in them can be. */
+static const char *describe_binary(struct ptop_text head) {
+    static const char pstats[] =
+        "a pstats file of Python's cProfile, which has no whole stacks; read it with python3 -m "
+        "pstats FILE, or convert it with flameprof --format=log FILE > out.folded";
+    static const char gperftools[] =
+        "a gperftools CPU profile; convert it with pprof -proto PROGRAM FILE > out.pprof";
+    static const char tar[] = "a tar archive; unpack it with tar -xf FILE";
+    static const struct {
+        size_t offset;
+        struct ptop_text bytes;
+        const char *description;
+    } signatures[] = {
+        /* A marshalled dictionary whose first key is a triple. Either may be marked as shared. */
+        {0, {"\xFB\xA9\3", 3}, pstats},
+        {0, {"\xFB)\3", 3}, pstats},
+        {0, {"{\xA9\3", 3}, pstats},
+        {0, {"{)\3", 3}, pstats},
+        {0, {"{(\3\0\0\0", 6}, pstats},
+        /* The words 0, 3 and 0, of either size. */
+        {0, {"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", 24}, gperftools},
+        {0, {"\0\0\0\0\3\0\0\0\0\0\0\0", 12}, gperftools},
+        {257, {"ustar\00000", 8}, tar},
+        {257, {"ustar  \0", 8}, tar},
+    };
+    for (size_t i = 0; i < PTOP_COUNT(signatures); i++) {
+        const size_t from = signatures[i].offset, to = from + signatures[i].bytes.len;
+        if (to <= head.len && ptop_text_equal(ptop_text_slice(head, from, to), signatures[i].bytes))
+            return signatures[i].description;
+    }
+    return NULL;
 }
 
 const char *ptop_describe_lookalike(struct ptop_text head) {
@@ -71,5 +105,5 @@ const char *ptop_describe_lookalike(struct ptop_text head) {
             has_line(head, formats[i].later_line))
             return formats[i].description;
     }
-    return NULL;
+    return describe_binary(head);
 }

@@ -17,6 +17,7 @@ from typing import Callable, NamedTuple, Optional
 import firefox_seeds
 import kernel_seeds
 import other_seeds
+import perfetto_seeds
 import perf_seeds
 import python_seeds
 import seeds
@@ -52,6 +53,7 @@ TARGETS = {
     "pprof": Target(
         "binary-file", other_seeds.pprofs, "importers/formats/pprof/*.c", rb"\x32\x05count"
     ),
+    "perfetto": Target("binary-file", perfetto_seeds.traces, "importers/formats/perfetto/*.c"),
     "trace": Target(
         "text-file",
         other_seeds.traces,

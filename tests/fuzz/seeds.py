@@ -1,6 +1,7 @@
 """Inputs for the fuzzer to start from."""
 
 import gzip
+import lzma
 import shutil
 import struct
 from pathlib import Path
@@ -62,6 +63,7 @@ def sources():
         plain = ("\ufeff" + text).encode(encoding)
         packed = gzip.compress(plain, mtime=0)
         yield from (plain, packed + packed + b"\0\0", zstd_of(plain), zstd_of(packed))
+    yield (lzma.compress(text.encode(), preset=0) + bytes(4)) * 2
     yield b"\x50\x2a\x4d\x18\1\0\0\0x" + zstd_of(b"after a skippable frame")
 
 

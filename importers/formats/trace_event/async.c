@@ -18,6 +18,8 @@ static bool takes_part(const struct trace_edge *edge, enum round round) {
 
 static uint64_t key_of(const struct ptop_profile *profile, const struct trace_edge *edge,
                        enum round round) {
+    if (edge->scope == TRACE_SCOPE_TRACK)
+        return ~edge->id;
     const bool is_global = round == ACROSS_PROCESSES || edge->scope == TRACE_SCOPE_GLOBAL;
     const uint32_t parts[] = {edge->marker.category.i,
                               round == NAMELESS_ENDS ? 0 : edge->marker.name.i,

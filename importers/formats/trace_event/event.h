@@ -6,7 +6,12 @@
 #include "importers/encoding/json/member_cache.h"
 #include "importers/encoding/json/scalar.h"
 
-enum trace_scope { TRACE_SCOPE_UNSAID, TRACE_SCOPE_PROCESS, TRACE_SCOPE_GLOBAL };
+enum trace_scope {
+    TRACE_SCOPE_UNSAID,
+    TRACE_SCOPE_PROCESS,
+    TRACE_SCOPE_GLOBAL,
+    TRACE_SCOPE_TRACK, /* the id alone pairs the edges */
+};
 
 /* Start with {0}, and reuse it for each event. */
 struct trace_event {

@@ -63,13 +63,17 @@ bool trace_location(struct trace_names *names, struct ptop_profile *profile, pto
     return true;
 }
 
-bool trace_marker(const struct trace_event *event, struct ptop_profile *profile,
-                  struct ptop_marker *out, struct ptop_error *err) {
-    ptop_string_id category = event->is.category;
-    *out = (struct ptop_marker){.time = {event->is.time, event->is.time}, .name = event->is.name};
+bool trace_instant(struct ptop_profile *profile, ptop_string_id name, ptop_string_id category,
+                   int64_t time, struct ptop_marker *out, struct ptop_error *err) {
+    *out = (struct ptop_marker){.time = {time, time}, .name = name};
     return ensure_name(profile, &out->name, "(unnamed)", err) &&
            ensure_name(profile, &category, "Other", err) &&
-           find_category(profile, category, &out->category, err) &&
+           find_category(profile, category, &out->category, err);
+}
+
+bool trace_marker(const struct trace_event *event, struct ptop_profile *profile,
+                  struct ptop_marker *out, struct ptop_error *err) {
+    return trace_instant(profile, event->is.name, event->is.category, event->is.time, out, err) &&
            trace_event_keep_args(event, profile, &out->payload, err);
 }
 

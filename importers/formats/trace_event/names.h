@@ -19,6 +19,8 @@ bool trace_thread(struct trace_names *names, struct ptop_profile *profile, ptop_
                   ptop_string_id tid, ptop_thread_id *out, struct ptop_error *err);
 bool trace_location(struct trace_names *names, struct ptop_profile *profile, ptop_string_id name,
                     ptop_string_id category, ptop_location_id *out, struct ptop_error *err);
+bool trace_instant(struct ptop_profile *profile, ptop_string_id name, ptop_string_id category,
+                   int64_t time, struct ptop_marker *out, struct ptop_error *err);
 /* An instant with the event's name, category and args. */
 bool trace_marker(const struct trace_event *event, struct ptop_profile *profile,
                   struct ptop_marker *out, struct ptop_error *err);

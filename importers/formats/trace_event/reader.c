@@ -293,12 +293,7 @@ static bool report(const struct trace *trace, const struct trace_repairs *repair
                          trace->skipped[NO_STACK]));
     TRY(!trace->is_cut ||
         ptop_note_damage(profile, err, "the file is cut short at event %" PRIu64, trace->entries));
-    TRY(!repairs->left_open ||
-        ptop_add_warning(profile, err, "spans without an end, closed with their thread: %" PRIu64,
-                         repairs->left_open));
-    TRY(!repairs->shortened ||
-        ptop_add_warning(profile, err, "spans that overlap in part, shortened to nest: %" PRIu64,
-                         repairs->shortened));
+    TRY(trace_repairs_report(repairs, profile, err));
     profile->completeness.status = trace->is_cut ? PTOP_PARTIAL : PTOP_COMPLETE;
     return !trace->is_cut || ptop_intern_string(profile, ptop_text_of("the file is cut short"),
                                                 &profile->completeness.reason, err);

@@ -1,5 +1,6 @@
 #include "importers/formats/trace_event/slices.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/sort.h"
@@ -172,6 +173,17 @@ bool trace_slices_resolve(struct trace_slices *slices, struct ptop_profile *prof
         nest(&nesting);
     free(nesting.open.at);
     return ok && (!slices->rows.len || add_spans(slices, profile, thread, err));
+}
+
+bool trace_repairs_report(const struct trace_repairs *repairs, struct ptop_profile *profile,
+                          struct ptop_error *err) {
+    TRY(!repairs->left_open ||
+        ptop_add_warning(profile, err, "spans without an end, closed with their thread: %" PRIu64,
+                         repairs->left_open));
+    TRY(!repairs->shortened ||
+        ptop_add_warning(profile, err, "spans that overlap in part, shortened to nest: %" PRIu64,
+                         repairs->shortened));
+    return true;
 }
 
 void trace_slices_free(struct trace_slices *slices) {

@@ -42,6 +42,9 @@ bool trace_slices_add(struct trace_slices *slices, struct ptop_range time,
 bool trace_slices_resolve(struct trace_slices *slices, struct ptop_profile *profile,
                           ptop_thread_id thread, struct trace_repairs *repairs,
                           struct ptop_error *err);
+/* Warns of the spans that were closed or shortened. */
+bool trace_repairs_report(const struct trace_repairs *repairs, struct ptop_profile *profile,
+                          struct ptop_error *err);
 void trace_slices_free(struct trace_slices *slices);
 
 #endif

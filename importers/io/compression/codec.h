@@ -26,6 +26,6 @@ struct ptop_codec {
     void (*close)(void *state);
 };
 
-extern const struct ptop_codec ptop_gzip_codec, ptop_zstd_codec;
+extern const struct ptop_codec ptop_gzip_codec, ptop_xz_codec, ptop_zstd_codec;
 
 #endif

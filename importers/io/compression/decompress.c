@@ -8,14 +8,17 @@
 
 enum { HEAD_BYTES = 10, INPUT_BYTES = 128 << 10 };
 
-static const struct ptop_codec *const codecs[] = {&ptop_zstd_codec, &ptop_gzip_codec};
+static const struct ptop_codec *const codecs[] = {&ptop_zstd_codec, &ptop_gzip_codec,
+                                                  &ptop_xz_codec};
 
 /* Recognised only to say what to do about them. */
 static const struct {
     const char *name, *magic, *hint;
 } other_containers[] = {
-    {"a zip archive", "PK\x03\x04", "Unzip it and open the profile inside."},
-    {"compressed with xz", "\xFD\x37zXZ", "Pipe it in with `xz -dc FILE | ptop -`."},
+    {"a zip archive", "PK\x03\x04", "Unpack it with `unzip FILE` and open the profile inside."},
+    {"a 7z archive", "7z\xBC\xAF\x27\x1C",
+     "Unpack it with `7z x FILE` and open the profile inside."},
+    {"a RAR archive", "Rar!\x1A\x07", "Unpack it with `unrar x FILE` and open the profile inside."},
     {"compressed with bzip2", "BZh91AY&SY", "Pipe it in with `bzip2 -dc FILE | ptop -`."},
     {"compressed with lz4", "\x04\x22\x4D\x18", "Pipe it in with `lz4 -dc FILE | ptop -`."},
 };
@@ -130,7 +133,7 @@ static const struct ptop_codec *find_codec(struct ptop_text head) {
 static bool refuse_other_container(struct ptop_text head, struct ptop_error *err) {
     for (size_t i = 0; i < PTOP_COUNT(other_containers); i++)
         if (ptop_text_strip_prefix(&head, other_containers[i].magic))
-            return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, "plain, zstd or gzip data",
+            return PTOP_FAIL(err, PTOP_E_UNKNOWN_FORMAT, "plain, zstd, gzip or xz data",
                              other_containers[i].hint, "the input is %s", other_containers[i].name);
     return true;
 }

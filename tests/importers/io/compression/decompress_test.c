@@ -153,7 +153,7 @@ static void cancelling_at_any_point_stops_the_second_thread(void **state) {
 
 static void other_containers_are_named(void **state) {
     assert_source_fails(scratch_file(BYTES("PK\x03\x04....")), PTOP_E_UNKNOWN_FORMAT, "zip");
-    assert_source_fails(scratch_file(BYTES("\xFD\x37zXZ\0..")), PTOP_E_UNKNOWN_FORMAT, "xz");
+    assert_source_fails(scratch_file(BYTES("Rar!\x1A\x07..")), PTOP_E_UNKNOWN_FORMAT, "RAR");
 }
 
 int main(void) {
