@@ -13,13 +13,15 @@ enum ptop_format {
     PTOP_FORMAT_SPEEDSCOPE,
     PTOP_FORMAT_PPROF,
     PTOP_FORMAT_PERF,
+    PTOP_FORMAT_JFR,
+    PTOP_FORMAT_STACK_DUMP,
     PTOP_FORMAT_FOLDED,
     PTOP_FORMAT_DIFFERENTIAL,
     PTOP_FORMAT_COUNT,
 };
-#define PTOP_FORMAT_NAMES                                     \
-    "ptop, profile-capture, firefox, trace-event, perfetto, " \
-    "cpuprofile, speedscope, pprof, perf, folded or "         \
+#define PTOP_FORMAT_NAMES                                              \
+    "ptop, profile-capture, firefox, trace-event, perfetto, "          \
+    "cpuprofile, speedscope, pprof, jfr, stack-dump, perf, folded or " \
     "differential"
 
 /* NULL for PTOP_FORMAT_ANY. */

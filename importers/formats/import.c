@@ -7,6 +7,7 @@
 #include "importers/formats/firefox/frame_marker.h"
 #include "importers/formats/firefox/reader.h"
 #include "importers/formats/folded/reader.h"
+#include "importers/formats/jfr/reader.h"
 #include "importers/formats/perf/data.h"
 #include "importers/formats/perf/script.h"
 #include "importers/formats/perfetto/reader.h"
@@ -14,6 +15,7 @@
 #include "importers/formats/profile_capture/reader.h"
 #include "importers/formats/ptop/reader.h"
 #include "importers/formats/speedscope/reader.h"
+#include "importers/formats/stack_dump/reader.h"
 #include "importers/formats/trace_event/reader.h"
 #include "importers/formats/unknown_format.h"
 #include "importers/formats/v8/cpuprofile.h"
@@ -55,10 +57,17 @@ static bool read_json(struct ptop_stream *in, struct ptop_import *import, struct
 
 static const struct ptop_importer json_importer = {sniff_json, read_json};
 /* A perf comment can look like a folded line, and either can pass for broken JSON. */
-static const struct ptop_importer *const importers[] = {
-    &ptop_native_importer,       &ptop_jslb_importer,   &ptop_perf_data_importer,
-    &ptop_perfetto_importer,     &ptop_pprof_importer,  &ptop_perf_script_importer,
-    &ptop_differential_importer, &ptop_folded_importer, &json_importer};
+static const struct ptop_importer *const importers[] = {&ptop_native_importer,
+                                                        &ptop_jslb_importer,
+                                                        &ptop_jfr_importer,
+                                                        &ptop_perf_data_importer,
+                                                        &ptop_perfetto_importer,
+                                                        &ptop_pprof_importer,
+                                                        &ptop_perf_script_importer,
+                                                        &ptop_stack_dump_importer,
+                                                        &ptop_differential_importer,
+                                                        &ptop_folded_importer,
+                                                        &json_importer};
 
 static const struct ptop_importer *first_to_match(struct ptop_text head, enum ptop_match least) {
     for (size_t i = 0; i < PTOP_COUNT(importers); i++)
@@ -82,6 +91,8 @@ static const struct {
     [PTOP_FORMAT_SPEEDSCOPE] = {"speedscope", NULL, &ptop_speedscope_format},
     [PTOP_FORMAT_PPROF] = {"pprof", &ptop_pprof_importer, NULL},
     [PTOP_FORMAT_PERF] = {"perf", &ptop_perf_script_importer, NULL},
+    [PTOP_FORMAT_JFR] = {"jfr", &ptop_jfr_importer, NULL},
+    [PTOP_FORMAT_STACK_DUMP] = {"stack-dump", &ptop_stack_dump_importer, NULL},
     [PTOP_FORMAT_FOLDED] = {"folded", &ptop_folded_importer, NULL},
     [PTOP_FORMAT_DIFFERENTIAL] = {"differential", &ptop_differential_importer, NULL},
 };

@@ -9,7 +9,8 @@
 
 #define PTOP_KNOWN_FORMATS                                                                         \
     "a .ptop file, a ProfileCapture, a Firefox Profiler file (Gecko, processed, JSLB or samply), " \
-    "perf.data, perf script text, folded stacks, pprof, trace events, a DevTools recording, "      \
+    "perf.data, perf script text, folded stacks, pprof, JFR, a stack dump, trace events, a "       \
+    "DevTools recording, "                                                                         \
     "a Perfetto trace, a .cpuprofile or a speedscope file"
 #define PTOP_FORMATS_HINT \
     "Check that this is the right file; man ptop-formats lists what ptop reads."

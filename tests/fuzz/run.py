@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
+import dump_seeds
 import firefox_seeds
 import kernel_seeds
 import other_seeds
@@ -65,6 +66,13 @@ TARGETS = {
     ),
     "speedscope": Target(
         "text-file", other_seeds.speedscopes, "importers/formats/speedscope/*.c", rb'"profiles"'
+    ),
+    "jfr": Target("binary-file", dump_seeds.jfr_files, "importers/formats/jfr/*.c", rb"^FLR\0"),
+    "stack-dump": Target(
+        "text-file",
+        dump_seeds.stack_dumps,
+        "importers/formats/stack_dump/*.c",
+        rb"goroutine | nid=|@\[",
     ),
     "source": Target(
         "source",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "fuzz"))
 
+import dump_seeds
 import firefox_seeds
 import other_seeds
 import seeds
@@ -24,6 +25,8 @@ def write_samples(folder):
         "trace": other_seeds.traces(),
         "cpuprofile": other_seeds.cpuprofiles(),
         "speedscope": other_seeds.speedscopes(),
+        "jfr": dump_seeds.jfr_files()[:1],
+        "stack-dump": dump_seeds.stack_dumps(),
         "packed": [gzip.compress(capture), seeds.zstd_of(capture.decode().encode("utf-16"))],
     }
     for kind, contents in kinds.items():

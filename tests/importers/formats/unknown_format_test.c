@@ -54,12 +54,7 @@ static void junk_is_no_profile(void **state) {
 }
 
 static void near_misses_say_what_to_do(void **state) {
-    assert_unknown_format(
-        BYTES("goroutine profile: total 4\n1 @ 0x43 0x44\n#\t0x43\tmain+0x1\ta.go:1\n"),
-        "without debug=");
-    assert_unknown_format(BYTES("goroutine 1 [running]:\nmain.main()\n\t/a.go:4 +0x1d\n"),
-                          "without debug=");
-    assert_unknown_format(BYTES("FLR\0\0\2\0\1"), "Flight Recorder");
+    assert_unknown_format(BYTES("--- mutex:\ncycles/second=1000\n"), "without debug=");
 }
 
 static void broken_json_stays_broken_json(void **state) {
