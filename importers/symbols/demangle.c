@@ -145,7 +145,9 @@ struct ptop_text ptop_without_signature(struct ptop_text name) {
         return name;
     bare.len = find_outermost(bare, '(');
     struct ptop_text rest = bare;
-    if (!bare.len || ptop_text_strip_suffix(&rest, "operator"))
+    const bool is_call_operator = ptop_text_strip_suffix(&rest, "operator") &&
+                                  (!rest.len || !ptop_is_word_byte(rest.at[rest.len - 1]));
+    if (!bare.len || is_call_operator)
         return name;
     /* Only a template's name has its result's type. An operator's own name may hold a blank. */
     const size_t blank = bare.at[bare.len - 1] == '>' ? find_outermost(bare, ' ') : bare.len;

@@ -246,8 +246,26 @@ static void names_lose_mangling_versions_and_clone_suffixes(void **state) {
     }
 }
 
+static void a_name_may_lose_its_signature(void **state) {
+    static const char *const cases[][2] = {
+        {"main", "main"},
+        {"a::b(int (*)(char), long) const &", "a::b"},
+        {"std::pair<int, long> make<int, long>(int)", "make<int, long>"},
+        {"(anonymous namespace)::f()", "(anonymous namespace)::f"},
+        {"a::operator()(int)", "a::operator()"},
+        {"operator()", "operator()"},
+        {"operator new(unsigned long)", "operator new"},
+        {"a::operator->() const", "a::operator->"},
+        {"binary_operator(int)", "binary_operator"},
+        {"main.(*T).run", "main.(*T).run"},
+    };
+    for (size_t i = 0; i < PTOP_COUNT(cases); i++)
+        assert_true(ptop_text_is(ptop_without_signature(ptop_text_of(cases[i][0])), cases[i][1]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        TEST(a_name_may_lose_its_signature),
         TEST(inlined_calls_have_files_and_lines),
         TEST(clang_needs_no_address_table),
         TEST(split_dwarf_is_found_beside_a_moved_binary),
