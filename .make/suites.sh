@@ -3,6 +3,7 @@
 # or a shell script that is one test. Its log and its counts are kept in $PTOP_BUILD/results.
 #
 #   suites.sh run SUITE...    run them in turn, and show the output of those that fail
+#   suites.sh again SUITE...  run those once more whose last run failed
 #   suites.sh total SUITE...  add up their last results, and fail unless all passed
 set -eu
 
@@ -68,6 +69,14 @@ run() {
     printf '%s\n' "$(report)"
 }
 
+again() {
+    for suite; do
+        choose "$suite"
+        read -r passed failed skipped <"$counts"
+        [ "$failed" = 0 ] || { echo "  AGAIN  $name, now that the other suites have ended" && run "$suite"; }
+    done
+}
+
 total() {
     all_passed=0 all_failed=0 all_skipped=0
     for suite; do
@@ -86,6 +95,7 @@ action=$1
 shift
 case $action in
 run) for suite; do run "$suite"; done ;;
+again) again "$@" ;;
 total) total "$@" ;;
 *)
     echo "suites.sh: unknown action $action" >&2

@@ -9,8 +9,10 @@ suites = $(Q)PTOP_BUILD=$(BUILD) sh .make/suites.sh
 
 .PHONY: test test-programs run-serial-suites $(SUITE_TARGETS) sanitize tsan
 
-# The serial suites take longest, so they start first.
+# The serial suites take longest, so they start first. The load of the others can skew what they
+# sample, so one that fails has to fail alone too.
 test: run-serial-suites $(SUITE_TARGETS) ## Run the tests, or SUITES=...
+	$(suites) again $(SERIAL_SUITES)
 	$(suites) total $(SUITES)
 
 test-programs: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test
