@@ -8,7 +8,7 @@ enum {
     /* Typical frames are kept often until there are enough to compare with, and then seldom. */
     FIRST_TYPICAL = 24,
     EARLY_STRIDE = 4,
-    LATER_STRIDE = 256,
+    LATER_STRIDE = 1024,
     MEDIAN_STEPS = 32,
 };
 

@@ -10,7 +10,8 @@ enum {
     /* A frame's end reaches the sink well within this time. */
     LONGEST_DELAY = 500 * PTOP_NS_PER_MS,
     /* Each write has a cost in bytes, which here would be most of the file. */
-    WRITE_INTERVAL = 2 * PTOP_NS_PER_S,
+    WRITE_INTERVAL_S = 10,
+    KEPT_BITS = 10,             /* of the duration of a frame that is left out */
     MOST_HELD_EVENTS = 1 << 20, /* then it is written sooner */
 };
 
@@ -123,9 +124,27 @@ static bool mark_left_out(struct slow_frames *slow, struct ptop_error *err) {
     return true;
 }
 
+/* The last digits of these times are noise that does not compress, and would be most of the file.
+ */
+static void round_times(const struct ptop_left_out *left_out, struct ptop_frames *frames) {
+    for (uint32_t row = 1; row < frames->len; row++) {
+        struct ptop_frame *before = &frames->at[row - 1], *after = &frames->at[row];
+        if (before->time.end != after->time.start ||
+            !ptop_is_left_out(left_out, (struct ptop_range){before->time.start, after->time.end}))
+            continue;
+        int64_t step = 1;
+        while (step <= PTOP_MIN(before->duration, after->duration) >> KEPT_BITS)
+            step *= 2;
+        before->time.end = after->time.start = (after->time.start + step / 2) / step * step;
+        before->duration = ptop_range_length(before->time);
+        after->duration = ptop_range_length(after->time);
+    }
+}
+
 static bool release(struct slow_frames *slow, int64_t now, struct ptop_error *err) {
     TRY(ptop_choose_frames(&slow->choice, now, &slow->profile->frames, err) &&
         mark_left_out(slow, err));
+    round_times(&slow->choice.left_out, &slow->profile->frames);
     const uint32_t count = slow->held.len;
     slow->held.len = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -143,7 +162,7 @@ static bool flush(struct ptop_sink *sink, bool is_hurried, struct ptop_error *er
     TRY(hold_all(slow, err));
     if (ptop_now() < slow->next_write && slow->events_since_write < MOST_HELD_EVENTS)
         return true;
-    slow->next_write = ptop_now() + WRITE_INTERVAL;
+    slow->next_write = ptop_now() + WRITE_INTERVAL_S * (int64_t)PTOP_NS_PER_S;
     slow->events_since_write = 0;
     return release(slow, slow->newest - LONGEST_DELAY, err) &&
            slow->next->ops->flush(slow->next, is_hurried, err);
