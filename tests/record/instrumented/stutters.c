@@ -107,8 +107,10 @@ NOINLINE static void share_the_core(void) {
     CPU_SET((size_t)sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
     pthread_t rivals[RIVALS];
-    for (int i = 0; i < RIVALS; i++)
+    for (int i = 0; i < RIVALS; i++) {
         pthread_create(&rivals[i], NULL, compete, NULL);
+        pthread_detach(rivals[i]);
+    }
     for (int i = 0; i < 20; i++)
         sched_yield();
     draw_scene();
