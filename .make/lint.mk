@@ -1,4 +1,4 @@
-.PHONY: format lint lint-and-test lint-format lint-tidy lint-layers lint-manual lint-scripts
+.PHONY: format lint lint-and-test lint-format lint-tidy lint-layers lint-scripts
 
 SHELL_FILES := .ci/run tui/cli/shell/ptop.bash $(call find,.make tests,*.sh)
 PYTHON_FILES := $(call find,tests,*.py)
@@ -55,9 +55,7 @@ lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
 	$(call say,LAYERS,$(LAYERS))
 	$(Q)sh .make/layers.sh $^
 
-lint-manual:
-	$(call say,MANDOC,$(MANUALS))
-	$(Q)mandoc -Tlint -Wwarning $(MANUALS)
+include .make/manual.mk
 
 lint-scripts:
 	$(call say,SCRIPT,shell and Python)

@@ -15,7 +15,7 @@ test: run-serial-suites $(SUITE_TARGETS) ## Run the tests, or SUITES=...
 	$(suites) again $(SERIAL_SUITES)
 	$(suites) total $(SUITES)
 
-test-programs: all $(RECORDED) $(BUILD)/demo.json $(BUILD)/man/ptop.1 $(SUITES) | have-test
+test-programs: all $(RECORDED) $(BUILD)/demo.json $(SUITES) | have-test
 
 run-serial-suites: test-programs
 	$(suites) run $(SERIAL_SUITES)

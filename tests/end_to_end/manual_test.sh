@@ -1,11 +1,15 @@
 #!/bin/sh
-# man/ptop.1 is up to date, and names every variable that is read and every error code.
+# The generated parts are up to date, and ptop(1) names every variable that is read and every error
+# code.
 set -eu
 
-if ! cmp "$PTOP_BUILD/man/ptop.1" man/ptop.1; then
-    echo "man/ptop.1 is stale: run 'make man'"
-    exit 1
-fi
+pages=$(grep -l 'BEGIN GENERATED' man/*.[1-8])
+for page in $pages; do
+    if ! cmp "$PTOP_BUILD/$page" "$page"; then
+        echo "$page is stale: run 'make man'"
+        exit 1
+    fi
+done
 
 variables=$(grep -rhoE '(getenv|setting)\("[A-Za-z_]+"' core importers tui | cut -d '"' -f 2)
 codes=$(grep -oE '= "[a-z]+(-[a-z]+)+"' core/base/error.c | cut -d '"' -f 2)

@@ -62,10 +62,11 @@ static void write_item(FILE *out, enum action_id id) {
     fprintf(out, "\n%s\n.Pq Cm %s .\n", action->help, action_name(id).text);
 }
 
+/* \& keeps a title's first word, such as "In", from being taken for a macro. */
 void actions_write_roff(FILE *out) {
     for (size_t i = 0; i < key_list_length; i++) {
         if (key_list[i].title)
-            fprintf(out, "%s.Ss %s\n.Bl -tag -width 14n -compact\n", i ? ".El\n" : "",
+            fprintf(out, "%s.Ss \\&%s\n.Bl -tag -width 14n -compact\n", i ? ".El\n" : "",
                     key_list[i].title);
         else
             write_item(out, key_list[i].action);
