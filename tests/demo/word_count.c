@@ -1,6 +1,6 @@
 /* The program that `make demo` records: it ranks the words of a made-up book, a chapter a frame,
  * for two seconds. It has two faults to find. Its hash reads only a word's first letter, so most of
- * every frame goes to comparing words under find_entry. And now and then it stutters, because it
+ * every frame goes to compare_words under find_entry. And now and then it stutters, because it
  * rebuilds its whole index at once. */
 #include <ptop.h>
 #include <stdint.h>
@@ -43,9 +43,18 @@ static unsigned hash_word(const char *word) {
     return (unsigned char)word[0] % BUCKETS;
 }
 
+/* Not strcmp, whose variants have no names where libc's debug files are missing. */
+__attribute__((noinline)) static int compare_words(const char *left, const char *right) {
+    while (*left && *left == *right) {
+        left++;
+        right++;
+    }
+    return *left - *right;
+}
+
 static struct entry *find_entry(const char *word) {
     struct entry **link = &buckets[hash_word(word)];
-    while (*link && strcmp((*link)->word, word) != 0)
+    while (*link && compare_words((*link)->word, word) != 0)
         link = &(*link)->next;
     if (!*link) {
         *link = ranking[entry_count] = &entries[entry_count];
@@ -76,7 +85,7 @@ static void rebuild_index(void) {
     for (size_t i = 0; i < entry_count; i++) {
         entries[i].place_in_index = 0;
         for (size_t other = 0; other < entry_count; other++)
-            entries[i].place_in_index += strcmp(entries[other].word, entries[i].word) < 0;
+            entries[i].place_in_index += compare_words(entries[other].word, entries[i].word) < 0;
     }
 }
 
