@@ -6,6 +6,8 @@
 #include "core/model/profile.h"
 
 #define PTOP_UNKNOWN_FUNCTION "[unknown]"
+/* Time that is known to have passed, but has no stack. */
+#define PTOP_UNSAMPLED "[unsampled]"
 /* The name of the one thread of a file that tells none apart. */
 #define PTOP_ALL_THREADS "all threads"
 

@@ -6,12 +6,17 @@
 #include "importers/unwind/python_items.h"
 #include "record/collector/facts.h"
 #include "record/collector/jit_maps.h"
+#include "record/collector/samplers/wall/sampler.h"
 
 enum { LATE_NAMING_INTERVAL = 500 * PTOP_NS_PER_MS };
 
 static bool list_for_heaps(void *threads, const struct ptop_task *task, int64_t time,
                            ptop_thread_id *out, struct ptop_error *err) {
     return ptop_thread_table_list(threads, task, time, out, err);
+}
+
+static bool admit_wall_sample(void *bounds, int64_t time) {
+    return ptop_bounds_admit(bounds, time);
 }
 
 bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
@@ -35,7 +40,7 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
                                      .threads = {list_for_heaps, &out->threads}};
     TRY(ptop_heaps_open(&out->heaps, options, err));
     out->faults = (struct ptop_fault_measures){profile, out->unwinder, .bounds = &out->bounds};
-    out->wall = (struct ptop_wall){profile, out->unwinder, .bounds = &out->bounds};
+    out->wall = (struct ptop_wall){profile, admit_wall_sample, .context = &out->bounds};
     TRY(!options->wants_wall || ptop_wall_declare(&out->wall, ptop_wall_interval(options), err));
     return ptop_lock_recorder_open(&out->locks, profile, out->unwinder, &out->bounds,
                                    options->wants_locks, err);
@@ -83,9 +88,19 @@ static bool learn_thread_name(struct ptop_dispatch *dispatch, const struct ptop_
     return ok;
 }
 
+static bool add_observation(struct ptop_dispatch *dispatch, ptop_thread_id thread,
+                            const struct ptop_task_event *event, struct ptop_error *err) {
+    const struct ptop_observation *observation = &event->observation;
+    struct ptop_unwound unwound = {0};
+    dispatch->outcome->unseen_threads += observation->activity == PTOP_THREAD_HIDDEN;
+    return (observation->activity != PTOP_THREAD_WAITING ||
+            ptop_unwind_sample(dispatch->unwinder, ptop_image_of(&event->task), event->time,
+                               &observation->sample, &unwound, err)) &&
+           ptop_wall_add(&dispatch->wall, thread, event->time, observation, unwound.stack, err);
+}
+
 static bool add_cpu_sample(struct ptop_dispatch *dispatch, const struct ptop_task_event *event,
                            struct ptop_error *err) {
-
     ptop_thread_id thread;
     struct ptop_sample sample;
     TRY(ptop_cpu_add(&dispatch->cpu, event, &thread, &sample, err));
@@ -191,7 +206,7 @@ static bool dispatch_event(struct ptop_dispatch *dispatch, const struct ptop_tas
         return ptop_cpu_add_reading(&dispatch->cpu, event, err);
     case PTOP_OBSERVATION:
         return list_thread(dispatch, event, &thread, err) &&
-               ptop_wall_add(&dispatch->wall, thread, event, err) &&
+               add_observation(dispatch, thread, event, err) &&
                learn_thread_name(dispatch, event, &event->observation.sample, err);
     case PTOP_PAGE_FAULTS:
         return list_thread(dispatch, event, &thread, err) &&
@@ -235,6 +250,7 @@ bool ptop_dispatch_close(struct ptop_dispatch *dispatch, struct ptop_error *err)
     const bool program_runs_on = outcome->ending.cause != PTOP_END_OF_PROGRAM;
     TRY(ptop_heaps_close(&dispatch->heaps, err) && name_late(dispatch, true, err) &&
         ptop_cpu_close(&dispatch->cpu, err) && ptop_wall_close(&dispatch->wall, err));
+    outcome->waiting_time = dispatch->wall.waiting_time;
     ptop_jit_maps_remove_all();
     for (uint32_t i = 0; i < dispatch->streams.len; i++)
         TRY(end_zones(dispatch, i, program_runs_on ? outcome->ending.time : 0, err));

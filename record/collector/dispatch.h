@@ -3,11 +3,11 @@
 #define PTOP_RECORD_COLLECTOR_DISPATCH_H
 
 #include "importers/code/keeper.h"
+#include "importers/measures/wall.h"
 #include "record/collector/measures/cpu.h"
 #include "record/collector/measures/heap/heaps.h"
 #include "record/collector/measures/locks.h"
 #include "record/collector/measures/page_faults.h"
-#include "record/collector/measures/wall.h"
 #include "record/collector/measures/zones.h"
 #include "record/collector/process_log.h"
 

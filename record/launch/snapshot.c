@@ -4,7 +4,7 @@
 
 #include "core/base/sort.h"
 #include "core/model/program/thread_states.h"
-#include "record/collector/measures/cpu.h"
+#include "importers/symbols/origin.h"
 #include "record/collector/procfs.h"
 #include "record/collector/system.h"
 #include "record/launch/samplers.h"

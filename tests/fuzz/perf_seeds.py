@@ -6,6 +6,8 @@ from typing import Iterator
 from seeds import padded, zstd_of
 
 LOST, COMM, FORK, SAMPLE, MMAP2, ATTRIBUTES, FEATURE, PACKED = 2, 3, 7, 9, 10, 64, 80, 81
+EXIT, LOST_SAMPLES, SWITCH = 4, 13, 14
+SLEEPS, IS_PREEMPTED = 1 << 13, 3 << 13
 IP, TID, TIME, READ, CALLS, ID, PERIOD, RAW, BRANCHES, REGISTERS, STACK = (
     1 << bit for bit in (0, 1, 2, 4, 5, 6, 8, 10, 11, 12, 13)
 )
@@ -40,9 +42,13 @@ def sample(time: int, period: int, *rest: int) -> bytes:
     return record(SAMPLE, words(START + 0x10, TASK, time, EVENT_ID, period, *rest))
 
 
-def attributes(fields: int = USUAL, branches: int = 0) -> bytes:
+def switch(time: int, how: int = 0) -> bytes:
+    return side_record(SWITCH, b"", time, how)
+
+
+def attributes(fields: int = USUAL, branches: int = 0, switches: bool = False) -> bytes:
     """Of cpu-clock. What it reads is a group with ids."""
-    head = struct.pack("<II5Q", 1, 128, 0, 1000, fields, 12, 1 << 18)
+    head = struct.pack("<II5Q", 1, 128, 0, 1000, fields, 12, 1 << 18 | switches << 26)
     return (head + words(0, 0, 0, branches, 0xFF0FFF)).ljust(128, b"\0")
 
 
@@ -81,6 +87,10 @@ def recordings() -> Iterator[bytes]:
         records = life + sample(5, 100, *rest) + sample(9, 200, *rest)
         yield as_file(attributes(fields), records, features)
         yield as_pipe(attributes(fields), records, features)
+    turns = switch(4) + sample(5, 1, *calls) + switch(6, SLEEPS) + switch(1 << 26)
+    turns += switch(1 << 27, IS_PREEMPTED) + switch(1 << 28)
+    turns += side_record(EXIT, words(TASK, TASK, 0), 1 << 29)
+    yield as_pipe(attributes(switches=True), life + turns, {})
     yield as_pipe(
         attributes(), record(PACKED, zstd_of(life + sample(5, 1, 2, KERNEL_CALLS, 9))), {}
     )

@@ -10,6 +10,7 @@
 #include "importers/formats/perf/container.h"
 #include "importers/formats/perf/events.h"
 #include "importers/formats/perf/kernel.h"
+#include "importers/formats/perf/switches.h"
 #include "importers/symbols/origin.h"
 #include "importers/unwind/unwinder.h"
 
@@ -24,7 +25,10 @@ struct reader {
     struct ptop_map image_of_process, name_of_thread, text_of_number;
     uint32_t image_count;
     int64_t step; /* the unwinder's clock, since records may have no times, or equal ones */
-    uint64_t unreadable, of_32_bits;
+    uint64_t unreadable, of_32_bits, lost_records, lost_samples;
+
+    bool has_switches;
+    PTOP_ARRAY(struct ptop_perf_step) steps;
 };
 
 static bool set(struct ptop_map *map, int32_t id, uint32_t value, struct ptop_error *err) {
@@ -153,6 +157,24 @@ static bool find_stack(struct reader *reader, const struct perf_event_attr *attr
                                      PTOP_ORIGIN_OTHER, out, err));
 }
 
+/* Thread 0 is every processor's idle task. */
+static bool add_step(struct reader *reader, const struct ptop_perf_record *record,
+                     enum ptop_perf_step_kind kind, ptop_stack_id stack, struct ptop_error *err) {
+    if (!reader->has_switches || kind == PTOP_PERF_OTHER_SAMPLE || record->tid <= 0)
+        return true;
+    struct ptop_perf_event event = {0};
+    struct ptop_perf_step step = {record->time, .stack = stack, .kind = kind};
+    return describe_thread(reader, record, &event, err) &&
+           ptop_perf_find_thread(&reader->events, &event, &step.thread, err) &&
+           PTOP_PUSH(&reader->steps, err, step);
+}
+
+static enum ptop_perf_step_kind kind_of_switch(const struct ptop_perf_record *record) {
+    return !record->context_switch.is_out        ? PTOP_PERF_SWITCH_IN
+           : record->context_switch.is_preempted ? PTOP_PERF_PREEMPTION
+                                                 : PTOP_PERF_SLEEP;
+}
+
 /* A tracepoint's hits are counted, as they are in the text of perf script. */
 static bool add_sample(struct reader *reader, const struct ptop_perf_source_event *source,
                        struct ptop_perf_event event, ptop_stack_id stack, struct ptop_error *err) {
@@ -170,7 +192,11 @@ static bool read_sample(struct reader *reader, const struct ptop_perf_source_eve
     ptop_stack_id stack;
     TRY((!(source->attributes.sample_type & PERF_SAMPLE_TID) ||
          describe_thread(reader, record, &event, err)) &&
-        find_stack(reader, &source->attributes, misc, record, &stack, err));
+        find_stack(reader, &source->attributes, misc, record, &stack, err) &&
+        add_step(reader, record,
+                 ptop_perf_sample_kind(&source->attributes,
+                                       ptop_string(reader->events.profile, source->name)),
+                 stack, err));
     /* A group's leader samples for all, and each weighs what it has counted since the last time. */
     for (size_t i = 0; i < counters->len; i++) {
         const uint64_t *read = counters->at + i * counters->stride;
@@ -199,7 +225,6 @@ static bool read_record(struct reader *reader, uint32_t row, struct ptop_error *
                                 "a sample is malformed or of no known event, at byte %" PRIu64,
                                 (uint64_t)reader->container.places.at[row].offset);
     }
-    uint64_t *dropped = &reader->events.profile->completeness.dropped;
     record.time = reader->container.places.at[row].time;
     reader->step = PTOP_FIRST_PERIOD + 1 + (int64_t)row;
     switch (record.type) {
@@ -211,8 +236,15 @@ static bool read_record(struct reader *reader, uint32_t row, struct ptop_error *
         return read_fork(reader, header->misc, &record, err);
     case PERF_RECORD_COMM:
         return read_name(reader, &record, err);
+    case PERF_RECORD_SWITCH:
+        return add_step(reader, &record, kind_of_switch(&record), (ptop_stack_id){0}, err);
+    case PERF_RECORD_EXIT:
+        return add_step(reader, &record, PTOP_PERF_EXIT, (ptop_stack_id){0}, err);
     case PERF_RECORD_LOST:
-        *dropped += PTOP_MIN(record.lost, INT64_MAX - *dropped);
+        reader->lost_records += PTOP_MIN(record.lost, INT64_MAX - reader->lost_records);
+        return true;
+    case PERF_RECORD_LOST_SAMPLES:
+        reader->lost_samples += PTOP_MIN(record.lost, INT64_MAX - reader->lost_samples);
         return true;
     default:
         return true;
@@ -241,8 +273,12 @@ static bool start_unwinder(struct reader *reader, const struct ptop_import_optio
 
 static bool read_records(struct reader *reader, struct ptop_error *err) {
     struct ptop_profile *profile = reader->events.profile;
+    for (uint32_t i = 0; i < reader->recording.events.len; i++)
+        reader->has_switches |= reader->recording.events.at[i].attributes.context_switch;
     for (uint32_t row = 0; row < reader->container.places.len; row++)
         TRY(read_record(reader, row, err));
+    /* Since Linux 6.0, perf reports the same losses in both ways. */
+    profile->completeness.dropped = PTOP_MAX(reader->lost_records, reader->lost_samples);
     if (profile->completeness.dropped || reader->unreadable) {
         profile->completeness.status = PTOP_PARTIAL;
         TRY(profile->completeness.reason.i ||
@@ -255,7 +291,8 @@ static bool read_records(struct reader *reader, struct ptop_error *err) {
             ptop_add_warning(
                 profile, err,
                 "samples of 32-bit programs lack their callers; for those, use " PTOP_PERF_PIPE)) &&
-           ptop_perf_events_finish(&reader->events, err);
+           ptop_perf_events_finish(&reader->events, err) &&
+           ptop_perf_add_wall(profile, reader->steps.at, reader->steps.len, err);
 }
 
 static bool read_data(struct ptop_stream *in, struct ptop_import *import, struct ptop_error *err) {
@@ -274,6 +311,7 @@ static bool read_data(struct ptop_stream *in, struct ptop_import *import, struct
     ptop_map_free(&reader.image_of_process);
     ptop_map_free(&reader.name_of_thread);
     ptop_map_free(&reader.text_of_number);
+    free(reader.steps.at);
     return ok;
 }
 

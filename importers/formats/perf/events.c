@@ -94,8 +94,8 @@ static bool find_measure(struct ptop_perf_events *events, const struct ptop_perf
 }
 
 /* A thread takes its latest name, since a program starts out under that of its parent. */
-static bool find_thread(struct ptop_perf_events *events, const struct ptop_perf_event *event,
-                        ptop_thread_id *out, struct ptop_error *err) {
+bool ptop_perf_find_thread(struct ptop_perf_events *events, const struct ptop_perf_event *event,
+                           ptop_thread_id *out, struct ptop_error *err) {
     const uint64_t key = event->tid.i ? ptop_pair(event->pid.i, event->tid.i)
                                       : ptop_pair(PTOP_NO_ROW, event->comm.i);
     uint32_t *known = ptop_map_slot(&events->threads, key, err);
@@ -125,7 +125,7 @@ bool ptop_perf_add_sample(struct ptop_perf_events *events, const struct ptop_per
     struct ptop_series *series;
     const struct ptop_sample sample = {
         .time = event->time, .stack = stack, .weight = event->period ? (double)event->period : 1};
-    return find_thread(events, event, &thread, err) &&
+    return ptop_perf_find_thread(events, event, &thread, err) &&
            ptop_intern_series(events->profile, thread, measure, &series, err) &&
            ptop_series_add_sample(series, &sample, err);
 }

@@ -29,6 +29,8 @@ void ptop_perf_events_free(struct ptop_perf_events *events);
 /* *event holds the previous one, or zeroes. */
 bool ptop_perf_keep_header(struct ptop_perf_events *events, const struct ptop_perf_header *header,
                            struct ptop_perf_event *event, struct ptop_error *err);
+bool ptop_perf_find_thread(struct ptop_perf_events *events, const struct ptop_perf_event *event,
+                           ptop_thread_id *out, struct ptop_error *err);
 /* With the empty stack, only the measure is made. */
 bool ptop_perf_add_sample(struct ptop_perf_events *events, const struct ptop_perf_event *event,
                           ptop_stack_id stack, struct ptop_error *err);

@@ -222,6 +222,7 @@ static bool parse_mapping(uint16_t misc, struct words words, struct ptop_perf_re
 
 bool ptop_perf_record_parse(const struct perf_event_attr *event,
                             const struct perf_event_header *header, struct ptop_perf_record *out) {
+    enum { FILTERED_ON_PURPOSE = 1 << 15 };
     struct words words = body_of(header);
     memset(out, 0, sizeof *out);
     out->type = header->type;
@@ -243,11 +244,15 @@ bool ptop_perf_record_parse(const struct perf_event_attr *event,
         return take_ids(&words, &out->pid, &out->parent.pid) &&
                take_ids(&words, &out->tid, &out->parent.tid);
     case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+        out->type = PERF_RECORD_SWITCH;
         out->context_switch.is_out = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
         out->context_switch.is_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
         return true;
     case PERF_RECORD_LOST:
         return take(&words, 1) && take_one(&words, &out->lost);
+    case PERF_RECORD_LOST_SAMPLES:
+        return !(header->misc & FILTERED_ON_PURPOSE) && take_one(&words, &out->lost);
     default:
         return false;
     }

@@ -28,7 +28,8 @@ struct ptop_perf_sample {
 
 /* It points into the record's bytes. */
 struct ptop_perf_record {
-    uint32_t type; /* PERF_RECORD_SAMPLE, _MMAP2, _COMM, _FORK, _EXIT, _SWITCH or _LOST */
+    uint32_t
+        type; /* PERF_RECORD_SAMPLE, _MMAP2, _COMM, _FORK, _EXIT, _SWITCH, _LOST or _LOST_SAMPLES */
     int32_t pid, tid;
     int64_t time;
     uint64_t event_id; /* an inherited event has that of the one that was opened */

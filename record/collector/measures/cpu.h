@@ -8,8 +8,6 @@
 #include "record/collector/measures/cpu_accounts.h"
 #include "record/collector/threads.h"
 
-#define PTOP_UNSAMPLED "[unsampled]"
-
 /* The caller sets `profile`, `unwinder`, `threads` and `bounds`, and zeroes the other fields.
  * Then declare it. */
 struct ptop_cpu_measure {

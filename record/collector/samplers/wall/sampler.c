@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/uio.h>
 
-#include "record/collector/measures/wall.h"
 #include "record/collector/procfs.h"
 #include "record/collector/samplers/wall/clock.h"
 #include "record/collector/samplers/wall/switches.h"
@@ -310,6 +309,11 @@ static void free_sampler(struct ptop_sampler *sampler) {
     ptop_switches_free(&wall->switches);
     free(wall->threads.at);
     free(wall);
+}
+
+int64_t ptop_wall_interval(const struct ptop_record_options *options) {
+    const int64_t shortest = 2 * PTOP_NS_PER_MS;
+    return PTOP_MAX(shortest, PTOP_NS_PER_S / options->frequency);
 }
 
 bool ptop_wall_sampler_new(const struct ptop_record_options *options, bool may_use_perf,

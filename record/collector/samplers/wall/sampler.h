@@ -10,4 +10,7 @@
 bool ptop_wall_sampler_new(const struct ptop_record_options *options, bool may_use_perf,
                            struct ptop_sampler **out, struct ptop_error *err);
 
+/* How long from one observation of a thread to the next. */
+int64_t ptop_wall_interval(const struct ptop_record_options *options);
+
 #endif

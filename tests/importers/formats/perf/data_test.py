@@ -131,6 +131,37 @@ class MadeUp(Case):
         self.assertRegex(summary, r"\b42\b")
         self.assertIn("perf lost events", summary)
 
+    def test_a_loss_that_is_told_in_two_ways_counts_once(self):
+        samples = made.side_record(made.LOST_SAMPLES, made.words(42), 9)
+        for losses in samples, made.side_record(made.LOST, made.words(5, 42), 8) + samples:
+            data = made.as_pipe(made.attributes(), self.RECORDS + losses, {})
+            self.assertRegex(self.ptop("summary", data=data), r"\b42\b")
+
+    def test_switches_give_wall_time_by_state(self):
+        ms = 10**6
+        records = made.mapping(b"/none/a", 2) + made.switch(1 * ms)
+        records += made.sample(2 * ms, 1, *self.CALLS) + made.switch(3 * ms, made.SLEEPS)
+        records += made.switch(103 * ms) + made.sample(104 * ms, 1, *self.CALLS)
+        records += made.switch(104 * ms, made.IS_PREEMPTED) + made.switch(111 * ms)
+        records += made.sample(112 * ms, 1, *self.CALLS)
+        data = made.as_pipe(made.attributes(switches=True), records, {})
+        wall = ("--measure", "wall", "--split-by", "label:state")
+        self.assertEqual(
+            self.stacks(*wall, data=data),
+            {
+                "running;a+0x20;a+0x10": 4 * ms,
+                "runnable;a+0x20;a+0x10": 7 * ms,
+                "sleeping;[unsampled]": 100 * ms,
+            },
+        )
+        self.assertEqual(self.stacks(data=data), {"a+0x20;a+0x10": 3})
+
+    def test_time_around_a_lost_switch_is_left_out(self):
+        records = made.switch(10) + made.switch(20, made.SLEEPS) + made.switch(90, made.SLEEPS)
+        records += made.switch(95) + made.sample(100, 1, *self.CALLS)
+        data = made.as_pipe(made.attributes(switches=True), records, {})
+        self.assertEqual(sum(self.stacks("--measure", "wall", data=data).values()), 20)
+
     def test_what_is_not_decoded_is_named(self):
         arm = {made.ARCHITECTURE: made.string(b"aarch64")}
         for name, data in {
@@ -212,6 +243,18 @@ class Real(Case):
     def test_a_fixed_period_with_addresses_and_switches(self):
         stacks = self.compare("-c", "7", "-d", "--sample-cpu", "--switch-events", "-e", "faults:u")
         self.assert_has(stacks, "^work::Pages::touch$")
+
+    def test_a_sleep_has_its_length_and_the_stack_of_its_switch(self):
+        events = ("-e", "cpu-clock", "-e", "context-switches/period=1/")
+        self.record(
+            "-N", "--call-graph", "dwarf", "--switch-events", *events, "--", "sleep", program=".3"
+        )
+        asleep = self.stacks("data", "--measure", "wall", "--label", "state=sleeping")
+        if not self.stacks("data", "--measure", "context-switches/period=1/"):
+            self.skipTest("perf may not sample switches")
+        slept = sum(weight for stack, weight in asleep.items() if "nanosleep" in stack)
+        self.assertGreater(slept, 0.29e9)
+        self.assertLess(slept, 3e9)
 
     def test_a_leader_that_samples_for_its_group(self):
         self.compare("-e", "{cpu-clock,page-faults}:Su", "--per-thread")

@@ -1,13 +1,11 @@
-#include "record/collector/measures/wall.h"
+#include "importers/measures/wall.h"
 
 #include <stdlib.h>
 
 #include "core/model/builder.h"
 #include "importers/symbols/origin.h"
-#include "record/collector/measures/cpu.h"
 
 enum {
-    SHORTEST_INTERVAL = 2 * PTOP_NS_PER_MS,
     MOST_HELD = 1024, /* stretches, or CPU samples, of one thread */
     /* Waits are classed by length. Each class is four times as long as the one before. */
     SHORTEST_CLASS = 125 * PTOP_NS_PER_US,
@@ -42,10 +40,6 @@ struct ptop_wall_thread {
     struct place wait_of_length[LENGTH_CLASSES];
 };
 
-int64_t ptop_wall_interval(const struct ptop_record_options *options) {
-    return PTOP_MAX(SHORTEST_INTERVAL, PTOP_NS_PER_S / options->frequency);
-}
-
 bool ptop_wall_declare(struct ptop_wall *wall, int64_t interval, struct ptop_error *err) {
     const struct ptop_measure measure = {
         .unit = PTOP_UNIT_NANOSECONDS, .kind = PTOP_SAMPLES, .interval = interval};
@@ -66,12 +60,12 @@ void ptop_wall_free(struct ptop_wall *wall) {
 
 static bool add(struct ptop_wall *wall, ptop_thread_id thread, struct stretch stretch,
                 struct ptop_error *err) {
-    if (stretch.length <= 0 || !ptop_bounds_admit(wall->bounds, stretch.end))
+    if (stretch.length <= 0 || (wall->admit && !wall->admit(wall->context, stretch.end)))
         return true;
     struct ptop_sample sample = {
         .time = stretch.end, .stack = stretch.place.stack, .weight = (double)stretch.length};
     if (stretch.place.state != PTOP_STATE_RUNNING)
-        wall->bounds->outcome->waiting_time += sample.weight;
+        wall->waiting_time += sample.weight;
     struct ptop_series *series;
     return (sample.stack.i ||
             ptop_push_name(wall->profile, PTOP_UNSAMPLED, PTOP_ORIGIN_OTHER, &sample.stack, err)) &&
@@ -135,17 +129,6 @@ static struct place *wait_of_length(struct ptop_wall_thread *thread, int64_t len
     return &thread->wait_of_length[class];
 }
 
-static bool begin_wait(struct ptop_wall *wall, struct ptop_wall_thread *thread,
-                       const struct ptop_task_event *event, struct ptop_error *err) {
-    struct ptop_unwound unwound;
-    TRY(ptop_unwind_sample(wall->unwinder, ptop_image_of(&event->task), event->time,
-                           &event->observation.sample, &unwound, err));
-    thread->wait =
-        (struct place){unwound.stack, event->observation.is_uninterruptible ? PTOP_STATE_DISK
-                                                                            : PTOP_STATE_SLEEPING};
-    return true;
-}
-
 static struct place or_unknown_sleep(struct place wait) {
     return wait.stack.i ? wait : (struct place){.state = PTOP_STATE_SLEEPING};
 }
@@ -174,9 +157,9 @@ static bool place_unseen(struct ptop_wall *wall, ptop_thread_id id, bool is_near
     return true;
 }
 
-bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_task_event *event,
+bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, int64_t time,
+                   const struct ptop_observation *observation, ptop_stack_id stack,
                    struct ptop_error *err) {
-    const struct ptop_observation *observation = &event->observation;
     while (wall->threads.len <= id.i)
         TRY(PTOP_PUSH(&wall->threads, err, (struct ptop_wall_thread){0}));
     struct ptop_wall_thread *thread = &wall->threads.at[id.i];
@@ -186,19 +169,17 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_
         *wait_of_length(thread, thread->wait_length) = thread->wait;
         thread->wait_length = 0;
     }
-    const int64_t give_up = ptop_time_subtract(event->time, LONGEST_HOLD);
+    const int64_t give_up = ptop_time_subtract(time, LONGEST_HOLD);
     if (thread->unseen.len && (ends_wait || thread->unseen.at[0].end < give_up))
         TRY(place_unseen(wall, id, ends_wait, give_up, err));
-    struct stretch stretch = {event->time, observation->elapsed, .place.state = PTOP_STATE_RUNNING};
+    struct stretch stretch = {time, observation->elapsed, .place.state = PTOP_STATE_RUNNING};
     switch (observation->activity) {
     case PTOP_THREAD_HIDDEN:
-        wall->bounds->outcome->unseen_threads++;
         return true;
     case PTOP_THREAD_RUNNING:
         thread->since_wait = ptop_time_add(thread->since_wait, stretch.length);
         return stretch.length == 0 || add_running(wall, id, stretch, err);
     case PTOP_THREAD_RUNNABLE:
-
         stretch.place = (struct place){thread->last_stack, PTOP_STATE_RUNNABLE};
         if (!thread->last_stack.i)
             return give_to_next_sample(wall, id, stretch, err);
@@ -212,10 +193,11 @@ bool ptop_wall_add(struct ptop_wall *wall, ptop_thread_id id, const struct ptop_
         return PTOP_PUSH(
             &thread->unseen, err,
             (struct unseen_wait){stretch.end, stretch.length, observation->longest_wait});
-
     case PTOP_THREAD_WAITING:
     case PTOP_THREAD_STILL_WAITING:
-        TRY(observation->activity != PTOP_THREAD_WAITING || begin_wait(wall, thread, event, err));
+        if (observation->activity == PTOP_THREAD_WAITING)
+            thread->wait = (struct place){
+                stack, observation->is_uninterruptible ? PTOP_STATE_DISK : PTOP_STATE_SLEEPING};
         thread->wait_length = ptop_time_add(thread->wait_length, stretch.length);
         thread->since_wait = 0;
         stretch.place = or_unknown_sleep(thread->wait);
