@@ -223,6 +223,13 @@ static bool holds(const struct ptop_module *outer, const struct ptop_module *inn
            outer->bias == inner->bias;
 }
 
+static void append_modules(struct ptop_modules *list, const struct ptop_modules *from,
+                           uint32_t first, uint32_t end) {
+    if (first < end)
+        memcpy(list->at + list->len, from->at + first, (end - first) * sizeof *list->at);
+    list->len += end - first;
+}
+
 bool ptop_modules_with_mapping(struct ptop_objects *objects, struct ptop_process_view process,
                                const struct ptop_modules *before,
                                const struct ptop_mapping *mapping, struct ptop_modules **out,
@@ -234,23 +241,24 @@ bool ptop_modules_with_mapping(struct ptop_objects *objects, struct ptop_process
     if (added.start >= added.end || holds(ptop_modules_find(before, added.start), &added))
         return true;
     const uint32_t len = before ? before->len : 0;
-    /* A module that contains the new one is split in two. */
+    /* The rows from `first` up to `end` overlap the new one. What is left of them stays. */
+    uint32_t first, end;
+    PTOP_BISECT(first, len, before->at[first].end <= added.start);
+    for (end = first; end < len && before->at[end].start < added.end; end++)
+        *replaces |= before->at[end].object != added.object || before->at[end].bias != added.bias;
     struct ptop_modules *list = new_list((size_t)len + 2, err);
     TRY(list);
-    list->at[list->len++] = added;
-    for (const struct ptop_module *old = before ? before->at : NULL; len && old < before->at + len;
-         old++) {
-        struct ptop_module below = *old, above = *old;
-        below.end = PTOP_MIN(old->end, added.start);
-        above.start = PTOP_MAX(old->start, added.end);
-        if (below.start < below.end && list->len < len + 2)
-            list->at[list->len++] = below;
-        if (above.start < above.end && list->len < len + 2)
-            list->at[list->len++] = above;
-        *replaces |= old->start < added.end && added.start < old->end &&
-                     (old->object != added.object || old->bias != added.bias);
+    append_modules(list, before, 0, first);
+    if (first < end && before->at[first].start < added.start) {
+        list->at[list->len] = before->at[first];
+        list->at[list->len++].end = added.start;
     }
-    qsort(list->at, list->len, sizeof *list->at, by_start);
+    list->at[list->len++] = added;
+    if (first < end && before->at[end - 1].end > added.end) {
+        list->at[list->len] = before->at[end - 1];
+        list->at[list->len++].start = added.end;
+    }
+    append_modules(list, before, end, len);
     *out = list;
     return true;
 }
