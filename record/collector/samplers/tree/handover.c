@@ -72,14 +72,21 @@ static bool is_unsampled(const struct handover *handover,
            coverage->image == 0;
 }
 
+static void begin_window(struct ptop_scanned_thread *thread) {
+    thread->coverage.window_user_time = thread->stat.user_time;
+    thread->coverage.window_system_time = thread->stat.system_time;
+}
+
+/* Once it is, it stays so until a whole window has had far less system time. */
 static bool is_busy_in_kernel(struct ptop_scanned_thread *thread) {
     struct ptop_coverage *coverage = &thread->coverage;
     const int64_t system_time = thread->stat.system_time - coverage->window_system_time;
-    if (system_time + thread->stat.user_time - coverage->window_user_time >= KERNEL_WINDOW) {
-        coverage->window_user_time = thread->stat.user_time;
-        coverage->window_system_time = thread->stat.system_time;
-    }
-    return system_time >= KERNEL_TIME;
+    const bool ends_window =
+        system_time + thread->stat.user_time - coverage->window_user_time >= KERNEL_WINDOW;
+    if (ends_window)
+        begin_window(thread);
+    return coverage->is_for_kernel ? !ends_window || system_time > KERNEL_TIME / 3
+                                   : system_time >= KERNEL_TIME;
 }
 
 /* For --wall, and so that its samples are counted. The stack's bounds stay, if they are known. */
@@ -196,7 +203,11 @@ bool ptop_hand_over(const struct ptop_tree_settings *settings, int64_t period,
         } else if (outside->sees_kernel && coverage->has_preload && !coverage->is_outside &&
                    is_busy_in_kernel(thread)) {
             coverage->is_for_kernel = true;
+            begin_window(thread);
             TRY(give(&handover, thread, false, err));
+        } else if (coverage->is_for_kernel && !coverage->is_refused && !is_busy_in_kernel(thread)) {
+            outside->remove(outside, thread->tid, false);
+            coverage->is_outside = coverage->is_for_kernel = false;
         }
     }
     return true;
