@@ -11,14 +11,14 @@ enum { PTOP_OLDEST_PYTHON = 9, PTOP_NEWEST_PYTHON = 14 };
 
 /* The memory of the interpreter's process. `read` returns how many bytes it could copy. */
 struct ptop_python_memory {
-    size_t (*read)(int32_t process, void *to, uint64_t from, size_t bytes);
-    int32_t process;
+    size_t (*read)(void *context, void *to, uint64_t from, size_t bytes);
+    void *context;
 };
 
 /* 0 if it cannot be read. */
 static inline uint64_t ptop_python_word(struct ptop_python_memory memory, uint64_t address) {
     uint64_t word;
-    return memory.read(memory.process, &word, address, sizeof word) == sizeof word ? word : 0;
+    return memory.read(memory.context, &word, address, sizeof word) == sizeof word ? word : 0;
 }
 
 /* Offsets of members, a line for each kind of object. tests/core/python/layouts.py has CPython's

@@ -15,7 +15,7 @@ static size_t read_ahead(struct ptop_python_memory memory, void *to, uint64_t fr
                          size_t most) {
     const size_t in_page = SMALLEST_PAGE - from % SMALLEST_PAGE;
     const size_t got =
-        memory.read(memory.process, to, from, PTOP_MAX(least, PTOP_MIN(most, in_page)));
+        memory.read(memory.context, to, from, PTOP_MAX(least, PTOP_MIN(most, in_page)));
     return got < least ? 0 : got;
 }
 
@@ -38,7 +38,7 @@ struct ptop_python_text ptop_python_copy_text(const struct ptop_python *python,
     const size_t bytes = PTOP_MIN(length, (uint64_t)(room / width)) * width;
     if (start + bytes <= got)
         memcpy(to, head + start, bytes);
-    else if (memory.read(memory.process, to, address + start, bytes) != bytes)
+    else if (memory.read(memory.context, to, address + start, bytes) != bytes)
         return none;
     return (struct ptop_python_text){(uint16_t)bytes, width};
 }
@@ -57,7 +57,7 @@ static bool has_more(struct table *table) {
     if (table->next >= table->end)
         return false;
     table->position = 0;
-    table->size = table->memory.read(table->memory.process, table->piece, table->next,
+    table->size = table->memory.read(table->memory.context, table->piece, table->next,
                                      PTOP_MIN(sizeof table->piece, table->end - table->next));
     table->next = table->size ? table->next + table->size : table->end;
     return table->size != 0;

@@ -6,8 +6,6 @@
 enum {
     SMALLEST_PAGE = 4096,
     MOST_STEPS = 8192,
-    OWNED_BY_EVALUATOR = 3, /* from 3.12, such a frame only marks an entry */
-    TAG_BITS = 3,           /* of a reference, from 3.14 */
 };
 
 static uint64_t word_at(const struct ptop_python_walk *walk, uint64_t object, int64_t offset) {
@@ -35,7 +33,7 @@ static const uint8_t *copy_frame(struct ptop_python_walk *walk) {
     if (start < walk->window_start || end > walk->window_end) {
         walk->window_start = PTOP_MAX(end - sizeof walk->window, start - start % SMALLEST_PAGE);
         walk->window_end =
-            walk->window_start + walk->memory.read(walk->memory.process, walk->window,
+            walk->window_start + walk->memory.read(walk->memory.context, walk->window,
                                                    walk->window_start, end - walk->window_start);
     }
     return end <= walk->window_end ? walk->window + (start - walk->window_start) : NULL;
@@ -74,10 +72,10 @@ struct ptop_python_step ptop_python_walk_next(struct ptop_python_walk *walk) {
     }
     const struct ptop_python_step call = {
         PTOP_STEP_CALL, at->copy_index ? (uint32_t)ptop_python_member(frame, at->copy_index) : 0,
-        walk->frame, ptop_python_member(frame, at->code) & ~(uint64_t)TAG_BITS,
+        walk->frame, ptop_python_member(frame, at->code) & ~(uint64_t)PTOP_PYTHON_TAG_BITS,
         ptop_python_member(frame, at->instruction)};
     walk->frame = ptop_python_member(frame, at->caller);
-    if (minor >= 12 && frame[at->entry] >= OWNED_BY_EVALUATOR)
+    if (minor >= 12 && frame[at->entry] >= PTOP_PYTHON_OWNED_BY_EVALUATOR)
         return enter(walk, call.address);
     walk->is_at_entry = minor < 11 || (minor == 11 && frame[at->entry]);
     return call;

@@ -4,6 +4,11 @@
 
 #include "core/python/layout.h"
 
+enum {
+    PTOP_PYTHON_OWNED_BY_EVALUATOR = 3, /* from 3.12, such a frame only marks an entry */
+    PTOP_PYTHON_TAG_BITS = 3,           /* of a reference, from 3.14 */
+};
+
 enum ptop_python_step_kind {
     PTOP_STEP_CALL,
     PTOP_STEP_ENTRY, /* as PTOP_PYTHON_ENTRY */

@@ -66,7 +66,7 @@ static bool write_call(struct ptop_python_writer *writer, struct ptop_python_mem
     const struct ptop_python_offsets *at = &python->offsets;
     const size_t head_bytes = code_head_bytes(at);
     uint8_t code[PTOP_PYTHON_HEAD_BYTES];
-    TRY(memory.read(memory.process, code, call->code, head_bytes) == head_bytes &&
+    TRY(memory.read(memory.context, code, call->code, head_bytes) == head_bytes &&
         ptop_python_member(code, at->type) == python->code_type);
     const uint64_t name = ptop_python_member(code, at->name),
                    file = ptop_python_member(code, at->file);

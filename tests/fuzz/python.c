@@ -12,8 +12,8 @@ enum { CODE_TYPE = 0x7000, VERSION_AT = 8, RUNTIME_AT = 16 };
 
 static struct ptop_text memory_bytes;
 
-static size_t read_input(int32_t process, void *to, uint64_t from, size_t bytes) {
-    (void)process;
+static size_t read_input(void *context, void *to, uint64_t from, size_t bytes) {
+    (void)context;
     const size_t start = from % memory_bytes.len, got = PTOP_MIN(bytes, memory_bytes.len - start);
     memcpy(to, memory_bytes.at + start, got);
     return got;

@@ -164,6 +164,17 @@ class AnyPython(Case):
         self.assertAlmostEqual(weight_under(stacks, "<module>;small"), 1e6, delta=2e4)
         self.assertAlmostEqual(weight_under(stacks, "<module>;large"), 9e6, delta=2e4)
 
+    def test_allocations_of_code_that_reuses_an_address_stay_apart(self):
+        script = """if 1:
+            for name in "abcdefgh" * 3:
+                scope = {}
+                exec(f"def make_{name}(): return bytes(90000)", scope)
+                scope.pop(f"make_{name}")()"""
+        self.record("--allocations", self.python, "-c", script)
+        stacks = self.ask("stacks", "--measure", "alloc-bytes")
+        for name in "abcdefgh":
+            self.assertAlmostEqual(weight_under(stacks, f"make_{name}"), 27e4, delta=1e4)
+
     def test_a_lock_wait_has_its_python_caller(self):
         script = """if 1:
             import ctypes, threading, time

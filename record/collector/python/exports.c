@@ -15,8 +15,12 @@ static size_t read_process(int32_t pid, void *to, uint64_t from, size_t bytes) {
     return got > 0 ? (size_t)got : 0;
 }
 
+static size_t read_by_pid(void *pid, void *to, uint64_t from, size_t bytes) {
+    return read_process((int32_t)(intptr_t)pid, to, from, bytes);
+}
+
 struct ptop_python_memory ptop_memory_of(int32_t pid) {
-    return (struct ptop_python_memory){read_process, pid};
+    return (struct ptop_python_memory){read_by_pid, (void *)(intptr_t)pid};
 }
 
 #define READ(pid, object, address) \

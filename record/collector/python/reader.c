@@ -35,6 +35,7 @@ struct ptop_python_thread {
     uint64_t pthread;
     uint32_t reads;
     struct pacing search;
+    struct ptop_block_list frame_blocks, code_blocks;
     /* The outermost steps of its last whole read, root first, as a hash each. */
     uint32_t known_len;
     uint32_t known[REMEMBERED_STEPS];
@@ -119,12 +120,19 @@ static void search_thread(const struct ptop_python *python, struct ptop_python_t
 }
 
 /* Empty unless it reaches the root. Returns whether it also begins at the leaf. */
-static bool take_steps(const struct ptop_python *python, const struct ptop_python_thread *thread,
-                       int32_t tid, struct ptop_python_steps *out) {
+static bool take_steps(struct ptop_python_reader *reader, const struct ptop_python *python,
+                       struct ptop_python_thread *thread, int32_t tid,
+                       struct ptop_python_steps *out) {
     struct ptop_python_walk walk;
     bool is_whole = true;
     out->len = 0;
-    TRY(ptop_python_walk_start(&walk, python, ptop_memory_of(tid), thread->state));
+    TRY(thread->state);
+    const struct ptop_python_memory memory =
+        ptop_prefetch_memory(&reader->prefetch, tid, &thread->frame_blocks);
+    /* A freed state may since have been given to another thread. */
+    TRY(ptop_python_word(memory, thread->state + (uint64_t)python->offsets.pthread) ==
+            thread->pthread &&
+        ptop_python_walk_start(&walk, python, memory, thread->state));
     for (struct ptop_python_step step;
          (step = ptop_python_walk_next(&walk)).kind != PTOP_STEP_ROOT;) {
         if (step.kind <= PTOP_STEP_ENTRY && PTOP_PUSH(out, &(struct ptop_error){0}, step))
@@ -136,21 +144,11 @@ static bool take_steps(const struct ptop_python *python, const struct ptop_pytho
     return is_whole;
 }
 
-/* A freed state may since have been given to another thread. */
-static bool has_state(const struct ptop_python *python, const struct ptop_python_thread *thread,
-                      int32_t tid) {
-    return thread->state &&
-           ptop_python_word(ptop_memory_of(tid),
-                            thread->state + (uint64_t)python->offsets.pthread) == thread->pthread;
-}
-
 /* Fills reader->first, and returns whether that is whole. */
 static bool take_first_steps(struct ptop_python_reader *reader, struct ptop_python_process *process,
                              struct ptop_python_thread *thread, int32_t tid) {
     const struct ptop_python *python = &process->python;
-    reader->first.len = 0;
-    const bool is_whole =
-        has_state(python, thread, tid) && take_steps(python, thread, tid, &reader->first);
+    const bool is_whole = take_steps(reader, python, thread, tid, &reader->first);
     if (reader->first.len != 0 || ptop_now() < thread->search.next)
         return is_whole;
     search_process(process, thread->pid);
@@ -161,7 +159,7 @@ static bool take_first_steps(struct ptop_python_reader *reader, struct ptop_pyth
         thread->search = (struct pacing){0};
     else
         rest_after(&thread->search, before);
-    return take_steps(python, thread, tid, &reader->first);
+    return take_steps(reader, python, thread, tid, &reader->first);
 }
 
 static uint32_t hash_from_root(const struct ptop_python_steps *steps, uint32_t depth) {
@@ -202,12 +200,18 @@ static bool is_running(int32_t pid, int32_t tid) {
     return !ptop_thread_read_line(pid, tid, "syscall", &line) || line.text[0] == 'r';
 }
 
+static uint32_t hash_steps(const struct ptop_python_steps *steps) {
+    return ptop_hash_bytes(steps->at, steps->len * sizeof *steps->at);
+}
+
 /* How many of the steps, from the root, describe the moment that is asked for. */
 static uint32_t count_sound(struct ptop_python_reader *reader, const struct ptop_python *python,
                             struct ptop_python_thread *thread, int32_t tid) {
-    take_steps(python, thread, tid, &reader->second);
+    take_steps(reader, python, thread, tid, &reader->second);
     const uint32_t agreed = count_agreed(&reader->first, &reader->second);
-    if (!is_running(thread->pid, tid))
+    const bool has_moved =
+        reader->second.len && hash_steps(&reader->first) != hash_steps(&reader->second);
+    if (!has_moved && !is_running(thread->pid, tid))
         return count_lasting(thread, &reader->first, agreed);
     thread->known_len = PTOP_MIN(agreed, REMEMBERED_STEPS);
     for (uint32_t depth = 0; depth < thread->known_len; depth++)
@@ -220,7 +224,7 @@ static uint32_t count_sound(struct ptop_python_reader *reader, const struct ptop
 static bool goes_with_sample(struct ptop_python_thread *thread,
                              const struct ptop_python_steps *steps, int64_t sampled_at) {
     const int64_t now = ptop_now();
-    const uint32_t place = ptop_hash_bytes(steps->at, steps->len * sizeof *steps->at);
+    const uint32_t place = hash_steps(steps);
     if (place != thread->place)
         thread->in_place_since = now;
     thread->place = place;
@@ -250,12 +254,13 @@ const struct ptop_python_stack *ptop_python_read(struct ptop_python_reader *read
                                : count_sound(reader, &process->python, thread, tid);
     if (!is_whole || sound < steps->len || is_late)
         writer.stack->flags |= PTOP_PYTHON_LACKS_LEAF;
-    const struct ptop_python_memory memory = ptop_memory_of(tid);
+    const struct ptop_python_memory memory =
+        ptop_prefetch_memory(&reader->prefetch, tid, &thread->code_blocks);
     for (uint32_t i = steps->len - sound;
          i < steps->len && ptop_python_write_step(&writer, memory, &steps->at[i]);)
         i++;
     if (stands_still || thread->reads++ % READS_BETWEEN_NAMES == 0)
-        ptop_python_write_thread_name(&writer, memory);
+        ptop_python_write_thread_name(&writer, ptop_memory_of(tid));
     return writer.stack;
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/array.h"
 #include "core/base/hash.h"
 #include "core/python/stack.h"
+#include "record/collector/python/prefetch.h"
 
 struct ptop_python_reader {
     PTOP_ARRAY(struct ptop_python_process) processes;
@@ -16,6 +17,7 @@ struct ptop_python_reader {
         uint32_t len, cap;
     } first, second;
     struct ptop_python_stack *stack;
+    struct ptop_prefetch prefetch;
 };
 
 enum { PTOP_THREAD_STANDS_STILL = 0 };

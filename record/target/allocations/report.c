@@ -114,7 +114,7 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     sample.record = (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof sample + bytes)};
     if (host)
         sample.record.size +=
-            (uint32_t)host->python_copy((uint8_t *)copy + sample.record.size, false);
+            (uint32_t)host->python_copy((uint8_t *)copy + sample.record.size, sp, false);
     sample.time = read_clock(lane);
     sample.stack_address = sp;
     sample.stack_bytes = (uint32_t)bytes;
@@ -123,16 +123,6 @@ static __attribute__((noinline)) bool send_copy(struct lane *lane, struct ptop_h
     *copy = sample;
     lane_commit(lane, stack.record.size);
     return true;
-}
-
-/* Return addresses do not tell one Python function from another, so its frames go into the hash.
- * They are put in the lane's free room for that. 0 without any. */
-static uint64_t hash_python(struct lane *lane, const struct ptop_host *host) {
-    uint64_t *words = lane_reserve(lane, host->python_room), hash = 0;
-    const size_t count = words ? host->python_copy(words, false) / sizeof *words : 0;
-    for (size_t i = 0; i < count; i++)
-        hash = hash_onward(hash, words[i]);
-    return hash;
 }
 
 static struct known_stack *recent_place(struct lane *lane, uint64_t hash) {
@@ -180,7 +170,8 @@ static bool identify(struct lane *lane, const struct frame *caller, uint32_t *ou
     const struct ptop_host *host = lane->process->host;
     const pid_t tid = own_tid(lane->process);
     const uint32_t epoch = host ? *host->epoch : 0;
-    const uint64_t python = host && host->python_room ? hash_python(lane, host) : 0;
+    /* Return addresses do not tell one Python function from another. */
+    const uint64_t python = host && host->python_room ? host->python_hash() : 0;
     const struct trail *trail = trail_from(&lane->trails, caller);
     if (trail_holds(trail, caller, own_stack(host), epoch)) {
         const uint64_t hash = hash_onward(trail->hash, (uint32_t)tid ^ python);

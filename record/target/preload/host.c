@@ -32,8 +32,9 @@ void host_attach_addons(void) {
     if (!session.arena->ignores_python)
         python_find();
     host = (struct ptop_host){
-        session.arena,    has_room,  thread_begin_record, thread_end_record, sample_send_with_stack,
-        thread_open_lane, own_stack, modules_epoch(),     python_room(),     python_copy};
+        session.arena,          has_room,         thread_begin_record, thread_end_record,
+        sample_send_with_stack, thread_open_lane, own_stack,           modules_epoch(),
+        python_room(),          python_copy,      python_hash};
     for (enum ptop_addon addon = 0; addon < PTOP_ADDON_COUNT; addon++)
         if (attach[addon])
             attach[addon](&host);

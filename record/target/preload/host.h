@@ -31,7 +31,8 @@ struct ptop_host {
     const _Atomic uint32_t *epoch;
     /* As in record/target/preload/python.h. */
     size_t python_room;
-    size_t (*python_copy)(void *to, bool wants_thread_name);
+    size_t (*python_copy)(void *to, uintptr_t sp, bool wants_thread_name);
+    uint64_t (*python_hash)(void);
 };
 
 #define PTOP_DECLARE_ATTACH(id, name) \

@@ -53,7 +53,7 @@ static void complete(struct ptop_sample_record *sample, uint64_t weight, size_t 
     sample->record =
         (struct ptop_record){PTOP_RECORD_SAMPLE, record_size(sizeof *sample + sample->stack_bytes)};
     sample->record.size +=
-        (uint32_t)python_copy((uint8_t *)sample + sample->record.size, wants_name);
+        (uint32_t)python_copy((uint8_t *)sample + sample->record.size, sp, wants_name);
 }
 
 static void take_sample(struct thread *self, const ucontext_t *context, uint64_t weight,

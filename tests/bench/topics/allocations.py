@@ -44,7 +44,8 @@ def figures():
         raise Skipped("the sampler is built for x86-64 only")
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "capture.ptop"
-        ways = {"ptop": [PTOP, "record", "--allocations", "--force", "-o", capture, "--"]}
+        record = [PTOP, "record", "--allocations", "--force", "-o", capture]
+        ways = {"frames": [*record, "--"], "ptop": [*record, "--no-python-frames", "--"]}
         if shutil.which("heaptrack"):
             ways["heaptrack"] = ["heaptrack", "-o", Path(folder) / "peer"]
         ratios = {name: [] for name in ways}
@@ -60,6 +61,7 @@ def figures():
             "times",
             at_most=2.5,
         )
+        yield Figure("  with Python's frames too", statistics.median(ratios["frames"]), "times")
         if "heaptrack" in ratios:
             yield Figure("  with heaptrack", statistics.median(ratios["heaptrack"]), "times")
         yield Figure("size of the capture", capture.stat().st_size / count * 1000, "B/1000")

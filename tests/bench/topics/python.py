@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Iterator
 
 from figure import BUILD, PTOP, Figure, Skipped
-from topics.recorder import recorded, start, time_slice
+from topics.recorder import NATIVE_ONLY, recorded, start, time_slice
 
 SHARES = Path(__file__).parents[2] / "record/workloads/shares.py"
 STARTS, SLICES_A_START, SECONDS = 12, 15, 10
@@ -40,7 +40,7 @@ def launched(folder: Path) -> Iterator[Figure]:
     for _ in range(STARTS):
         commands = [
             slicer,
-            ["env", "PTOP_NO_PYTHON_FRAMES=1", *recorded(folder / "native.ptop", slicer)],
+            NATIVE_ONLY + recorded(folder / "native.ptop", slicer),
             recorded(folder / "python.ptop", slicer),
         ]
         with ExitStack() as stack:

@@ -21,6 +21,8 @@ SLICES = Path(__file__).parent.parent / "programs/slices.py"
 STARTS, SLICES_A_START = 20, 15
 SHORT_PROCESSES, SCRIPT_RUNS = 400, 21
 HEADER_BYTES, HEAD_BYTES = 20, 16
+# The workloads stand for native programs. The topic python adds what Python's frames cost.
+NATIVE_ONLY = ["env", "PTOP_NO_PYTHON_FRAMES=1"]
 
 
 def recorded(capture, command, *options):
@@ -70,7 +72,7 @@ def overhead(work, capture):
     floor = with_empty_handler(capture.parent)
     rounds = []
     for _ in range(STARTS):
-        commands = [slicer(work), recorded(capture, slicer(work)), slicer(work)]
+        commands = [slicer(work), NATIVE_ONLY + recorded(capture, slicer(work)), slicer(work)]
         commands += [floor + slicer(work)] if floor else []
         with ExitStack() as stack:
             processes = [stack.enter_context(start(command)) for command in commands]
