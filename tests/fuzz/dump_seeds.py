@@ -118,8 +118,8 @@ def coded(*values):
 
 def event(*values):
     body = coded(*values)
-    size = len(body) + 3
-    return bytes([size & 127 | 128, size >> 7 & 127 | 128, size >> 14]) + body
+    size = len(body) + 4
+    return bytes([*(size >> bits & 127 | 128 for bits in (0, 7, 14)), size >> 21]) + body
 
 
 def metadata(types, ids):
@@ -155,10 +155,6 @@ def jfr_chunk(first_id=2, method="run", **other_types):
         "Trace": [[0, 1, 1, 7], [1, 2, 2, 0, 1, 9]],
         "Thread": [[40, b"\3\7m\xed\xa0\xbd\xed\xb0\xa2"]],
     }
-    constants = [
-        coded(ids[name], len(rows), *(coded(key, *row) for key, row in enumerate(rows, 1)))
-        for name, rows in pools.items()
-    ]
     events = [
         ("jdk.ExecutionSample", bytes(8), 1, 100, 1),
         ("jdk.ExecutionSample", bytes(8), 2, 200, 1),
@@ -168,6 +164,14 @@ def jfr_chunk(first_id=2, method="run", **other_types):
         ("jdk.ThreadPark", 600, 20, 1, 1, 0),
         ("jdk.GarbageCollection", 700, 10, 0, 0, "G1New", 2),
         ("jdk.ActiveSetting", ids["jdk.ExecutionSample"], "period", "20 ms"),
+    ]
+    return packed_chunk(types, ids, pools, events)
+
+
+def packed_chunk(types, ids, pools, events):
+    constants = [
+        coded(ids[name], len(rows), *(coded(key, *row) for key, row in enumerate(rows, 1)))
+        for name, rows in pools.items()
     ]
     body = b"".join(event(ids[name], *values) for name, *values in events)
     pool = event(1, 0, 0, 0, 0, len(constants), *constants)
