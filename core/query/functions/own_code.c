@@ -122,13 +122,15 @@ static bool classify_locations(struct ptop_profile *profile, struct ptop_error *
     struct ptop_derived *derived = &profile->derived;
     const uint32_t system = category_named(profile, PTOP_SYSTEM_CATEGORY);
     const uint32_t kernel = category_named(profile, PTOP_KERNEL_CATEGORY);
+    /* Where Java's methods have a category, the generated code that is left is the JVM's stubs. */
+    const uint32_t stubs = category_named(profile, "Java") ? category_named(profile, "JIT") : 0;
     uint8_t *of_binary;
     TRY(PTOP_NEW(of_binary, profile->libraries.len, err));
     for (uint32_t i = derived->classified_locations; i < profile->locations.len; i++) {
         ptop_progress_report_at(task, i, profile->locations.len);
         const struct ptop_location *location = &profile->locations.at[i];
         const uint32_t category = location->category.i, binary = location->library.i;
-        if (!(category && (category == system || category == kernel)) &&
+        if (!(category && (category == system || category == kernel || category == stubs)) &&
             !ask_once(&of_binary[binary], ptop_is_installed_binary,
                       ptop_string(profile, profile->libraries.at[binary].path)))
             continue;
