@@ -20,6 +20,6 @@ for page; do
         "$(grep -nE '^\.[A-Z][a-z1]( .*)? (An|At|Do|In|So)( |$)|^\.(Sh|Ss|It) No [a-z]' "$page" || true)"
     # Examples and tables are not wrapped. One byte stands for each UTF-8 character.
     report "lines are wider than a terminal of 80 columns" \
-        "$(groff -mandoc -Tutf8 -P-cbou "$page" 2>/dev/null | LC_ALL=C tr -d '\200-\277' | LC_ALL=C grep -aE '.{80}' || true)"
+        "$(groff -mandoc -Tutf8 -rIN=5n -P-cbou "$page" 2>/dev/null | LC_ALL=C tr -d '\200-\277' | LC_ALL=C grep -aE '.{80}' || true)"
 done
 exit $status

@@ -234,7 +234,8 @@ bool ptop_is_library_name(struct ptop_text name, struct ptop_text file, bool is_
         return strpbrk(name.at, ".:") ? is_in_go_library(name)
                                       : is_go_program && holds_any(file.at, go_assembly_folders);
     /* A class that the JDK generates has a file without an extension. */
-    if (ends_in(file, ".java") || ends_in(file, ".kt") || ends_in(file, ".scala") || is_in_jvm_package(file))
+    if (ends_in(file, ".java") || ends_in(file, ".kt") || ends_in(file, ".scala") ||
+        is_in_jvm_package(file))
         return is_in_jvm_package(name);
     /* Elsewhere a file says more than the name: the program may specialise std::hash. */
     if (file.len)

@@ -23,8 +23,8 @@ static void each_language_has_its_library_code(void **state) {
         {"runtime.mallocgc", "app", "/usr/local/go/src/runtime/malloc.go"},
         {"encoding/json.(*decodeState).value", "app", "encoding/json/decode.go"},
         {"aeshashbody", "app", "/usr/local/go/src/runtime/asm_amd64.s"},
-{"memeqbody", "app", "internal/bytealg/equal_amd64.s"},
-{"example.com/log.Print", "app", "example.com/log@v1.2.0/log.go"},
+        {"memeqbody", "app", "internal/bytealg/equal_amd64.s"},
+        {"example.com/log.Print", "app", "example.com/log@v1.2.0/log.go"},
         {"loads", NULL, "/usr/lib/python3.11/json/__init__.py", .flags = PTOP_FUNCTION_JS},
         {"get", NULL, "/srv/venv/lib/python3.12/site-packages/requests/api.py",
          .flags = PTOP_FUNCTION_JS},
@@ -36,7 +36,8 @@ static void each_language_has_its_library_code(void **state) {
         {"uv_run", "node"},
         {"java.util.HashMap.get", .flags = PTOP_FUNCTION_JS},
         {"java/lang/Thread.run", NULL, "Thread.java"},
-{"java.lang.invoke.LambdaForm$MH.invoke", NULL, "java/lang/invoke/LambdaForm$MH", .flags = PTOP_FUNCTION_JS},
+        {"java.lang.invoke.LambdaForm$MH.invoke", NULL, "java/lang/invoke/LambdaForm$MH",
+         .flags = PTOP_FUNCTION_JS},
     };
     struct ptop_profile *profile = empty_profile();
     for (size_t i = 0; i < PTOP_COUNT(sketches); i++)
@@ -56,7 +57,7 @@ static void own_code_may_look_like_library_code(void **state) {
         {"timer.Start", "app", "/src/timer/timer.go"},
         {"runtime.update"}, /* a zone, in a program that is not Go */
         {"switch_stack", "app", "/src/runtime/switch.s"},
-{"__init__"},
+        {"__init__"},
         {"main", "python3.11", "/srv/app.py", .flags = PTOP_FUNCTION_JS},
         {"javalin.App.run", .flags = PTOP_FUNCTION_JS},
     };
@@ -88,10 +89,12 @@ static void a_search_still_sees_library_code(void **state) {
 
 static void generated_code_is_a_stub_only_beside_java(void **state) {
     assert_string_equal(tree_as_text(profile_from_text("App.main[cat:Java]\n"
-                                                       "InlineCacheBuffer[cat:JIT]\n"), "own-code"),
+                                                       "InlineCacheBuffer[cat:JIT]\n"),
+                                     "own-code"),
                         "App.main total=1 self=1\n");
     assert_string_equal(tree_as_text(profile_from_text("main\n"
-                                                       "shade[cat:JIT]\n"), "own-code"),
+                                                       "shade[cat:JIT]\n"),
+                                     "own-code"),
                         "main total=1 self=0\n"
                         "  shade total=1 self=1\n");
 }
@@ -114,7 +117,7 @@ int main(void) {
         TEST(weight_goes_to_the_nearest_own_caller),
         TEST(a_search_still_sees_library_code),
         TEST(generated_code_is_a_stub_only_beside_java),
-TEST(the_last_rule_that_matches_moves_the_boundary),
+        TEST(the_last_rule_that_matches_moves_the_boundary),
     };
     return cmocka_run_group_tests_name("core/query/functions/own_code", tests, NULL, NULL);
 }
