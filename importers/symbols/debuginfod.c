@@ -1,6 +1,5 @@
 #include "importers/symbols/debuginfod.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 
 #include "core/base/array.h"
 #include "core/base/clock.h"
+#include "importers/io/shared_library.h"
 
 enum { USUAL_TIMEOUT_S = 10 };
 
@@ -20,13 +20,6 @@ struct download {
 
 /* The one in progress, for the library's callback. */
 static _Thread_local struct download download;
-
-/* ISO C has no cast from dlsym's result to a function pointer. */
-static bool bind_function(void *library, const char *name, void *function_pointer) {
-    void *symbol = dlsym(library, name);
-    memcpy(function_pointer, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
 
 /* The library would wait for minutes, and then try twice more, so the time-out is kept here.
  * Until a server answers, `done` counts the library's own steps and not bytes. */
@@ -50,11 +43,11 @@ static void load_client(struct ptop_debuginfod *servers) {
     void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
     void *(*begin)(void);
     void (*set_callback)(void *client, int (*callback)(void *, long, long));
-    if (library && bind_function(library, "debuginfod_begin", &begin) &&
-        bind_function(library, "debuginfod_find_debuginfo", &servers->find) &&
-        bind_function(library, "debuginfod_end", &servers->end) &&
-        bind_function(library, "debuginfod_get_url", &servers->answering_url) &&
-        bind_function(library, "debuginfod_set_progressfn", &set_callback) &&
+    if (library && ptop_bind_function(library, "debuginfod_begin", &begin) &&
+        ptop_bind_function(library, "debuginfod_find_debuginfo", &servers->find) &&
+        ptop_bind_function(library, "debuginfod_end", &servers->end) &&
+        ptop_bind_function(library, "debuginfod_get_url", &servers->answering_url) &&
+        ptop_bind_function(library, "debuginfod_set_progressfn", &set_callback) &&
         (servers->client = begin()))
         set_callback(servers->client, should_stop);
 }

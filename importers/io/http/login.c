@@ -1,10 +1,10 @@
 #include "importers/io/http/login.h"
 
-#include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/base/text.h"
+#include "importers/io/http/libcurl.h"
 
 static const char *find_fault(const char *header) {
     const char *colon = header;
@@ -26,25 +26,42 @@ bool ptop_check_header(const char *header, struct ptop_error *err) {
                                "a --header %s", fault);
 }
 
-static bool have_same_part(CURLU *one, CURLU *other, CURLUPart part) {
+#if PTOP_CURL_PARSES_URLS
+static bool have_same_part(const struct ptop_curl *curl, CURLU *one, CURLU *other, CURLUPart part) {
     char *first = NULL, *second = NULL;
-    const bool is_same = curl_url_get(one, part, &first, CURLU_DEFAULT_PORT) == CURLUE_OK &&
-                         curl_url_get(other, part, &second, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+    const bool is_same = curl->url_get(one, part, &first, CURLU_DEFAULT_PORT) == CURLUE_OK &&
+                         curl->url_get(other, part, &second, CURLU_DEFAULT_PORT) == CURLUE_OK &&
                          strcasecmp(first, second) == 0;
-    curl_free(first);
-    curl_free(second);
+    curl->free(first);
+    curl->free(second);
     return is_same;
 }
 
-bool ptop_is_same_server(const char *url, const char *other) {
-    CURLU *first = curl_url(), *second = curl_url();
+static bool is_same_when_parsed(const struct ptop_curl *curl, const char *url, const char *other) {
+    CURLU *first = curl->url(), *second = curl->url();
     const bool is_same = first && second &&
-                         curl_url_set(first, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                         curl_url_set(second, CURLUPART_URL, other, 0) == CURLUE_OK &&
-                         have_same_part(first, second, CURLUPART_SCHEME) &&
-                         have_same_part(first, second, CURLUPART_HOST) &&
-                         have_same_part(first, second, CURLUPART_PORT);
-    curl_url_cleanup(first);
-    curl_url_cleanup(second);
+                         curl->url_set(first, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                         curl->url_set(second, CURLUPART_URL, other, 0) == CURLUE_OK &&
+                         have_same_part(curl, first, second, CURLUPART_SCHEME) &&
+                         have_same_part(curl, first, second, CURLUPART_HOST) &&
+                         have_same_part(curl, first, second, CURLUPART_PORT);
+    curl->url_cleanup(first);
+    curl->url_cleanup(second);
     return is_same;
+}
+#endif
+
+/* Up to and with the slash that ends the host. Equal bytes cannot be read in two ways. */
+static bool is_same_as_written(const char *url, const char *other) {
+    const char *slashes = strstr(url, "://"), *path = slashes ? strchr(slashes + 3, '/') : NULL;
+    return path && path > slashes + 3 && strncmp(url, other, (size_t)(path + 1 - url)) == 0;
+}
+
+bool ptop_is_same_server(const char *url, const char *other) {
+#if PTOP_CURL_PARSES_URLS
+    const struct ptop_curl *curl;
+    if (ptop_curl_load(&curl, &(struct ptop_error){0}) && curl->url)
+        return is_same_when_parsed(curl, url, other);
+#endif
+    return is_same_as_written(url, other);
 }

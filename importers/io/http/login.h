@@ -14,7 +14,8 @@ struct ptop_login {
 /* The error quotes no part of the header, any of which may be the secret. */
 bool ptop_check_header(const char *header, struct ptop_error *err);
 
-/* Whether scheme, host and port are equal, as libcurl reads them, since it is what connects. */
+/* Whether scheme, host and port are equal, as libcurl reads them, since it is what connects.
+ * With a libcurl before 7.62, which cannot be asked, they must also be written alike. */
 bool ptop_is_same_server(const char *url, const char *other);
 
 #endif

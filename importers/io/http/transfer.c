@@ -1,12 +1,12 @@
 #include "importers/io/http/transfer.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base/array.h"
 #include "core/base/clock.h"
 #include "core/base/time.h"
+#include "importers/io/http/libcurl.h"
 #include "importers/io/http/url.h"
 
 enum { DEFAULT_TIMEOUT_MS = 60000, RECEIVE_BYTES = 64 << 10, MOST_BUFFERED = 1 << 20 };
@@ -18,6 +18,7 @@ struct transfer {
     int64_t profiling_ms; /* which the server may spend in silence before its first byte */
     struct ptop_buffer sent_url, shown_url;
 
+    const struct ptop_curl *curl;
     bool curl_started;
     CURLM *multi;
     CURL *easy;
@@ -33,7 +34,7 @@ struct transfer {
 
 static long status_of(const struct transfer *self) {
     long status = 0;
-    curl_easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &status);
+    self->curl->easy_getinfo(self->easy, CURLINFO_RESPONSE_CODE, &status);
     return status;
 }
 
@@ -72,7 +73,8 @@ static bool fail_because(const struct transfer *self, CURLcode code, const char 
 }
 
 static bool fail_as_curl_did(const struct transfer *self, struct ptop_error *err) {
-    const char *cause = *self->curl_message ? self->curl_message : curl_easy_strerror(self->result);
+    const char *cause =
+        *self->curl_message ? self->curl_message : self->curl->easy_strerror(self->result);
     return fail_because(self, self->result, cause, err);
 }
 
@@ -122,16 +124,16 @@ static void end_with(struct transfer *self, CURLcode result) {
 /* Lets curl do what it can without waiting. */
 static bool advance(struct transfer *self, struct ptop_error *err) {
     int running, queued;
-    CURLMcode code = curl_multi_perform(self->multi, &running);
+    CURLMcode code = self->curl->multi_perform(self->multi, &running);
     if (code != CURLM_OK)
-        return fail_because(self, CURLE_RECV_ERROR, curl_multi_strerror(code), err);
-    const CURLMsg *message = curl_multi_info_read(self->multi, &queued);
+        return fail_because(self, CURLE_RECV_ERROR, self->curl->multi_strerror(code), err);
+    const CURLMsg *message = self->curl->multi_info_read(self->multi, &queued);
     if (message && message->msg == CURLMSG_DONE)
         end_with(self, message->data.result);
 
     curl_off_t done = 0, total = 0;
-    curl_easy_getinfo(self->easy, CURLINFO_SIZE_DOWNLOAD_T, &done);
-    curl_easy_getinfo(self->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
+    self->curl->easy_getinfo(self->easy, CURLINFO_SIZE_DOWNLOAD_T, &done);
+    self->curl->easy_getinfo(self->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &total);
     self->done = (uint64_t)done;
     self->total = total > 0 ? (uint64_t)total : 0;
     return ptop_load_progress_report(self->progress, self->done, self->total, err);
@@ -149,7 +151,7 @@ static bool receive(struct transfer *self, struct ptop_error *err) {
         ptop_clock_ms(); /* time that the reader took is not the server's silence */
     if (self->paused) {
         self->paused = false;
-        CURLcode result = curl_easy_pause(self->easy, CURLPAUSE_CONT);
+        CURLcode result = self->curl->easy_pause(self->easy, CURLPAUSE_CONT);
         if (result != CURLE_OK)
             end_with(self, result);
     }
@@ -161,7 +163,9 @@ static bool receive(struct transfer *self, struct ptop_error *err) {
             self->timeout_ms + (self->done ? 0 : self->profiling_ms))
             return fail_because(self, CURLE_OPERATION_TIMEDOUT, "timed out waiting for the server",
                                 err);
-        curl_multi_poll(self->multi, NULL, 0, PTOP_PROGRESS_PERIOD_MS, NULL);
+        /* With no descriptor at all, as while a name is resolved, it would not wait. */
+        struct curl_waitfd never_ready = {.fd = CURL_SOCKET_BAD};
+        self->curl->multi_wait(self->multi, &never_ready, 1, PTOP_PROGRESS_PERIOD_MS, NULL);
     }
     return true;
 }
@@ -182,12 +186,12 @@ static bool transfer_read(struct ptop_stream *stream, char *into, size_t capacit
 static void transfer_close(struct ptop_stream *stream) {
     struct transfer *self = (struct transfer *)stream;
     if (self->multi && self->easy)
-        curl_multi_remove_handle(self->multi, self->easy);
-    curl_easy_cleanup(self->easy);
-    curl_multi_cleanup(self->multi);
-    curl_slist_free_all(self->headers);
+        self->curl->multi_remove_handle(self->multi, self->easy);
+    self->curl->easy_cleanup(self->easy);
+    self->curl->multi_cleanup(self->multi);
+    self->curl->slist_free_all(self->headers);
     if (self->curl_started)
-        curl_global_cleanup();
+        self->curl->global_cleanup();
     ptop_buffer_free(&self->received);
     ptop_buffer_free(&self->sent_url);
     ptop_buffer_free(&self->shown_url);
@@ -224,13 +228,13 @@ static int64_t profiling_ms(struct ptop_url url) {
 }
 
 static bool add_header(struct transfer *self, const char *header) {
-    struct curl_slist *longer = curl_slist_append(self->headers, header);
+    struct curl_slist *longer = self->curl->slist_append(self->headers, header);
     TRY(longer);
     self->headers = longer;
     return true;
 }
 
-#define SET(option, value) TRY(curl_easy_setopt(self->easy, option, value) == CURLE_OK)
+#define SET(option, value) TRY(self->curl->easy_setopt(self->easy, option, value) == CURLE_OK)
 
 /* Browsers take a space in a URL and send %20. curl refuses it. */
 static bool escape_spaces(const char *url, struct ptop_buffer *out, struct ptop_error *err) {
@@ -251,8 +255,9 @@ static bool set_options(struct transfer *self, const struct ptop_request *reques
     SET(CURLOPT_WRITEFUNCTION, receive_body);
     SET(CURLOPT_WRITEDATA, self);
 #if LIBCURL_VERSION_NUM >= 0x075700
-    /* Otherwise cancelling waits for a name server that does not answer. */
-    SET(CURLOPT_QUICK_EXIT, 1L);
+    /* Otherwise cancelling waits for a name server that does not answer. The library may be
+     * older than its header, and refuse. */
+    self->curl->easy_setopt(self->easy, CURLOPT_QUICK_EXIT, 1L);
 #endif
     /* The curl command reads these variables; the library does not. */
     const char *authorities = setting("CURL_CA_BUNDLE");
@@ -280,13 +285,13 @@ static bool start(struct transfer *self, const struct ptop_request *request,
     TRY(escape_spaces(request->url, &self->sent_url, err));
     TRY(read_timeout(&self->timeout_ms, err));
     self->profiling_ms = profiling_ms(url);
-    self->curl_started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+    self->curl_started = self->curl->global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
     if (self->curl_started) {
-        self->multi = curl_multi_init();
-        self->easy = curl_easy_init();
+        self->multi = self->curl->multi_init();
+        self->easy = self->curl->easy_init();
     }
     if (!self->multi || !self->easy || !set_options(self, request) ||
-        curl_multi_add_handle(self->multi, self->easy) != CURLM_OK)
+        self->curl->multi_add_handle(self->multi, self->easy) != CURLM_OK)
         return fail_because(self, CURLE_FAILED_INIT, "libcurl could not be set up", err);
     TRY(receive(self, err));
     /* An error status says more than whatever went wrong in the page that came with it. */
@@ -296,8 +301,11 @@ static bool start(struct transfer *self, const struct ptop_request *request,
 bool ptop_transfer_start(const struct ptop_request *request, struct ptop_response *out,
                          struct ptop_error *err) {
     *out = (struct ptop_response){0};
+    const struct ptop_curl *curl;
+    TRY(ptop_curl_load(&curl, err));
     struct transfer *self;
     TRY(PTOP_NEW(self, 1, err));
+    self->curl = curl;
     self->stream = (struct ptop_stream){transfer_read, transfer_close};
     self->progress = request->progress;
     if (!start(self, request, err)) {
@@ -305,7 +313,7 @@ bool ptop_transfer_start(const struct ptop_request *request, struct ptop_respons
         return false;
     }
     char *redirect = NULL;
-    curl_easy_getinfo(self->easy, CURLINFO_REDIRECT_URL, &redirect);
+    self->curl->easy_getinfo(self->easy, CURLINFO_REDIRECT_URL, &redirect);
     *out =
         (struct ptop_response){&self->stream, status_of(self), redirect, self->has_other_encoding};
     return true;
