@@ -13,6 +13,6 @@ $(call objects,$(RECORDED_SOURCES)): $(BUILD)/obj/%.o: %.c .make/recorded.mk | h
 $(RECORDED): $(BUILD)/%: $(BUILD)/obj/%.o
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $^ $(if $(filter %.a,$^),$(filter -fsanitize%,$(CFLAGS)) -lm) -pthread -ldl -o $@
+	$(Q)$(CC) $^ $(if $(filter %.a,$^),$(filter -fsanitize%,$(CFLAGS)) -lm) -pthread -ldl -lrt -o $@
 
 $(patsubst %.c,$(BUILD)/%,$(INSTRUMENTED_SOURCES)): $(BUILD)/libptop.a

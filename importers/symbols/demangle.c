@@ -13,6 +13,10 @@
 #include <demangle.h>
 #endif
 
+/* libiberty has this since binutils 2.34. The call of rust_demangle brings it into the link. */
+extern int rust_demangle_callback(const char *, int, demangle_callbackref, void *)
+    __attribute__((weak));
+
 bool ptop_is_mangled(const char *symbol) {
     return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
 }
@@ -57,10 +61,16 @@ static bool try_to_demangle(const char *mangled, struct spelling *out) {
         return false;
     /* Rust goes first: its older names are valid C++ names too, with a hash at the end. */
     out->len = 0;
-    if (rust_demangle_callback(mangled, DMGL_NO_OPTS, spell, out))
+    if (rust_demangle_callback && rust_demangle_callback(mangled, DMGL_NO_OPTS, spell, out))
         return true;
     out->len = 0;
-    return cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, spell, out);
+    TRY(cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, spell, out));
+    /* The older function has no limit, but its result is no longer than that of C++. */
+    char *rust = rust_demangle_callback ? NULL : rust_demangle(mangled, DMGL_NO_OPTS);
+    if (rust && strlen(rust) <= out->len)
+        memcpy(out->at, rust, out->len = strlen(rust));
+    free(rust);
+    return true;
 }
 
 /* The hash that ends a Rust name differs from build to build. */

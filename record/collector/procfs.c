@@ -32,6 +32,11 @@ enum {
 };
 enum { FLAG_KERNEL_THREAD = 1 << 21 };
 
+/* Headers before Linux 5.3 lack it. It has this number on all processors. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 /* The first version of struct pidfd_info, which older headers lack. */
 struct pidfd_answer {
     uint64_t mask, cgroup;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "record/target/gate.h"
+#include "record/target/libc.h"
 
 /* Weak, so that the library does not name the loader as a need. That would move the loader up in
  * the program's order of search, past the sight of a dlsym(RTLD_NEXT) such as ASan's. */

@@ -11,12 +11,7 @@
 #include "record/target/preload/real.h"
 
 /* A locked instruction waits for all earlier stores, which is a good part of a call's cost. */
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#define IS_SINGLE_THREADED __libc_single_threaded
-#else
-#define IS_SINGLE_THREADED false
-#endif
+#define IS_SINGLE_THREADED (&__libc_single_threaded && __libc_single_threaded)
 
 enum {
     LANE_RECENT_STACKS = 512,

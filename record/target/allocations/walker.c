@@ -5,17 +5,19 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "record/target/libc.h"
 #include "record/target/preload/machine.h"
 
 enum { WORD_BYTES = 8, ADDRESS_BITS = 47 };
 
-#if __GLIBC_PREREQ(2, 35)
-/* Unlike dl_iterate_phdr, it takes no lock. */
-static __typeof__(_dl_find_object) *find_object;
+/* _dl_find_object, which glibc has since 2.35. Unlike dl_iterate_phdr, it takes no lock. */
+static int (*find_object)(void *address, struct dl_find_object *out);
 
 void walker_prepare(void) {
     void *address = dlsym(RTLD_DEFAULT, "_dl_find_object");
     memcpy(&find_object, &address, sizeof address);
+    if (!address)
+        dlerror(); /* which is not the program's */
 }
 
 static const ElfW(Phdr) * segments_of(const struct dl_find_object *object, size_t *count) {
@@ -51,16 +53,6 @@ static bool look_up(uintptr_t address, struct frame_rule *out) {
     }
     return true;
 }
-#else
-void walker_prepare(void) {
-}
-
-static bool look_up(uintptr_t address, struct frame_rule *out) {
-    (void)address;
-    *out = (struct frame_rule){.base = FRAME_UNKNOWN};
-    return true;
-}
-#endif
 
 /* The newest of a set comes first. */
 static __attribute__((noinline)) struct frame_rule find_rule(struct walker *walker, uint64_t key,

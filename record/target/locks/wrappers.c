@@ -9,9 +9,6 @@
 
 enum { GLIBC_ROBUST_KIND = 16, GLIBC_SHARED_KIND = 128 };
 
-/* Missing before glibc 2.32. */
-extern char __libc_single_threaded __attribute__((weak));
-
 /* While there is one thread, libc's lock needs no atomic instruction, but its trylock has one. */
 INLINE bool is_free_for_sure(const pthread_mutex_t *mutex) {
     return &__libc_single_threaded && __libc_single_threaded &&
@@ -58,6 +55,9 @@ INLINE int take(enum ptop_lock_call call, void *lock, clockid_t clock,
     return contention_wait(&(struct attempt){call, lock, clock, deadline});
 }
 
+/* A program can find these wrappers with dlsym, even before glibc 2.30 has the functions. */
+#define IS_MISSING(name) (next_is_ready() && !next.name)
+
 #define WRAP_TAKING(type, lock, plain, timed, clocked)                                   \
     WRAPPER int plain(type *lock) {                                                      \
         return take(PTOP_CALL_##plain, lock, CLOCK_REALTIME, NULL);                      \
@@ -66,7 +66,9 @@ INLINE int take(enum ptop_lock_call call, void *lock, clockid_t clock,
         return take(PTOP_CALL_##timed, lock, CLOCK_REALTIME, maybe_null(abstime));       \
     }                                                                                    \
     WRAPPER int clocked(type *lock, clockid_t clockid, const struct timespec *abstime) { \
-        return take(PTOP_CALL_##clocked, lock, clockid, maybe_null(abstime));            \
+        return IS_MISSING(clocked)                                                       \
+                   ? ENOSYS                                                              \
+                   : take(PTOP_CALL_##clocked, lock, clockid, maybe_null(abstime));      \
     }
 
 WRAP_TAKING(pthread_mutex_t, mutex, pthread_mutex_lock, pthread_mutex_timedlock,
@@ -114,6 +116,8 @@ WRAPPER int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
 
 WRAPPER int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock_id,
                                    const struct timespec *abstime) {
+    if (IS_MISSING(pthread_cond_clockwait))
+        return ENOSYS;
     return condition_wait(
         cond, &(struct attempt){PTOP_CALL_pthread_cond_clockwait, mutex, clock_id, abstime});
 }

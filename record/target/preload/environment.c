@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/target/preload/host.h"
@@ -13,6 +14,7 @@ static const char separators[] = " :";
 /* This one, and then the add-ons that are loaded. */
 static char libraries[1 + PTOP_ADDON_COUNT][PATH_MAX];
 static size_t library_count;
+static uid_t library_owners[1 + PTOP_ADDON_COUNT];
 static char collector_entry[sizeof PTOP_COLLECTOR_VARIABLE "=" + PTOP_ADDRESS_BYTES];
 
 size_t environment_count(char *const *variables) {
@@ -34,6 +36,11 @@ const char *environment_find(char *const *variables, const char *name) {
     return value;
 }
 
+static uid_t owner_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_uid : (uid_t)-1;
+}
+
 static bool add_library(const void *address) {
     char *path = libraries[library_count];
     Dl_info library;
@@ -43,7 +50,7 @@ static bool add_library(const void *address) {
     if (library.dli_fname[0] == '/' || !realpath(library.dli_fname, path) ||
         strpbrk(path, separators))
         memcpy(path, library.dli_fname, strlen(library.dli_fname) + 1);
-    library_count++;
+    library_owners[library_count++] = owner_of(path);
     return true;
 }
 
@@ -68,9 +75,11 @@ const char *environment_address(void) {
     return collector_entry + sizeof PTOP_COLLECTOR_VARIABLE;
 }
 
+/* A process may outlive a folder in /tmp, and another user may then put files at the same paths. */
 bool environment_libraries_are_readable(void) {
     for (size_t i = 0; i < library_count; i++)
-        if (strchr(libraries[i], '/') && access(libraries[i], R_OK) != 0)
+        if (strchr(libraries[i], '/') &&
+            (access(libraries[i], R_OK) != 0 || owner_of(libraries[i]) != library_owners[i]))
             return false;
     return true;
 }

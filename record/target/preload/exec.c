@@ -128,11 +128,9 @@ WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {
     RETURN_FROM_EXEC(at(fd, ""), envp, real()->fexecve(fd, argv, envp));
 }
 
-#if __GLIBC_PREREQ(2, 34)
 WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags) {
     RETURN_FROM_EXEC(at(fd, path), envp, (int)syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
-#endif
 
 enum list_form { LIST_PATH, LIST_SEARCHING, LIST_WITH_ENVIRONMENT };
 

@@ -1,10 +1,10 @@
 /* For SIGEV_THREAD, libc makes threads without calling pthread_create. So the program's function
  * is replaced by one that starts sampling first. Each function has its own stand-in for good: a
  * thread may still start after its timer has gone, so nothing that it needs could be freed. */
-#include "record/target/preload/thread.h"
+#include <errno.h>
+#include <string.h>
 
-/* Before this, the real ones are in librt, which need not be within our sight. */
-#if __GLIBC_PREREQ(2, 34)
+#include "record/target/preload/thread.h"
 
 typedef void notify_function(union sigval);
 
@@ -46,14 +46,28 @@ static bool needs_stand_in(const struct sigevent *event, struct sigevent *out) {
     return true;
 }
 
+/* Before glibc 2.34 the real ones are in librt. A library that was opened with dlopen may have
+ * loaded it, late and out of our sight. */
+static bool find_in_librt(void *function, const char *name) {
+    void *librt = dlopen("librt.so.1", RTLD_LAZY), *address = librt ? dlsym(librt, name) : NULL;
+    memcpy(function, &address, sizeof address);
+    if (!address)
+        errno = ENOSYS;
+    return address != NULL;
+}
+
 WRAPPER int timer_create(clockid_t clock_id, struct sigevent *evp, timer_t *timerid) {
     struct sigevent ours;
-    return real()->timer_create(clock_id, needs_stand_in(evp, &ours) ? &ours : evp, timerid);
+    __typeof__(timer_create) *create = real()->timer_create;
+    if (!create && !find_in_librt(&create, "timer_create"))
+        return -1;
+    return create(clock_id, needs_stand_in(evp, &ours) ? &ours : evp, timerid);
 }
 
 WRAPPER int mq_notify(mqd_t mqdes, const struct sigevent *notification) {
     struct sigevent ours;
-    return real()->mq_notify(mqdes, needs_stand_in(notification, &ours) ? &ours : notification);
+    __typeof__(mq_notify) *notify = real()->mq_notify;
+    if (!notify && !find_in_librt(&notify, "mq_notify"))
+        return -1;
+    return notify(mqdes, needs_stand_in(notification, &ours) ? &ours : notification);
 }
-
-#endif

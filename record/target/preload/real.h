@@ -20,6 +20,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "record/target/libc.h"
+
 #define WRAPPER __attribute__((visibility("default")))
 /* Any other model may call malloc on a thread's first use, which could be in the handler. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))

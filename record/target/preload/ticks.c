@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "record/target/libc.h"
 #include "record/target/preload/machine.h"
 #include "record/target/preload/session.h"
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static inline bool is_asleep(pid_t tid) {
@@ -25,7 +26,7 @@ static inline void await_waiter(const pid_t *place) {
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes there */
 static inline void announce_waiter(pid_t *place) {
-    __atomic_store_n(place, gettid(), __ATOMIC_SEQ_CST);
+    __atomic_store_n(place, (pid_t)syscall(SYS_gettid), __ATOMIC_SEQ_CST);
 }
 
 #endif

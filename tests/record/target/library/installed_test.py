@@ -135,6 +135,8 @@ class Installed(unittest.TestCase):
         )
 
     def lua(self, script):
+        if not output("sh", ".make/deps.sh", "lua").strip():
+            self.skipTest("there is no Lua 5.4")
         host = self.folder / "host"
         if not host.exists():
             lua = shlex.split(
