@@ -9,6 +9,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 export CC PKG_CONFIG
 
+# libcurl gives only its header: it is loaded when a URL is first used.
 LIBRARIES := ncursesw libcurl libzstd zlib liblzma jansson libdw libelf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla
@@ -17,13 +18,13 @@ SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-rec
 # Asked once, and only when a recipe needs the answer: `make deps` may have to run first.
 late = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
 LIBRARY_CFLAGS = $(call late,LIBRARY_CFLAGS,--cflags $(LIBRARIES))
-LIBRARY_LIBS = $(call late,LIBRARY_LIBS,--libs $(LIBRARIES))
+LIBRARY_LIBS = $(call late,LIBRARY_LIBS,--libs $(filter-out libcurl,$(LIBRARIES)))
 CMOCKA_CFLAGS = $(call late,CMOCKA_CFLAGS,--cflags cmocka)
 CMOCKA_LIBS = $(call late,CMOCKA_LIBS,--libs cmocka)
 
 PTOP_CPPFLAGS = -std=c11 -I. -Irecord/include -D_GNU_SOURCE -DPTOP_VERSION='"$(VERSION)"' \
                 -DPTOP_LIBDIR='"$(LIBDIR)"' $(LIBRARY_CFLAGS)
-PTOP_LDLIBS = $(LIBRARY_LIBS) -liberty -lm -pthread
+PTOP_LDLIBS = -Wl,--as-needed $(LIBRARY_LIBS) -liberty -lm -ldl -pthread
 
 Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-6s %s\n' '$(1)' '$(2)')
@@ -52,7 +53,7 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo bench man clean help
+.PHONY: all deps demo bench man clean help always
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -66,9 +67,11 @@ include .make/library.mk
 include .make/recorded.mk
 include .make/fuzz.mk
 
-deps: ## Install what building and testing need; with lint, format or fuzz, their tools too
-	$(Q)sh .make/deps.sh install build test $(if $(filter lint format,$(MAKECMDGOALS)),lint) \
-	    $(filter fuzz,$(MAKECMDGOALS))
+goals = $(filter $(1),$(MAKECMDGOALS))
+deps: ## Install what building needs, and what the other goals do, as in 'make deps test'
+	$(Q)sh .make/deps.sh install build $(if $(call goals,test test-% sanitize tsan bench lint%),test) \
+	    $(if $(call goals,lint% format),lint) $(call goals,fuzz portable deb musl) \
+	    $(if $(call goals,test-systems),portable deb musl)
 
 have-build have-test have-lint have-fuzz: $(filter deps,$(MAKECMDGOALS))
 	$(Q)sh .make/deps.sh check $(@:have-%=%)
@@ -94,7 +97,15 @@ $(call say,LINK,$@)
 $(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(1) $(LDLIBS) -o $@
 endef
 
-$(BUILD)/ptop: $(BUILD)/obj/tui/main.o $(BUILD)/internal.a
+# The file changes only when the commit does.
+$(BUILD)/version.c: always
+	@mkdir -p $(@D)
+	$(Q)sh .make/version.sh write $(VERSION) $@
+
+$(BUILD)/version.o: $(BUILD)/version.c | have-build
+	$(Q)$(CC) -c $< -o $@
+
+$(BUILD)/ptop: $(BUILD)/obj/tui/main.o $(BUILD)/version.o $(BUILD)/internal.a
 	$(call link,$(PTOP_LDLIBS))
 
 $(patsubst %.c,$(BUILD)/%,$(TOOL_SOURCES)): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/internal.a
@@ -132,11 +143,12 @@ man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from table
 	$(Q)cmp -s $< man/ptop.1 || cp $< man/ptop.1
 
 include .make/install.mk
+include .make/systems.mk
 
 clean: ## Remove what the build made
 	$(Q)$(RM) -r $(BUILD)
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile .make/*.mk
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile .make/*.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1,6 +1,6 @@
 #!/bin/sh
-# What ptop needs, in the groups build, test, lint, fuzz, conform and peers. Tests that lack one of
-# the peers are skipped: those are large, or start services, so only .ci/run installs them.
+# What ptop needs, in groups: build, and one for each goal of make that needs more. Tests that lack
+# one of the peers are skipped: those are large, or start services, so only .ci/run installs them.
 #
 #   deps.sh check GROUP...    fail, naming each thing that is missing and its package
 #   deps.sh install GROUP...  install those packages
@@ -12,6 +12,7 @@ needs() {
     cat <<'TABLE'
 build    program   cc            gcc                   gcc                 gcc                gcc
 build    header    stdio.h       libc6-dev             glibc-devel         glibc              musl-dev
+build    header    linux/futex.h linux-libc-dev        kernel-headers      linux-api-headers  linux-headers
 build    program   objcopy       binutils              binutils            binutils           binutils
 build    program   pkg-config    pkg-config            pkgconf-pkg-config  pkgconf            pkgconf
 build    library   ncursesw      libncurses-dev        ncurses-devel       ncurses            ncurses-dev
@@ -63,6 +64,12 @@ peers    program   rustc         rustc                 rust                rust 
 peers    program   chromium      chromium              chromium            chromium           chromium
 peers    program   node          nodejs                nodejs              nodejs             nodejs
 peers    program   javac         default-jdk-headless  java-devel          jdk-openjdk        openjdk17-jdk
+portable archive   bz2           libbz2-dev            bzip2-static        bzip2              bzip2-static
+portable program   infocmp       ncurses-bin           ncurses             ncurses            ncurses
+portable program   dpkg-query    dpkg                  dpkg                dpkg               dpkg
+musl     archive   bz2           libbz2-dev            bzip2-static        bzip2              bzip2-static
+musl     program   musl-gcc      musl-tools            musl-gcc            musl               musl-dev
+deb      program   dpkg-shlibdeps dpkg-dev             dpkg-dev            dpkg               dpkg-dev
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE
 }
@@ -143,8 +150,9 @@ missing() {
     done
 }
 
+# A system's Lua package may be of another version. Then the Lua module and its tests are left out.
 check() {
-    lacking=$(missing "$@")
+    lacking=$(missing "$@" | sed '/^lua /d')
     [ -n "$lacking" ] || return 0
     echo "$lacking" | while read -r kind name package; do
         echo "The $kind $name is missing: install the package $package." >&2
@@ -164,7 +172,6 @@ as_root() {
 }
 
 install_packages() {
-    echo "Installing $*"
     case $(package_manager) in
     apt-get)
         # One unreachable source fails the update, though the packages may still be had.
@@ -183,19 +190,26 @@ shift
 case $action in
 check)
     if ! check "$@"; then
-        case " $* " in
-        *" lint "*) echo "'make deps lint' installs what is missing." >&2 ;;
-        *" fuzz "*) echo "'make deps fuzz' installs what is missing." >&2 ;;
-        *) echo "'make deps' installs what is missing." >&2 ;;
+        case $1 in
+        build) echo "'make deps' installs what is missing." >&2 ;;
+        *) echo "'make deps $1' installs what is missing." >&2 ;;
         esac
         exit 1
     fi
     ;;
 install)
-    packages=$(missing "$@" | cut -d ' ' -f 3 | sort -u)
-    [ -n "$packages" ] || exit 0
+    lacking=$(missing "$@")
+    [ -n "$lacking" ] || exit 0
+    echo "These packages will be installed, with what they depend on:"
+    echo "$lacking" | while read -r kind name package; do
+        printf '  %-24s for %s\n' "$package" "$kind $name"
+    done | sort -u -k 1,1
+    packages=$(echo "$lacking" | sed '/^lua /d' | cut -d ' ' -f 3 | sort -u)
+    lua=$(echo "$lacking" | sed -n 's/^lua .* //p')
     # shellcheck disable=SC2086 # one word a package
-    install_packages $packages
+    [ -z "$packages" ] || install_packages $packages
+    [ -z "$lua" ] || { install_packages "$lua" && lua_package >/dev/null; } ||
+        echo "There is no Lua 5.4, so the Lua module and its tests are left out." >&2
     check "$@"
     ;;
 lua) lua_package || true ;;

@@ -29,5 +29,7 @@ DIST_PARTS := Makefile README.md $(LAYERS) schema tests man .make .ci .clang-for
 dist: ## Pack the source as build/ptop-VERSION.tar.gz
 	$(call say,TAR,$(BUILD)/$(DIST_NAME).tar.gz)
 	@mkdir -p $(BUILD)
+	$(Q)sh .make/version.sh commit >$(BUILD)/.commit
 	$(Q)tar --create --gzip --file $(BUILD)/$(DIST_NAME).tar.gz --sort=name --owner=0 --group=0 \
-	    --numeric-owner --exclude=__pycache__ --transform='s,^,$(DIST_NAME)/,S' $(DIST_PARTS)
+	    --numeric-owner --exclude=__pycache__ --transform='s,^,$(DIST_NAME)/,S' $(DIST_PARTS) \
+	    --directory $(BUILD) .commit

@@ -5,17 +5,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/build.h"
 #include "tui/cli/allocator.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/help.h"
 #include "tui/cli/run.h"
 #include "tui/cli/shell/complete.h"
 
+static void print_licenses(void) {
+    const struct build_file *licenses = build_find_file("licenses");
+    fputs(licenses ? licenses->bytes
+                   : "This ptop holds the demanglers of libiberty, which is under the GNU GPL and "
+                     "LGPL.\nIts other libraries are the system's, and their packages have the "
+                     "licences.\n",
+          stdout);
+}
+
 static bool obey(const struct arguments *arguments, int *wait_status, struct failure *failure) {
     if (arguments->settings.wants_help)
         help_print(stdout, arguments->command);
     else if (arguments->settings.wants_version)
-        puts("ptop " PTOP_VERSION);
+        printf("ptop %s\n", build_version());
+    else if (arguments->settings.wants_licenses)
+        print_licenses();
     else
         return run_command(arguments->command, &arguments->settings, wait_status, failure);
     return true;
@@ -54,7 +66,7 @@ int main(int argc, char **argv) {
     /* Only the character set: numbers must read the same everywhere. */
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
-    ptop_memory_set_hint_handler(allocator_follow_hint);
+    allocator_prepare();
 
     if (argc > 1 && strcmp(argv[1], COMPLETE_OPTION) == 0) {
         complete_print(stdout, argv + 2);

@@ -14,6 +14,7 @@
 #endif
 
 /* libiberty has this since binutils 2.34. The call of rust_demangle brings it into the link. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 extern int rust_demangle_callback(const char *, int, demangle_callbackref, void *)
     __attribute__((weak));
 

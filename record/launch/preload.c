@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "core/base/build.h"
 #include "core/base/hash.h"
 #include "core/base/path.h"
 #include "record/collector/system.h"
+#include "record/launch/unpack.h"
 #include "record/target/protocol.h"
 
 #ifndef PTOP_LIBDIR
@@ -23,6 +25,12 @@ static bool is_in(const char *directory, const char *below, const char *name, ch
 
 static bool locate(const char *name, char path[PATH_MAX], struct ptop_error *err) {
     char home[PATH_MAX];
+    /* Never from beside the portable file, which may lie in /tmp among other users' files. */
+    if (build_is_portable())
+        return ptop_unpack_libraries(home, err) &&
+               (is_in(home, "", name, path) ||
+                PTOP_FAIL(err, PTOP_E_READ, "a ptop with all its libraries",
+                          "Run make portable again.", "cannot find %s in %s", name, home));
     if (realpath("/proc/self/exe", home)) {
         *strrchr(home, '/') = '\0';
         if (is_in(home, "", name, path) || is_in(home, "/../lib", name, path))
@@ -127,11 +135,20 @@ void ptop_environment_free(struct ptop_environment *environment) {
     free(environment->variables.at);
 }
 
+/* The preload exists for glibc only. With another C library, ptop's own loader cannot take it. */
+static struct ptop_file_identity usable_loader(void) {
+#ifdef __GLIBC__
+    return ptop_own_loader();
+#else
+    return (struct ptop_file_identity){0};
+#endif
+}
+
 enum ptop_obstacle ptop_preload_obstacle(const char *program) {
     const char *directories = getenv("PATH");
     return ptop_find_obstacle(
         (struct ptop_program){AT_FDCWD, program, directories ? directories : PTOP_DEFAULT_PATH},
-        ptop_own_loader());
+        usable_loader());
 }
 
 const char *ptop_obstacle_text(enum ptop_obstacle obstacle) {

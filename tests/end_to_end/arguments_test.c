@@ -88,7 +88,8 @@ static void help_covers_the_tables(void **state) {
         assert_holds(help, format_text("Usage: ptop %s ", (*command)->name));
         assert_int_equal(strstr(help, "--hide-idle") != NULL, (*command)->takes_query);
     }
-    assert_string_equal(output_of("ptop --version"), "ptop " PTOP_VERSION "\n");
+    assert_memory_equal(output_of("ptop --version"), "ptop " PTOP_VERSION,
+                        strlen("ptop " PTOP_VERSION));
 }
 
 int main(void) {

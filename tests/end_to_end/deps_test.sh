@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 make=$(command -v make)
 mkdir "$scratch/bin"
-for tool in sh cat cut sort env find mkdir printf; do
+for tool in sh cat cut sed sort env find mkdir printf; do
     ln -s "$(bash -c "type -P $tool")" "$scratch/bin/"
 done
 
@@ -46,3 +46,17 @@ check_fresh_machine apt-get 0 'install -qq --no-install-recommends libjansson-de
 check_fresh_machine dnf 1000 'install -y jansson-devel'
 check_fresh_machine pacman 1000 '-S --needed --noconfirm jansson'
 check_fresh_machine apk 0 'add jansson-dev'
+
+# The system's Lua is of another version, and tmux is missing. Only tests need either.
+pretend id 'echo 0'
+pretend pkg-config 'case $* in *lua*) exit 1 ;; esac'
+mv "$scratch/bin/tmux" "$scratch"
+pretend apt-get "echo \"\$*\" >>$scratch/log; $(command -v cp) $scratch/tmux $scratch/bin"
+env -i PATH="$scratch/bin" "$make" deps demo --old-file=demo
+test ! -e "$scratch/log"
+env -i PATH="$scratch/bin" "$make" deps test --old-file=test >"$scratch/said" 2>&1
+grep -x 'install .* tmux' "$scratch/log"
+grep -x 'install .* liblua5.4-dev' "$scratch/log"
+grep -x '  tmux  *for program tmux' "$scratch/said"
+grep 'the Lua module and its tests are left out' "$scratch/said"
+env -i PATH="$scratch/bin" "$make" have-test

@@ -1,13 +1,14 @@
 #!/bin/sh
 # The targets that users run: demo, install, uninstall, dist, and the report of a missing library.
 set -eux
+unset MAKEFLAGS
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # The program is built already; --old-file keeps other flags from building it again.
 run_make() {
-    MAKEFLAGS='' make -s BUILD="$PTOP_BUILD" --old-file="$PTOP_BUILD/ptop" \
+    make -s BUILD="$PTOP_BUILD" --old-file="$PTOP_BUILD/ptop" \
         --old-file="$PTOP_BUILD/demo.json" "$@"
 }
 
@@ -42,6 +43,19 @@ tar -x -f "$PTOP_BUILD"/ptop-*.tar.gz -C "$scratch/dist"
 for part in Makefile README.md .make core importers record tui schema man; do
     diff -r "$part" "$scratch"/dist/ptop-*/"$part"
 done
+
+# The tarball knows its commit without git, and only a new commit changes the version's source.
+commit=$(sh .make/version.sh commit)
+if git rev-parse HEAD >"$scratch/head" 2>/dev/null && [ -e .git ]; then
+    grep -q "^${commit%-modified}" "$scratch/head"
+    test "${#commit}" -ge 12
+fi
+version=$scratch/dist/build/version.c
+make -s -C "$scratch"/dist/ptop-* BUILD="$scratch/dist/build" "$version"
+grep -qF "${commit:+($commit)}\";" "$version"
+touch -t 200001010000 "$version"
+make -s -C "$scratch"/dist/ptop-* BUILD="$scratch/dist/build" "$version"
+test -z "$(find "$version" -newer Makefile)"
 
 if PKG_CONFIG_LIBDIR=$scratch PKG_CONFIG_PATH='' run_make have-build 2>"$scratch/missing"; then
     exit 1

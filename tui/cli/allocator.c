@@ -8,6 +8,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "importers/io/memory_hints.h"
+
+/* Only glibc's allocator can be tuned. */
+#ifndef M_MMAP_THRESHOLD
+#define mallopt(parameter, value) ((void)(value))
+#endif
+
 static bool has_unlimited_addresses(void) {
     struct rlimit all, data;
     return getrlimit(RLIMIT_AS, &all) == 0 && all.rlim_cur == RLIM_INFINITY &&
@@ -49,7 +56,7 @@ static void map_large_blocks(void) {
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
 }
 
-void allocator_follow_hint(enum ptop_memory_hint hint) {
+static void follow_hint(enum ptop_memory_hint hint) {
     switch (hint) {
     case PTOP_MEMORY_MANY_TABLES:
         use_huge_pages();
@@ -60,16 +67,27 @@ void allocator_follow_hint(enum ptop_memory_hint hint) {
     }
 }
 
-/* By default each thread sets aside 64 MiB for its heap and 8 MiB for its stack. */
-static void make_threads_small(void) {
-    enum { STACK_BYTES = 1 << 20 };
+static void size_thread_stacks(size_t bytes) {
     pthread_attr_t attributes;
-    mallopt(M_ARENA_MAX, 1);
     if (pthread_attr_init(&attributes) != 0)
         return;
-    if (pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0)
+    if (pthread_attr_setstacksize(&attributes, bytes) == 0)
         pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
+}
+
+/* By default each thread sets aside 64 MiB for its heap and 8 MiB for its stack. */
+static void make_threads_small(void) {
+    mallopt(M_ARENA_MAX, 1);
+    size_thread_stacks(1 << 20);
+}
+
+void allocator_prepare(void) {
+#ifndef __GLIBC__
+    /* musl's default of 128 KiB is too small for libdw and the demanglers. */
+    size_thread_stacks(8 << 20);
+#endif
+    ptop_memory_set_hint_handler(follow_hint);
 }
 
 /* Batches of megabytes come and go many times a second. By default glibc gives their pages back

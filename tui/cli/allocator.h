@@ -2,10 +2,8 @@
 #ifndef PTOP_TUI_CLI_ALLOCATOR_H
 #define PTOP_TUI_CLI_ALLOCATOR_H
 
-#include "importers/io/memory_hints.h"
-
-/* The handler for the hints of the readers. */
-void allocator_follow_hint(enum ptop_memory_hint hint);
+/* At the start, before any other thread. From then on, the hints of the readers are followed. */
+void allocator_prepare(void);
 
 void allocator_tune_for_recording(void);
 

@@ -254,7 +254,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         return false;
     }
     const size_t input_count = count_sources(&parser);
-    if (settings->wants_help || settings->wants_version)
+    if (settings->wants_help || settings->wants_version || settings->wants_licenses)
         return true;
     if (!*words && stdin_is_terminal && isatty(STDOUT_FILENO))
         out->command = &top_command;

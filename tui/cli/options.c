@@ -25,6 +25,7 @@ DEFINE_FLAG(keep_addresses)
 DEFINE_FLAG(keep_arguments)
 DEFINE_FLAG(wants_help)
 DEFINE_FLAG(wants_version)
+DEFINE_FLAG(wants_licenses)
 
 static bool set_limit(struct settings *settings, const char *value, struct ptop_error *err) {
     uint64_t limit;
@@ -298,8 +299,10 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_collect_for},
     [OPTION_HELP] = {{"help", NULL, "Print help, on the command if one is named"},
         FOR_EVERY_COMMAND, 'h', set_wants_help},
-    [OPTION_VERSION] = {{"version", NULL, "Print the version"},
+    [OPTION_VERSION] = {{"version", NULL, "Print the version and the commit"},
         FOR_EVERY_COMMAND, 'V', set_wants_version},
+    [OPTION_LICENSES] = {{"licenses", NULL, "Print the licences of the libraries inside ptop"},
+        FOR_EVERY_COMMAND, 0, set_wants_licenses},
 };
 /* clang-format on */
 

@@ -40,7 +40,8 @@ struct settings {
     PTOP_ARRAY(int32_t) pids; /* to attach to */
     PTOP_ARRAY(const char *) symbol_directories;
     PTOP_ARRAY(const char *) headers;
-    bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version;
+    bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version,
+        wants_licenses;
     PTOP_ARRAY(const char *) source_directories;
     const char *function;
     enum ptop_function_order function_order;
@@ -93,6 +94,7 @@ enum option {
     OPTION_COLLECT_FOR,
     OPTION_HELP,
     OPTION_VERSION,
+    OPTION_LICENSES,
     OPTION_COUNT,
 };
 #define OPTION_BIT(option) (UINT64_C(1) << (option))

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/array.h"
+#include "core/base/build.h"
 
 /* Last, since it makes macros of words such as "columns". */
 #include <term.h>
@@ -75,14 +76,8 @@ static bool refuse_type(const char *type, const char *fault, struct ptop_error *
 }
 
 /* Looks the type up first, since a newterm that fails leaks. */
-static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
-    const char *type = getenv("TERM");
+static bool start_as(struct terminal *terminal, const char *type, struct ptop_error *err) {
     int status;
-    if (!type || !*type)
-        return refuse_type("", "is not set", err);
-    /* The terminal knows its size. An exported COLUMNS or LINES may be that of another window. */
-    use_env(FALSE);
-    use_tioctl(TRUE);
     if (setupterm(type, fileno(terminal->tty), &status) != OK)
         return refuse_type(type, "is unknown", err);
     const bool can_move = tigetstr("cup") != NULL;
@@ -91,6 +86,32 @@ static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
         return refuse_type(type, "cannot move its cursor", err);
     terminal->screen = newterm(type, terminal->tty, terminal->tty);
     return terminal->screen || PTOP_NO_MEMORY(err);
+}
+
+/* The portable ptop carries the usual descriptions. ncurses takes one as the value of TERMINFO. */
+static bool start_as_carried(struct terminal *terminal, const char *type, struct ptop_error *err) {
+    char name[64];
+    snprintf(name, sizeof name, "terminfo/%s", type);
+    const struct build_file *description = build_find_file(name);
+    TRY(description);
+    const char *own = getenv("TERMINFO");
+    setenv("TERMINFO", description->bytes, true);
+    const bool is_started = start_as(terminal, type, err);
+    if (own)
+        setenv("TERMINFO", own, true);
+    else
+        unsetenv("TERMINFO");
+    return is_started;
+}
+
+static bool start_curses(struct terminal *terminal, struct ptop_error *err) {
+    const char *type = getenv("TERM");
+    if (!type || !*type)
+        return refuse_type("", "is not set", err);
+    /* The terminal knows its size. An exported COLUMNS or LINES may be that of another window. */
+    use_env(FALSE);
+    use_tioctl(TRUE);
+    return start_as(terminal, type, err) || start_as_carried(terminal, type, err);
 }
 
 bool terminal_open(struct terminal **out, struct ptop_error *err) {

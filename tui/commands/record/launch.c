@@ -1,6 +1,8 @@
 /* ptop record -- PROGRAM */
+#include "core/base/build.h"
 #include "record/collector/system.h"
 #include "record/launch/preload.h"
+#include "record/launch/unpack.h"
 #include "tui/commands/record/recording.h"
 #include "tui/commands/record/watch.h"
 #include "tui/text/command_line.h"
@@ -24,6 +26,17 @@ static bool start_program(struct session *session, char *const *words, const cha
     return false;
 }
 
+/* Without a place for its libraries, the portable ptop can still sample from outside. */
+static bool must_do_without_preload(const struct ptop_record_options *options) {
+    char folder[PATH_MAX];
+    struct ptop_error why;
+    if (!build_is_portable() || options->sampler != PTOP_SAMPLER_AUTO || options->wants_locks ||
+        options->wants_allocations || ptop_unpack_libraries(folder, &why))
+        return false;
+    recording_notice("%s, so zones and frames are not recorded", why.message);
+    return true;
+}
+
 static bool prepare(struct session *session, char *const *words, struct ptop_child *out,
                     struct ptop_error *err) {
     for (char *const *word = words; *word; word++)
@@ -31,15 +44,16 @@ static bool prepare(struct session *session, char *const *words, struct ptop_chi
     const struct ptop_record_options *options = &session->options;
     const enum ptop_obstacle found =
         ptop_uses_preload(options) ? ptop_preload_obstacle(words[0]) : PTOP_NO_OBSTACLE;
-    const bool gets_preload = ptop_gets_preload(found, ptop_needs_preload(options));
+    const bool gets_preload =
+        ptop_gets_preload(found, ptop_needs_preload(options)) && !must_do_without_preload(options);
     const char *obstacle = ptop_obstacle_text(found);
     const struct ptop_sampler_plan plan = {PTOP_ROOT_IS_CHILD,
-                                           .root_ignores_preload = obstacle != NULL};
+                                           .root_ignores_preload = obstacle || !gets_preload};
     struct ptop_buffer preloads = {0};
     const bool ok = session_open(session, words[0], plan, err) &&
-                    ptop_preload_list(options, &preloads, err) &&
-                    ptop_preload_runtimes(options, words, &preloads, err) &&
-                    start_program(session, words, gets_preload ? preloads.at : NULL, out, err);
+                    (!gets_preload || (ptop_preload_list(options, &preloads, err) &&
+                                       ptop_preload_runtimes(options, words, &preloads, err))) &&
+                    start_program(session, words, preloads.at, out, err);
     ptop_buffer_free(&preloads);
     if (ok && obstacle && options->sampler == PTOP_SAMPLER_PRELOAD)
         recording_notice("%s %s, so the preload cannot record it%s", words[0], obstacle,
