@@ -28,6 +28,7 @@ enum {
     FIELD_ADDRESS_SPACE,
     FIELD_RESIDENT_PAGES,
     FIELD_STACK_START = 28,
+    FIELD_PROCESSOR = 39,
     FIELD_EXIT_CODE = 52
 };
 enum { FLAG_KERNEL_THREAD = 1 << 21 };
@@ -177,6 +178,7 @@ bool ptop_task_stat_parse(struct ptop_text line, struct ptop_task_stat *out) {
     out->parent = (int32_t)numbers[FIELD_PARENT];
     out->session = (int32_t)numbers[FIELD_SESSION];
     out->threads = (uint32_t)numbers[FIELD_THREADS];
+    out->processor = (uint32_t)numbers[FIELD_PROCESSOR];
     out->user_time = time_of_ticks(numbers[FIELD_USER_TIME]);
     out->system_time = time_of_ticks(numbers[FIELD_SYSTEM_TIME]);
     out->children_time =

@@ -12,7 +12,7 @@ struct ptop_task_stat {
     char name[16];
     char state;
     int32_t parent, session;
-    uint32_t threads;
+    uint32_t threads, processor; /* the one that it last ran on */
     int64_t user_time, system_time,
         children_time;                         /* in steps of 10 ms; the last is of those reaped */
     int64_t start_ticks;                       /* since the boot */

@@ -72,6 +72,11 @@ class Checks:
         self.assertEqual(self.status(), "complete")
         self.assertEqual(self.finish(server), "served: ok\n")
 
+    def test_system_calls_get_no_more_than_their_share(self):
+        stacks = self.record_until(self.attach(self.serve("mixed").pid), "call_often", 600)
+        share = weight_under(stacks, "between_calls") / weight_under(stacks, "call_often")
+        self.assertGreater(share, 0.55)
+
     def test_only_the_time_since_the_attach_counts(self):
         server = self.serve("work")
         self.wait_until(lambda: cpu_time_of(server.pid) > 500 * MS)

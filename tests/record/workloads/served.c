@@ -2,9 +2,10 @@
  * Usage: served work     two threads compute, in work_a and in work_b
  *        served deep     one computes in at_bottom, below 100 KiB of descend
  *        served kernel   one reads /dev/zero, in read_zeros
- *        served calls    threads make the calls that a stop would disturb
- * It prints "served: started". For each byte of input it forks a child that spends 200 ms in
- * in_child, and prints "served: forked". Last line: "served: ok", or what went wrong. */
+ *        served mixed    one computes for a microsecond or two, in between_calls, between system
+ * calls served calls    threads make the calls that a stop would disturb It prints "served:
+ * started". For each byte of input it forks a child that spends 200 ms in in_child, and prints
+ * "served: forked". Last line: "served: ok", or what went wrong. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -78,6 +79,17 @@ APART static void *read_zeros(void *unused) {
     return unused;
 }
 
+APART static void between_calls(void) {
+    for (volatile int i = 0; i < 2000; i++)
+        continue;
+}
+
+APART static void *call_often(void *unused) {
+    while (!is_over)
+        between_calls(), getppid();
+    return unused;
+}
+
 APART static void *get_random(void *unused) {
     static char block[BLOCK / 16];
     while (!is_over)
@@ -134,7 +146,8 @@ int main(int argc, char **argv) {
         void *(*body)(void *);
     } bodies[] = {{"work", work_a},       {"work", work_b},          {"deep", go_deep},
                   {"kernel", read_zeros}, {"calls", read_zeros},     {"calls", get_random},
-                  {"calls", send_blocks}, {"calls", receive_blocks}, {"calls", poll_often}};
+                  {"calls", send_blocks}, {"calls", receive_blocks}, {"calls", poll_often},
+                  {"mixed", call_often}};
     pthread_t threads[sizeof bodies / sizeof *bodies];
     size_t count = 0;
     ready = eventfd(0, EFD_NONBLOCK);

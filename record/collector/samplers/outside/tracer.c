@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -23,6 +24,7 @@ enum {
     MOST_INTERVALS_IN_SAMPLE = 32,
     /* Another tracer, or an exec of a setuid file, may be in the way for a moment. */
     REFUSALS_TO_GIVE_UP = 50,
+    NAP = 30 * PTOP_NS_PER_US,
 };
 
 struct traced_thread {
@@ -40,6 +42,7 @@ struct tracer {
     struct ptop_tracer_ring *ring;
     int64_t interval;
     uint32_t looks;
+    cpu_set_t processors; /* that it may use */
     PTOP_ARRAY(struct traced_thread) threads;
     struct ptop_stack_tops tops;
     struct ptop_python_reader python;
@@ -97,6 +100,26 @@ static bool take_orders(struct tracer *tracer, int orders) {
     return got < 0 && errno == EAGAIN;
 }
 
+static bool answer_stops(struct tracer *tracer);
+
+/* A request to stop takes microseconds to reach another processor, and a system call made in that
+ * time would get the sample. A timer interrupts any instruction alike. So the tracer naps on the
+ * thread's own processor, and by waking takes that over. */
+static void preempt(struct tracer *tracer, uint32_t processor) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(processor, &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0)
+        return;
+    nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
+    sched_setaffinity(0, sizeof tracer->processors, &tracer->processors);
+    answer_stops(tracer);
+}
+
+static bool is_running(const struct traced_thread *thread, struct ptop_task_stat *stat) {
+    return ptop_task_stat_read(thread->pid, thread->tid, stat) && stat->state == 'R';
+}
+
 /* Only a thread that is running is stopped: a stop would wake one that waits. */
 static void look_at(struct tracer *tracer, struct traced_thread *thread) {
     struct ptop_task_stat stat;
@@ -109,7 +132,10 @@ static void look_at(struct tracer *tracer, struct traced_thread *thread) {
     thread->pid = thread->cpu_time < 0 ? 0 : thread->pid;
     thread->idle_looks = thread->cpu_time == before ? thread->idle_looks + 1 : 0;
     if (thread->cpu_time - thread->weighed < tracer->interval / 2 || thread->idle_looks > 1 ||
-        !ptop_task_stat_read(thread->pid, thread->tid, &stat) || stat.state != 'R')
+        !is_running(thread, &stat))
+        return;
+    preempt(tracer, stat.processor);
+    if (!is_running(thread, &stat))
         return;
     thread->is_seized = ptrace(PTRACE_SEIZE, thread->tid, NULL, (void *)PTRACE_O_TRACESYSGOOD) == 0;
     if (thread->is_seized) {
@@ -218,6 +244,7 @@ _Noreturn void ptop_tracer_run(int orders, struct ptop_tracer_ring *ring, int64_
     sigfillset(&signals);
     sigprocmask(SIG_SETMASK, &signals, NULL);
     setsid();
+    sched_getaffinity(0, sizeof tracer.processors, &tracer.processors);
     prctl(PR_SET_NAME, "stack-tracer");
     close_all_but(orders);
     fcntl(orders, F_SETFL, O_NONBLOCK);
