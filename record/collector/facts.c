@@ -127,8 +127,11 @@ static bool describe_unsampled(struct ptop_profile *profile, const struct ptop_o
                                        time / PTOP_NS_PER_MS, reasons[i]));
         TRY(time < worth_a_warning ||
             ptop_add_warning(profile, err,
-                             "%.0f%% of the CPU time has no stack and is under [unsampled]: %s",
-                             100 * time / outcome->cpu_time, reasons[i]));
+                             "%.0f%% of the CPU time has no stack and is under [unsampled]: %s%s",
+                             100 * time / outcome->cpu_time, reasons[i],
+                             i == PTOP_UNSAMPLED_IN_PROCESS
+                                 ? "; for threads that live less than a millisecond, try -F 10000"
+                                 : ""));
     }
     return true;
 }
