@@ -55,9 +55,9 @@ enum context {
     X(SHOW_ASSEMBLY, "a", IN_CALLS | IN_SOURCE | IN_ASSEMBLY, "assembly", "Assembly: what each of its instructions costs") \
     X(NEXT_VIEW, "Tab", IN_VIEWS, "next view", "Go to the next view") \
     X(PREVIOUS_VIEW, "Shift-Tab", IN_VIEWS, "previous view", "Go to the previous view") \
-    X(BACK, "Esc", IN_ALL, "back", "Leave the panel, the zoom, the find or the frame") \
+    X(BACK, "Esc", IN_ALL, "back", "Leave the panel, zoom, search or frame") \
     X(HELP, "? F1", IN_ALL, "help", "List the keys") \
-    X(REPAINT, "Ctrl-L", IN_ALL | IN_PROMPT, "repaint", "Paint the screen afresh") \
+    X(REPAINT, "Ctrl-L", IN_ALL | IN_PROMPT, "repaint", "Redraw the screen") \
     X(QUIT, "q", IN_ALL, "quit", "Quit, or close the panel") \
     GROUP("Moving") \
     X(UP, "Up k", IN_ALL, "up", "Up a row; in Flame, to the caller") \
@@ -82,7 +82,7 @@ enum context {
     X(ZOOM_IN, "+ = Enter", IN_FLAME, "zoom", "Widen this box to fill the flame graph") \
     X(ZOOM_OUT, "-", IN_FLAME, "out", "Zoom out a step") \
     X(ZOOM_RESET, "0", IN_FLAME, "reset", "Zoom all the way out") \
-    X(INVERT, "i", IN_TREES, "invert", "Put the leaf functions at the root, or back") \
+    X(INVERT, "i", IN_TREES, "invert", "Invert: put the leaf functions at the root") \
     X(FIND, "/", IN_CALLS, "find", "Find by name, file or library, heaviest first") \
     X(FIND_NEXT, "n", IN_CALLS, "next", "Go to the next match") \
     X(FIND_PREVIOUS, "N", IN_CALLS, "previous", "Go to the previous match") \
@@ -91,35 +91,35 @@ enum context {
     X(TIME_OUT, "-", IN_TIMELINE, "out", "Show twice the time") \
     X(TIME_WHOLE, "0", IN_TIMELINE, "whole", "Show the whole capture") \
     X(PAN_LEFT, "< H", IN_TIMELINE, "pan back", "Go back a quarter of the window") \
-    X(PAN_RIGHT, "> L", IN_TIMELINE, "pan", "Go on a quarter of the window") \
+    X(PAN_RIGHT, "> L", IN_TIMELINE, "pan", "Go forward a quarter of the window") \
     X(PREVIOUS_EVENT, "[", IN_TIMELINE, "previous", "Go to this track's previous event") \
     X(NEXT_EVENT, "]", IN_TIMELINE, "next", "Go to this track's next event") \
     X(SELECT_RANGE, "v", IN_TIMELINE, "range", "Begin or end a range, which limits every view") \
     X(SELECT_EVENT, "Enter", IN_TIMELINE, "select", "Limit to this span, marker, frame or thread") \
     X(FOLD, "Space", IN_TIMELINE, "open", "Show or hide this thread's spans and markers") \
     X(STACK_CHART, "c", IN_TIMELINE, "stacks", "Show or hide this thread's stacks against time") \
-    X(MARKER_NAMES, "m", IN_TIMELINE, "marker rows", "Give each name of marker a row, or pack them") \
+    X(MARKER_NAMES, "m", IN_TIMELINE, "marker rows", "Toggle one row for each marker name") \
     GROUP("Functions and Source") \
-    X(TO_CALLERS, "Left h", IN_FUNCTIONS, "callers", "Move among the callers; again, go to that one") \
-    X(TO_CALLEES, "Right l", IN_FUNCTIONS, "callees", "Move among the callees; again, go to that one") \
+    X(TO_CALLERS, "Left h", IN_FUNCTIONS, "callers", "Select a caller; press again to go to it") \
+    X(TO_CALLEES, "Right l", IN_FUNCTIONS, "callees", "Select a callee; press again to go to it") \
     X(FOLLOW_CALL, "Enter", IN_FUNCTIONS, "go", "Go to this caller or callee in the list") \
     X(NEXT_ORDER, "o", IN_FUNCTIONS, "order", "Sort by the next column") \
     X(NEXT_HOT_LINE, "n", IN_SOURCE, "next hot line", "Go to the function's next hottest line") \
-    X(PREVIOUS_HOT_LINE, "N", IN_SOURCE, "previous", "Go to the line that is hotter") \
+    X(PREVIOUS_HOT_LINE, "N", IN_SOURCE, "previous", "Go back to the previous hot line") \
     X(SHIFT_LEFT, "Left h", IN_SOURCE, "left", "Scroll the source to the left") \
-    X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll it to the right") \
-    X(SHOW_FILE, "Enter", IN_SOURCE, "show file", "Show a file that is not plainly source code") \
+    X(SHIFT_RIGHT, "Right l", IN_SOURCE, "right", "Scroll the source to the right") \
+    X(SHOW_FILE, "Enter", IN_SOURCE, "show file", "Show a file that does not look like source code") \
     X(EDIT, "E", IN_SOURCE, "edit", "Open this line in $VISUAL or $EDITOR") \
     GROUP("Assembly") \
     X(NEXT_HOT_INSTRUCTION, "n", IN_ASSEMBLY, "next hot", "Go to the next hottest instruction") \
-    X(PREVIOUS_HOT_INSTRUCTION, "N", IN_ASSEMBLY, "previous", "Go to the instruction that is hotter") \
+    X(PREVIOUS_HOT_INSTRUCTION, "N", IN_ASSEMBLY, "previous", "Go back to the previous hot instruction") \
     X(FOLLOW_JUMP, "Enter", IN_ASSEMBLY, "follow jump", "Go to this jump's target, or back to the jump") \
     GROUP("Markers") \
     X(SEARCH_MARKERS, "/", IN_MARKERS, "search", "List only the markers that match") \
     X(MARKER_TOTALS, "a", IN_MARKERS, "totals", "Add the markers up by name, or list each") \
     X(SORT_MARKERS, "o", IN_MARKERS, "order", "Order by time or duration; totals by sum or count") \
-    X(MARKER_PAYLOAD, "Space", IN_MARKERS, "payload", "Give the payload the whole view, or back") \
-    X(OPEN_MARKER, "Enter", IN_MARKERS, "open", "Limit the range to this marker; list a total's") \
+    X(MARKER_PAYLOAD, "Space", IN_MARKERS, "payload", "Enlarge or shrink the marker's payload") \
+    X(OPEN_MARKER, "Enter", IN_MARKERS, "open", "Limit the range to this marker, or open a total") \
     X(INSIDE_MARKER, "f", IN_MARKERS, "inside", "Keep the samples inside markers of this name") \
     X(OUTSIDE_MARKER, "d", IN_MARKERS, "outside", "Keep the samples outside them") \
     X(INSIDE_MATCHES, "F", IN_MARKERS, "in matches", "Keep the samples inside all that match the search") \
@@ -127,7 +127,7 @@ enum context {
     GROUP("Locks") \
     X(LOCK_WAITERS, "Enter", IN_LOCKS, "waiters", "Show the stacks that waited for this lock in Tree") \
     X(LOCK_HOLDERS, "H", IN_LOCKS, "holders", "Show the stacks that held it meanwhile") \
-    X(LOCK_DETAILS, "Space", IN_LOCKS, "details", "Give this lock the whole view, or back") \
+    X(LOCK_DETAILS, "Space", IN_LOCKS, "details", "Enlarge or shrink this lock's details") \
     GROUP("Processes") \
     X(PICK_PROCESS_TREE, "Enter", IN_PROCESSES, "show", "Limit the other views to it and its descendants") \
     X(PICK_PROCESS, "Space", IN_PROCESSES, "alone", "Limit them to this process alone") \
@@ -136,9 +136,9 @@ enum context {
     X(COMPARE_MODE, "%", IN_COMPARED, "mode", "Compare amounts, amounts per frame, or shares") \
     X(COMPARE_ORDER, "o", IN_TREES, "order", "Put the largest change first, or the heaviest") \
     X(SPLIT, "|", IN_FLAME, "split", "Show a flame graph for each side, or one for both") \
-    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_LABELS | IN_MEASURES | IN_SOURCE | IN_ASSEMBLY | IN_WHY, "other side", "Switch the side that views of one capture show") \
+    X(SWITCH_SIDE, "b", IN_VIEWS | IN_THREADS | IN_LABELS | IN_MEASURES | IN_SOURCE | IN_ASSEMBLY | IN_WHY, "other side", "Switch sides, in the views that show only one") \
     GROUP("While a capture is recorded") \
-    X(PAUSE, "p", IN_ALL, "pause", "Hold the picture still, or go on") \
+    X(PAUSE, "p", IN_ALL, "pause", "Pause or resume the updates") \
     X(LAST_SECONDS, "z", IN_VIEWS, "recent", "Show only the last 1, 5 or 30 seconds, or all") \
     GROUP("Transforms") \
     X(FOCUS_FUNCTION, "f", IN_CALLS, "focus", "Focus on this function, wherever it is called") \
@@ -152,12 +152,12 @@ enum context {
     X(COLLAPSE_LIBRARY, "C", IN_CALLS, "library", "Collapse this function's library") \
     X(COLLAPSE_RECURSION, "r", IN_CALLS, "recursion", "Collapse this function's recursion") \
     X(COLLAPSE_DIRECT, "R", IN_CALLS, "direct", "Collapse only its direct recursion") \
-    X(MERGE_INLINED, "X", IN_CALLS, "inlined", "Merge inlined calls into their callers, or not") \
+    X(MERGE_INLINED, "X", IN_CALLS, "inlined", "Toggle merging inlined calls into their callers") \
     GROUP("The query") \
     X(COMMAND, ":", IN_VIEWS, "command", "Type any transform or option, or a frame budget") \
     X(FILTER, "&", IN_CALLS | IN_TIMELINE, "filter", "Keep only the samples that match") \
     X(THREADS, "t", IN_VIEWS | IN_THREADS, "threads", "Pick threads") \
-    X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick what to weigh") \
+    X(MEASURES, "e", IN_VIEWS | IN_MEASURES, "measure", "Pick the measure, such as CPU time or memory") \
     X(LABELS, "#", IN_VIEWS | IN_LABELS, "labels", "Pick labels, or split by one") \
     X(OWN_CODE, "O", IN_CALLS | IN_TIMELINE, "own code", "Charge libraries to your own code, or show them") \
     X(GROUP_BY, "B", IN_CALLS, "group", "Group by file, library or package, or not at all") \
@@ -168,29 +168,29 @@ enum context {
     X(COPY, "y", IN_VIEWS | IN_COPY, "copy", "Copy the query as a shell command") \
     X(WRITE, "w", IN_VIEWS, "write", "Write what the query keeps to a file") \
     X(UNDO, "u", IN_VIEWS | IN_STEPS, "undo", "Undo the last change to the query") \
-    X(REDO, "Ctrl-R U", IN_VIEWS | IN_STEPS, "redo", "Redo it") \
+    X(REDO, "Ctrl-R U", IN_VIEWS | IN_STEPS, "redo", "Redo the change") \
     GROUP("In the thread picker") \
     X(MARK, "Space", IN_THREADS, "mark", "Mark or unmark this thread") \
     X(MARK_ALL, "a", IN_THREADS, "all", "Mark all threads, or none") \
     X(PICK, "Enter", IN_THREADS, "show", "Show this thread or, after marking, those marked") \
     GROUP("In the measure picker") \
-    X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Weigh by this measure") \
+    X(PICK_MEASURE, "Enter", IN_MEASURES, "show", "Show this measure") \
     GROUP("In the label picker") \
     X(PICK_LABEL, "Enter", IN_LABELS, "show", "Keep only the samples with this value") \
-    X(MARK_LABEL, "Space", IN_LABELS, "mark", "Keep this value too, or no longer") \
-    X(DROP_LABEL, "d", IN_LABELS, "drop", "Drop the samples with this value, or no longer") \
+    X(MARK_LABEL, "Space", IN_LABELS, "mark", "Toggle keeping this value too") \
+    X(DROP_LABEL, "d", IN_LABELS, "drop", "Toggle dropping the samples with this value") \
     X(SPLIT_BY_LABEL, "V", IN_LABELS, "split", "Give each value of this key a root of its own") \
     GROUP("In the transform stack") \
     X(REMOVE_STEP, "d x Delete", IN_STEPS, "remove", "Remove this step and keep the others") \
     GROUP("In ptop top") \
     X(TOP_OPEN, "Enter", IN_TOP, "open", "Record this process, and watch it live") \
     X(TOP_DUMP, "d", IN_TOP, "dump", "Show the stack of each of this process's threads") \
-    X(TOP_WRITE, "w", IN_TOP, "write", "Write what was last watched to a new file") \
+    X(TOP_WRITE, "w", IN_TOP, "write", "Save the last recording to a new file") \
     X(TOP_SEARCH, "F3 /", IN_TOP, "search", "Go to a process; F3 again for the next") \
     X(TOP_FILTER, "F4 \\", IN_TOP, "filter", "List only the processes that match") \
     X(TOP_USER, "u", IN_TOP, "user", "List only this process's user, or all") \
     X(TOP_KERNEL, "K", IN_TOP, "kernel", "Show or hide kernel threads") \
-    X(TOP_TREE, "F5 t", IN_TOP, "tree", "Put children under their parents, or not") \
+    X(TOP_TREE, "F5 t", IN_TOP, "tree", "Switch between a tree and a flat list") \
     X(TOP_FOLD, "+ - = Space", IN_TOP, "fold", "In the tree, hide or show this process's children") \
     X(TOP_SORT, "F6 > < .", IN_TOP, "sort", "Pick the column to sort by") \
     X(TOP_BY_CPU, "P", IN_TOP, "by CPU", "Sort by CPU share") \
@@ -201,12 +201,12 @@ enum context {
     X(TOP_PATHS, "p", IN_TOP, "paths", "Show or hide the programs' folders") \
     X(TOP_LEFT, "Left", IN_TOP, "left", "Scroll the commands to the left") \
     X(TOP_RIGHT, "Right", IN_TOP, "right", "Scroll the commands to the right") \
-    X(TOP_PAUSE, "Z", IN_TOP, "pause", "Hold the list still, or go on") \
+    X(TOP_PAUSE, "Z", IN_TOP, "pause", "Pause or resume the list") \
     X(TOP_HELP, "F1 ? h", IN_TOP, "help", "List the keys of ptop top") \
     X(TOP_QUIT, "q F10", IN_TOP, "quit", "Quit ptop top, or close its page") \
     GROUP("While typing a line") \
     X(ACCEPT, "Enter", IN_PROMPT, "accept", "Accept the line") \
-    X(CANCEL, "Esc Ctrl-C", IN_PROMPT, "cancel", "Give it up") \
+    X(CANCEL, "Esc Ctrl-C", IN_PROMPT, "cancel", "Cancel the line") \
     X(COMPLETE, "Tab", IN_PROMPT, "complete", "Complete a command or a name; again for the next") \
     X(COMPLETE_PREVIOUS, "Shift-Tab", IN_PROMPT, "previous", "Go back to the previous name") \
     X(OLDER_LINE, "Up Ctrl-P", IN_PROMPT, "older", "Recall an earlier line") \

@@ -53,7 +53,7 @@ static void help_and_footer_show_the_keys_in_force(void **state) {
     screen_send("é");
     assert_string_equal(screen_query(), "invert");
     screen_press("?");
-    assert_holds(screen_row_with(actions[ACT_INVERT].help), "f é Put");
+    assert_holds(screen_row_with(actions[ACT_INVERT].help), "f é Invert");
 }
 
 static void line_ends_and_a_byte_order_mark_change_nothing(void **state) {
