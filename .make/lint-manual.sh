@@ -13,13 +13,14 @@ report() {
 
 for page; do
     mandoc -Tlint -Wwarning "$page" || status=1
-    report "groff warns" "$(groff -mandoc -Tutf8 -ww -z "$page" 2>&1 || echo failed)"
+    # In ASCII, since not every terminal has more.
+    report "groff warns" "$(groff -mandoc -Tascii -ww -z "$page" 2>&1 || echo failed)"
     # The arguments of most macros are searched for more macros: "In the picker" would become
     # "<the> picker". Neither formatter warns of that.
     report 'a word would be taken for a macro; write \& before it' \
         "$(grep -nE '^\.[A-Z][a-z1]( .*)? (An|At|Do|In|So)( |$)|^\.(Sh|Ss|It) No [a-z]' "$page" || true)"
-    # Examples and tables are not wrapped. One byte stands for each UTF-8 character.
+    # Examples and tables are not wrapped.
     report "lines are wider than a terminal of 80 columns" \
-        "$(groff -mandoc -Tutf8 -rIN=5n -P-cbou "$page" 2>/dev/null | LC_ALL=C tr -d '\200-\277' | LC_ALL=C grep -aE '.{80}' || true)"
+        "$(groff -mandoc -Tascii -rIN=5n -P-cbou "$page" 2>/dev/null | grep -E '.{80}' || true)"
 done
 exit $status

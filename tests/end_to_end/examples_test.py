@@ -100,7 +100,8 @@ class Examples(SessionCase):
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "PS1": r"[\# $?] ready:",
             "HISTFILE": "",
-            "LC_ALL": "C.UTF-8",
+            # The pages show screens in ASCII, which man can draw in every locale.
+            "LC_ALL": "C",
             "XDG_CONFIG_HOME": os.devnull,
             "GOCACHE": BUILD / "go-cache",
             "PKG_CONFIG_PATH": installed / "pkgconfig",

@@ -43,10 +43,7 @@ class Example:
 
 
 def unescape(line: str) -> str:
-    def plain(escape: re.Match[str]) -> str:
-        return chr(int(escape[1], 16)) if escape[1] else ESCAPES[escape[0]]
-
-    return re.sub(r"\\\[u([0-9A-F]+)\]|\\\(..|\\.", plain, line)
+    return re.sub(r"\\\(..|\\.", lambda escape: ESCAPES[escape[0]], line)
 
 
 def add_block(example: Example, text: str) -> None:
