@@ -9,6 +9,7 @@
 #include "tui/cli/allocator.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/help.h"
+#include "tui/cli/mistakes/next_step.h"
 #include "tui/cli/run.h"
 #include "tui/cli/shell/complete.h"
 
@@ -42,7 +43,7 @@ static bool finish_output(struct ptop_error *err) {
         signal(SIGPIPE, SIG_DFL);
         raise(SIGPIPE);
     }
-    return PTOP_FAIL(err, PTOP_E_WRITE, "a standard output that takes the whole result",
+    return PTOP_FAIL(err, PTOP_E_WRITE, "a standard output that can be written",
                      "Free some space, or send the output elsewhere.",
                      "cannot write the output: %s", strerror(cause));
 }
@@ -62,6 +63,19 @@ static int end_like(int wait_status) {
     return 128 + number; /* the first process of a container cannot be killed that way */
 }
 
+static void report(struct failure failure, const struct settings *settings, bool is_parsed) {
+    struct ptop_buffer command = {0};
+    const char *hint = !is_parsed || failure.location
+                           ? next_step_find(settings->words, failure.location, &command)
+                           : NULL;
+    if (hint) {
+        failure.error.hint = hint;
+        failure.command = command.at;
+    }
+    failure_print(stderr, &failure, settings->json);
+    ptop_buffer_free(&command);
+}
+
 int main(int argc, char **argv) {
     /* Only the character set: numbers must read the same everywhere. */
     setlocale(LC_CTYPE, "");
@@ -75,11 +89,12 @@ int main(int argc, char **argv) {
     struct arguments arguments;
     struct failure failure = {0};
     int wait_status = 0;
+    const bool is_parsed =
+        arguments_parse(argv + (argc > 0), isatty(STDIN_FILENO), &arguments, &failure.error);
     const bool done =
-        arguments_parse(argv + (argc > 0), isatty(STDIN_FILENO), &arguments, &failure.error) &&
-        obey(&arguments, &wait_status, &failure) && finish_output(&failure.error);
+        is_parsed && obey(&arguments, &wait_status, &failure) && finish_output(&failure.error);
     if (!done)
-        failure_print(stderr, &failure, arguments.settings.json);
+        report(failure, &arguments.settings, is_parsed);
     arguments_free(&arguments);
     return done ? end_like(wait_status) : (int)failure_status(&failure);
 }

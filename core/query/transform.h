@@ -35,21 +35,21 @@ enum ptop_argument {
       "Merge the node at this path into its caller")                                               \
     X(MERGE_FUNCTION, "merge-function", FUNCTION, false, "F",                                      \
       "Merge F into its callers everywhere")                                                       \
-    X(DROP_FUNCTION, "drop-function", FUNCTION, false, "F", "Drop the stacks that hold F")         \
+    X(DROP_FUNCTION, "drop-function", FUNCTION, false, "F", "Drop the stacks that contain F")      \
     X(COLLAPSE_RESOURCE, "collapse-resource", RESOURCE, true, "NAME",                              \
       "Show each run of calls within this library as one node")                                    \
     X(COLLAPSE_DIRECT_RECURSION, "collapse-direct-recursion", FUNCTION, true, "F",                 \
       "Show F calling itself as one node")                                                         \
     X(COLLAPSE_RECURSION, "collapse-recursion", FUNCTION, false, "F",                              \
-      "Show all from the first F to the last as one node")                                         \
+      "Merge the calls from the first F to the last F")                                            \
     X(COLLAPSE_FUNCTION_SUBTREE, "collapse-function-subtree", FUNCTION, false, "F",                \
-      "Count all that F calls as its self time")                                                   \
+      "Add the callees of F to its self time")                                                     \
     X(MARKER_SEARCH, "marker-search", TEXT, false, "TEXT",                                         \
       "Keep the time inside matching markers")                                                     \
     X(OUTSIDE_MARKER, "outside-marker", TEXT, false, "TEXT",                                       \
       "Keep the time outside matching markers")                                                    \
     X(FUNCTION_INCLUDE, "function-include", FUNCTIONS, false, "F;G",                               \
-      "Keep the stacks that hold any of these")                                                    \
+      "Keep the stacks that contain any of these")                                                 \
     X(STACK_PREFIX, "stack-prefix", FUNCTIONS, false, "A;B",                                       \
       "Keep the stacks that start with exactly this path")                                         \
     X(STACK_SUFFIX, "stack-suffix", FUNCTION, false, "F", "Keep the stacks that end in F")         \

@@ -77,7 +77,7 @@ static bool list_reasons(const struct ptop_outcome *outcome, struct ptop_buffer 
         TRY(add_reason(out, err, "the program was killed by signal %d (%s)",
                        WTERMSIG(ending->wait_status), strsignal(WTERMSIG(ending->wait_status))));
     if (ending->fate == PTOP_ROOT_VANISHED)
-        TRY(add_reason(out, err, "the program was killed, or left through _exit"));
+        TRY(add_reason(out, err, "the program was killed, or called _exit"));
     if (ending->cause == PTOP_END_BY_SIGNAL)
         TRY(add_reason(out, err, "the collector was told to stop"));
     if (ending->cause == PTOP_END_BY_FAILURE)
@@ -116,7 +116,7 @@ static bool describe_unsampled(struct ptop_profile *profile, const struct ptop_o
     static const char *const reasons[] = {
         [PTOP_UNSAMPLED_SYSTEM_TIME] = "system time, whose stacks need root or CAP_PERFMON",
         [PTOP_UNSAMPLED_IN_THREAD] =
-            "in threads while no sampler reached them, or whose samples were dropped",
+            "in threads that were not being sampled, or whose samples were dropped",
         [PTOP_UNSAMPLED_IN_PROCESS] = "in starting and ending processes and threads",
         [PTOP_UNSAMPLED_IN_ENDED_PROCESSES] = "in processes that ended before they were sampled",
     };
@@ -144,7 +144,7 @@ static bool describe_outside(struct ptop_profile *profile, const struct ptop_out
                       counts->threads_from_outside));
     TRY(counts->outside_refusal == 0 ||
         ptop_add_warning(profile, err,
-                         "a thread could not be sampled from outside (%s); as root it may be",
+                         "a thread could not be sampled from outside (%s); try again as root",
                          strerror(counts->outside_refusal)));
     TRY(outcome->joined_stacks == 0 ||
         ptop_describe(profile, err, "Joined stacks", "%" PRIu64, outcome->joined_stacks));

@@ -14,7 +14,7 @@ const char *ptop_refusal_remedy(struct ptop_refusal refusal, struct ptop_obstacl
     if (obstacles.is_others && !obstacles.is_root)
         return "It is another user's process, or is not dumpable. Run the same command with sudo.";
     if (refusal.ptrace && obstacles.is_traced)
-        return "A debugger or another tracer holds the process. Detach that first.";
+        return "A debugger or another tracer is attached to the process. Detach it first.";
     if (obstacles.is_under_seccomp)
         return refusal.ptrace
                    ? "A seccomp filter forbids it. Start the container with --cap-add SYS_PTRACE."
@@ -78,8 +78,8 @@ bool ptop_check_process(int32_t pid, struct ptop_error *err) {
     static const char expected[] = "the id of a running process";
     if (!ptop_proc_is_ours())
         return PTOP_FAIL(err, PTOP_E_READ, "a /proc of this pid namespace",
-                         "Mount one, as unshare --mount-proc does.",
-                         "/proc does not show the processes here");
+                         "Mount a new /proc, for example with unshare --mount-proc.",
+                         "/proc belongs to another pid namespace");
     const int64_t process = ptop_process_status_number(pid, "Tgid:");
     if (process < 0 || pid == getpid() || ptop_process_has_ended(pid))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, "Find it with pgrep NAME.",

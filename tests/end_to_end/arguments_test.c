@@ -56,7 +56,7 @@ static void misspellings_are_corrected(void **state) {
 
 static void wrong_arguments_are_refused_before_loading(void **state) {
     const char *code = "cli-arguments-invalid";
-    assert_refused("tree absent.json --limit", code, "--limit lacks its N");
+    assert_refused("tree absent.json --limit", code, "--limit needs a value: N");
     assert_refused("tree absent.json --limit -1", code, "--limit cannot be '-1'");
     assert_refused("frames absent.json --budget 0", code, "--budget cannot be '0'");
     assert_refused("tree absent.json --invert=no", code, "--invert takes no value");

@@ -62,7 +62,7 @@ class Functions(unittest.TestCase):
         for command in ("callers", "source"):
             query = (command, BROWSER, "--function=tick", "-tdrop-function=tick")
             self.assertEqual(self.result(*query)["functions"], [])
-            self.assertIn("No stack that the query keeps holds tick.", self.text(*query))
+            self.assertIn("No stack that the query keeps contains tick.", self.text(*query))
 
     def test_a_format_without_lines(self):
         (loop,) = self.result("source", GAME, "--function=loop")["functions"]

@@ -17,6 +17,7 @@
 #include "record/top/machine_load.h"
 #include "tests/fuzz/exercise.h"
 #include "tui/cli/arguments.h"
+#include "tui/cli/mistakes/next_step.h"
 #include "tui/config/config.h"
 
 enum { MOST_WORDS = 64 };
@@ -102,7 +103,10 @@ static void read_arguments(struct ptop_buffer *text, struct random *random) {
         use_query(profile, &arguments.settings.query, random);
         ptop_profile_free(profile);
     } else {
+        struct ptop_buffer command = {0};
         require_explanation();
+        REQUIRE(!next_step_find(words, NULL, &command) || !strchr(command.at, '\n'));
+        ptop_buffer_free(&command);
     }
     arguments_free(&arguments);
 }

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tui/cli/mistakes/operands.h"
+#include "tui/cli/mistakes/other_tools.h"
 #include "tui/cli/spelling.h"
 #include "tui/text/quantity.h"
 #include "tui/viewer/explore.h"
 
 static const char see_help[] = "ptop --help lists the commands and options.";
-static const char see_command_help[] = "ptop COMMAND --help shows what a command takes.";
+static const char see_command_help[] =
+    "ptop COMMAND --help lists a command's options, with examples.";
 
 struct parser {
     char *const *words; /* those not yet read */
@@ -46,26 +49,47 @@ static bool take_value(struct parser *parser, const struct ptop_option_info *opt
         return true;
     if (!*parser->words)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a value after the option", see_help,
-                         "--%s lacks its %s", option->name, option->placeholder);
+                         "--%s needs a value: %s", option->name, option->placeholder);
     word->value = *parser->words++;
     return true;
 }
 
-static bool fail_unknown_option(const struct option_word *word, struct ptop_error *err) {
-    static const char expected[] = "one of ptop's options; put -- before a file name like this";
-    const char *name = word->name.at;
+static const struct ptop_option_info *find_option(const struct option_word *word) {
+    for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
+        if (spells(word, ptop_option_table[option].name, query_option_letter(option)))
+            return &ptop_option_table[option];
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (spells(word, option_table[option].spelling.name, option_table[option].letter))
+            return &option_table[option].spelling;
+    return NULL;
+}
+
+const struct ptop_option_info *arguments_option_named(const char *word) {
+    const struct option_word parts = split_option(word);
+    return find_option(&parts);
+}
+
+const struct ptop_option_info *arguments_option_near(const char *word) {
+    const char *name = split_option(word).name.at;
     struct guess guess = {.typed = {name, strcspn(name, "=")}};
     for (enum option option = 0; option < OPTION_COUNT; option++)
         if (option_table[option].spelling.summary)
             guess_consider(&guess, option_table[option].spelling.name);
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         guess_consider(&guess, ptop_option_table[option].name);
+    return guess.best ? find_option(&(struct option_word){.name = ptop_text_of(guess.best)}) : NULL;
+}
+
+static bool fail_unknown_option(const struct option_word *word, struct ptop_error *err) {
+    static const char expected[] =
+        "one of ptop's options; put -- before a file name that starts with a dash";
+    const struct ptop_option_info *near = arguments_option_near(word->text);
     /* A value may be a secret, as after curl's -H. */
     const struct ptop_text shown = {word->text, strcspn(word->text, "=: ")};
-    if (guess.best)
+    if (near)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
                          "unknown option %.*s; did you mean --%s?", PTOP_TEXT_ARG(shown),
-                         guess.best);
+                         near->name);
     return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help, "unknown option %.*s",
                      PTOP_TEXT_ARG(shown));
 }
@@ -100,7 +124,10 @@ static bool refuse_unknown_command(const char *word, struct ptop_error *err) {
     struct guess guess = {.typed = ptop_text_of(word)};
     for (const struct command *const *command = commands; *command; command++)
         guess_consider(&guess, (*command)->name);
-    if (guess.best)
+    if (!foreign_command_named(word) && operand_is_on_path(word))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
+                         "'%s' is a program, not a command of ptop", word);
+    if (guess.best && !foreign_command_named(word))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
                          "unknown command '%s'; did you mean '%s'?", word, guess.best);
     return PTOP_FAIL(err, PTOP_E_ARGUMENTS, expected, see_help,
@@ -220,7 +247,7 @@ static bool place_sources(const struct parser *parser, struct ptop_error *err) {
         return check_operands(&parser->out->settings, err);
     if (left_runs && given != left_runs + 1)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "sources on both sides of --vs", see_command_help,
-                         "--vs must stand between the sources of the two sides");
+                         "--vs needs at least one source before it and one after it");
     if (given != command->input_count)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, command->operands, see_command_help,
                          "%s takes %u source%s, not %zu", command->name, command->input_count,
@@ -247,6 +274,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
                      struct ptop_error *err) {
     *out = (struct arguments){0};
     struct settings *settings = &out->settings;
+    settings->words = words;
     settings->frame_budget = DEFAULT_FRAME_BUDGET;
     struct parser parser = {.words = words, .out = out};
     if (!read_words(&parser, err)) {
@@ -264,6 +292,9 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
         settings->wants_help = true;
         return true;
     }
+    TRY(!out->command || *out->command->operands || settings->operands.len == 0 ||
+        PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only options", see_command_help,
+                  "%s takes no file, program or process id", out->command->name));
     if (!out->command)
         out->command = input_count == SIDE_COUNT ? &explore_pair_command : &explore_command;
     TRY(check_options(&parser, err));

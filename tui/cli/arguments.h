@@ -15,4 +15,8 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
                      struct ptop_error *err);
 void arguments_free(struct arguments *arguments);
 
+/* The option that a word with a dash names, and the option that it is a misspelling of; or NULL. */
+const struct ptop_option_info *arguments_option_named(const char *word);
+const struct ptop_option_info *arguments_option_near(const char *word);
+
 #endif

@@ -53,11 +53,17 @@ struct request {
     const char *faulty_location;      /* and by one that opens its own */
 };
 
+struct example {
+    const char *purpose, *line; /* a test runs the line, or at least parses it */
+};
+enum { MOST_EXAMPLES = 6 };
+
 struct command {
     const char *name;
-    const char *operands;    /* as in the usage line */
-    const char *summary;     /* one short line */
-    const char *description; /* sentences, for the command's --help and the manual */
+    const char *operands;                   /* as in the usage line */
+    const char *summary;                    /* one short line */
+    const char *description;                /* sentences, for the command's --help and the manual */
+    struct example examples[MOST_EXAMPLES]; /* they end the command's --help */
     uint32_t input_count;
     uint64_t options; /* an OPTION_BIT for each that it takes, beside the common ones */
     bool takes_query, needs_phases;

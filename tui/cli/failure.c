@@ -35,6 +35,7 @@ static void print_json(FILE *out, const struct failure *failure) {
     if (failure->location)
         emit_string(&json, "source", name_input(failure->location).text);
     emit_optional_string(&json, "side", failure->side);
+    emit_optional_string(&json, "command", failure->command);
     if (error->has_path)
         emit_string(&json, "path", error->path);
     if (error->line != 0)
@@ -59,6 +60,14 @@ static void print_place(struct page *page, const struct ptop_error *error) {
         page_field(page, "        at", "%s", *path ? place : place + strlen(", "));
 }
 
+/* The command stays on one line, so that it can be pasted. */
+void failure_print_advice(FILE *out, const char *hint, const char *command) {
+    struct page page = page_on(out);
+    page_field(&page, "      hint", "%s", hint);
+    if (command)
+        fprintf(out, "       try %s\n", command);
+}
+
 static void print_text(FILE *out, const struct failure *failure) {
     const struct ptop_error *error = &failure->error;
     struct page page = page_on(out);
@@ -74,7 +83,7 @@ static void print_text(FILE *out, const struct failure *failure) {
         page_field(&page, "      side", "%s", failure->side);
     print_place(&page, error);
     page_field(&page, "  expected", "%s", error->expected);
-    page_field(&page, "      hint", "%s", error->hint);
+    failure_print_advice(out, error->hint, failure->command);
 }
 
 void failure_print(FILE *out, const struct failure *failure, bool as_json) {

@@ -32,7 +32,7 @@ static void print_options(struct page *page, const struct command *command) {
 }
 
 static void print_query(struct page *page) {
-    print_heading(page, "Query:");
+    print_heading(page, "Query options, which select and reshape what is shown:");
     for (enum ptop_option option = 0; option < PTOP_OPTION_COUNT; option++)
         print_option(page, &ptop_option_table[option], query_option_letter(option));
     print_heading(page, "Transforms, for -t:");
@@ -43,10 +43,21 @@ static void print_query(struct page *page) {
     }
 }
 
+/* A command is never wrapped, so that it can be pasted. */
+static void print_examples(struct page *page, const struct command *command) {
+    print_heading(page, "Examples:");
+    for (size_t i = 0; i < MOST_EXAMPLES && command->examples[i].line; i++) {
+        page_cells(page, "  ");
+        page_words(page, "%s:", command->examples[i].purpose);
+        page_cells(page, "    %s", command->examples[i].line);
+        page_end_line(page);
+    }
+}
+
 static void print_general(struct page *page) {
-    fputs("Usage: ptop [QUERY] SOURCE            explore a profile\n"
-          "       ptop LEFT RIGHT                compare two\n"
-          "       ptop COMMAND SOURCE...         print a report, merging the sources\n"
+    fputs("Usage: ptop [QUERY] SOURCE            open a profile in the viewer\n"
+          "       ptop LEFT RIGHT                compare two profiles\n"
+          "       ptop COMMAND SOURCE...         print a report of one or more profiles\n"
           "       ptop record -- PROGRAM...      record a program\n"
           "       ptop                           list the running processes\n\n",
           page->out);
@@ -59,6 +70,7 @@ static void print_general(struct page *page) {
     print_options(page, &explore_command);
     print_query(page);
     print_heading(page, "'ptop COMMAND --help' describes a command; 'man ptop' has the rest.");
+    print_examples(page, &explore_command);
 }
 
 void help_print(FILE *out, const struct command *command) {
@@ -78,4 +90,5 @@ void help_print(FILE *out, const struct command *command) {
     print_options(&page, command);
     if (command->takes_query)
         print_query(&page);
+    print_examples(&page, command);
 }

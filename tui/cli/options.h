@@ -18,6 +18,7 @@ enum { MOST_BUCKETS = 1000000 };
 
 /* Owns the query and the array, and borrows its strings from argv. */
 struct settings {
+    char *const *words; /* the command line, without the name of ptop; it ends in NULL */
     const char *locations[SIDE_COUNT]; /* a single input is the first */
     PTOP_ARRAY(const char *) operands;
     enum ptop_format format;

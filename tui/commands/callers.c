@@ -105,10 +105,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command callers_command = {
     .name = "callers",
     .operands = "SOURCE --function F",
-    .summary = "What calls a function, and what it calls",
-    .description = "Lists the callers and the callees of each function of that name, with their "
-                   "share of its total. A stack adds to a row once, however often it holds that "
-                   "call. Text stops at 20 rows of each by default.",
+    .summary = "Show what calls a function, and what it calls",
+    .description =
+        "Lists the callers and the callees of a function, each with its share of the function's "
+        "total. If several functions have that name, each is listed. A recursive call counts once "
+        "for each stack. By default the text shows 20 callers and 20 callees.",
+    .examples = {{"Show what calls main, and what main calls",
+                  "ptop callers app.ptop --function main"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_FUNCTION) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

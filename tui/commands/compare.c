@@ -124,14 +124,18 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command compare_command = {
     .name = "compare",
     .operands = "LEFT RIGHT",
-    .summary = "What changed between two captures",
-    .description = "Prints the change in the total, in each function's self weight and in the call "
-                   "tree, for two captures of any formats. Changes are right minus left, the "
-                   "largest first; those within noise come last, marked with ~. What one side "
-                   "lacks is absent there, not zero. Two ProfileCaptures also get the 95th "
-                   "percentile and the count of each phase, over the whole captures. For several "
-                   "runs of each side, "
-                   "write A1 A2 A3 --vs B1 B2 B3; the noise is then their spread.",
+    .summary = "Show what changed between two captures",
+    .description =
+        "Compares two captures, which may be in different formats. It prints the change in the "
+        "total, in the self weight of each function and in the call tree. A change is RIGHT minus "
+        "LEFT, and the largest comes first. Changes that may be only noise come last, marked with "
+        "~. A function that one side lacks is shown as absent, not as zero. To compare several "
+        "runs of each side, write A1 A2 A3 --vs B1 B2 B3. The noise is then measured from the "
+        "differences between the runs. For two ProfileCaptures it also compares the count and the "
+        "95th percentile of each phase, always over the whole captures.",
+    .examples = {{"Show what got slower or faster", "ptop compare before.ptop after.ptop"},
+                 {"Fail a CI job if the new runs are 5% slower",
+                  "ptop compare old-*.ptop --vs new-*.ptop --fail-if-slower 5"}},
     .input_count = SIDE_COUNT,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_MODE) |
                OPTION_BIT(OPTION_FAIL_IF_SLOWER) | OPTION_BIT(OPTION_VS),

@@ -155,12 +155,16 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command convert_command = {
     .name = "convert",
     .operands = "SOURCE...",
-    .summary = "Write what the query keeps, in any format, merging sources",
-    .description = "Writes what the query keeps of one or more sources to the file that -o names, "
-                   "or with -o - to standard output. The format is that of --to, else of the "
-                   "extension: .ptop, .json (Firefox Profiler), .capture.json (ProfileCapture), "
-                   ".trace.json, .pprof, .folded or .svg (a flame graph). A further .gz or .zst "
-                   "compresses it. What the format cannot hold is listed on standard error.",
+    .summary = "Write one or more captures in another format",
+    .description =
+        "Writes a capture to the file that -o names, or with -o - to standard output. Several "
+        "sources are merged, and a query selects the part to write. The format is chosen by --to, "
+        "or else by the extension: .ptop, .json (Firefox Profiler), .capture.json "
+        "(ProfileCapture), .trace.json, .pprof, .folded or .svg (a flame graph). Add .gz or .zst "
+        "to compress the file. Anything that the format cannot hold is listed on standard error.",
+    .examples = {{"Draw a flame graph", "ptop convert app.ptop -o app.svg"},
+                 {"Write the first 100 ms for the Firefox Profiler",
+                  "ptop convert app.ptop --range 0,100 -o start.json.gz"}},
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_TO) | OPTION_BIT(OPTION_FORCE) |
                OPTION_BIT(OPTION_KEEP_ARGUMENTS),
     .takes_query = true,

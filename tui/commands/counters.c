@@ -123,10 +123,14 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command counters_command = {
     .name = "counters",
     .operands = "SOURCE",
-    .summary = "The counters, such as memory in use",
-    .description = "Prints the minimum, maximum, last value and change of each counter in the "
-                   "range, for the processes of the selected threads; with --json, its values too. "
-                   "A value holds until the next, so the last one before the range counts.",
+    .summary = "List the counters, such as memory in use",
+    .description =
+        "Prints the minimum, the maximum, the last value and the change of each counter. It covers "
+        "the selected range, and the processes of the selected threads. With --json it prints "
+        "every value too. A counter keeps its value until the next one is recorded, so the last "
+        "value before the range also counts.",
+    .examples = {{"Show how the counters changed in the first second",
+                  "ptop counters app.ptop --range 0,1000"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

@@ -177,12 +177,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command dump_command = {
     .name = "dump",
     .operands = "PID",
-    .summary = "Every thread's stack in a running process, now",
-    .description =
-        "Prints the state and the stack of each thread, with Python's frames among the native "
-        "ones. Threads that are alike are printed once: first the main thread, and then the "
-        "smallest groups. It needs the same rights as a debugger, but a waiting thread is not "
-        "disturbed, and a running one is stopped for well under a millisecond.",
+    .summary = "Print the stack of each thread of a running process",
+    .description = "Prints the state and the current stack of each thread. Python's functions are "
+                   "shown among the native ones. Threads with the same state and stack are printed "
+                   "as one group. The main thread comes first, and then the smallest groups. The "
+                   "command needs the same rights as a debugger. It does not disturb a waiting "
+                   "thread, and stops a running thread for well under a millisecond.",
+    .examples = {{"See where process 1234 hangs", "ptop dump 1234"}},
     .opens_its_inputs = true,
     .run = run,
 };

@@ -48,11 +48,16 @@ const struct command explore_command = {
     .name = "the viewer",
     .operands = "SOURCE",
     .summary = "Explore a profile",
-    .description =
-        "A SOURCE is a file, an http(s) or ssh URL, a Firefox Profiler link, or - for standard "
-        "input. Its format and compression are found from its content. A capture that is being "
-        "recorded is followed. In the viewer, "
-        "? lists the keys; without a terminal the summary is printed instead.",
+    .description = "A SOURCE is a file, an http(s) or ssh URL, a Firefox Profiler link, or - for "
+                   "standard input. ptop detects its format and compression from its content. If a "
+                   "capture is still being recorded, the viewer shows it as it grows. In the "
+                   "viewer, ? lists the keys. Without a terminal, ptop prints a summary instead.",
+    .examples = {{"Record a program, to find out why it is slow", "ptop record -- ./app"},
+                 {"Then open the capture", "ptop app.ptop"},
+                 {"See what each running process is doing", "ptop top"},
+                 {"See what got slower between two captures", "ptop before.ptop after.ptop"},
+                 {"Open the CPU profile of a Go server",
+                  "ptop http://localhost:6060/debug/pprof/profile"}},
     .input_count = 1,
     .options =
         OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),

@@ -103,10 +103,14 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command functions_command = {
     .name = "functions",
     .operands = "SOURCE",
-    .summary = "The functions, by self weight",
-    .description = "Lists the functions by self weight, or as --sort says; for spans, with their "
-                   "count, mean, p95 and maximum. A stack adds to a function's total once, however "
-                   "often it holds that function. Text stops at 40 rows by default.",
+    .summary = "List the functions that cost most",
+    .description = "Lists the functions by self weight, which is the cost of a function without "
+                   "the functions that it calls. The total includes those. For a measure of spans "
+                   "it also prints their count, mean, 95th percentile and maximum. A recursive "
+                   "function counts once for each stack. By default the text shows 40 rows.",
+    .examples = {{"List the 10 most expensive functions", "ptop functions app.ptop --limit 10"},
+                 {"Include what each function calls, and hide the libraries",
+                  "ptop functions app.ptop --sort total --own-code"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_SORT) | OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

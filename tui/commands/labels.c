@@ -87,10 +87,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command labels_command = {
     .name = "labels",
     .operands = "SOURCE",
-    .summary = "The labels of the samples, with their weights",
-    .description = "Lists each key with its values, heaviest first, as --label and --split-by take "
-                   "them. Under a transform or a filter it also gives the weight that the query "
-                   "keeps. --limit counts the values of each key; text stops at 20 by default.",
+    .summary = "List the labels of the samples, with their weights",
+    .description =
+        "Lists each label key with its values, heaviest first. Use them with --label and "
+        "--split-by. With a transform or a filter, it also prints how much of each weight remains. "
+        "--limit applies to the values of each key. By default the text shows 20.",
+    .examples = {{"Show how long the threads ran, slept and waited, after record --wall",
+                  "ptop labels app.ptop --measure wall"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

@@ -52,10 +52,11 @@ static bool print(struct request *request, struct report *report, struct ptop_er
     const struct ptop_locks *locks = &report->locks;
     TRY(context_print(page, "Capture", &request->inputs[0], err));
     page_field(page, "Locks", "%s",
-               locks->locks.len                 ? lock_totals(locks).text
-               : ptop_has_lock_waits(profile)   ? "no waits under this query"
-               : ptop_has_lock_measure(profile) ? "no waits"
-                                                : "none recorded; that takes ptop record --locks");
+               locks->locks.len               ? lock_totals(locks).text
+               : ptop_has_lock_waits(profile) ? "no waits under this query"
+               : ptop_has_lock_measure(profile)
+                   ? "no waits"
+                   : "none recorded; record again with ptop record --locks");
     for (uint32_t i = 0; i < locks->locks.len && i < report->limit; i++) {
         const struct ptop_lock *lock = &locks->locks.at[i];
         page_end_line(page);
@@ -215,11 +216,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command locks_command = {
     .name = "locks",
     .operands = "SOURCE",
-    .summary = "The locks that were waited for, and who held them",
-    .description = "Lists the locks of a recording made with --locks, with who waited and who held "
-                   "them, and from where. Those with a wait that never ended come first. The "
-                   "measure is always lock-wait. Text stops at 10 locks by default, and at 5 "
-                   "places for each.",
+    .summary = "List the locks that threads waited for, and who held them",
+    .description = "Lists the locks in a capture that was recorded with --locks. For each lock it "
+                   "shows which threads waited for it, which threads held it, and where in the "
+                   "code. Locks with a wait that never ended come first. The measure is always "
+                   "lock-wait. By default the text shows 10 locks, and 5 places for each.",
+    .examples = {{"List the locks, after record --locks", "ptop locks app.ptop"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

@@ -207,10 +207,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command markers_command = {
     .name = "markers",
     .operands = "SOURCE",
-    .summary = "The markers, one by one or by name",
-    .description = "Lists the markers that touch the range, in time order, with their payloads. "
-                   "Here --search looks in markers, as marker-search does; other filters and "
-                   "transforms change nothing. Text stops at 40 rows by default.",
+    .summary = "List the markers, or add them up by name",
+    .description =
+        "Lists the markers in time order, with their data. A marker is listed if any part of it is "
+        "in the range. In this command --search matches markers, as the transform marker-search "
+        "does. Other filters and transforms have no effect. By default the text shows 40 rows.",
+    .examples = {{"List the longest markers", "ptop markers game.json --slowest"},
+                 {"Add the markers up by name", "ptop markers game.json --totals"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_SLOWEST) | OPTION_BIT(OPTION_TOTALS),
     .takes_query = true,

@@ -97,11 +97,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command stacks_command = {
     .name = "stacks",
     .operands = "SOURCE",
-    .summary = "Folded stacks, for scripts and flame graph tools",
-    .description = "Prints each stack and its self weight, heaviest first: whole names, root first "
-                   "(leaf first with --invert), and times in nanoseconds. Functions of one name "
-                   "are one. In text a semicolon within a name becomes a colon. An incomplete "
-                   "capture is reported on standard error.",
+    .summary = "Print folded stacks, for scripts and flame graph tools",
+    .description = "Prints one line for each stack, with its self weight, heaviest first. A stack "
+                   "starts at the root, or with --invert at the leaf. Names are never shortened, "
+                   "and times are in nanoseconds. Functions that have the same name are merged. In "
+                   "the text, a semicolon within a name becomes a colon. If the capture is "
+                   "incomplete, a warning goes to standard error.",
+    .examples = {{"Print the stacks that contain main", "ptop stacks app.ptop --search main"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

@@ -131,10 +131,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command summary_command = {
     .name = "summary",
     .operands = "SOURCE",
-    .summary = "What a capture holds, its slowest frames and heaviest functions",
-    .description = "Prints what the capture holds and how complete it is, its slowest frames, and "
-                   "the 10 functions with the most self weight, or as many as --limit says. A "
-                   "ProfileCapture also gets its phases, always over the whole capture.",
+    .summary = "Describe a capture, with its slowest frames and top functions",
+    .description = "Prints what the capture contains, whether it is complete, its slowest frames, "
+                   "and the 10 functions with the most self weight. --limit changes that number. "
+                   "For a ProfileCapture it also lists the phases, always over the whole capture.",
+    .examples = {{"Describe a capture", "ptop summary app.ptop"},
+                 {"Do the same for a script", "ptop summary app.ptop --json"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,

@@ -87,10 +87,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command threads_command = {
     .name = "threads",
     .operands = "SOURCE",
-    .summary = "The threads, and how busy each was",
-    .description = "Lists the threads in file order, with the number and the ids that --thread "
-                   "takes, and the weight and CPU time of each. Under a range, a transform or a "
-                   "filter it also gives the weight that the query keeps.",
+    .summary = "List the threads, and how busy each was",
+    .description = "Lists the threads in the order of the file, with the weight and the CPU time "
+                   "of each. Give a thread's number or ids to --thread to select it. With a range, "
+                   "a transform or a filter, it also prints how much of each weight remains.",
+    .examples = {{"List the threads", "ptop threads app.ptop"},
+                 {"Then show the calls of the first thread", "ptop tree app.ptop --thread '#0'"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

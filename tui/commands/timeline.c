@@ -240,12 +240,13 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command timeline_command = {
     .name = "timeline",
     .operands = "SOURCE",
-    .summary = "Activity, spans, markers and counters against time",
-    .description =
-        "Cuts the capture, the range or the frame into buckets, and prints a track for "
-        "the frames, each counter, and each selected thread's activity, spans and "
-        "markers. Text fills the width and stops at 100 tracks by default; JSON has 100 "
-        "buckets. Transforms and filters leave samples out, and mark the spans that they drop.",
+    .summary = "Show activity, spans, markers and counters over time",
+    .description = "Divides the capture, the range or the frame into equal buckets of time. It "
+                   "prints a track for the frames, for each counter, and for the activity, spans "
+                   "and markers of each selected thread. By default the text fills the width of "
+                   "the terminal and shows 100 tracks, and JSON has 100 buckets. Transforms and "
+                   "filters remove samples. Spans that they would remove are marked instead.",
+    .examples = {{"Show the first 100 ms", "ptop timeline app.ptop --range 0,100"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUCKETS),
     .takes_query = true,

@@ -28,10 +28,14 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command tree_command = {
     .name = "tree",
     .operands = "SOURCE",
-    .summary = "The call tree",
-    .description = "Prints the call tree, heaviest call first. --limit keeps the heaviest nodes; "
-                   "text stops at 100 by default. A name after +N is N levels deeper than it is "
-                   "indented.",
+    .summary = "Print the call tree",
+    .description = "Prints the call tree, with the heaviest call first. --limit keeps the heaviest "
+                   "nodes, and by default the text shows 100. In a very deep tree, +N before a "
+                   "name means that it is N levels deeper than its indentation shows.",
+    .examples = {{"Print the call tree", "ptop tree app.ptop"},
+                 {"Start at the hottest functions, and show their callers",
+                  "ptop tree app.ptop --invert"},
+                 {"Show only what main calls", "ptop tree app.ptop -t focus-function=main"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

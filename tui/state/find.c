@@ -23,7 +23,7 @@ bool find_next_match(struct find *find, const struct side *side, int step, ptop_
                      struct ptop_error *err) {
     const uint32_t count = side->matches.list.len;
     if (!find->text)
-        return REFUSE(err, "nothing is being sought: start a find first");
+        return REFUSE(err, "there is no search to repeat: start a find first");
     if (count == 0)
         return REFUSE(err, "no function here matches \"%.200s\"", find->text);
     if (step > 0)

@@ -138,7 +138,7 @@ const char *answer_absence(const struct ptop_answer *answer) {
     if (answer->subject.kind == PTOP_SUBJECT_FRAME)
         return excess_absence(&answer->calls, &answer->typical);
     if (answer->typical.frame_count == 0)
-        return is_span ? "Nothing else has this name, so none is typical"
+        return is_span ? "Nothing else has this name, so there is nothing to compare it with"
                        : "This range, or the rest, has no recorded time";
     if (answer->calls.whole.actual == 0)
         return "The query keeps no sample or span of this time";

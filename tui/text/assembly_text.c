@@ -7,8 +7,9 @@ const char assembly_no_code[] =
     "the capture holds none, and no binary with its build id is here (see --symbol-dir)";
 
 const char *assembly_unlisted_reason(const struct ptop_assembly *assembly) {
-    return assembly->block_count > PTOP_MOST_LISTED_BLOCKS ? "in lighter copies of the function"
-                                                           : "where no code was found";
+    return assembly->block_count > PTOP_MOST_LISTED_BLOCKS
+               ? "in less expensive copies of the function"
+               : "where no code was found";
 }
 
 struct ptop_text assembly_code_text(const struct ptop_assembly_row *row) {

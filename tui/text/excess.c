@@ -58,7 +58,7 @@ const char *excess_absence(const struct ptop_explanation *explanation,
     if (explanation->lacks_detail)
         return "Its samples and zones were left out on purpose, since it was not slow";
     if (typical->frame_count == 0)
-        return "No frame is whole, so none is typical";
+        return "Every frame lost events, so there is no typical frame";
     if (explanation->whole.actual == 0)
         return "The query keeps no sample or span of this frame";
     return "No call path weighs more than in the typical frame";

@@ -106,7 +106,7 @@ static bool try_path(const char *path, struct permission permission, struct sour
         return ok;
     }
     if (!may_show(absolute, (struct ptop_text){out->bytes, size}, permission)) {
-        out->fault = "is not plainly source code";
+        out->fault = "does not look like source code";
         return out->withheld || (out->withheld = ptop_text_copy(ptop_text_of(absolute), err));
     }
     TRY(index_lines(out, size, err));

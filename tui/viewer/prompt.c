@@ -8,7 +8,7 @@ static const struct {
 } wording[PROMPT_KIND_COUNT] = {
     [PROMPT_COMMAND] = {":", ""},
     [PROMPT_FIND] = {"/", "find a function, file or library"},
-    [PROMPT_FILTER] = {"&", "keep the samples that match; nothing keeps all"},
+    [PROMPT_FILTER] = {"&", "keep the samples that match; an empty line keeps all"},
     [PROMPT_MARKERS] = {"/", "text, key:text, -key:text or \"Whole Name\"; commas mean or"},
     [PROMPT_WRITE] = {"write ", "a file, named for its format; add .gz or .zst to compress"},
 };

@@ -142,7 +142,7 @@ static bool toggle_idle(struct workspace *workspace, struct ptop_error *err) {
     if (!hidden && ptop_idle_category(workspace_side(workspace)->profile).i == 0 &&
         (!workspace->pairing ||
          ptop_idle_category(workspace_other_side(workspace)->profile).i == 0))
-        return REFUSE(err, "this capture marks no samples as idle");
+        return REFUSE(err, "this capture has no idle samples");
     return workspace_set(workspace, PTOP_OPTION_HIDE_IDLE, hidden ? NULL : "", err);
 }
 

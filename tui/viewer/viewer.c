@@ -157,8 +157,8 @@ static bool set_up(struct viewer *viewer, const struct ptop_capture *capture,
     viewer->calls_tab = view_shown_by(viewer, ACT_SHOW_TREE);
     if (capture->follower && options->has_symbol_directories)
         workspace_say(&viewer->workspace, TONE_WARNING,
-                      "--symbol-dir names only a finished capture; give it to ptop record, or open "
-                      "the file again later");
+                      "--symbol-dir works only on a finished capture; give it to ptop record, or "
+                      "open the file again later");
     announce_warnings(&viewer->workspace);
     live_tell_failure(&viewer->workspace);
     viewer->is_settled = live_is_representative(&viewer->workspace);

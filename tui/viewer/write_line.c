@@ -26,7 +26,7 @@ static bool check(const struct ptop_export_options *options, bool *was_refused,
     if (ptop_export_check(options, was_refused, err))
         return true;
     return *was_refused &&
-           REFUSE(err, "%.300s already exists: accept the line again to replace it", options->path);
+           REFUSE(err, "%.300s already exists: press Enter again to replace it", options->path);
 }
 
 static bool tell(struct workspace *workspace, const struct writing *writing, const char *path,

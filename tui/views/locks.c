@@ -193,9 +193,9 @@ static enum reaction show_stacks(const struct locks *view, struct workspace *wor
                                  enum ptop_lock_role role, struct ptop_error *err) {
     const struct ptop_lock *lock = selected(view);
     if (!lock || ptop_lock_party_count(lock, role) == 0)
-        return done_if(REFUSE(err, "%s",
-                              lock ? "no holder of this lock was seen to let it go"
-                                   : "there is no lock to act on"));
+        return done_if(
+            REFUSE(err, "%s",
+                   lock ? "no thread was seen to unlock this lock" : "there is no lock to act on"));
     const bool of_holders = role == PTOP_LOCK_HOLDER;
     struct ptop_query draft;
     if (!workspace_draft(workspace, &draft, err))

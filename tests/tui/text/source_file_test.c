@@ -68,7 +68,7 @@ static void only_source_code_or_a_source_directory_is_shown(void **state) {
                                            "src/up/key", "src/../key", "d.c/../key"};
     for (size_t i = 0; i < PTOP_COUNT(withheld); i++)
         assert_string_equal(seek(format_text("%s/%s", top, withheld[i]), directory, NULL),
-                            "is not plainly source code");
+                            "does not look like source code");
     assert_string_equal(seek(format_text("%s/a.CPP", top), directory, NULL), "code");
     assert_string_equal(seek(format_text("%s/plain", top), directory, NULL), "code");
     assert_string_equal(seek(format_text("%s/script", top), directory, NULL), "#!/bin/sh");

@@ -60,7 +60,7 @@ class FollowTest(LiveCase):
         self.record("app.ptop")
         self.make("first")
         self.view("app.ptop --symbol-dir .")
-        self.see("--symbol-dir names only a finished capture")
+        self.see("--symbol-dir works only on a finished capture")
 
     def test_a_file_without_a_lock_is_followed_while_it_is_open_for_writing(self):
         self.record("-", stdout=subprocess.PIPE)

@@ -276,7 +276,7 @@ static void the_help_opens_on_the_view_in_front(void **state) {
     open_game(NULL);
     screen_press("?");
     assert_holds(screen_text(), "In Tree");
-    assert_holds(screen_row_with("Self"), "not in another function");
+    assert_holds(screen_row_with("Self"), "not in a callee");
     assert_holds(screen_text(), "Open or close this node");
     screen_press("End Esc 3 ?");
     assert_holds(screen_text(), "In Flame");

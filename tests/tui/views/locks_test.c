@@ -56,7 +56,7 @@ static void chosen_threads_and_ranges_are_obeyed_and_the_cursor_stays(void **sta
 static void keys_lead_to_the_stacks_of_waiters_and_holders(void **state) {
     screen_open(bank_profile(), (struct screen_options){0});
     screen_press("8 Down H");
-    assert_shown("no holder of this lock was seen");
+    assert_shown("no thread was seen to unlock");
     screen_press("Enter");
     assert_string_equal(screen_query(), "measure lock-wait\ninvert");
     assert_non_null(strstr(screen_cursor(), "rates"));

@@ -176,13 +176,16 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command frame_command = {
     .name = "frame",
     .operands = "SOURCE --frame-id N",
-    .summary = "One frame, and why it is slow",
-    .description = "Prints where a frame's time went, its duration, its skipped phases, the call "
-                   "paths that weigh more "
-                   "than in the typical frame, and its call tree; with --json, "
-                   "also a ProfileCapture's records as they were written. A frame that does not "
-                   "exist is an answer, not an error. With --range in place of --frame-id, it "
-                   "explains that range against the rest of the capture.",
+    .summary = "Explain why one frame is slow",
+    .description =
+        "Prints the duration of one frame, where its time went, and the phases that it skipped. It "
+        "then lists the call paths that weigh more than in a typical frame, and the frame's call "
+        "tree. With --json it also prints a ProfileCapture's records as they were written. If the "
+        "frame does not exist, the output says so, and that is not an error. With --range instead "
+        "of --frame-id, it compares that range with the rest of the capture.",
+    .examples = {{"Explain frame 2", "ptop frame game.json --frame-id 2"},
+                 {"Explain what was unusual from 50 ms to 100 ms",
+                  "ptop frame app.ptop --range 50,100"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET),
     .takes_query = true,

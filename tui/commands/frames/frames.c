@@ -51,11 +51,14 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command frames_command = {
     .name = "frames",
     .operands = "SOURCE",
-    .summary = "Each frame's duration against the budget",
-    .description = "Lists the frames with their start and duration, marks those that are over "
-                   "the budget or lost events, and names each slow frame's main cause. The "
-                   "percentiles and the histogram leave out frames that lost events. "
+    .summary = "List the frames, and mark those that took too long",
+    .description = "Lists the frames with their start and duration. It marks the frames that took "
+                   "longer than --budget or lost events, and names the main cause of each slow "
+                   "frame. The percentiles and the histogram leave out frames that lost events. "
                    "Transforms and filters do not change a frame's duration.",
+    .examples = {{"List the 10 slowest frames", "ptop frames game.json --slowest --limit 10"},
+                 {"Mark the frames that miss 120 frames a second",
+                  "ptop frames game.json --budget 8.33"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_BUDGET) | OPTION_BIT(OPTION_SLOWEST),
     .takes_query = true,

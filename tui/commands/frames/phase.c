@@ -74,10 +74,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command phase_command = {
     .name = "phase",
     .operands = "SOURCE --source app|render --phase NAME",
-    .summary = "One phase of a ProfileCapture, and the phases inside it",
-    .description = "Prints how often a phase of a ProfileCapture ran and was skipped, and its 95th "
-                   "percentile duration; then the same for each phase inside it. Of a phase that "
-                   "appears under several parents, the first is shown.",
+    .summary = "Show one phase of a ProfileCapture, and the phases inside it",
+    .description =
+        "Prints how often a phase of a ProfileCapture ran, how often it was skipped, and the 95th "
+        "percentile of its duration. It then prints the same for each phase inside it. If the "
+        "phase appears under several parents, only the first is shown.",
+    .examples = {{"Show the phase update", "ptop phase capture.json --source app --phase update"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_PHASE_SOURCE) | OPTION_BIT(OPTION_PHASE),
     .needs_phases = true,

@@ -75,7 +75,7 @@ void explanation_print(struct page *page, const struct ptop_answer *answer) {
                    excess_of_duration(explanation->duration, typical).text,
                    answer_method(answer).text);
     if (typical->frame_count && explanation->only_thread.i != PTOP_NO_ROW)
-        page_field(page, "", "causes are sought on %s only, whose frames these are",
+        page_field(page, "", "causes are looked for only on %s, the thread of these frames",
                    excess_thread_name(typical->result->profile, explanation->only_thread));
     if (explanation->cause_count == 0)
         page_field(page, typical->frame_count ? "" : "Why", "%s", answer_absence(answer));

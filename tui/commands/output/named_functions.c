@@ -58,7 +58,7 @@ bool named_functions_print_context(struct request *request, const struct ptop_fu
     TRY(context_print(&request->page, "Capture", &request->inputs[0], err));
     if (list->len == 0) {
         page_end_line(&request->page);
-        page_words(&request->page, "No stack that the query keeps holds %s.",
+        page_words(&request->page, "No stack that the query keeps contains %s.",
                    request->settings->function);
     }
     return true;

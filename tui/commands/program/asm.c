@@ -220,11 +220,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command asm_command = {
     .name = "asm",
     .operands = "SOURCE --function F",
-    .summary = "What each instruction of a function costs",
+    .summary = "Show what each instruction of a function costs",
     .description =
-        "Lists the instructions of each function of that name with their total and self "
-        "weight, under their source lines. Jump targets are marked with > and the hottest "
-        "instruction with *. Needs objdump. Text stops at 10 functions by default.",
+        "Lists the instructions of a function under their source lines, with the total and self "
+        "weight of each. Jump targets are marked with > and the hottest instruction with *. It "
+        "needs objdump. If several functions have that name, the text shows up to 10 by default.",
+    .examples = {{"Show the instructions of main", "ptop asm app.ptop --function main"}},
     .input_count = 1,
     .options =
         OPTION_BIT(OPTION_FUNCTION) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_LIMIT),

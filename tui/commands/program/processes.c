@@ -118,10 +118,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command processes_command = {
     .name = "processes",
     .operands = "SOURCE",
-    .summary = "The tree of processes, with command lines and CPU time",
-    .description = "Lists each process under its parent, with when it started, how long it lived, "
-                   "its CPU time and its command line. Total includes its descendants. Under "
-                   "another measure, a range or a filter, Self and Total are what the query keeps.",
+    .summary = "List the recorded processes, with command lines and CPU time",
+    .description =
+        "Lists each process under its parent, with its start, its lifetime, its CPU time and its "
+        "command line. Total includes the process's descendants. With another measure, a range or "
+        "a filter, Self and Total count only what the query selects.",
+    .examples = {{"Show which processes used the CPU time", "ptop processes app.ptop"}},
     .input_count = 1,
     .options = OPTION_BIT(OPTION_LIMIT),
     .takes_query = true,

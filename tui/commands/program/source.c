@@ -103,7 +103,7 @@ static void print_listing(struct page *page, const struct listing *listing, cons
         return;
     }
     if (file->withheld)
-        page_field(page, "Text", "%s is not plainly source code; to show it, give --source-dir",
+        page_field(page, "Text", "%s does not look like source code; to show it, give --source-dir",
                    file->withheld);
     else if (*name && !file->path)
         page_field(page, "Text", "the file %s; if the tree has moved, give --source-dir",
@@ -154,10 +154,11 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command source_command = {
     .name = "source",
     .operands = "SOURCE --function F",
-    .summary = "What each line of a function costs",
-    .description = "Lists the lines of each function of that name with their total and self "
-                   "weight, and with their text if the file is found. Text stops at 10 functions "
-                   "by default.",
+    .summary = "Show what each line of a function costs",
+    .description = "Lists the lines of a function with their total and self weight. It prints the "
+                   "text of each line if it finds the source file. If several functions have that "
+                   "name, the text shows up to 10 by default.",
+    .examples = {{"Show the lines of main", "ptop source app.ptop --function main"}},
     .input_count = 1,
     .options =
         OPTION_BIT(OPTION_FUNCTION) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_LIMIT),

@@ -25,8 +25,9 @@ static bool tell_of_children(const struct ptop_record_options *options, struct p
         ok = is_asked_for(options, children.at[i]) ||
              ptop_buffer_printf(&list, err, "%s%d", list.len ? "," : "", children.at[i]);
     if (ok && list.len)
-        recording_notice("children that are running already are left out; add them with -p %s",
-                         list.at);
+        recording_notice(
+            "child processes that are already running are not recorded; add them with -p %s",
+            list.at);
     free(children.at);
     ptop_buffer_free(&list);
     return ok;

@@ -26,7 +26,7 @@ bool session_collect_for(struct session *session, int32_t pid, struct ptop_error
     if (fcntl(PTOP_READY_DESCRIPTOR, F_SETFD, FD_CLOEXEC) != 0)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a command to record",
                          "Write it as in ptop record -- ./app.",
-                         "only the preloaded library gives " PTOP_COLLECT_OPTION);
+                         "only the preloaded library may use " PTOP_COLLECT_OPTION);
 
     TRY(session_open_for(session, pid,
                          (struct ptop_sampler_plan){PTOP_ROOT_IS_PRELOADED, .preloaded_pid = pid},

@@ -3,6 +3,8 @@
 #include "record/collector/system.h"
 #include "record/launch/preload.h"
 #include "record/launch/unpack.h"
+#include "tui/cli/failure.h"
+#include "tui/cli/mistakes/next_step.h"
 #include "tui/commands/record/recording.h"
 #include "tui/commands/record/watch.h"
 #include "tui/text/command_line.h"
@@ -64,6 +66,15 @@ static bool prepare(struct session *session, char *const *words, struct ptop_chi
     return ok;
 }
 
+static void tell_why_not_run(const struct session *session, const char *program, int cause) {
+    struct ptop_buffer command = {0};
+    const char *hint = next_step_find(session->typed_words, program, &command);
+    recording_notice("cannot run %s: %s", program, strerror(cause));
+    if (hint)
+        failure_print_advice(stderr, hint, command.at);
+    ptop_buffer_free(&command);
+}
+
 bool session_launch(struct session *session, char *const *words, int *wait_status,
                     struct ptop_error *err) {
     struct ptop_child child;
@@ -81,7 +92,7 @@ bool session_launch(struct session *session, char *const *words, int *wait_statu
     if (!outcome)
         return true;
     if (exec_error != 0)
-        recording_notice("cannot run %s: %s", words[0], strerror(exec_error));
+        tell_why_not_run(session, words[0], exec_error);
     else
         recording_print(outcome, &session->file->output);
     const bool is_converted = session_convert(session, outcome, err);

@@ -14,10 +14,10 @@ static bool check_samplers(const struct settings *settings, struct ptop_error *e
                          : options->sampler == PTOP_SAMPLER_PRELOAD ? "--sampler preload"
                                                                     : NULL;
     if (inside && attaches)
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a program for ptop to start",
-                         "Start it with ptop record -- ./app, or with LD_PRELOAD.",
-                         "%s needs the preloaded library, which cannot enter a running process",
-                         inside);
+        return PTOP_FAIL(
+            err, PTOP_E_ARGUMENTS, "a program for ptop to start",
+            "Start it with ptop record -- ./app, or with LD_PRELOAD.",
+            "%s needs the preloaded library, which cannot be added to a running process", inside);
     if (inside && !ptop_uses_preload(options))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "--sampler auto or preload", "Leave --sampler out.",
                          "%s needs the preloaded library", inside);
@@ -29,24 +29,26 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
     if ((settings->program != NULL) + (settings->collect_for != 0) + (settings->pids.len != 0) != 1)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a command to record, or a running process",
                          "Write it as in ptop record -- ./app, or ptop record -p 1234.",
-                         "record takes one command, or -p");
+                         "record needs either a program to run or -p with a process id");
     TRY(check_samplers(settings, err));
     if (settings->recording.keep_last && (settings->is_live || settings->recording.slow_frame))
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "only one of the two options",
-                         "Leave one of them out.",
-                         "--keep-last writes nothing as it goes, so it does not go with %s",
-                         settings->is_live ? "--live" : "--keep-slow-frames");
-    if (settings->collect_for && (settings->is_live || (output && strcmp(output, "-") == 0)))
         return PTOP_FAIL(
-            err, PTOP_E_ARGUMENTS, "a file, which ptop can follow as it grows",
-            "Set PTOP_OUTPUT to a file, or use ptop record.",
-            "with LD_PRELOAD alone, the terminal and standard output are the program's");
+            err, PTOP_E_ARGUMENTS, "only one of the two options", "Leave one of them out.",
+            "--keep-last writes the capture only at the end, so it cannot be used with %s",
+            settings->is_live ? "--live" : "--keep-slow-frames");
+    if (settings->collect_for && (settings->is_live || (output && strcmp(output, "-") == 0)))
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a file, which ptop can follow as it grows",
+                         "Set PTOP_OUTPUT to a file, or use ptop record.",
+                         "with LD_PRELOAD alone, ptop cannot use the terminal or standard output, "
+                         "because the program uses them");
     return !settings->is_live || watch_check(output, err);
 }
 
 static bool run(struct request *request, struct ptop_error *err) {
     const struct settings *settings = request->settings;
-    struct session session = {.options = settings->recording, .is_live = settings->is_live};
+    struct session session = {.options = settings->recording,
+                              .typed_words = settings->words,
+                              .is_live = settings->is_live};
     session.options.symbol_directories = settings->symbol_directories.at;
     session.options.symbol_directory_count = settings->symbol_directories.len;
     session.options.pids = settings->pids.at;
@@ -65,11 +67,16 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command record_command = {
     .name = "record",
     .operands = "[PROGRAM...]",
-    .summary = "Record where a program's time goes, new or running",
-    .description =
-        "Runs a program, samples the stacks of all its threads and child processes, and writes a "
-        "capture. It exits as the program did. With -p it samples a running process instead. Each "
-        "option but -p is also a variable, such as PTOP_OUTPUT. See ptop-record(1).",
+    .summary = "Record where a program spends its time",
+    .description = "Runs a program, samples the stacks of all its threads and child processes, and "
+                   "writes a capture. ptop then exits with the program's status. With -p it "
+                   "attaches to a running process instead. Each option except -p can also be set "
+                   "by an environment variable, such as PTOP_OUTPUT. See ptop-record(1).",
+    .examples = {{"Record a program to app.ptop", "ptop record -- ./app"},
+                 {"Record process 1234 for 10 seconds", "ptop record -p 1234 --duration 10"},
+                 {"Watch a program while it runs, with the time that it waits",
+                  "ptop record --live --wall -- ./app"},
+                 {"Look for memory leaks", "ptop record --allocations -o leaks.ptop -- ./app"}},
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_PID) |
                OPTION_BIT(OPTION_SAMPLER) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |

@@ -120,7 +120,7 @@ bool set_collect_for(struct settings *settings, const char *value, struct ptop_e
     uint64_t pid;
     if (!parse_count(value, INT32_MAX, &pid))
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a process id",
-                         "Only the preloaded library gives this option.",
+                         "This option is only for the preloaded library.",
                          "--collect-for cannot be '%s'", value);
     settings->collect_for = (int32_t)pid;
     return true;

@@ -115,8 +115,8 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
     const struct ptop_profile *profile = outcome->profile;
     const struct ptop_completeness *completeness = &profile->completeness;
     if (outcome->is_empty && !outcome->has_failed) {
-        recording_notice("nothing was recorded, and no capture was written: no sampler reached the "
-                         "program before it ended");
+        recording_notice("nothing was recorded, and no capture was written: the program ended "
+                         "before it could be sampled");
         return;
     }
     if (outcome->has_failed) {

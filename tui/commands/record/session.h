@@ -8,9 +8,10 @@
 #include "record/launch/child.h"
 #include "record/launch/samplers.h"
 
-/* Set the options and `is_live`, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 struct session {
     struct ptop_record_options options;
+    char *const *typed_words; /* of ptop's own command line, for advice */
     bool is_live;
     bool was_told_to_end;    /* by a signal, or by leaving the viewer of an attach */
     _Atomic bool wants_save; /* of the last seconds */

@@ -108,8 +108,8 @@ static bool run(struct request *request, struct ptop_error *err) {
                          "top has no screen, since standard output is not a terminal");
     if (!ptop_proc_is_ours())
         return PTOP_FAIL(err, PTOP_E_READ, "a /proc of this pid namespace",
-                         "Mount one, as unshare --mount-proc does.",
-                         "/proc does not show the processes here");
+                         "Mount a new /proc, for example with unshare --mount-proc.",
+                         "/proc belongs to another pid namespace");
     struct top *top;
     struct config config;
     int ending_signal = 0;
@@ -137,10 +137,12 @@ static bool run(struct request *request, struct ptop_error *err) {
 const struct command top_command = {
     .name = "top",
     .operands = "",
-    .summary = "List the processes, with the function that each is busy in",
-    .description = "Lists the running processes, with the function in which each busy one spends "
-                   "its time right now. Enter opens a process live, and ? lists the keys. Plain "
-                   "ptop on a terminal does the same. See ptop-top(1).",
+    .summary = "List the running processes, with each one's busiest function",
+    .description =
+        "Lists the running processes. For each busy process it shows the function in which it is "
+        "spending its time right now. Press Enter to watch a process live, or ? to list the keys. "
+        "On a terminal, ptop without arguments does the same. See ptop-top(1).",
+    .examples = {{"List the processes of this machine", "ptop top"}},
     .options = OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),
     .run = run,
 };

@@ -164,8 +164,9 @@ static bool fill_help(struct top *top, struct ptop_error *err) {
            sheet_entry(page, "parse  64%", err,
                        "Where a busy process spent most of the last second, and how much of its "
                        "CPU time that was. Time in the C library counts for its caller.") &&
-           sheet_entry(page, "(a reason)", err,
-                       "Why the process is not sampled. Put the cursor on it for the remedy.");
+           sheet_entry(
+               page, "(a reason)", err,
+               "Why the process is not sampled. Put the cursor on the process to see what to do.");
 }
 
 static bool draw_page(struct top *top, struct canvas area, struct ptop_error *err) {

@@ -11,14 +11,14 @@ static const struct column {
     const char *title, *meaning;
 } columns[] = {
     {IN_TREE | IN_FUNCTIONS | IN_SOURCE, "Total", "The weight of the row, with all that it calls"},
-    {IN_TREE | IN_FUNCTIONS | IN_SOURCE, "Self", "The part of that which is not in another function"},
+    {IN_TREE | IN_FUNCTIONS | IN_SOURCE, "Self", "The part of the total that is not in a callee"},
     {IN_TREE | IN_FUNCTIONS, "%", "As a share of all that the query keeps"},
     {IN_FUNCTIONS, "Count Mean p95 Max", "For spans: how many, and how long they took"},
     {IN_FLAME, "A box", "A call path, as wide as its total, above what it calls"},
     {IN_FRAMES, "Duration", "From the frame's start to its end"},
-    {IN_FRAMES, "Budget", "That, against the time which a frame may take"},
+    {IN_FRAMES, "Budget", "The duration, compared with the frame budget"},
     {IN_FRAMES | IN_WHY, "Excess", "How much more the cause took than in a typical frame"},
-    {IN_WHY, "Here, Typical", "Its weight in this frame, and in a frame of middling length"},
+    {IN_WHY, "Here, Typical", "Its weight in this frame, and in a typical frame"},
     {IN_TIMELINE, "A track", "A thread or counter; the taller a bar, the busier"},
     {IN_MARKERS, "Start, Duration", "From the start of the capture; an instant has no duration"},
     {IN_LOCKS, "Waits, Longest", "How often threads waited for the lock, and the longest time"},

@@ -221,7 +221,7 @@ static void draw_heading(const struct source *source, const struct workspace *wo
         pen_put(&pen, ROLE_WARNING, " Some lines lie past the end: this file has changed since.");
     else if (source->file.withheld)
         pen_format(&pen, ROLE_WARNING,
-                   " This is not plainly source code, and may be private. Show it? Press %s.",
+                   " This does not look like source code, and may be private. Show it? Press %s.",
                    workspace->settings.keymap.keys[ACT_SHOW_FILE]);
     else if (*name)
         pen_format(&pen, ROLE_WARNING, " This file %s. If the tree has moved, give --source-dir.",
