@@ -6,12 +6,15 @@
 #include <unistd.h>
 
 #include "core/base/build.h"
+#include "record/launch/remote/login.h"
 #include "tui/cli/allocator.h"
 #include "tui/cli/arguments.h"
 #include "tui/cli/help.h"
 #include "tui/cli/mistakes/next_step.h"
 #include "tui/cli/run.h"
 #include "tui/cli/shell/complete.h"
+#include "tui/remote/agent.h"
+#include "tui/remote/served.h"
 
 static void print_licenses(void) {
     const struct build_file *licenses = build_find_file("licenses");
@@ -63,6 +66,15 @@ static int end_like(int wait_status) {
     return 128 + number; /* the first process of a container cannot be killed that way */
 }
 
+/* sudo on the user's machine gives no rights on the host. */
+static void name_host(struct ptop_error *err) {
+    const bool needs_root = strstr(err->hint, "same command with sudo") != NULL;
+    ptop_error_set(err, err->code, err->expected,
+                   needs_root ? "Log in as the process's owner or as root, as in --host root@HOST."
+                              : err->hint,
+                   "on %s: %s", ptop_buffer_text(&served()->host).at, err->message);
+}
+
 static void report(struct failure failure, const struct settings *settings, bool is_parsed) {
     struct ptop_buffer command = {0};
     const char *hint = !is_parsed || failure.location
@@ -72,11 +84,16 @@ static void report(struct failure failure, const struct settings *settings, bool
         failure.error.hint = hint;
         failure.command = command.at;
     }
+    if (served())
+        name_host(&failure.error);
     failure_print(stderr, &failure, settings->json);
     ptop_buffer_free(&command);
 }
 
 int main(int argc, char **argv) {
+    char *const *words = argv + (argc > 0);
+    if (argc == 3 && strcmp(argv[1], PTOP_AGENT_OPTION) == 0)
+        words = agent_serve(argv[2]);
     /* Only the character set: numbers must read the same everywhere. */
     setlocale(LC_CTYPE, "");
     setvbuf(stderr, NULL, _IOLBF, 0);
@@ -89,8 +106,7 @@ int main(int argc, char **argv) {
     struct arguments arguments;
     struct failure failure = {0};
     int wait_status = 0;
-    const bool is_parsed =
-        arguments_parse(argv + (argc > 0), isatty(STDIN_FILENO), &arguments, &failure.error);
+    const bool is_parsed = arguments_parse(words, isatty(STDIN_FILENO), &arguments, &failure.error);
     const bool done =
         is_parsed && obey(&arguments, &wait_status, &failure) && finish_output(&failure.error);
     if (!done)

@@ -30,7 +30,8 @@ static bool start(struct ptop_sink *sink, struct ptop_profile *profile, int32_t 
     file->profile = profile;
     file->root_pid = root_pid;
     /* An existing file is overwritten only once there is something to write. */
-    return file->output.kind == PTOP_OUTPUT_OCCUPIED || open_writer(file, err);
+    return file->output.kind == PTOP_OUTPUT_OCCUPIED || file->waits_for_content ||
+           open_writer(file, err);
 }
 
 static bool flush(struct ptop_sink *sink, bool is_hurried, struct ptop_error *err) {

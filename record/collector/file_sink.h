@@ -10,6 +10,7 @@
 struct ptop_file_sink {
     struct ptop_sink sink;
     struct ptop_output output;
+    bool waits_for_content;   /* as it does anyway before it overwrites a file */
     _Atomic bool has_written; /* the file holds this recording, and not what it is to replace */
 
     struct ptop_profile *profile;

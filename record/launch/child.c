@@ -39,6 +39,8 @@ int ptop_signals_next(const struct ptop_signals *signals, pid_t child, bool *is_
         /* A terminal that hangs up tells only the leader of its session. */
         *is_shared =
             info.ssi_code == SI_KERNEL ? info.ssi_signo != SIGHUP : (pid_t)info.ssi_pid == child;
+        *is_shared |= signals->terminal_relay && info.ssi_code == SI_USER &&
+                      (pid_t)info.ssi_pid == signals->terminal_relay;
         if (info.ssi_signo == SIGUSR2 && signals->wants_save)
             *signals->wants_save = true;
         else if (info.ssi_signo != SIGCHLD)

@@ -9,6 +9,7 @@
 /* The signals that would end ptop arrive at a descriptor instead. */
 struct ptop_signals {
     _Atomic bool *wants_save; /* unless this is NULL, SIGUSR2 sets it and is not reported */
+    pid_t terminal_relay;     /* unless this is 0, its kill(2) stands for a key of the terminal */
     int descriptor;
     sigset_t old_mask;
     struct sigaction old_child_action;

@@ -127,6 +127,9 @@ class Mistakes(unittest.TestCase):
                 ":6060/debug/pprof/heap": "http://localhost:6060/debug/pprof/heap",
                 "share.firefox.dev/abc": "https://share.firefox.dev/abc",
                 "me@box:/tmp/a.ptop": "ssh://me@box/tmp/a.ptop",
+                "tree --host box /tmp/a.ptop": "tree ssh://box/tmp/a.ptop",
+                "--host box -p 12": "record --host box -p 12",
+                "top me@box": "top --host me@box",
                 "box:a.ptop": "'ssh://box/~/a.ptop'",
             }
         )
@@ -134,7 +137,7 @@ class Mistakes(unittest.TestCase):
     def test_there_is_no_suggestion_without_a_reason(self):
         self.add_capture("a.ptop")
         (self.folder / "v1.2").mkdir()
-        plain = ["absent.json", "/absent/a", "v1.2/absent", "juggle", "tree a.ptop -z"]
+        plain = ["absent.json", "/absent/a", "v1.2/absent", "juggle", "top ls", "tree a.ptop -z"]
         self.check(dict.fromkeys([*plain, "tree a.ptop --limit x", "record --wall=1 ./app"]))
 
     def test_a_secret_is_not_repeated(self):

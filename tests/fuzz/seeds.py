@@ -82,10 +82,12 @@ def texts():
         "compare a b -t marker-search=name:slow,-type:x -t stack-prefix=r\\;n --fail-if-slower 5",
         "frame a --frame-marker Tick --frame-id 1 --budget 8.33 --json",
         "record -F 99 --delay 1s -o a -- b",
+        "recrod --host me@[::1]:22 -g -p 1 sleep 5",
     ):
         yield f"arguments {words}".replace(" ", "\n").encode()
     yield "config\n# note\nkey invert F5 \u00e9 Ctrl-A\r\ncolor cursor bold white on 24\n".encode()
     yield b"proc\ncpu  9 0 5 5 0 0 0 0\nMemTotal: 8 kB\n1 (a) R" + b" 1" * 50
+    yield b"relay\n\0\4\x0b\0n2 a.svg\0ab\5\0\0\0\1\1\0\0\3\0\0\0\4\x0a\4\0\0\1\0\0"
     yield b"jit-map\n1000 20 run a.js:1\n0x1010 0x8 later\r\nffff0 1 x\n"
     yield b"objdump\n 1000:\tcall *0x2(%rip)  # 0x20\n 1006:\tjne\t0x1000 <.text>\n 1008: bl 0x4\n"
     yield b"jit-name\nJS:*get a file:///a b.js:1:2"

@@ -19,6 +19,7 @@
 #include "tui/cli/arguments.h"
 #include "tui/cli/mistakes/next_step.h"
 #include "tui/config/config.h"
+#include "tui/remote/received_files.h"
 
 enum { MOST_WORDS = 64 };
 
@@ -218,6 +219,32 @@ static void read_objdump(struct ptop_buffer *text, struct random *random) {
     ptop_instructions_free(&list);
 }
 
+static bool ignore_message(void *context, enum ptop_relay_message message, struct ptop_text body,
+                           struct ptop_error *err) {
+    (void)context, (void)err;
+    REQUIRE(message < PTOP_RELAY_MESSAGE_COUNT && (body.len == 4 || !ptop_relay_number(body)));
+    return true;
+}
+
+/* What comes through ssh for --host, in pieces of any size. No file is written. */
+static void read_relay(struct ptop_buffer *text, struct random *random) {
+    struct ptop_relay relay;
+    struct file_header header;
+    ptop_relay_init(&relay, -1, -1, one_in(random, 4), ignore_message, NULL);
+    bool ok = true;
+    for (size_t at = 0, end; ok && at < text->len; at = end) {
+        end = at + 1 + random_below(random, (uint32_t)(text->len - at));
+        ok = ptop_relay_accept(&relay, ptop_text_slice(ptop_buffer_text(text), at, end),
+                               &fuzz_error);
+    }
+    const struct ptop_text files = ptop_relay_peek(&relay, PTOP_RELAY_FILES);
+    if (!ok || !file_header_parse(files, &header, &fuzz_error))
+        require_explanation();
+    else if (header.length && received_name_check(header.name, &fuzz_error))
+        REQUIRE(header.length <= files.len && !strchr(header.name, '/') && header.name[0] != '.');
+    ptop_relay_free(&relay);
+}
+
 void fuzz_text(struct ptop_text input) {
     static const struct {
         const char *first_line;
@@ -230,6 +257,7 @@ void fuzz_text(struct ptop_text input) {
                    {"jit-name\n", read_jit_name},
                    {"hotspot\n", read_hotspot_tables},
                    {"proc\n", read_proc_file},
+                   {"relay\n", read_relay},
                    {"sidecar\n", read_sidecar}};
     struct random random = random_of(input);
     for (size_t i = 0; i < PTOP_COUNT(parsers); i++) {

@@ -187,33 +187,44 @@ static bool check_options(const struct parser *parser, struct ptop_error *err) {
     return true;
 }
 
-/* --event-limit is also PTOP_EVENT_LIMIT. An empty variable is unset, and so is a flag's 0. */
-static bool read_variable(const struct option_info *info, struct settings *settings,
-                          struct ptop_error *err) {
-    char name[64];
-    snprintf(name, sizeof name, "PTOP_%s", info->spelling.name);
-    for (char *c = name; *c; c++)
+/* Attaching to a process and logging in to a host are never left to the environment. */
+bool arguments_has_variable(const struct command *command, enum option option) {
+    return command->runs_program && option_table[option].spelling.summary && option != OPTION_PID &&
+           option != OPTION_HOST &&
+           ((command->options | OPTION_BIT(OPTION_SYMBOL_DIR)) & OPTION_BIT(option));
+}
+
+struct variable_name arguments_variable(enum option option) {
+    struct variable_name name;
+    snprintf(name.text, sizeof name.text, "PTOP_%s", option_table[option].spelling.name);
+    for (char *c = name.text; *c; c++)
         *c = (char)(*c == '-' ? '_' : *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c);
-    const char *value = getenv(name);
+    return name;
+}
+
+/* An empty variable is unset, and so is a flag's 0. */
+static bool read_variable(enum option option, struct settings *settings, struct ptop_error *err) {
+    const struct option_info *info = &option_table[option];
+    const struct variable_name variable = arguments_variable(option);
+    const char *name = variable.text, *value = getenv(name);
     const bool is_flag = !info->spelling.placeholder;
     if (!value || !*value || (is_flag && strcmp(value, "0") == 0))
         return true;
     if (is_flag && strcmp(value, "1") != 0)
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "0 or 1", "Set it to 1 to turn the option on.",
                          "%s cannot be '%s'", name, value);
-    if (info->set(settings, is_flag ? NULL : value, err))
+    if (info->set(settings, is_flag ? NULL : value, err) &&
+        settings_check_directories(settings, err))
         return true;
     const struct ptop_error cause = *err;
     return PTOP_FAIL(err, cause.code, cause.expected, cause.hint, "%s: %s", name, cause.message);
 }
 
 static bool read_variables(const struct parser *parser, struct ptop_error *err) {
-    const uint64_t all = parser->out->command->options | OPTION_BIT(OPTION_SYMBOL_DIR);
-    /* Attaching to a process is never left to the environment. */
-    const uint64_t unset = all & ~parser->options & ~OPTION_BIT(OPTION_PID);
     for (enum option option = 0; option < OPTION_COUNT; option++)
-        if ((unset & OPTION_BIT(option)) && option_table[option].spelling.summary)
-            TRY(read_variable(&option_table[option], &parser->out->settings, err));
+        if (arguments_has_variable(parser->out->command, option) &&
+            !(parser->options & OPTION_BIT(option)))
+            TRY(read_variable(option, &parser->out->settings, err));
     return true;
 }
 
@@ -284,7 +295,9 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
     const size_t input_count = count_sources(&parser);
     if (settings->wants_help || settings->wants_version || settings->wants_licenses)
         return true;
-    if (!*words && stdin_is_terminal && isatty(STDOUT_FILENO))
+    if ((!*words && stdin_is_terminal && isatty(STDOUT_FILENO)) ||
+        (!out->command && input_count == 0 && (parser.options & OPTION_BIT(OPTION_HOST)) &&
+         !settings->pids.len))
         out->command = &top_command;
     const bool needs_operand = !out->command || *out->command->operands;
     if (needs_operand && input_count == 0 && stdin_is_terminal && !settings->pids.len &&
@@ -300,7 +313,7 @@ bool arguments_parse(char *const *words, bool stdin_is_terminal, struct argument
     TRY(check_options(&parser, err));
     TRY(out->command->opens_its_inputs ? check_operands(settings, err)
                                        : place_sources(&parser, err));
-    TRY(!out->command->runs_program || read_variables(&parser, err));
+    TRY(settings_check_directories(settings, err) && read_variables(&parser, err));
     return !out->command->check || out->command->check(settings, err);
 }
 

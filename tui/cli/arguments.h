@@ -19,4 +19,11 @@ void arguments_free(struct arguments *arguments);
 const struct ptop_option_info *arguments_option_named(const char *word);
 const struct ptop_option_info *arguments_option_near(const char *word);
 
+/* Whether the command also takes the option from a variable: PTOP_EVENT_LIMIT for --event-limit. */
+bool arguments_has_variable(const struct command *command, enum option option);
+struct variable_name {
+    char text[64];
+};
+struct variable_name arguments_variable(enum option option);
+
 #endif

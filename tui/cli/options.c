@@ -7,7 +7,9 @@
 
 #include "importers/follow/follower.h"
 #include "importers/io/http/login.h"
+#include "importers/io/ssh/ssh_address.h"
 #include "tui/commands/record/record_options.h"
+#include "tui/remote/served.h"
 
 #define DEFINE_FLAG(field)                                                \
     static bool set_##field(struct settings *settings, const char *value, \
@@ -167,24 +169,42 @@ static int directory_fault(const char *path) {
     return stat(path, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
 }
 
+bool settings_check_directories(const struct settings *settings, struct ptop_error *err) {
+    for (uint32_t i = 0; !settings->host && i < settings->source_directories.len; i++) {
+        const char *path = settings->source_directories.at[i];
+        const int fault = directory_fault(path);
+        if (fault)
+            return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                             "Name the directory that holds the program's source code.",
+                             "--source-dir cannot be '%s': %s", path, strerror(fault));
+    }
+    for (uint32_t i = 0; !settings->host && i < settings->symbol_directories.len; i++) {
+        const char *path = settings->symbol_directories.at[i];
+        const int fault = directory_fault(path);
+        if (fault)
+            return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
+                             "Name the directory that holds the binaries or their debug files.",
+                             "--symbol-dir cannot be '%s': %s", path, strerror(fault));
+    }
+    return true;
+}
+
 static bool add_source_directory(struct settings *settings, const char *value,
                                  struct ptop_error *err) {
-    const int fault = directory_fault(value);
-    if (fault)
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
-                         "Name the directory that holds the program's source code.",
-                         "--source-dir cannot be '%s': %s", value, strerror(fault));
     return PTOP_PUSH(&settings->source_directories, err, value);
 }
 
 static bool add_symbol_directory(struct settings *settings, const char *value,
                                  struct ptop_error *err) {
-    const int fault = directory_fault(value);
-    if (fault)
-        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a directory",
-                         "Name the directory that holds the binaries or their debug files.",
-                         "--symbol-dir cannot be '%s': %s", value, strerror(fault));
     return PTOP_PUSH(&settings->symbol_directories, err, value);
+}
+
+static bool set_host(struct settings *settings, const char *value, struct ptop_error *err) {
+    struct ptop_ssh_address address;
+    const bool ok = ptop_ssh_host_parse(value, &address, err);
+    ptop_ssh_address_free(&address);
+    settings->host = served() ? NULL : value; /* on the host, the command has arrived */
+    return ok;
 }
 
 static bool add_header(struct settings *settings, const char *value, struct ptop_error *err) {
@@ -265,6 +285,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         FOR_THOSE_THAT_ASK, 0, set_keep_arguments},
     [OPTION_PID] = {{"pid", "PID[,PID]", "Attach to these running processes"},
         FOR_THOSE_THAT_ASK, 'p', add_pids},
+    [OPTION_HOST] = {{"host", "HOST", "Run on [USER@]HOST[:PORT] through ssh; files are saved here"},
+        FOR_THOSE_THAT_ASK, 0, set_host},
     [OPTION_SAMPLER] = {{"sampler", "NAME", "Use auto (the default), preload, perf or ptrace"},
         FOR_THOSE_THAT_ASK, 0, set_sampler},
     [OPTION_FREQUENCY] = {{"frequency", "HZ", "Samples per second of CPU time; by default 1000"},

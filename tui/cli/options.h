@@ -39,6 +39,7 @@ struct settings {
     char *const *program;     /* the command line to record, which ends in NULL; or NULL */
     int32_t collect_for;      /* a program that started its own collector, or 0 */
     PTOP_ARRAY(int32_t) pids; /* to attach to */
+    const char *host;         /* on which to run the command, or NULL */
     PTOP_ARRAY(const char *) symbol_directories;
     PTOP_ARRAY(const char *) headers;
     bool json, is_live, slowest_first, totals, keep_addresses, wants_help, wants_version,
@@ -77,6 +78,7 @@ enum option {
     OPTION_FORCE,
     OPTION_KEEP_ARGUMENTS,
     OPTION_PID,
+    OPTION_HOST,
     OPTION_SAMPLER,
     OPTION_FREQUENCY,
     OPTION_DELAY,
@@ -118,6 +120,9 @@ struct option_info {
 };
 
 extern const struct option_info option_table[OPTION_COUNT];
+
+/* The directories that options name must exist, unless they are on a host. */
+bool settings_check_directories(const struct settings *settings, struct ptop_error *err);
 
 /* The letter of a query option's short form, or 0. */
 char query_option_letter(enum ptop_option option);

@@ -3,6 +3,7 @@
 #include "record/launch/refusal.h"
 #include "record/launch/snapshot.h"
 #include "tui/cli/command.h"
+#include "tui/remote/client.h"
 #include "tui/text/command_line.h"
 
 enum { MOST_NAMED_THREADS = 8, MOST_REPEATS_SHOWN = 2 };
@@ -156,6 +157,8 @@ static bool run(struct request *request, struct ptop_error *err) {
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "the id of a running process",
                          "Write it as in ptop dump 1234, or ptop dump \"$(pgrep -n NAME)\".",
                          "dump takes one process id");
+    if (settings->host)
+        return client_run(&dump_command, request, err);
     const struct ptop_record_options options = {
         .symbol_directories = settings->symbol_directories.at,
         .symbol_directory_count = settings->symbol_directories.len};
@@ -183,7 +186,9 @@ const struct command dump_command = {
                    "as one group. The main thread comes first, and then the smallest groups. The "
                    "command needs the same rights as a debugger. It does not disturb a waiting "
                    "thread, and stops a running thread for well under a millisecond.",
-    .examples = {{"See where process 1234 hangs", "ptop dump 1234"}},
+    .examples = {{"See where process 1234 hangs", "ptop dump 1234"},
+                 {"Do the same on another machine", "ptop dump --host server 1234"}},
+    .options = OPTION_BIT(OPTION_HOST),
     .opens_its_inputs = true,
     .run = run,
 };

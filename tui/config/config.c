@@ -9,6 +9,7 @@
 #include "core/base/utf8.h"
 #include "core/query/functions/own_code.h"
 #include "tui/config/words.h"
+#include "tui/remote/served.h"
 #include "tui/text/safe.h"
 #include "tui/viewer/viewer.h"
 
@@ -93,7 +94,19 @@ static bool read_file(const char *path, struct ptop_buffer *out, int *fault,
     return ok;
 }
 
+bool config_read_text(struct ptop_buffer *out, struct ptop_error *err) {
+    struct ptop_buffer path = {0};
+    int fault = 0;
+    const bool ok = locate(&path, err) && (path.len == 0 || read_file(path.at, out, &fault, err));
+    if (fault)
+        out->len = 0;
+    ptop_buffer_free(&path);
+    return ok;
+}
+
 bool config_load(struct config *out, struct ptop_error *err) {
+    if (served())
+        return config_parse(out, "ptop/config", ptop_buffer_text(&served()->config), err);
     struct ptop_buffer path = {0}, text = {0};
     int fault = 0;
     *out = (struct config){0};

@@ -22,6 +22,8 @@ struct config {
 bool config_load(struct config *out, struct ptop_error *err);
 bool config_parse(struct config *out, const char *path, struct ptop_text text,
                   struct ptop_error *err);
+/* The text of that file, to send to a host. It is empty if the file cannot be read. */
+bool config_read_text(struct ptop_buffer *out, struct ptop_error *err);
 void config_free(struct config *config);
 
 /* Call before the first query that tells own code from library code. */

@@ -1,9 +1,13 @@
 #include "tui/viewer/write_line.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tui/commands/output/writing.h"
+#include "tui/remote/received_files.h"
 
 _Static_assert(WRITE_LINE_ROWS == PTOP_EXPORT_FORMAT_COUNT - PTOP_EXPORT_NATIVE, "a row a format");
 
@@ -46,6 +50,33 @@ static bool tell(struct workspace *workspace, const struct writing *writing, con
     return ok;
 }
 
+/* On a host the file is written to a temporary folder, and sent to the user's machine. */
+static bool write_to_client(struct workspace *workspace, const char *name, struct ptop_error *err) {
+    const char *chosen = getenv("TMPDIR"), *base = chosen && *chosen ? chosen : "/tmp";
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+    TRY(received_name_check(name, err));
+    snprintf(folder, sizeof folder, "%s/ptop-XXXXXX", base);
+    TRY(mkdtemp(folder) ||
+        REFUSE(err, "cannot create a file in %.300s: %s", base, strerror(errno)));
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    const struct ptop_export_options options = {.path = path};
+    struct writing writing = {0};
+    struct served_reply reply;
+    bool ok = writing_add(&writing, &options, workspace_side(workspace)->capture,
+                          workspace_side_query(workspace), true, err) &&
+              writing_finish(&writing, options, err);
+    const int file = ok ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    unlink(path);
+    rmdir(folder);
+    snprintf(path, sizeof path, "%s on your machine", name);
+    ok = ok && served_send_file(file, FILE_NAMED_BY_USER, name, &reply, err) &&
+         tell(workspace, &writing, path, err);
+    if (file >= 0)
+        close(file);
+    writing_free(&writing);
+    return ok;
+}
+
 bool write_line_run(struct workspace *workspace, struct ptop_text line, bool *was_refused,
                     struct ptop_error *err) {
     struct ptop_buffer path = {0};
@@ -53,7 +84,9 @@ bool write_line_run(struct workspace *workspace, struct ptop_text line, bool *wa
     bool ok = spell_path(line, &path, err);
     const struct ptop_export_options options = {.path = path.at, .replaces = *was_refused};
     *was_refused = false;
-    if (ok && path.len)
+    if (ok && path.len && served())
+        ok = write_to_client(workspace, path.at, err);
+    else if (ok && path.len)
         ok = check(&options, was_refused, err) &&
              writing_add(&writing, &options, workspace_side(workspace)->capture,
                          workspace_side_query(workspace), true, err) &&

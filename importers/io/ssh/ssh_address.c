@@ -88,6 +88,24 @@ bool ptop_ssh_address_parse(const char *url, struct ptop_ssh_address *out, struc
            take_port(authority, &out->port, err) && take_path(path, &out->path, err);
 }
 
+bool ptop_ssh_host_parse(const char *text, struct ptop_ssh_address *out, struct ptop_error *err) {
+    *out = (struct ptop_ssh_address){0};
+    struct ptop_text authority = ptop_text_of(text + (ptop_is_ssh(text) ? strlen(SCHEME) : 0));
+    bool ok = take_user(&authority, &out->user, err);
+    const bool is_bare_ipv6 =
+        authority.at[0] != '[' && strchr(authority.at, ':') != strrchr(authority.at, ':');
+    if (ok && is_bare_ipv6)
+        ok = ptop_buffer_append(&out->host, authority, err) &&
+             (is_name(&out->host, NAME_BYTES ":%") || refuse("that is not a host's name", err));
+    else if (ok)
+        ok = take_host(&authority, &out->host, err) && take_port(authority, &out->port, err);
+    if (!ok && err->code == PTOP_E_ARGUMENTS)
+        return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "[USER@]HOST[:PORT]",
+                         "Write it as in --host me@server. Options for ssh go in ~/.ssh/config.",
+                         "--host: %s", err->message);
+    return ok;
+}
+
 void ptop_ssh_address_free(struct ptop_ssh_address *address) {
     ptop_buffer_free(&address->user);
     ptop_buffer_free(&address->host);

@@ -14,6 +14,8 @@ struct ptop_ssh_address {
 bool ptop_is_ssh(const char *location);
 /* Free the address whatever happens. */
 bool ptop_ssh_address_parse(const char *url, struct ptop_ssh_address *out, struct ptop_error *err);
+/* The same for [USER@]HOST[:PORT], which has no path. */
+bool ptop_ssh_host_parse(const char *text, struct ptop_ssh_address *out, struct ptop_error *err);
 void ptop_ssh_address_free(struct ptop_ssh_address *address);
 
 #endif

@@ -52,6 +52,9 @@ static _Noreturn void become_ssh(const char *const *words, const int *streams, p
     signal(SIGINT, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
     signal(SIGTERM, SIG_DFL);
+    /* Without a terminal ssh cannot ask, and a signal to ptop's whole group need not end it. */
+    if (open("/dev/tty", O_RDONLY | O_CLOEXEC) < 0)
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() != parent)
         _exit(NOT_RUN);

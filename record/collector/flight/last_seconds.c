@@ -50,17 +50,14 @@ static bool write_window(struct ptop_last_seconds *last, struct ptop_sink *file,
            file->ops->finish(file, err);
 }
 
-/* app.ptop gives app.saved-1.ptop, or the next number that is free. */
-static bool name_saved_file(struct ptop_last_seconds *last, struct ptop_buffer *out,
-                            struct ptop_error *err) {
-    const struct ptop_output *output = &last->file->output;
+bool ptop_name_saved_file(const struct ptop_output *output, uint32_t *count,
+                          struct ptop_buffer *out, struct ptop_error *err) {
     const bool has_name = output->kind != PTOP_OUTPUT_STREAM && !output->is_standard;
     struct ptop_text stem = ptop_text_of(has_name ? output->path : "capture");
     ptop_text_strip_suffix(&stem, ".ptop");
     do {
         out->len = 0;
-        TRY(ptop_buffer_printf(out, err, "%.*s.saved-%u.ptop", (int)stem.len, stem.at,
-                               ++last->saved_count));
+        TRY(ptop_buffer_printf(out, err, "%.*s.saved-%u.ptop", (int)stem.len, stem.at, ++*count));
     } while (access(out->at, F_OK) == 0);
     return true;
 }
@@ -71,8 +68,12 @@ static void save(struct ptop_last_seconds *last) {
     struct ptop_file_sink *file = NULL;
     struct ptop_error failure;
     const bool ok =
-        name_saved_file(last, &path, &failure) &&
-        ptop_file_sink_new(&(struct ptop_record_options){.output = path.at}, "", &file, &failure) &&
+        (last->saves_to
+             ? ptop_buffer_append(&path, ptop_text_of(last->saves_to), &failure)
+             : ptop_name_saved_file(&last->file->output, &last->saved_count, &path, &failure)) &&
+        ptop_file_sink_new(&(struct ptop_record_options){.output = path.at,
+                                                         .replaces_output = last->saves_to != NULL},
+                           "", &file, &failure) &&
         write_window(last, &file->sink, &failure);
     if (file)
         file->sink.ops->free(&file->sink);

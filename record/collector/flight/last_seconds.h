@@ -13,6 +13,7 @@ struct ptop_last_seconds {
     _Atomic bool *is_wanted;
     struct ptop_file_sink *file;
     ptop_saved_callback *on_saved;
+    const char *saves_to; /* unless this is NULL, each save replaces this one file */
     struct ptop_profile *profile;
     struct ptop_profile *window; /* what the file was last given */
     int32_t root_pid;
@@ -24,5 +25,9 @@ struct ptop_last_seconds {
 bool ptop_last_seconds_new(struct ptop_file_sink *file, int64_t length, _Atomic bool *is_wanted,
                            ptop_saved_callback *on_saved, struct ptop_last_seconds **out,
                            struct ptop_error *err);
+
+/* app.ptop gives app.saved-1.ptop, or the next number after *count that is free. */
+bool ptop_name_saved_file(const struct ptop_output *output, uint32_t *count,
+                          struct ptop_buffer *out, struct ptop_error *err);
 
 #endif

@@ -19,6 +19,7 @@ COMPLETIONS = {
     "ptop tree spac": "ptop tree spaced\\ name.ptop x",
     "ptop spac": "ptop spaced\\ name.ptop x",
     "ptop source --source-dir s": "ptop source --source-dir sources/x",
+    "ptop top --ho": "ptop top --host x",
     "ptop record --wal": "ptop record --wall x",
     "ptop record -F 99 -- ./peculi": "ptop record -F 99 -- ./peculiar x",
     "ptop record ./peculiar --wal": "ptop record ./peculiar --walx",

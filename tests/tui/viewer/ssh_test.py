@@ -6,7 +6,6 @@ import pwd
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -19,19 +18,10 @@ from tmux_case import DEMO, PATIENCE_S, PTOP, LiveCase, has_ended, is_asleep
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "support"))
 from descendants import adopt_orphans, descendants
+from ssh_server import PHRASE, configure_client, install_client, needs_ssh
+from ssh_server import start_server, unused_socket
 
-SSH = shutil.which("ssh")
-SSHD = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
 ACCOUNT = pwd.getpwuid(os.getuid())
-PHRASE = "throw-away phrase"
-
-
-def unused_socket():
-    """Nobody else is given its port, but a server that asks for it may listen there."""
-    reserved = socket.socket()
-    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    reserved.bind(("127.0.0.1", 0))
-    return reserved
 
 
 def processes_with(text):
@@ -46,7 +36,7 @@ def processes_with(text):
     return found
 
 
-@unittest.skipUnless(SSH and SSHD, "needs ssh and sshd, from OpenSSH")
+@needs_ssh
 class SshTest(LiveCase):
     @classmethod
     def setUpClass(cls):
@@ -54,52 +44,17 @@ class SshTest(LiveCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.keys = keys = Path(folder.name)
-        for name, phrase in (("host", ""), ("plain", ""), ("guarded", PHRASE), ("stranger", "")):
-            options = ["-q", "-t", "ed25519", "-a", "1", "-N", phrase]
-            subprocess.check_call(["ssh-keygen", *options, "-f", keys / name])
-        admitted = [(keys / f"{name}.pub").read_text() for name in ("plain", "guarded")]
-        (keys / "admitted").write_text("".join(admitted))
         (keys / ".bashrc").write_text("printf 'Welcome!\\nNo mail.'\n")
-        reserved = unused_socket()
-        cls.addClassCleanup(reserved.close)
-        cls.port = reserved.getsockname()[1]
-        (keys / "sshd_config").write_text(
-            f"ListenAddress 127.0.0.1:{cls.port}\nHostKey {keys}/host\nPidFile none\n"
-            f"AuthorizedKeysFile {keys}/admitted\nAuthenticationMethods publickey\n"
-            f"StrictModes no\nPermitUserRC no\nSetEnv HOME={keys} REMOTE_SIDE={keys}\n"
-        )
-        if os.getuid() == 0:
-            os.makedirs("/run/sshd", mode=0o755, exist_ok=True)  # else left to its service
-        server = subprocess.Popen([SSHD, "-D", "-f", keys / "sshd_config", "-E", keys / "log"])
-        cls.addClassCleanup(server.wait)
-        cls.addClassCleanup(server.terminate)
-        deadline = time.monotonic() + PATIENCE_S
-        while not ((keys / "log").exists() and "listening" in (keys / "log").read_text()):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError("sshd did not start: " + (keys / "log").read_text())
-            time.sleep(0.02)
+        cls.port = start_server(cls, keys, f"HOME={keys} REMOTE_SIDE={keys}")
 
     def setUp(self):
         super().setUp()
         self.configure()
-        (self.folder / "bin").mkdir()
-        wrapper = self.folder / "bin/ssh"
-        wrapper.write_text(
-            f"#!/bin/sh\necho $$ >{self.folder}/ssh.pid\n"
-            f'exec {shlex.quote(SSH)} -F {self.folder}/config "$@"\n'
-        )
-        wrapper.chmod(0o755)
+        install_client(self.folder)
         self.enter(f"PATH={self.folder}/bin:$PATH")
 
     def configure(self, key="plain", knows_host=True):
-        """Whatever host is named, ssh goes to this server, and uses nothing of the user's."""
-        known = f"[127.0.0.1]:{self.port} {(self.keys / 'host.pub').read_text()}"
-        (self.folder / "known").write_text(known if knows_host else "")
-        (self.folder / "config").write_text(
-            f"HostName 127.0.0.1\nPort {self.port}\nIdentityFile {self.keys / key}\n"
-            f"IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {self.folder}/known\n"
-            "GlobalKnownHostsFile none\nRequestTTY force\nRemoteCommand echo logged in\n"
-        )
+        configure_client(self.folder, self.keys, self.port, key, knows_host)
 
     def ptop(self, *words):
         environment = {**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}

@@ -11,8 +11,8 @@
 #include "tui/cli/spelling.h"
 #include "tui/text/command_line.h"
 
-static const char record_hint[] =
-    "You have named a program, not a capture. Record it first: ptop then prints the command that opens the capture.";
+static const char record_hint[] = "You have named a program, not a capture. Record it first: ptop "
+                                  "then prints the command that opens the capture.";
 static const char attach_hint[] =
     "To profile a running process, attach to it. Add --live to watch it, or use ptop dump PID to "
     "print its stacks.";
@@ -23,7 +23,7 @@ struct words {
 };
 
 struct draft {
-    const char *culprit, *hint;
+    const char *culprit, *hint, *host;
     const struct command *command;         /* NULL until a word names it */
     const struct foreign_command *foreign; /* if another tool's word named it */
     struct words options, inputs, program, pids;
@@ -110,6 +110,10 @@ static bool read_option(struct draft *draft, const char *word, char *const **res
         value = take_value(value, rest);
     draft->has_output |= option == &option_table[OPTION_OUTPUT].spelling;
     draft->has_secret |= option == &option_table[OPTION_HEADER].spelling;
+    if (option == &option_table[OPTION_HOST].spelling) {
+        draft->host = value;
+        return true;
+    }
     if (option == &option_table[OPTION_PID].spelling)
         return add(&draft->pids, value ? value : "", draft->err);
     TRY(option->placeholder || !value);
@@ -141,7 +145,9 @@ static bool may_be_at_fault(const struct draft *draft, const char *word) {
     return !draft->culprit || strcmp(draft->culprit, word) == 0;
 }
 
-static bool starts_program(const struct draft *draft, const char *word) {
+static bool starts_program(const struct draft *draft, const char *word, bool options_ended) {
+    if (draft->command == &top_command && !options_ended)
+        return operand_is_executable(word) || operand_interpreter(word);
     if (is_recording(draft))
         return draft->command != &dump_command;
     return draft->inputs.len == 0 && may_be_at_fault(draft, word) &&
@@ -217,7 +223,11 @@ static bool read_line(struct draft *draft, char *const *rest) {
             explain(draft, "To end the recording after some seconds, use --duration.");
             TRY(add(&draft->options, "--duration", draft->err) &&
                 add(&draft->options, *rest++, draft->err));
-        } else if (!starts_program(draft, word)) {
+        } else if (is_recording(draft) && !options_ended && !draft->culprit && !draft->host &&
+                   strchr(word, '@') && !strchr(word, '/')) {
+            explain(draft, "To work on another machine, name it with --host.");
+            draft->host = word;
+        } else if (!starts_program(draft, word, options_ended)) {
             TRY(read_input(draft, word));
         } else if (!is_recording(draft) && operand_is_executable(word) && *rest &&
                    operand_is_named_like_capture(*rest)) {
@@ -243,6 +253,8 @@ static void choose_command(struct draft *draft) {
     } else if (!draft->command) {
         draft->command = &explore_command;
     }
+    if (draft->host && !command_takes(draft->command, OPTION_HOST))
+        explain(draft, "A capture on another machine is written ssh://HOST/PATH.");
 }
 
 /* What stands for the operands that the user has not given. */
@@ -267,11 +279,19 @@ static bool compose(const struct draft *draft, bool keeps_options, struct words 
     struct ptop_error *err = draft->err;
     const struct command *command = draft->command;
     TRY(command == &explore_command || add(out, command->name, err));
+    const bool takes_host = command_takes(command, OPTION_HOST);
+    TRY(!draft->host || !takes_host || (add(out, "--host", err) && add(out, draft->host, err)));
     const bool lacks_operands = draft->foreign && !wants_version(draft) &&
                                 !(draft->inputs.len + draft->pids.len + draft->program.len);
     if (command == &top_command)
         return !keeps_options || add_all(out, &draft->options, err);
-    TRY(add_all(out, &draft->inputs, err));
+    for (uint32_t i = 0; i < draft->inputs.len; i++) {
+        const char *input = draft->inputs.at[i];
+        TRY(!draft->host || takes_host
+                ? add(out, input, err)
+                : !strchr(input, '%') && add_formatted(out, err, "ssh://%s%s%s", draft->host,
+                                                       input[0] == '/' ? "" : "/~/", input));
+    }
     TRY(!lacks_operands || command->runs_program || add_example_operands(draft, out));
     if (draft->foreign && draft->foreign->command == command &&
         !(draft->has_output && command == &convert_command))

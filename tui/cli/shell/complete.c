@@ -63,6 +63,7 @@ static void offer_values(const struct line *line) {
     struct ptop_text rest = ptop_text_of(option->placeholder), choice;
     fputs(ptop_text_is(rest, "DIR")                                    ? "directories\n"
           : ptop_text_is(rest, "FILE") || ptop_text_is(rest, "SOURCE") ? "files\n"
+          : ptop_text_is(rest, "HOST")                                 ? "hosts\n"
                                                                        : "nothing\n",
           line->out);
     while (strchr(option->placeholder, '|') && ptop_text_split(&rest, '|', &choice))

@@ -8,9 +8,9 @@
 /* As the first argument. The words of a command line follow, up to the one at the cursor. */
 #define COMPLETE_OPTION "--complete"
 
-/* The first line says what the shell is to add: "nothing", "files", "directories", or "program N"
- * for a command line that starts after N of the words. Each other line is a word that fits, a tab
- * and its description. */
+/* The first line says what the shell is to add: "nothing", "files", "directories", "hosts", or
+ * "program N" for a command line that starts after N of the words. Each other line is a word that
+ * fits, a tab and its description. */
 void complete_print(FILE *out, char *const *words);
 
 #endif

@@ -21,6 +21,13 @@ _ptop() {
             compopt -o default
         fi
         ;;
+    hosts)
+        if declare -F _known_hosts_real >/dev/null; then
+            _known_hosts_real -a -- "$2"
+        else
+            mapfile -t COMPREPLY < <(compgen -A hostname -- "$2")
+        fi
+        ;;
     directories) compopt -o dirnames ;;
     files)
         # Readline knows best how a name is quoted, but only steps in when nothing else fits.

@@ -9,6 +9,8 @@ function __ptop_complete
         case 'program *'
             set -l first (math (string split ' ' $lines[1])[2] + 2)
             complete -C (string join ' ' -- (string escape -- $words[$first..]) "$current")
+        case hosts
+            __fish_complete_user_at_hosts
         case directories
             __fish_complete_directories "$current"
         case files

@@ -17,6 +17,7 @@ program*)
     ((CURRENT -= skipped))
     _normal
     ;;
+hosts) compset -P '--*='; _ssh_hosts ;;
 directories) compset -P '--*='; _files -/ ;;
 files) compset -P '--*='; _files ;;
 *) false ;;

@@ -44,7 +44,7 @@ bool session_attach(struct session *session, int *wait_status, struct ptop_error
         ptop_collector_start(session->collector, options->pids[0], err));
     if (session->is_live)
         watch_recording(session, NULL);
-    else if (options->duration == 0)
+    else if (options->duration == 0 && !session->is_watched_by_client)
         recording_notice("recording process %d%s until it ends, or until Ctrl-C", options->pids[0],
                          options->pid_count > 1 ? " and the others" : "");
     const struct ptop_outcome *outcome = session_finish(session, true, wait_status);

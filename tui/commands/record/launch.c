@@ -1,4 +1,6 @@
 /* ptop record -- PROGRAM */
+#include <fcntl.h>
+
 #include "core/base/build.h"
 #include "record/collector/system.h"
 #include "record/launch/preload.h"
@@ -17,6 +19,8 @@ static bool start_program(struct session *session, char *const *words, const cha
     bool ok = ptop_preload_environment(preloads, session->samplers.preload->socket.address,
                                        &environment, err) &&
               (!session->is_live || watch_open_log(&session->file->output, &setup.log, err));
+    if (session->is_watched_by_client)
+        setup.log = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     setup.environment = environment.variables.at;
     ok = ok && ptop_child_prepare(out, setup, &session->signals, err);
     ptop_close(&setup.log);

@@ -1,5 +1,6 @@
 #include "tui/cli/command.h"
 #include "tui/commands/record/watch.h"
+#include "tui/remote/served.h"
 
 enum { DEFAULT_FREQUENCY = 1000 };
 
@@ -30,6 +31,9 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a command to record, or a running process",
                          "Write it as in ptop record -- ./app, or ptop record -p 1234.",
                          "record needs either a program to run or -p with a process id");
+    TRY(!settings->host || !settings->collect_for ||
+        PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a program to record, or -p", "Leave --collect-for out.",
+                  "--collect-for cannot be used with --host"));
     TRY(check_samplers(settings, err));
     if (settings->recording.keep_last && (settings->is_live || settings->recording.slow_frame))
         return PTOP_FAIL(
@@ -41,14 +45,16 @@ static bool check(const struct settings *settings, struct ptop_error *err) {
                          "Set PTOP_OUTPUT to a file, or use ptop record.",
                          "with LD_PRELOAD alone, ptop cannot use the terminal or standard output, "
                          "because the program uses them");
-    return !settings->is_live || watch_check(output, err);
+    return !settings->is_live || served() || watch_check(output, err);
 }
 
 static bool run(struct request *request, struct ptop_error *err) {
     const struct settings *settings = request->settings;
     struct session session = {.options = settings->recording,
                               .typed_words = settings->words,
-                              .is_live = settings->is_live};
+                              .is_live = settings->is_live && !served(),
+                              .client = served(),
+                              .is_watched_by_client = settings->is_live && served()};
     session.options.symbol_directories = settings->symbol_directories.at;
     session.options.symbol_directory_count = settings->symbol_directories.len;
     session.options.pids = settings->pids.at;
@@ -57,7 +63,9 @@ static bool run(struct request *request, struct ptop_error *err) {
         session.options.frequency = DEFAULT_FREQUENCY;
     occupy_standard_descriptors();
     const bool done =
-        settings->program ? session_launch(&session, settings->program, &request->wait_status, err)
+        settings->host ? session_record_on_host(&session, settings, &request->wait_status, err)
+        : settings->program
+            ? session_launch(&session, settings->program, &request->wait_status, err)
         : settings->collect_for ? session_collect_for(&session, settings->collect_for, err)
                                 : session_attach(&session, &request->wait_status, err);
     session_free(&session);
@@ -70,15 +78,18 @@ const struct command record_command = {
     .summary = "Record where a program spends its time",
     .description = "Runs a program, samples the stacks of all its threads and child processes, and "
                    "writes a capture. ptop then exits with the program's status. With -p it "
-                   "attaches to a running process instead. Each option except -p can also be set "
-                   "by an environment variable, such as PTOP_OUTPUT. See ptop-record(1).",
+                   "attaches to a running process instead. With --host it records on another "
+                   "machine, and saves the capture here. Each option except -p and --host can also "
+                   "be set by an environment variable, such as PTOP_OUTPUT. See ptop-record(1).",
     .examples = {{"Record a program to app.ptop", "ptop record -- ./app"},
                  {"Record process 1234 for 10 seconds", "ptop record -p 1234 --duration 10"},
                  {"Watch a program while it runs, with the time that it waits",
                   "ptop record --live --wall -- ./app"},
-                 {"Look for memory leaks", "ptop record --allocations -o leaks.ptop -- ./app"}},
+                 {"Look for memory leaks", "ptop record --allocations -o leaks.ptop -- ./app"},
+                 {"Record a process on a server, and save the capture here",
+                  "ptop record --host me@server -p 1234"}},
     .options = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_FORCE) | OPTION_BIT(OPTION_PID) |
-               OPTION_BIT(OPTION_SAMPLER) | OPTION_BIT(OPTION_FREQUENCY) |
+               OPTION_BIT(OPTION_HOST) | OPTION_BIT(OPTION_SAMPLER) | OPTION_BIT(OPTION_FREQUENCY) |
                OPTION_BIT(OPTION_DELAY) | OPTION_BIT(OPTION_DURATION) |
                OPTION_BIT(OPTION_EVENT_LIMIT) | OPTION_BIT(OPTION_FRAME_LIMIT) |
                OPTION_BIT(OPTION_KEEP_LAST) | OPTION_BIT(OPTION_KEEP_SLOW_FRAMES) |

@@ -1,5 +1,7 @@
 #include "tui/commands/record/recording.h"
 
+#include <unistd.h>
+
 #include "importers/symbols/unnamed.h"
 #include "tui/commands/output/page.h"
 #include "tui/text/command_line.h"
@@ -99,7 +101,10 @@ static void print_lock_waits(const struct ptop_lock_counts *locks) {
 }
 
 /* ptop would take a bare word for a command, and one with a dash for an option. */
-static void print_opening(const char *path, uint64_t bytes) {
+void recording_print_opening(const struct ptop_output *output, uint64_t bytes) {
+    if (output->kind == PTOP_OUTPUT_STREAM || output->is_standard || bytes == 0)
+        return;
+    const char *path = output->path;
     const bool is_plain = path[0] != '-' && strpbrk(path, "./");
     struct ptop_buffer word = {0}, line = {0};
     struct ptop_error ignored;
@@ -134,6 +139,10 @@ void recording_print(const struct ptop_outcome *outcome, const struct ptop_outpu
             print_heap(&outcome->heap);
         print_lock_waits(&outcome->locks);
     }
-    if (output->kind != PTOP_OUTPUT_STREAM && !output->is_standard && outcome->file_bytes != 0)
-        print_opening(output->path, outcome->file_bytes);
+    recording_print_opening(output, outcome->file_bytes);
+}
+
+void recording_tell_how_to_save(int64_t length) {
+    recording_notice("keeping the last %g s; to save them at any time: kill -USR2 %d",
+                     (double)length / PTOP_NS_PER_S, (int)getpid());
 }

@@ -9,5 +9,9 @@ void recording_notice(const char *format, ...) PTOP_PRINTF(1, 2);
 
 /* What was recorded and lost, the top functions, and the command that opens the file. */
 void recording_print(const struct ptop_outcome *outcome, const struct ptop_output *output);
+/* Only that command, unless the capture went to a pipe. */
+void recording_print_opening(const struct ptop_output *output, uint64_t bytes);
+/* `length` is that of --keep-last. */
+void recording_tell_how_to_save(int64_t length);
 
 #endif

@@ -1,6 +1,8 @@
 #include "tui/commands/record/session.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "record/collector/flight/last_seconds.h"
@@ -23,7 +25,7 @@ void occupy_standard_descriptors(void) {
 }
 
 /* Only a .ptop file can be written as the program runs, and read after a crash. */
-static bool plan_conversion(struct session *session, struct ptop_error *err) {
+bool session_plan_conversion(struct session *session, struct ptop_error *err) {
     const struct ptop_export_options wanted = {.path = session->options.output,
                                                .replaces = session->options.replaces_output};
     struct stat status;
@@ -45,6 +47,46 @@ static void tell_of_save(const char *path, const struct ptop_error *failure) {
         recording_notice("saved the last seconds to %s", path);
 }
 
+static void send_save(const char *path, const struct ptop_error *failure) {
+    struct served_reply reply;
+    struct ptop_error err;
+    int file = failure ? -1 : open(path, O_RDWR | O_CLOEXEC);
+    const bool is_sent = !failure && served_send_file(file, FILE_OF_LAST_SECONDS, "", &reply, &err);
+    tell_of_save(is_sent ? reply.path : path, is_sent ? NULL : failure ? failure : &err);
+    if (file >= 0)
+        (void)!ftruncate(file, 0);
+    ptop_close(&file);
+}
+
+/* On a host, a save is a file in memory until the client has it. */
+static bool save_to_client(struct session *session, struct ptop_last_seconds *last,
+                           struct ptop_error *err) {
+    const int file = memfd_create("ptop-save", MFD_CLOEXEC);
+    snprintf(session->client_save, sizeof session->client_save, "/proc/self/fd/%d", file);
+    last->saves_to = session->client_save;
+    last->on_saved = send_save;
+    if (file >= 0 || PTOP_FAIL_SYSTEM(err, "create a file in memory"))
+        return true;
+    last->sink.ops->free(&last->sink);
+    return false;
+}
+
+/* The client writes the real file. It must not get a header alone if nothing is recorded. */
+static bool open_file(struct session *session, const char *program, struct ptop_error *err) {
+    if (session->client) {
+        snprintf(session->client_capture, sizeof session->client_capture, "/proc/self/fd/%d",
+                 session->client->capture);
+        session->options.output = session->client_capture;
+        session->signals.terminal_relay = session->client->agent;
+    }
+    TRY(session_plan_conversion(session, err) &&
+        ptop_file_sink_new(&session->options, program, &session->file, err));
+    session->file->waits_for_content = session->client != NULL;
+    if (session->client)
+        snprintf(session->file->output.path, sizeof session->file->output.path, "the connection");
+    return true;
+}
+
 /* *out takes over the file. */
 static bool choose_sink(struct session *session, struct ptop_sink **out, struct ptop_error *err) {
     const struct ptop_record_options *options = &session->options;
@@ -58,7 +100,7 @@ static bool choose_sink(struct session *session, struct ptop_sink **out, struct 
                               &last, err));
     *out = &last->sink;
     session->signals.wants_save = &session->wants_save;
-    return true;
+    return !session->client || save_to_client(session, last, err);
 }
 
 /* Opening a named pipe waits for a reader, so signals keep their effect until that is done. */
@@ -67,16 +109,15 @@ bool session_open(struct session *session, const char *program, struct ptop_samp
     struct ptop_sink *sink;
     allocator_tune_for_recording();
     ptop_signals_keep_children(&session->signals);
-    TRY(plan_conversion(session, err) &&
-        ptop_file_sink_new(&session->options, program, &session->file, err) &&
-        choose_sink(session, &sink, err));
+    TRY(open_file(session, program, err) && choose_sink(session, &sink, err));
     TRY(ptop_collector_new(&session->options, ptop_buffer_text(&session->command).at, sink,
                            &session->collector, err));
     TRY(ptop_add_samplers(session->collector, &session->options, plan, &session->samplers, err));
     TRY(ptop_signals_divert(&session->signals, err));
-    if (session->options.keep_last)
-        recording_notice("keeping the last %g s; to save them at any time: kill -USR2 %d",
-                         (double)session->options.keep_last / PTOP_NS_PER_S, (int)getpid());
+    if (session->client)
+        served_begin_capture(program);
+    else if (session->options.keep_last)
+        recording_tell_how_to_save(session->options.keep_last);
     return true;
 }
 
@@ -129,6 +170,8 @@ const struct ptop_outcome *session_finish(struct session *session, bool is_runni
 
 bool session_convert(const struct session *session, const struct ptop_outcome *outcome,
                      struct ptop_error *err) {
+    if (session->client)
+        served_end_capture(); /* the client converts it, and its messages follow those so far */
     if (!session->converted.path || outcome->is_empty)
         return true;
     struct writing writing = {0};

@@ -37,6 +37,10 @@ bool watch_open_log(const struct ptop_output *capture, int *out, struct ptop_err
                      "cannot write %s: %s", path, strerror(errno));
 }
 
+void watch_tell_of_log(const struct ptop_output *capture) {
+    recording_notice("the program's output is in %s" LOG_SUFFIX, capture->path);
+}
+
 static void note_end(const struct session *session, struct ptop_child *program) {
     if (program && !program->has_ended && ptop_child_reap(program))
         session_note_exit(session, program);
@@ -77,8 +81,8 @@ static bool offline_environment(char ***out, struct ptop_error *err) {
     return true;
 }
 
-static bool start_viewer(const char *capture, const struct ptop_signals *signals,
-                         struct ptop_child *out, struct ptop_error *err) {
+bool watch_start_viewer(const char *capture, const struct ptop_signals *signals,
+                        struct ptop_child *out, struct ptop_error *err) {
     char self[PATH_MAX], path[PATH_MAX + 2];
     if (!realpath("/proc/self/exe", self))
         return PTOP_FAIL_SYSTEM(err, "find the ptop program");
@@ -120,7 +124,7 @@ void watch_recording(struct session *session, struct ptop_child *program) {
     struct ptop_error err;
     if (!await_start(session, program))
         return;
-    if (start_viewer(capture, &session->signals, &viewer, &err))
+    if (watch_start_viewer(capture, &session->signals, &viewer, &err))
         attend_both(session, program, &viewer);
     else
         recording_notice("%s", err.message);
@@ -128,7 +132,7 @@ void watch_recording(struct session *session, struct ptop_child *program) {
         session->was_told_to_end = true;
         return;
     }
-    recording_notice("the program's output is in %s" LOG_SUFFIX, capture);
+    watch_tell_of_log(&session->file->output);
     if (!program->has_ended)
         recording_notice("it is still running, as process %d; Ctrl-C interrupts it",
                          (int)program->pid);

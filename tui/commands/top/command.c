@@ -8,6 +8,7 @@
 #include "tui/commands/record/session.h"
 #include "tui/commands/top/top.h"
 #include "tui/config/config.h"
+#include "tui/remote/client.h"
 #include "tui/terminal/terminal.h"
 
 enum {
@@ -106,6 +107,8 @@ static bool run(struct request *request, struct ptop_error *err) {
         return PTOP_FAIL(err, PTOP_E_ARGUMENTS, "a terminal",
                          "In a script, use ptop record -p PID --duration SECONDS.",
                          "top has no screen, since standard output is not a terminal");
+    if (settings->host)
+        return client_run(&top_command, request, err);
     if (!ptop_proc_is_ours())
         return PTOP_FAIL(err, PTOP_E_READ, "a /proc of this pid namespace",
                          "Mount a new /proc, for example with unshare --mount-proc.",
@@ -142,7 +145,9 @@ const struct command top_command = {
         "Lists the running processes. For each busy process it shows the function in which it is "
         "spending its time right now. Press Enter to watch a process live, or ? to list the keys. "
         "On a terminal, ptop without arguments does the same. See ptop-top(1).",
-    .examples = {{"List the processes of this machine", "ptop top"}},
-    .options = OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),
+    .examples = {{"List the processes of this machine", "ptop top"},
+                 {"List those of a server, through ssh", "ptop top --host me@server"}},
+    .options =
+        OPTION_BIT(OPTION_HOST) | OPTION_BIT(OPTION_SOURCE_DIR) | OPTION_BIT(OPTION_MEMORY_LIMIT),
     .run = run,
 };

@@ -10,6 +10,7 @@
 #include "importers/follow/follower.h"
 #include "record/collector/system.h"
 #include "tui/commands/record/session.h"
+#include "tui/remote/served.h"
 #include "tui/state/notice.h"
 #include "tui/viewer/explore.h"
 
@@ -143,6 +144,12 @@ static bool copy(FILE *capture, const struct ptop_output *output, struct ptop_er
 bool live_view_save(struct live_view *live, struct ptop_output *out, struct ptop_error *err) {
     TRY(live->capture || REFUSE(err, "there is nothing to write yet: open a process first"));
     ptop_worker_finish(&live->recorder, ptop_now() + PATIENCE);
+    if (served()) {
+        struct served_reply reply;
+        TRY(served_send_file(fileno(live->capture), FILE_OF_PROCESS, live->name, &reply, err));
+        snprintf(out->path, sizeof out->path, "%s on your machine", reply.path);
+        return true;
+    }
     const bool ok = ptop_output_open(out, &(struct ptop_record_options){0}, live->name, err) &&
                     copy(live->capture, out, err) && ptop_output_close(out, err);
     ptop_output_abandon(out);

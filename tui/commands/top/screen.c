@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "tui/commands/top/columns.h"
+#include "tui/remote/served.h"
 #include "tui/text/cells.h"
 #include "tui/text/quantity.h"
 
@@ -69,6 +70,11 @@ static void draw_header(const struct top *top, struct canvas area) {
 /* What is narrowing or holding the list. */
 static void draw_conditions(const struct top *top, struct pen *pen) {
     char text[160];
+    if (served()) {
+        snprintf(text, sizeof text, " on %.*s ",
+                 PTOP_TEXT_ARG(cells_prefix(ptop_buffer_text(&served()->host), 24)));
+        pen_put_last(pen, ROLE_ACCENT, text);
+    }
     if (top->is_paused)
         pen_put_last(pen, ROLE_ALARM, " paused ");
     if (top->query.has_uid)
