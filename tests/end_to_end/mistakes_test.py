@@ -44,7 +44,9 @@ class Mistakes(unittest.TestCase):
     def check(self, cases):
         for typed, suggested in cases.items():
             with self.subTest(typed):
-                self.assertEqual(self.suggestion(f"ptop {typed}"), suggested and f"ptop {suggested}")
+                self.assertEqual(
+                    self.suggestion(f"ptop {typed}"), suggested and f"ptop {suggested}"
+                )
 
     def add_capture(self, name, age=0):
         shutil.copy(DATA / "heap-early.ptop", self.folder / name)

@@ -90,7 +90,8 @@ static bool await_answer(struct ptop_ssh_session *session, struct ptop_ssh_answe
                          struct ptop_error *err) {
     out->text[0] = '\0';
     return ptop_ssh_session_await(session, out, err) ||
-           (err->code != PTOP_E_CANCELLED && WIFEXITED(session->ssh.wait_status) && WEXITSTATUS(session->ssh.wait_status) != SSH_FAILED);
+           (err->code != PTOP_E_CANCELLED && WIFEXITED(session->ssh.wait_status) &&
+            WEXITSTATUS(session->ssh.wait_status) != SSH_FAILED);
 }
 
 static bool start_agent(const struct ptop_login_options *options, struct ptop_ssh_session *session,

@@ -86,7 +86,9 @@ class Case(TmuxCase):
             "PATH": f"{self.folder}/bin:{BUILD}:{os.environ['PATH']}",
             "PTOP_PORTABLE": str(self.folder / "portable"),
         }
-        self.enter("export " + shlex.join(f"{n}={v}" for n, v in self.variables.items()) + "; clear")
+        self.enter(
+            "export " + shlex.join(f"{n}={v}" for n, v in self.variables.items()) + "; clear"
+        )
 
     def home(self, user="sh"):
         return self.host / "home" / user
@@ -95,7 +97,9 @@ class Case(TmuxCase):
         return self.home(user) / f".cache/ptop-portable-{UIDS[user]}"
 
     def make_portable(self, version):
-        (self.folder / "portable").write_text(f'#!/bin/sh\nexec {self.host}/ptop "$@" # {version}\n')
+        (self.folder / "portable").write_text(
+            f'#!/bin/sh\nexec {self.host}/ptop "$@" # {version}\n'
+        )
 
     def start(self, *words, **variables):
         process = subprocess.Popen(
@@ -174,7 +178,7 @@ class Recording(Case):
         self.logins = (self.host / "log").read_text().count("Accepted")
 
     def test_arguments_are_data_under_every_login_shell(self):
-        words = [b"a b", b"", b"it's \"x\"", b"$(id) `id` $HOME", b"a\nb\\", b"!! * ; &", b"\xff-o"]
+        words = [b"a b", b"", b'it\'s "x"', b"$(id) `id` $HOME", b"a\nb\\", b"!! * ; &", b"\xff-o"]
         words.append(b"x" * 100_000)
         for user in SHELLS.keys() & ACCOUNTS.keys():
             with self.subTest(user):
