@@ -6,7 +6,8 @@ have-portable have-deb have-musl: have-build
 
 # Both foreign builds take these libraries from the system's static archives.
 STATIC_LIBRARIES := ncursesw tinfo dw elf jansson zstd lzma bz2 z iberty
-foreign_flags = --old-file=have-build BUILD=$(1) LIBRARY_CFLAGS='-isystem $(1)/system/include' \
+foreign_flags = --old-file=have-build BUILD=$(1) \
+    LIBRARY_CFLAGS='-isystem $(1)/system/include -DNCURSES_WIDECHAR' \
     LIBRARY_LIBS='-L$(1)/system/lib $(STATIC_LIBRARIES:%=-l%)' \
     WARNINGS='-Wall -Werror=implicit-function-declaration -Werror=incompatible-pointer-types'
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base/path.h"
@@ -158,8 +159,9 @@ bool destination_open(struct destination *out, const char *path, bool replaces, 
 
 /* Another file may have taken the name meanwhile. Not every file system can refuse that. */
 static bool take_name(const struct destination *destination) {
-    if (!destination->replaces && renameat2(AT_FDCWD, destination->temporary, AT_FDCWD,
-                                            destination->path, RENAME_NOREPLACE) == 0)
+    enum { NO_REPLACE = 1 }; /* musl has neither RENAME_NOREPLACE nor renameat2 */
+    if (!destination->replaces && syscall(SYS_renameat2, AT_FDCWD, destination->temporary, AT_FDCWD,
+                                            destination->path, NO_REPLACE) == 0)
         return true;
     return (destination->replaces || errno != EEXIST) &&
            rename(destination->temporary, destination->path) == 0;

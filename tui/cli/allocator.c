@@ -101,3 +101,9 @@ void allocator_tune_for_recording(void) {
     mallopt(M_MMAP_THRESHOLD, WARM_BYTES);
     mallopt(M_TOP_PAD, WARM_BYTES);
 }
+
+void allocator_trim(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}

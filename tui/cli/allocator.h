@@ -7,4 +7,7 @@ void allocator_prepare(void);
 
 void allocator_tune_for_recording(void);
 
+/* Gives free memory back to the system. */
+void allocator_trim(void);
+
 #endif

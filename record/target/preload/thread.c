@@ -123,9 +123,7 @@ static bool start_sampling(enum birth birth) {
     self->samples = 0;
     thread_note_name();
 
-    sigset_t all, before;
-    sigfillset(&all);
-    real()->pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = masks_block_all();
     if (birth != BY_THREAD_CREATION && brevity_is_expected() && session.period <= session.tick)
         ticks_start_timer_first(&self->ticks);
     else
@@ -140,7 +138,7 @@ static bool start_sampling(enum birth birth) {
     atomic_store(&slot->state, PTOP_SLOT_ACTIVE);
     signal_stack_install(&self->signal_stack);
     masks_adopt_thread(&before);
-    real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
+    masks_restore(&before);
     return true;
 }
 

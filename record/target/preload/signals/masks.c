@@ -75,6 +75,17 @@ static void change_tick(int how) {
     real()->pthread_sigmask(how, &tick, NULL);
 }
 
+sigset_t masks_block_all(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    real()->pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void masks_restore(const sigset_t *mask) {
+    real()->syscall(SYS_rt_sigprocmask, SIG_SETMASK, mask, NULL, sizeof(uint64_t));
+}
+
 void masks_take_over(void) {
     has_taken_over = true;
 }
@@ -92,11 +103,9 @@ bool masks_block_for_exec(void) {
     if (has(&mask, TICK_SIGNAL) || !masks_seem_to_block(&mask) || child_with_true_mask == getpid())
         return false;
     /* A tick that was left pending would pass for a signal in the new program. */
-    sigset_t all;
-    sigfillset(&all);
-    real()->pthread_sigmask(SIG_SETMASK, &all, NULL);
+    masks_block_all();
     thread_pause_ticks();
-    real()->pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    masks_restore(&mask);
     change_tick(SIG_BLOCK);
     return true;
 }

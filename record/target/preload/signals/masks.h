@@ -12,6 +12,11 @@
 
 #define MARKER_SIGNAL SIGSTKFLT
 
+/* Around work that no handler may interrupt. pthread_sigmask would unblock libc's own signals, and
+ * a thread of librt that waits for one of them would then miss it. */
+sigset_t masks_block_all(void);
+void masks_restore(const sigset_t *mask);
+
 /* From the first to the second, the signal is kept open. */
 void masks_take_over(void);
 void masks_give_back(void);

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "record/target/gate.h"
+#include "record/target/preload/signals/masks.h"
 #include "record/target/preload/thread.h"
 
 static bool take_waiting_signal(siginfo_t *out) {
@@ -45,12 +46,10 @@ void pending_note_mask_change(void) {
     if (!this_thread.ticks.is_paused || !gate_enter())
         return;
     const int saved_errno = errno;
-    sigset_t all, before;
-    sigfillset(&all);
-    real()->pthread_sigmask(SIG_SETMASK, &all, &before);
+    const sigset_t before = masks_block_all();
     if (!sigismember(&before, TICK_SIGNAL))
         thread_resume_ticks();
-    real()->pthread_sigmask(SIG_SETMASK, &before, NULL);
+    masks_restore(&before);
     errno = saved_errno;
     gate_leave();
 }
