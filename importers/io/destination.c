@@ -161,7 +161,7 @@ bool destination_open(struct destination *out, const char *path, bool replaces, 
 static bool take_name(const struct destination *destination) {
     enum { NO_REPLACE = 1 }; /* musl has neither RENAME_NOREPLACE nor renameat2 */
     if (!destination->replaces && syscall(SYS_renameat2, AT_FDCWD, destination->temporary, AT_FDCWD,
-                                            destination->path, NO_REPLACE) == 0)
+                                          destination->path, NO_REPLACE) == 0)
         return true;
     return (destination->replaces || errno != EEXIST) &&
            rename(destination->temporary, destination->path) == 0;

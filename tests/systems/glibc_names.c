@@ -69,4 +69,10 @@ void *rawmemchr(const void *bytes, int wanted) {
         at++;
     return (void *)at;
 }
+
+/* libdw calls this only to end the program when memory has run out. */
+void error(int status, int cause, const char *format, ...) {
+    fprintf(stderr, "%s: %s\n", format, strerror(cause));
+    exit(status);
+}
 /* NOLINTEND */

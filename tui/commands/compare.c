@@ -114,7 +114,7 @@ static bool run(struct request *request, struct ptop_error *err) {
     const bool done = build(request, &report, err) &&
                       (request->settings->json ? emit : print)(request, &report, err);
     if (report.gate.is_slower)
-        request->wait_status = W_EXITCODE(EXIT_SLOWER, 0);
+        request->wait_status = EXIT_SLOWER << 8; /* as wait reports an exit status */
     ptop_phase_comparison_free(&report.phases);
     ptop_outline_free(&report.outline);
     ptop_comparison_free(report.comparison);

@@ -1,7 +1,6 @@
 #include "tui/commands/top/live_view.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
@@ -9,6 +8,7 @@
 
 #include "importers/follow/follower.h"
 #include "record/collector/system.h"
+#include "tui/cli/allocator.h"
 #include "tui/commands/record/session.h"
 #include "tui/remote/served.h"
 #include "tui/state/notice.h"
@@ -129,7 +129,7 @@ bool live_view_show(struct live_view *live, struct ptop_error *err) {
                     rename_capture(live, &capture, err) && explore(&capture, &options, err);
     stop_recorder(live);
     ptop_capture_free(&capture);
-    malloc_trim(0);
+    allocator_trim();
     return ok;
 }
 
