@@ -281,6 +281,19 @@ bool ptop_binary_function_bounds(struct ptop_binary *binary, uint64_t address, u
     return true;
 }
 
+bool ptop_binary_find_function(struct ptop_binary *binary, struct ptop_text name, uint64_t *out,
+                               struct ptop_error *err) {
+    *out = 0;
+    TRY(binary->read_names || read_names(binary, err));
+    for (uint32_t i = 0; !*out && i < binary->symtab.symbols.len; i++) {
+        const struct ptop_elf_symbol *symbol = &binary->symtab.symbols.at[i];
+        if (!symbol->is_obsolete && strncmp(symbol->name, name.at, name.len) == 0 &&
+            (symbol->name[name.len] == '\0' || symbol->name[name.len] == '@'))
+            *out = symbol->start;
+    }
+    return true;
+}
+
 const char *ptop_binary_bytes(const struct ptop_binary *binary, uint64_t address, uint64_t size) {
     size_t file_size;
     const char *file = elf_rawfile(binary->file.elf, &file_size);

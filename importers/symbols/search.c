@@ -108,7 +108,7 @@ static bool try_build_id(struct quest *quest, const char *directory, const char 
 static bool try_directories(const struct ptop_search *search, struct quest *quest,
                             const char *name) {
     /* perf's cache has a folder for each build id. */
-    static const char *const suffixes[] = {"", ".debug", "/elf", "/debug"};
+    static const char *const suffixes[] = {"", ".debug", "/elf", "/debug", "/vdso"};
     for (size_t s = 0; s < PTOP_COUNT(suffixes); s++)
         for (uint32_t i = 0; i < search->directories.len; i++)
             if (try_path(quest, "%s/%s%s", search->directories.at[i], name, suffixes[s]) ||

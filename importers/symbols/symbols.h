@@ -71,6 +71,9 @@ bool ptop_binary_look_up(struct ptop_binary *binary, uint64_t address, struct pt
 /* The function around `address`, by its symbol or the unwind tables. *size is 0 if neither says. */
 bool ptop_binary_function_bounds(struct ptop_binary *binary, uint64_t address, uint64_t *start,
                                  uint64_t *size, struct ptop_error *err);
+/* The start of the function whose symbol has that name, or 0. The search is linear. */
+bool ptop_binary_find_function(struct ptop_binary *binary, struct ptop_text name, uint64_t *out,
+                               struct ptop_error *err);
 /* NULL unless a segment loads so many bytes of the file there. */
 const char *ptop_binary_bytes(const struct ptop_binary *binary, uint64_t address, uint64_t size);
 /* After one of the calls that name an address: where the next row of the line table begins, or 0

@@ -36,6 +36,11 @@ struct ptop_rules {
 bool ptop_rules_find(struct ptop_rules *rules, struct ptop_binary *binary, uint64_t address,
                      struct ptop_rule *out, struct ptop_error *err);
 bool ptop_rule_needs_frame_pointer(const struct ptop_rules *rules, struct ptop_rule rule);
+/* Whether the return address is still in the link register. */
+bool ptop_rule_needs_link(const struct ptop_rules *rules, struct ptop_rule rule);
+/* How far above sp the function has saved its caller's frame pointer, which is where its own then
+ * points. False if the rule does not tell. */
+bool ptop_rule_frame_offset(const struct ptop_rules *rules, struct ptop_rule rule, int64_t *out);
 /* Turns the registers into the caller's, by a CALL or SIGNAL rule. False if sp or pc is lost. */
 bool ptop_rule_apply(const struct ptop_rules *rules, struct ptop_rule rule, uint64_t bias,
                      const struct ptop_stack_copy *stack, struct ptop_registers *registers);

@@ -36,7 +36,7 @@ static bool find_site(struct ptop_walk *walk, struct ptop_cursor *cursor, struct
  * code. */
 static bool arrive(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                    struct ptop_error *err) {
-    uint64_t pc = ptop_pc(&cursor->registers);
+    const uint64_t pc = cursor->registers.value[walk->machine->pc] &= ~walk->signature_bits;
     *out = PTOP_LOST;
     if (pc < LOWEST_CODE || pc - walk->stack.address < walk->stack.size)
         return true;
@@ -88,6 +88,21 @@ bool ptop_step_by_rule(struct ptop_walk *walk, struct ptop_cursor *cursor, enum 
     return arrive(walk, cursor, out, err);
 }
 
+/* With a link register, a frame record does not show where its frame ends. But if the caller has a
+ * record too, its rule tells how far below that its sp is. */
+static void settle_sp(const struct ptop_walk *walk, struct ptop_cursor *caller) {
+    const struct ptop_machine *machine = walk->machine;
+    const struct ptop_object *object = caller->site.module.object;
+    uint64_t frame;
+    int64_t offset;
+    if (!machine->link || !object || !ptop_register_get(&caller->registers, machine->fp, &frame) ||
+        !ptop_rule_frame_offset(&object->rules, caller->rule, &offset))
+        return;
+    const uint64_t sp = frame - (uint64_t)offset;
+    if (sp >= caller->site.sp && sp - walk->stack.address < walk->stack.size)
+        caller->registers.value[machine->sp] = caller->site.sp = sp;
+}
+
 bool ptop_step_by_frame_pointer(struct ptop_walk *walk, struct ptop_cursor *cursor,
                                 enum ptop_move *out, struct ptop_error *err) {
     struct ptop_cursor caller = *cursor;
@@ -96,8 +111,10 @@ bool ptop_step_by_frame_pointer(struct ptop_walk *walk, struct ptop_cursor *curs
     *out = PTOP_LOST;
     TRY(!walk->machine->step_by_frame_pointer(&walk->stack, &caller.registers) ||
         arrive(walk, &caller, out, err));
-    if (*out == PTOP_MOVED)
+    if (*out == PTOP_MOVED) {
+        settle_sp(walk, &caller);
         *cursor = caller;
+    }
     return true;
 }
 
@@ -110,8 +127,10 @@ bool ptop_step_over_words(struct ptop_walk *walk, struct ptop_cursor *cursor, un
         arrive(walk, &caller, out, err));
     if (*out == PTOP_MOVED && ptop_site_call(&caller.site).kind == PTOP_CALL_NONE)
         *out = PTOP_LOST;
-    if (*out == PTOP_MOVED)
+    if (*out == PTOP_MOVED) {
+        settle_sp(walk, &caller);
         *cursor = caller;
+    }
     return true;
 }
 
@@ -207,6 +226,25 @@ bool ptop_step(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_mov
 bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
                        struct ptop_cursor *out, struct ptop_error *err) {
     *out = (struct ptop_cursor){.registers = *registers, .is_interrupted = true};
-    return find_site(walk, out, err) &&
-           rule_at(out->site.module.object, ptop_site_file_address(&out->site), &out->rule, err);
+    TRY(find_site(walk, out, err));
+    struct ptop_object *object = out->site.module.object;
+    const uint64_t address = ptop_site_file_address(&out->site), step = walk->machine->call_bytes;
+    struct ptop_rule before;
+    TRY(rule_at(object, address, &out->rule, err));
+    if (out->rule.kind != PTOP_RULE_NONE || !walk->machine->signal_return)
+        return true;
+    /* While the kernel returns from a signal, pc is just past the code that asked for that. */
+    TRY(rule_at(object, address - step, &before, err));
+    if (before.kind == PTOP_RULE_SIGNAL) {
+        out->rule = before;
+        out->site.address -= step;
+    }
+    return true;
+}
+
+bool ptop_cursor_lacks_link(const struct ptop_cursor *cursor) {
+    const struct ptop_object *object = cursor->site.module.object;
+    const uint8_t link = cursor->registers.machine->link;
+    return link && object && !ptop_register_get(&cursor->registers, link, &(uint64_t){0}) &&
+           ptop_rule_needs_link(&object->rules, cursor->rule);
 }

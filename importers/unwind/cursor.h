@@ -24,6 +24,8 @@ struct ptop_call ptop_site_call(const struct ptop_site *site);
 
 bool ptop_cursor_start(struct ptop_walk *walk, const struct ptop_registers *registers,
                        struct ptop_cursor *out, struct ptop_error *err);
+/* Whether the return address is in the link register, and that is lost. */
+bool ptop_cursor_lacks_link(const struct ptop_cursor *cursor);
 /* Completes a cursor whose registers have been turned into those of its caller. */
 bool ptop_cursor_return(struct ptop_walk *walk, struct ptop_cursor *cursor, enum ptop_move *out,
                         struct ptop_error *err);

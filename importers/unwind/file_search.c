@@ -127,7 +127,7 @@ static bool try_process(struct ptop_file_search *search, struct ptop_error *err)
 static bool try_own_vdso(struct ptop_file_search *search, struct ptop_error *err) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR); /* NOLINT */
     snprintf(search->path, sizeof search->path, VDSO_NAME);
-    if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+    if (!header || search->is_of_other_processor || header->e_ident[EI_CLASS] != ELFCLASS64)
         return true;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     TRY(ptop_symbols_open_image(search->symbols, VDSO_NAME,
@@ -145,7 +145,9 @@ bool ptop_file_search_run(struct ptop_file_search *search, struct ptop_error *er
     const struct ptop_root *root = hint->process.root;
     const char *path = hint->path;
     if (hint->is_vdso)
-        return try_own_vdso(search, err);
+        return try_own_vdso(search, err) &&
+               (search->binary || !hint->build_id.len ||
+                ptop_symbols_open(search->symbols, path, &hint->build_id, &search->binary, err));
     snprintf(search->path, sizeof search->path, "%s", ptop_root_inner_path(root, path));
     /* With nothing to check a file by, the kernel is asked first. */
     TRY(!(hint->build_id.len || hint->file.inode) || try_in_root(search, root, path, err));

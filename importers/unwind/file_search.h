@@ -27,11 +27,12 @@ struct ptop_file_hint {
     bool is_program, is_vdso, is_deleted;
 };
 
-/* The caller fills the first three, and zeroes the rest. */
+/* The caller fills the first four, and zeroes the rest. */
 struct ptop_file_search {
     struct ptop_symbols *symbols;
     const struct ptop_roots *roots; /* of other processes, in case this one's was never seen */
     struct ptop_file_hint hint;
+    bool is_of_other_processor;
 
     struct ptop_binary *binary; /* NULL when no usable file was found */
     bool is_reached;            /* then without a binary it is some other kind of file */

@@ -129,8 +129,8 @@ static bool read_mapping(struct ptop_objects *objects, struct ptop_process_view 
     /* JIT compilers also map files, and those are not binaries. */
     if (object->binary && find_bias(object->binary, mapping, &out->bias)) {
         out->object = object;
-    } else if (is_file && !object->binary &&
-               (hint.build_id.len ||
+    } else if (!object->binary &&
+               (is_vdso || hint.build_id.len ||
                 (!object->is_reached && looks_like_binary(path, mapping->is_deleted)))) {
         out->object = object;
         out->bias = mapping->start - mapping->offset;

@@ -51,7 +51,9 @@ static bool intern_object(struct ptop_objects *objects, const struct ptop_object
 
 static bool search_for_object(struct ptop_objects *objects, const struct ptop_file_hint *hint,
                               struct ptop_object **out, struct ptop_error *err) {
-    struct ptop_file_search search = {objects->symbols, &objects->roots, .hint = *hint};
+    struct ptop_file_search search = {objects->symbols, &objects->roots, .hint = *hint,
+                                      .is_of_other_processor =
+                                          objects->machine != PTOP_OWN_MACHINE};
     TRY(ptop_file_search_run(&search, err));
     struct ptop_binary *binary = search.binary;
     const struct ptop_object found = {

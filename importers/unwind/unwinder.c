@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/model/builder.h"
+#include "importers/unwind/cursor.h"
 #include "importers/unwind/jit/jit_code.h"
 #include "importers/unwind/kernel_names.h"
 #include "importers/unwind/python_weave.h"
@@ -17,6 +18,14 @@ struct ptop_unwinder {
     struct ptop_jit_code jit_code;
 };
 
+/* A signature takes the bits above the kernel's size of address, which is 36 to 52 bits. The kernel
+ * puts libraries and the first stack near the top, so the highest address that was seen tells. */
+static void note_address(struct ptop_walk *walk, uint64_t address) {
+    enum { MOST_ADDRESS_BITS = 52 };
+    while (address >> MOST_ADDRESS_BITS == 0 && address & walk->signature_bits)
+        walk->signature_bits <<= 1;
+}
+
 bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *machine,
                        const char *const *symbol_directories, size_t directory_count,
                        struct ptop_unwinder **out, struct ptop_error *err) {
@@ -24,6 +33,7 @@ bool ptop_unwinder_new(struct ptop_profile *profile, const struct ptop_machine *
     *out = NULL;
     TRY(PTOP_NEW(unwinder, 1, err));
     unwinder->walk.machine = unwinder->spaces.objects.machine = machine;
+    unwinder->walk.signature_bits = machine->signs_returns ? UINT64_MAX : 0;
     unwinder->walk.spaces = &unwinder->spaces;
     unwinder->walk.jit_code = &unwinder->jit_code;
     unwinder->jit_code.profile = profile;
@@ -75,10 +85,13 @@ bool ptop_unwinder_track(struct ptop_unwinder *unwinder, const struct ptop_task_
         return ptop_spaces_intern(spaces, image, &moment.space, err) &&
                ptop_spaces_fork(spaces, moment.space, event->fork, event->time, err);
     case PTOP_PROCESS_LOADED:
+        for (uint32_t i = 0; i < event->loaded.len; i++)
+            note_address(&unwinder->walk, event->loaded.at[i].start);
         return event->loaded.len == 0 ||
                (find_moment(unwinder, image, event->loaded.period, event->time, &moment, err) &&
                 ptop_spaces_load(spaces, moment, &event->loaded, err));
     case PTOP_PROCESS_MAP:
+        note_address(&unwinder->walk, event->mapping.start);
         return find_moment(unwinder, image, PTOP_PERIOD_BY_TIME, event->time, &moment, err) &&
                ptop_spaces_map(spaces, moment, &event->mapping, err);
     case PTOP_PROCESS_UNMAP:
@@ -122,6 +135,7 @@ static bool walk_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
     memcpy(registers.value, sample->registers,
            walk->machine->register_count * sizeof *registers.value);
     walk->stack = sample->stack;
+    note_address(walk, ptop_sp(&registers) | ptop_pc(&registers));
     return find_moment(unwinder, image, sample->period, time, &walk->moment, err) &&
            ptop_walk_stack(walk, &registers, err);
 }
@@ -209,8 +223,46 @@ bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image
     return ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
 }
 
+/* Frame pointers skip the caller of a function that has made no frame yet. Once it has, the link
+ * register is the chain's next address, or points into the function itself. */
+static bool is_skipped(const struct ptop_walk *walk, const struct ptop_site *caller, bool *out,
+                       struct ptop_error *err) {
+    const struct ptop_site *leaf = walk->sites.at;
+    struct ptop_object *object = leaf->module.object;
+    struct ptop_rule rule = {.kind = PTOP_RULE_NONE};
+    uint64_t starts[2] = {0, 1};
+    TRY(!object || !object->binary ||
+        ptop_rules_find(&object->rules, object->binary, ptop_site_file_address(leaf), &rule, err));
+    *out = rule.kind != PTOP_RULE_NONE && ptop_rule_needs_link(&object->rules, rule);
+    if (*out || ptop_site_call(caller).kind == PTOP_CALL_NONE ||
+        (walk->sites.len > 1 && leaf[1].address == caller->address))
+        return true;
+    TRY(!object || caller->module.object != object ||
+        (ptop_binary_function_start(object->binary, ptop_site_file_address(leaf), &starts[0],
+                                    err) &&
+         ptop_binary_function_start(object->binary, ptop_site_file_address(caller), &starts[1],
+                                    err)));
+    *out = starts[0] != starts[1];
+    return true;
+}
+
+static bool add_skipped_caller(struct ptop_walk *walk, uint64_t link, struct ptop_error *err) {
+    struct ptop_site caller = {.address = (link & ~walk->signature_bits) - 1};
+    bool is_missing;
+    TRY(ptop_spaces_find(walk->spaces, walk->moment, caller.address, &caller.module, err) &&
+        is_skipped(walk, &caller, &is_missing, err));
+    if (!is_missing)
+        return true;
+    TRY(PTOP_PUSH(&walk->sites, err, caller));
+    memmove(walk->sites.at + 2, walk->sites.at + 1, (walk->sites.len - 2) * sizeof caller);
+    walk->sites.at[1] = caller;
+    return true;
+}
+
 bool ptop_unwind_chain(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
-                       struct ptop_returns chain, ptop_stack_id *out, struct ptop_error *err) {
+                       struct ptop_returns chain, uint64_t link, ptop_stack_id *out,
+                       struct ptop_error *err) {
     return walk_addresses(unwinder, image, time, chain, true, err) &&
+           (!link || !chain.len || add_skipped_caller(&unwinder->walk, link, err)) &&
            ptop_name_walk(&unwinder->namer, &unwinder->walk, out, err);
 }

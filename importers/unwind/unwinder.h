@@ -67,8 +67,9 @@ bool ptop_unwind_returns(struct ptop_unwinder *unwinder, struct ptop_image image
                          struct ptop_returns returns, ptop_stack_id *out, struct ptop_error *err);
 
 /* Names a chain that the kernel has walked. Its first address is the instruction that was
- * interrupted, and the others are return addresses. */
+ * interrupted, and the others are return addresses. `link` is the link register, or 0. */
 bool ptop_unwind_chain(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,
-                       struct ptop_returns chain, ptop_stack_id *out, struct ptop_error *err);
+                       struct ptop_returns chain, uint64_t link, ptop_stack_id *out,
+                       struct ptop_error *err);
 
 #endif

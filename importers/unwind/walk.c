@@ -2,6 +2,7 @@
 
 #include "importers/unwind/cursor.h"
 #include "importers/unwind/jit/jit_code.h"
+#include "importers/unwind/lost_link.h"
 
 enum {
     SMALL_FUNCTION_BYTES = 512, /* a leaf this close after a call's target is its callee */
@@ -130,19 +131,24 @@ static bool climb(struct ptop_walk *walk, struct ptop_cursor cursor, struct ptop
            (outcome != PTOP_MOVED || seek_frame(walk, &cursor, err));
 }
 
+static bool has_called(const struct ptop_cursor *caller, const struct ptop_cursor *leaf) {
+    const struct ptop_call call = ptop_site_call(&caller->site);
+    const uint64_t callee = caller->site.address + 1 + (uint64_t)call.distance;
+    /* A link register that is left over from a call of the leaf's own points into the leaf. */
+    if (leaf->registers.machine->link && (caller->rule.kind != PTOP_RULE_NONE ||
+                                          caller->site.module.object != leaf->site.module.object))
+        return true;
+    return call.kind == PTOP_CALL_DIRECT && leaf->site.address - callee < SMALL_FUNCTION_BYTES;
+}
+
 /* Unwinds again, assuming that the leaf has no frame and has pushed that many words. With
- * `needs_callee`, the return address must follow a direct call of the leaf. */
+ * `needs_callee`, the return address must be shown to follow a call of the leaf. */
 static bool guess_words(struct ptop_walk *walk, const struct ptop_cursor *leaf, unsigned words,
                         bool needs_callee, struct ptop_error *err) {
     struct ptop_cursor caller = *leaf;
     enum ptop_move outcome;
     TRY(ptop_step_over_words(walk, &caller, words, &outcome, err));
-    if (outcome != PTOP_MOVED)
-        return true;
-    struct ptop_call call = ptop_site_call(&caller.site);
-    uint64_t callee = caller.site.address + 1 + (uint64_t)call.distance;
-    if (needs_callee &&
-        (call.kind != PTOP_CALL_DIRECT || leaf->site.address - callee >= SMALL_FUNCTION_BYTES))
+    if (outcome != PTOP_MOVED || (needs_callee && !has_called(&caller, leaf)))
         return true;
     walk->sites.len = 0;
     return PTOP_PUSH(&walk->sites, err, leaf->site) && climb(walk, caller, err);
@@ -198,7 +204,7 @@ static bool retry_past_throw(struct ptop_walk *walk, const struct ptop_cursor *l
         has_thrown = cursor.rule.throws;
         TRY(ptop_step(walk, &cursor, &outcome, err));
     }
-    if (outcome != PTOP_MOVED || !has_thrown ||
+    if (outcome != PTOP_MOVED || !has_thrown || !walk->machine->skip_to_same_return ||
         !walk->machine->skip_to_same_return(&walk->stack, &cursor.registers))
         return true;
     walk->sites.len = depth;
@@ -213,5 +219,8 @@ bool ptop_walk_stack(struct ptop_walk *walk, const struct ptop_registers *regist
     TRY(ptop_cursor_start(walk, registers, &leaf, err));
     if (leaf.rule.kind == PTOP_RULE_NONE && !leaf.site.java.is_known)
         return climb_from_bare_leaf(walk, &leaf, err);
+    if (ptop_cursor_lacks_link(&leaf) && !leaf.rule.may_switch_stacks)
+        return PTOP_PUSH(&walk->sites, err, leaf.site) &&
+               ptop_seek_lost_link(walk, &leaf, climb, err);
     return climb(walk, leaf, err) && (walk->is_complete || retry_past_throw(walk, &leaf, err));
 }

@@ -12,7 +12,7 @@ struct ptop_site {
     struct ptop_jvm_frame java;
 };
 
-/* The caller fills the first five fields. Later walks reuse `sites.at`, and the caller frees
+/* The caller fills the first six fields. Later walks reuse `sites.at`, and the caller frees
  * it. */
 struct ptop_walk {
     const struct ptop_machine *machine;
@@ -20,6 +20,7 @@ struct ptop_walk {
     struct ptop_jit_code *jit_code;
     struct ptop_moment moment;
     struct ptop_stack_copy stack;
+    uint64_t signature_bits; /* of a return address: those that are no part of the address */
 
     PTOP_ARRAY(struct ptop_site) sites; /* leaf first; never empty */
     bool is_complete;

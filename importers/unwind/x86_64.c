@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "importers/unwind/registers.h"
 
 /* In DWARF's order: rax rdx rcx rbx rsi rdi rbp rsp r8 to r15, and then rip. */
@@ -106,10 +108,14 @@ static bool skip_to_same_return(const struct ptop_stack_copy *stack,
 }
 
 const struct ptop_machine ptop_x86_64 = {
+    .name = "x86_64",
+    .elf_machine = EM_X86_64,
     .register_count = REGISTER_COUNT,
     .sp = RSP,
     .fp = RBP,
     .pc = RIP,
+    .perf_numbers = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8},
+    .thread_id_offsets = {720, 48},
     .exception_register = RAX,
     .call_bytes = CALL_BYTES,
     .call_before = call_before,

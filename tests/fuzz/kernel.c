@@ -41,7 +41,7 @@ static void read_perf_record(struct ptop_text bytes) {
     bytes.at = memcpy(header, bytes.at, bytes.len);
     header->size = (uint16_t)bytes.len;
     const struct perf_event_attr event = ptop_perf_attributes(1, true);
-    const bool is_parsed = ptop_perf_record_parse(&event, header, &record);
+    const bool is_parsed = ptop_perf_record_parse(&ptop_x86_64, &event, header, &record);
     if (is_parsed && record.type == PERF_RECORD_SAMPLE) {
         require_within(bytes, record.sample.stack.bytes, record.sample.stack.size);
         require_within(bytes, record.sample.kernel_calls,

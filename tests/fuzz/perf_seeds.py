@@ -87,6 +87,7 @@ def recordings() -> Iterator[bytes]:
         records = life + sample(5, 100, *rest) + sample(9, 200, *rest)
         yield as_file(attributes(fields), records, features)
         yield as_pipe(attributes(fields), records, features)
+        yield as_pipe(attributes(fields), records, {**features, ARCHITECTURE: string(b"aarch64")})
     turns = switch(4) + sample(5, 1, *calls) + switch(6, SLEEPS) + switch(1 << 26)
     turns += switch(1 << 27, IS_PREEMPTED) + switch(1 << 28)
     turns += side_record(EXIT, words(TASK, TASK, 0), 1 << 29)

@@ -195,7 +195,7 @@ static bool add_place(struct ptop_perf_container *self, struct ptop_text bytes,
     const struct perf_event_header *header = memcpy(self->record, bytes.at, bytes.len);
     const struct ptop_perf_source_event *event = ptop_perf_event_of(self->recording, header);
     struct ptop_perf_record record;
-    if (event && ptop_perf_record_parse(&event->attributes, header, &record)) {
+    if (event && ptop_perf_record_parse(PTOP_OWN_MACHINE, &event->attributes, header, &record)) {
         if (record.time > 0)
             place->time = record.time;
     } else if (header->type != PERF_RECORD_SAMPLE) {

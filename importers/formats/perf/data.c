@@ -124,7 +124,8 @@ static bool find_stack(struct reader *reader, const struct perf_event_attr *attr
                        struct ptop_error *err) {
     const struct ptop_perf_sample *sample = &record->sample;
     const unsigned mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    const uint64_t needed = UINT64_C(1) << ptop_x86_64.sp | UINT64_C(1) << ptop_x86_64.pc;
+    const struct ptop_machine *machine = reader->recording.machine;
+    const uint64_t needed = UINT64_C(1) << machine->sp | UINT64_C(1) << machine->pc;
     const bool has_copy = attributes->sample_type & PERF_SAMPLE_STACK_USER &&
                           sample->has_registers && !(sample->lost_registers & needed) &&
                           !sample->user_depth;
@@ -146,8 +147,10 @@ static bool find_stack(struct reader *reader, const struct perf_event_attr *attr
         TRY(ptop_unwind_sample(reader->unwinder, ptop_image_of(&task), reader->step, &state,
                                &unwound, err));
     } else if (user.len) {
+        const bool has_link = machine->link && sample->user_depth && !sample->is_32_bit;
         TRY(ptop_unwind_chain(reader->unwinder, ptop_image_of(&task), reader->step, user,
-                              &unwound.stack, err));
+                              has_link ? sample->registers[machine->link] : 0, &unwound.stack,
+                              err));
     }
     *out = unwound.stack;
     const bool is_idle = attributes->sample_type & PERF_SAMPLE_TID && record->tid == 0;
@@ -219,7 +222,8 @@ static bool read_record(struct reader *reader, uint32_t row, struct ptop_error *
     struct ptop_perf_record record;
     TRY(ptop_perf_container_read(&reader->container, row, &header, err));
     const struct ptop_perf_source_event *source = ptop_perf_event_of(&reader->recording, header);
-    if (!source || !ptop_perf_record_parse(&source->attributes, header, &record)) {
+    if (!source ||
+        !ptop_perf_record_parse(reader->recording.machine, &source->attributes, header, &record)) {
         reader->unreadable++;
         return ptop_note_damage(reader->events.profile, err,
                                 "a sample is malformed or of no known event, at byte %" PRIu64,
@@ -263,8 +267,8 @@ static bool start_unwinder(struct reader *reader, const struct ptop_import_optio
     for (size_t i = 0; i < count; i++)
         directories[i] = options->symbol_directories[i];
     directories[count] = reader->kernel.cache = reader->cache;
-    const bool ok = ptop_unwinder_new(reader->events.profile, &ptop_x86_64, directories, count + 1,
-                                      &reader->unwinder, err);
+    const bool ok = ptop_unwinder_new(reader->events.profile, reader->recording.machine,
+                                      directories, count + 1, &reader->unwinder, err);
     free(directories);
     if (ok)
         ptop_unwinder_replay(reader->unwinder);

@@ -297,18 +297,32 @@ static bool name_by_number(struct ptop_perf_recording *recording, uint32_t row,
                       ptop_text_of(is_known ? names[event->type][event->config] : number), err);
 }
 
+/* NULL for a processor without a table. A file that was cut short does not name its processor, but
+ * only on ARM64 does perf ask for that bit of the link register. */
+static const struct ptop_machine *find_machine(struct ptop_text name, uint64_t registers) {
+    if (!name.len && !registers)
+        return PTOP_OWN_MACHINE;
+    if (name.len ? ptop_text_is(name, ptop_arm64.name) || ptop_text_is(name, "arm64")
+                 : registers >> ptop_arm64.perf_numbers[ptop_arm64.link] & 1)
+        return &ptop_arm64;
+    return !name.len || ptop_text_is(name, ptop_x86_64.name) ? &ptop_x86_64 : NULL;
+}
+
 bool ptop_perf_recording_finish(struct ptop_perf_recording *recording, struct ptop_error *err) {
     const struct ptop_text machine = ptop_string_text(recording->profile, recording->architecture);
-    uint64_t fields = 0;
+    uint64_t fields = 0, registers = 0;
     for (uint32_t row = 0; row < recording->events.len; row++) {
         const struct perf_event_attr *event = &recording->events.at[row].attributes;
         fields |= event->sample_type;
+        registers |= event->sample_regs_user;
         if (event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
             event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
             return ptop_perf_refuse("has its calls in branch stacks (--call-graph lbr)", err);
         TRY(recording->events.at[row].name.i || name_by_number(recording, row, err));
     }
-    if (fields & PERF_SAMPLE_REGS_USER && machine.len && !ptop_text_is(machine, "x86_64")) {
+    const struct ptop_machine *known = find_machine(machine, registers);
+    recording->machine = known ? known : PTOP_OWN_MACHINE;
+    if (fields & PERF_SAMPLE_REGS_USER && !known) {
         char what[sizeof err->message / 2];
         snprintf(what, sizeof what, "has stacks that need the registers of %.20s", machine.at);
         return ptop_perf_refuse(what, err);

@@ -29,6 +29,7 @@ struct ptop_perf_recording {
     struct ptop_map total_of_counter;
     ptop_string_id architecture, kernel_release;
     uint64_t features_seen;
+    const struct ptop_machine *machine; /* set by ptop_perf_recording_finish */
 };
 
 void ptop_perf_recording_free(struct ptop_perf_recording *recording);
@@ -45,7 +46,8 @@ bool ptop_perf_read_feature(struct ptop_perf_recording *recording, uint64_t feat
 /* One of perf's own records, with its header. Those that describe nothing are ignored. */
 bool ptop_perf_read_description(struct ptop_perf_recording *recording, struct ptop_text record,
                                 struct ptop_error *err);
-/* Names the events that lack a name, and refuses stacks that cannot be unwound. */
+/* Names the events that lack a name, chooses the machine, and refuses stacks that cannot be
+ * unwound. */
 bool ptop_perf_recording_finish(struct ptop_perf_recording *recording, struct ptop_error *err);
 
 /* What a sample last read from the counter. *out is valid until the next call. */

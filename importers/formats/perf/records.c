@@ -4,13 +4,10 @@
 
 #include "core/base/array.h"
 
-/* For each register in DWARF's order, its bit in perf's mask for x86-64. */
-static const uint8_t perf_numbers[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8};
-
-uint64_t ptop_perf_register_mask(void) {
+uint64_t ptop_perf_register_mask(const struct ptop_machine *machine) {
     uint64_t mask = 0;
-    for (size_t i = 0; i < PTOP_COUNT(perf_numbers); i++)
-        mask |= UINT64_C(1) << perf_numbers[i];
+    for (size_t i = 0; i < machine->register_count; i++)
+        mask |= UINT64_C(1) << machine->perf_numbers[i];
     return mask;
 }
 
@@ -145,8 +142,8 @@ static bool skip_branches(uint64_t kinds, struct words *words) {
                            count * (BRANCH_WORDS + count_bits(kinds & HAS_COUNTERS)));
 }
 
-static bool take_user_state(const struct perf_event_attr *event, struct words *words,
-                            struct ptop_perf_sample *out) {
+static bool take_user_state(const struct ptop_machine *machine, const struct perf_event_attr *event,
+                            struct words *words, struct ptop_perf_sample *out) {
     const uint64_t mask = event->sample_regs_user, *values, *stack;
     uint64_t abi, stack_bytes = 0, copied_bytes;
     TRY(take_one(words, &abi));
@@ -155,8 +152,8 @@ static bool take_user_state(const struct perf_event_attr *event, struct words *w
         return true;
     TRY((values = take(words, count_bits(mask))) &&
         take_if(words, event->sample_type & PERF_SAMPLE_STACK_USER, &stack_bytes));
-    for (size_t i = 0; i < PTOP_COUNT(perf_numbers); i++) {
-        const uint64_t bit = UINT64_C(1) << perf_numbers[i];
+    for (size_t i = 0; i < machine->register_count; i++) {
+        const uint64_t bit = UINT64_C(1) << machine->perf_numbers[i];
         if (mask & bit)
             out->registers[i] = values[count_bits(mask & (bit - 1))];
         else
@@ -168,13 +165,13 @@ static bool take_user_state(const struct perf_event_attr *event, struct words *w
         return true;
     TRY((stack = take(words, stack_bytes / sizeof *stack)) && take_one(words, &copied_bytes));
     out->stack = (struct ptop_stack_copy){
-        (const uint8_t *)stack, out->registers[ptop_x86_64.sp],
+        (const uint8_t *)stack, out->registers[machine->sp],
         PTOP_MIN(copied_bytes, stack_bytes / sizeof *stack * sizeof *stack)};
     return true;
 }
 
-static bool parse_sample(const struct perf_event_attr *event, struct words words,
-                         struct ptop_perf_record *out) {
+static bool parse_sample(const struct ptop_machine *machine, const struct perf_event_attr *event,
+                         struct words words, struct ptop_perf_record *out) {
     const uint64_t has = event->sample_type;
     struct ptop_perf_sample *sample = &out->sample;
     sample->period = event->freq ? 1 : event->sample_period;
@@ -190,7 +187,7 @@ static bool parse_sample(const struct perf_event_attr *event, struct words words
     TRY(!(has & PERF_SAMPLE_CALLCHAIN) || take_calls(&words, sample));
     TRY(!(has & PERF_SAMPLE_RAW) || skip_raw(&words));
     TRY(!(has & PERF_SAMPLE_BRANCH_STACK) || skip_branches(event->branch_sample_type, &words));
-    TRY(!(has & PERF_SAMPLE_REGS_USER) || take_user_state(event, &words, sample));
+    TRY(!(has & PERF_SAMPLE_REGS_USER) || take_user_state(machine, event, &words, sample));
     return has & PERF_SAMPLE_IP || sample->has_registers || sample->kernel_depth ||
            sample->user_depth;
 }
@@ -220,14 +217,14 @@ static bool parse_mapping(uint16_t misc, struct words words, struct ptop_perf_re
     return true;
 }
 
-bool ptop_perf_record_parse(const struct perf_event_attr *event,
+bool ptop_perf_record_parse(const struct ptop_machine *machine, const struct perf_event_attr *event,
                             const struct perf_event_header *header, struct ptop_perf_record *out) {
     enum { FILTERED_ON_PURPOSE = 1 << 15 };
     struct words words = body_of(header);
     memset(out, 0, sizeof *out);
     out->type = header->type;
     if (header->type == PERF_RECORD_SAMPLE)
-        return parse_sample(event, words, out);
+        return parse_sample(machine, event, words, out);
     TRY(take_identity(event, &words, out));
     switch (header->type) {
     case PERF_RECORD_MMAP:

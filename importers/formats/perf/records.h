@@ -7,8 +7,8 @@
 
 #include "importers/unwind/events.h"
 
-/* The registers of x86-64 that unwinding needs, as an event asks for them. */
-uint64_t ptop_perf_register_mask(void);
+/* The registers that unwinding needs, as an event asks for them. */
+uint64_t ptop_perf_register_mask(const struct ptop_machine *machine);
 
 /* The totals that a sample has read. Each begins `stride` words, of which one is its event's id. */
 struct ptop_perf_counters {
@@ -52,7 +52,7 @@ struct ptop_perf_record {
 
 /* `header->size` bytes must be readable, and aligned to 8. False for a record of another type, and
  * for one that is malformed. */
-bool ptop_perf_record_parse(const struct perf_event_attr *event,
+bool ptop_perf_record_parse(const struct ptop_machine *machine, const struct perf_event_attr *event,
                             const struct perf_event_header *header, struct ptop_perf_record *out);
 /* The id of the record's own event, or 0. All events of a recording have it in the same place. */
 uint64_t ptop_perf_record_id(const struct perf_event_attr *event,

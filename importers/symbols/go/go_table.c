@@ -228,11 +228,10 @@ static enum ptop_go_frame_kind kind_of(const char *name, uint32_t flags) {
     if (flags & FLAG_OUTERMOST)
         return PTOP_GO_OUTERMOST;
     /* A call from C back into Go switches too, but keeps a whole frame on both of its stacks. */
-    static const char *const injected[] = {"runtime.asyncPreempt", "runtime.sigpanic",
-                                           "runtime.cgocallback"};
-    for (size_t i = 0; i < PTOP_COUNT(injected); i++)
-        if (strcmp(name, injected[i]) == 0)
-            return PTOP_GO_INJECTED;
+    if (strcmp(name, "runtime.cgocallback") == 0)
+        return PTOP_GO_CALLED_BACK;
+    if (strcmp(name, "runtime.asyncPreempt") == 0 || strcmp(name, "runtime.sigpanic") == 0)
+        return PTOP_GO_INJECTED;
     return flags & FLAG_WRITES_SP ? PTOP_GO_SWITCHING : PTOP_GO_CALLED;
 }
 

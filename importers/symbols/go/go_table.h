@@ -43,9 +43,10 @@ bool ptop_is_go_runtime(struct ptop_text name);
 
 enum ptop_go_frame_kind {
     PTOP_GO_CALLED,
-    PTOP_GO_OUTERMOST, /* of a goroutine, a thread or a signal handler */
-    PTOP_GO_INJECTED,  /* the runtime made up the call, from wherever the goroutine was */
-    PTOP_GO_SWITCHING, /* it may have moved to another stack */
+    PTOP_GO_OUTERMOST,   /* of a goroutine, a thread or a signal handler */
+    PTOP_GO_INJECTED,    /* the runtime made up the call, from wherever the goroutine was */
+    PTOP_GO_CALLED_BACK, /* from C; it stands on the goroutine that called C */
+    PTOP_GO_SWITCHING,   /* it may have moved to another stack */
 };
 
 struct ptop_go_frame {

@@ -223,6 +223,11 @@ static bool advise(struct ptop_jit_code *code, const struct ptop_jit_image *imag
                                 "process %d does not name its JavaScript functions; restart it as "
                                 "node --perf-basic-prof --interpreted-frames-native-stack",
                                 (int)image->image.pid);
+    if (PTOP_OWN_MACHINE->elf_machine != EM_X86_64)
+        return ptop_add_warning(code->profile, err,
+                                "on this processor, the Java stacks of process %d are whole only "
+                                "if it was started with -XX:+PreserveFramePointer",
+                                (int)image->image.pid);
     return ptop_add_warning(code->profile, err,
                             "the JVM in process %d cannot be read, so only its perf map names Java "
                             "methods; record it as root, or restart it with "

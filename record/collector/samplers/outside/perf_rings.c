@@ -179,7 +179,7 @@ struct perf_event_attr ptop_perf_attributes(uint64_t period, bool with_kernel) {
         .mmap2 = true,
         .comm_exec = true,
         .use_clockid = true,
-        .sample_regs_user = ptop_perf_register_mask(),
+        .sample_regs_user = ptop_perf_register_mask(PTOP_OWN_MACHINE),
         .sample_stack_user = PTOP_PERF_STACK_BYTES,
         .clockid = CLOCK_MONOTONIC,
     };
@@ -197,7 +197,8 @@ bool ptop_perf_ring_next(struct ptop_perf_ring *ring, int64_t until, struct ptop
             memcpy((uint8_t *)ring->wrapped + before_end, data, size - before_end);
             header = memcpy(ring->wrapped, header, before_end);
         }
-        const bool is_parsed = ptop_perf_record_parse(&layout, header, out) && out->time >= 0;
+        const bool is_parsed =
+            ptop_perf_record_parse(PTOP_OWN_MACHINE, &layout, header, out) && out->time >= 0;
         if (is_parsed && out->time > until)
             return false;
         ring->position += size;

@@ -163,11 +163,11 @@ class MadeUp(Case):
         self.assertEqual(sum(self.stacks("--measure", "wall", data=data).values()), 20)
 
     def test_what_is_not_decoded_is_named(self):
-        arm = {made.ARCHITECTURE: made.string(b"aarch64")}
+        other = {made.ARCHITECTURE: made.string(b"riscv64")}
         for name, data in {
             "Intel PT": made.as_pipe(made.attributes(), made.record(70, bytes(8)), {}),
             "lbr": made.as_pipe(made.attributes(made.USUAL | made.BRANCHES, 1 << 11), b"", {}),
-            "aarch64": made.as_pipe(made.attributes(made.USUAL | made.REGISTERS), b"", arm),
+            "riscv64": made.as_pipe(made.attributes(made.USUAL | made.REGISTERS), b"", other),
             "--threads": made.as_file(made.attributes(), self.RECORDS, {24: made.words(1)}),
             "big-endian": b"2ELIFREP" + bytes(200),
         }.items():

@@ -22,8 +22,8 @@ static bool parse(uint32_t type, uint16_t misc, const uint64_t *words, size_t by
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CALLCHAIN |
                        PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_id_all = true,
-        .sample_regs_user = ptop_perf_register_mask()};
-    return ptop_perf_record_parse(&event, header, &record);
+        .sample_regs_user = ptop_perf_register_mask(&ptop_x86_64)};
+    return ptop_perf_record_parse(&ptop_x86_64, &event, header, &record);
 }
 
 static uint64_t word_of(const char *text) {
