@@ -53,7 +53,7 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 MANUALS := $(wildcard man/*.[1-8])
 SCHEMAS := $(wildcard schema/*.json)
 
-.PHONY: all deps demo bench man clean help always
+.PHONY: all deps demo bench clean help always
 .PHONY: have-build have-test have-lint
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -118,10 +118,6 @@ $(BUILD)/demo.json: $(BUILD)/tests/demo/write_capture
 	$(call say,GEN,$@)
 	$(Q)$< >$@
 
-$(BUILD)/man/ptop.1: man/ptop.1 $(BUILD)/man/generate
-	$(call say,GEN,$@)
-	$(Q)$(BUILD)/man/generate <$< >$@
-
 # Without a sampler the demo is a made-up capture of a game that stutters.
 DEMO = $(BUILD)/demo.$(if $(HAS_SAMPLER),ptop,json)
 demo: all $(if $(HAS_SAMPLER),$(BUILD)/tests/demo/word_count,$(DEMO)) ## Record a small program and open the capture
@@ -139,9 +135,7 @@ bench: all $(RECORDED) $(BENCH_SOURCES:%.c=$(BUILD)/%) ## Measure against the ta
 
 include .make/lint.mk
 
-man: $(BUILD)/man/ptop.1 ## Refresh the parts of man/ptop.1 that come from tables
-	$(Q)cmp -s $< man/ptop.1 || cp $< man/ptop.1
-
+include .make/manual.mk
 include .make/install.mk
 include .make/systems.mk
 

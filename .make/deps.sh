@@ -41,6 +41,7 @@ lint     program   clang         clang                 clang               clang
 lint     program   clang-format  clang-format          clang-tools-extra   clang              clang-extra-tools
 lint     program   clang-tidy    clang-tidy            clang-tools-extra   clang              clang-extra-tools
 lint     program   mandoc        mandoc                mandoc              mandoc             mandoc
+lint     program   groff         groff-base            groff-base          groff              groff
 lint     program   shellcheck    shellcheck            ShellCheck          shellcheck         shellcheck
 lint     program   shfmt         shfmt                 shfmt               shfmt              shfmt
 lint     program   black         black                 black               python-black       black
@@ -61,6 +62,7 @@ peers    shared    debuginfod    libdebuginfod1        elfutils-debuginfod-clien
 peers    shared    jemalloc      libjemalloc2          jemalloc            jemalloc           jemalloc
 peers    program   go            golang-go             golang              go                 go
 peers    program   rustc         rustc                 rust                rust               rust
+peers    program   cargo         cargo                 cargo               rust               cargo
 peers    program   chromium      chromium              chromium            chromium           chromium
 peers    program   node          nodejs                nodejs              nodejs             nodejs
 peers    program   javac         default-jdk-headless  java-devel          jdk-openjdk        openjdk17-jdk

@@ -55,8 +55,6 @@ lint-layers: $(call objects,$(filter $(LIBC_ONLY),$(SOURCES)))
 	$(call say,LAYERS,$(LAYERS))
 	$(Q)sh .make/layers.sh $^
 
-include .make/manual.mk
-
 lint-scripts:
 	$(call say,SCRIPT,shell and Python)
 	$(Q)shellcheck $(SHELL_FILES)
