@@ -214,6 +214,8 @@ class Examples(SessionCase):
         self.follow(*SERVER)
 
     def test_container(self) -> None:
+        if "/" not in subprocess.check_output(["cc", "-print-file-name=libc.a"], text=True):
+            self.skipTest("needs a static libc")
         self.follow(
             "mkdir image",
             f"cc -O2 -g -static {PROGRAMS}/server.c -o image/server",
