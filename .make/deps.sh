@@ -52,6 +52,7 @@ peers    program   perf          linux-perf            perf                perf 
 peers    program   musl-gcc      musl-tools            musl-gcc            musl               musl-dev
 peers    program   zsh           zsh                   zsh                 zsh                zsh
 peers    program   fish          fish                  fish                fish               fish
+peers    program   tcsh          tcsh                  tcsh                tcsh               tcsh
 peers    program   Xvfb          xvfb                  xorg-x11-server-Xvfb xorg-server-xvfb   xvfb
 peers    program   glxgears      mesa-utils            glx-utils           mesa-utils         mesa-utils
 peers    shared    EGL           libegl1               libglvnd-egl        libglvnd           mesa-egl

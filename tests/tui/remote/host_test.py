@@ -37,6 +37,10 @@ def enable_loopback():
         fcntl.ioctl(control, set_interface_flags, struct.pack("16sH22x", b"lo", is_up))
 
 
+def version_of(program):
+    return subprocess.check_output([program, "--version"])
+
+
 def processes_on_host():
     """All that an ssh session has started."""
     found = {}
@@ -360,12 +364,16 @@ class TheCopy(Case):
             self.assertIn("--host: that is not", err)
         self.assertFalse((self.folder / "ssh.pid").exists())
 
-    @unittest.skipUnless((BUILD / "portable/ptop").exists(), "make portable has not been run")
-    def test_the_real_portable_file_is_found_and_records(self):
-        self.record("--allocations", self.host / "split", "1", PTOP_PORTABLE="")
+    def test_the_real_portable_file_records(self):
+        beside = BUILD / "portable/ptop"
+        real = beside if beside.exists() else TESTS.parent / "build/portable/ptop"
+        if not real.exists() or version_of(real) != version_of(PTOP):
+            self.skipTest("make portable has not been run for this commit")
+        named = "" if real == beside else str(real)
+        self.record("--allocations", self.host / "split", "1", PTOP_PORTABLE=named)
         self.assert_capture("split.ptop", function="heavy")
         (copy,) = self.copies().iterdir()
-        self.assertTrue(copy.read_bytes() == (BUILD / "portable/ptop").read_bytes())
+        self.assertTrue(copy.read_bytes() == real.read_bytes())
 
 
 class InATerminal(Case):
