@@ -111,12 +111,13 @@ class ArgumentsTest(Case):
 
     def test_the_manual_has_each_option_and_its_variable(self):
         manual = Path("man/ptop-record.1").read_text()
-        listed = self.record("--help").partition("Options:")[2].split()
+        listed = self.record("--help").partition("Options:")[2].partition("Examples:")[0].split()
         options = {word[2:] for word in listed if word.startswith("--")} - {"help", "version"}
         self.assertIn("event-limit", options)
         for option in options:
             self.assertIn(f"Fl \\-{option} ", manual)
-            self.assertEqual("PTOP_" + option.upper().replace("-", "_") in manual, option != "pid")
+            variable = "PTOP_" + option.upper().replace("-", "_")
+            self.assertEqual(variable in manual.split(), option not in ("pid", "host"))
 
 
 @needs_sampler
