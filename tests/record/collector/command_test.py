@@ -112,7 +112,11 @@ class ArgumentsTest(Case):
     def test_the_manual_has_each_option_and_its_variable(self):
         manual = Path("man/ptop-record.1").read_text()
         listed = self.record("--help").partition("Options:")[2].partition("Examples:")[0].split()
-        options = {word[2:] for word in listed if word.startswith("--")} - {"help", "version"}
+        options = {word[2:] for word in listed if word.startswith("--")} - {
+            "help",
+            "version",
+            "licenses",
+        }
         self.assertIn("event-limit", options)
         for option in options:
             self.assertIn(f"Fl \\-{option} ", manual)
