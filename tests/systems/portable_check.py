@@ -32,7 +32,9 @@ class OldRoot(SystemCase):
         (libraries,) = PORTABLE.glob("toolchain/*/sysroot/lib64")
         for name in "ld-linux-*", "libc", "libm", "libdl", "libpthread", "librt":
             for library in libraries.glob(f"{name}.so.?"):
-                shutil.copy(library, root / "lib64")
+                # With the file's own name, such as libc-2.28.so, which is what ptop sees.
+                shutil.copy(library.resolve(), root / "lib64")
+                shutil.copy(library, root / "lib64", follow_symlinks=False)
         shutil.copy(PORTABLE / "ptop", root / "opt")
         for program in PROGRAMS.glob("*/*"):
             shutil.copy(program, root / "bin")
@@ -87,6 +89,7 @@ class OldRoot(SystemCase):
         self.assertGreater(self.weight_in("hold_hot", measure="wall"), 0.5e9)
         self.record("--allocations", "--", "/bin/leaks")
         self.assertEqual(self.weight_in("main", "leak_malloc", measure="leaked-bytes"), 1000000)
+        self.assertEqual(self.weight_in(measure="leaked-bytes"), 1083399, "not those of libc")
 
     def test_it_records_frames_within_bounds(self):
         loop = "--", "/bin/rare_stutter", "40", "20", "1000", "60000"

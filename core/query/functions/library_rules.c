@@ -49,12 +49,13 @@ static const char *const library_path_starts[] = {"node:",
                                                   NULL};
 
 static const char *const runtime_binaries[] = {
-    "libc.so",   "libc-2.",     "libc.musl",   "libm.so",     "libm-2.", "libpthread", "libdl.so",
-    "librt.so",  "libstdc++",   "libc++",      "libgcc_s",    "libgomp", "ld-linux",   "ld-musl",
-    "ld-2.",     "linux-vdso",  "[vdso",       "[kernel",     "vmlinux", "libsystem_", "libdyld",
-    "libobjc",   "libjemalloc", "libtcmalloc", "libmimalloc", "libstd-", "libpython",  "python2.",
-    "python3.",  "libnode",     "libjvm",      "libjava.",    "libjli",  "libptop",    "ntdll.",
-    "kernel32.", "KERNEL32.",   "KernelBase.", "ucrtbase.",   "msvcrt.", NULL};
+    "libc.so",    "libc-2.",  "libc.musl", "libm.so",     "libm-2.",     "libpthread",  "libdl.so",
+    "libdl-2.",   "librt.so", "librt-2.",  "libstdc++",   "libc++",      "libgcc_s",    "libgomp",
+    "ld-linux",   "ld-musl",  "ld-2.",     "linux-vdso",  "[vdso",       "[kernel",     "vmlinux",
+    "libsystem_", "libdyld",  "libobjc",   "libjemalloc", "libtcmalloc", "libmimalloc", "libstd-",
+    "libpython",  "python2.", "python3.",  "libnode",     "libjvm",      "libjava.",    "libjli",
+    "libptop",    "ntdll.",   "kernel32.", "KERNEL32.",   "KernelBase.", "ucrtbase.",   "msvcrt.",
+    NULL};
 
 static const char *const runtime_programs[] = {"python", "python3", "node", "nodejs",
                                                "java",   "dyld",    NULL};

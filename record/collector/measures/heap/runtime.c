@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define LOADER "ld-linux"
+/* Before glibc 2.34 the files have names such as ld-2.28.so and libc-2.28.so. */
+#define LOADER "ld-"
 
 /* Prefixes. Only exported functions are named, since a system may have no debug data. */
 static const struct keeper {
@@ -12,6 +13,7 @@ static const struct keeper {
     {LOADER, "_dl_allocate_tls"},       /* cached with the stack of a thread that has ended */
     {LOADER, "__tls_get_addr"},         /* the same */
     {"libc.so", "_IO_file_doallocate"}, /* a stream's buffer; one left open still leaks its FILE */
+    {"libc-2.", "_IO_file_doallocate"}, /* the same */
     {"libstdc++.so", NULL},             /* the reserve for throwing without memory */
 };
 
