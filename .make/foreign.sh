@@ -55,7 +55,9 @@ libraries() {
     mkdir -p "$folder"
     for name; do
         archive=$($CC "-print-file-name=lib$name.a")
-        [ -e "$archive" ] || fail "lib$name.a is missing. Debian and Ubuntu have it in a -dev package."
+        [ -e "$archive" ] || fail "lib$name.a is missing. Debian has it in a -dev package."
+        ! grep -q __isoc23_ "$archive" ||
+            fail "lib$name.a needs glibc 2.38. Build this on Debian 12, in a container if need be."
         ln -sf "$(realpath "$archive")" "$folder/lib$name.a"
     done
 }
