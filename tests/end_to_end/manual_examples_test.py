@@ -34,7 +34,7 @@ STAND_INS = {
     "systemctl": '[ "$*" = "show --value -p MainPID server" ] && pidof server',
     "docker": '[ "$*" = "inspect -f {{.State.Pid}} web" ] && pidof server',
     # The host is this machine, and the home directory there is the test's folder.
-    "ssh": 'while [ "$1" != host ]; do shift; done; shift; HOME=$PWD exec sh -c "$*"',
+    "ssh": 'while [ "$1" != web1 ]; do shift; done; shift; HOME=$PWD exec sh -c "$*"',
     # It runs demo, and installs under the test's folder. Of other targets, which would install
     # packages or run this test again, it only checks that they exist.
     "make": """[ "$1" != -j8 ] || exec "$REAL_MAKE" "$@"
@@ -108,6 +108,8 @@ class Examples(SessionCase):
             "PKG_CONFIG_SYSROOT_DIR": self.folder / "root",
             "LD_LIBRARY_PATH": installed,
             "PTOP_BUILD": os.environ.get("PTOP_BUILD", "build"),
+            "PTOP_PORTABLE": BUILD / "ptop",
+            "XDG_CACHE_HOME": self.folder / "cache",
             "CHECKOUT": ROOT,
             "REAL_MAKE": shutil.which("make"),
             "MAKEFLAGS": "",
@@ -222,6 +224,9 @@ class Examples(SessionCase):
             "unshare --pid --fork --root=image /server &",
             "until pidof server; do sleep 0.1; done",
         )
+
+    def test_remote(self) -> None:
+        self.follow(*SERVER)
 
     def test_ci(self) -> None:
         self.follow(
