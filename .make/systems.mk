@@ -9,7 +9,8 @@ STATIC_LIBRARIES := ncursesw tinfo dw elf jansson zstd lzma bz2 z iberty
 foreign_flags = --old-file=have-build BUILD=$(1) \
     LIBRARY_CFLAGS='-isystem $(1)/system/include -DNCURSES_WIDECHAR' \
     LIBRARY_LIBS='-L$(1)/system/lib $(STATIC_LIBRARIES:%=-l%)' \
-    WARNINGS='-Wall -Werror=implicit-function-declaration -Werror=incompatible-pointer-types'
+    WARNINGS='-Wall -Wno-stringop-truncation \
+              -Werror=implicit-function-declaration -Werror=incompatible-pointer-types'
 
 PORTABLE_BUILD ?= $(BUILD)/portable
 PORTABLE := $(PORTABLE_BUILD)/ptop

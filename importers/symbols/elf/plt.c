@@ -5,6 +5,11 @@
 #include "importers/symbols/bytes.h"
 #include "importers/symbols/elf/elf_file.h"
 
+/* musl's elf.h lacks it. */
+#ifndef R_AARCH64_IRELATIVE
+#define R_AARCH64_IRELATIVE 1032
+#endif
+
 enum { USUAL_STUB_BYTES = 16, JUMP_BYTES = 6 };
 
 /* A stub holds "jmp *slot(%rip)", perhaps after a branch target mark and a prefix. */
