@@ -1,6 +1,7 @@
-# The library that runs inside the recorded program. It needs x86-64 and glibc; elsewhere all but
-# the sampler is built.
-HAS_SAMPLER := $(filter x86_64-%,$(filter-out %-musl %x32,$(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")))
+# The library that runs inside the recorded program. It needs glibc, and x86-64 or ARM64; elsewhere
+# all but the sampler is built.
+TARGET_SYSTEM := $(shell $(CC) -dumpmachine 2>/dev/null || echo "$$(uname -m)-")
+HAS_SAMPLER := $(filter x86_64-% aarch64-%,$(filter-out %-musl %x32 %_ilp32,$(TARGET_SYSTEM)))
 # Each folder makes libptop-NAME.so: the sampler, and the add-ons of record/target/preload/host.h.
 PRELOAD_FOLDERS := $(if $(HAS_SAMPLER),$(wildcard $(addprefix record/target/,preload allocations locks gl runtimes)))
 PRELOAD := $(patsubst record/target/%,$(BUILD)/libptop-%.so,$(PRELOAD_FOLDERS))

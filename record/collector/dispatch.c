@@ -29,7 +29,7 @@ bool ptop_dispatch_open(struct ptop_dispatch *out, struct ptop_profile *profile,
         .threads.profile = profile,
         .bounds = {outcome, options->event_limit, options->frame_limit, .closing_time = INT64_MAX},
         .zones = ptop_zones_of(profile, &out->bounds)};
-    TRY(ptop_unwinder_new(profile, &ptop_x86_64, options->symbol_directories,
+    TRY(ptop_unwinder_new(profile, PTOP_OWN_MACHINE, options->symbol_directories,
                           options->symbol_directory_count, &out->unwinder, err));
     out->keeper.profile = profile;
     ptop_unwinder_keep_code(out->unwinder, &out->keeper);

@@ -59,8 +59,8 @@ bool ptop_add_samplers(struct ptop_collector *collector, const struct ptop_recor
                        struct ptop_sampler_plan plan, struct ptop_samplers *out,
                        struct ptop_error *err) {
     *out = (struct ptop_samplers){0};
-#ifndef __x86_64__
-    return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "an x86-64 processor",
+#if !defined __x86_64__ && !defined __aarch64__
+    return PTOP_FAIL(err, PTOP_E_INCOMPATIBLE, "an x86-64 or ARM64 processor",
                      "Record with another profiler, such as samply, and open its file.",
                      "ptop has no sampler for this processor");
 #endif

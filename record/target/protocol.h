@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "record/target/loader/loader.h"
+#include "record/target/processor.h"
 
 enum { PTOP_PROTOCOL_VERSION = 1 };
 
@@ -157,8 +158,6 @@ struct ptop_record {
     uint32_t kind, size; /* of the whole record */
 };
 
-/* x86-64, in DWARF's order: rax rdx rcx rbx rsi rdi rbp rsp r8 to r15, and then rip. */
-enum { PTOP_REGISTER_FP = 6, PTOP_REGISTER_SP = 7, PTOP_REGISTER_PC = 16, PTOP_REGISTER_COUNT };
 enum {
     PTOP_MOST_STACK_BYTES = 1 << 20,
     PTOP_UNKNOWN_STACK_BYTES =

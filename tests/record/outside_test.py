@@ -67,7 +67,8 @@ class Checks:
         prompt(server)
         self.assertEqual(server.stdout.readline(), "served: forked\n")
         stacks = self.record_until(recorder, "work_b", 300)
-        self.assertGreater(weight_under(stacks, "start_thread;work_a"), 100 * MS)
+        whole = [entry for entry in stacks if entry["stack"][0] != "[incomplete stack]"]
+        self.assertGreater(weight_under(whole, "work_a"), 100 * MS)
         self.assertAlmostEqual(weight_under(stacks, "main;in_child") / MS, 200, delta=100)
         self.assertEqual(self.status(), "complete")
         self.assertEqual(self.finish(server), "served: ok\n")
@@ -102,7 +103,7 @@ class Checks:
 
     def test_no_call_is_disturbed_even_if_ptop_is_killed(self):
         server = self.serve("calls")
-        self.record_until(self.attach(server.pid), "start_thread", 1000)
+        self.record_until(self.attach(server.pid), "poll_often", 150)
         moments = random.Random(1)
         for _ in range(int(os.environ.get("PTOP_KILLS", 15))):
             words = [*self.prefix, PTOP, "record", "-o", os.devnull, "-p", str(server.pid)]

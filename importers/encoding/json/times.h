@@ -115,7 +115,8 @@ PTOP_JSON_INLINE size_t time_take_run(const char **place, const char *end, struc
 }
 #else
 #define time_take(at, out) ((const char *)NULL)
-#define time_take_run(place, end, frame, out, capacity) ((void)(frame), (size_t)0)
+#define time_take_run(place, end, frame, out, capacity) \
+    ((void)(place), (void)(end), (void)(frame), (void)(out), (void)(capacity), (size_t)0)
 #endif
 
 #endif

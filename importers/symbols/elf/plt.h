@@ -1,5 +1,4 @@
-/* importers/symbols/elf/plt.h: the stubs through which x86-64 and ARM64 code calls other libraries.
- */
+/* importers/symbols/elf/plt.h: the stubs through which code calls other libraries. */
 #ifndef PTOP_IMPORTERS_SYMBOLS_ELF_PLT_H
 #define PTOP_IMPORTERS_SYMBOLS_ELF_PLT_H
 

@@ -194,9 +194,8 @@ static bool unwind_taking(struct ptop_lock_stacks *stacks, struct ptop_image ima
                                                      [PTOP_REGISTER_SP] = record->taking.sp,
                                                      [PTOP_REGISTER_PC] = record->taking.pc - 1};
     sample.registers = registers;
-    sample.lost_registers =
-        ((1U << PTOP_REGISTER_COUNT) - 1) &
-        ~(1U << PTOP_REGISTER_FP | 1U << PTOP_REGISTER_SP | 1U << PTOP_REGISTER_PC);
+    sample.lost_registers = ~(UINT64_C(1) << PTOP_REGISTER_FP | UINT64_C(1) << PTOP_REGISTER_SP |
+                              UINT64_C(1) << PTOP_REGISTER_PC);
     sample.python = NULL;
     struct ptop_unwound taken;
     *out = (ptop_stack_id){0};

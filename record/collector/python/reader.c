@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/python/writer.h"
+#include "importers/unwind/machine.h"
 #include "record/collector/procfs.h"
 #include "record/collector/python/exports.h"
 
@@ -88,9 +89,9 @@ static struct ptop_python_thread *find_thread(struct ptop_python_reader *reader,
 
 /* A pthread_t is the address of libc's own record of the thread, which holds its id. */
 static bool is_thread(struct ptop_python_memory memory, uint64_t pthread, int32_t own_tid) {
-    enum { TID_IN_GLIBC = 720, TID_IN_MUSL = 48 };
-    return (int32_t)ptop_python_word(memory, pthread + TID_IN_GLIBC) == own_tid ||
-           (int32_t)ptop_python_word(memory, pthread + TID_IN_MUSL) == own_tid;
+    const uint16_t *offsets = PTOP_OWN_MACHINE->thread_id_offsets;
+    return (int32_t)ptop_python_word(memory, pthread + offsets[0]) == own_tid ||
+           (int32_t)ptop_python_word(memory, pthread + offsets[1]) == own_tid;
 }
 
 /* A thread has one state in each interpreter that it has entered. The newest that runs counts. */

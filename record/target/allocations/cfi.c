@@ -6,6 +6,7 @@
 #include "record/target/protocol.h"
 
 enum { WORD_BYTES = 8, MOST_REMEMBERED = 4, OPERAND_MASK = 0x3f, FORMAT_MASK = 0x0f };
+enum { LARGEST_FRAME = (1 << 30) - 1 };
 
 /* Past its end it gives zeros, and stays failed. */
 struct reader {
@@ -110,6 +111,8 @@ static bool read_augmentation(struct reader *reader, const uint8_t *letters, str
     out->has_data = *letters == 'z';
     struct reader data = take(reader, out->has_data ? read_leb(reader, false) : 0);
     for (letters += out->has_data; *letters; letters++) {
+        if (*letters == 'B') /* which key signs return addresses */
+            continue;
         const uint64_t encoding = read_fixed(&data, 1);
         if (*letters == 'R')
             out->address_encoding = encoding;
@@ -128,8 +131,8 @@ static bool read_common(struct reader reader, struct common *out) {
         continue;
     *out = (struct common){.code_factor = read_leb(&reader, false)};
     out->data_factor = read_leb(&reader, true);
-    if (read_fixed(&reader, 1) != PTOP_REGISTER_PC || id != 0 || (version != 1 && version != 3) ||
-        !read_augmentation(&reader, letters, out))
+    if (read_fixed(&reader, 1) != PTOP_REGISTER_RETURN || id != 0 ||
+        (version != 1 && version != 3) || !read_augmentation(&reader, letters, out))
         return false;
     out->instructions = reader;
     return true;
@@ -137,9 +140,10 @@ static bool read_common(struct reader reader, struct common *out) {
 
 enum place_kind { PLACE_SAME, PLACE_SAVED, PLACE_UNDEFINED, PLACE_OTHER };
 
+/* Small, since the rows are on the stack of a thread that may have little left. */
 struct place {
     enum place_kind kind;
-    int64_t offset;
+    int32_t offset;
 };
 
 enum { TRACKED_FP, TRACKED_SP, TRACKED_PC, UNTRACKED };
@@ -157,10 +161,10 @@ struct program {
 };
 
 static unsigned tracked(uint64_t number) {
-    return number == PTOP_REGISTER_FP   ? TRACKED_FP
-           : number == PTOP_REGISTER_SP ? TRACKED_SP
-           : number == PTOP_REGISTER_PC ? TRACKED_PC
-                                        : UNTRACKED;
+    return number == PTOP_REGISTER_FP       ? TRACKED_FP
+           : number == PTOP_REGISTER_SP     ? TRACKED_SP
+           : number == PTOP_REGISTER_RETURN ? TRACKED_PC
+                                            : UNTRACKED;
 }
 
 static uint64_t read_factored(const struct program *program, struct reader *code, bool is_signed) {
@@ -173,10 +177,12 @@ static bool place_register(struct program *program, struct reader *code, uint64_
     *place = (struct place){.kind = PLACE_OTHER};
     switch (op) {
     case DW_CFA_offset_extended:
-    case DW_CFA_offset_extended_sf:
-        *place = (struct place){
-            PLACE_SAVED, (int64_t)read_factored(program, code, op == DW_CFA_offset_extended_sf)};
+    case DW_CFA_offset_extended_sf: {
+        const int64_t offset = (int64_t)read_factored(program, code, op == DW_CFA_offset_extended_sf);
+        if (offset >= INT32_MIN && offset <= INT32_MAX)
+            *place = (struct place){PLACE_SAVED, (int32_t)offset};
         return true;
+    }
     case DW_CFA_restore_extended:
         *place = program->initial.places[tracked(number)];
         return true;
@@ -204,6 +210,8 @@ static bool run_instruction(struct program *program, struct reader *code) {
     switch (op == operand ? op : op - operand) {
     case DW_CFA_nop:
         return true;
+    case DW_CFA_GNU_window_save: /* on ARM64: the return address is signed, or no longer is */
+        return PTOP_SIGNATURE_BITS != 0;
     case DW_CFA_GNU_args_size:
         read_leb(code, false);
         return true;
@@ -259,19 +267,23 @@ static bool run_until(struct program *program, struct reader code, uintptr_t add
     return !code.has_failed;
 }
 
+static bool is_in_frame(struct place place) {
+    return place.kind == PLACE_SAVED && place.offset < 0 && place.offset % WORD_BYTES == 0 &&
+           place.offset / WORD_BYTES >= INT16_MIN;
+}
+
 static struct frame_rule rule_of(const struct row *row) {
     const struct place fp = row->places[TRACKED_FP], pc = row->places[TRACKED_PC];
     const unsigned base = tracked(row->base_register);
     if (pc.kind == PLACE_UNDEFINED)
         return (struct frame_rule){.base = FRAME_ROOT};
-    const bool knows_fp =
-        fp.kind == PLACE_SAME ||
-        (fp.kind == PLACE_SAVED && fp.offset < -WORD_BYTES && fp.offset >= INT16_MIN);
-    if (!knows_fp || pc.kind != PLACE_SAVED || pc.offset != -WORD_BYTES ||
-        row->places[TRACKED_SP].kind != PLACE_SAME || base > TRACKED_SP || row->size > INT32_MAX)
+    if ((fp.kind != PLACE_SAME && !is_in_frame(fp)) || !is_in_frame(pc) ||
+        row->places[TRACKED_SP].kind != PLACE_SAME || base > TRACKED_SP ||
+        row->size > LARGEST_FRAME)
         return (struct frame_rule){.base = FRAME_UNKNOWN};
-    return (struct frame_rule){(int32_t)row->size, (int16_t)fp.offset,
-                               base == TRACKED_SP ? FRAME_FROM_SP : FRAME_FROM_FP};
+    return (struct frame_rule){
+        row->size & LARGEST_FRAME, base == TRACKED_SP ? FRAME_FROM_SP : FRAME_FROM_FP,
+        (int16_t)(fp.offset / WORD_BYTES), (int16_t)(pc.offset / WORD_BYTES)};
 }
 
 struct frame_rule cfi_rule_at(const struct cfi_table *table, uintptr_t address) {

@@ -13,11 +13,12 @@ enum frame_base {
     FRAME_ROOT,
 };
 
-/* The caller's sp is the base register plus `size`, and the return address lies just below it. */
+/* The caller's sp is the base register plus `size`. The others count words from that sp. */
 struct frame_rule {
-    int32_t size;
-    int16_t saved_fp; /* from the caller's sp; 0 if the register still holds it */
-    uint8_t base;     /* enum frame_base */
+    unsigned size : 30;
+    unsigned base : 2; /* enum frame_base */
+    int16_t saved_fp;  /* 0 if the register still holds it */
+    int16_t saved_pc;
 };
 
 struct cfi_table {

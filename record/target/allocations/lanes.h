@@ -8,6 +8,7 @@
 #include "record/target/allocations/records.h"
 #include "record/target/allocations/trails.h"
 #include "record/target/preload/host.h"
+#include "record/target/preload/machine.h"
 #include "record/target/preload/real.h"
 
 /* A locked instruction waits for all earlier stores, which is a good part of a call's cost. */
@@ -83,11 +84,8 @@ static inline struct lane *lane_take(void) {
 }
 
 static inline uint32_t lane_next_order(const struct lane *lane) {
-    uint32_t order = 1;
-    if (!IS_SINGLE_THREADED)
-        return atomic_fetch_add(&lane->process->order, 1);
-    __asm__ volatile("xadd %0, %1" : "+r"(order), "+m"(lane->process->order));
-    return order;
+    return IS_SINGLE_THREADED ? machine_count_alone(&lane->process->order)
+                              : atomic_fetch_add(&lane->process->order, 1);
 }
 
 static inline void lane_give_back(struct lane *lane) {

@@ -10,7 +10,8 @@ void trail_lay(struct trail *trail, const struct walker *walker) {
     for (uint32_t i = 0; i < leaf->facts; i++) {
         const struct fact fact = walker->facts[i];
         const uintptr_t place = ((uintptr_t)fact.place - leaf->frame.sp) / sizeof fact.word;
-        overflow |= place >> TRAIL_PLACE_BITS | fact.word >> (64 - TRAIL_PLACE_BITS);
+        overflow |= place >> TRAIL_PLACE_BITS |
+                    (fact.word & ~PTOP_SIGNATURE_BITS) >> (64 - TRAIL_PLACE_BITS);
         trail->marks[i] = fact.word << TRAIL_PLACE_BITS | place;
     }
     if (leaf->facts % 2 != 0)

@@ -6,6 +6,7 @@
 #define PTOP_RECORD_TARGET_ALLOCATIONS_TRAILS_H
 
 #include "record/target/allocations/walker.h"
+#include "record/target/processor.h"
 
 enum {
     TRAIL_BITS = 9,
@@ -44,7 +45,7 @@ static inline bool trail_holds(const struct trail *trail, const struct frame *le
     for (const uint64_t *mark = trail->marks; mark < trail->marks + trail->len; mark += 2)
         difference |= (words[(uint16_t)mark[0]] ^ mark[0] >> TRAIL_PLACE_BITS) |
                       (words[(uint16_t)mark[1]] ^ mark[1] >> TRAIL_PLACE_BITS);
-    return difference == 0;
+    return (difference & ~PTOP_SIGNATURE_BITS) == 0;
 }
 
 /* After a walk that reached the root. One that does not fit leaves no trail. */

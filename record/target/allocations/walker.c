@@ -8,7 +8,7 @@
 #include "record/target/libc.h"
 #include "record/target/preload/machine.h"
 
-enum { WORD_BYTES = 8, ADDRESS_BITS = 47 };
+enum { WORD_BYTES = 8, ADDRESS_BITS = 48 };
 
 /* _dl_find_object, which glibc has since 2.35. Unlike dl_iterate_phdr, it takes no lock. */
 static int (*find_object)(void *address, struct dl_find_object *out);
@@ -28,7 +28,7 @@ static const ElfW(Phdr) * segments_of(const struct dl_find_object *object, size_
     const ElfW(Ehdr) *header = object->dlfo_map_start;
     const bool is_in_first_page =
         memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff == sizeof *header &&
-        sizeof *header + header->e_phnum * sizeof(ElfW(Phdr)) <= MACHINE_PAGE_BYTES;
+        sizeof *header + header->e_phnum * sizeof(ElfW(Phdr)) <= MACHINE_SMALLEST_PAGE_BYTES;
     *count = is_in_first_page ? header->e_phnum : 0;
     return (const void *)(header + 1);
 }
@@ -57,8 +57,11 @@ static bool look_up(uintptr_t address, struct frame_rule *out) {
 /* The newest of a set comes first. */
 static __attribute__((noinline)) struct frame_rule find_rule(struct walker *walker, uint64_t key,
                                                              uintptr_t pc) {
-    const struct frame_rule by_frame_pointer = {2 * WORD_BYTES, -2 * WORD_BYTES, FRAME_FROM_FP};
-    struct known_rule *set = walker->rules[pc % (1 << WALKER_RULE_BITS)], found = {.key = key};
+    /* With a link register, a frame pointer does not show where its frame ends. */
+    const struct frame_rule by_frame_pointer = {
+        2 * WORD_BYTES, PTOP_HAS_LINK_REGISTER ? FRAME_UNKNOWN : FRAME_FROM_FP, -2, -1};
+    struct known_rule *set = walker->rules[pc / PTOP_CODE_ALIGNMENT % (1 << WALKER_RULE_BITS)],
+                      found = {.key = key};
     unsigned way = 0;
     while (way < WALKER_RULE_WAYS - 1 && set[way].key != key)
         way++;
@@ -68,7 +71,7 @@ static __attribute__((noinline)) struct frame_rule find_rule(struct walker *walk
         return by_frame_pointer; /* not kept: a library may be loaded there next */
     for (; way > 0; way--)
         set[way] = set[way - 1];
-    set[0] = walker->recent_rules[pc % WALKER_RECENT_RULES] = found;
+    set[0] = walker->recent_rules[pc / PTOP_CODE_ALIGNMENT % WALKER_RECENT_RULES] = found;
     return found.rule;
 }
 
@@ -101,7 +104,7 @@ static inline bool graft(struct walker *walker, uint32_t kept, uint32_t fresh) {
         const struct fresh_step *found = &walker->fresh[--fresh];
         const struct step *caller = step - 1;
         struct fact *fact = &walker->facts[caller->facts];
-        *fact++ = (struct fact){(const uintptr_t *)caller->frame.sp - 1, caller->frame.pc};
+        *fact++ = (struct fact){(const uintptr_t *)found->pc_slot, word_at(found->pc_slot)};
         if (caller->needs_fp && found->fp_slot)
             *fact++ = (struct fact){(const uintptr_t *)found->fp_slot, caller->frame.fp};
         *step = (struct step){{found->frame.pc, found->frame.sp, found->frame.fp},
@@ -139,21 +142,25 @@ bool walker_climb(struct walker *walker, const struct frame *leaf, struct stack_
         }
 
         const uint64_t key = frame.pc ^ (uint64_t)epoch << ADDRESS_BITS;
-        const struct known_rule *recent = &walker->recent_rules[frame.pc % WALKER_RECENT_RULES];
+        const struct known_rule *recent =
+            &walker->recent_rules[frame.pc / PTOP_CODE_ALIGNMENT % WALKER_RECENT_RULES];
         const struct frame_rule rule =
             recent->key == key ? recent->rule : find_rule(walker, key, frame.pc);
         const uintptr_t sp =
             (rule.base == FRAME_FROM_FP ? frame.fp : frame.sp) + (uintptr_t)rule.size;
-        const uintptr_t fp_slot = rule.saved_fp ? sp + (uintptr_t)rule.saved_fp : 0;
+        const uintptr_t pc_slot = sp + (uintptr_t)rule.saved_pc * WORD_BYTES;
+        const uintptr_t fp_slot = rule.saved_fp ? sp + (uintptr_t)rule.saved_fp * WORD_BYTES : 0;
         /* The loader's first function, which runs the constructors, may have no rule. */
         if (rule.base == FRAME_ROOT || rule.base == FRAME_UNKNOWN)
             return (rule.base == FRAME_ROOT || stack_is_at_start(frame.sp)) &&
                    take_root(walker, frame, fresh);
-        if (sp < frame.sp + WORD_BYTES || sp > stack.high || (fp_slot && fp_slot < frame.sp) ||
-            (sp | fp_slot) % WORD_BYTES != 0)
+        if (sp <= frame.sp || sp > stack.high || pc_slot < frame.sp ||
+            (fp_slot && fp_slot < frame.sp) || sp % WORD_BYTES != 0)
             return false;
-        walker->fresh[fresh] = (struct fresh_step){frame, fp_slot, rule.base == FRAME_FROM_FP};
-        frame = (struct frame){word_at(sp - WORD_BYTES), sp, fp_slot ? word_at(fp_slot) : frame.fp};
+        walker->fresh[fresh] =
+            (struct fresh_step){frame, pc_slot, fp_slot, rule.base == FRAME_FROM_FP};
+        frame = (struct frame){machine_without_signature(word_at(pc_slot)), sp,
+                               fp_slot ? word_at(fp_slot) : frame.fp};
     }
     return false;
 }

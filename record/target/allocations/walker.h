@@ -34,7 +34,7 @@ struct fact {
 
 struct fresh_step {
     struct frame frame;
-    uintptr_t fp_slot; /* where it has saved its caller's; 0 for nowhere */
+    uintptr_t pc_slot, fp_slot; /* where it has saved its caller's; 0 for nowhere */
     bool is_from_fp;
 };
 

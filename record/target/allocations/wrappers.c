@@ -76,7 +76,8 @@ static inline __attribute__((always_inline)) void *leave_with(void *block, size_
     const uintptr_t *frame = __builtin_frame_address(0);
     if (--nesting == 0 && block)
         report_allocation((uintptr_t)block, bytes,
-                          &(struct frame){frame[1], (uintptr_t)(frame + 2), frame[0]});
+                          &(struct frame){machine_without_signature(frame[1]),
+                                          machine_callers_stack_pointer(), frame[0]});
     /* No tail call, which would give up the frame. */
     __asm__ volatile("");
     return block;

@@ -9,12 +9,13 @@
 #include <string.h>
 
 #include "record/target/gl/relays.h"
+#include "record/target/preload/machine.h"
 
-/* Every glibc for x86-64 has this version. */
+/* Every glibc for the processor has this version. */
 static dlsym_function *libc_dlsym(void) {
     static void *_Atomic found;
     if (!found)
-        found = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+        found = dlvsym(RTLD_NEXT, "dlsym", MACHINE_OLDEST_GLIBC);
     return POINTER_AS(dlsym_function, found);
 }
 

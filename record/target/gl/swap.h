@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* The longest form, eglSwapBuffersWithDamageKHR. On x86-64 it serves for all, since arguments and
+/* The longest form, eglSwapBuffersWithDamageKHR. It serves for all, since arguments and
  * a result that a form lacks are only registers that nobody reads. */
 #define SWAP_PARAMETERS void *display, uintptr_t surface, const void *damage, int32_t count
 #define SWAP_ARGUMENTS display, surface, damage, count

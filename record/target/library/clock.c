@@ -24,9 +24,9 @@ static struct clock_anchor read_both(void) {
     struct clock_anchor best = {0};
     uint64_t narrowest = UINT64_MAX;
     for (int i = 0; i < TRIES; i++) {
-        const uint64_t before = counter_ticks();
+        const uint64_t before = ptop_processor_ticks();
         const int64_t nanoseconds = monotonic_nanoseconds();
-        const uint64_t width = counter_ticks() - before;
+        const uint64_t width = ptop_processor_ticks() - before;
         if (width < narrowest) {
             narrowest = width;
             best = (struct clock_anchor){.ticks = before + width / 2, .nanoseconds = nanoseconds};
@@ -37,14 +37,14 @@ static struct clock_anchor read_both(void) {
 
 /* The kernel tests the counter against other clocks, and stops using one that fails. */
 static bool kernel_trusts_counter(void) {
-    char source[8] = "";
+    char source[32] = "";
     const int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                           O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     const bool is_read = read(file, source, sizeof source - 1) > 0;
     close(file);
-    return is_read && strcmp(source, "tsc\n") == 0 && counter_ticks() != 0;
+    return is_read && strcmp(source, PTOP_COUNTER_NAME "\n") == 0 && ptop_processor_ticks() != 0;
 }
 
 static void calibrate(void) {
@@ -67,6 +67,7 @@ struct clock_anchor counter_anchor(void) {
     now.nanoseconds_per_tick = (double)(now.nanoseconds - origin.nanoseconds) / (double)measured;
     /* A rate is trusted for no longer than it was measured, which keeps the error that of a
      * reading. */
-    now.span = PTOP_MIN(measured, LONGEST_ANCHOR_SPAN);
+    const double longest = (double)LONGEST_ANCHOR_NS / now.nanoseconds_per_tick;
+    now.span = (uint64_t)PTOP_MIN((double)PTOP_MIN(measured, INT32_MAX), longest);
     return now;
 }

@@ -6,13 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline uint64_t counter_ticks(void) {
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
-#else
-    return 0;
-#endif
-}
+#include "record/target/processor.h"
 
 /* Whether it runs at one rate, and in step, on every core. The first call measures that rate. */
 bool counter_is_sound(void);
@@ -33,7 +27,7 @@ static inline struct clock_anchor plain_anchor(int64_t now, uint64_t span) {
     return (struct clock_anchor){(uint64_t)now, span, now, 1};
 }
 
-/* About a tenth of a second. A thread also looks at the recording's state this often. */
-#define LONGEST_ANCHOR_SPAN (UINT64_C(1) << 28)
+/* About an eighth of a second. A thread also looks at the recording's state this often. */
+#define LONGEST_ANCHOR_NS (UINT64_C(1) << 27)
 
 #endif

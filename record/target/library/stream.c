@@ -172,8 +172,8 @@ static uint64_t *reserve(struct stream *stream, ptop_id name, size_t words, uint
         return NULL;
     if (!is_plain && !stream->uses_counter)
         now = read_plain_clock(stream->state);
-    write_anchor(stream, stream->uses_counter ? counter_anchor()
-                                              : plain_anchor(now, LONGEST_ANCHOR_SPAN / 2));
+    write_anchor(stream,
+                 stream->uses_counter ? counter_anchor() : plain_anchor(now, LONGEST_ANCHOR_NS));
     *ticks = 0;
     return stream->window.at;
 }

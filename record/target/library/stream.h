@@ -69,7 +69,7 @@ static inline uint64_t *stream_reserve(ptop_id name, size_t words, uint32_t *tic
     const struct stream *stream = &this_stream;
     if (name < stream->quick_names &&
         (uintptr_t)stream->window.end - (uintptr_t)stream->window.at >= words * sizeof(uint64_t)) {
-        const uint64_t since = counter_ticks() - stream->anchor_ticks;
+        const uint64_t since = ptop_processor_ticks() - stream->anchor_ticks;
         *ticks = (uint32_t)since;
         if (since < stream->span)
             return stream->window.at;
@@ -95,7 +95,7 @@ static inline ptop_id stream_write(enum ptop_word_kind kind, ptop_id name) {
     uint64_t *at = stream->window.at;
     if (__builtin_expect(name >= stream->quick_names || at == stream->window.end, 0))
         return stream_write_slowly(kind, name);
-    const uint64_t since = counter_ticks() - stream->anchor_ticks;
+    const uint64_t since = ptop_processor_ticks() - stream->anchor_ticks;
     if (__builtin_expect(since >= stream->span, 0))
         return stream_write_slowly(kind, name);
     *at = ptop_word(kind, name, (uint32_t)since);

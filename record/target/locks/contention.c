@@ -234,15 +234,13 @@ void contention_note_wait(enum ptop_lock_call call, const void *lock, int64_t st
 }
 
 static void add_taking(const void *lock, struct ptop_lock_record *record) {
-    enum { FRAME_BYTES = 16 }; /* the saved frame pointer and the return address */
     for (const struct taking *taking = contention_takings; taking < contention_takings + TAKINGS;
          taking++) {
         if (taking->lock != lock)
             continue;
         record->taking_call = (uint32_t)(taking->call_and_pc >> TAKING_CALL_SHIFT);
-        record->taking =
-            (struct ptop_lock_taking){taking->call_and_pc % (UINT64_C(1) << TAKING_CALL_SHIFT),
-                                      taking->frame + FRAME_BYTES, taking->fp};
+        record->taking = (struct ptop_lock_taking){
+            taking->call_and_pc % (UINT64_C(1) << TAKING_CALL_SHIFT), taking->sp, taking->fp};
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "record/target/locks/buckets.h"
 #include "record/target/locks/records.h"
+#include "record/target/preload/machine.h"
 #include "record/target/preload/real.h"
 
 struct attempt {
@@ -25,7 +26,7 @@ int contention_wait(const struct attempt *attempt);
 enum { TAKINGS = 16, TAKING_CALL_SHIFT = 56 };
 struct taking {
     const void *lock;
-    uint64_t call_and_pc, frame, fp;
+    uint64_t call_and_pc, sp, fp;
 };
 extern __attribute__((visibility("hidden"))) PER_THREAD struct taking contention_takings[TAKINGS];
 
@@ -37,7 +38,7 @@ static inline __attribute__((always_inline)) void contention_note_taking(enum pt
     taking->lock = lock;
     taking->call_and_pc =
         (uint64_t)call << TAKING_CALL_SHIFT | (uintptr_t)__builtin_return_address(0);
-    taking->frame = (uintptr_t)frame;
+    taking->sp = machine_callers_stack_pointer();
     taking->fp = *frame;
 }
 

@@ -98,9 +98,8 @@ static void write_frames(struct ptop_python_writer *writer, struct ptop_python_w
     }
 }
 
-size_t python_copy(void *to, uintptr_t sp, bool wants_thread_name) {
-    if (python.support == PTOP_NO_PYTHON)
-        return 0;
+/* Not inline: its frame is large, and other programs may have little stack left. */
+static __attribute__((noinline)) size_t copy_frames(void *to, uintptr_t sp, bool wants_thread_name) {
     struct ptop_python_writer writer = ptop_python_writer_start(&python, to);
     if (python.support == PTOP_UNKNOWN_PYTHON)
         return writer.stack->size;
@@ -124,6 +123,10 @@ size_t python_copy(void *to, uintptr_t sp, bool wants_thread_name) {
     }
     errno = saved_errno;
     return has_frames ? writer.stack->size : 0;
+}
+
+size_t python_copy(void *to, uintptr_t sp, bool wants_thread_name) {
+    return python.support == PTOP_NO_PYTHON ? 0 : copy_frames(to, sp, wants_thread_name);
 }
 
 static uint64_t word_at(uint64_t object, int64_t offset) {

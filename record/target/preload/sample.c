@@ -9,7 +9,7 @@
 enum { SAMPLES_BETWEEN_NAMES = 32 };
 
 static uintptr_t page_of(uintptr_t address) {
-    return address & ~(uintptr_t)(MACHINE_PAGE_BYTES - 1);
+    return address & ~(uintptr_t)(MACHINE_SMALLEST_PAGE_BYTES - 1);
 }
 
 static void copy_stack(struct ptop_sample_record *sample, uintptr_t sp, size_t room,
@@ -98,7 +98,8 @@ bool sample_on_signal(const siginfo_t *info, const ucontext_t *context) {
         ticks_stop(&self->ticks);
         return true;
     }
-    const uint64_t weight = ticks_weigh(&self->ticks, source, machine_is_leaving_kernel(context));
+    const uint64_t weight = ticks_weigh(&self->ticks, source,
+                                        source == TICK_TIMER && machine_is_leaving_kernel(context));
     if (weight && state == PTOP_RECORDING_RUNNING) {
         if (self->samples++ % SAMPLES_BETWEEN_NAMES == 0)
             thread_note_name();

@@ -1,6 +1,7 @@
 #include "record/target/preload/thread.h"
 
 #include <errno.h>
+#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -14,11 +15,13 @@
 #include "record/target/preload/signals/signal_stack.h"
 
 /* Go's handlers run here too, and those that were set without libc. */
-enum { SIGNAL_STACK_BYTES = 64 << 10, GUARD_BYTES = MACHINE_PAGE_BYTES };
+enum { SIGNAL_STACK_BYTES = 64 << 10 };
+#define GUARD_BYTES ((size_t)getpagesize())
 
 PER_THREAD struct thread this_thread;
 static pthread_key_t ending_key;
 static bool has_ending_key;
+static size_t bytes_above_thread;       /* of a thread's stack, above libc's record of the thread */
 static atomic_bool has_started_threads; /* in this process or, before a fork, in its parent */
 static atomic_bool may_have_company;    /* in this process */
 
@@ -152,7 +155,7 @@ void thread_pause_ticks(void) {
 /* For starting ticks. A lone thread needs none, and must stay alone for calls such as unshare. */
 static void *spare_stack(void) {
     /* A handler may be running at the top of the signal stack, so the bottom is what is spare. */
-    enum { SPARE_BYTES = 4 * MACHINE_PAGE_BYTES };
+    enum { SPARE_BYTES = 16 << 10 };
     return may_have_company ? (uint8_t *)this_thread.signal_stack.ss_sp + SPARE_BYTES : NULL;
 }
 
@@ -205,7 +208,18 @@ static void begin_thread(uint8_t *signal_stack, enum birth birth) {
         pthread_setspecific(ending_key, &this_thread);
 }
 
+static int count_thread_locals(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size;
+    (void)unused;
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            bytes_above_thread += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
 void thread_start_first(void) {
+    if (MACHINE_TLS_IS_ABOVE_THREAD)
+        dl_iterate_phdr(count_thread_locals, NULL);
     if (gettid() == session.pid)
         this_thread.stack = stack_of_main();
     has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
@@ -294,13 +308,13 @@ static struct thread_birth *prepare_birth(struct thread_call call,
 static __attribute__((noinline)) struct thread_call be_born(struct thread_birth *place) {
     /* libc keeps its record of a thread at the top of the stack. The frames above this one are
      * small, and the bottom is only known to within that record. */
-    enum { FRAMES_ABOVE_BYTES = 1024, BOTTOM_MARGIN_BYTES = 2 * MACHINE_PAGE_BYTES };
+    enum { FRAMES_ABOVE_BYTES = 1024, BOTTOM_MARGIN_BYTES = 8 << 10 };
     const struct thread_birth birth = *place;
     const uintptr_t frame = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)pthread_self();
     if (frame < top && top - frame < birth.stack_bytes) {
         this_thread.stack.high =
             top - frame < FRAMES_ABOVE_BYTES ? top : frame + FRAMES_ABOVE_BYTES;
-        this_thread.stack.low = top - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
+        this_thread.stack.low = top + bytes_above_thread - birth.stack_bytes + BOTTOM_MARGIN_BYTES;
     }
     const int saved_errno = errno;
     if (gate_enter()) {

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "record/target/libc.h"
-#include "record/target/preload/machine.h"
 #include "record/target/preload/session.h"
 
 /* The calling thread's clocks, as Linux numbers them. Each tick of the kernel goes, whole, to the
@@ -48,7 +47,7 @@ static struct listed_ticks *take_entry(void) {
 
 static void stop_listed(struct listed_ticks *entry) {
     if (entry->perf_page)
-        munmap(entry->perf_page, MACHINE_PAGE_BYTES);
+        munmap(entry->perf_page, (size_t)getpagesize());
     if (entry->has_timer)
         syscall(SYS_timer_delete, entry->timer);
     entry->perf_page = NULL;
@@ -86,7 +85,7 @@ static void open_perf(const struct perf_request *request) {
     request->ticks->perf_descriptor = descriptor;
     if (fcntl(descriptor, F_SETSIG, TICK_SIGNAL) == 0 &&
         fcntl(descriptor, F_SETOWN_EX, &owner) == 0 && fcntl(descriptor, F_SETFL, O_ASYNC) == 0) {
-        void *page = mmap(NULL, MACHINE_PAGE_BYTES, PROT_READ, MAP_SHARED, descriptor, 0);
+        void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
         request->ticks->perf_page = page == MAP_FAILED ? NULL : page;
     }
     syscall(SYS_close, descriptor);
@@ -206,7 +205,7 @@ bool ticks_first_period_is_over(const struct ticks *ticks, const siginfo_t *info
 /* A period cannot be changed without a descriptor, so this takes a new event. */
 void ticks_begin_whole_periods(struct ticks *ticks, void *spare_stack) {
     if (ticks->perf_page)
-        munmap(ticks->perf_page, MACHINE_PAGE_BYTES);
+        munmap(ticks->perf_page, (size_t)getpagesize());
     ticks->perf_page = NULL;
     ticks->first_period = 0;
     ticks->awaits_perf = false;

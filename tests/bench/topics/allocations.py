@@ -41,7 +41,7 @@ def count_allocations(capture):
 
 def figures():
     if not (BUILD / "libptop-allocations.so").exists():
-        raise Skipped("the sampler is built for x86-64 only")
+        raise Skipped("there is no sampler for this system")
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "capture.ptop"
         record = [PTOP, "record", "--allocations", "--force", "-o", capture]

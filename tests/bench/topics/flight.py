@@ -23,7 +23,7 @@ def resident_megabytes(process: subprocess.Popen) -> float:
 def figures() -> Iterator[Figure]:
     """All three record one loop. Two of them attach, so the full file has no frames or zones."""
     if not (BUILD / "libptop-preload.so").exists():
-        raise Skipped("the sampler is built for x86-64 only")
+        raise Skipped("there is no sampler for this system")
     with tempfile.TemporaryDirectory() as folder:
 
         def record(name: str, *words: object) -> subprocess.Popen:

@@ -94,7 +94,7 @@ def attached(folder: Path) -> Iterator[Figure]:
 
 def figures() -> Iterator[Figure]:
     if not (BUILD / "libptop-preload.so").exists():
-        raise Skipped("the sampler is built for x86-64 only")
+        raise Skipped("there is no sampler for this system")
     with tempfile.TemporaryDirectory() as folder:
         yield from launched(Path(folder))
         yield from attached(Path(folder))

@@ -181,7 +181,7 @@ def compiler_figures(capture):
 
 def figures():
     if not (BUILD / "libptop-preload.so").exists():
-        raise Skipped("the sampler is built for x86-64 only")
+        raise Skipped("there is no sampler for this system")
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "capture.ptop"
         for work in ("deflate", "python"):

@@ -205,7 +205,7 @@ static void children(void) {
         }
         await(child);
     }
-    if ((child = (pid_t)syscall(SYS_fork)) == 0) {
+    if ((child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)) == 0) {
         for (int i = 0; i < 100000; i++)
             free(in_bare_child());
         _exit(0);
@@ -238,9 +238,16 @@ ALLOCATOR(under_bad_table, malloc(55))
 
 /* Its table puts its caller's frame far outside the stack. */
 void call_with_bad_table(void *(*function)(void));
-__asm__(".text\n.type call_with_bad_table, @function\ncall_with_bad_table:\n.cfi_startproc\n"
-        "push %rax\n.cfi_def_cfa_offset 0x70000000\ncall *%rdi\npop %rax\nret\n.cfi_endproc\n"
-        ".size call_with_bad_table, . - call_with_bad_table");
+#ifdef __aarch64__
+#define BAD_CALL                                                                   \
+    "str x30, [sp, #-16]!\n.cfi_def_cfa_offset 0x30000000\n.cfi_offset x30, -16\n" \
+    "blr x0\nldr x30, [sp], #16\n"
+#else
+#define BAD_CALL "push %rax\n.cfi_def_cfa_offset 0x30000000\ncall *%rdi\npop %rax\n"
+#endif
+__asm__(
+    ".text\n.type call_with_bad_table, @function\ncall_with_bad_table:\n.cfi_startproc\n" BAD_CALL
+    "ret\n.cfi_endproc\n.size call_with_bad_table, . - call_with_bad_table");
 
 static void handle_signal(int number) {
     CHECK(number && in_signal_handler());

@@ -6,9 +6,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __aarch64__
+/* stp x29, x30, [sp, #-16]!; mov x29, sp; 1: subs w0, w0, #1; b.ne 1b; ldp x29, x30, [sp], #16; ret
+ */
+static const unsigned count_down[] = {0xa9bf7bfd, 0x910003fd, 0x71000400,
+                                      0x54ffffe1, 0xa8c17bfd, 0xd65f03c0};
+#else
 /* push %rbp; mov %rsp, %rbp; 1: dec %edi; jnz 1b; pop %rbp; ret */
 static const unsigned char count_down[] = {0x55, 0x48, 0x89, 0xe5, 0xff,
                                            0xcf, 0x75, 0xfc, 0x5d, 0xc3};
+#endif
 
 static void work_until_input(void *code) {
     void (*run)(int);
@@ -23,6 +30,7 @@ int main(void) {
     if (code == MAP_FAILED)
         return 1;
     memcpy(code, count_down, sizeof count_down);
+    __builtin___clear_cache(code, (char *)code + sizeof count_down);
     printf("late_map: %d\n", (int)getpid());
     fflush(stdout);
     work_until_input(code);

@@ -10,27 +10,29 @@
 #include "tests/record/workloads/workload.h"
 
 static char *page;
+static size_t page_bytes;
 
 NOINLINE static void on_fault(int signal) {
     volatile char pad[2048];
     pad[signal] = 1;
     (void)pad[signal];
     burn_us(2000);
-    mprotect(page, 4096, PROT_READ | PROT_WRITE);
+    mprotect(page, page_bytes, PROT_READ | PROT_WRITE);
 }
 
 int main(void) {
+    page_bytes = (size_t)getpagesize();
     size_t size = getauxval(AT_MINSIGSTKSZ) + 3072;
     char *area =
-        mmap(NULL, size + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(area, 4096, PROT_NONE);
-    sigaltstack(&(stack_t){.ss_sp = area + 4096, .ss_size = size}, NULL);
+        mmap(NULL, size + page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(area, page_bytes, PROT_NONE);
+    sigaltstack(&(stack_t){.ss_sp = area + page_bytes, .ss_size = size}, NULL);
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_ONSTACK}, NULL);
-    page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(page, 4096, PROT_NONE);
+    page = mmap(NULL, page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(page, page_bytes, PROT_NONE);
     burn_us(1000); /* binds the handler's calls while there is room */
     for (int i = 0; i < 150; i++) {
-        mprotect(page, 4096, PROT_NONE);
+        mprotect(page, page_bytes, PROT_NONE);
         *(volatile char *)page = 1;
     }
     puts("small_altstack: ok");

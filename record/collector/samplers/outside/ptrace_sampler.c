@@ -47,7 +47,7 @@ static bool add_sample(struct ptrace_sampler *tracing, struct ptop_round *round,
                                     .cpu.weight = (uint64_t)sample->weight};
     event.cpu.sample = (struct ptop_stack_sample){.registers = sample->registers,
                                                   .stack = {(const uint8_t *)(sample + 1),
-                                                            sample->registers[ptop_x86_64.sp],
+                                                            sample->registers[PTOP_OWN_MACHINE->sp],
                                                             sample->stack_bytes}};
     if (!round->ignores_python)
         event.cpu.sample.python =

@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 
@@ -29,27 +28,12 @@ static bool detach_after(int32_t tid, int wait_status) {
     return detach(tid, is_signal ? WSTOPSIG(wait_status) : 0);
 }
 
-#ifdef __x86_64__
-
 enum {
-    RESTART_UNLESS_HANDLED = -514, /* the kernel's ERESTARTNOHAND */
-    CODE_SEGMENT_64 = 0x33,
-    SYSCALL_INSTRUCTION_BYTES = 2,
     MEMORY_DEVICES = 1,     /* the major number of /dev/zero and /dev/urandom */
     KERNEL_LOG_DEVICE = 11, /* the minor number of /dev/kmsg, which gives a line a read */
-    SYS_IO_PGETEVENTS = 333,
     SYS_IO_URING_ENTER = 426,
     SYS_EPOLL_PWAIT2 = 441, /* old headers lack these */
 };
-
-bool ptop_tracee_registers(int32_t tid, uint64_t *out) {
-    struct user_regs_struct r;
-    TRY(ptrace(PTRACE_GETREGS, tid, NULL, &r) == 0);
-    const uint64_t ordered[] = {r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8,
-                                r.r9,  r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip};
-    memcpy(out, ordered, sizeof ordered);
-    return true;
-}
 
 static bool is_among(uint64_t call, const uint16_t *calls, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -60,29 +44,57 @@ static bool is_among(uint64_t call, const uint16_t *calls, size_t count) {
 
 bool ptop_tracee_may_have_slept(int32_t tid) {
     static const uint16_t calls[] = {
-        SYS_epoll_wait,      SYS_epoll_pwait,     SYS_EPOLL_PWAIT2,    SYS_poll,
-        SYS_ppoll,           SYS_select,          SYS_pselect6,        SYS_futex,
-        SYS_nanosleep,       SYS_clock_nanosleep, SYS_restart_syscall, SYS_read,
-        SYS_readv,           SYS_recvfrom,        SYS_recvmsg,         SYS_recvmmsg,
-        SYS_accept,          SYS_accept4,         SYS_wait4,           SYS_waitid,
-        SYS_rt_sigtimedwait, SYS_rt_sigsuspend,   SYS_pause,           SYS_semop,
-        SYS_semtimedop,      SYS_io_getevents,    SYS_IO_URING_ENTER,  SYS_fsync,
-        SYS_fdatasync};
-    struct user_regs_struct r;
-    return ptrace(PTRACE_GETREGS, tid, NULL, &r) == 0 &&
-           is_among(r.orig_rax, calls, PTOP_COUNT(calls));
+        SYS_epoll_pwait,
+        SYS_EPOLL_PWAIT2,
+        SYS_ppoll,
+        SYS_pselect6,
+        SYS_futex,
+        SYS_nanosleep,
+        SYS_clock_nanosleep,
+        SYS_restart_syscall,
+        SYS_read,
+        SYS_readv,
+        SYS_recvfrom,
+        SYS_recvmsg,
+        SYS_recvmmsg,
+        SYS_accept,
+        SYS_accept4,
+        SYS_wait4,
+        SYS_waitid,
+        SYS_rt_sigtimedwait,
+        SYS_rt_sigsuspend,
+        SYS_semop,
+        SYS_semtimedop,
+        SYS_io_getevents,
+        SYS_IO_URING_ENTER,
+        SYS_fsync,
+        SYS_fdatasync,
+#ifdef SYS_poll /* newer processors have only the forms with a signal mask */
+        SYS_epoll_wait,
+        SYS_poll,
+        SYS_select,
+        SYS_pause,
+#endif
+    };
+    struct ptop_system_call call;
+    return ptop_stopped_call(tid, &call) && is_among(call.number, calls, PTOP_COUNT(calls));
 }
 
 /* When one of these fails with EINTR, it has done nothing. */
 static bool is_safe_to_repeat(uint64_t call) {
-    static const uint16_t calls[] = {SYS_epoll_wait,   SYS_epoll_pwait,   SYS_EPOLL_PWAIT2,
-                                     SYS_semop,        SYS_semtimedop,    SYS_rt_sigtimedwait,
-                                     SYS_io_getevents, SYS_IO_PGETEVENTS, SYS_IO_URING_ENTER,
-                                     SYS_read,         SYS_readv,         SYS_recvfrom,
-                                     SYS_recvmsg,      SYS_recvmmsg,      SYS_write,
-                                     SYS_writev,       SYS_sendto,        SYS_sendmsg,
-                                     SYS_sendmmsg,     SYS_sendfile,      SYS_splice,
-                                     SYS_accept,       SYS_accept4,       SYS_connect};
+    static const uint16_t calls[] = {
+        SYS_epoll_pwait,   SYS_EPOLL_PWAIT2,   SYS_semop,    SYS_semtimedop, SYS_rt_sigtimedwait,
+        SYS_io_getevents,  SYS_IO_URING_ENTER, SYS_read,     SYS_readv,      SYS_recvfrom,
+        SYS_recvmsg,       SYS_recvmmsg,       SYS_write,    SYS_writev,     SYS_sendto,
+        SYS_sendmsg,       SYS_sendmmsg,       SYS_sendfile, SYS_splice,     SYS_accept,
+        SYS_accept4,       SYS_connect,
+#ifdef SYS_epoll_wait
+        SYS_epoll_wait,
+#endif
+#ifdef SYS_io_pgetevents
+        SYS_io_pgetevents,
+#endif
+    };
     return is_among(call, calls, PTOP_COUNT(calls));
 }
 
@@ -106,98 +118,74 @@ static bool is_stream_socket(int32_t tid, int descriptor) {
            (strncmp(protocol, "TCP", 3) == 0 || strcmp(protocol, "UNIX-STREAM") == 0);
 }
 
-/* Whether the system call was cut short by the stop. */
-static bool was_cut_short(int32_t tid, const struct user_regs_struct *r) {
+/* Which argument is the buffer of a read or write. Its length is the next one. */
+static size_t buffer_of(const struct ptop_system_call *call) {
+    return call->number == SYS_getrandom ? 0 : 1;
+}
+
+static bool is_short(const struct ptop_system_call *call) {
+    static const uint16_t calls[] = {SYS_getrandom, SYS_write, SYS_sendto, SYS_recvfrom, SYS_read};
+    return is_among(call->number, calls, PTOP_COUNT(calls)) && call->result > 0 &&
+           (uint64_t)call->result < call->arguments[buffer_of(call) + 1];
+}
+
+/* Whether a short call would have gone on without the stop. */
+static bool was_cut_short(int32_t tid, const struct ptop_system_call *call) {
+    enum { DESCRIPTOR = 0, FLAGS = 3, SENDER = 4 };
+    const uint64_t *arguments = call->arguments;
+    const int descriptor = (int)arguments[DESCRIPTOR];
     struct stat file;
-    const int descriptor = (int)r->rdi;
-    TRY((int64_t)r->rax > 0 && r->rax < (r->orig_rax == SYS_getrandom ? r->rsi : r->rdx));
-    switch (r->orig_rax) {
-    case SYS_getrandom:
-        return true;
+    switch (call->number) {
     case SYS_write:
         return blocks(tid, descriptor, &file) && !S_ISREG(file.st_mode) && !S_ISBLK(file.st_mode);
     case SYS_sendto:
-        return !(r->r10 & MSG_DONTWAIT) && blocks(tid, descriptor, &file);
+        return !(arguments[FLAGS] & MSG_DONTWAIT) && blocks(tid, descriptor, &file);
     case SYS_recvfrom:
-        return r->r10 == MSG_WAITALL && r->r8 == 0 && blocks(tid, descriptor, &file) &&
-               is_stream_socket(tid, descriptor);
+        return arguments[FLAGS] == MSG_WAITALL && arguments[SENDER] == 0 &&
+               blocks(tid, descriptor, &file) && is_stream_socket(tid, descriptor);
     case SYS_read:
         return blocks(tid, descriptor, &file) && S_ISCHR(file.st_mode) &&
                major(file.st_rdev) == MEMORY_DEVICES && minor(file.st_rdev) < KERNEL_LOG_DEVICE;
     default:
-        return false;
+        return call->number == SYS_getrandom;
     }
-}
-
-static void set_transfer(struct user_regs_struct *r, uint64_t call, uint64_t buffer,
-                         uint64_t length) {
-    *(call == SYS_getrandom ? &r->rdi : &r->rsi) = buffer;
-    *(call == SYS_getrandom ? &r->rsi : &r->rdx) = length;
 }
 
 bool ptop_tracee_leave_interrupt(int32_t tid, struct ptop_unfinished_call *call) {
-    struct user_regs_struct r;
-    if (ptrace(PTRACE_GETREGS, tid, NULL, &r) != 0 || r.cs != CODE_SEGMENT_64)
+    struct ptop_system_call rest;
+    if (!ptop_stopped_call(tid, &rest))
         return detach(tid, 0);
-    if ((int64_t)r.rax == -EINTR && is_safe_to_repeat(r.orig_rax)) {
-        r.rax = (uint64_t)RESTART_UNLESS_HANDLED;
-        ptrace(PTRACE_SETREGS, tid, NULL, &r);
+    const bool has_failed = rest.result == -EINTR && is_safe_to_repeat(rest.number);
+    if (!(has_failed || is_short(&rest)) || !ptop_stopped_confirm_call(tid, &rest) ||
+        (has_failed ? ptop_stopped_restart_call(tid) : !was_cut_short(tid, &rest)))
+        return detach(tid, 0);
+    *call = (struct ptop_unfinished_call){PTOP_CALL_TO_BE_ENTERED, rest};
+    if (!has_failed) {
+        rest.arguments[buffer_of(&rest)] += (uint64_t)rest.result;
+        rest.arguments[buffer_of(&rest) + 1] -= (uint64_t)rest.result;
     }
-    if (!was_cut_short(tid, &r))
-        return detach(tid, 0);
-    const bool is_random = r.orig_rax == SYS_getrandom;
-    *call = (struct ptop_unfinished_call){
-        PTOP_CALL_TO_BE_ENTERED,   r.orig_rax, r.rip, is_random ? r.rdi : r.rsi,
-        is_random ? r.rsi : r.rdx, r.rax};
-    set_transfer(&r, call->number, call->buffer + call->done, call->length - call->done);
-    r.rax = call->number;
-    r.rip -= SYSCALL_INSTRUCTION_BYTES;
-    ptrace(PTRACE_SETREGS, tid, NULL, &r);
+    ptop_stopped_enter_call(tid, &rest);
     ptrace(PTRACE_SYSCALL, tid, NULL, NULL);
     return false;
 }
 
 bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished_call *call) {
     const bool is_in_call = WSTOPSIG(wait_status) == SYSCALL_STOP;
-    struct user_regs_struct r;
     if (call->state == PTOP_CALL_TO_BE_ENTERED && is_in_call) {
-        call->state = PTOP_CALL_ENTERED;
+        /* A call that had done nothing is now as good as new. */
+        call->state = call->first.result < 0 ? PTOP_CALL_FINISHED : PTOP_CALL_ENTERED;
+        if (call->state == PTOP_CALL_FINISHED)
+            return detach(tid, 0);
         ptrace(PTRACE_SYSCALL, tid, NULL, NULL);
         return false;
     }
     /* The program sees both parts as one call. A real signal in between ends the call early, as
      * it would without a tracer. */
-    if (call->state != PTOP_CALL_FINISHED && ptrace(PTRACE_GETREGS, tid, NULL, &r) == 0) {
-        r.rax = call->done + (is_in_call && (int64_t)r.rax > 0 ? r.rax : 0);
-        r.rip = call->pc;
-        set_transfer(&r, call->number, call->buffer, call->length);
-        ptrace(PTRACE_SETREGS, tid, NULL, &r);
+    if (call->state != PTOP_CALL_FINISHED) {
+        const int64_t more = is_in_call ? ptop_stopped_result(tid) : 0;
+        call->first.result += PTOP_MAX(more, 0);
+        ptop_stopped_leave_call(tid, &call->first);
     }
     call->state = PTOP_CALL_FINISHED;
     return detach_after(tid, wait_status);
 }
-
-#else
-
-bool ptop_tracee_registers(int32_t tid, uint64_t *out) {
-    (void)tid;
-    (void)out;
-    return false;
-}
-
-bool ptop_tracee_may_have_slept(int32_t tid) {
-    (void)tid;
-    return false;
-}
-
-bool ptop_tracee_leave_interrupt(int32_t tid, struct ptop_unfinished_call *call) {
-    (void)call;
-    return detach(tid, 0);
-}
-
-bool ptop_tracee_leave_stop(int32_t tid, int wait_status, struct ptop_unfinished_call *call) {
-    (void)call;
-    return detach_after(tid, wait_status);
-}
-
-#endif

@@ -1,22 +1,19 @@
-/* record/collector/samplers/outside/tracee.h: a thread that ptrace has stopped: its registers, and
- * letting it go as if it had never been stopped.
+/* record/collector/samplers/outside/tracee.h: letting a thread that ptrace has stopped go on as if
+ * it had never been stopped.
  *
  * A stop acts on a system call like a signal without a handler. Most calls then start again, but
  * some fail with EINTR, and a long read or write ends early. Both are undone here. */
 #ifndef PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_TRACEE_H
 #define PTOP_RECORD_COLLECTOR_SAMPLERS_OUTSIDE_TRACEE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "record/collector/samplers/outside/stopped/stopped.h"
 
-/* The rest of a read or write, which runs while the thread is still traced. Start zeroed. */
+/* A call that is made again, or the rest of a read or write, while the thread is still traced.
+ * Start zeroed. */
 struct ptop_unfinished_call {
     enum { PTOP_CALL_FINISHED, PTOP_CALL_TO_BE_ENTERED, PTOP_CALL_ENTERED } state;
-    uint64_t number, pc, buffer, length, done;
+    struct ptop_system_call first; /* as the stop ended it */
 };
-
-/* In DWARF's order. False for a thread that has gone, and on a processor without a sampler. */
-bool ptop_tracee_registers(int32_t tid, uint64_t *out);
 
 /* Whether it is leaving a system call in which threads commonly sleep. */
 bool ptop_tracee_may_have_slept(int32_t tid);

@@ -181,10 +181,10 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread) {
                                             PTOP_MIN(thread->cpu_time - thread->weighed,
                                                      MOST_INTERVALS_IN_SAMPLE * tracer->interval)};
     if (thread->pid == 0 || was_only_woken(thread) ||
-        !ptop_tracee_registers(thread->tid, sample.registers))
+        !ptop_stopped_registers(thread->tid, sample.registers))
         return;
     thread->weighed = thread->cpu_time;
-    const uint64_t sp = sample.registers[ptop_x86_64.sp],
+    const uint64_t sp = sample.registers[PTOP_OWN_MACHINE->sp],
                    known = ptop_stack_bytes_above(&tracer->tops, thread->pid, sp);
     const size_t wanted = known ? known : UNKNOWN_STACK_BYTES;
     const struct ptop_python_stack *python =

@@ -34,7 +34,7 @@ struct wall_sampler {
     uint8_t stack[MOST_STACK_BYTES];
 };
 
-static const struct ptop_machine *const machine = &ptop_x86_64;
+static const struct ptop_machine *const machine = PTOP_OWN_MACHINE;
 
 static struct ptop_scheduler_sums read_sums(const struct ptop_task *thread) {
     struct ptop_proc_line line;

@@ -53,12 +53,11 @@ static bool is_on_programs_stack(void) {
 
 /* As the kernel would. Returns an error number. */
 static int set_programs_stack(const stack_t *stack) {
-    enum { LEAST_BYTES = 2048 };
     if (is_on_programs_stack())
         return EPERM;
     if (stack->ss_flags != 0 && stack->ss_flags != SS_ONSTACK && stack->ss_flags != SS_DISABLE)
         return EINVAL;
-    if (stack->ss_flags != SS_DISABLE && stack->ss_size < LEAST_BYTES)
+    if (stack->ss_flags != SS_DISABLE && stack->ss_size < MACHINE_LEAST_SIGNAL_STACK_BYTES)
         return ENOMEM;
     programs_stack = stack->ss_flags == SS_DISABLE
                          ? (stack_t){.ss_flags = SS_DISABLE}

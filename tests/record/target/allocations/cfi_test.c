@@ -60,7 +60,7 @@ static int64_t saved_at(Dwarf_Frame *frame, int number) {
 static void assert_same_rule(struct frame_rule rule, Dwarf_Frame *frame) {
     Dwarf_Op *base;
     size_t count;
-    assert_int_equal(saved_at(frame, PTOP_REGISTER_PC), rule.base == FRAME_ROOT ? 0 : -8);
+    assert_int_equal(saved_at(frame, PTOP_REGISTER_RETURN), rule.saved_pc * WORD_BYTES);
     if (rule.base == FRAME_ROOT)
         return;
     assert_true(dwarf_frame_cfa(frame, &base, &count) == 0 && count == 1);
@@ -68,7 +68,7 @@ static void assert_same_rule(struct frame_rule rule, Dwarf_Frame *frame) {
     assert_int_equal(base->number,
                      rule.base == FRAME_FROM_SP ? PTOP_REGISTER_SP : PTOP_REGISTER_FP);
     assert_int_equal(base->number2, rule.size);
-    assert_int_equal(saved_at(frame, PTOP_REGISTER_FP), rule.saved_fp);
+    assert_int_equal(saved_at(frame, PTOP_REGISTER_FP), rule.saved_fp * WORD_BYTES);
 }
 
 static void it_agrees_with_libdw_and_seldom_gives_up(void **state) {
@@ -118,7 +118,7 @@ static void a_damaged_table_is_never_overrun(void **state) {
             const uintptr_t address = code + random_below(&random, (uint32_t)libc.code_bytes);
             const struct frame_rule rule =
                 cfi_rule_at(&(struct cfi_table){copy, copy, end}, address);
-            assert_true(rule.size >= 0 && rule.saved_fp <= 0);
+            assert_true(rule.saved_pc <= 0 && rule.saved_fp <= 0);
             ++*(rule.base == FRAME_UNKNOWN ? &refused : &found);
         }
     }

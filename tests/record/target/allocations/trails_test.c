@@ -41,7 +41,8 @@ static void any_word_that_was_read_breaks_it_and_no_other(void **state) {
         assert_int_equal(trail.hash, HASH);
         for (size_t i = 0; i < 2 * (size_t)TRAIL_MOST_MARKS; i++) {
             stack[i] ^= UINT64_C(1) << i % 64;
-            assert_int_equal(holds_from(leaf()), i % 2 != 0 || i / 2 >= facts);
+            assert_int_equal(holds_from(leaf()),
+                             i % 2 != 0 || i / 2 >= facts || PTOP_SIGNATURE_BITS >> i % 64 & 1);
             stack[i] ^= UINT64_C(1) << i % 64;
         }
     }
@@ -66,7 +67,7 @@ static void a_walk_that_does_not_fit_leaves_none(void **state) {
     lay(2, 1 << TRAIL_PLACE_BITS, 1, false);
     assert_int_equal(trail.leaf.pc, 0);
     lay(2, 1, UINT64_C(1) << 48, false);
-    assert_int_equal(trail.leaf.pc, 0);
+    assert_int_equal(trail.leaf.pc == 0, PTOP_SIGNATURE_BITS == 0);
     lay(TRAIL_MOST_MARKS + 1, 1, 1, false);
     assert_int_equal(trail.leaf.pc, 0);
     lay(2, (1 << TRAIL_PLACE_BITS) - 1, (UINT64_C(1) << 48) - 2, false);

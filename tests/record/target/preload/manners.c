@@ -189,12 +189,12 @@ static void coroutine_body(void) {
 
 /* The stack ends at a page that cannot be read. */
 SCENE void coroutine(void) {
-    enum { BYTES = 16384 };
+    const size_t page = (size_t)getpagesize(), bytes = 4 * page;
     ucontext_t caller, callee;
-    char *stack = mmap(NULL, BYTES + 8192, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(stack + 4096, BYTES, PROT_READ | PROT_WRITE);
+    char *stack = mmap(NULL, bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(stack + page, bytes, PROT_READ | PROT_WRITE);
     getcontext(&callee);
-    callee.uc_stack = (stack_t){.ss_sp = stack + 4096, .ss_size = BYTES};
+    callee.uc_stack = (stack_t){.ss_sp = stack + page, .ss_size = bytes};
     callee.uc_link = &caller;
     makecontext(&callee, coroutine_body, 0);
     SHOW(swapcontext(&caller, &callee));
