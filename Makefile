@@ -66,12 +66,13 @@ include .make/loader.mk
 include .make/library.mk
 include .make/recorded.mk
 include .make/fuzz.mk
+include .make/arm64.mk
 
 goals = $(filter $(1),$(MAKECMDGOALS))
 deps: ## Install what building needs, and what the other goals do, as in 'make deps test'
 	$(Q)sh .make/deps.sh install build $(if $(call goals,test test-% sanitize tsan bench lint%),test) \
 	    $(if $(call goals,lint% format),lint) $(call goals,fuzz portable deb musl) \
-	    $(if $(call goals,test-systems),portable deb musl)
+	    $(if $(call goals,test-systems),portable deb musl) $(if $(call goals,%-arm64),arm64)
 
 have-build have-test have-lint have-fuzz: $(filter deps,$(MAKECMDGOALS))
 	$(Q)sh .make/deps.sh check $(@:have-%=%)

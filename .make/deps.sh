@@ -73,6 +73,9 @@ portable program   dpkg-query    dpkg                  dpkg                dpkg 
 musl     archive   bz2           libbz2-dev            bzip2-static        bzip2              bzip2-static
 musl     program   musl-gcc      musl-tools            musl-gcc            musl               musl-dev
 deb      program   dpkg-shlibdeps dpkg-dev             dpkg-dev            dpkg               dpkg-dev
+arm64    program   aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+arm64    program   qemu-system-aarch64 qemu-system-arm qemu-system-aarch64 qemu-system-aarch64 qemu-system-aarch64
+arm64    program   go            golang-go             golang              go                 go
 conform  program   zstd          zstd                  zstd                zstd               zstd
 TABLE
 }

@@ -178,7 +178,8 @@ static bool place_register(struct program *program, struct reader *code, uint64_
     switch (op) {
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf: {
-        const int64_t offset = (int64_t)read_factored(program, code, op == DW_CFA_offset_extended_sf);
+        const int64_t offset =
+            (int64_t)read_factored(program, code, op == DW_CFA_offset_extended_sf);
         if (offset >= INT32_MIN && offset <= INT32_MAX)
             *place = (struct place){PLACE_SAVED, (int32_t)offset};
         return true;

@@ -99,7 +99,8 @@ static void write_frames(struct ptop_python_writer *writer, struct ptop_python_w
 }
 
 /* Not inline: its frame is large, and other programs may have little stack left. */
-static __attribute__((noinline)) size_t copy_frames(void *to, uintptr_t sp, bool wants_thread_name) {
+static __attribute__((noinline)) size_t copy_frames(void *to, uintptr_t sp,
+                                                    bool wants_thread_name) {
     struct ptop_python_writer writer = ptop_python_writer_start(&python, to);
     if (python.support == PTOP_UNKNOWN_PYTHON)
         return writer.stack->size;

@@ -87,7 +87,8 @@ static bool catches_preemption(int32_t tid) {
 }
 
 /* The kernel has kept the first argument. Since Linux 5.3 it tells that at a stop for seccomp, and
- * it knows the kind of a stop by information that the tracer may set. The thread never sees that. */
+ * it knows the kind of a stop by information that the tracer may set. The thread never sees that.
+ */
 static bool read_first_argument(int32_t tid, uint64_t *out) {
     enum { GET_SYSCALL_INFO = 0x420e, OF_SECCOMP = 3 }; /* old headers lack these */
     struct {
