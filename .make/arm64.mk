@@ -28,13 +28,15 @@ $(ARM64)/kernel: | have-arm64
 	$(Q)sh .make/arm64.sh $(ARM64)
 
 # The guest has no compiler, so the programs that tests compile for themselves are made here.
-PREBUILT := $(addprefix $(BUILD)/prebuilt/,frames frames_without_pointers manners split waiter work)
+PREBUILT := $(addprefix $(BUILD)/prebuilt/,frames frames_without_pointers manners signalled split \
+    waiter work)
 guest-programs: $(BUILD)/ptop $(PRELOAD) $(RECORDED) $(PREBUILT)
 
 $(BUILD)/prebuilt/frames $(BUILD)/prebuilt/frames_without_pointers: tests/arm64/frames.c
 $(BUILD)/prebuilt/frames_without_pointers: private PREBUILT_FLAGS := -fomit-frame-pointer
 $(BUILD)/prebuilt/manners: tests/record/target/preload/manners.c
 $(BUILD)/prebuilt/manners: private PREBUILT_FLAGS := -O1
+$(BUILD)/prebuilt/signalled: tests/arm64/signalled.c
 $(BUILD)/prebuilt/split: tests/record/workloads/split.c
 $(BUILD)/prebuilt/split: private PREBUILT_FLAGS := -static
 $(BUILD)/prebuilt/waiter: tests/record/workloads/waiter.c

@@ -54,6 +54,10 @@ bool ptop_unwind_sample(struct ptop_unwinder *unwinder, struct ptop_image image,
 bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t address,
                                  struct ptop_buffer *out, struct ptop_error *err);
 
+/* Of the sample that was unwound last: the sp of the call that far from the leaf, which may be one
+ * past the last that was found. 0 beyond that. */
+uint64_t ptop_unwinder_sp_at(const struct ptop_unwinder *unwinder, uint32_t depth);
+
 /* These two leave out the functions of ptop's own libraries, and so give the program's call into
  * one: from a sample, or from return addresses that reach the root. */
 struct ptop_returns {

@@ -24,13 +24,13 @@ from recording import WorkloadCase, weight_under
 PREBUILT = BUILD / "prebuilt"
 BORROWED = {
     "workloads_test.UnderRecord": "time_is_split children_are",
-    "harmless_test.UnderRecord": "handlers_keep zones_under_seccomp",
+    "harmless_test.UnderRecord": "zones_under_seccomp",
     "__main__.Manners": "the_programs_own_signal_stack kernel_time",
     "__main__.WithPerf": "running_threads a_static_program",
-    "__main__.WithPtrace": "running_threads no_call_is_disturbed",
+    "__main__.WithPtrace": "running_threads no_call_is_disturbed real_signals",
     "__main__.Wall": "waits_are_placed",
     "zones_test.Zones": "a_slow_frame",
-    "locks_test.Locks": "the_waiter_and every_way_to_wait",
+    "locks_test.Locks": "the_waiter_and a_holder_is_shown",
     "allocations_test.Figures": "a_stack_runs stacks_that_the_walker children_have",
     "__main__.Python": "calls_are_woven attached threads_lines",
     "__main__.Go": "a_static_program",
@@ -68,9 +68,15 @@ class Frames(RecordCase):
             self.assertEqual(self.finish(process), "frames: ok\n")
 
 
-class Threads(WorkloadCase):
+class Workloads(WorkloadCase):
+    """On so slow a processor, starting a thread or taking a signal is a share of its own."""
+
+    def test_handlers_keep_their_stacks(self):
+        for program, *arguments in ["big_handler"], ["masked", "stacks"], ["small_altstack"]:
+            self.capture.unlink(missing_ok=True)
+            self.run_recorded(program, *arguments)
+        self.assertGreater(weight_under(self.ask("stacks"), "on_fault"), 200 * MS)
     def test_short_threads_get_their_share(self):
-        # On so slow a processor, starting them is a share of its own.
         self.run_recorded("threads", last_line="ok 404")
         busy, short = (weight_under(self.ask("stacks"), f) for f in ("busy_work", "short_work"))
         self.assertAlmostEqual(busy / (busy + short), 0.67, delta=0.05)
@@ -89,7 +95,10 @@ class WithPerf(outside_test.WithPerf):
 
 
 class WithPtrace(outside_test.WithoutPerf):
-    pass
+    def test_real_signals_still_end_calls_and_no_byte_is_lost(self):
+        done = self.launch("--sampler", "ptrace", PREBUILT / "signalled")
+        self.assertEqual(done.stdout, "signalled: ok\n")
+        self.assertGreater(weight_under(self.ask("stacks"), "send_bytes;write"), 0)
 
 
 class Wall(wall_test.WallTest):
@@ -112,7 +121,7 @@ class Go(go_test.GoTest):
 
 
 def chosen() -> list[str]:
-    names = ["__main__.Frames", "__main__.Threads"]
+    names = ["__main__.Frames", "__main__.Workloads"]
     for case, starts in BORROWED.items():
         module, name = case.split(".")
         methods = dir(getattr(__import__(module), name))

@@ -190,6 +190,7 @@ static bool unwind_taking(struct ptop_lock_stacks *stacks, struct ptop_image ima
                           ptop_stack_id released, ptop_stack_id *out, struct ptop_error *err) {
     struct ptop_profile *profile = stacks->profile;
     const bool has_script = sample.python != NULL;
+    const uint64_t released_sp = ptop_unwinder_sp_at(stacks->unwinder, 0);
     const uint64_t registers[PTOP_REGISTER_COUNT] = {[PTOP_REGISTER_FP] = record->taking.fp,
                                                      [PTOP_REGISTER_SP] = record->taking.sp,
                                                      [PTOP_REGISTER_PC] = record->taking.pc - 1};
@@ -210,6 +211,10 @@ static bool unwind_taking(struct ptop_lock_stacks *stacks, struct ptop_image ima
         if (at.i == caller.i ||
             (!out->i && profile->stacks.location[at.i].i == profile->stacks.location[caller.i].i))
             *out = at;
+    /* An unlock in a tail call reuses the function's frame, which with a link register held its
+     * return address. But the unlock then has the same caller. */
+    if (PTOP_OWN_MACHINE->link && released_sp == ptop_unwinder_sp_at(stacks->unwinder, 1))
+        *out = released;
     if (!out->i && has_script)
         return true;
     return (out->i ||
