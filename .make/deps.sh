@@ -74,6 +74,7 @@ musl     archive   bz2           libbz2-dev            bzip2-static        bzip2
 musl     program   musl-gcc      musl-tools            musl-gcc            musl               musl-dev
 deb      program   dpkg-shlibdeps dpkg-dev             dpkg-dev            dpkg               dpkg-dev
 arm64    program   aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu gcc-aarch64-linux-gnu aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+arm64    file      /usr/aarch64-linux-gnu/lib/libc.so libc6-dev-arm64-cross sysroot-aarch64-glibc aarch64-linux-gnu-glibc musl-dev
 arm64    program   qemu-system-aarch64 qemu-system-arm qemu-system-aarch64 qemu-system-aarch64 qemu-system-aarch64
 arm64    program   go            golang-go             golang              go                 go
 conform  program   zstd          zstd                  zstd                zstd               zstd
@@ -122,6 +123,7 @@ is_present() {
     program:pkg-config) exists "${PKG_CONFIG%% *}" ;;
     program:clang) exists "${FUZZ_CC:-clang}" ;;
     program:*) exists "$2" ;;
+    file:*) [ -e "$2" ] ;;
     header:*) echo "#include <$2>" | $CC -E -x c - >/dev/null 2>&1 ;;
     library:*) $PKG_CONFIG --exists "$2" 2>/dev/null ;;
     archive:*) [ -e "$($CC "-print-file-name=lib$2.a" 2>/dev/null)" ] ;;
