@@ -190,7 +190,9 @@ bool ptop_unwinder_name_variable(struct ptop_unwinder *unwinder, uint64_t addres
 
 uint64_t ptop_unwinder_sp_at(const struct ptop_unwinder *unwinder, uint32_t depth) {
     const struct ptop_walk *walk = &unwinder->walk;
-    return depth < walk->sites.len ? walk->sites.at[depth].sp : depth == walk->sites.len ? walk->reach : 0;
+    return depth < walk->sites.len    ? walk->sites.at[depth].sp
+           : depth == walk->sites.len ? walk->reach
+                                      : 0;
 }
 
 bool ptop_unwind_caller(struct ptop_unwinder *unwinder, struct ptop_image image, int64_t time,

@@ -76,6 +76,7 @@ class Workloads(WorkloadCase):
             self.capture.unlink(missing_ok=True)
             self.run_recorded(program, *arguments)
         self.assertGreater(weight_under(self.ask("stacks"), "on_fault"), 200 * MS)
+
     def test_short_threads_get_their_share(self):
         self.run_recorded("threads", last_line="ok 404")
         busy, short = (weight_under(self.ask("stacks"), f) for f in ("busy_work", "short_work"))

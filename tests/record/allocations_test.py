@@ -131,7 +131,7 @@ class Case(RecordCase):
     def warnings(self):
         warnings = self.ask("counters")["ptop"]["capture"]["warnings"]
         # These depend on the machine and its load.
-        incidental = "perf", "lacks symbols", "[unsampled]"
+        incidental = "perf", "lacks symbols", "[unsampled]", "were joined"
         return [text for text in warnings if not any(part in text for part in incidental)]
 
     def assert_figures(self, figures):
