@@ -147,14 +147,16 @@ def fuzz(name, options):
         command += [f"-runs={options.runs}", "-seed=1", "-use_cmp=0"]
     else:
         command += [f"-max_total_time={options.seconds}", "-entropic_scale_per_exec_time=1"]
+    # A zstd frame may ask for a window of 2 GiB, which is only touched as it fills.
+    most_megabytes = 2200 if name in ("perfetto", "perf-data") else 1024
     environment = {
-        "ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=1024"
+        "ASAN_OPTIONS": f"allocator_may_return_null=1:max_allocation_size_mb={most_megabytes}"
         ":quarantine_size_mb=16:malloc_context_size=8",
         "UBSAN_OPTIONS": "print_stacktrace=1",
         **os.environ,
         "PTOP_FUZZ_HARNESS": TARGETS[name].harness,
     }
-    if name == "source":
+    if name in ("source", "perfetto", "perf-data"):
         command += ["-malloc_limit_mb=4096"]
     started, before = time.monotonic(), os.times()
     with open(folder / "log", "wb") as log:

@@ -56,8 +56,9 @@ static struct ptop_profile *read_back(struct ptop_text bytes, enum ptop_export_f
     REQUIRE(ptop_decompress(&stream, UINT64_MAX, &(bool){false}, &fuzz_error));
     ptop_import(&stream, NULL, &copy, &fuzz_error);
     ptop_stream_close(stream);
-    /* Folded stacks have no magic, so a few odd names may not pass for them. */
-    if (!copy && format == PTOP_EXPORT_FOLDED && fuzz_error.code == PTOP_E_UNKNOWN_FORMAT)
+    /* Folded stacks have no magic, so a few odd names may not pass for them, or pass for JSON. */
+    if (!copy && format == PTOP_EXPORT_FOLDED &&
+        (fuzz_error.code == PTOP_E_UNKNOWN_FORMAT || fuzz_error.code == PTOP_E_JSON))
         return NULL;
     if (!copy && (format == PTOP_EXPORT_NATIVE || is_plausible(written)))
         fuzz_fail(ptop_export_info(format)->name, __FILE__, __LINE__);
