@@ -28,6 +28,8 @@ EXAMPLES = {"readme": read_readme(ROOT / "README.md")}
 for page in sorted(ROOT.glob("man/*.[1-8]")):
     EXAMPLES.update(read_page(page))
 
+TRANSCRIPT: list[str] = []
+
 STAND_INS = {
     "sudo": 'exec "$@"',
     # The service and the container are processes that the test has started.
@@ -47,6 +49,11 @@ STAND_INS = {
             esac || exit
         done""",
 }
+
+
+def tearDownModule() -> None:
+    """Not sooner, or it would break the lines of the log that are counted."""
+    print("\n".join(TRANSCRIPT))
 
 
 def built(*names: str) -> list[str]:
@@ -144,7 +151,7 @@ class Examples(SessionCase):
                 self.press(*rest.split())
             else:
                 self.see(rest)
-                print(f"--- the viewer\n{self.screen()}")
+                TRANSCRIPT.append(f"--- the viewer\n{self.screen()}")
         # A panel, such as Source, is closed first.
         if "Esc back" in self.screen():
             self.press("Escape")
@@ -161,7 +168,7 @@ class Examples(SessionCase):
             self.use_viewer(command)
             self.wait_until(lambda: self.status() is not None)
         output = self.tmux("capture-pane", "-p", "-J", "-S", "-")
-        print(f"--- $ {output.strip()}")
+        TRANSCRIPT.append(f"--- $ {output.strip()}")
         self.assertEqual(self.status(), command.status, output)
         for word, rest in command.steps:
             if word == "SHOWS" and not is_viewer:
@@ -174,7 +181,7 @@ class Examples(SessionCase):
         self.assertTrue(example.commands)
         for file, text in example.files.items():
             (self.work / file).write_text(text)
-        print(f"\n=== {name}")
+        TRANSCRIPT.append(f"\n=== {name}")
         for command in [*map(Command, preparations), *example.commands]:
             self.type(command)
 
