@@ -39,11 +39,14 @@ $(BUILD)/carried.o: $(PRELOAD) .make/carry.sh $(STATIC_LIBRARIES:%=$(BUILD)/syst
 	$(Q)$(CC) -c $(@:.o=.s) -o $@
 endif
 
+# What takes the portable file in waits for it, if this run of make builds it.
+ASKED_PORTABLE := $(if $(call goals,portable test-systems),portable)
+
 # ptop record --host copies it from here.
 INSTALLED_PORTABLE = $(DESTDIR)$(LIBDIR)/ptop/portable/ptop-$(shell uname -m)
 .PHONY: install-portable uninstall-portable
 install: install-portable
-install-portable: all $(filter portable,$(MAKECMDGOALS))
+install-portable: all $(ASKED_PORTABLE)
 	$(Q)[ ! -e $(PORTABLE) ] || install -D -m 755 $(PORTABLE) "$(INSTALLED_PORTABLE)"
 	$(Q)[ ! -e $(PORTABLE) ] || [ "$$($(PORTABLE) --version)" = "$$($(BUILD)/ptop --version)" ] || \
 	    echo "$(PORTABLE) is from another commit: run 'make portable', and install again." >&2
@@ -54,7 +57,7 @@ uninstall-portable:
 	$(Q)rmdir "$(DESTDIR)$(LIBDIR)/ptop/portable" "$(DESTDIR)$(LIBDIR)/ptop" 2>/dev/null || true
 
 DEB_WORK := $(BUILD)/deb
-deb: all $(filter portable,$(MAKECMDGOALS)) | have-deb ## Build build/ptop_VERSION_ARCH.deb, with the portable file if that is built
+deb: all $(ASKED_PORTABLE) | have-deb ## Build build/ptop_VERSION_ARCH.deb, with the portable file if that is built
 	$(Q)$(RM) -r $(DEB_WORK)
 	$(Q)umask 022 && $(MAKE) -s install DESTDIR=$(DEB_WORK)/debian/ptop PREFIX=/usr \
 	    BINDIR=/usr/bin LIBDIR=/usr/lib INCLUDEDIR=/usr/include DATADIR=/usr/share \
