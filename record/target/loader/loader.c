@@ -1,6 +1,5 @@
 #include "record/target/loader/loader.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -20,7 +19,13 @@ enum { OWN_MACHINE = EM_AARCH64 };
 enum { OWN_MACHINE = EM_X86_64 };
 #endif
 
-enum { MOST_SCRIPTS = 5, MOST_SEGMENTS = 64, MOST_LOADER_BYTES = 4 << 20, HEAD_BYTES = 1024 };
+enum {
+    MOST_SCRIPTS = 5,
+    MOST_SEGMENTS = 64,
+    MOST_DYNAMIC_ENTRIES = 64,
+    MOST_LOADER_BYTES = 4 << 20,
+    HEAD_BYTES = 1024
+};
 
 /* libc's own open, read and close are cancellation points, and an exec is none. */
 static int open_file(int directory, const char *path) {
@@ -51,6 +56,19 @@ static bool copy_out(const struct head *head, void *out, size_t bytes, uint64_t 
     return true;
 }
 
+bool ptop_names_library(const Elf64_Dyn *entries, size_t count) {
+    for (size_t i = 0; i < count && entries[i].d_tag != DT_NULL; i++)
+        if (entries[i].d_tag == DT_NEEDED)
+            return true;
+    return false;
+}
+
+static bool needs_library(const struct head *head, const Elf64_Phdr *dynamic) {
+    Elf64_Dyn entries[MOST_DYNAMIC_ENTRIES];
+    const size_t got = read_at(head->file, entries, sizeof entries, dynamic->p_offset);
+    return ptop_names_library(entries, got / sizeof *entries);
+}
+
 /* Without an obstacle, `loader` gets the path that the program names. */
 static enum ptop_obstacle read_elf(const struct head *head, char loader[PATH_MAX]) {
     Elf64_Ehdr header;
@@ -58,19 +76,21 @@ static enum ptop_obstacle read_elf(const struct head *head, char loader[PATH_MAX
     if (!copy_out(head, &header, sizeof header, 0) || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_machine != OWN_MACHINE)
         return PTOP_IS_FOR_OTHER_MACHINE;
+    bool has_loader = false, has_library = false;
     for (unsigned i = 0; i < header.e_phnum; i++) {
         if (i == MOST_SEGMENTS ||
             !copy_out(head, &segment, sizeof segment, header.e_phoff + i * sizeof segment))
             return PTOP_IS_UNREADABLE;
+        has_library |= segment.p_type == PT_DYNAMIC && needs_library(head, &segment);
         if (segment.p_type != PT_INTERP)
             continue;
         if (segment.p_filesz >= PATH_MAX ||
             !copy_out(head, loader, segment.p_filesz, segment.p_offset))
             return PTOP_IS_UNREADABLE;
         loader[segment.p_filesz] = '\0';
-        return PTOP_NO_OBSTACLE;
+        has_loader = true;
     }
-    return PTOP_IS_STATIC;
+    return has_loader && has_library ? PTOP_NO_OBSTACLE : PTOP_IS_STATIC;
 }
 
 /* The N of glibc 2.N, from what the loader prints for --version since 2.33; else 0. */

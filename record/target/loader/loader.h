@@ -2,11 +2,13 @@
  *
  * Both ptop and the preload ask before they start a program. These functions write only to the
  * stack and to errno, so they are safe in a child of vfork. They follow at most 5 scripts, and read
- * at most 64 program headers and the first 4 MiB of a loader. */
+ * at most 64 program headers, 64 dynamic entries and the first 4 MiB of a loader. */
 #ifndef PTOP_RECORD_TARGET_LOADER_LOADER_H
 #define PTOP_RECORD_TARGET_LOADER_LOADER_H
 
+#include <elf.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum ptop_obstacle {
@@ -45,5 +47,10 @@ enum ptop_obstacle ptop_find_obstacle(struct ptop_program program,
 static inline bool ptop_gets_preload(enum ptop_obstacle obstacle, bool needs_preload) {
     return obstacle == PTOP_NO_OBSTACLE || (obstacle == PTOP_IS_STATIC && needs_preload);
 }
+
+/* A program that needs no library counts as static, even if it has a loader, as Go's position-
+ * independent ones do. It may use the thread pointer for itself, and libc's code would then crash.
+ */
+bool ptop_names_library(const Elf64_Dyn *entries, size_t count);
 
 #endif

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "record/target/gate.h"
+#include "record/target/loader/loader.h"
 #include "record/target/preload/session.h"
 #include "record/target/preload/thread.h"
 
@@ -162,6 +163,22 @@ const _Atomic uint32_t *modules_epoch(void) {
 
 bool modules_include_go(void) {
     return atomic_load_explicit(&has_go, memory_order_relaxed);
+}
+
+static int look_at_program(struct dl_phdr_info *info, size_t size, void *uses_libc) {
+    (void)size;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_DYNAMIC)
+            *(bool *)uses_libc = ptop_names_library((const void *)(info->dlpi_addr + part->p_vaddr),
+                                                    part->p_memsz / sizeof(ElfW(Dyn)));
+    return 1;
+}
+
+bool modules_program_uses_libc(void) {
+    bool uses_libc = true;
+    dl_iterate_phdr(look_at_program, &uses_libc);
+    return uses_libc;
 }
 
 static void begin_period(void) {

@@ -19,5 +19,7 @@ int64_t modules_period(void);
 const _Atomic uint32_t *modules_epoch(void);
 /* Whether one of those listed so far holds a Go runtime. */
 bool modules_include_go(void);
+/* See ptop_names_library. */
+bool modules_program_uses_libc(void);
 
 #endif

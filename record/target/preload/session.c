@@ -141,7 +141,14 @@ __attribute__((constructor)) void session_start(void) {
     const int saved_errno = errno;
     own_calls_begin();
     real();
-    if (join()) {
+    const bool has_joined = join();
+    if (has_joined && !modules_program_uses_libc()) {
+        /* No signal may run our code in it. The collector samples it from outside. */
+        session_count_images(atomic_fetch_add(&session.arena->last_image, 1) != 0);
+        session_allow_tracer();
+        environment_withdraw();
+        host_dismiss_addons();
+    } else if (has_joined) {
         struct timespec tick = {.tv_nsec = MILLISECONDS(4)};
         clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
         session.tick = (uint64_t)tick.tv_nsec;

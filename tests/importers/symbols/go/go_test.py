@@ -51,6 +51,8 @@ class GoTest(RecordCase):
         stacks = self.ask("stacks")
         computing = [entry for entry in stacks if "main.mix" in entry["stack"]]
         computing = [entry for entry in computing if "main.calledBack" not in entry["stack"]]
+        # The kernel's copy of a stack ends at a page that is being faulted in.
+        computing = [entry for entry in computing if entry["stack"][0] != "[incomplete stack]"]
         self.assertGreater(weight_under(computing, "main.mix"), 50 * MS)
         for entry in computing:
             self.assertEqual(entry["stack"][: len(COMPUTE)], COMPUTE)
@@ -77,6 +79,19 @@ class GoTest(RecordCase):
 
     def test_a_position_independent_program_with_dwarf(self):
         self.launch(self.build("pie", "-buildmode=pie"))
+
+    def test_a_position_independent_program_survives_its_start(self):
+        """It takes libc's thread pointer for itself, before it has its own signal handlers."""
+        program = self.build("pie", "-buildmode=pie")
+        loop = f'for i in $(seq 20); do "$@" {program} 1 >/dev/null || exit; done'
+        self.expect(PTOP, "record", "-F", "10000", "-o", self.capture, "sh", "-c", loop)
+        preload = f"LD_PRELOAD={BUILD / 'libptop-preload.so'}"
+        self.expect(
+            "sh", "-c", loop, "sh", "env", preload, "PTOP_FREQUENCY=10000", "PTOP_OUTPUT=/dev/null"
+        )
+        self.capture = self.folder / "bare.ptop"
+        self.expect("env", preload, f"PTOP_OUTPUT={self.capture}", program, "200")
+        self.wait_until(lambda: weight_under(self.stacks_so_far("cpu"), "main.mix") > 50 * MS)
 
     def test_calls_into_c_and_back(self):
         for mode in ("exe", "pie"):

@@ -18,6 +18,7 @@ static char *program_with(const char *loader, unsigned char class, uint64_t load
     struct {
         Elf64_Ehdr header;
         Elf64_Phdr segments[2];
+        Elf64_Dyn needed;
         char rest[8192];
     } file = {0};
     const int own = open("/proc/self/exe", O_RDONLY);
@@ -26,6 +27,9 @@ static char *program_with(const char *loader, unsigned char class, uint64_t load
     file.header.e_ident[EI_CLASS] = class;
     file.header.e_phoff = sizeof file.header;
     file.header.e_phnum = loader ? 2 : 1;
+    file.segments[0] =
+        (Elf64_Phdr){PT_DYNAMIC, .p_offset = sizeof file.header + sizeof file.segments};
+    file.needed.d_tag = DT_NEEDED;
     if (loader) {
         file.segments[1] =
             (Elf64_Phdr){PT_INTERP, .p_offset = loader_at, .p_filesz = strlen(loader) + 1};
