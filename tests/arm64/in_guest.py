@@ -32,7 +32,7 @@ BORROWED = {
     "zones_test.Zones": "a_slow_frame",
     "locks_test.Locks": "the_waiter_and a_holder_is_shown",
     "allocations_test.Figures": "a_stack_runs stacks_that_the_walker children_have",
-    "__main__.Python": "calls_are_woven attached threads_lines",
+    "__main__.Python": "calls_are_woven attached threads_lines dump",
     "__main__.Go": "a_static_program",
 }
 

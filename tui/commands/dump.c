@@ -108,8 +108,10 @@ static void emit_stack(struct emitter *json, const struct ptop_profile *profile,
         emit_optional_string(json, "file", call.file);
         if (call.location->line)
             emit_count(json, "line", call.location->line);
+        /* The stack's own category may be that of the thread's state. */
+        const ptop_category_id own = call.location->category;
         emit_string(json, "category",
-                    ptop_category_name(profile, profile->stacks.category[stack.i]));
+                    ptop_category_name(profile, own.i ? own : profile->stacks.category[stack.i]));
         if (call.location->flags & PTOP_LOCATION_INLINED)
             emit_bool(json, "inlined", true);
         emit_end_object(json);
