@@ -222,7 +222,8 @@ class AnyPython(Case):
         source.write_text(
             "char _PyRuntime[4096], PyCode_Type[8]; const long Py_Version = 0x036300f0;\n"
             "void *PyGILState_GetThisThreadState(void) { __builtin_trap(); }\n"
-            "int main(void) { for (volatile long i = 0; i < 200000000; i++) continue; }\n"
+            "#include <time.h>\n"
+            "int main(void) { while (clock() < CLOCKS_PER_SEC / 3) for (volatile int i = 0; i < 99999; i++); }\n"
         )
         self.expect(*CC, "-rdynamic", source, "-o", "future")
         for way in ([], [WORKLOADS / "without_perf"]):

@@ -25,6 +25,7 @@ enum {
     /* Another tracer, or an exec of a setuid file, may be in the way for a moment. */
     REFUSALS_TO_GIVE_UP = 50,
     NAP = 30 * PTOP_NS_PER_US,
+    TIME_TO_STOP = 200 * PTOP_NS_PER_US,
 };
 
 struct traced_thread {
@@ -102,10 +103,27 @@ static bool take_orders(struct tracer *tracer, int orders) {
 
 static bool answer_stops(struct tracer *tracer);
 
+/* Whether every thread has been let go. */
+static bool await_stops(struct tracer *tracer) {
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGCHLD);
+    sigtimedwait(&stops, NULL, &(struct timespec){0});
+    if (!answer_stops(tracer))
+        return true;
+    sigtimedwait(&stops, NULL, &(struct timespec){.tv_nsec = TIME_TO_STOP});
+    return !answer_stops(tracer);
+}
+
 /* A request to stop takes microseconds to reach another processor, and a system call made in that
  * time would get the sample. A timer interrupts any instruction alike. So the tracer naps on the
- * thread's own processor, and by waking takes that over. */
-static void preempt(struct tracer *tracer, uint32_t processor) {
+ * thread's own processor, and by waking takes that over. It may have to wait there, so no other
+ * thread may be waiting for it; and a real-time thread would never make way. */
+static void preempt(struct tracer *tracer, int32_t tid, uint32_t processor) {
+    const int policy = sched_getscheduler(tid) & ~SCHED_RESET_ON_FORK;
+    if ((policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE) ||
+        !await_stops(tracer))
+        return;
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(processor, &one);
@@ -113,7 +131,6 @@ static void preempt(struct tracer *tracer, uint32_t processor) {
         return;
     nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
     sched_setaffinity(0, sizeof tracer->processors, &tracer->processors);
-    answer_stops(tracer);
 }
 
 static bool is_running(const struct traced_thread *thread, struct ptop_task_stat *stat) {
@@ -134,7 +151,7 @@ static void look_at(struct tracer *tracer, struct traced_thread *thread) {
     if (thread->cpu_time - thread->weighed < tracer->interval / 2 || thread->idle_looks > 1 ||
         !is_running(thread, &stat))
         return;
-    preempt(tracer, stat.processor);
+    preempt(tracer, thread->tid, stat.processor);
     if (!is_running(thread, &stat))
         return;
     thread->is_seized = ptrace(PTRACE_SEIZE, thread->tid, NULL, (void *)PTRACE_O_TRACESYSGOOD) == 0;
