@@ -45,10 +45,12 @@ void ptop_python_identify(struct ptop_python_memory memory,
                           const struct ptop_python_symbols *symbols, struct ptop_python *out) {
     *out = (struct ptop_python){.runtime = symbols->_PyRuntime_at,
                                 .code_type = symbols->PyCode_Type_at};
-    if (!out->code_type)
+    out->minor = minor_version(memory, symbols);
+    /* A type's second word is 0 until the loader has relocated it, and once the process has gone.
+     */
+    if (!out->code_type || !ptop_python_word(memory, out->code_type + sizeof(uint64_t)))
         return;
     out->support = PTOP_UNKNOWN_PYTHON;
-    out->minor = minor_version(memory, symbols);
     const bool publishes = out->minor >= FIRST_TO_PUBLISH;
     if (!out->runtime || (publishes && ptop_python_word(memory, out->runtime) != DEBUG_COOKIE))
         return;

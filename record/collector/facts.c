@@ -126,12 +126,10 @@ static bool describe_unsampled(struct ptop_profile *profile, const struct ptop_o
         TRY(time == 0 || ptop_describe(profile, err, "Unsampled", "%.1f ms %s",
                                        time / PTOP_NS_PER_MS, reasons[i]));
         TRY(time < worth_a_warning ||
-            ptop_add_warning(profile, err,
-                             "%.0f%% of the CPU time has no stack and is under [unsampled]: %s%s",
-                             100 * time / outcome->cpu_time, reasons[i],
-                             i == PTOP_UNSAMPLED_IN_PROCESS
-                                 ? "; for threads that live less than a millisecond, try -F 10000"
-                                 : ""));
+            ptop_add_warning(
+                profile, err, "%.0f%% of the CPU time has no stack and is under [unsampled]: %s%s",
+                100 * time / outcome->cpu_time, reasons[i],
+                i == PTOP_UNSAMPLED_IN_PROCESS ? "; a higher -F catches shorter threads" : ""));
     }
     return true;
 }

@@ -12,6 +12,7 @@ def memories() -> Iterator[bytes]:
         memory = bytearray(struct.pack(f"<{len(words)}Q", *words).ljust(0x2000, b"\0"))
         struct.pack_into("<8Q", memory, THREAD, *[FRAME] * 8)
         struct.pack_into("<8Q", memory, FRAME, CODE, FRAME, 0, 0, CODE, 0, 0, CODE + 200)
+        struct.pack_into("<Q", memory, (CODE_TYPE + 8) % len(memory), 1)
         struct.pack_into("<20Q", memory, CODE, 1, CODE_TYPE, *[TEXT] * 18)
         struct.pack_into(
             "<5Q32s", memory, TEXT, 1, 0, 17, 0, 0x64, b"Thread._bootstrap\xf0\x42\xe8"

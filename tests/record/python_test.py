@@ -220,7 +220,7 @@ class AnyPython(Case):
     def test_an_unknown_version_is_recorded_natively(self):
         source = self.folder / "future.c"
         source.write_text(
-            "char _PyRuntime[4096], PyCode_Type[8]; const long Py_Version = 0x036300f0;\n"
+            "long _PyRuntime[512], PyCode_Type[] = {1, 1}, Py_Version = 0x036300f0;\n"
             "void *PyGILState_GetThisThreadState(void) { __builtin_trap(); }\n"
             "#include <time.h>\n"
             "int main(void) { while (clock() < CLOCKS_PER_SEC / 3) for (volatile int i = 0; i < 99999; i++); }\n"
