@@ -118,6 +118,7 @@ struct ptop_arena {
     _Atomic int64_t named_until; /* earlier samples no longer need the memory of their process */
     _Atomic uint32_t state;
     _Atomic uint32_t last_image;
+    _Atomic uint32_t first_periods; /* how many were chosen; see record/target/preload/ticks.h */
     /* While the first is ahead, a process may be on its way that the collector cannot see yet. */
     _Atomic uint32_t expected_images, joined_images;
     _Atomic uint32_t brief_kinds[PTOP_BREVITY_HINTS]; /* see record/target/preload/brevity.h */

@@ -135,10 +135,12 @@ static uint64_t system_time(uint64_t *user) {
     return all > *user ? all - *user : 0;
 }
 
-/* Multiples of the golden ratio spread more evenly than random numbers. */
-static uint64_t choose_first_period(pid_t thread) {
+/* Multiples of the golden ratio spread more evenly than random numbers. Thread ids would not do as
+ * the count: a sampled thread uses up one more of them, so each sample would steer the next. */
+static uint64_t choose_first_period(void) {
     enum { FRACTION_BITS = 16 };
-    const uint32_t fraction = (uint32_t)thread * UINT32_C(0x9e3779b9) >> (32 - FRACTION_BITS);
+    const uint32_t turn = (uint32_t)session.arena->root_pid + session.arena->first_periods++;
+    const uint32_t fraction = turn * UINT32_C(0x9e3779b9) >> (32 - FRACTION_BITS);
     return LEAD_IN + (session.period * fraction >> FRACTION_BITS);
 }
 
@@ -149,7 +151,7 @@ static void start(struct ticks *ticks, void *spare_stack, bool defers_perf) {
         return;
     ticks->last_system_time = system_time(&ticks->last_user_time);
     start_timer(ticks, thread);
-    ticks->first_period = choose_first_period(thread);
+    ticks->first_period = choose_first_period();
     ticks->awaits_perf = defers_perf && ticks->has_timer && session.arena->may_use_perf;
     if (!ticks->awaits_perf && may_use_perf())
         start_perf(ticks, thread, spare_stack);
