@@ -36,7 +36,7 @@ static void a_container_needs_a_capability(void **state) {
 }
 
 static void a_debugger_hinders_only_ptrace(void **state) {
-    ASSERT_REMEDY(of_ptrace, "Detach that first", .is_traced = true, .yama_scope = 1);
+    ASSERT_REMEDY(of_ptrace, "Detach it first", .is_traced = true, .yama_scope = 1);
     ASSERT_REMEDY(of_perf, "perf_event_paranoid", .is_traced = true, .perf_paranoid = 3);
 }
 

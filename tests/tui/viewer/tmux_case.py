@@ -11,7 +11,10 @@ from pathlib import Path
 BUILD = Path(os.environ.get("PTOP_BUILD", "build")).resolve()
 PTOP, DEMO = str(BUILD / "ptop"), str(BUILD / "demo.json")
 PATIENCE_S = 120
-SHELL = "env XDG_CONFIG_HOME=/dev/null PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
+# As separate words, which tmux runs itself. A login shell might stay on as the pane's process.
+SHELL = (
+    "env XDG_CONFIG_HOME=/dev/null PS1=ready: HISTFILE= LC_ALL=C.UTF-8 bash --norc --noediting"
+).split()
 needs_sampler = unittest.skipUnless((BUILD / "libptop-preload.so").exists(), "there is no sampler")
 
 
@@ -80,12 +83,12 @@ class TmuxCase(SessionCase):
 
     def setUp(self):
         super().setUp()
-        self.open_session(SHELL, folder=self.folder)
+        self.open_session(*SHELL, folder=self.folder)
         self.enter("stty -g >before; echo noted-$?")
         self.see("noted-0")
 
     def open_window(self):
-        self.tmux("new-window", "-c", str(self.folder), SHELL)
+        self.tmux("new-window", "-c", str(self.folder), *SHELL)
         self.see("ready:")
 
     def modes(self):

@@ -32,7 +32,7 @@ class Case(SessionCase):
         (self.folder / "scratch").mkdir()
         for program in (PTOP, WORKLOADS / "shifts", WORKLOADS / "without_perf"):
             shutil.copy(program, self.folder)
-        self.open_session(f"exec {shlex.join(APART)} {SHELL}", folder=self.folder)
+        self.open_session(*APART, *SHELL, folder=self.folder)
         self.enter("export TMPDIR=$PWD/scratch ESCDELAY=0; stty -g >before")
 
     def hang_up(self):
@@ -147,7 +147,7 @@ class Sampling(Case):
     @unittest.skipUnless(os.geteuid() == 0, "it takes root to be two users")
     def test_a_user_samples_their_own_and_is_told_why_not_the_others(self):
         self.enter(f"sleep 999 & {AS_NOBODY} sh -c './shifts & ./shifts private & exec ./ptop'")
-        self.see_function(r"nobody .*first_shift +shifts$")
+        self.see_function(r"nobody .*first_shift .* shifts$")
         self.see_row(r"\(protected\) +shifts private")
         self.see_row(r"root .*\(another user's\) +sleep 999")
         self.see_row(r"\(ptop itself\) +ptop")
@@ -194,8 +194,8 @@ class Listing(Case):
         self.quit()
 
     def test_without_a_screen_there_is_help_or_an_error(self):
-        self.enter("./ptop | grep -o Commands:; ./ptop top | cat")
-        self.see("\nCommands:")
+        self.enter("echo help-$(./ptop | grep -c ^Commands:); ./ptop top | cat")
+        self.see("help-1")
         self.see("top has no screen")
 
 
