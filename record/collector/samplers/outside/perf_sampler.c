@@ -133,6 +133,8 @@ static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
     TRY(kept);
     uint8_t *bytes = kept + sizeof record->sample.registers + call_bytes;
     memcpy(kept, record->sample.registers, sizeof record->sample.registers);
+    if (call_bytes)
+        memcpy(bytes - call_bytes, record->sample.kernel_calls, call_bytes);
     stack.size = PTOP_MIN(stack.size, room);
     stack.bytes = stack.size ? memcpy(bytes, stack.bytes, stack.size) : bytes;
     *out = (struct ptop_stack_sample){
@@ -140,7 +142,7 @@ static bool keep_sample(struct perf_sampler *perf, struct ptop_round *round,
         .late_bytes = room > stack.size
                           ? read_rest(record->tid, stack, bytes + stack.size, room - stack.size)
                           : 0,
-        .kernel_calls = memcpy(bytes - call_bytes, record->sample.kernel_calls, call_bytes),
+        .kernel_calls = (const void *)(bytes - call_bytes),
         .kernel_depth = record->sample.kernel_depth};
     if (room > stack.size)
         perf->last_join = round->now;
