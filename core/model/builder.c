@@ -130,6 +130,17 @@ bool ptop_add_stack(struct ptop_profile *profile, ptop_stack_id parent, ptop_loc
 
 bool ptop_intern_stack(struct ptop_profile *profile, ptop_stack_id parent,
                        ptop_location_id location, ptop_stack_id *out, struct ptop_error *err) {
+    /* Most stacks come right after their parent, and are found there without the index. That keeps
+     * the index small, and saves a miss of the processor's cache for each frame. */
+    const struct ptop_stacks *stacks = &profile->stacks;
+    const ptop_stack_id next = {parent.i + 1};
+    if (next.i == stacks->len)
+        return ptop_add_stack(profile, parent, location, out, err);
+    if (stacks->parent[next.i].i == parent.i && stacks->location[next.i].i == location.i &&
+        !ptop_stack_labels(profile, next).i) {
+        *out = next;
+        return true;
+    }
     uint32_t *row = ptop_map_slot(&profile->stack_index, ptop_pair(parent.i, location.i), err);
     TRY(row);
     out->i = *row;
