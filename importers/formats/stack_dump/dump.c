@@ -42,32 +42,14 @@ struct ptop_text dump_without_offset(struct ptop_text name) {
 void dump_open(struct stack_dump *dump) {
     dump->is_open = true;
     dump->first_line = dump->lines.number;
-    dump->frames.len = 0;
+    dump_frames_clear(&dump->frames);
     dump->text.len = 0;
     dump->weight = 1;
     dump->labels.i = dump->measure.i = dump->thread_name.i = dump->pid.i = dump->tid.i = 0;
 }
 
 bool dump_add_frame(struct stack_dump *dump, struct dump_frame frame) {
-    struct ptop_function function = {.flags = ptop_origin_flags(frame.origin)};
-    struct ptop_location location = {.flags = frame.is_inlined ? PTOP_LOCATION_INLINED : 0};
-    struct ptop_text file, digits;
-    uint64_t line;
-    if (frame.source.len && dump_cut_last(frame.source, ':', &file, &digits) &&
-        ptop_text_to_u64(digits, &line)) {
-        frame.source = file;
-        location.line = line <= UINT32_MAX ? (uint32_t)line : 0;
-    }
-    ptop_location_id id;
-    return ptop_intern_symbol(dump->profile,
-                              frame.name.len ? frame.name : ptop_text_of(PTOP_UNKNOWN_FUNCTION),
-                              &function.name, dump->err) &&
-           (!frame.source.len ||
-            ptop_intern_string(dump->profile, frame.source, &function.file, dump->err)) &&
-           ptop_intern_function(dump->profile, &function, &location.function, dump->err) &&
-           ptop_intern_origin(dump->profile, frame.origin, &location.category, dump->err) &&
-           ptop_intern_location(dump->profile, &location, &id, dump->err) &&
-           PTOP_PUSH(&dump->frames, dump->err, id);
+    return dump_frames_push(&dump->frames, frame, dump->err);
 }
 
 bool dump_add_label(struct stack_dump *dump, struct ptop_text key, struct ptop_text value) {
@@ -100,15 +82,14 @@ static bool find_thread(struct stack_dump *dump, ptop_thread_id *out) {
 
 bool dump_close(struct stack_dump *dump) {
     struct ptop_profile *profile = dump->profile;
-    if (dump->is_open && dump->counts_if_empty && !dump->frames.len)
+    if (dump->is_open && dump->counts_if_empty && !dump->frames.ends.len)
         TRY(dump_add_frame(dump, (struct dump_frame){0}));
-    const bool counts = dump->is_open && dump->frames.len && dump->weight != 0;
+    const bool counts = dump->is_open && dump->frames.ends.len && dump->weight != 0;
     dump->is_open = false;
     if (!counts)
         return true;
     struct ptop_sample sample = {.weight = dump->weight};
-    for (uint32_t i = dump->frames.len; i-- > 0;)
-        TRY(ptop_intern_stack(profile, sample.stack, dump->frames.at[i], &sample.stack, dump->err));
+    TRY(dump_frames_intern(&dump->frames, profile, &sample.stack, dump->err));
     ptop_measure_id measure;
     ptop_thread_id thread;
     struct ptop_series *series;

@@ -4,7 +4,7 @@
 #define PTOP_IMPORTERS_FORMATS_STACK_DUMP_DUMP_H
 
 #include "importers/encoding/lines.h"
-#include "importers/symbols/origin.h"
+#include "importers/formats/stack_dump/frames.h"
 
 struct stack_dump {
     struct ptop_profile *profile;
@@ -17,16 +17,10 @@ struct stack_dump {
     bool is_open;
     bool counts_if_empty; /* Go hides the calls of its runtime, which may be all there are */
     uint64_t first_line;
-    PTOP_ARRAY(ptop_location_id) frames;
+    struct dump_frames frames;
     double weight;
     ptop_labels_id labels;
     ptop_string_id measure, thread_name, pid, tid;
-};
-
-struct dump_frame {
-    struct ptop_text name, source; /* the source is "FILE:LINE", "FILE" or empty */
-    enum ptop_origin origin;
-    bool is_inlined;
 };
 
 struct dump_dialect {

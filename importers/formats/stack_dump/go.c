@@ -42,7 +42,7 @@ static bool read_goroutine_line(struct stack_dump *dump, struct ptop_text line) 
     line = ptop_text_trim(line);
     if (!dump->is_open)
         return true;
-    if (dump_starts(line, "created by ") || (!line.len && dump->frames.len))
+    if (dump_starts(line, "created by ") || (!line.len && dump->frames.ends.len))
         return dump_close(dump);
     struct dump_frame frame = {0};
     if (parse_source(line, &frame.source) &&

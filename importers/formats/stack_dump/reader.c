@@ -55,7 +55,7 @@ static bool read_lines(struct stack_dump *dump, struct ptop_buffer *held) {
         TRY(!dump->lines.failed);
         if (dialect->weighs_first)
             TRY(dump_close(dump));
-        else if (dump->is_open && dump->frames.len)
+        else if (dump->is_open && dump->frames.ends.len)
             ptop_lines_skip(&dump->lines, dump->first_line);
     }
     if (!dump->profile->threads.len)
@@ -76,7 +76,7 @@ static bool read_dump(struct ptop_stream *in, struct ptop_import *import, struct
     ptop_buffer_free(&dump.text);
     ptop_map_free(&dump.thread_of_key);
     ptop_lines_free(&dump.lines);
-    free(dump.frames.at);
+    dump_frames_free(&dump.frames);
     return ok;
 }
 

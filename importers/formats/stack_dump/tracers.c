@@ -22,7 +22,7 @@ static bool add_frame(struct stack_dump *dump, struct ptop_text name) {
 }
 
 static void skip_open_stack(struct stack_dump *dump) {
-    if (dump->is_open && dump->frames.len)
+    if (dump->is_open && dump->frames.ends.len)
         ptop_lines_skip(&dump->lines, dump->first_line);
     dump->is_open = false;
 }
