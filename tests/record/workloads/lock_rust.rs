@@ -1,7 +1,7 @@
 // Rust's locks: each wait_ function waits 50 ms or more while a hold_ function has the lock. The
 // idle_ functions sleep on futexes that are no locks.
 use std::sync::{mpsc, Condvar, Mutex, RwLock};
-use std::{fs, hint::black_box, thread, time::Duration};
+use std::{fs, ptr, thread, time::Duration};
 
 static LEDGER: Mutex<u64> = Mutex::new(0);
 static RATES: RwLock<u64> = RwLock::new(0);
@@ -30,7 +30,7 @@ fn wait_mutex(mutex: &Mutex<u64>) {
 
 #[inline(never)]
 fn wait_read() {
-    black_box(*RATES.read().unwrap());
+    unsafe { ptr::read_volatile(&*RATES.read().unwrap()) };
 }
 
 #[inline(never)]
