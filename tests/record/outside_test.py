@@ -51,8 +51,8 @@ class Case(RecordCase):
             self.skipTest("there is no static libc")
         return self.folder / name
 
-    def launch(self, *words):
-        return self.expect(*self.prefix, PTOP, "record", "-o", self.capture, *words)
+    def launch(self, *words, **settings):
+        return self.expect(*self.prefix, PTOP, "record", "-o", self.capture, *words, **settings)
 
     def status(self):
         return self.ask("summary")["completeness"]["status"]
@@ -141,6 +141,12 @@ class Checks:
                 work = weight_under(self.ask("stacks"), "main;in_daemon")
                 self.assertAlmostEqual(work / MS, 300, delta=120)
                 self.assertEqual(self.status(), "complete")
+
+    def test_a_daemon_is_found_however_its_parents_end_falls_into_a_scan(self):
+        program = self.build_static("daemon")
+        for _ in range(30):
+            self.launch("--force", program, env={**os.environ, "DAEMON_MS": "30"})
+            self.assertGreater(sum(row["weight"] for row in self.ask("stacks")), 15 * MS)
 
     def test_ctrl_c_stops_following_a_daemon(self):
         words = [*self.prefix, PTOP, "record", "-o", self.capture, WORKLOADS / "daemon", "stay"]

@@ -262,7 +262,7 @@ _Noreturn void ptop_tracer_run(int orders, struct ptop_tracer_ring *ring, int64_
     sigprocmask(SIG_SETMASK, &signals, NULL);
     setsid();
     sched_getaffinity(0, sizeof tracer.processors, &tracer.processors);
-    prctl(PR_SET_NAME, "stack-tracer");
+    prctl(PR_SET_NAME, PTOP_TRACER_NAME);
     close_all_but(orders);
     fcntl(orders, F_SETFL, O_NONBLOCK);
     sigemptyset(&signals);

@@ -8,6 +8,8 @@
 
 #include "importers/unwind/machine.h"
 
+#define PTOP_TRACER_NAME "stack-tracer"
+
 /* The collector writes these to a pipe. When that closes, the tracer lets go and exits. */
 struct ptop_tracer_order {
     int32_t pid, tid; /* a pid of 0 ends the sampling of that thread */

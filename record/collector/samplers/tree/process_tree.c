@@ -9,6 +9,7 @@
 
 #include "record/collector/facts.h"
 #include "record/collector/samplers/commands.h"
+#include "record/collector/samplers/outside/tracer.h"
 #include "record/collector/samplers/tree/handover.h"
 #include "record/collector/system.h"
 
@@ -38,6 +39,8 @@ struct ptop_process_tree {
     int64_t next_scan, roots_ended_at;
     int64_t root_time; /* with its children, when it was last seen */
     bool has_opened, has_seen_root_end, has_failed;
+    /* A process may fork and end in the middle of a scan, and only the next finds its child. */
+    bool may_have_missed_fork;
     struct ptop_error failure; /* of the scan that `stop` makes */
     _Atomic int64_t reaped_time;
     _Atomic bool follows_daemon;
@@ -98,21 +101,28 @@ static bool add_sampled(struct ptop_process_tree *tree, struct ptop_round *round
     for (size_t i = 0; ok && i < images->image_of_pid.cap; i++)
         ok = !images->image_of_pid.slots[i].value ||
              PTOP_PUSH(&pids, err, (int32_t)images->image_of_pid.slots[i].key_low);
-    for (uint32_t i = 0; ok && i < pids.len; i++)
-        ok = ptop_scan_add(&tree->scan, pids.at[i], false, err) &&
-             (ptop_scan_find(&tree->scan, pids.at[i]) ||
-              ptop_images_end(images, round, pids.at[i], err));
+    for (uint32_t i = 0; ok && i < pids.len; i++) {
+        ok = ptop_scan_add(&tree->scan, pids.at[i], false, err);
+        if (ok && !ptop_scan_find(&tree->scan, pids.at[i])) {
+            tree->may_have_missed_fork = true;
+            ok = ptop_images_end(images, round, pids.at[i], err);
+        }
+    }
     free(pids.at);
     return ok;
 }
 
-/* The tracer and the live viewer are ptop's own children. */
+/* The tracer and the live viewer are ptop's own children. The program of a process that is ending
+ * or protected cannot be read, so then its name decides. */
 static bool runs_ptop(int32_t pid) {
     char path[32];
     struct stat own, other;
     snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return stat("/proc/self/exe", &own) != 0 || stat(path, &other) != 0 ||
-           (own.st_dev == other.st_dev && own.st_ino == other.st_ino);
+    if (stat("/proc/self/exe", &own) == 0 && stat(path, &other) == 0)
+        return own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+    struct ptop_task_stat self, child;
+    return !ptop_task_stat_read(getpid(), 0, &self) || !ptop_task_stat_read(pid, 0, &child) ||
+           strcmp(child.name, self.name) == 0 || strcmp(child.name, PTOP_TRACER_NAME) == 0;
 }
 
 static bool add_orphans(struct ptop_process_tree *tree, struct ptop_error *err) {
@@ -255,9 +265,12 @@ static void decide_end(struct ptop_process_tree *tree, struct ptop_round *round)
     round->other_processes = 0;
     for (uint32_t i = 0; i < tree->scan.processes.len; i++) {
         const struct ptop_scanned_process *process = &tree->scan.processes.at[i];
-        if (!ptop_scanned_process_lives(process))
-            continue;
         const bool is_other = !is_root(tree, process->pid);
+        if (!ptop_scanned_process_lives(process)) {
+            /* The end of a root that ptop started is known before the scan. */
+            tree->may_have_missed_fork |= (is_other || tree->pid_count) && process->has_just_ended;
+            continue;
+        }
         roots += !is_other;
         round->other_processes += is_other;
         daemons += is_other && process->stat.session != tree->root_session;
@@ -273,11 +286,16 @@ static void decide_end(struct ptop_process_tree *tree, struct ptop_round *round)
     const int64_t lingering = is_starting                   ? LONGEST_LINGERING
                               : round->other_processes != 0 ? LINGERING
                                                             : 0;
-    round->is_over = daemons == 0 && round->now - tree->roots_ended_at >= lingering;
+    const int64_t waited = round->now - tree->roots_ended_at;
+    /* A background job that keeps starting processes must not keep the recording open. */
+    const bool looks_again =
+        tree->may_have_missed_fork && (round->other_processes == 0 || waited < LINGERING);
+    round->is_over = daemons == 0 && waited >= lingering && !looks_again;
 }
 
 static bool scan(struct ptop_process_tree *tree, struct ptop_round *round, bool reads_all,
                  struct ptop_error *err) {
+    tree->may_have_missed_fork = false;
     return !tree->has_proc ||
            (add_preloaded(tree, round, err) && (!tree->adopts_orphans || add_orphans(tree, err)) &&
             (!tree->settings.outside || add_sampled(tree, round, err)) &&

@@ -98,9 +98,12 @@ static bool update_process(struct ptop_scan *scan, struct ptop_scanned_process *
 /* A parent is read before its child, so a child that is reaped in between is not counted twice. */
 bool ptop_scan_update(struct ptop_scan *scan, int64_t now, bool reads_all, struct ptop_error *err) {
     for (uint32_t i = 0; i < scan->processes.len; i++) {
+        struct ptop_scanned_process *process = &scan->processes.at[i];
+        const bool lived =
+            ptop_scanned_process_lives(process) || (process->is_new && !process->is_excluded);
         scan->found.len = 0;
-        TRY(scan->processes.at[i].is_gone ||
-            update_process(scan, &scan->processes.at[i], now, reads_all, err));
+        TRY(process->is_gone || update_process(scan, process, now, reads_all, err));
+        process->has_just_ended = lived && !ptop_scanned_process_lives(process);
         for (uint32_t child = 0; child < scan->found.len; child++)
             TRY(ptop_scan_add(scan, scan->found.at[child], false, err));
     }

@@ -32,6 +32,7 @@ struct ptop_scanned_process {
     int64_t scanned_at, image_since, cpu_at_image_start;
     PTOP_ARRAY(struct ptop_scanned_thread) threads; /* by tid */
     bool is_new, has_run, has_execed, is_gone;      /* since they were last reported */
+    bool has_just_ended;                            /* in the last update, or before its first */
     bool is_foreign;                                /* its preload would use other ids than ours */
     bool is_excluded; /* followed only because its time will pass to its parent */
 
