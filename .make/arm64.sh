@@ -37,7 +37,8 @@ done
 # Debian has no kernel with 64 KiB pages. The name is that of a package that depends on the newest.
 kernel=${ARM64_KERNEL:-$(for_arm64 apt-cache pkgnames linux-image- |
     grep -Ex 'linux-image-([0-9]+\.[0-9]+-)?arm64-16k' | sort | tail -n 1)}
-for_arm64 apt-get -qq download "$(for_arm64 apt-cache depends "${kernel:?found no kernel}" |
+: "${kernel:?apt has none with 16 KiB pages. On Debian 12, add the bookworm-security archive.}"
+for_arm64 apt-get -qq download "$(for_arm64 apt-cache depends "$kernel" |
     awk '/Depends: linux-image/ { print $2; exit }')"
 dpkg-deb --fsys-tarfile linux-image-*.deb 2>/dev/null |
     tar -xO --occurrence --wildcards './boot/vmlinuz-*' >kernel.part
